@@ -1,0 +1,100 @@
+/* What the core of the runtime offers to the libc models in libc/, and what it asks of them.
+ *
+ * A twin call runs the new revision once for real (TC_LIVE), undoes its writes, and runs the old
+ * revision against the record (TC_REPLAY). To explain a difference, either revision may then be
+ * replayed again, so a replay must leave the record as it found it. */
+#ifndef TWINCALL_MODEL_H
+#define TWINCALL_MODEL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum tc_mode {
+  TC_IDLE,   /* no comparison, or one that was given up: behave as the real function */
+  TC_LIVE,   /* do the real thing, and record what a replay will need */
+  TC_REPLAY, /* touch nothing outside the process: answer from the record, capture effects */
+};
+
+/* Any function below may end the comparison. In a replay it then does not return; on the live
+ * side it returns with the mode at TC_IDLE. All of them keep errno and are safe in TC_IDLE. */
+enum tc_mode tc_mode(void);
+
+/* Announces a write to the program's memory, before it happens. The range counts as initialised,
+ * and as out of bounds where ASan says so, so it must be exact. */
+void tc_will_write(void *address, size_t size);
+
+/* Under ASan, makes a bad read a fault of this side before an interceptor can end the process. */
+void tc_will_read(const void *address, size_t size);
+void tc_will_read_string(const char *text, size_t limit); /* to the terminator, or limit bytes */
+bool tc_checks_reads(void);
+
+/* Never compare this range in this call. Announced writes to it are still undone. */
+void tc_ignore_range(const void *address, size_t size);
+
+/* The call cannot be compared. The reason is a clause, such as "calls fork, which ...". */
+void tc_give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Gives up if another thread is running, which could otherwise see a rolled-back value. */
+void tc_synchronise(const char *what);
+
+/* This side ends. On the live side the caller then lets it take its normal course. */
+void tc_fault(const char *what);
+void tc_exit(const char *function, int status);
+void tc_longjmp(const void *jump_buffer, int value); /* just returns if the jump stays in the side */
+
+/* This side's version of a function that the program passed by pointer. */
+typedef void tc_code(void);
+tc_code *tc_callback(tc_code *function);
+
+/* The program's heap. Live blocks come from the real allocator, and frees wait for the end of the
+ * call. An alignment of 0 is malloc's. */
+enum tc_allocator { TC_MALLOC, TC_NEW_OBJECT, TC_NEW_ARRAY };
+void *tc_allocate(enum tc_allocator allocator, size_t size, size_t alignment);
+void *tc_allocate_zeroed(size_t size);
+void *tc_reallocate(void *block, size_t size);
+void tc_release(enum tc_allocator allocator, void *block);
+size_t tc_usable_size(void *block);
+
+/* Zeroed memory of our own, 16-byte aligned, that stays until the next twin call on this thread
+ * begins. At the memory limit it gives up, and on the live side returns NULL. */
+void *tc_scratch(size_t size);
+
+/* Numbers an outside effect, so that a report can name the source line behind it. The same code
+ * must ask equally often whether it is live or replayed. Never 0. */
+uint32_t tc_site(void);
+
+/* The record of one call's outside effects. It belongs to libc/ and lives in scratch memory. The
+ * slot is NULL when a call begins; while it stays so, the three functions below are not called. */
+struct tc_effects;
+struct tc_effects **tc_effects_slot(void);
+
+struct tc_effect_difference {
+  bool is_output;       /* else it is hidden state of libc, such as the position of a file */
+  const char *path;     /* "stdout", "file \"log.txt\"", "rand()" */
+  const char *identity; /* path without what varies from run to run, such as a temporary name */
+  const char *old_value;
+  const char *new_value;
+  uint32_t old_site; /* from tc_site, or 0 */
+  uint32_t new_site;
+};
+typedef void tc_effect_sink(const struct tc_effect_difference *difference, void *context);
+
+/* A replay is about to start from the state in which the call began. The one before it, if any,
+ * may have been stopped anywhere. */
+void tc_effects_rewind(struct tc_effects *effects);
+
+/* Holds the latest replay against the live run. With skip_unsteady, output bytes that differ
+ * between the two latest replays are uninitialised and do not count. Must not give up. */
+void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
+                        void *context);
+
+/* The call is over, compared or not: leave libc as the live run left it, release what replays
+ * opened. The program's memory already holds the live run's writes. Must not give up. */
+void tc_effects_finish(struct tc_effects *effects);
+
+/* What a side calls in place of a libc function: its model, or itself if pure; else NULL. */
+tc_code *tc_libc_by_name(const char *name);
+tc_code *tc_libc_by_address(tc_code *function);
+
+#endif
