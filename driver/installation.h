@@ -1,0 +1,19 @@
+/* Where twincall's files and its clang are. Each function returns a new string, or NULL with an
+ * error that says what is missing and what to do about it. */
+#ifndef TWINCALL_INSTALLATION_H
+#define TWINCALL_INSTALLATION_H
+
+#include <glib.h>
+
+typedef enum { PART_PASS, PART_GUARD, PART_RUNTIME, PART_HEADER } InstalledPart;
+
+/* The absolute path of a part. It is found from the executable, so the tree may be moved. */
+char *installation_find(InstalledPart part, GError **error);
+
+/* The folder that holds a part. */
+char *installation_find_folder(InstalledPart part, GError **error);
+
+/* The absolute path of "clang" or "clang++", in the major version that the pass was built for. */
+char *installation_find_compiler(const char *name, GError **error);
+
+#endif
