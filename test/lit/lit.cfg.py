@@ -1,0 +1,76 @@
+# The lit suite. To run a part of it: LIT_FILTER=driver/ ctest --test-dir build -R lit -V
+#
+# Most tests are one file that holds both revisions, in `#ifdef OLD` and `#else` parts:
+#
+#   // RUN: %twin %opt %s -o %t
+#   // RUN: %same_as_plain %t 2>&1 | FileCheck %s
+#
+# %opt            A test that uses it runs twice: with -O0, then with -O2.
+# %twin           `%twin FLAGS... SOURCES... -o OUT` records the sources, with -DOLD, into a fresh
+#                 OUT.base. Then it builds the shadow program OUT, verifying the IR after every
+#                 pass, and the plain program OUT.plain. A .cpp source selects the C++ compiler.
+# %same_as_plain  `%same_as_plain OUT ARGUMENTS...` runs OUT and OUT.plain, each in an empty folder,
+#                 and fails unless status, stdout and the files left there are equal. It prints
+#                 OUT's stdout, then its stderr. Findings do not fail it (it adds exitcode=0 to
+#                 TWINCALL_OPTIONS), so check for them, or for their absence.
+# %twincall       The command.
+# %cc, %cxx, %cflags, %ldflags
+#                 What `twincall config` prints.
+# %plain_cflags   Finds twincall.h, and no more.
+# %llvm_major     19 or 22. For REQUIRES lines there are the features llvm-19 and llvm-22.
+# %other_cc       A clang of another major version. REQUIRES: other-clang
+# %python, %project
+#                 The Python that runs lit, and the root of the source tree.
+#
+# FileCheck, not, count, split-file, opt and LLVM's other tools are in PATH. Folders named Inputs
+# hold no tests.
+
+import os
+import shlex
+import shutil
+import site
+import subprocess
+import sys
+
+config.name = "twincall"
+config.suffixes = [".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "support"]
+config.test_source_root = os.path.dirname(__file__)
+
+support = os.path.join(config.test_source_root, "support")
+site.addsitedir(support)
+from level_test import LevelTest
+
+config.test_format = LevelTest()
+config.environment["PATH"] = os.pathsep.join(
+    [config.twincall_bindir, config.llvm_bindir, config.environment["PATH"]])
+config.environment["CCACHE_DISABLE"] = "1"
+config.available_features.add(f"llvm-{config.llvm_major}")
+
+twincall = os.path.join(config.twincall_bindir, "twincall")
+
+
+def substitute(name, text):
+    config.substitutions.append((f"%{name}\\b", text))
+
+
+for question in ("cc", "cxx", "cflags", "ldflags"):
+    answer = subprocess.run([twincall, "config", f"--{question}"], capture_output=True, text=True)
+    if answer.returncode != 0:
+        lit_config.fatal(answer.stderr)
+    substitute(question, answer.stdout.strip())
+
+for tool in ("twin", "same_as_plain"):
+    substitute(tool, shlex.join([sys.executable, os.path.join(support, f"{tool}.py")]))
+
+substitute("twincall", shlex.quote(twincall))
+substitute("plain_cflags", shlex.quote(f"-I{config.twincall_includedir}"))
+substitute("llvm_major", str(config.llvm_major))
+substitute("python", shlex.quote(sys.executable))
+substitute("project", shlex.quote(config.project_source))
+
+other_majors = [major for major in range(22, 13, -1) if major != config.llvm_major]
+other_cc = next(filter(None, (shutil.which(f"clang-{major}") for major in other_majors)), None)
+if other_cc:
+    config.available_features.add("other-clang")
+    substitute("other_cc", shlex.quote(other_cc))
