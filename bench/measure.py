@@ -1,0 +1,68 @@
+"""Measures one workload program, by time or by instructions, and checks that it really compared."""
+
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from process import Failure, output_of, require_success, show
+from shadow_run import run_shadow
+
+BATCHES = 10
+
+
+@dataclass(frozen=True)
+class Run:
+    """The arguments are those of workloads/main.c."""
+    program: Path
+    is_shadow: bool
+    mode: str
+    size: int
+    calls: int  # in one batch, which is short so that some batches go undisturbed
+
+    def argv(self, batches: int = BATCHES) -> list[str]:
+        return [str(self.program), self.mode, str(self.size), str(batches), str(self.calls)]
+
+
+@dataclass(frozen=True, order=True)
+class Timing:
+    nanoseconds: float  # for one call
+    checksum: str
+
+
+def output_with_every_call_compared(run: Run) -> str:
+    shadow = run_shadow(run.argv())
+    require_success(shadow.process)
+    target = shadow.target("workload_marked")
+    expected = 1 + (BATCHES * run.calls if run.mode == "marked" else 0)
+    if not (target.verdict == "plausible" and target.compared == target.calls == expected
+            and target.old_faults == 0):
+        raise Failure(f"{show(run.argv())} had to compare {expected} calls, but: {target}")
+    return shadow.process.stdout
+
+
+def time_once(run: Run) -> Timing:
+    output = output_with_every_call_compared(run) if run.is_shadow else output_of(run.argv())
+    nanoseconds, checksum = output.split()
+    return Timing(float(nanoseconds), checksum)
+
+
+def fastest_in_turns(runs: Sequence[Run], rounds: int) -> list[Timing]:
+    """The runs take turns, so that a slow spell of the machine cannot hit just one of them."""
+    by_round = [[time_once(run) for run in runs] for _ in range(rounds)]
+    return [min(timings) for timings in zip(*by_round)]
+
+
+def count_instructions(run: Run) -> int:
+    """The instructions of one batch, which unlike its time do not depend on the machine's load."""
+    with tempfile.TemporaryDirectory() as folder:
+        # Older valgrinds cannot read clang's DWARF 5.
+        stripped, counts = Path(folder, "program"), Path(folder, "counts")
+        output_of(["objcopy", "--strip-debug", run.program, stripped])
+        output_of(["valgrind", "--tool=callgrind", "--toggle-collect=run_batch",
+                   f"--callgrind-out-file={counts}", stripped, *run.argv(batches=1)[1:]])
+        total = re.search(r"^totals: ([1-9]\d*)$", counts.read_text(), re.MULTILINE)
+    if not total:
+        raise Failure(f"callgrind counted nothing in run_batch of {run.program}")
+    return int(total[1])
