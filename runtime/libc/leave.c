@@ -1,0 +1,48 @@
+/* Ways out of a call other than returning. Only the live side gets to take them. */
+#include "models.h"
+
+/* Ends the process as _exit does, once the core has written its summary. */
+void __twincall_exit_now(int status);
+
+void tc_model_exit(int status) {
+  tc_exit("exit", status);
+  exit(status);
+}
+
+void tc_model__exit(int status) {
+  tc_exit("_exit", status);
+  __twincall_exit_now(status);
+  __builtin_unreachable();
+}
+
+void tc_model_quick_exit(int status) {
+  tc_exit("quick_exit", status);
+  quick_exit(status);
+}
+
+void tc_model_abort(void) {
+  tc_fault("abort");
+  abort();
+}
+
+void tc_model___assert_fail(const char *test, const char *file, unsigned line, const char *in) {
+  tc_fault("failed assertion");
+  __assert_fail(test, file, line, in);
+}
+
+void tc_model___assert_perror_fail(int error, const char *file, unsigned line, const char *in) {
+  tc_fault("failed assertion");
+  __assert_perror_fail(error, file, line, in);
+}
+
+/* setjmp returns 1 for a value of 0, so the two are the same exit. */
+#define JUMPS(name)                                                                                \
+  void tc_model_##name(jmp_buf target, int value) {                                                \
+    tc_longjmp(target, value ? value : 1);                                                         \
+    name(target, value);                                                                           \
+  }
+
+JUMPS(longjmp)
+JUMPS(_longjmp)
+JUMPS(siglongjmp)
+JUMPS(__longjmp_chk)

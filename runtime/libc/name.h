@@ -1,0 +1,49 @@
+/* Each run's view of the paths that the call uses: which file, if any, a path leads to. */
+#ifndef TWINCALL_LIBC_NAME_H
+#define TWINCALL_LIBC_NAME_H
+
+#include "file.h"
+
+struct tc_name_state {
+  struct tc_file *file; /* NULL if there is none */
+  bool is_link;         /* symbolic; the file is its target */
+  unsigned creations;
+  uint32_t site;
+};
+
+struct tc_name {
+  const char *path;    /* without "./" and doubled slashes */
+  const char *pattern; /* if it is temporary, what it was made from */
+  int absence;         /* the errno for when there is no file */
+  struct tc_name_state runs[TC_RUN_COUNT];
+};
+
+static inline struct tc_name_state *tc_name_state(struct tc_name *name) {
+  return &name->runs[tc_this_run()];
+}
+
+/* Looks at the path if it is new, so the live side calls this before the real function. */
+struct tc_name *tc_name(const char *path, const char *function);
+
+/* A name that mkstemp has just made from a pattern, and which was therefore free. */
+struct tc_name *tc_temporary_name(const char *path, const char *pattern);
+
+/* Gives up: "calls <function> on <path> <complaint>". */
+void tc_refuse_name(const struct tc_name *name, const char *function, const char *complaint);
+
+/* Makes the name lead to a new and empty file or directory. The live side has done so already, and
+ * passes a descriptor or -1. Without a name, the file is anonymous. */
+struct tc_file *tc_create_file(struct tc_name *name, mode_t mode, int descriptor);
+
+/* Makes the name lead where another does, or, with NULL, nowhere. */
+void tc_rebind(struct tc_name *name, const struct tc_name *other);
+
+/* What a replay can expect, as an errno or 0, of asking for this access to the name's file, and of
+ * adding or removing the name. */
+int tc_predict_access(struct tc_name *name, int access, const char *function);
+int tc_predict_change(struct tc_name *name, const char *function);
+
+/* A request about a name, in the circumstances that decide its result. */
+struct tc_question tc_name_question(struct tc_name *name, const char *function, int64_t detail);
+
+#endif

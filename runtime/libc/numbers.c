@@ -1,0 +1,119 @@
+/* Number parsing, and the mathematical functions that have a second result. */
+#include "models.h"
+
+/* ASan does not intercept strtoull, so it can measure what the others will read. */
+static void will_read_integer(const char *text, int base) {
+  if (!tc_checks_reads())
+    return;
+  int saved_errno = errno;
+  char *end = (char *)text;
+  (void)strtoull(text, &end, base);
+  errno = saved_errno;
+  tc_will_read(text, (size_t)(end - text) + 1);
+}
+
+#define CONVERTS_INTEGER(type, name)                                                               \
+  type tc_model_##name(const char *text) {                                                         \
+    will_read_integer(text, 10);                                                                   \
+    return name(text);                                                                             \
+  }
+
+CONVERTS_INTEGER(int, atoi)
+CONVERTS_INTEGER(long, atol)
+CONVERTS_INTEGER(long long, atoll)
+
+double tc_model_atof(const char *text) {
+  return tc_model_strtod(text, NULL);
+}
+
+/* The label keeps newer headers from redirecting the call to its C23 form. */
+#define PARSES_INTEGER(type, name)                                                                 \
+  type real_##name(const char *text, char **end, int base) __asm__(#name) __attribute__((weak));   \
+  type tc_model_##name(const char *text, char **end, int base) {                                   \
+    will_read_integer(text, base);                                                                 \
+    if (end)                                                                                       \
+      tc_will_write(end, sizeof *end);                                                             \
+    return real_##name(text, end, base);                                                           \
+  }
+
+PARSES_INTEGER(long, strtol)
+PARSES_INTEGER(long long, strtoll)
+PARSES_INTEGER(intmax_t, strtoimax)
+PARSES_INTEGER(unsigned long, strtoul)
+PARSES_INTEGER(unsigned long long, strtoull)
+PARSES_INTEGER(uintmax_t, strtoumax)
+PARSES_INTEGER(long, __isoc23_strtol)
+PARSES_INTEGER(unsigned long, __isoc23_strtoul)
+
+/* ASan intercepts none of the parsers below, so their reads can be checked afterwards. */
+static void finish_parsing(const void *text, const void *stop, void *end) {
+  tc_will_read(text, (size_t)((const char *)stop - (const char *)text) + 1);
+  if (end)
+    tc_deliver(end, &stop, sizeof stop);
+}
+
+#define PARSES_REAL(type, name, character)                                                         \
+  type tc_model_##name(const character *text, character **end) {                                   \
+    character *stop;                                                                               \
+    type value = name(text, &stop);                                                                \
+    finish_parsing(text, stop, end);                                                               \
+    return value;                                                                                  \
+  }
+
+PARSES_REAL(float, strtof, char)
+PARSES_REAL(double, strtod, char)
+PARSES_REAL(long double, strtold, char)
+PARSES_REAL(double, wcstod, wchar_t)
+
+#define PARSES_WITH(type, name, character, setting_type)                                           \
+  type tc_model_##name(const character *text, character **end, setting_type setting) {             \
+    character *stop = (character *)text;                                                           \
+    type value = name(text, &stop, setting);                                                       \
+    finish_parsing(text, stop, end);                                                               \
+    return value;                                                                                  \
+  }
+
+PARSES_WITH(float, strtof_l, char, locale_t)
+PARSES_WITH(double, strtod_l, char, locale_t)
+PARSES_WITH(long double, strtold_l, char, locale_t)
+PARSES_WITH(long, wcstol, wchar_t, int)
+PARSES_WITH(unsigned long, wcstoul, wchar_t, int)
+
+/* A long double fills 10 of its 16 bytes. The sign that lgamma leaves in signgam is a by-product,
+ * which lgamma_r spares the program. */
+#define DEFINE_MATH(type, suffix, stored_size)                                                     \
+  type tc_model_frexp##suffix(type x, int *exponent) {                                             \
+    tc_will_write(exponent, sizeof *exponent);                                                     \
+    return frexp##suffix(x, exponent);                                                             \
+  }                                                                                                \
+                                                                                                   \
+  type tc_model_modf##suffix(type x, type *whole) {                                                \
+    tc_will_write(whole, stored_size);                                                             \
+    return modf##suffix(x, whole);                                                                 \
+  }                                                                                                \
+                                                                                                   \
+  type tc_model_remquo##suffix(type x, type y, int *quotient) {                                    \
+    tc_will_write(quotient, sizeof *quotient);                                                     \
+    return remquo##suffix(x, y, quotient);                                                         \
+  }                                                                                                \
+                                                                                                   \
+  void tc_model_sincos##suffix(type x, type *sine, type *cosine) {                                 \
+    tc_will_write(sine, stored_size);                                                              \
+    tc_will_write(cosine, stored_size);                                                            \
+    sincos##suffix(x, sine, cosine);                                                               \
+  }                                                                                                \
+                                                                                                   \
+  type tc_model_lgamma##suffix##_r(type x, int *sign) {                                            \
+    tc_will_write(sign, sizeof *sign);                                                             \
+    return lgamma##suffix##_r(x, sign);                                                            \
+  }                                                                                                \
+                                                                                                   \
+  type tc_model_lgamma##suffix(type x) {                                                           \
+    tc_ignore_range(&signgam, sizeof signgam);                                                     \
+    tc_will_write(&signgam, sizeof signgam);                                                       \
+    return lgamma##suffix(x);                                                                      \
+  }
+
+DEFINE_MATH(float, f, sizeof(float))
+DEFINE_MATH(double, , sizeof(double))
+DEFINE_MATH(long double, l, 10)

@@ -1,0 +1,243 @@
+/* The record of one call, and the answers in it. Each operation takes amortised constant time. */
+#include "record.h"
+
+enum { FIRST_BUCKET_COUNT = 16, SMALLEST_WORKSPACE = 1024 };
+
+struct header {
+  const struct tc_entry_kind *kind;
+  struct header *next_in_bucket;
+  struct header *next_made;
+  uint64_t hash;
+  size_t key_size;
+  _Alignas(16) char entry[]; /* and then the key */
+};
+
+struct tc_effects {
+  struct header *first_made;
+  struct header *last_made;
+  struct header **buckets;
+  size_t bucket_count; /* a power of two */
+  size_t keyed_count;
+  void *workspace;
+  size_t workspace_size;
+  struct header *first_buckets[FIRST_BUCKET_COUNT];
+};
+
+static struct tc_effects *open_record(void) {
+  if (tc_mode() == TC_IDLE)
+    return NULL;
+  struct tc_effects **slot = tc_effects_slot();
+  if (*slot)
+    return *slot;
+  struct tc_effects *effects = tc_scratch(sizeof *effects);
+  if (!effects)
+    return NULL;
+  effects->buckets = effects->first_buckets;
+  effects->bucket_count = FIRST_BUCKET_COUNT;
+  return *slot = effects;
+}
+
+static uint64_t hash_key(const struct tc_entry_kind *kind, const char *key, size_t size) {
+  uint64_t hash = (uintptr_t)kind;
+  for (size_t done = 0; done < size; done += sizeof hash) {
+    uint64_t word = 0;
+    if (size - done >= sizeof word)
+      memcpy(&word, key + done, sizeof word);
+    else
+      memcpy(&word, key + done, size - done);
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    hash ^= hash >> 32;
+  }
+  return hash;
+}
+
+void *tc_find_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size) {
+  struct tc_effects *effects = tc_mode() == TC_IDLE ? NULL : *tc_effects_slot();
+  if (!effects)
+    return NULL;
+  uint64_t hash = hash_key(kind, key, key_size);
+  struct header *header = effects->buckets[hash & (effects->bucket_count - 1)];
+  for (; header; header = header->next_in_bucket)
+    if (header->hash == hash && header->kind == kind && header->key_size == key_size &&
+        (key_size == 0 || memcmp(header->entry + kind->size, key, key_size) == 0))
+      return header->entry;
+  return NULL;
+}
+
+static struct header *make_entry(const struct tc_entry_kind *kind, size_t key_size) {
+  struct tc_effects *effects = open_record();
+  struct header *header = effects ? tc_scratch(sizeof *header + kind->size + key_size) : NULL;
+  if (!header)
+    return NULL;
+  header->kind = kind;
+  header->key_size = key_size;
+  *(effects->last_made ? &effects->last_made->next_made : &effects->first_made) = header;
+  effects->last_made = header;
+  return header;
+}
+
+static void add_to_bucket(struct header **buckets, size_t count, struct header *header) {
+  struct header **bucket = &buckets[header->hash & (count - 1)];
+  header->next_in_bucket = *bucket;
+  *bucket = header;
+}
+
+static bool grow_buckets(struct tc_effects *effects) {
+  size_t count = 4 * effects->bucket_count;
+  struct header **buckets = tc_scratch(count * sizeof(struct header *));
+  if (!buckets)
+    return false;
+  for (size_t i = 0; i < effects->bucket_count; i++)
+    for (struct header *header = effects->buckets[i], *next; header; header = next) {
+      next = header->next_in_bucket;
+      add_to_bucket(buckets, count, header);
+    }
+  effects->buckets = buckets;
+  effects->bucket_count = count;
+  return true;
+}
+
+void *tc_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size) {
+  void *entry = tc_find_entry(kind, key, key_size);
+  if (entry)
+    return entry;
+  struct header *header = make_entry(kind, key_size);
+  if (!header)
+    return NULL;
+  struct tc_effects *effects = *tc_effects_slot();
+  if (++effects->keyed_count > effects->bucket_count && !grow_buckets(effects))
+    return NULL;
+  header->hash = hash_key(kind, key, key_size);
+  if (key_size > 0)
+    memcpy(header->entry + kind->size, key, key_size);
+  add_to_bucket(effects->buckets, effects->bucket_count, header);
+  return header->entry;
+}
+
+void *tc_unkeyed_entry(const struct tc_entry_kind *kind) {
+  struct header *header = make_entry(kind, 0);
+  return header ? header->entry : NULL;
+}
+
+void *tc_workspace(size_t size) {
+  struct tc_effects *effects = open_record();
+  if (!effects)
+    return NULL;
+  if (effects->workspace && size <= effects->workspace_size)
+    return effects->workspace;
+  size_t capacity = effects->workspace ? 2 * effects->workspace_size : SMALLEST_WORKSPACE;
+  if (capacity < size)
+    capacity = tc_smaller(size, PTRDIFF_MAX);
+  void *workspace = tc_scratch(capacity);
+  if (!workspace)
+    return NULL;
+  if (effects->workspace)
+    memcpy(workspace, effects->workspace, effects->workspace_size);
+  effects->workspace = workspace;
+  effects->workspace_size = capacity;
+  return workspace;
+}
+
+void tc_effects_rewind(struct tc_effects *effects) {
+  for (struct header *header = effects->first_made; header; header = header->next_made)
+    if (header->kind->rewind)
+      header->kind->rewind(header->entry);
+}
+
+void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
+                        void *context) {
+  int saved_errno = errno;
+  struct tc_comparison comparison = {skip_unsteady, sink, context};
+  for (struct header *header = effects->first_made; header; header = header->next_made)
+    if (header->kind->compare)
+      header->kind->compare(header->entry, &comparison);
+  errno = saved_errno;
+}
+
+void tc_effects_finish(struct tc_effects *effects) {
+  int saved_errno = errno;
+  for (struct header *header = effects->first_made; header; header = header->next_made)
+    if (header->kind->finish)
+      header->kind->finish(header->entry);
+  errno = saved_errno;
+}
+
+void tc_report_state(const struct tc_comparison *comparison, const char *path,
+                     const char *old_value, const char *new_value) {
+  struct tc_effect_difference difference = {
+      .path = path, .identity = path, .old_value = old_value, .new_value = new_value};
+  comparison->sink(&difference, comparison->context);
+}
+
+struct answer {
+  struct answer *next;
+  char bytes[];
+};
+
+struct answers {
+  struct answer *first;
+  struct answer *last;
+  const struct answer *given; /* the latest that this replay got */
+  size_t repeats;
+};
+
+static void rewind_answers(void *entry) {
+  struct answers *answers = entry;
+  answers->given = NULL;
+  answers->repeats = 0;
+}
+
+static const struct tc_entry_kind answers_kind = {.size = sizeof(struct answers),
+                                                  .rewind = rewind_answers};
+
+bool tc_recall(const struct tc_question *question, void *answer, size_t size) {
+  if (!tc_replaying())
+    return false;
+  struct answers *answers = tc_find_entry(&answers_kind, question, sizeof *question);
+  if (!answers || !answers->first)
+    return false;
+  const struct answer *next = answers->given ? answers->given->next : answers->first;
+  if (next)
+    answers->given = next;
+  else
+    answers->repeats++;
+  memcpy(answer, answers->given->bytes, size);
+  return true;
+}
+
+void tc_remember(const struct tc_question *question, const void *answer, size_t size) {
+  struct answers *answers = tc_entry(&answers_kind, question, sizeof *question);
+  struct answer *added = answers ? tc_scratch(sizeof *added + size) : NULL;
+  if (!added)
+    return;
+  memcpy(added->bytes, answer, size);
+  *(answers->last ? &answers->last->next : &answers->first) = added;
+  answers->last = added;
+  answers->given = added;
+}
+
+size_t tc_repeats(const struct tc_question *question) {
+  const struct answers *answers = tc_find_entry(&answers_kind, question, sizeof *question);
+  return answers ? answers->repeats : 0;
+}
+
+struct result {
+  long value;
+  int error;
+};
+
+bool tc_recall_result(const struct tc_question *question, long *result) {
+  struct result answer;
+  if (!tc_recall(question, &answer, sizeof answer))
+    return false;
+  if (answer.value < 0)
+    errno = answer.error;
+  *result = answer.value;
+  return true;
+}
+
+long tc_remember_result(const struct tc_question *question, long result) {
+  struct result answer = {result, errno};
+  tc_remember(question, &answer, sizeof answer);
+  return result;
+}

@@ -1,0 +1,238 @@
+/* Formatted input. The real function runs on one conversion at a time and stores into our memory,
+ * so that what it assigned can be announced exactly. A stream reaches it through a tap, a stream of
+ * our own that takes one byte at a time from the program's, or from the record. */
+#include "format.h"
+#include "handle.h"
+
+enum { LONGEST_PIECE = 512, ROOM_FOR_ADDITIONS = 16, LONG_DOUBLE_STORED_SIZE = 10 };
+
+/* A conversion, and the literal text before it. The last piece of a format has only text. */
+struct piece {
+  const char *start;
+  const char *percent;
+  const char *modifiers; /* after the flags and the width */
+  const char *letter;
+  const char *end;
+  bool is_suppressed;
+  bool allocates;
+  size_t stored_size; /* of a number */
+};
+
+static bool is_one_of(char c, const char *set) {
+  return c != '\0' && strchr(set, c);
+}
+
+static size_t number_size(const char *modifiers, const char *letter) {
+  size_t count = (size_t)(letter - modifiers);
+  if (*letter == 'p')
+    return sizeof(void *);
+  if (!is_one_of(*letter, "aAeEfFgG"))
+    return *modifiers == 'h' ? sizeof(int) >> count : sizeof(int) << (count > 0);
+  if (count == 0)
+    return sizeof(float);
+  return count == 1 && *modifiers == 'l' ? sizeof(double) : LONG_DOUBLE_STORED_SIZE;
+}
+
+static const char *end_of_set(const char *bracket) {
+  const char *first = bracket + 1 + (bracket[1] == '^');
+  const char *last = *first ? strchr(first + 1, ']') : NULL;
+  return last ? last + 1 : NULL;
+}
+
+/* Returns false for numbered arguments, wide characters, and what is malformed. */
+static bool parse_piece(const char *format, struct piece *piece) {
+  const char *c = strchrnul(format, '%');
+  while (*c && c[1] == '%')
+    c = strchrnul(c + 2, '%');
+  *piece = (struct piece){.start = format, .percent = c, .letter = c, .end = c};
+  if (*c) {
+    for (c++; is_one_of(*c, "*'I0123456789"); c++)
+      piece->is_suppressed |= *c == '*';
+    piece->modifiers = c;
+    piece->allocates = *c == 'm';
+    for (c += piece->allocates; is_one_of(*c, "hlLqjzt");)
+      c++;
+    piece->letter = c;
+    piece->end = *c == '[' ? end_of_set(c) : c + 1;
+    piece->stored_size = number_size(piece->modifiers, c);
+    bool is_plain_text = is_one_of(*c, "sc[") && c == piece->modifiers + piece->allocates;
+    if (!is_plain_text && (piece->allocates || !is_one_of(*c, "diouxXpnaAeEfFgG")))
+      return false;
+  }
+  return piece->end && piece->end - format <= LONGEST_PIECE;
+}
+
+static bool is_supported(const char *format, const char *function) {
+  tc_will_read_string(format, SIZE_MAX);
+  for (struct piece piece; *format; format = piece.end)
+    if (!parse_piece(format, &piece)) {
+      tc_give_up("calls %s with numbered arguments, wide text or an odd format", function);
+      break;
+    }
+  return tc_mode() != TC_IDLE;
+}
+
+struct source {
+  const char *text; /* the whole string, or what the tap has taken */
+  FILE *tap;
+  struct tc_handle *handle;
+  size_t taken;
+  size_t consumed; /* by the pieces so far */
+  bool is_unknown;
+};
+
+/* Where a piece's conversion began and ended in its input. The end stays -1 if it did not match. */
+struct match {
+  int start;
+  int end;
+  _Alignas(long double) char number[sizeof(long double)];
+};
+
+static char *append(char *to, const char *start, const char *end) {
+  return mempcpy(to, start, (size_t)(end - start));
+}
+
+/* Text is matched without being stored: it can be copied from the input. */
+static int match_piece(const struct source *source, const struct piece *piece,
+                       struct match *match) {
+  char format[LONGEST_PIECE + ROOM_FOR_ADDITIONS];
+  char letter = *piece->letter;
+  bool stores = letter && !is_one_of(letter, "sc[n") && !piece->is_suppressed;
+  char *end = stpcpy(append(format, piece->start, piece->percent), letter == 's' ? " %n" : "%n");
+  if (letter && letter != 'n') {
+    end = stpcpy(end, stores || piece->is_suppressed ? "%" : "%*");
+    end = append(end, piece->percent + 1, piece->modifiers);
+    end = append(end, piece->modifiers + piece->allocates, piece->end);
+  }
+  stpcpy(end, "%n");
+  match->start = match->end = -1;
+  void *second = stores ? (void *)match->number : &match->end;
+  return source->tap
+             ? fscanf(source->tap, format, &match->start, second, &match->end)
+             : sscanf(source->text + source->consumed, format, &match->start, second, &match->end);
+}
+
+static bool store_text(void *target, const struct piece *piece, const char *text, size_t length) {
+  bool is_terminated = *piece->letter != 'c';
+  char *to = piece->allocates ? tc_allocate(TC_MALLOC, length + is_terminated, 0) : target;
+  if (!to)
+    return false;
+  if (piece->allocates)
+    tc_deliver(target, &to, sizeof to);
+  tc_deliver(to, text, length);
+  tc_deliver(to + length, "", is_terminated);
+  return true;
+}
+
+static int scan(struct source *source, const char *format, va_list arguments) {
+  int assigned = 0;
+  for (struct piece piece; *format && parse_piece(format, &piece); format = piece.end) {
+    struct match match;
+    int result = match_piece(source, &piece, &match);
+    if (source->is_unknown)
+      break;
+    void *target = *piece.letter && !piece.is_suppressed ? va_arg(arguments, void *) : NULL;
+    if (match.end < 0) {
+      if (target && piece.allocates && match.start >= 0)
+        tc_deliver(target, &(char *){NULL}, sizeof(char *));
+      return result == EOF && assigned == 0 ? EOF : assigned;
+    }
+    size_t start = source->consumed + (size_t)match.start;
+    source->consumed += (size_t)match.end;
+    if (!target)
+      continue;
+    if (*piece.letter == 'n')
+      tc_deliver(target, &source->consumed, piece.stored_size);
+    else if (!is_one_of(*piece.letter, "sc["))
+      tc_deliver(target, match.number, piece.stored_size);
+    else if (!store_text(target, &piece, source->text + start, source->consumed - start))
+      return EOF;
+    assigned += *piece.letter != 'n';
+  }
+  return assigned;
+}
+
+static int scan_copy(struct source *source, const char *format, va_list arguments) {
+  va_list copy;
+  va_copy(copy, arguments);
+  int result = scan(source, format, copy);
+  va_end(copy);
+  return result;
+}
+
+int tc_model_vsscanf(const char *text, const char *format, va_list arguments) {
+  tc_will_read_string(text, SIZE_MAX);
+  if (!is_supported(format, "sscanf"))
+    return vsscanf(text, format, arguments);
+  return scan_copy(&(struct source){.text = text}, format, arguments);
+}
+
+/* The tap and the bytes that it has taken. They come from libc's allocator, because a scan that has
+ * begun must be finished even if the comparison is not. */
+struct tap {
+  struct source source;
+  char *taken;
+  size_t capacity;
+};
+
+static ssize_t read_tap(void *cookie, char *to, size_t size) {
+  struct tap *tap = cookie;
+  struct source *source = &tap->source;
+  if (size == 0)
+    return 0;
+  if (source->taken == tap->capacity) {
+    char *grown = realloc(tap->taken, 2 * tap->capacity + LONGEST_PIECE);
+    if (!grown)
+      return -1;
+    source->text = tap->taken = grown;
+    tap->capacity = 2 * tap->capacity + LONGEST_PIECE;
+  }
+  struct tc_input input = tc_stream_read(source->handle, to, 1, TC_NO_DELIMITER);
+  source->is_unknown |= input.end == TC_UNKNOWN;
+  if (input.size == 1)
+    tap->taken[source->taken++] = *to;
+  return input.end == TC_READ_ERROR ? -1 : (ssize_t)input.size;
+}
+
+int tc_model_vfscanf(FILE *stream, const char *format, va_list arguments) {
+  struct tc_handle *handle = tc_stream_handle(stream, "fscanf");
+  if (!handle || !is_supported(format, "fscanf"))
+    return vfscanf(stream, format, arguments);
+  tc_will_move(handle, TC_STREAM, false);
+  struct tap tap = {.source.handle = handle};
+  tap.source.tap = fopencookie(&tap, "r", (cookie_io_functions_t){.read = read_tap});
+  if (!tap.source.tap) {
+    tc_give_up("calls fscanf when memory has run out");
+    return vfscanf(stream, format, arguments);
+  }
+  char buffer[BUFSIZ / 64];
+  setvbuf(tap.source.tap, buffer, _IOFBF, sizeof buffer);
+  tc_model_flockfile(stream);
+  int result = scan_copy(&tap.source, format, arguments);
+  int saved_errno = errno;
+  if (tap.source.tap->_IO_read_ptr < tap.source.tap->_IO_read_end)
+    tc_model_ungetc((unsigned char)*tap.source.tap->_IO_read_ptr, stream);
+  tc_model_funlockfile(stream);
+  fclose(tap.source.tap);
+  free(tap.taken);
+  errno = saved_errno;
+  if (tap.source.is_unknown)
+    tc_refuse_unknown_input(handle);
+  return result;
+}
+
+int tc_model_vscanf(const char *format, va_list arguments) {
+  return tc_model_vfscanf(stdin, format, arguments);
+}
+
+int tc_model_sscanf(const char *text, const char *format, ...) {
+  TC_RETURN_WITH_ARGUMENTS(format, tc_model_vsscanf(text, format, arguments));
+}
+
+int tc_model_fscanf(FILE *stream, const char *format, ...) {
+  TC_RETURN_WITH_ARGUMENTS(format, tc_model_vfscanf(stream, format, arguments));
+}
+
+int tc_model_scanf(const char *format, ...) {
+  TC_RETURN_WITH_ARGUMENTS(format, tc_model_vfscanf(stdin, format, arguments));
+}
