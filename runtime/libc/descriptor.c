@@ -251,8 +251,9 @@ static int set_flags(struct tc_handle *handle, int command, int flags) {
       .source = __func__, .subject = handle, .details = {command, flags}};
   if (command == F_SETFL && state->file->is_regular && ((flags ^ state->flags) & O_APPEND))
     tc_refuse(handle, "to change O_APPEND");
-  if (REQUEST(&question, fcntl(state->descriptor, command, flags)) != 0)
-    return -1;
+  int result = REQUEST(&question, fcntl(state->descriptor, command, flags));
+  if (result != 0)
+    return result;
   state->flag_changes++;
   if (command == F_SETFD && !handle->is_inherited)
     state->flags = (state->flags & ~O_CLOEXEC) | (flags & FD_CLOEXEC ? O_CLOEXEC : 0);

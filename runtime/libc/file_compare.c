@@ -145,9 +145,11 @@ static void show_excerpt(char *value, const struct tc_file *file, enum tc_run ru
     start--;
   char excerpt[CONTEXT_BEFORE + CONTEXT_AFTER];
   size_t length = 0;
-  for (int byte = 0; length < sizeof excerpt && byte != '\n'; excerpt[length++] = (char)byte)
-    if ((byte = byte_at(file, run, start + (off_t)length)) == EOF)
-      break;
+  for (int byte = 0; length < sizeof excerpt && byte != '\n' && byte != EOF;) {
+    byte = byte_at(file, run, start + (off_t)length);
+    if (byte != EOF)
+      excerpt[length++] = (char)byte;
+  }
   struct tc_text text = tc_text_in(value, VALUE_SIZE);
   off_t size = file->runs[run].size;
   if (length > 0)

@@ -167,7 +167,7 @@ void tc_will_format(const char *format, va_list arguments) {
     tc_will_read_string(format, SIZE_MAX);
   else if (!has_count_or_address(format))
     return;
-  void *words[MAX_ARGUMENTS];
+  void *words[MAX_ARGUMENTS] = {NULL};
   if (fetch_arguments(format, arguments, words) > MAX_ARGUMENTS) {
     tc_give_up("calls printf or its like with more than %d arguments", MAX_ARGUMENTS);
     return;

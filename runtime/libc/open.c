@@ -59,7 +59,8 @@ static int predict_opening(const struct opening *opening) {
 
 /* Returns NULL if the opening failed, or if the comparison is over. */
 static struct tc_handle *finish_opening(const struct opening *opening, int real_descriptor) {
-  if (TC_REQUEST(&opening->question, real_descriptor, predict_opening(opening)) < 0)
+  int result = TC_REQUEST(&opening->question, real_descriptor, predict_opening(opening));
+  if (result < 0)
     return NULL;
   struct tc_file *file = tc_name_state(opening->name)->file;
   if (!file && !(opening->flags & O_CREAT))
@@ -72,7 +73,7 @@ static struct tc_handle *finish_opening(const struct opening *opening, int real_
 }
 
 static int open_at(int directory, const char *path, int flags, mode_t permissions) {
-  if (directory != AT_FDCWD && path && *path != '/')
+  if (directory != AT_FDCWD && *path != '/')
     tc_give_up("calls openat with a path that is relative to a descriptor");
   struct opening opening = {.function = "open", .flags = flags, .permissions = permissions & 07777};
   if (!begin_opening(&opening, path))

@@ -67,7 +67,7 @@ size_t tc_repeats(const struct tc_question *question);
 bool tc_recall_result(const struct tc_question *question, long *result);
 long tc_remember_result(const struct tc_question *question, long result);
 
-/* Makes a request that returns 0 or -1. A replay gets the live side's result, and if there is none
+/* Makes a request that returns -1 if it fails. A replay gets the live side's result, and if there is none
  * evaluates the prediction, which is an errno or 0. */
 #define TC_REQUEST(question, real_call, prediction)                                                \
   __extension__({                                                                                  \

@@ -49,10 +49,13 @@ size_t tc_stream_write(FILE *stream, const void *bytes, size_t size, const char 
     return real_write(stream, bytes, size);
   tc_will_move(handle, TC_STREAM, true);
   size_t accepted;
-  if (tc_replaying())
+  if (tc_replaying()) {
     tc_replay_output(handle, size, &accepted);
-  else if ((accepted = real_write(stream, bytes, size)) < size)
-    tc_note_failure(handle, size, accepted);
+  } else {
+    accepted = real_write(stream, bytes, size);
+    if (accepted < size)
+      tc_note_failure(handle, size, accepted);
+  }
   tc_apply_output(handle, TC_AT_POSITION, bytes, accepted);
   if (accepted < size)
     tc_state(handle)->has_error = true;

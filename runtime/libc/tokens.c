@@ -1,6 +1,5 @@
 /* Functions that cut a string in place. */
 #include "record.h"
-#include "text.h"
 
 static char *skip_set(char *text, const char *set) {
   return text + (tc_checks_reads() ? tc_model_strspn(text, set) : strspn(text, set));
