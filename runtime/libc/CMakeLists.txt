@@ -3,6 +3,7 @@ target_sources(twincall_rt_objects PRIVATE
   calendar.c
   clocks.c
   descriptor.c
+  directory.c
   file.c
   file_compare.c
   format.c

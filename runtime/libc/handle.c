@@ -299,14 +299,10 @@ static void rewind_openings(void *entry) {
   ((struct openings *)entry)->matched = NULL;
 }
 
-static void rewind_counter(void *entry) {
-  *(int *)entry = 0;
-}
-
 static int made_up_descriptor(void) {
-  static const struct tc_entry_kind kind = {.size = sizeof(int), .rewind = rewind_counter};
-  int *count = tc_entry(&kind, NULL, 0);
-  return FIRST_MADE_UP_DESCRIPTOR + (*count)++;
+  static const struct tc_entry_kind kind = {.size = sizeof(unsigned), .rewind = tc_rewind_count};
+  unsigned *count = tc_entry(&kind, NULL, 0);
+  return FIRST_MADE_UP_DESCRIPTOR + (int)(*count)++;
 }
 
 /* A replay that opens and closes in another order may find the live side's name still in use. That

@@ -7,9 +7,12 @@
 
 #include "model.h"
 
+#include <arpa/inet.h>
+#include <dirent.h>
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <locale.h>
 #include <malloc.h>

@@ -160,13 +160,27 @@ static mode_t creation_mask(void) {
   return 0;
 }
 
-static void rewind_count(void *entry) {
-  *(unsigned *)entry = 0;
+static unsigned *change_count(void) {
+  static const struct tc_entry_kind kind = {.size = sizeof(unsigned), .rewind = tc_rewind_count};
+  return tc_entry(&kind, NULL, 0);
+}
+
+unsigned tc_name_changes(void) {
+  const unsigned *count = change_count();
+  return count ? *count : 0;
+}
+
+static void note_change(struct tc_name_state *state) {
+  unsigned *count = change_count();
+  if (count)
+    ++*count;
+  state->site = tc_site();
 }
 
 /* The nth file that a run creates under a name is the other runs' nth too. */
 static struct tc_file *next_fresh_file(struct tc_name *name, mode_t type) {
-  static const struct tc_entry_kind count_kind = {.size = sizeof(unsigned), .rewind = rewind_count};
+  static const struct tc_entry_kind count_kind = {.size = sizeof(unsigned),
+                                                  .rewind = tc_rewind_count};
   static const struct tc_entry_kind creation_kind = {.size = sizeof(struct tc_file *)};
   unsigned *count = name ? &tc_name_state(name)->creations : tc_entry(&count_kind, NULL, 0);
   uintptr_t key[] = {(uintptr_t)name, count ? (*count)++ : 0, type};
@@ -202,7 +216,8 @@ struct tc_file *tc_create_file(struct tc_name *name, mode_t mode, int descriptor
     struct tc_name_state *state = tc_name_state(name);
     state->file = file;
     state->is_link = false;
-    state->site = tc_contents(file)->site = tc_site();
+    note_change(state);
+    tc_contents(file)->site = state->site;
     tc_contents(file)->name_count++;
   }
   int saved_errno = errno;
@@ -223,7 +238,7 @@ void tc_rebind(struct tc_name *name, const struct tc_name *other) {
   }
   state->file = target ? target->file : NULL;
   state->is_link = target && target->is_link;
-  state->site = tc_site();
+  note_change(state);
   if (state->file)
     tc_contents(state->file)->name_count++;
 }

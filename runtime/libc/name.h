@@ -38,6 +38,9 @@ struct tc_file *tc_create_file(struct tc_name *name, mode_t mode, int descriptor
 /* Makes the name lead where another does, or, with NULL, nowhere. */
 void tc_rebind(struct tc_name *name, const struct tc_name *other);
 
+/* How many names this run has added, moved or removed. */
+unsigned tc_name_changes(void);
+
 /* What a replay can expect, as an errno or 0, of asking for this access to the name's file, and of
  * adding or removing the name. */
 int tc_predict_access(struct tc_name *name, int access, const char *function);

@@ -1,4 +1,5 @@
-/* Number parsing, and the mathematical functions that have a second result. */
+/* Numbers and network addresses as text, and the mathematical functions that have a second result.
+ */
 #include "models.h"
 
 /* ASan does not intercept strtoull, so it can measure what the others will read. */
@@ -78,6 +79,42 @@ PARSES_WITH(double, strtod_l, char, locale_t)
 PARSES_WITH(long double, strtold_l, char, locale_t)
 PARSES_WITH(long, wcstol, wchar_t, int)
 PARSES_WITH(unsigned long, wcstoul, wchar_t, int)
+
+in_addr_t tc_model_inet_addr(const char *text) {
+  tc_will_read_string(text, SIZE_MAX);
+  return inet_addr(text);
+}
+
+int tc_model_inet_aton(const char *text, struct in_addr *result) {
+  struct in_addr address;
+  tc_will_read_string(text, SIZE_MAX);
+  int is_valid = inet_aton(text, &address);
+  if (is_valid && result)
+    tc_deliver(result, &address, sizeof address);
+  return is_valid;
+}
+
+static size_t address_size(int family) {
+  return family == AF_INET6 ? sizeof(struct in6_addr) : sizeof(struct in_addr);
+}
+
+int tc_model_inet_pton(int family, const char *text, void *result) {
+  struct in6_addr address;
+  tc_will_read_string(text, SIZE_MAX);
+  int outcome = inet_pton(family, text, &address);
+  if (outcome == 1)
+    tc_deliver(result, &address, address_size(family));
+  return outcome;
+}
+
+const char *tc_model_inet_ntop(int family, const void *address, char *to, socklen_t size) {
+  char text[INET6_ADDRSTRLEN];
+  tc_will_read(address, address_size(family));
+  if (!inet_ntop(family, address, text, (socklen_t)tc_smaller(size, sizeof text)))
+    return NULL;
+  tc_deliver(to, text, strlen(text) + 1);
+  return to;
+}
 
 /* A long double fills 10 of its 16 bytes. The sign that lgamma leaves in signgam is a by-product,
  * which lgamma_r spares the program. */

@@ -149,21 +149,9 @@ static bool is_directory(struct tc_name *name) {
   return state->file && !state->is_link && S_ISDIR(tc_contents(state->file)->mode);
 }
 
-static void rewind_count(void *entry) {
-  *(int64_t *)entry = 0;
-}
-
-static int64_t *removal_count(void) {
-  static const struct tc_entry_kind kind = {.size = sizeof(int64_t), .rewind = rewind_count};
-  return tc_entry(&kind, NULL, 0);
-}
-
 static int note_removal(struct tc_name *name, int result) {
-  int64_t *count = result == 0 ? removal_count() : NULL;
-  if (count) {
-    ++*count;
+  if (result == 0)
     tc_rebind(name, NULL);
-  }
   return result;
 }
 
@@ -187,13 +175,12 @@ static int predict_rmdir(struct tc_name *name) {
   return tc_name_state(name)->file ? ENOTDIR : name->absence;
 }
 
-/* Whether a directory is empty is known only after as many removals as the live side had made. */
+/* Whether a directory is empty is known only after as many changes as the live side had made. */
 int tc_model_rmdir(const char *path) {
   struct tc_name *name = tc_name(path, "rmdir");
-  const int64_t *removals = removal_count();
-  if (!name || !removals)
+  if (!name)
     return rmdir(path);
-  struct tc_question question = tc_name_question(name, "rmdir", *removals);
+  struct tc_question question = tc_name_question(name, "rmdir", tc_name_changes());
   return note_removal(name, TC_REQUEST(&question, rmdir(path), predict_rmdir(name)));
 }
 

@@ -167,6 +167,12 @@ READS_TWO_STRINGS(int, strverscmp)
 READS_TWO_STRINGS(char *, strstr)
 READS_TWO_STRINGS(char *, strcasestr)
 
+int tc_model_fnmatch(const char *pattern, const char *text, int flags) {
+  tc_will_read_string(pattern, SIZE_MAX);
+  tc_will_read_string(text, SIZE_MAX);
+  return fnmatch(pattern, text, flags);
+}
+
 size_t tc_wide_length(const wchar_t *text, size_t limit) {
   const volatile wchar_t *unchecked = text;
   size_t length = 0;

@@ -119,6 +119,10 @@ void *tc_unkeyed_entry(const struct tc_entry_kind *kind) {
   return header ? header->entry : NULL;
 }
 
+void tc_rewind_count(void *entry) {
+  *(unsigned *)entry = 0;
+}
+
 void *tc_workspace(size_t size) {
   struct tc_effects *effects = open_record();
   if (!effects)

@@ -37,6 +37,9 @@ struct tc_entry_kind {
   void (*finish)(void *entry);
 };
 
+/* The rewind hook of an entry that is one unsigned count. */
+void tc_rewind_count(void *entry);
+
 void *tc_find_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size);
 
 /* As tc_find_entry, but makes a zeroed entry if there is none. */
@@ -67,8 +70,8 @@ size_t tc_repeats(const struct tc_question *question);
 bool tc_recall_result(const struct tc_question *question, long *result);
 long tc_remember_result(const struct tc_question *question, long result);
 
-/* Makes a request that returns -1 if it fails. A replay gets the live side's result, and if there is none
- * evaluates the prediction, which is an errno or 0. */
+/* Makes a request that returns -1 if it fails. A replay gets the live side's result, and if there
+ * is none evaluates the prediction, which is an errno or 0. */
 #define TC_REQUEST(question, real_call, prediction)                                                \
   __extension__({                                                                                  \
     long result_;                                                                                  \

@@ -1,6 +1,8 @@
 /* Functions that cut a string in place. */
 #include "record.h"
 
+#include <link.h>
+
 static char *skip_set(char *text, const char *set) {
   return text + (tc_checks_reads() ? tc_model_strspn(text, set) : strspn(text, set));
 }
@@ -41,10 +43,75 @@ char *tc_model_strsep(char **saved, const char *separators) {
   return token;
 }
 
-/* The position that strtok keeps. The live side moves the real one; replays move only ours. */
+struct segment {
+  uintptr_t member; /* an address inside it */
+  char **words;
+  size_t count;
+};
+
+static int find_segment(struct dl_phdr_info *object, size_t size, void *context) {
+  (void)size;
+  struct segment *segment = context;
+  for (int i = 0; i < object->dlpi_phnum; i++) {
+    const ElfW(Phdr) *header = &object->dlpi_phdr[i];
+    uintptr_t start = object->dlpi_addr + header->p_vaddr;
+    if (header->p_type == PT_LOAD && segment->member - start < header->p_memsz) {
+      segment->words = (char **)(start & -sizeof(char *));
+      segment->count = header->p_memsz / sizeof(char *);
+    }
+  }
+  return segment->words != NULL;
+}
+
+/* libc does not name the variable in which strtok keeps its position, and to ask strtok for it
+ * would follow a pointer that may be null or stale. It is the word of libc's data that strtok sets
+ * to a marker of ours. */
+static char **locate_real_position(void) {
+  static char marker[1];
+  struct segment data = {.member = (uintptr_t)localeconv()};
+  dl_iterate_phdr(find_segment, &data);
+  char **before = data.words ? tc_scratch(data.count * sizeof *before) : NULL;
+  if (!before)
+    return NULL;
+  for (size_t i = 0; i < data.count; i++)
+    before[i] = ((char *volatile *)data.words)[i];
+  (void)strtok(marker, "");
+  for (size_t i = 0; i < data.count; i++)
+    if (data.words[i] == marker) {
+      data.words[i] = before[i];
+      return &data.words[i];
+    }
+  return NULL;
+}
+
+static char **real_position(void) {
+  static char **variable;
+  if (!variable)
+    variable = locate_real_position();
+  if (!variable)
+    tc_give_up("calls strtok, whose position cannot be found in this libc");
+  return variable;
+}
+
+/* Where the latest call that began a sequence of its own left off. */
+static const char *left_by_call;
+
+/* The string may be gone, so the kernel does the reading. */
+static bool is_callers_sequence(char *rest) {
+  char next = '\0';
+  int saved_errno = errno;
+  if (rest && rest != left_by_call)
+    process_vm_readv(getpid(), &(struct iovec){&next, 1}, 1, &(struct iovec){rest, 1}, 1, 0);
+  errno = saved_errno;
+  return next != '\0';
+}
+
+/* The live side moves the real position as well as its own; replays move only theirs. */
 struct tokenizer {
+  bool is_known;
+  bool interrupts_caller;
   struct position {
-    char *rest; /* NULL until it is known */
+    char *rest;
     bool has_restarted;
   } runs[TC_RUN_COUNT];
 };
@@ -54,67 +121,48 @@ static void rewind_tokenizer(void *entry) {
   tokenizer->runs[TC_LAST_REPLAY] = tokenizer->runs[TC_AT_START];
 }
 
-/* Only the caller's sequence is compared. One that the call began may lie in its dead stack, and
- * to give it up for strtok_r is a refactor. */
+/* Only the caller's sequence is compared. If the old side ends it, the caller cannot have been
+ * relying on it, and a move to strtok_r is a refactor. */
 static void compare_tokenizer(void *entry, const struct tc_comparison *comparison) {
   const struct tokenizer *tokenizer = entry;
   const struct position *old = &tokenizer->runs[TC_LAST_REPLAY];
   const struct position *new = &tokenizer->runs[TC_LIVE_RUN];
-  if (old->has_restarted || new->has_restarted || old->rest == new->rest)
+  if (old->has_restarted || old->rest == new->rest ||
+      (new->has_restarted && !tokenizer->interrupts_caller))
     return;
   const char *start = tokenizer->runs[TC_AT_START].rest;
-  char values[2][48];
-  snprintf(values[0], sizeof values[0], "advanced by %td bytes", old->rest - start);
-  snprintf(values[1], sizeof values[1], "advanced by %td bytes", new->rest - start);
-  tc_report_state(comparison, "strtok()", values[0], values[1]);
+  char old_value[64];
+  char new_value[64] = "in another string";
+  snprintf(old_value, sizeof old_value, "%td bytes further in the caller's string",
+           old->rest - start);
+  if (!new->has_restarted)
+    snprintf(new_value, sizeof new_value, "%td bytes further in the caller's string",
+             new->rest - start);
+  tc_report_state(comparison, "strtok()", old_value, new_value);
 }
 
 static const struct tc_entry_kind tokenizer_kind = {
     .size = sizeof(struct tokenizer), .rewind = rewind_tokenizer, .compare = compare_tokenizer};
 
-/* Given an empty string, strtok stays at its start. */
-static void set_real_position(char *rest) {
-  volatile char *first = rest;
-  char saved = *first;
-  if (saved)
-    *first = '\0';
-  (void)strtok(rest, "");
-  if (saved)
-    *first = saved;
-}
-
-/* With no separators, the next token is all that is left. */
-static char *real_position(void) {
-  static char exhausted[1];
-  char *rest = strtok(NULL, "");
-  if (!rest)
-    return exhausted;
-  set_real_position(rest);
-  return rest;
-}
-
-static void find_callers_position(struct tokenizer *tokenizer) {
-  if (tokenizer->runs[TC_LIVE_RUN].has_restarted)
-    tc_give_up("calls strtok to go on with a string that the new revision abandons");
-  char *rest = real_position();
-  for (int run = 0; run < TC_RUN_COUNT; run++)
-    tokenizer->runs[run].rest = rest;
-}
-
 char *tc_model_strtok(char *text, const char *separators) {
+  tc_synchronise("strtok");
   struct tokenizer *tokenizer = tc_entry(&tokenizer_kind, NULL, 0);
-  if (!tokenizer)
+  char **real = tokenizer ? real_position() : NULL;
+  if (!real)
     return strtok(text, separators);
-  struct position *run = &tokenizer->runs[tc_this_run()];
-  if (text) {
-    run->rest = text;
-    run->has_restarted = true;
-  } else if (!run->rest) {
-    find_callers_position(tokenizer);
+  for (int run = 0; !tokenizer->is_known && run < TC_RUN_COUNT; run++)
+    tokenizer->runs[run].rest = *real;
+  tokenizer->is_known = true;
+  struct position *position = &tokenizer->runs[tc_this_run()];
+  if (text && !position->has_restarted && !tc_replaying())
+    tokenizer->interrupts_caller = is_callers_sequence(position->rest);
+  if (text)
+    *position = (struct position){text, true};
+  char *token = next_token(&position->rest, separators);
+  if (!tc_replaying()) {
+    *real = position->rest;
+    left_by_call = position->has_restarted ? position->rest : NULL;
   }
-  char *token = next_token(&run->rest, separators);
-  if (!tc_replaying())
-    set_real_position(run->rest);
   return token;
 }
 
