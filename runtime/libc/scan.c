@@ -167,13 +167,26 @@ int tc_model_vsscanf(const char *text, const char *format, va_list arguments) {
   return scan_copy(&(struct source){.text = text}, format, arguments);
 }
 
-/* The tap and the bytes that it has taken. They come from libc's allocator, because a scan that has
- * begun must be finished even if the comparison is not. */
+/* The tap and the bytes that it has taken. They come from libc's allocator, because the live side
+ * must finish a scan that it has begun even if the comparison ends. */
 struct tap {
   struct source source;
   char *taken;
   size_t capacity;
+  char buffer[128];
 };
+
+static void close_tap(void *entry) {
+  struct tap *tap = entry;
+  if (tap->source.tap)
+    fclose(tap->source.tap);
+  free(tap->taken);
+  *tap = (struct tap){0};
+}
+
+/* A replay keeps its tap in the record, since a fault may end it in the middle of a scan. */
+static const struct tc_entry_kind tap_kind = {
+    .size = sizeof(struct tap), .rewind = close_tap, .finish = close_tap};
 
 static ssize_t read_tap(void *cookie, char *to, size_t size) {
   struct tap *tap = cookie;
@@ -199,25 +212,25 @@ int tc_model_vfscanf(FILE *stream, const char *format, va_list arguments) {
   if (!handle || !is_supported(format, "fscanf"))
     return vfscanf(stream, format, arguments);
   tc_will_move(handle, TC_STREAM, false);
-  struct tap tap = {.source.handle = handle};
-  tap.source.tap = fopencookie(&tap, "r", (cookie_io_functions_t){.read = read_tap});
-  if (!tap.source.tap) {
+  struct tap live_tap = {0};
+  struct tap *tap = tc_replaying() ? tc_entry(&tap_kind, NULL, 0) : &live_tap;
+  FILE *file = fopencookie(tap, "r", (cookie_io_functions_t){.read = read_tap});
+  if (!file) {
     tc_give_up("calls fscanf when memory has run out");
     return vfscanf(stream, format, arguments);
   }
-  char buffer[BUFSIZ / 64];
-  setvbuf(tap.source.tap, buffer, _IOFBF, sizeof buffer);
+  tap->source = (struct source){.tap = file, .handle = handle};
+  setvbuf(file, tap->buffer, _IOFBF, sizeof tap->buffer);
   tc_model_flockfile(stream);
-  int result = scan_copy(&tap.source, format, arguments);
-  int saved_errno = errno;
-  if (tap.source.tap->_IO_read_ptr < tap.source.tap->_IO_read_end)
-    tc_model_ungetc((unsigned char)*tap.source.tap->_IO_read_ptr, stream);
-  tc_model_funlockfile(stream);
-  fclose(tap.source.tap);
-  free(tap.taken);
-  errno = saved_errno;
-  if (tap.source.is_unknown)
+  int result = scan_copy(&tap->source, format, arguments);
+  if (tap->source.is_unknown)
     tc_refuse_unknown_input(handle);
+  int saved_errno = errno;
+  if (file->_IO_read_ptr < file->_IO_read_end)
+    tc_model_ungetc((unsigned char)*file->_IO_read_ptr++, stream);
+  tc_model_funlockfile(stream);
+  close_tap(tap);
+  errno = saved_errno;
   return result;
 }
 
