@@ -124,9 +124,13 @@ static void compare_buffer_use(void *entry, const struct tc_comparison *comparis
 static const struct tc_entry_kind buffer_use_kind = {
     .size = sizeof(struct buffer_use), .rewind = rewind_buffer_use, .compare = compare_buffer_use};
 
+static struct buffer_use *use_of(const struct result_buffer *buffer) {
+  return tc_entry(&buffer_use_kind, buffer->name, strlen(buffer->name));
+}
+
 /* Puts a result where the real function has put it before, and returns that place. */
 static void *fill_buffer(struct result_buffer *buffer, const void *result, const char *shown) {
-  struct buffer_use *use = tc_entry(&buffer_use_kind, buffer->name, strlen(buffer->name));
+  struct buffer_use *use = use_of(buffer);
   void *address = buffer->address;
   if (use) {
     use->buffer = buffer;
@@ -178,5 +182,8 @@ char *tc_model_asctime(const struct tm *fields) {
 
 char *tc_model_ctime(const time_t *time) {
   const struct tm *fields = tc_model_localtime(time);
+  struct buffer_use *use = use_of(&fields_buffer);
+  if (use)
+    use->shown[tc_this_run()][0] = '\0'; /* the date says it all */
   return fields ? tc_model_asctime(fields) : NULL;
 }

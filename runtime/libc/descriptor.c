@@ -204,6 +204,12 @@ int tc_model_fchown(int descriptor, uid_t user, gid_t group) {
   return result;
 }
 
+static const char *lock_name(bool is_shared, bool is_exclusive) {
+  if (is_shared || is_exclusive)
+    return is_shared ? "shared lock" : "exclusive lock";
+  return "unlock";
+}
+
 int tc_model_flock(int descriptor, int operation) {
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, "flock");
   if (!handle)
@@ -212,7 +218,7 @@ int tc_model_flock(int descriptor, int operation) {
   struct tc_question question = {.source = __func__, .subject = file, .details = {operation}};
   int result = REQUEST(&question, flock(descriptor, operation));
   if (result == 0)
-    tc_note_operation(file, "flock(%d)", operation & ~LOCK_NB);
+    tc_note_operation(file, "flock: %s", lock_name(operation & LOCK_SH, operation & LOCK_EX));
   return result;
 }
 
@@ -294,8 +300,9 @@ static int set_lock(struct tc_handle *handle, int command, const struct flock *l
   struct tc_question question = lock_question(handle, command, lock);
   int result = REQUEST(&question, fcntl(tc_state(handle)->descriptor, command, lock));
   if (result == 0)
-    tc_note_operation(tc_state(handle)->file, "lock(type %d, whence %d, start %jd, length %jd)",
-                      lock->l_type, lock->l_whence, (intmax_t)lock->l_start, (intmax_t)lock->l_len);
+    tc_note_operation(tc_state(handle)->file, "fcntl: %s, whence %d, start %jd, length %jd",
+                      lock_name(lock->l_type == F_RDLCK, lock->l_type == F_WRLCK), lock->l_whence,
+                      (intmax_t)lock->l_start, (intmax_t)lock->l_len);
   return result;
 }
 

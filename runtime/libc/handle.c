@@ -26,7 +26,7 @@ static off_t position_in(const struct tc_handle *handle, enum tc_run run) {
 
 static void print_position(struct tc_text *text, const struct tc_handle *handle, enum tc_run run) {
   const struct tc_handle_state *state = &handle->runs[run];
-  tc_print(text, state->file->is_regular ? "%jd" : "%jd bytes further on",
+  tc_print(text, state->file->is_regular ? "%jd" : "advanced by %jd",
            (intmax_t)position_in(handle, run));
   if (state->pushed_count > 0) {
     tc_print(text, ", with ");
