@@ -6,9 +6,7 @@
 #ifndef TWINCALL_MODEL_H
 #define TWINCALL_MODEL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "abi.h"
 
 enum tc_mode {
   TC_IDLE,   /* no comparison, or one that was given up: behave as the real function */
@@ -41,10 +39,10 @@ void tc_synchronise(const char *what);
 /* This side ends. On the live side the caller then lets it take its normal course. */
 void tc_fault(const char *what);
 void tc_exit(const char *function, int status);
-void tc_longjmp(const void *jump_buffer, int value); /* just returns if the jump stays in the side */
+void tc_longjmp(const void *jump_buffer,
+                int value); /* just returns if the jump stays in the side */
 
 /* This side's version of a function that the program passed by pointer. */
-typedef void tc_code(void);
 tc_code *tc_callback(tc_code *function);
 
 /* The program's heap. Live blocks come from the real allocator, and frees wait for the end of the

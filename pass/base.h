@@ -1,0 +1,37 @@
+/* The recorded old revision: a folder with the bitcode of each file and one index.
+ * docs/architecture.md gives the format. */
+#ifndef TWINCALL_BASE_H
+#define TWINCALL_BASE_H
+
+#include "unit.h"
+
+struct base_file {
+  char *id;           /* names its bitcode */
+  char *path;         /* absolute */
+  char *settings;     /* compiler and flags that must be the same in both revisions */
+  char *macros;       /* a hash that tells apart builds of one file with different -D flags */
+  GPtrArray *symbols; /* "E" or "S", for extern or static, then the name */
+  struct unit *unit;  /* once it is loaded */
+};
+
+struct base;
+
+/* Each reports its own errors, as diagnostics on the module. */
+void base_record(LLVMModuleRef module, unsigned level, const char *folder);
+struct base *base_open(LLVMModuleRef module, unsigned level, const char *folder);
+struct unit *base_load(struct base *base, struct base_file *file);
+void base_close(struct base *base);
+
+/* The old revision of the file that is being compiled, or NULL. */
+struct base_file *base_match(struct base *base, const struct unit *new_unit);
+
+/* The file that defines an extern symbol; with `or_static`, else the only one with such a static.
+ */
+struct base_file *base_definer(const struct base *base, const char *name, bool or_static);
+
+/* Does the new revision still have a file in this one's place? */
+bool base_file_survives(const struct base *base, const struct base_file *file);
+
+char *source_path_of(LLVMModuleRef module);
+
+#endif

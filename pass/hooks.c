@@ -1,0 +1,100 @@
+/* The common paths of the runtime's other hooks, written into clones after the optimizer. */
+#include "twin.h"
+
+#include <string.h>
+
+void hide_from_sanitizers(const struct ir *ir, LLVMValueRef instruction) {
+  LLVMSetMetadata(instruction,
+                  LLVMGetMDKindIDInContext(ir->context, "nosanitize", strlen("nosanitize")),
+                  LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0)));
+}
+
+LLVMValueRef load_state(struct ir *ir, LLVMValueRef state, LLVMTypeRef type, size_t offset) {
+  LLVMValueRef value = LLVMBuildLoad2(ir->builder, type, ir_build_offset(ir, state, offset), "");
+  hide_from_sanitizers(ir, value);
+  return value;
+}
+
+/* The rare call then costs the common path no spills. Merged calls would lose their source line. */
+void keep_registers(LLVMValueRef call) {
+  LLVMSetInstructionCallConv(call, LLVMPreserveMostCallConv);
+  LLVMSetFunctionCallConv(LLVMGetCalledValue(call), LLVMPreserveMostCallConv);
+  ir_add_attribute(call, "nomerge");
+}
+
+static void build_step(struct ir *ir, LLVMValueRef state, LLVMValueRef before) {
+  const size_t offset = offsetof(struct tc_inline_state, steps);
+  ir_position_before(ir, before);
+  LLVMValueRef left =
+      LLVMBuildSub(ir->builder, load_state(ir, state, ir->i64, offset), ir_number(ir, 1), "");
+  hide_from_sanitizers(ir, LLVMBuildStore(ir->builder, left, ir_build_offset(ir, state, offset)));
+  LLVMValueRef spent = LLVMBuildICmp(ir->builder, LLVMIntSLT, left, ir_number(ir, 0), "");
+  ir_position_before(ir, bridge_insert_if(spent, before));
+  keep_registers(ir_call_hook(ir, "__twincall_tick", ir->nothing, NULL, 0));
+}
+
+static bool may_recurse(LLVMValueRef instruction) {
+  if (!ir_is_call(instruction))
+    return false;
+  LLVMValueRef callee = LLVMGetCalledValue(instruction);
+  return !LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee);
+}
+
+/* Every cycle of blocks has an edge that leads backwards in their order. */
+void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
+  g_autoptr(GHashTable) passed = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) places = g_ptr_array_new();
+  g_autoptr(GPtrArray) instructions = ir_instructions(clone);
+  bool calls = false;
+  FOR_EACH (LLVMValueRef, instruction, instructions) {
+    calls |= may_recurse(instruction);
+    if (LLVMIsAUnreachableInst(instruction)) {
+      ir_position_before(ir, instruction);
+      ir_call_intrinsic(ir, "llvm.trap", NULL, 0);
+    }
+    if (!LLVMIsATerminatorInst(instruction))
+      continue;
+    g_hash_table_add(passed, LLVMGetInstructionParent(instruction));
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(instruction); i++) {
+      LLVMBasicBlockRef target = LLVMGetSuccessor(instruction, i);
+      if (g_hash_table_contains(passed, target) && g_hash_table_add(counted, target))
+        g_ptr_array_add(places, bridge_first_insertion_point(target));
+    }
+  }
+  if (calls)
+    g_ptr_array_add(places, LLVMGetNextInstruction(state));
+  FOR_EACH (LLVMValueRef, place, places)
+    build_step(ir, state, place);
+}
+
+/* The record's first word is the hook's answer, once it has one that lasts. */
+static void skip_when_answered(struct ir *ir, LLVMValueRef call) {
+  ir_position_before(ir, call);
+  LLVMValueRef known = load_state(ir, LLVMGetOperand(call, 0), ir->pointer, 0);
+  LLVMBasicBlockRef usual = LLVMGetInstructionParent(call);
+  LLVMValueRef rare_end = bridge_insert_if(LLVMBuildIsNull(ir->builder, known, ""), call);
+  LLVMBasicBlockRef rare = LLVMGetInstructionParent(rare_end);
+  ir_position_before(ir, call);
+  LLVMValueRef answer = LLVMBuildPhi(ir->builder, ir->pointer, "");
+  LLVMReplaceAllUsesWith(call, answer);
+  LLVMInstructionRemoveFromParent(call);
+  LLVMPositionBuilderBefore(ir->builder, rare_end);
+  LLVMInsertIntoBuilder(ir->builder, call);
+  LLVMAddIncoming(answer, (LLVMValueRef[]){known, call}, (LLVMBasicBlockRef[]){usual, rare}, 2);
+}
+
+void expand_hooks(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
+  g_autoptr(GPtrArray) instructions = ir_instructions(clone);
+  FOR_EACH (LLVMValueRef, call, instructions) {
+    const char *name = ir_callee_name(call);
+    if (strcmp(name, "__twincall_import") == 0 || strcmp(name, "__twincall_enter") == 0) {
+      skip_when_answered(ir, call);
+    } else if (strcmp(name, "twincall.fill") == 0) {
+      ir_position_before(ir, call);
+      LLVMReplaceAllUsesWith(call,
+                             load_state(ir, state, ir->i8, offsetof(struct tc_inline_state, fill)));
+      LLVMInstructionEraseFromParent(call);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+/* Links private copies of both revisions into the host. Every symbol, declared or defined, first
+ * gets a name of its own, so that the linker joins nothing and binding.c decides. */
+#include "twin.h"
+
+#include <llvm-c/Linker.h>
+#include <string.h>
+
+static char *name_in_host(const struct symbol *symbol, unsigned unit_index) {
+  if (unit_index < 2)
+    return g_strconcat(unit_index == 0 ? "twincall.new." : "twincall.old.", symbol->name, NULL);
+  return g_strdup_printf("twincall.old%u.%s", unit_index, symbol->name);
+}
+
+static void isolate(struct symbol *symbol, const char *name) {
+  if (symbol->is_defined && !symbol->is_wanted) {
+    if (symbol->is_function)
+      bridge_drop_body(symbol->value);
+    else
+      LLVMSetInitializer(symbol->value, NULL);
+  }
+  ir_rename(symbol->value, name);
+  LLVMSetLinkage(symbol->value, LLVMExternalLinkage);
+  LLVMSetVisibility(symbol->value, LLVMDefaultVisibility);
+  /* A program that walks a section of its own must not find our copies there. */
+  LLVMSetSection(symbol->value, "");
+}
+
+/* The optimizer may delete a loop that never ends, and the old side would then seem to return. */
+static void keep_endless_loops(const struct ir *ir, LLVMValueRef function) {
+  unsigned loop_hints = LLVMGetMDKindIDInContext(ir->context, "llvm.loop", strlen("llvm.loop"));
+  ir_remove_attribute(function, LLVMAttributeFunctionIndex, "mustprogress");
+  FOR_EACH_BLOCK (block, function)
+    LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), loop_hints, NULL);
+}
+
+static void adopt_clone(const struct ir *ir, const struct symbol *symbol) {
+  const char *side = symbol->unit->side == TC_OLD ? "old" : "new";
+  LLVMAddTargetDependentFunctionAttr(symbol->value, CLONE_ATTRIBUTE, side);
+  ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "memory");
+  ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "willreturn");
+  if (symbol->unit->side == TC_OLD) {
+    keep_endless_loops(ir, symbol->value);
+    /* So that a null access faults where it stands, and is not optimized into anything at all. */
+    ir_add_attribute(symbol->value, "null_pointer_is_valid");
+  }
+}
+
+static bool link_unit(struct twin *twin, struct unit *unit, unsigned index) {
+  FOR_EACH (struct symbol *, symbol, unit->symbols) {
+    g_autofree char *name = name_in_host(symbol, index);
+    isolate(symbol, name);
+  }
+  bridge_drop_module_flags(unit->module);
+  if (LLVMLinkModules2(twin->ir.module, g_steal_pointer(&unit->module))) {
+    ir_diagnose(twin->ir.module, NULL, LLVMDSError, "cannot link in the record of %s", unit->path);
+    return false;
+  }
+  g_hash_table_remove_all(unit->by_value);
+  FOR_EACH (struct symbol *, symbol, unit->symbols) {
+    g_autofree char *name = name_in_host(symbol, index);
+    symbol->value = ir_named(twin->ir.module, name); /* NULL for a declaration that nothing uses */
+    if (symbol->value)
+      g_hash_table_insert(unit->by_value, symbol->value, symbol);
+    if (symbol->is_wanted)
+      ir_make_internal(symbol->value);
+    if (symbol->is_wanted && symbol->is_function)
+      adopt_clone(&twin->ir, symbol);
+  }
+  return true;
+}
+
+bool link_units(struct twin *twin) {
+  for (unsigned i = 0; i < twin->units->len; i++)
+    if (!link_unit(twin, twin->units->pdata[i], i))
+      return false;
+  return true;
+}

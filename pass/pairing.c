@@ -1,0 +1,237 @@
+/* Pairs the definitions of the new file with those of the old revision, by name and wherever they
+ * stood, and decides which of them changed.
+ *
+ * A file hosts all of its own old revision. From other old files, the donors, it takes what has
+ * moved here, and what only a deleted file defined. Taking something twice is harmless: clones have
+ * no state of their own. */
+#include "twin.h"
+
+#include <string.h>
+
+struct pairing {
+  struct twin *twin;
+  GPtrArray *wanted;
+  GHashTable *files; /* unit to its base_file */
+  bool failed;
+};
+
+static void measure(struct unit *unit) {
+  FOR_EACH (struct symbol *, symbol, unit->symbols)
+    shape_measure(symbol);
+}
+
+/* __FILE__ names the folder that each revision was built in, which is no part of the patch. */
+static void adopt_file_names(struct unit *old, LLVMModuleRef host) {
+  size_t old_length;
+  size_t new_length;
+  const char *old_name = LLVMGetSourceFileName(old->module, &old_length);
+  const char *new_name = LLVMGetSourceFileName(host, &new_length);
+  while (old_length && new_length && old_name[old_length - 1] == new_name[new_length - 1])
+    old_length--, new_length--;
+  if (old_length == 0 && new_length == 0)
+    return;
+  g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+  g_hash_table_add(files, (char *)old_name);
+  FOR_EACH_FUNCTION (function, old->module)
+    if (LLVMGetSubprogram(function))
+      g_hash_table_add(files, (char *)bridge_describe(LLVMGetSubprogram(function)).file);
+
+  struct ir ir = ir_open(old->module);
+  for (LLVMValueRef global = LLVMGetLastGlobal(old->module); global;
+       global = LLVMGetPreviousGlobal(global)) {
+    const char *text = is_anonymous(global) ? ir_string_in(global) : NULL;
+    if (!text || strncmp(text, old_name, old_length) != 0)
+      continue;
+    g_autofree char *file = g_strndup(text, old_length + strcspn(text + old_length, ":( "));
+    if (!g_hash_table_contains(files, file))
+      continue;
+    g_autofree char *moved =
+        g_strdup_printf("%.*s%s", (int)new_length, new_name, text + old_length);
+    LLVMReplaceAllUsesWith(global, ir_string(&ir, moved));
+  }
+  ir_close(&ir);
+}
+
+static struct unit *load(struct pairing *pairing, struct base_file *file) {
+  if (!file || file->unit || pairing->failed)
+    return file ? file->unit : NULL;
+  struct twin *twin = pairing->twin;
+  struct unit *unit = base_load(twin->base, file);
+  if (!unit) {
+    pairing->failed = true;
+    return NULL;
+  }
+  adopt_file_names(unit, twin->ir.module);
+  measure(unit);
+  type_table_add_unit(twin->types, unit);
+  g_ptr_array_add(twin->units, unit);
+  g_hash_table_insert(pairing->files, unit, file);
+  return unit;
+}
+
+static void want(struct pairing *pairing, struct symbol *old) {
+  if (old->is_wanted)
+    return;
+  old->is_wanted = true;
+  g_ptr_array_add(pairing->wanted, old);
+  if (!old->is_local && !g_hash_table_contains(pairing->twin->old_externs, old->name))
+    g_hash_table_insert(pairing->twin->old_externs, old->name, old);
+}
+
+static void pair(struct pairing *pairing, struct symbol *new, struct symbol *old) {
+  if (!old || old->counterpart || new->counterpart || old->is_function != new->is_function)
+    return;
+  new->counterpart = old;
+  old->counterpart = new;
+  want(pairing, old);
+}
+
+static void pair_by_name(struct pairing *pairing, const struct unit *old) {
+  FOR_EACH (struct symbol *, new, pairing->twin->new_unit->symbols)
+    if (new->is_defined)
+      pair(pairing, new, unit_definition(old, new->name));
+}
+
+static void pair_moved(struct pairing *pairing) {
+  struct twin *twin = pairing->twin;
+  FOR_EACH (struct symbol *, new, twin->new_unit->symbols) {
+    bool marked = new->marks &(MARK_DIFF | MARK_INVARIANT);
+    if (!new->is_defined || new->counterpart || (!marked && (new->is_local || new->is_inline)))
+      continue;
+    const struct unit *donor = load(pairing, base_definer(twin->base, new->name, marked));
+    if (donor)
+      pair(pairing, new, unit_definition(donor, new->name));
+  }
+  FOR_EACH (struct unit *, unit, twin->units)
+    if (unit->side == TC_OLD)
+      pair_by_name(pairing, unit);
+}
+
+/* An extern symbol that this file's new revision names has its home wherever it is defined now. */
+static void want_reference(struct pairing *pairing, struct symbol *used) {
+  struct twin *twin = pairing->twin;
+  if (used->is_defined && (used->is_local || used->is_inline)) {
+    want(pairing, used);
+    return;
+  }
+  if (unit_find(twin->new_unit, used->name) || g_hash_table_contains(twin->old_externs, used->name))
+    return;
+  struct base_file *file = used->is_defined ? g_hash_table_lookup(pairing->files, used->unit)
+                                            : base_definer(twin->base, used->name, false);
+  if (!file || base_file_survives(twin->base, file))
+    return;
+  const struct unit *donor = load(pairing, file);
+  if (donor && unit_definition(donor, used->name))
+    want(pairing, unit_definition(donor, used->name));
+}
+
+struct symbol *definition_of(const struct twin *twin, struct symbol *symbol) {
+  if (symbol->is_wanted)
+    return symbol;
+  return symbol->unit->side == TC_OLD ? g_hash_table_lookup(twin->old_externs, symbol->name) : NULL;
+}
+
+static bool is_unpaired_static(const struct symbol *symbol) {
+  return symbol->is_defined && symbol->is_local && !symbol->counterpart;
+}
+
+/* Where two bodies are the same but for the name of a static, the static was renamed. */
+static void pair_renamed_in(struct pairing *pairing, const struct symbol *new) {
+  const struct symbol *old = new->counterpart;
+  if (!old || old->shape != new->shape || old->references->len != new->references->len)
+    return;
+  for (guint i = 0; i < new->references->len; i++) {
+    struct symbol *now = new->references->pdata[i];
+    struct symbol *before = old->references->pdata[i];
+    if (is_unpaired_static(now) && is_unpaired_static(before) &&
+        now->is_function == before->is_function) {
+      pair(pairing, now, before);
+      pair_renamed_in(pairing, now);
+    }
+  }
+}
+
+/* A renamed function may also be known by its body alone, if that is unique. */
+static void pair_same_bodies(struct pairing *pairing) {
+  g_autoptr(GHashTable) by_shape = g_hash_table_new(g_int64_hash, g_int64_equal);
+  FOR_EACH (struct symbol *, old, pairing->wanted)
+    if (old->is_function && is_unpaired_static(old))
+      g_hash_table_insert(by_shape, &old->shape,
+                          g_hash_table_contains(by_shape, &old->shape) ? NULL : old);
+  FOR_EACH (struct symbol *, new, pairing->twin->new_unit->symbols)
+    if (new->is_function && is_unpaired_static(new))
+      pair(pairing, new, g_hash_table_lookup(by_shape, &new->shape));
+}
+
+static void pair_renamed(struct pairing *pairing) {
+  FOR_EACH (struct symbol *, new, pairing->twin->new_unit->symbols)
+    pair_renamed_in(pairing, new);
+  pair_same_bodies(pairing);
+  FOR_EACH (struct symbol *, new, pairing->twin->new_unit->symbols)
+    pair_renamed_in(pairing, new);
+}
+
+static bool same_reference(const struct twin *twin, struct symbol *old, const struct symbol *new) {
+  const struct symbol *defined = definition_of(twin, old);
+  if (!new->is_defined || !defined)
+    return !new->is_local && !old->is_local &&strcmp(old->name, new->name) == 0;
+  return defined->counterpart == new && !(new->is_constant &&new->is_changed);
+}
+
+static bool differs(const struct twin *twin, const struct symbol *new) {
+  const struct symbol *old = new->counterpart;
+  if (old->shape != new->shape || old->references->len != new->references->len)
+    return true;
+  for (guint i = 0; i < new->references->len; i++)
+    if (!same_reference(twin, old->references->pdata[i], new->references->pdata[i]))
+      return true;
+  return false;
+}
+
+/* A changed constant changes whatever uses it, other constants included. */
+static void find_changes(const struct twin *twin) {
+  for (bool again = true; again;) {
+    again = false;
+    FOR_EACH (struct symbol *, new, twin->new_unit->symbols) {
+      if (new->counterpart && !new->is_changed && differs(twin, new)) {
+        new->is_changed = new->counterpart->is_changed = true;
+        again |= new->is_constant;
+      }
+    }
+  }
+}
+
+static void prepare_new_unit(struct twin *twin) {
+  g_autofree char *path = source_path_of(twin->ir.module);
+  struct unit *unit = unit_new(LLVMCloneModule(twin->ir.module), TC_NEW, path);
+  twin->new_unit = unit;
+  g_ptr_array_add(twin->units, unit);
+  FOR_EACH (struct symbol *, symbol, unit->symbols) {
+    symbol->plain = ir_named(twin->ir.module, symbol->name);
+    symbol->is_wanted = symbol->is_defined;
+  }
+  measure(unit);
+  type_table_add_unit(twin->types, unit);
+}
+
+bool pair_revisions(struct twin *twin) {
+  prepare_new_unit(twin);
+  g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+  g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+  struct pairing pairing = {.twin = twin, .wanted = wanted, .files = files};
+
+  const struct unit *same_file = load(&pairing, base_match(twin->base, twin->new_unit));
+  if (same_file) {
+    pair_by_name(&pairing, same_file);
+    FOR_EACH (struct symbol *, old, same_file->symbols)
+      if (old->is_defined)
+        want(&pairing, old);
+  }
+  pair_moved(&pairing);
+  FOR_EACH (struct symbol *, old, wanted)
+    FOR_EACH (struct symbol *, used, old->references)
+      want_reference(&pairing, used);
+  pair_renamed(&pairing);
+  find_changes(twin);
+  return !pairing.failed;
+}

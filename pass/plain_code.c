@@ -1,0 +1,36 @@
+/* Code outside marked calls stays as it is, except that the runtime must hear when the program
+ * takes over a signal or leaves without running its exit handlers. */
+#include "twin.h"
+
+static GPtrArray *plain_calls_to(LLVMModuleRef module, const char *name) {
+  LLVMValueRef function = LLVMGetNamedFunction(module, name);
+  return ir_calls_to(function && LLVMIsDeclaration(function) ? function : NULL);
+}
+
+void watch_plain_code(struct ir *ir) {
+  static const char *const replaced[][2] = {
+      {"sigaction", "__twincall_sigaction"},
+      {"signal", "__twincall_signal"},
+      {"__sysv_signal", "__twincall_sysv_signal"},
+      {"_exit", "__twincall_exit_now"},
+      {"_Exit", "__twincall_exit_now"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(replaced); i++) {
+    g_autoptr(GPtrArray) calls = plain_calls_to(ir->module, replaced[i][0]);
+    FOR_EACH (LLVMValueRef, call, calls) {
+      LLVMValueRef hook = LLVMGetNamedFunction(ir->module, replaced[i][1]);
+      if (!hook)
+        hook = LLVMAddFunction(ir->module, replaced[i][1], LLVMGetCalledFunctionType(call));
+      LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, hook);
+    }
+  }
+
+  static const char *const announced[] = {"sigprocmask", "pthread_sigmask", "sigaltstack"};
+  for (size_t i = 0; i < G_N_ELEMENTS(announced); i++) {
+    g_autoptr(GPtrArray) calls = plain_calls_to(ir->module, announced[i]);
+    FOR_EACH (LLVMValueRef, call, calls) {
+      ir_position_before(ir, call);
+      ir_call_hook(ir, "__twincall_signals_changed", ir->nothing, NULL, 0);
+    }
+  }
+}

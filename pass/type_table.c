@@ -1,0 +1,382 @@
+#include "type_table.h"
+
+#include <string.h>
+
+/* From the DWARF 5 standard, tables 7.3 and 7.11. */
+enum {
+  DW_TAG_array_type = 0x01,
+  DW_TAG_class_type = 0x02,
+  DW_TAG_enumeration_type = 0x04,
+  DW_TAG_member = 0x0d,
+  DW_TAG_pointer_type = 0x0f,
+  DW_TAG_reference_type = 0x10,
+  DW_TAG_structure_type = 0x13,
+  DW_TAG_subroutine_type = 0x15,
+  DW_TAG_typedef = 0x16,
+  DW_TAG_union_type = 0x17,
+  DW_TAG_inheritance = 0x1c,
+  DW_TAG_base_type = 0x24,
+  DW_TAG_const_type = 0x26,
+  DW_TAG_volatile_type = 0x35,
+  DW_TAG_restrict_type = 0x37,
+  DW_TAG_rvalue_reference_type = 0x42,
+  DW_TAG_atomic_type = 0x47,
+  DW_ATE_boolean = 0x02,
+  DW_ATE_complex_float = 0x03,
+  DW_ATE_float = 0x04,
+  DW_ATE_signed = 0x05,
+  DW_ATE_signed_char = 0x06,
+};
+
+struct type_table {
+  GByteArray *bytes;
+  GHashTable *ids;           /* debug node to type_id */
+  GHashTable *names;         /* text to its offset */
+  GHashTable *typedef_names; /* of structs that have no tag */
+  GPtrArray *unfinished;     /* pointer types, whose targets wait so that cycles end */
+  const struct unit *marked; /* the new revision, whose marks count */
+};
+
+static type_id add_type(struct type_table *table, LLVMMetadataRef node);
+
+static uint32_t reserve(struct type_table *table, size_t size) {
+  uint32_t at = table->bytes->len;
+  size = (size + 7) / 8 * 8;
+  g_byte_array_set_size(table->bytes, at + size);
+  memset(table->bytes->data + at, 0, size);
+  return at;
+}
+
+struct type_table *type_table_new(void) {
+  struct type_table *table = g_new(struct type_table, 1);
+  *table = (struct type_table){
+      .bytes = g_byte_array_new(),
+      .ids = g_hash_table_new(NULL, NULL),
+      .names = g_hash_table_new(g_str_hash, g_str_equal),
+      .typedef_names = g_hash_table_new(NULL, NULL),
+      .unfinished = g_ptr_array_new(),
+  };
+  reserve(table, 1); /* so that no type has the id 0 */
+  return table;
+}
+
+void type_table_free(struct type_table *table) {
+  g_byte_array_unref(table->bytes);
+  g_hash_table_unref(table->ids);
+  g_hash_table_unref(table->names);
+  g_hash_table_unref(table->typedef_names);
+  g_ptr_array_unref(table->unfinished);
+  g_free(table);
+}
+
+static struct tc_type *type_at(const struct type_table *table, type_id id) {
+  return (struct tc_type *)(table->bytes->data + id);
+}
+
+const struct tc_type *type_table_get(const struct type_table *table, type_id id) {
+  return id ? type_at(table, id) : NULL;
+}
+
+const void *type_table_bytes(const struct type_table *table, size_t *size) {
+  *size = table->bytes->len;
+  return table->bytes->data;
+}
+
+static void refer(struct type_table *table, uint32_t field, uint32_t target) {
+  *(tc_reference *)(table->bytes->data + field) = target ? (tc_reference)(target - field) : 0;
+}
+
+static uint32_t add_name(struct type_table *table, const char *name) {
+  uint32_t at = GPOINTER_TO_UINT(g_hash_table_lookup(table->names, name));
+  if (!at && *name) {
+    at = reserve(table, strlen(name) + 1);
+    memcpy(table->bytes->data + at, name, strlen(name) + 1);
+    g_hash_table_insert(table->names, (char *)name, GUINT_TO_POINTER(at));
+  }
+  return at;
+}
+
+static type_id new_type(struct type_table *table, enum tc_type_kind kind, const char *name,
+                        uint64_t size) {
+  type_id id = reserve(table, sizeof(struct tc_type));
+  *type_at(table, id) = (struct tc_type){.kind = kind, .size = size};
+  refer(table, id + offsetof(struct tc_type, name), add_name(table, name));
+  return id;
+}
+
+static void inherit_pointers(struct type_table *table, type_id whole, type_id part) {
+  type_at(table, whole)->flags |= part ? type_at(table, part)->flags & TC_HOLDS_POINTERS : 0;
+}
+
+struct member {
+  const char *name;
+  type_id type;
+  struct tc_member place;
+};
+
+static void set_members(struct type_table *table, type_id id, const GArray *members) {
+  uint32_t at = reserve(table, members->len * sizeof(struct tc_member));
+  type_at(table, id)->member_count = members->len;
+  refer(table, id + offsetof(struct tc_type, members), at);
+  for (unsigned i = 0; i < members->len; i++, at += sizeof(struct tc_member)) {
+    const struct member *member = &g_array_index(members, struct member, i);
+    *(struct tc_member *)(table->bytes->data + at) = member->place;
+    refer(table, at + offsetof(struct tc_member, name), add_name(table, member->name));
+    refer(table, at + offsetof(struct tc_member, type), member->type);
+  }
+}
+
+static bool is_transparent(unsigned tag) {
+  return tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
+         tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type;
+}
+
+static bool is_const(LLVMMetadataRef node) {
+  for (; node && is_transparent(bridge_describe(node).tag); node = bridge_describe(node).type)
+    if (bridge_describe(node).tag == DW_TAG_const_type)
+      return true;
+  return false;
+}
+
+static type_id array_of(struct type_table *table, type_id element, uint64_t count) {
+  type_id id = new_type(table, TC_ARRAY, "", element ? count * type_at(table, element)->size : 0);
+  refer(table, id + offsetof(struct tc_type, target), element);
+  inherit_pointers(table, id, element);
+  return id;
+}
+
+static type_id add_scalar(struct type_table *table, const struct debug_node *node) {
+  uint64_t size = node->bits / 8;
+  switch (node->encoding) {
+  case DW_ATE_boolean:
+    return new_type(table, TC_BOOL, node->name, size);
+  case DW_ATE_complex_float:
+    return array_of(table, new_type(table, TC_FLOAT, "", size / 2), 2);
+  case DW_ATE_float: {
+    bool known = size == 4 || size == 8 || strcmp(node->name, "long double") == 0;
+    return new_type(table, known ? TC_FLOAT : TC_UNSIGNED, node->name, size);
+  }
+  default: {
+    bool is_signed = node->encoding == DW_ATE_signed || node->encoding == DW_ATE_signed_char;
+    enum tc_type_kind kind = is_signed ? TC_SIGNED : TC_UNSIGNED;
+    return new_type(table, strcmp(node->name, "char") == 0 ? TC_CHAR : kind, node->name, size);
+  }
+  }
+}
+
+static type_id add_array(struct type_table *table, LLVMMetadataRef source) {
+  struct debug_node node = bridge_describe(source);
+  type_id id = add_type(table, node.type);
+  for (unsigned i = node.element_count; i-- > 0;)
+    id = array_of(table, id, bridge_describe(bridge_element(source, i)).value);
+  return id;
+}
+
+static bool is_marked_ignored(const struct type_table *table, const struct debug_node *field) {
+  if (field->has_ignore_tag || g_hash_table_size(table->marked->ignored_lines) == 0)
+    return field->has_ignore_tag;
+  g_autofree char *name = g_path_get_basename(field->file);
+  g_autofree char *line = g_strdup_printf("%s:%u", name, field->line);
+  return g_hash_table_contains(table->marked->ignored_lines, line);
+}
+
+static const char *name_of(const struct type_table *table, LLVMMetadataRef source) {
+  const char *name = bridge_describe(source).name;
+  const char *alias = g_hash_table_lookup(table->typedef_names, source);
+  return *name || !alias ? name : alias;
+}
+
+static type_id add_record(struct type_table *table, LLVMMetadataRef source) {
+  struct debug_node node = bridge_describe(source);
+  const char *name = name_of(table, source);
+  if (node.is_declaration)
+    return new_type(table, TC_OPAQUE, name, 0);
+  /* These hold registers and stack addresses, or belong to libc. */
+  if (!strcmp(name, "__jmp_buf_tag") || !strcmp(name, "__va_list_tag") || !strcmp(name, "_IO_FILE"))
+    return new_type(table, TC_IGNORED, name, node.bits / 8);
+
+  type_id id =
+      new_type(table, node.tag == DW_TAG_union_type ? TC_UNION : TC_STRUCT, name, node.bits / 8);
+  g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
+  for (unsigned i = 0; i < node.element_count; i++) {
+    struct debug_node field = bridge_describe(bridge_element(source, i));
+    if ((field.tag != DW_TAG_member && field.tag != DW_TAG_inheritance) || field.is_static)
+      continue;
+    struct member member = {field.name,
+                            add_type(table, field.type),
+                            {.position = (int64_t)field.bit_offset,
+                             .bit_width = field.is_bit_field ? field.bits : 0,
+                             .flags = is_marked_ignored(table, &field) ? TC_MEMBER_IGNORED : 0}};
+    inherit_pointers(table, id, member.type);
+    g_array_append_val(members, member);
+  }
+  set_members(table, id, members);
+  return id;
+}
+
+static type_id add_enum(struct type_table *table, LLVMMetadataRef source) {
+  struct debug_node node = bridge_describe(source);
+  type_id id = new_type(table, TC_ENUM, name_of(table, source), node.bits / 8);
+  refer(table, id + offsetof(struct tc_type, target), add_type(table, node.type));
+  g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
+  for (unsigned i = 0; i < node.element_count; i++) {
+    struct debug_node enumerator = bridge_describe(bridge_element(source, i));
+    struct member member = {.name = enumerator.name, .place.position = enumerator.value};
+    g_array_append_val(members, member);
+  }
+  set_members(table, id, members);
+  return id;
+}
+
+static type_id add_pointer(struct type_table *table, LLVMMetadataRef source) {
+  type_id id = new_type(table, TC_POINTER, "", sizeof(void *));
+  type_at(table, id)->flags =
+      TC_HOLDS_POINTERS | (is_const(bridge_describe(source).type) ? TC_TARGET_IS_CONST : 0);
+  g_ptr_array_add(table->unfinished, source);
+  return id;
+}
+
+static type_id convert(struct type_table *table, LLVMMetadataRef source) {
+  struct debug_node node = bridge_describe(source);
+  switch (node.tag) {
+  case DW_TAG_base_type:
+    return add_scalar(table, &node);
+  case DW_TAG_array_type:
+    return add_array(table, source);
+  case DW_TAG_structure_type:
+  case DW_TAG_class_type:
+  case DW_TAG_union_type:
+    return add_record(table, source);
+  case DW_TAG_enumeration_type:
+    return add_enum(table, source);
+  case DW_TAG_pointer_type:
+  case DW_TAG_reference_type:
+  case DW_TAG_rvalue_reference_type:
+    return add_pointer(table, source);
+  case DW_TAG_subroutine_type:
+    return new_type(table, TC_FUNCTION, "", 0);
+  default:
+    return is_transparent(node.tag) ? add_type(table, node.type)
+                                    : new_type(table, TC_OPAQUE, node.name, node.bits / 8);
+  }
+}
+
+static type_id add_type(struct type_table *table, LLVMMetadataRef node) {
+  if (!node)
+    return 0;
+  type_id id = GPOINTER_TO_UINT(g_hash_table_lookup(table->ids, node));
+  if (!id) {
+    id = convert(table, node);
+    g_hash_table_insert(table->ids, node, GUINT_TO_POINTER(id));
+  }
+  return id;
+}
+
+type_id type_table_add(struct type_table *table, LLVMMetadataRef type) {
+  type_id id = add_type(table, type);
+  while (table->unfinished->len) {
+    LLVMMetadataRef pointer =
+        g_ptr_array_steal_index(table->unfinished, table->unfinished->len - 1);
+    type_id target = add_type(table, bridge_describe(pointer).type);
+    refer(table, add_type(table, pointer) + offsetof(struct tc_type, target), target);
+  }
+  return id;
+}
+
+struct unit_visit {
+  struct type_table *table;
+  struct unit *unit;
+};
+
+static void note_typedef(LLVMMetadataRef source, void *context) {
+  const struct unit_visit *visit = context;
+  struct debug_node node = bridge_describe(source);
+  if (node.tag == DW_TAG_typedef && node.type &&
+      !g_hash_table_contains(visit->table->typedef_names, node.type))
+    g_hash_table_insert(visit->table->typedef_names, node.type, (char *)node.name);
+}
+
+static void note_struct(LLVMMetadataRef source, void *context) {
+  const struct unit_visit *visit = context;
+  struct debug_node node = bridge_describe(source);
+  const char *name = name_of(visit->table, source);
+  bool is_record = node.tag == DW_TAG_structure_type || node.tag == DW_TAG_class_type ||
+                   node.tag == DW_TAG_union_type;
+  if (is_record && *name && !node.is_declaration &&
+      !g_hash_table_contains(visit->unit->structs, name))
+    g_hash_table_insert(visit->unit->structs, (char *)name,
+                        GUINT_TO_POINTER(type_table_add(visit->table, source)));
+}
+
+void type_table_add_unit(struct type_table *table, struct unit *unit) {
+  if (unit->side == TC_NEW)
+    table->marked = unit;
+  struct unit_visit visit = {table, unit};
+  bridge_each_type(unit->module, note_typedef, &visit);
+  bridge_each_type(unit->module, note_struct, &visit);
+  FOR_EACH (struct symbol *, symbol, unit->symbols) {
+    LLVMMetadataRef source =
+        symbol->is_function ? LLVMGetSubprogram(symbol->value) : bridge_variable_of(symbol->value);
+    if (!source || !symbol->is_defined)
+      continue;
+    struct debug_node node = bridge_describe(source);
+    symbol->source_name = *node.name ? node.name : symbol->name;
+    if (!symbol->is_function)
+      symbol->type = type_table_add(table, node.type);
+  }
+}
+
+static void note_parameter(LLVMMetadataRef variable, LLVMValueRef address, void *context) {
+  (void)address;
+  GArray *members = context;
+  struct debug_node node = bridge_describe(variable);
+  if (node.value > 0 && node.value <= members->len)
+    g_array_index(members, struct member, node.value - 1).name = node.name;
+}
+
+/* On x86-64 a struct travels in one argument for each eight bytes, or by address. */
+static bool place_parameters(const struct type_table *table, GArray *members, LLVMValueRef function,
+                             const uint64_t *offsets) {
+  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+  unsigned count = LLVMCountParams(function);
+  unsigned next = count > 0 && ir_has_attribute(function, 1, "sret");
+  for (unsigned i = 0; i < members->len; i++) {
+    struct member *member = &g_array_index(members, struct member, i);
+    uint64_t size = member->type ? type_at(table, member->type)->size : 0;
+    if (next == count)
+      return false;
+    member->place.position = (int64_t)offsets[next] * 8;
+    if (size > 2 * sizeof(uint64_t) || ir_has_attribute(function, next + 1, "byval")) {
+      bool by_address =
+          LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, next))) == LLVMPointerTypeKind;
+      member->place.flags = by_address ? TC_MEMBER_INDIRECT : 0;
+      next++;
+      continue;
+    }
+    for (uint64_t taken = 0; taken < size && next < count; next++)
+      taken += MAX(8, LLVMABISizeOfType(layout, LLVMTypeOf(LLVMGetParam(function, next))));
+  }
+  return next == count;
+}
+
+type_id type_table_add_signature(struct type_table *table, LLVMValueRef function,
+                                 const uint64_t *offsets) {
+  type_id id = new_type(table, TC_FUNCTION, "", 0);
+  LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
+  LLVMMetadataRef signature = subprogram ? bridge_describe(subprogram).type : NULL;
+  unsigned count = signature ? bridge_describe(signature).element_count : 0;
+  if (count == 0)
+    return id;
+  refer(table, id + offsetof(struct tc_type, target),
+        type_table_add(table, bridge_element(signature, 0)));
+  g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
+  for (unsigned i = 1; i < count && bridge_element(signature, i); i++) {
+    struct member member = {.name = "",
+                            .type = type_table_add(table, bridge_element(signature, i))};
+    g_array_append_val(members, member);
+  }
+  bridge_each_local(function, note_parameter, members);
+  if (place_parameters(table, members, function, offsets))
+    set_members(table, id, members);
+  return id;
+}

@@ -1,0 +1,26 @@
+/* Turns debug information into the table that runtime/types.h describes. */
+#ifndef TWINCALL_TYPE_TABLE_H
+#define TWINCALL_TYPE_TABLE_H
+
+#include "unit.h"
+
+struct type_table;
+
+struct type_table *type_table_new(void);
+void type_table_free(struct type_table *table);
+
+/* Describes a unit's variables and named structs. The new unit comes first. */
+void type_table_add_unit(struct type_table *table, struct unit *unit);
+
+type_id type_table_add(struct type_table *table, LLVMMetadataRef type);
+
+/* The source signature of a function. Each parameter's position is that of its first machine
+ * argument in `offsets`. Parameters that cannot be matched with machine arguments are left out. */
+type_id type_table_add_signature(struct type_table *table, LLVMValueRef function,
+                                 const uint64_t *offsets);
+
+/* Valid until the next addition. */
+const struct tc_type *type_table_get(const struct type_table *table, type_id id);
+const void *type_table_bytes(const struct type_table *table, size_t *size);
+
+#endif

@@ -1,0 +1,314 @@
+/* The part of the comparison that follows pointers from one object to the next.
+ *
+ * C does not say how much lies behind a pointer. So each pointer first accounts for one object, or
+ * one string. Only when no pointer is left does the rest of a block count as more of the same, and
+ * what still has no type then is compared as bytes. */
+#include "pairs.h"
+
+#include "registry.h"
+
+#include <string.h>
+
+enum { LOWEST_ADDRESS = 1 << 16, LONGEST_LITERAL = 1 << 20 };
+
+struct task {
+  uint32_t pair; /* index plus one; 0 for constants, which are compared by value alone */
+  uintptr_t at[TC_SIDES];
+  const struct tc_type *type[TC_SIDES];
+  size_t room;
+  const struct tc_path *path;
+};
+
+static struct tc_pair *pair_at(const struct tc_walk *walk, size_t index) {
+  return ((struct tc_pair **)walk->pairs.items)[index];
+}
+
+bool tc_walk_is_paired(const struct tc_walk *walk, enum tc_side side, uintptr_t block) {
+  return tc_table_get(&walk->paired[side], block) != 0;
+}
+
+static bool is_usable(const struct tc_type *type) {
+  return type && type->kind != TC_OPAQUE && type->kind != TC_FUNCTION && type->size > 0;
+}
+
+static bool is_char(const struct tc_type *type) {
+  return type && type->kind == TC_CHAR;
+}
+
+static void queue(struct tc_walk *walk, struct task task) {
+  *(struct task *)tc_walk_push(walk, &walk->tasks, sizeof task) = task;
+}
+
+/* 0 if either block already stands for another. */
+static uint32_t pair_up(struct tc_walk *walk, const struct tc_region block[TC_SIDES]) {
+  uint32_t old = tc_table_get(&walk->paired[TC_OLD], block[TC_OLD].start);
+  uint32_t new = tc_table_get(&walk->paired[TC_NEW], block[TC_NEW].start);
+  if (old || new)
+    return old == new ? old : 0;
+  struct tc_pair *pair = tc_walk_take(walk, sizeof *pair);
+  *pair = (struct tc_pair){.block = {block[TC_OLD], block[TC_NEW]},
+                           .size = tc_min(block[TC_OLD].size, block[TC_NEW].size)};
+  pair->covered = tc_walk_take(walk, pair->size / 8 + 1);
+  *(struct tc_pair **)tc_walk_push(walk, &walk->pairs, sizeof(void *)) = pair;
+  for (int side = 0; side < TC_SIDES; side++)
+    tc_walk_put(walk, &walk->paired[side], block[side].start, walk->pairs.count);
+  return walk->pairs.count;
+}
+
+static bool is_covered(const struct tc_pair *pair, size_t offset) {
+  return pair->covered[offset / 8] >> offset % 8 & 1;
+}
+
+static void cover(struct tc_pair *pair, size_t offset, size_t size) {
+  for (size_t end = tc_min(offset + size, pair->size); offset < end; offset++)
+    pair->covered[offset / 8] |= 1 << offset % 8;
+}
+
+static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                         const struct tc_region block[TC_SIDES],
+                         const struct tc_type *const type[TC_SIDES], const struct tc_path *path) {
+  size_t offset = value[TC_NEW] - block[TC_NEW].start;
+  uint32_t position = offset == value[TC_OLD] - block[TC_OLD].start ? pair_up(walk, block) : 0;
+  if (!position)
+    return false;
+  struct tc_pair *pair = pair_at(walk, position - 1);
+  bool is_typed = is_usable(type[TC_OLD]) && is_usable(type[TC_NEW]);
+  bool says_more =
+      is_typed && offset < pair->size && (!pair->type[TC_NEW] || offset < pair->offset);
+  if (!pair->path || says_more) {
+    pair->path = tc_walk_keep(walk, path);
+    pair->offset = offset;
+    pair->type[TC_OLD] = says_more ? type[TC_OLD] : NULL;
+    pair->type[TC_NEW] = says_more ? type[TC_NEW] : NULL;
+  }
+  if (!is_typed || offset >= pair->size)
+    return true;
+  /* Where the layouts differ, so may the sizes; each side's object must fit its own block. */
+  size_t room =
+      type[TC_OLD]->size == type[TC_NEW]->size ? pair->size - offset : block[TC_NEW].size - offset;
+  size_t last = tc_min(offset + type[TC_NEW]->size, pair->size) - 1;
+  if (!is_covered(pair, offset) || !is_covered(pair, last)) {
+    cover(pair, offset, type[TC_NEW]->size);
+    queue(walk, (struct task){position,
+                              {value[TC_OLD], value[TC_NEW]},
+                              {type[TC_OLD], type[TC_NEW]},
+                              room,
+                              tc_walk_keep(walk, path)});
+  }
+  return true;
+}
+
+/* Tables of plain numbers are compared whole; of any other table a pointer names one entry. */
+static size_t extent_of_constants(const uintptr_t value[TC_SIDES],
+                                  const struct tc_region region[TC_SIDES],
+                                  const struct tc_type *type) {
+  bool at_start = value[TC_OLD] == region[TC_OLD].start && value[TC_NEW] == region[TC_NEW].start;
+  bool is_whole = at_start && region[TC_OLD].size == region[TC_NEW].size && region[TC_NEW].size;
+  if (is_whole && (!is_usable(type) || (type->kind != TC_STRUCT && !is_char(type))))
+    return region[TC_NEW].size;
+  return is_usable(type) && !is_char(type) ? type->size : 0;
+}
+
+static void queue_constants(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                            const struct tc_region region[TC_SIDES],
+                            const struct tc_type *const type[TC_SIDES],
+                            const struct tc_path *path) {
+  uint64_t key = tc_mix(tc_mix(0, value[TC_OLD]), value[TC_NEW]);
+  if (tc_table_get(&walk->constants, key))
+    return;
+  tc_walk_put(walk, &walk->constants, key, 1);
+  bool is_typed = is_usable(type[TC_OLD]) && is_usable(type[TC_NEW]);
+  queue(walk, (struct task){0,
+                            {value[TC_OLD], value[TC_NEW]},
+                            {is_typed ? type[TC_OLD] : NULL, is_typed ? type[TC_NEW] : NULL},
+                            extent_of_constants(value, region, type[TC_NEW]),
+                            tc_walk_keep(walk, path)});
+}
+
+static bool is_block(enum tc_region_kind kind) {
+  return kind == TC_FRESH || kind == TC_OUTLIVED;
+}
+
+static bool is_static(enum tc_region_kind kind) {
+  return kind == TC_NAMED || kind == TC_PRIVATE;
+}
+
+/* A function that only the old side has an address for may have moved to another file. */
+static bool name_one_function(const uintptr_t value[TC_SIDES]) {
+  const struct tc_entry *old = tc_functions_at((tc_code *)value[TC_OLD]);
+  const struct tc_entry *new = tc_functions_at((tc_code *)value[TC_NEW]);
+  const struct tc_function *before = old ? old->record : NULL;
+  return old && new && !before->clone[TC_NEW] &&
+         strcmp(before->name, ((const struct tc_function *)new->record)->name) == 0;
+}
+
+static void find_regions(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                         struct tc_region region[TC_SIDES]) {
+  for (int side = 0; side < TC_SIDES; side++)
+    region[side] =
+        walk->world->region_of(walk->world, side, value[side], value[TC_OLD] != value[TC_NEW]);
+}
+
+bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                       const struct tc_type *const pointee[TC_SIDES], const struct tc_path *path) {
+  if (!value[TC_OLD] || !value[TC_NEW])
+    return value[TC_OLD] == value[TC_NEW];
+  struct tc_region region[TC_SIDES];
+  find_regions(walk, value, region);
+  enum tc_region_kind old = region[TC_OLD].kind;
+  enum tc_region_kind new = region[TC_NEW].kind;
+  const struct tc_type *type[TC_SIDES] = {tc_complete_type(pointee[TC_OLD], TC_OLD),
+                                          tc_complete_type(pointee[TC_NEW], TC_NEW)};
+  if (old == TC_DEAD)
+    return true; /* nothing can depend on where a dangling pointer pointed */
+  if (is_block(old) && is_block(new) && (old == TC_FRESH || new == TC_FRESH))
+    return blocks_agree(walk, value, region, type, path);
+  if (is_block(old) || new == TC_FRESH)
+    return false;
+  if (value[TC_OLD] == value[TC_NEW])
+    return true;
+  if (old == TC_NAMED && new == TC_NAMED)
+    return region[TC_OLD].identity == region[TC_NEW].identity &&
+           value[TC_OLD] - region[TC_OLD].start == value[TC_NEW] - region[TC_NEW].start;
+  if (!is_static(old) || !is_static(new))
+    return name_one_function(value);
+  queue_constants(walk, value, region, type, path);
+  return true;
+}
+
+bool tc_are_movable_pointers(struct tc_walk *walk, const uintptr_t value[TC_SIDES]) {
+  for (int side = 0; side < TC_SIDES; side++)
+    if (value[side] < LOWEST_ADDRESS || value[side] >> 47)
+      return false;
+  struct tc_region region[TC_SIDES];
+  find_regions(walk, value, region);
+  return (region[TC_OLD].kind != TC_ELSEWHERE && region[TC_NEW].kind != TC_ELSEWHERE) ||
+         (value[TC_OLD] != value[TC_NEW] && name_one_function(value));
+}
+
+void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct tc_path *path) {
+  tc_pointers_agree(walk, (uintptr_t[]){address, address}, (const struct tc_type *[]){NULL, NULL},
+                    path);
+}
+
+/* With its terminator, or all of the room if it has none. */
+static size_t length_of_string(struct tc_walk *walk, uintptr_t address, size_t room) {
+  for (size_t length = 0; length < room;) {
+    struct tc_sample sample;
+    size_t size = tc_min(TC_LINE, room - length);
+    walk->world->read(walk->world, TC_OLD, address + length, size, &sample);
+    for (size_t i = 0; i < size; i++, length++)
+      if (!sample.bytes[i] || sample.unknown[i])
+        return length + 1;
+  }
+  return room;
+}
+
+static struct tc_subject subject_of(const struct task *task, size_t index, size_t room) {
+  struct tc_subject subject = {.room = room, .to = room, .path = task->path};
+  for (int side = 0; side < TC_SIDES; side++) {
+    subject.type[side] = task->type[side];
+    subject.at[side] = task->at[side] + (index ? index * task->type[side]->size : 0);
+  }
+  return subject;
+}
+
+static void compare_element(struct tc_walk *walk, const struct task *task, size_t index,
+                            size_t room) {
+  struct tc_path path = tc_path_pointee(task->path, task->type[TC_NEW], (int64_t)index);
+  struct tc_subject subject = subject_of(task, index, room);
+  subject.path = &path;
+  tc_walk_compare(walk, &subject);
+}
+
+static void run_task(struct tc_walk *walk, const struct task *task) {
+  struct tc_pair *pair = task->pair ? pair_at(walk, task->pair - 1) : NULL;
+  const struct tc_type *type = task->type[TC_NEW];
+  size_t offset = pair ? task->at[TC_NEW] - pair->block[TC_NEW].start : 0;
+  walk->inside = pair;
+  if (is_char(type) || !type) {
+    size_t size = type || !task->room ? length_of_string(walk, task->at[TC_OLD],
+                                                         pair ? task->room : LONGEST_LITERAL)
+                                      : task->room;
+    struct tc_subject string = subject_of(task, 0, pair ? task->room : size);
+    string.to = size;
+    tc_compare_bytes(walk, &string, type ? TC_POINTED_BYTES : TC_RAW_BYTES, 0);
+    if (pair)
+      cover(pair, offset, size);
+  } else if (pair) {
+    size_t room = tc_has_open_end(type) ? task->room : tc_min(task->room, type->size);
+    cover(pair, offset, room);
+    compare_element(walk, task, 0, room);
+  } else {
+    for (size_t i = 0; (i + 1) * type->size <= task->room; i++)
+      compare_element(walk, task, i, type->size);
+  }
+  walk->inside = NULL;
+}
+
+/* A block that is a multiple of its first object is taken for an array of them. */
+static void extend(struct tc_walk *walk, struct tc_pair *pair) {
+  const struct tc_type *old = pair->type[TC_OLD];
+  const struct tc_type *new = pair->type[TC_NEW];
+  if (!new || new->size == 1)
+    return;
+  size_t old_room = pair->block[TC_OLD].size - pair->offset;
+  size_t new_room = pair->block[TC_NEW].size - pair->offset;
+  if (new->kind == TC_STRUCT && old_room % old->size &&new_room % new->size)
+    return;
+  struct task task = {
+      .at = {pair->block[TC_OLD].start + pair->offset, pair->block[TC_NEW].start + pair->offset},
+      .type = {old, new},
+      .path = pair->path};
+  size_t first = pair->offset;
+  walk->inside = pair;
+  for (size_t i = 1; i < tc_min(old_room / old->size, new_room / new->size); i++) {
+    size_t offset = first + i * new->size;
+    if (offset >= pair->size || !is_covered(pair, offset)) {
+      cover(pair, offset, new->size);
+      compare_element(walk, &task, i, new->size);
+    }
+  }
+  walk->inside = NULL;
+}
+
+static void compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
+  const struct tc_type *type = pair->type[TC_NEW];
+  if (type && type->size != pair->type[TC_OLD]->size)
+    return; /* the blocks have different layouts, so their bytes cannot be lined up */
+  bool holds_bytes = type && type->size == 1;
+  walk->inside = pair;
+  for (size_t from = 0, to; from < pair->size; from = to + 1) {
+    for (to = from; to < pair->size && !is_covered(pair, to);)
+      to++;
+    bool is_typed = holds_bytes && from >= pair->offset;
+    size_t start = is_typed ? pair->offset : 0;
+    struct tc_subject rest = {
+        .at = {pair->block[TC_OLD].start + start, pair->block[TC_NEW].start + start},
+        .type = {is_typed ? pair->type[TC_OLD] : NULL, is_typed ? type : NULL},
+        .room = pair->size - start,
+        .from = from - start,
+        .to = to - start,
+        .is_past_text = is_typed && is_char(type),
+        .path = pair->path};
+    if (to > from)
+      tc_compare_bytes(walk, &rest, is_typed ? TC_POINTED_BYTES : TC_RAW_BYTES,
+                       (int64_t)start - (int64_t)pair->offset);
+  }
+  walk->inside = NULL;
+}
+
+void tc_walk_drain(struct tc_walk *walk) {
+  for (;;) {
+    if (walk->tasks_done < walk->tasks.count) {
+      struct task task = ((struct task *)walk->tasks.items)[walk->tasks_done++];
+      run_task(walk, &task);
+    } else if (walk->pairs_extended < walk->pairs.count) {
+      extend(walk, pair_at(walk, walk->pairs_extended++));
+    } else if (walk->pairs_done < walk->pairs.count) {
+      compare_remainder(walk, pair_at(walk, walk->pairs_done++));
+    } else {
+      return;
+    }
+  }
+}

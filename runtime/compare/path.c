@@ -1,0 +1,110 @@
+#include "path.h"
+
+const char *tc_kind_name(enum tc_kind kind) {
+  static const char *const names[] = {"return", "state", "output", "exit",
+                                      "crash",  "hang",  "leak",   "invariant"};
+  return names[kind];
+}
+
+struct tc_path tc_path_root(const char *name, enum tc_kind kind) {
+  return (struct tc_path){.root = name, .identity = tc_mix_text(0, name), .kind = kind};
+}
+
+static struct tc_path step_from(const struct tc_path *parent, enum tc_step step, int64_t index) {
+  return (struct tc_path){.parent = parent,
+                          .root = parent->root,
+                          .index = index,
+                          .identity = parent->identity,
+                          .step = step,
+                          .kind = parent->kind};
+}
+
+struct tc_path tc_path_field(const struct tc_path *parent, const char *name) {
+  struct tc_path path = step_from(parent, TC_FIELD, 0);
+  path.field = name;
+  path.identity = tc_mix_text(parent->identity, name);
+  return path;
+}
+
+struct tc_path tc_path_element(const struct tc_path *parent, int64_t index) {
+  return step_from(parent, TC_ELEMENT, index);
+}
+
+struct tc_path tc_path_pointee(const struct tc_path *pointer, const struct tc_type *type,
+                               int64_t index) {
+  struct tc_path path = step_from(pointer, TC_POINTEE, index);
+  if (type && type->kind == TC_STRUCT)
+    path.identity = tc_mix_text(tc_mix_text(0, pointer->root), tc_name_at(&type->name));
+  else
+    path.identity = tc_mix(pointer->identity, TC_POINTEE);
+  return path;
+}
+
+struct tc_path tc_path_byte(const struct tc_path *pointer, int64_t offset) {
+  struct tc_path path = step_from(pointer, TC_BYTE, offset);
+  /* Untyped blocks may chain without end, and all of a chain is one place. */
+  path.identity = pointer->step == TC_BYTE ? pointer->identity : tc_mix(pointer->identity, TC_BYTE);
+  return path;
+}
+
+struct tc_path tc_path_own_byte(const struct tc_path *object, int64_t offset) {
+  return step_from(object, TC_OWN_BYTE, offset);
+}
+
+const struct tc_path *tc_path_keep(struct tc_arena *arena, const struct tc_path *path) {
+  if (path->is_kept)
+    return path;
+  struct tc_path *copy = tc_arena_take(arena, sizeof *copy);
+  if (!copy)
+    return NULL;
+  *copy = *path;
+  copy->is_kept = true;
+  copy->parent = path->parent ? tc_path_keep(arena, path->parent) : NULL;
+  return path->parent && !copy->parent ? NULL : copy;
+}
+
+enum { MOST_STEPS = 24 };
+
+static bool is_unnamed(const struct tc_path *path) {
+  return path->step == TC_FIELD && !*path->field;
+}
+
+static const struct tc_path *visible(const struct tc_path *path) {
+  while (is_unnamed(path))
+    path = path->parent;
+  return path;
+}
+
+static bool is_plain_dereference(const struct tc_path *path) {
+  return path->step == TC_POINTEE && path->index == 0;
+}
+
+static void print_steps(struct tc_text *text, const struct tc_path *path, int room,
+                        bool is_operand) {
+  path = visible(path);
+  if (path->step == TC_ROOT || room == 0) {
+    tc_print(text, path->step == TC_ROOT ? "%s" : "%s->...", path->root);
+    return;
+  }
+  const struct tc_path *parent = visible(path->parent);
+  if (path->step == TC_FIELD) {
+    bool arrow = is_plain_dereference(parent);
+    print_steps(text, arrow ? parent->parent : parent, room - 1, true);
+    tc_print(text, "%s%s", arrow ? "->" : ".", path->field);
+  } else if (path->step == TC_BYTE || path->step == TC_OWN_BYTE) {
+    tc_print(text, path->step == TC_BYTE ? "((char *)" : "((char *)&");
+    print_steps(text, parent, room - 1, false);
+    tc_print(text, ")[%ld]", path->index);
+  } else if (is_plain_dereference(path)) {
+    tc_print(text, is_operand ? "(*" : "*");
+    print_steps(text, parent, room - 1, false);
+    tc_print(text, "%s", is_operand ? ")" : "");
+  } else {
+    print_steps(text, parent, room - 1, true);
+    tc_print(text, "[%ld]", path->index);
+  }
+}
+
+void tc_print_path(struct tc_text *text, const struct tc_path *path) {
+  print_steps(text, path, MOST_STEPS, false);
+}

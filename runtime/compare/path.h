@@ -1,0 +1,51 @@
+/* The way from a variable to a place inside or behind it, printed as a C expression. */
+#ifndef TWINCALL_PATH_H
+#define TWINCALL_PATH_H
+
+#include "memory.h"
+#include "text.h"
+#include "types.h"
+
+enum tc_kind {
+  TC_KIND_RETURN,
+  TC_KIND_STATE,
+  TC_KIND_OUTPUT,
+  TC_KIND_EXIT,
+  TC_KIND_CRASH,
+  TC_KIND_HANG,
+  TC_KIND_LEAK,
+  TC_KIND_INVARIANT,
+};
+
+const char *tc_kind_name(enum tc_kind kind);
+
+enum tc_step { TC_ROOT, TC_FIELD, TC_ELEMENT, TC_POINTEE, TC_BYTE, TC_OWN_BYTE };
+
+struct tc_path {
+  const struct tc_path *parent;
+  const char *root;
+  const char *field;
+  int64_t index;
+  /* The same for every element of an array and every node of a list or tree, so that one cause
+   * makes one finding. */
+  uint64_t identity;
+  uint8_t step;
+  uint8_t kind;
+  bool is_kept;
+};
+
+struct tc_path tc_path_root(const char *name, enum tc_kind kind);
+struct tc_path tc_path_field(const struct tc_path *parent, const char *name);
+struct tc_path tc_path_element(const struct tc_path *parent, int64_t index);
+struct tc_path tc_path_pointee(const struct tc_path *pointer, const struct tc_type *type,
+                               int64_t index);
+struct tc_path tc_path_byte(const struct tc_path *pointer, int64_t offset);
+struct tc_path tc_path_own_byte(const struct tc_path *object, int64_t offset);
+
+/* Copies the steps that still live on the stack. NULL without memory. */
+const struct tc_path *tc_path_keep(struct tc_arena *arena, const struct tc_path *path);
+
+/* The middle of a very long path is left out. */
+void tc_print_path(struct tc_text *text, const struct tc_path *path);
+
+#endif

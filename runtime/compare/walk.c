@@ -1,0 +1,448 @@
+/* The part of the comparison that follows types inside one object. */
+#include "pairs.h"
+#include "values.h"
+
+#include <string.h>
+
+/* realloc copies what malloc rounded a block up by, too. */
+enum { MALLOC_SLACK = 8, CONTEXT_BYTES = 24 };
+
+void *tc_walk_take(struct tc_walk *walk, size_t size) {
+  void *block = tc_arena_take(&walk->arena, size);
+  if (!block)
+    walk->world->fail(walk->world);
+  return block;
+}
+
+void *tc_walk_push(struct tc_walk *walk, struct tc_vector *vector, size_t item_size) {
+  void *item = tc_vector_push(vector, item_size);
+  if (!item)
+    walk->world->fail(walk->world);
+  return item;
+}
+
+void tc_walk_put(struct tc_walk *walk, struct tc_table *table, uintptr_t key, uint32_t value) {
+  if (!tc_table_put(table, key, value))
+    walk->world->fail(walk->world);
+}
+
+const struct tc_path *tc_walk_keep(struct tc_walk *walk, const struct tc_path *path) {
+  const struct tc_path *kept = tc_path_keep(&walk->arena, path);
+  if (!kept)
+    walk->world->fail(walk->world);
+  return kept;
+}
+
+void tc_walk_reset(struct tc_walk *walk) {
+  tc_arena_reset(&walk->arena);
+  tc_table_clear(&walk->paired[TC_OLD]);
+  tc_table_clear(&walk->paired[TC_NEW]);
+  tc_table_clear(&walk->constants);
+  walk->differences.count = walk->pairs.count = walk->tasks.count = 0;
+  walk->tasks_done = walk->pairs_extended = walk->pairs_done = 0;
+  walk->returned_string = 0;
+  walk->inside = NULL;
+}
+
+void tc_walk_free(struct tc_walk *walk) {
+  tc_arena_free(&walk->arena);
+  tc_table_free(&walk->paired[TC_OLD]);
+  tc_table_free(&walk->paired[TC_NEW]);
+  tc_table_free(&walk->constants);
+  tc_vector_free(&walk->differences);
+  tc_vector_free(&walk->pairs);
+  tc_vector_free(&walk->tasks);
+}
+
+static bool is_wanted(struct tc_walk *walk, enum tc_kind kind, uint64_t identity) {
+  const struct tc_difference *found = walk->differences.items;
+  for (size_t i = 0; i < walk->differences.count; i++)
+    if (found[i].identity == identity && found[i].kind == kind)
+      return false;
+  return walk->wants(walk, kind, identity);
+}
+
+static const char *copy_text(struct tc_walk *walk, const char *text) {
+  return strcpy(tc_walk_take(walk, strlen(text) + 1), text);
+}
+
+void tc_walk_note(struct tc_walk *walk, struct tc_difference difference) {
+  if (!is_wanted(walk, difference.kind, difference.identity))
+    return;
+  difference.path = copy_text(walk, difference.path);
+  for (int side = 0; side < TC_SIDES; side++)
+    difference.value[side] = copy_text(walk, difference.value[side]);
+  *(struct tc_difference *)tc_walk_push(walk, &walk->differences, sizeof difference) = difference;
+}
+
+struct texts {
+  char buffer[TC_SIDES][TC_VALUE_TEXT];
+  struct tc_text side[TC_SIDES];
+};
+
+static void open_texts(struct texts *texts) {
+  for (int side = 0; side < TC_SIDES; side++)
+    texts->side[side] = tc_text_in(texts->buffer[side], TC_VALUE_TEXT);
+}
+
+static void note_at(struct tc_walk *walk, const struct tc_path *path, const struct texts *texts,
+                    const uintptr_t at[TC_SIDES], size_t offset) {
+  char buffer[TC_PATH_TEXT];
+  struct tc_text text = tc_text_in(buffer, sizeof buffer);
+  tc_print_path(&text, path);
+  tc_walk_note(walk, (struct tc_difference){.kind = path->kind,
+                                            .identity = path->identity,
+                                            .path = buffer,
+                                            .value = {texts->buffer[TC_OLD], texts->buffer[TC_NEW]},
+                                            .address = {at[TC_OLD] + offset, at[TC_NEW] + offset}});
+}
+
+static uintptr_t word_in(const uint8_t *bytes) {
+  uintptr_t word;
+  tc_copy(&word, bytes, sizeof word);
+  return word;
+}
+
+static bool any_set(const uint8_t *bytes, size_t size) {
+  for (size_t i = 0; i < size; i++)
+    if (bytes[i])
+      return true;
+  return false;
+}
+
+/* Bytes that the old side's realloc carried over may never have been initialised. Zeros and the
+ * allocator's slack are taken for that, where the new side did not copy them. */
+static bool was_only_carried(const struct tc_walk *walk, uintptr_t old_address, bool is_zero) {
+  const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
+  size_t offset = block ? old_address - block->start : 0;
+  return block && offset < block->carried && (is_zero || offset + MALLOC_SLACK >= block->carried);
+}
+
+static void compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
+                             const uintptr_t value[TC_SIDES],
+                             const struct tc_type *const pointee[TC_SIDES],
+                             const struct tc_path *path) {
+  if (tc_pointers_agree(walk, value, pointee, path) || !is_wanted(walk, path->kind, path->identity))
+    return;
+  struct texts texts;
+  open_texts(&texts);
+  for (int side = 0; side < TC_SIDES; side++)
+    tc_print_pointer(&texts.side[side], walk->world, side, value[side], pointee[side]);
+  if (strcmp(texts.buffer[TC_OLD], texts.buffer[TC_NEW]) == 0)
+    tc_print(&texts.side[TC_NEW], ", but not the same one");
+  note_at(walk, path, &texts, at, offset);
+}
+
+static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *subject,
+                          const struct tc_sample sample[TC_SIDES]) {
+  const struct tc_type *type = subject->type[TC_NEW];
+  if (type->kind == TC_FLOAT && subject->type[TC_OLD]->kind == TC_FLOAT &&
+      subject->type[TC_OLD]->size == type->size)
+    return tc_floats_agree(sample[TC_OLD].bytes, sample[TC_NEW].bytes, type->size, walk->tolerance);
+  if (subject->type[TC_OLD]->size == type->size)
+    return memcmp(sample[TC_OLD].bytes, sample[TC_NEW].bytes, TC_LINE) == 0;
+  /* A field that was widened holds the same number if it prints the same. */
+  struct texts texts;
+  open_texts(&texts);
+  for (int side = 0; side < TC_SIDES; side++)
+    tc_print_number(&texts.side[side], subject->type[side], sample[side].bytes,
+                    8 * subject->type[side]->size);
+  return strcmp(texts.buffer[TC_OLD], texts.buffer[TC_NEW]) == 0;
+}
+
+static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subject,
+                           const struct tc_member *const bit_field[TC_SIDES]) {
+  struct tc_sample sample[TC_SIDES];
+  uintptr_t word[TC_SIDES];
+  const struct tc_type *pointee[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++) {
+    const struct tc_type *type = subject->type[side];
+    sample[side] = tc_read_scalar(walk->world, side, subject->at[side], type, bit_field[side]);
+    word[side] = word_in(sample[side].bytes);
+    pointee[side] = type->kind == TC_POINTER ? tc_target_of(type) : NULL;
+  }
+  const struct tc_type *type = subject->type[TC_NEW];
+  size_t size = tc_min(type->size, TC_LINE);
+  bool is_unset = any_set(sample[TC_NEW].unknown, size);
+  if (any_set(sample[TC_OLD].unknown, size) ||
+      (is_unset &&
+       was_only_carried(walk, subject->at[TC_OLD], !any_set(sample[TC_OLD].bytes, size))))
+    return;
+  bool may_be_address = size == sizeof(void *) && type->kind != TC_FLOAT && !bit_field[TC_NEW];
+  if (!is_unset &&
+      (type->kind == TC_POINTER || (may_be_address && tc_are_movable_pointers(walk, word)))) {
+    compare_pointers(walk, subject->at, 0, word, pointee, subject->path);
+    return;
+  }
+  if ((!is_unset && numbers_agree(walk, subject, sample)) ||
+      !is_wanted(walk, subject->path->kind, subject->path->identity))
+    return;
+
+  struct texts texts;
+  open_texts(&texts);
+  for (int side = 0; side < TC_SIDES; side++) {
+    if (side == TC_NEW && is_unset)
+      tc_print(&texts.side[side], "uninitialised");
+    else if (subject->type[side]->kind == TC_POINTER)
+      tc_print_pointer(&texts.side[side], walk->world, side, word[side], pointee[side]);
+    else
+      tc_print_number(&texts.side[side], subject->type[side], sample[side].bytes,
+                      bit_field[side] ? bit_field[side]->bit_width : 8 * subject->type[side]->size);
+  }
+  note_at(walk, subject->path, &texts, subject->at, 0);
+}
+
+static void read_both(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
+                      size_t size, struct tc_sample sample[TC_SIDES]) {
+  for (int side = 0; side < TC_SIDES; side++)
+    walk->world->read(walk->world, side, at[side] + offset, size, &sample[side]);
+}
+
+static bool byte_differs(const struct tc_sample sample[TC_SIDES], size_t i) {
+  return (((sample[TC_OLD].bytes[i] ^ sample[TC_NEW].bytes[i]) | sample[TC_NEW].unknown[i]) &
+          ~sample[TC_OLD].unknown[i]) != 0;
+}
+
+static struct tc_path path_of_byte(const struct tc_subject *subject, enum tc_bytes_kind kind,
+                                   int64_t index) {
+  if (kind == TC_RAW_BYTES || kind == TC_OBJECT_BYTES)
+    return kind == TC_RAW_BYTES ? tc_path_byte(subject->path, index)
+                                : tc_path_own_byte(subject->path, index);
+  return kind == TC_BYTE_ARRAY ? tc_path_element(subject->path, index)
+                               : tc_path_pointee(subject->path, NULL, index);
+}
+
+static bool is_text(const struct tc_subject *subject) {
+  return subject->type[TC_NEW] && subject->type[TC_NEW]->kind == TC_CHAR;
+}
+
+static void print_byte(struct tc_text *text, struct tc_walk *walk, const struct tc_subject *subject,
+                       enum tc_side side, size_t offset) {
+  struct tc_sample sample;
+  size_t before = is_text(subject) ? tc_min(offset, CONTEXT_BYTES) : 0;
+  size_t size = is_text(subject) ? before + tc_min(subject->room - offset, CONTEXT_BYTES) : 1;
+  walk->world->read(walk->world, side, subject->at[side] + offset - before, size, &sample);
+  if (sample.unknown[before])
+    tc_print(text, "uninitialised");
+  else if (subject->type[side])
+    tc_print_number(text, subject->type[side], &sample.bytes[before], 8);
+  else
+    tc_print(text, "0x%02x", sample.bytes[before]);
+  size_t start = before;
+  size_t end = before;
+  while (start > 0 && sample.bytes[start - 1] && !sample.unknown[start - 1])
+    start--;
+  while (end < size && sample.bytes[end] && !sample.unknown[end])
+    end++;
+  if (is_text(subject)) {
+    tc_print(text, " in %s", start == 0 && offset > before ? "..." : "");
+    tc_print_quoted(text, sample.bytes + start, end - start);
+  }
+}
+
+/* After the terminator of a string in fresh memory come leftovers, or binary data. It is taken for
+ * data where both sides wrote it, unless a zero in a block of another size suggests calloc. */
+static bool is_leftover(const struct tc_walk *walk, const struct tc_sample sample[TC_SIDES],
+                        size_t i) {
+  const struct tc_pair *pair = walk->inside;
+  bool same_size = pair && pair->block[TC_OLD].size == pair->block[TC_NEW].size;
+  return !pair || sample[TC_NEW].unknown[i] ||
+         (!same_size && (!sample[TC_OLD].bytes[i] || !sample[TC_NEW].bytes[i]));
+}
+
+/* Compares an aligned word as a pointer if it looks like one on both sides. */
+static bool compared_as_pointer(struct tc_walk *walk, const struct tc_subject *subject,
+                                size_t offset, const struct tc_sample sample[TC_SIDES], size_t i,
+                                const struct tc_path *path) {
+  uintptr_t word[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++) {
+    if (any_set(sample[side].unknown + i, sizeof(void *)))
+      return false;
+    word[side] = word_in(sample[side].bytes + i);
+  }
+  if (!tc_are_movable_pointers(walk, word))
+    return false;
+  compare_pointers(walk, subject->at, offset, word, (const struct tc_type *[]){NULL, NULL}, path);
+  return true;
+}
+
+/* Returns how many bytes it has dealt with, or 0 once it has found a difference. */
+static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *subject,
+                                 size_t offset, const struct tc_sample sample[TC_SIDES], size_t i,
+                                 const struct tc_path *path, bool is_past_text) {
+  if (!byte_differs(sample, i) || (is_past_text && is_leftover(walk, sample, i)) ||
+      (sample[TC_NEW].unknown[i] &&
+       was_only_carried(walk, subject->at[TC_OLD] + offset, !sample[TC_OLD].bytes[i])))
+    return 1;
+  if (is_wanted(walk, path->kind, path->identity)) {
+    struct texts texts;
+    open_texts(&texts);
+    for (int side = 0; side < TC_SIDES; side++)
+      print_byte(&texts.side[side], walk, subject, side, offset);
+    note_at(walk, path, &texts, subject->at, offset);
+  }
+  return 0;
+}
+
+void tc_compare_bytes(struct tc_walk *walk, const struct tc_subject *subject,
+                      enum tc_bytes_kind kind, int64_t first_index) {
+  size_t end = tc_min(subject->to, subject->room);
+  if (is_text(subject) && subject->at[TC_NEW] == walk->returned_string)
+    end = tc_min(end, walk->returned_length + 1);
+  bool may_end_early = is_text(subject) && (walk->inside || subject->path->kind == TC_KIND_RETURN);
+  bool is_past_text = subject->is_past_text;
+  size_t misalignment = (subject->at[TC_NEW] + subject->from) % sizeof(void *);
+  size_t offset = subject->from - (misalignment <= subject->from ? misalignment : 0);
+  while (offset < end) {
+    struct tc_sample sample[TC_SIDES];
+    size_t size =
+        tc_min(TC_LINE - (subject->at[TC_NEW] + offset) % sizeof(void *), subject->room - offset);
+    read_both(walk, subject->at, offset, size, sample);
+    for (size_t i = 0, done; i < size && offset < end; i += done, offset += done) {
+      bool starts_word =
+          (subject->at[TC_NEW] + offset) % sizeof(void *) == 0 && i + sizeof(void *) <= size;
+      done = 1;
+      if (starts_word || byte_differs(sample, i)) {
+        struct tc_path path = path_of_byte(subject, kind, first_index + (int64_t)offset);
+        if (starts_word && compared_as_pointer(walk, subject, offset, sample, i, &path))
+          done = sizeof(void *);
+        else if (offset >= subject->from)
+          done = compare_next_bytes(walk, subject, offset, sample, i, &path, is_past_text);
+      }
+      if (done == 0)
+        return;
+      is_past_text |= may_end_early && !sample[TC_NEW].bytes[i] && !sample[TC_NEW].unknown[i];
+    }
+  }
+}
+
+static struct tc_subject part_of(const struct tc_subject *whole, const size_t offset[TC_SIDES],
+                                 size_t room, const struct tc_path *path) {
+  size_t start = offset[TC_NEW];
+  return (struct tc_subject){
+      .at = {whole->at[TC_OLD] + offset[TC_OLD], whole->at[TC_NEW] + start},
+      .room = room,
+      .from = whole->from > start ? whole->from - start : 0,
+      .to = whole->to > start ? whole->to - start : 0,
+      .path = path,
+  };
+}
+
+static bool is_byte(const struct tc_type *type) {
+  return type->size == 1 &&
+         (type->kind == TC_CHAR || type->kind == TC_SIGNED || type->kind == TC_UNSIGNED);
+}
+
+static void compare_array(struct tc_walk *walk, const struct tc_subject *array) {
+  const struct tc_type *element[TC_SIDES] = {tc_target_of(array->type[TC_OLD]),
+                                             tc_target_of(array->type[TC_NEW])};
+  if (!element[TC_OLD] || !element[TC_NEW] || !element[TC_OLD]->size || !element[TC_NEW]->size)
+    return;
+  size_t size = element[TC_NEW]->size;
+  size_t count = array->room / size;
+  if (array->type[TC_OLD]->size != array->type[TC_NEW]->size)
+    count = tc_min(count, array->type[TC_OLD]->size / element[TC_OLD]->size);
+  if (is_byte(element[TC_OLD]) && is_byte(element[TC_NEW])) {
+    struct tc_subject bytes = *array;
+    bytes.type[TC_OLD] = element[TC_OLD];
+    bytes.type[TC_NEW] = element[TC_NEW];
+    bytes.room = count;
+    tc_compare_bytes(walk, &bytes, TC_BYTE_ARRAY, 0);
+    return;
+  }
+  for (size_t i = array->from / size; i < count && i * size < array->to; i++) {
+    struct tc_path path = tc_path_element(array->path, (int64_t)i);
+    struct tc_subject part =
+        part_of(array, (size_t[]){i * element[TC_OLD]->size, i * size}, size, &path);
+    part.type[TC_OLD] = element[TC_OLD];
+    part.type[TC_NEW] = element[TC_NEW];
+    tc_walk_compare(walk, &part);
+  }
+}
+
+/* Members without a name, and renamed ones, can only be matched by their position. */
+static const struct tc_member *old_member_for(const struct tc_subject *whole, uint32_t index) {
+  const struct tc_type *old = whole->type[TC_OLD];
+  const struct tc_member *member = &tc_members_of(whole->type[TC_NEW])[index];
+  if (old == whole->type[TC_NEW])
+    return member;
+  const char *name = tc_name_at(&member->name);
+  const struct tc_member *in_place = index < old->member_count ? &tc_members_of(old)[index] : NULL;
+  if (in_place && strcmp(tc_name_at(&in_place->name), name) == 0)
+    return in_place;
+  const struct tc_member *named = tc_member_named(old, name);
+  if (named || !in_place || in_place->position != member->position ||
+      tc_member_named(whole->type[TC_NEW], tc_name_at(&in_place->name)))
+    return named;
+  return tc_type_fit(old, whole->type[TC_NEW], TC_SHALLOW) == TC_FITS_RENAMED ? in_place : NULL;
+}
+
+static void compare_struct(struct tc_walk *walk, const struct tc_subject *whole) {
+  for (uint32_t i = 0; i < whole->type[TC_NEW]->member_count; i++) {
+    const struct tc_member *new = &tc_members_of(whole->type[TC_NEW])[i];
+    size_t start = new->position / 8;
+    if (new->flags & TC_MEMBER_IGNORED || !tc_type_of(new) || start >= whole->to ||
+        start + tc_room_of_member(whole->type[TC_NEW], i, whole->room) <= whole->from)
+      continue;
+    const struct tc_member *old = old_member_for(whole, i);
+    if (!old || !tc_type_of(old))
+      continue;
+    struct tc_path path = tc_path_field(whole->path, tc_name_at(&new->name));
+    struct tc_subject part = part_of(whole, (size_t[]){old->position / 8, start},
+                                     tc_room_of_member(whole->type[TC_NEW], i, whole->room), &path);
+    part.type[TC_OLD] = tc_type_of(old);
+    part.type[TC_NEW] = tc_type_of(new);
+    if (old->bit_width || new->bit_width)
+      compare_scalar(
+          walk, &part,
+          (const struct tc_member *[]){old->bit_width ? old : NULL, new->bit_width ? new : NULL});
+    else
+      tc_walk_compare(walk, &part);
+  }
+}
+
+static void compare_as_bytes(struct tc_walk *walk, const struct tc_subject *subject) {
+  struct tc_subject bytes = *subject;
+  bytes.type[TC_OLD] = bytes.type[TC_NEW] = NULL;
+  bytes.room = tc_min(subject->room, subject->type[TC_OLD]->size);
+  tc_compare_bytes(walk, &bytes, TC_OBJECT_BYTES, 0);
+}
+
+static bool is_aggregate(const struct tc_type *type) {
+  return type->kind == TC_STRUCT || type->kind == TC_ARRAY || type->kind == TC_UNION ||
+         type->kind == TC_OPAQUE;
+}
+
+void tc_walk_compare(struct tc_walk *walk, const struct tc_subject *subject) {
+  const struct tc_type *old = subject->type[TC_OLD];
+  const struct tc_type *new = subject->type[TC_NEW];
+  if (new->kind == TC_IGNORED || new->kind == TC_FUNCTION)
+    return;
+  if (!is_aggregate(old) && !is_aggregate(new)) {
+    if (subject->room >= new->size)
+      compare_scalar(walk, subject, (const struct tc_member *[]){NULL, NULL});
+  } else if (old->kind == TC_STRUCT && new->kind == TC_STRUCT) {
+    compare_struct(walk, subject);
+  } else if (old->kind == TC_ARRAY && new->kind == TC_ARRAY) {
+    compare_array(walk, subject);
+  } else {
+    compare_as_bytes(walk, subject);
+  }
+}
+
+void tc_walk_compare_pointees(struct tc_walk *walk, const struct tc_subject *subject, bool is_one) {
+  const struct tc_type *type = subject->type[TC_NEW];
+  if (!type || is_byte(type)) {
+    tc_compare_bytes(walk, subject, type ? TC_POINTED_BYTES : TC_RAW_BYTES, 0);
+    return;
+  }
+  size_t each = is_one ? subject->room : type->size;
+  for (size_t i = subject->from / each; i * each < subject->to; i++) {
+    struct tc_path path = tc_path_pointee(subject->path, type, (int64_t)i);
+    struct tc_subject part =
+        part_of(subject, (size_t[]){i * subject->type[TC_OLD]->size, i * each}, each, &path);
+    part.type[TC_OLD] = subject->type[TC_OLD];
+    part.type[TC_NEW] = type;
+    tc_walk_compare(walk, &part);
+  }
+}

@@ -1,0 +1,80 @@
+/* Compares values by their types, and the blocks that they lead to whatever their addresses.
+ *
+ * Blocks are paired one to one as pointers to them are met, so two graphs agree only if they have
+ * the same shape. Work is queued, never recursed into: the depth of the stack follows the nesting
+ * of types, and the time is linear in what is reached. */
+#ifndef TWINCALL_WALK_H
+#define TWINCALL_WALK_H
+
+#include "options.h"
+#include "path.h"
+#include "world.h"
+
+struct tc_difference {
+  enum tc_kind kind;
+  uint64_t identity;
+  const char *path;
+  const char *value[TC_SIDES];
+  /* Either tells where each side did it. */
+  uintptr_t address[TC_SIDES];
+  uint32_t site[TC_SIDES];
+};
+
+/* One object on both sides. Only what overlaps the bytes [from, to) of the new side is compared. */
+struct tc_subject {
+  uintptr_t at[TC_SIDES];
+  const struct tc_type *type[TC_SIDES];
+  size_t room; /* how far a flexible array member may reach */
+  size_t from;
+  size_t to;
+  bool is_past_text; /* a string ended before `from` */
+  const struct tc_path *path;
+};
+
+struct tc_walk {
+  struct tc_world *world;
+  const struct tc_tolerance *tolerance;
+  /* Asked before a difference is described; false if the caller has no use for it. */
+  bool (*wants)(struct tc_walk *walk, enum tc_kind kind, uint64_t identity);
+  uintptr_t returned_string; /* on the new side; what follows its terminator does not count */
+  size_t returned_length;
+
+  struct tc_vector differences;
+  struct tc_arena arena;
+  struct tc_vector pairs;
+  struct tc_vector tasks;
+  struct tc_table paired[TC_SIDES]; /* the start of a block to its pair's index plus one */
+  struct tc_table constants;        /* pairs of private values that are queued */
+  size_t tasks_done;
+  size_t pairs_extended;
+  size_t pairs_done;
+  const struct tc_pair *inside; /* the blocks being compared, if any */
+};
+
+void tc_walk_reset(struct tc_walk *walk);
+void tc_walk_free(struct tc_walk *walk);
+
+void tc_walk_compare(struct tc_walk *walk, const struct tc_subject *subject);
+
+/* The same for what the subject's path points to: one object with all the room, or else an array.
+ * Without types, it is bytes. */
+void tc_walk_compare_pointees(struct tc_walk *walk, const struct tc_subject *subject, bool is_one);
+
+/* Two blocks that no pointer led to. */
+void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct tc_path *path);
+
+/* Compares everything that the comparisons so far have led to. */
+void tc_walk_drain(struct tc_walk *walk);
+
+bool tc_walk_is_paired(const struct tc_walk *walk, enum tc_side side, uintptr_t block);
+
+/* Adds a difference of the caller's own, and copies its texts. */
+void tc_walk_note(struct tc_walk *walk, struct tc_difference difference);
+
+/* These fail through the world instead of returning NULL. */
+void *tc_walk_take(struct tc_walk *walk, size_t size);
+void *tc_walk_push(struct tc_walk *walk, struct tc_vector *vector, size_t item_size);
+void tc_walk_put(struct tc_walk *walk, struct tc_table *table, uintptr_t key, uint32_t value);
+const struct tc_path *tc_walk_keep(struct tc_walk *walk, const struct tc_path *path);
+
+#endif

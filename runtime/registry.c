@@ -1,0 +1,264 @@
+#include "registry.h"
+
+#include "report.h"
+
+#include <link.h>
+#include <pthread.h>
+#include <string.h>
+
+uint64_t tc_registry_age;
+bool tc_registry_has_invariants;
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static struct tc_arena lasting;
+static struct tc_vector modules;
+static const struct tc_index *_Atomic current;
+static bool is_exiting;
+
+enum key_kind {
+  FUNCTION_AT,
+  FUNCTION_NAMED,
+  GLOBAL_NAMED,
+  STRUCT_NAMED /* and one for each side */
+};
+
+void tc_lock(void) {
+  pthread_mutex_lock(&lock);
+}
+
+void tc_unlock(void) {
+  pthread_mutex_unlock(&lock);
+}
+
+/* The lock belongs to a thread id, and the child of a fork has a new one. */
+static void renew_lock(void) {
+  lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+}
+
+__attribute__((constructor)) static void survive_forks(void) {
+  pthread_atfork(tc_lock, tc_unlock, renew_lock);
+}
+
+void *tc_keep(size_t size) {
+  void *block = tc_arena_take(&lasting, size);
+  if (!block)
+    tc_die("out of memory");
+  return block;
+}
+
+static void add_entry(struct tc_index *index, uint64_t key, const void *record,
+                      const struct tc_module *module) {
+  uint32_t first = tc_table_get(&index->keys, key);
+  index->entries[index->entry_count++] =
+      (struct tc_entry){(void *)record, module, first ? &index->entries[first - 1] : NULL};
+  if (!tc_table_put(&index->keys, key, index->entry_count))
+    tc_die("out of memory");
+}
+
+static void add_to_list(const struct tc_entry **list, const void *record,
+                        const struct tc_module *module) {
+  struct tc_entry *entry = tc_keep(sizeof *entry);
+  *entry = (struct tc_entry){(void *)record, module, *list};
+  *list = entry;
+}
+
+static void index_global(struct tc_index *index, const struct tc_global *global,
+                         const struct tc_module *module) {
+  add_entry(index, tc_mix_text(GLOBAL_NAMED, global->symbol), global, module);
+  void *old = global->side[TC_OLD].address;
+  void *new = global->side[TC_NEW].address;
+  if (global->flags & TC_GLOBAL_THREAD_LOCAL) {
+    if (new)
+      add_to_list(&index->thread_locals, global, module);
+    return;
+  }
+  if (new)
+    index->globals[index->global_count++] =
+        (struct tc_placed_global){(uintptr_t)new, global, TC_NEW};
+  if (old && old != new)
+    index->globals[index->global_count++] =
+        (struct tc_placed_global){(uintptr_t)old, global, TC_OLD};
+}
+
+static void index_module(struct tc_index *index, const struct tc_module *module) {
+  index->has_exit_handlers |= module->has_exit_handlers;
+  for (size_t i = 0; i < module->function_count; i++) {
+    const struct tc_function *function = &module->functions[i];
+    add_entry(index, tc_mix_text(FUNCTION_NAMED, function->name), function, module);
+    if (function->plain)
+      add_entry(index, (uintptr_t)function->plain, function, module);
+    if (function->flags & TC_FUNCTION_INVARIANT)
+      add_to_list(&index->invariants, function, module);
+  }
+  for (size_t i = 0; i < module->global_count; i++)
+    index_global(index, &module->globals[i], module);
+  for (int side = 0; side < TC_SIDES; side++) {
+    for (const struct tc_type *const *type = module->structs[side]; *type; type++) {
+      add_entry(index, tc_mix_text(STRUCT_NAMED + side, tc_name_at(&(*type)->name)), *type, module);
+    }
+  }
+}
+
+static struct tc_index *build_index(void) {
+  struct tc_index *index = tc_keep(sizeof *index);
+  index->module_count = modules.count;
+  index->modules = tc_keep(modules.count * sizeof(void *));
+  tc_copy((void *)index->modules, modules.items, modules.count * sizeof(void *));
+  size_t entries = 0;
+  size_t globals = 0;
+  for (size_t i = 0; i < modules.count; i++) {
+    const struct tc_module *module = index->modules[i];
+    entries += 2 * module->function_count + module->global_count;
+    globals += TC_SIDES * module->global_count;
+    for (int side = 0; side < TC_SIDES; side++)
+      for (const struct tc_type *const *type = module->structs[side]; *type; type++)
+        entries++;
+  }
+  index->entries = tc_keep(entries * sizeof *index->entries);
+  index->globals = tc_keep(globals * sizeof *index->globals);
+  for (size_t i = 0; i < modules.count; i++)
+    index_module(index, index->modules[i]);
+  tc_sort_by_address(index->globals, index->global_count, sizeof *index->globals);
+  return index;
+}
+
+const struct tc_index *tc_index(void) {
+  const struct tc_index *index = current;
+  if (LIKELY(index))
+    return index;
+  tc_lock();
+  index = current ? current : build_index();
+  current = index;
+  tc_unlock();
+  return index;
+}
+
+static const struct tc_entry *entries_under(uint64_t key) {
+  const struct tc_index *index = tc_index();
+  uint32_t first = tc_table_get(&index->keys, key);
+  return first ? &index->entries[first - 1] : NULL;
+}
+
+const struct tc_entry *tc_functions_at(tc_code *plain) {
+  return entries_under((uintptr_t)plain);
+}
+
+const struct tc_entry *tc_functions_named(const char *name) {
+  return entries_under(tc_mix_text(FUNCTION_NAMED, name));
+}
+
+const struct tc_entry *tc_globals_named(const char *symbol) {
+  return entries_under(tc_mix_text(GLOBAL_NAMED, symbol));
+}
+
+/* Two files may each have a struct of this name; then nothing says which one is meant. */
+const struct tc_type *tc_complete_type(const struct tc_type *type, enum tc_side side) {
+  if (!type || type->kind != TC_OPAQUE)
+    return type;
+  const struct tc_entry *first =
+      entries_under(tc_mix_text(STRUCT_NAMED + side, tc_name_at(&type->name)));
+  for (const struct tc_entry *other = first; other; other = other->next) {
+    const struct tc_type *a = first->record;
+    const struct tc_type *b = other->record;
+    if (a->size != b->size || a->member_count != b->member_count)
+      return type;
+  }
+  return first ? first->record : type;
+}
+
+const struct tc_placed_global *tc_global_around(uintptr_t address) {
+  const struct tc_index *index = tc_index();
+  size_t count =
+      tc_count_up_to(index->globals, index->global_count, sizeof *index->globals, address);
+  const struct tc_placed_global *placed = count ? &index->globals[count - 1] : NULL;
+  return placed && address - placed->address < placed->global->side[placed->side].size ? placed
+                                                                                       : NULL;
+}
+
+void *tc_address_of(const struct tc_global *global, enum tc_side side) {
+  void *address = global->side[side].address;
+  return address && global->flags & TC_GLOBAL_THREAD_LOCAL ? ((void *(*)(void))address)() : address;
+}
+
+bool tc_old_revision_has(const struct tc_global *global) {
+  if (global->side[TC_OLD].initial_value)
+    return true;
+  for (const struct tc_entry *entry = tc_globals_named(global->symbol); entry;
+       entry = entry->next) {
+    const struct tc_global *moved = entry->record;
+    if (moved->side[TC_OLD].initial_value && !moved->side[TC_NEW].initial_value)
+      return true;
+  }
+  return false;
+}
+
+bool tc_is_old_constant(const void *address) {
+  const struct tc_placed_global *placed = tc_global_around((uintptr_t)address);
+  return placed && placed->side == TC_OLD;
+}
+
+struct segment_search {
+  uintptr_t address;
+  size_t objects_passed;
+  bool is_read_only;
+};
+
+static int search_segments(struct dl_phdr_info *object, size_t size, void *data) {
+  (void)size;
+  struct segment_search *search = data;
+  bool found = false;
+  for (int i = 0; i < object->dlpi_phnum; i++) {
+    const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+    if (search->address - (object->dlpi_addr + segment->p_vaddr) >= segment->p_memsz)
+      continue;
+    found |= segment->p_type == PT_LOAD;
+    search->is_read_only |= segment->p_type == PT_GNU_RELRO ||
+                            (segment->p_type == PT_LOAD && !(segment->p_flags & (PF_W | PF_X)));
+  }
+  search->objects_passed += !found;
+  return found;
+}
+
+static struct segment_search segment_of(const void *address) {
+  struct segment_search search = {.address = (uintptr_t)address};
+  dl_iterate_phdr(search_segments, &search);
+  return search;
+}
+
+bool tc_is_read_only(const void *address) {
+  return segment_of(address).is_read_only;
+}
+
+void __twincall_register(const struct tc_module *module) {
+  if (module->abi_version != TC_ABI_VERSION)
+    tc_die("this program was built with another version of twincall; rebuild it");
+  tc_lock();
+  const struct tc_module **entry = tc_vector_push(&modules, sizeof(void *));
+  if (!entry)
+    tc_die("out of memory");
+  *entry = module;
+  for (size_t i = 0; i < module->target_count; i++)
+    module->targets[i]->tally = tc_tally_for(module->targets[i]);
+  for (size_t i = 0; i < module->function_count; i++)
+    tc_registry_has_invariants |= module->functions[i].flags & TC_FUNCTION_INVARIANT;
+  current = NULL;
+  tc_registry_age++;
+  tc_unlock();
+}
+
+/* The main program's destructors run first at exit, and from then on nothing is unmapped. */
+void __twincall_unregister(const struct tc_module *module) {
+  is_exiting = is_exiting || segment_of(module).objects_passed == 0;
+  if (is_exiting)
+    return;
+  tc_lock();
+  tc_settle_targets();
+  const struct tc_module **all = modules.items;
+  for (size_t i = 0; i < modules.count; i++)
+    if (all[i] == module)
+      all[i] = all[--modules.count];
+  tc_forget_imports();
+  current = NULL;
+  tc_registry_age++;
+  tc_unlock();
+}

@@ -1,0 +1,261 @@
+/* What a running side can tell the runtime, from its clones or from a libc model. */
+#include "asan.h"
+#include "machine.h"
+#include "options.h"
+#include "registry.h"
+#include "text.h"
+#include "thread.h"
+
+#include <errno.h>
+#include <setjmp.h>
+
+enum tc_mode tc_mode(void) {
+  _Static_assert((int)TC_LIVE == (int)TC_RUNNING_LIVE && (int)TC_REPLAY == (int)TC_RUNNING_REPLAY,
+                 "a running phase is its mode");
+  enum tc_phase phase = tc_this_thread()->phase;
+  return phase == TC_BETWEEN_RUNS ? TC_IDLE : (enum tc_mode)phase;
+}
+
+void tc_end_side(struct tc_thread *thread, enum tc_ending ending) {
+  struct tc_outcome *outcome = tc_running_outcome(thread);
+  outcome->site = tc_next_site(thread);
+  if (thread->phase == TC_RUNNING_REPLAY)
+    tc_end_replay(thread, ending);
+  outcome->ending = ending;
+  if (ending == TC_FAULTED)
+    tc_trace_capture(&thread->trace);
+  if (ending == TC_GAVE_UP || ending == TC_DROPPED)
+    tc_abandon(thread);
+  else
+    tc_conclude(thread);
+}
+
+void tc_give_up(const char *format, ...) {
+  struct tc_thread *thread = tc_this_thread();
+  if (!tc_is_running_side(thread))
+    return;
+  struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
+  tc_print(&reason, "the %s side ", thread->side == TC_OLD ? "old" : "new");
+  va_list arguments;
+  va_start(arguments, format);
+  tc_vprint(&reason, format, arguments);
+  va_end(arguments);
+  tc_end_side(thread, TC_GAVE_UP);
+}
+
+void tc_out_of_room(void) {
+  tc_give_up("writes or allocates more than twincall can hold (journal_mb=%lu)",
+             tc_options.journal_mb);
+}
+
+/* An old side that fills the journal where the new one hardly used it has run away. */
+static void journal_is_full(struct tc_thread *thread) {
+  const struct tc_journal *journal = &thread->journal;
+  if (thread->phase == TC_RUNNING_REPLAY && journal->lines.count >= journal->line_limit &&
+      !tc_journal_lines(journal)[journal->line_limit / 16].live_written)
+    tc_end_replay(thread, TC_HUNG);
+  tc_out_of_room();
+}
+
+void tc_store(void *address, size_t size);
+void tc_store(void *address, size_t size) {
+  struct tc_thread *thread = tc_this_thread();
+  if (UNLIKELY(!tc_is_running_side(thread))) {
+    tc_journal_let_pass(&thread->journal, (uintptr_t)address);
+    return;
+  }
+  if (UNLIKELY(thread->journal.watched - (uintptr_t)address < size) && thread->journal.watched)
+    tc_trace_capture(&thread->trace);
+  if (UNLIKELY(!tc_journal_announce(&thread->journal, (uintptr_t)address, size)))
+    journal_is_full(thread);
+}
+
+void __twincall_store_range(void *address, size_t size) {
+  tc_store(address, size);
+}
+
+void __twincall_store_lanes(void *address, size_t lane_size, uint64_t lanes) {
+  for (; lanes; lanes &= lanes - 1)
+    tc_store((char *)address + __builtin_ctzll(lanes) * lane_size, lane_size);
+}
+
+bool tc_checks_reads(void) {
+  return tc_has_asan();
+}
+
+static bool is_poisoned(const void *address, size_t size) {
+  uintptr_t start = (uintptr_t)address;
+  return size > 0 && (start + size < start || __asan_region_is_poisoned((void *)address, size));
+}
+
+void tc_will_read(const void *address, size_t size) {
+  if (tc_has_asan() && is_poisoned(address, size))
+    tc_fault("AddressSanitizer: bad read");
+}
+
+void tc_will_read_string(const char *text, size_t limit) {
+  if (!tc_has_asan() || !tc_is_running_side(tc_this_thread()))
+    return;
+  size_t length = 0;
+  while (length < limit && ((const volatile char *)text)[length++])
+    continue;
+  tc_will_read(text, length);
+}
+
+void tc_will_write(void *address, size_t size) {
+  if (tc_has_asan() && is_poisoned(address, size))
+    tc_fault("AddressSanitizer: bad write");
+  tc_store(address, size);
+}
+
+void __twincall_access(const void *address, size_t size) {
+  if (is_poisoned(address, size))
+    tc_fault("AddressSanitizer: bad access");
+}
+
+void __twincall_disjoint(const void *to, const void *from, size_t size) {
+  if (to != from &&
+      ((uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size))
+    tc_fault("AddressSanitizer: memcpy of overlapping ranges");
+}
+
+void tc_ignore_range(const void *address, size_t size) {
+  struct tc_thread *thread = tc_this_thread();
+  if (!tc_is_running_side(thread) || tc_is_on_stack(address))
+    return;
+  /* A loop asks for the same few again and again. */
+  const struct tc_range *ranges = thread->ignored.items;
+  for (size_t i = thread->ignored.count, seen = 0; i-- > 0 && seen++ < 8;)
+    if (ranges[i].start == (uintptr_t)address && ranges[i].size >= size)
+      return;
+  struct tc_range *range = tc_vector_push(&thread->ignored, sizeof *range);
+  if (range)
+    *range = (struct tc_range){(uintptr_t)address, size};
+  else
+    tc_out_of_room();
+}
+
+void tc_synchronise(const char *what) {
+  if (tc_other_threads_run())
+    tc_give_up("synchronises with other running threads (%s)", what);
+}
+
+void __twincall_atomic(void) {
+  tc_synchronise("an atomic or volatile access");
+}
+
+static void end_with(enum tc_ending ending, const char *what, int value) {
+  struct tc_thread *thread = tc_this_thread();
+  if (!tc_is_running_side(thread))
+    return;
+  tc_running_outcome(thread)->what = what;
+  tc_running_outcome(thread)->value = value;
+  tc_end_side(thread, ending);
+}
+
+void tc_fault(const char *what) {
+  end_with(TC_FAULTED, what, 0);
+}
+
+void __twincall_fault(const char *what) {
+  tc_fault(what);
+}
+
+void tc_exit(const char *function, int status) {
+  end_with(TC_EXITED, function, status);
+}
+
+void __twincall_drop(void) {
+  end_with(TC_DROPPED, NULL, 0);
+}
+
+void tc_longjmp(const void *jump_buffer, int value) {
+  struct tc_thread *thread = tc_this_thread();
+  uintptr_t stack = tc_unscramble(((const uintptr_t *)jump_buffer)[TC_JUMP_STACK]);
+  if (!tc_is_running_side(thread) || tc_is_on_stack((void *)stack))
+    return;
+  tc_running_outcome(thread)->goal[0] = stack;
+  tc_running_outcome(thread)->goal[1] =
+      tc_unscramble(((const uintptr_t *)jump_buffer)[TC_JUMP_PLACE]);
+  end_with(TC_JUMPED, "longjmp", value ? value : 1);
+}
+
+/* What setjmp saves is the side's own registers and stack addresses. */
+void __twincall_setjmp(void *jump_buffer) {
+  tc_store(jump_buffer, sizeof(jmp_buf));
+  tc_ignore_range(jump_buffer, sizeof(jmp_buf));
+}
+
+void __twincall_undefined(const char *what) {
+  struct tc_thread *thread = tc_this_thread();
+  if (!tc_is_running_side(thread) || tc_running_outcome(thread)->undefined)
+    return;
+  tc_running_outcome(thread)->undefined = what;
+  tc_running_outcome(thread)->undefined_site = tc_next_site(thread);
+}
+
+void __twincall_set_errno(int value) {
+  struct tc_thread *thread = tc_this_thread();
+  if (tc_is_running_side(thread)) {
+    tc_running_outcome(thread)->stored_errno = value;
+    tc_running_outcome(thread)->errno_site = tc_next_site(thread);
+  }
+  errno = value;
+}
+
+void __twincall_caveat(uint32_t caveat, const char *reason) {
+  struct tc_thread *thread = tc_this_thread();
+  if (caveat == TC_STOPS_CALL)
+    tc_give_up("%s", reason);
+  else if (caveat == TC_VOIDS_DIFFERENCE)
+    thread->doubt = reason;
+  else
+    thread->unchecked = reason;
+}
+
+void __twincall_expect(const void *bound, const void *linked, const char *reason) {
+  if (!linked || bound != linked)
+    tc_give_up("%s", reason);
+}
+
+void __twincall_relaid(const void *object, uint32_t caveat, const char *reason) {
+  struct tc_thread *thread = tc_this_thread();
+  if (!object || tc_is_on_stack(object) || tc_is_old_constant(object))
+    return;
+  const char *result = thread->target->flags & TC_RESULT_IN_MEMORY ? *(char **)thread->frame : NULL;
+  if (tc_heap_is_fresh(&thread->heap, object) ||
+      (result && (size_t)((const char *)object - result) < thread->target->result_size))
+    thread->relaid = reason;
+  else
+    __twincall_caveat(caveat, reason);
+}
+
+void *__twincall_enter(struct tc_function *function) {
+  struct tc_thread *thread = tc_this_thread();
+  if (thread->phase != TC_RUNNING_LIVE || tc_table_get(&thread->entered_set, (uintptr_t)function))
+    return function;
+  struct tc_function **entry = tc_vector_push(&thread->entered, sizeof(void *));
+  if (entry)
+    *entry = function;
+  if (!entry || !tc_table_put(&thread->entered_set, (uintptr_t)function, 1))
+    tc_out_of_room();
+  return function;
+}
+
+void *tc_scratch(size_t size) {
+  struct tc_thread *thread = tc_this_thread();
+  bool fits = size <= (tc_options.journal_mb << 20) &&
+              thread->scratch.total + size <= 2 * (tc_options.journal_mb << 20);
+  void *block = fits ? tc_arena_take(&thread->scratch, size) : NULL;
+  if (!block)
+    tc_out_of_room();
+  return block;
+}
+
+uint32_t tc_site(void) {
+  return tc_next_site(tc_this_thread());
+}
+
+struct tc_effects **tc_effects_slot(void) {
+  return &tc_this_thread()->effects;
+}

@@ -1,0 +1,31 @@
+#ifndef TWINCALL_STACK_TRACE_H
+#define TWINCALL_STACK_TRACE_H
+
+#include "text.h"
+
+#include <stdbool.h>
+
+enum { TC_TRACE_DEPTH = 40, TC_NAME_BYTES = 256 };
+
+struct tc_trace {
+  int depth;
+  const void *fault; /* the frame that a signal interrupted, if any */
+  void *frames[TC_TRACE_DEPTH];
+};
+
+struct tc_place {
+  char function[TC_NAME_BYTES];
+  char file[4 * TC_NAME_BYTES];
+  unsigned line; /* 0 if it is not known */
+};
+
+void tc_trace_capture(struct tc_trace *trace);
+
+/* Calls back for each frame of the program, inlined ones too, from the innermost. Frames of the
+ * runtime and of libc above them are left out. `within_call` stops where the twin call begins;
+ * otherwise the frames start there. */
+typedef void tc_frame_visitor(const struct tc_place *place, void *context);
+void tc_trace_resolve(const struct tc_trace *trace, bool within_call, tc_frame_visitor *visit,
+                      void *context);
+
+#endif

@@ -1,0 +1,249 @@
+/* The life of the process: options at its start; verdicts and the exit status at its end. */
+#include "options.h"
+#include "registry.h"
+#include "report.h"
+#include "thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum verdict { PLAUSIBLE, INCONCLUSIVE, DIVERGED };
+static const char *const verdict_names[] = {"plausible", "inconclusive", "diverged"};
+
+enum { BAD_USAGE = 2, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
+
+static struct tc_tally *tallies;
+static struct tc_tally **tallies_end = &tallies;
+static struct tc_table tallies_by_place;
+static struct tc_vector all_tallies;
+static pid_t owner; /* the child of a vfork shares our memory, and must leave it alone */
+static bool is_forked;
+static uint64_t settled_at = UINT64_MAX;
+static uint64_t summarised_at = UINT64_MAX;
+
+void tc_die(const char *message) {
+  char buffer[2 * TC_TALLY_TEXT];
+  struct tc_text text = tc_text_in(buffer, sizeof buffer);
+  tc_print(&text, "twincall: %s\n", message);
+  tc_say(&text);
+  _exit(BAD_USAGE);
+}
+
+/* A marked function in a header is one target, however many files include it. */
+struct tc_tally *tc_tally_for(const struct tc_target *target) {
+  const char *slash = strrchr(target->file, '/');
+  uint64_t place = tc_mix(tc_mix_text(target->function->body, slash ? slash + 1 : target->file),
+                          tc_mix_text(target->line, target->name));
+  uint32_t position = tc_table_get(&tallies_by_place, place);
+  if (position)
+    return ((struct tc_tally **)all_tallies.items)[position - 1];
+  struct tc_tally *tally = tc_keep(sizeof *tally);
+  tally->name = strcpy(tc_keep(strlen(target->name) + 1), target->name);
+  tally->place = place;
+  struct tc_tally **entry = tc_vector_push(&all_tallies, sizeof(void *));
+  if (!entry || !tc_table_put(&tallies_by_place, place, all_tallies.count))
+    tc_die("out of memory");
+  *entry = *tallies_end = tally;
+  tallies_end = &tally->next;
+  return tally;
+}
+
+void tc_count_inconclusive(struct tc_tally *tally, const char *reason) {
+  if (tc_count(tally, TC_INCONCLUSIVE_CALLS) == 0) {
+    struct tc_text text = tc_text_in(tally->reason, sizeof tally->reason);
+    tc_print(&text, "%s", reason);
+  }
+}
+
+static uint64_t total(enum tc_counter counter) {
+  uint64_t sum = 0;
+  for (const struct tc_tally *tally = tallies; tally; tally = tally->next)
+    sum += tally->counts[counter];
+  return sum;
+}
+
+static void settle(const struct tc_module *module, const struct tc_target *target) {
+  struct tc_tally *tally = target->tally;
+  struct tc_text reason = tc_text_in(tally->unexercised, sizeof tally->unexercised);
+  if (target->obstacle)
+    tc_print(&reason, "%s", target->obstacle);
+  else
+    tc_find_unexercised(module, target, tally->counts[TC_ALL_CALLS] > 0, &reason);
+}
+
+void tc_settle_targets(void) {
+  /* Files go one by one at exit; what the first saw of the call graph is the most complete. */
+  uint64_t moment = total(TC_ALL_CALLS) + (all_tallies.count << 48);
+  if (settled_at == moment)
+    return;
+  settled_at = moment;
+  const struct tc_index *index = tc_index();
+  for (size_t i = 0; i < index->module_count; i++)
+    for (size_t j = 0; j < index->modules[i]->target_count; j++)
+      settle(index->modules[i], index->modules[i]->targets[j]);
+}
+
+static const char *reason_of(const struct tc_tally *tally) {
+  const uint64_t *counts = tally->counts;
+  uint64_t faults = counts[TC_FIXED_FAULTS] + counts[TC_PREEXISTING_FAULTS];
+  uint64_t judged = counts[TC_COMPARED_CALLS] + faults + counts[TC_DROPPED_CALLS];
+  if (counts[TC_INCONCLUSIVE_CALLS])
+    return tally->reason;
+  if (counts[TC_ALL_CALLS] && !counts[TC_COMPARED_CALLS] && judged)
+    return faults ? "the old side faulted or hung on every call"
+                  : "twincall_assume dropped every call";
+  if (judged < (counts[TC_ALL_CALLS] + tc_options.sample - 1) / tc_options.sample)
+    return "a call had not ended when the program did";
+  return *tally->unexercised ? tally->unexercised : NULL;
+}
+
+static enum verdict verdict_of(const struct tc_tally *tally) {
+  if (tally->findings)
+    return DIVERGED;
+  return reason_of(tally) ? INCONCLUSIVE : PLAUSIBLE;
+}
+
+static enum verdict overall_verdict(void) {
+  enum verdict worst = tallies ? PLAUSIBLE : INCONCLUSIVE;
+  for (const struct tc_tally *tally = tallies; tally; tally = tally->next)
+    worst = verdict_of(tally) > worst ? verdict_of(tally) : worst;
+  return worst;
+}
+
+static void print_target_json(struct tc_text *line, const struct tc_tally *tally) {
+  static const char *const keys[TC_COUNTERS] = {"calls", "runs",        "inconclusive",
+                                                "fixed", "preexisting", "dropped"};
+  tc_print(line, "{\"name\":");
+  tc_print_json(line, tally->name);
+  tc_print(line, ",\"verdict\":\"%s\"", verdict_names[verdict_of(tally)]);
+  for (int i = 0; i < TC_COUNTERS; i++)
+    tc_print(line, ",\"%s\":%lu", keys[i], tally->counts[i]);
+  tc_print(line, ",\"reason\":");
+  if (reason_of(tally))
+    tc_print_json(line, reason_of(tally));
+  else
+    tc_print(line, "null");
+  tc_print(line, "}");
+}
+
+static void log_summary(struct tc_text *line) {
+  tc_print(line, "{\"event\":\"summary\",\"schema\":1,\"verdict\":\"%s\",\"runs\":%lu,\"pid\":%d",
+           verdict_names[overall_verdict()], total(TC_COMPARED_CALLS), getpid());
+  tc_print(line, ",\"targets\":[");
+  for (const struct tc_tally *tally = tallies; tally; tally = tally->next) {
+    print_target_json(line, tally);
+    tc_print(line, "%s", tally->next ? "," : "");
+  }
+  tc_print(line, "]}\n");
+  tc_log(line);
+}
+
+static void print_target(struct tc_text *text, const struct tc_tally *tally) {
+  const uint64_t *counts = tally->counts;
+  tc_print(text, "  %s: %s, %lu of %lu calls compared", tally->name,
+           verdict_names[verdict_of(tally)], counts[TC_COMPARED_CALLS], counts[TC_ALL_CALLS]);
+  if (tally->findings)
+    tc_print(text, ", %lu finding%s", tally->findings, tally->findings == 1 ? "" : "s");
+  if (counts[TC_FIXED_FAULTS] || counts[TC_PREEXISTING_FAULTS])
+    tc_print(text, "; the old side faulted: %lu fixed, %lu preexisting", counts[TC_FIXED_FAULTS],
+             counts[TC_PREEXISTING_FAULTS]);
+  tc_print(text, reason_of(tally) ? "; %s\n" : "\n", reason_of(tally));
+}
+
+static void print_summary(struct tc_text *text) {
+  static const enum tc_style styles[] = {TC_GREEN, TC_YELLOW, TC_RED};
+  enum verdict verdict = overall_verdict();
+  if (verdict == PLAUSIBLE && !tc_options.prints_summary &&
+      total(TC_FIXED_FAULTS) + total(TC_PREEXISTING_FAULTS) == 0)
+    return;
+  tc_print(text, "==%d==twincall: %s%s%s%s\n", getpid(), tc_style(styles[verdict]),
+           verdict_names[verdict], tc_style(TC_PLAIN_TEXT),
+           tallies ? "" : ": no function of this program is marked TWINCALL_DIFF");
+  for (const struct tc_tally *tally = tallies; tally; tally = tally->next)
+    print_target(text, tally);
+  tc_say(text);
+}
+
+/* A child that compared nothing has nothing to add to its parent's summary. */
+void tc_write_summary(void) {
+  if (getpid() != owner)
+    return;
+  tc_lock();
+  uint64_t calls = total(TC_ALL_CALLS);
+  size_t size = (all_tallies.count + 1) * BYTES_FOR_A_TARGET;
+  char *buffer = summarised_at != calls && (calls || !is_forked) ? tc_map_pages(size) : NULL;
+  if (buffer) {
+    summarised_at = calls;
+    tc_settle_targets();
+    struct tc_text text = tc_text_in(buffer, size);
+    print_summary(&text);
+    text = tc_text_in(buffer, size);
+    log_summary(&text);
+    tc_unmap_pages(buffer, size);
+  }
+  tc_unlock();
+}
+
+static bool has_diverged(void) {
+  for (const struct tc_tally *tally = tallies; tally; tally = tally->next)
+    if (tally->findings)
+      return true;
+  return false;
+}
+
+static int final_status(int status) {
+  return (status & 0xff) == 0 && getpid() == owner && has_diverged() ? (int)tc_options.exit_code
+                                                                     : status;
+}
+
+void __twincall_exit_now(int status) {
+  tc_write_summary();
+  _exit(final_status(status));
+}
+
+void tc_halt_if_diverged(void) {
+  if (!has_diverged())
+    return;
+  (void)fflush(NULL);
+  __twincall_exit_now(0);
+}
+
+/* It is registered before any of the program's handlers, and so runs after them. glibc lets a
+ * handler call exit again, and then goes on with the rest under the new status. */
+static void at_exit(int status, void *unused) {
+  (void)unused;
+  tc_write_summary();
+  if (final_status(status) != status)
+    exit(final_status(status));
+}
+
+static void start_anew_in_child(void) {
+  owner = getpid();
+  is_forked = true;
+  settled_at = summarised_at = UINT64_MAX;
+  tc_forget_findings();
+  for (struct tc_tally *tally = tallies; tally; tally = tally->next) {
+    memset(tally->counts, 0, sizeof tally->counts);
+    tally->findings = 0;
+  }
+}
+
+__attribute__((constructor)) static void start(void) {
+  int error = errno;
+  const char *text = getenv("TWINCALL_OPTIONS");
+  char buffer[TC_TALLY_TEXT];
+  struct tc_text problem = tc_text_in(buffer, sizeof buffer);
+  tc_print(&problem, "TWINCALL_OPTIONS: ");
+  if (!tc_options_parse(&tc_options, text ? text : "", &problem))
+    tc_die(buffer);
+  if (tc_log(&(struct tc_text){0}) != 0)
+    _exit(BAD_USAGE);
+  owner = getpid();
+  on_exit(at_exit, NULL);
+  pthread_atfork(NULL, NULL, start_anew_in_child);
+  errno = error;
+}

@@ -1,0 +1,137 @@
+/* Compares layouts. Built into the pass too, which warns early about what the runtime would find.
+ */
+#include "types.h"
+
+#include <string.h>
+
+enum { SEEN_SLOTS = 2048, MAX_POINTER_DEPTH = 256 };
+
+/* Pointers make type graphs cyclic; a struct that was entered once is taken to fit. */
+struct fit_walk {
+  enum tc_depth depth;
+  unsigned pointer_depth;
+  unsigned seen_count;
+  const struct tc_type *seen[SEEN_SLOTS];
+};
+
+static enum tc_fit fit(struct fit_walk *walk, const struct tc_type *old, const struct tc_type *new);
+
+const struct tc_member *tc_member_named(const struct tc_type *type, const char *name) {
+  const struct tc_member *members = tc_members_of(type);
+  for (uint32_t i = 0; i < type->member_count; i++)
+    if (strcmp(tc_name_at(&members[i].name), name) == 0)
+      return &members[i];
+  return NULL;
+}
+
+bool tc_has_open_end(const struct tc_type *type) {
+  if (type->kind != TC_STRUCT || type->member_count == 0)
+    return false;
+  const struct tc_type *last = tc_type_of(&tc_members_of(type)[type->member_count - 1]);
+  return last && last->kind == TC_ARRAY && tc_target_of(last) &&
+         last->size <= tc_target_of(last)->size;
+}
+
+size_t tc_room_of_member(const struct tc_type *type, uint32_t index, size_t room) {
+  const struct tc_member *member = &tc_members_of(type)[index];
+  size_t start = member->position / 8;
+  size_t left = room > start ? room - start : 0;
+  if (member->bit_width)
+    return (member->position % 8 + member->bit_width + 7) / 8;
+  bool runs_on = index + 1 == type->member_count && tc_has_open_end(type);
+  return runs_on || left < tc_type_of(member)->size ? left : tc_type_of(member)->size;
+}
+
+static enum tc_fit worse(enum tc_fit a, enum tc_fit b) {
+  return a > b ? a : b;
+}
+
+static bool first_visit(struct fit_walk *walk, const struct tc_type *type) {
+  if (walk->seen_count == SEEN_SLOTS - 1)
+    return false;
+  size_t slot = (uintptr_t)type / sizeof *type % SEEN_SLOTS;
+  for (; walk->seen[slot]; slot = (slot + 1) % SEEN_SLOTS)
+    if (walk->seen[slot] == type)
+      return false;
+  walk->seen[slot] = type;
+  walk->seen_count++;
+  return true;
+}
+
+static bool is_integer(const struct tc_type *type) {
+  return type->kind == TC_BOOL || type->kind == TC_CHAR || type->kind == TC_SIGNED ||
+         type->kind == TC_UNSIGNED || type->kind == TC_ENUM;
+}
+
+static enum tc_fit fit_enumerators(const struct tc_type *old, const struct tc_type *new) {
+  const struct tc_member *before = tc_members_of(old);
+  for (uint32_t i = 0; i < old->member_count; i++) {
+    const struct tc_member *now = tc_member_named(new, tc_name_at(&before[i].name));
+    /* The last one may only count the others, and then it moves whenever one is added. */
+    if (now && now->position != before[i].position)
+      return i + 1 == old->member_count ? TC_FITS_RENAMED : TC_DOES_NOT_FIT;
+  }
+  return TC_FITS;
+}
+
+static enum tc_fit fit_fields(struct fit_walk *walk, const struct tc_type *old,
+                              const struct tc_type *new) {
+  if (old->member_count != new->member_count)
+    return TC_DOES_NOT_FIT;
+  enum tc_fit result = TC_FITS;
+  for (uint32_t i = 0; i < old->member_count && result != TC_DOES_NOT_FIT; i++) {
+    const struct tc_member *before = &tc_members_of(old)[i];
+    const struct tc_member *now = &tc_members_of(new)[i];
+    const char *name = tc_name_at(&before->name);
+    if (strcmp(name, tc_name_at(&now->name)) != 0) {
+      const struct tc_member *moved = tc_member_named(new, name);
+      now = moved ? moved : now;
+      result = moved ? result : TC_FITS_RENAMED;
+    }
+    if (before->position != now->position || before->bit_width != now->bit_width)
+      return TC_DOES_NOT_FIT;
+    result = worse(result, fit(walk, tc_type_of(before), tc_type_of(now)));
+  }
+  return result;
+}
+
+static enum tc_fit fit_pointees(struct fit_walk *walk, const struct tc_type *old,
+                                const struct tc_type *new) {
+  if (walk->depth == TC_SHALLOW || walk->pointer_depth == MAX_POINTER_DEPTH || !old || !new)
+    return TC_FITS;
+  if (old->kind == TC_STRUCT && !first_visit(walk, old))
+    return TC_FITS;
+  walk->pointer_depth++;
+  enum tc_fit result = fit(walk, old, new);
+  walk->pointer_depth--;
+  return result;
+}
+
+static enum tc_fit fit(struct fit_walk *walk, const struct tc_type *old,
+                       const struct tc_type *new) {
+  if (!old || !new || old->kind == TC_OPAQUE || new->kind == TC_OPAQUE)
+    return TC_FITS;
+  if (old->size != new->size)
+    return TC_DOES_NOT_FIT;
+  if (old->kind != new->kind)
+    return is_integer(old) && is_integer(new) ? TC_FITS : TC_DOES_NOT_FIT;
+  switch (old->kind) {
+  case TC_ENUM:
+    return fit_enumerators(old, new);
+  case TC_POINTER:
+    return fit_pointees(walk, tc_target_of(old), tc_target_of(new));
+  case TC_ARRAY:
+    return fit(walk, tc_target_of(old), tc_target_of(new));
+  case TC_STRUCT:
+  case TC_UNION:
+    return fit_fields(walk, old, new);
+  default:
+    return TC_FITS;
+  }
+}
+
+enum tc_fit tc_type_fit(const struct tc_type *old_type, const struct tc_type *new_type,
+                        enum tc_depth depth) {
+  struct fit_walk walk = {.depth = depth};
+  return fit(&walk, old_type, new_type);
+}

@@ -1,0 +1,98 @@
+/* Source types as the pass writes them and the runtime reads them. A table is one block of bytes
+ * whose references are relative to where they stand, so it needs no relocations. */
+#ifndef TWINCALL_TYPES_H
+#define TWINCALL_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int32_t tc_reference; /* bytes from this field to its target; 0 for none */
+
+enum tc_type_kind {
+  TC_OPAQUE, /* declared, but not defined in this file */
+  TC_IGNORED,
+  TC_BOOL,
+  TC_CHAR, /* plain char, the one that strings are made of */
+  TC_SIGNED,
+  TC_UNSIGNED,
+  TC_FLOAT,    /* float, double or the x87 long double */
+  TC_ENUM,     /* members are the enumerators */
+  TC_POINTER,  /* target is none for void */
+  TC_FUNCTION, /* target is the result, members are the parameters */
+  TC_ARRAY,    /* size is 0 if it has no stated length */
+  TC_STRUCT,
+  TC_UNION,
+};
+
+enum tc_type_flag {
+  TC_HOLDS_POINTERS = 1 << 0,
+  TC_TARGET_IS_CONST = 1 << 1,
+  TC_IS_VARIADIC = 1 << 2,
+};
+
+struct tc_type {
+  uint64_t size;
+  uint16_t kind;
+  uint16_t flags;
+  uint32_t member_count;
+  tc_reference name;
+  tc_reference target;
+  tc_reference members;
+};
+
+enum tc_member_flag {
+  TC_MEMBER_IGNORED = 1 << 0,
+  TC_MEMBER_INDIRECT = 1 << 1, /* a parameter whose slot holds the address of its value */
+};
+
+struct tc_member {
+  int64_t position; /* in bits, from the start of the struct or argument frame; an enum's value */
+  tc_reference name;
+  tc_reference type;
+  uint32_t bit_width; /* 0 unless it is a bit-field */
+  uint32_t flags;
+};
+
+static inline const void *tc_follow(const tc_reference *reference) {
+  return *reference ? (const char *)reference + *reference : NULL;
+}
+
+static inline const char *tc_name_at(const tc_reference *reference) {
+  return *reference ? tc_follow(reference) : "";
+}
+
+static inline const struct tc_type *tc_target_of(const struct tc_type *type) {
+  return tc_follow(&type->target);
+}
+
+static inline const struct tc_member *tc_members_of(const struct tc_type *type) {
+  return tc_follow(&type->members);
+}
+
+static inline const struct tc_type *tc_type_of(const struct tc_member *member) {
+  return tc_follow(&member->type);
+}
+
+const struct tc_member *tc_member_named(const struct tc_type *type, const char *name);
+
+/* A struct that ends in an array of at most one element, which may run on to the end of its block.
+ */
+bool tc_has_open_end(const struct tc_type *type);
+
+/* The bytes that a member takes up in a struct that has `room` bytes. */
+size_t tc_room_of_member(const struct tc_type *type, uint32_t index, size_t room);
+
+/* Can code written for one type use memory that was laid out for the other? */
+enum tc_fit {
+  TC_FITS,
+  TC_FITS_RENAMED, /* same shape, but a field has another name and so perhaps another meaning */
+  TC_DOES_NOT_FIT,
+};
+
+enum tc_depth { TC_SHALLOW, TC_THROUGH_POINTERS };
+
+enum tc_fit tc_type_fit(const struct tc_type *old_type, const struct tc_type *new_type,
+                        enum tc_depth depth);
+
+#endif
