@@ -118,14 +118,19 @@ void bridge_each_type(LLVMModuleRef module, bridge_type_visitor *visit, void *co
 }
 
 void bridge_each_local(LLVMValueRef function, bridge_local_visitor *visit, void *context) {
+  SmallPtrSet<const DILocalVariable *, 16> seen;
   const auto report = [&](const auto &declaration) {
-    visit(wrap(declaration.getVariable()), wrap(declaration.getAddress()), context);
+    if (seen.insert(declaration.getVariable()).second)
+      visit(wrap(declaration.getVariable()), wrap(declaration.getAddress()), context);
   };
   for (const Instruction &instruction : instructions(unwrap<Function>(function))) {
     for (const DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
-      if (record.getType() == DbgVariableRecord::LocationType::Declare)
+      if (record.getType() != DbgVariableRecord::LocationType::Value)
         report(record);
     if (const auto *declaration = dyn_cast<DbgDeclareInst>(&instruction))
       report(*declaration);
+    // When optimizing, clang has by now turned declarations into assignments.
+    if (const auto *assignment = dyn_cast<DbgAssignIntrinsic>(&instruction))
+      report(*assignment);
   }
 }

@@ -102,6 +102,9 @@ static void route_named_call(struct twin *twin, LLVMValueRef call, struct symbol
     if (is_setjmp(callee->name))
       IR_HOOK(ir, "__twincall_setjmp", ir->nothing, LLVMGetOperand(call, 0));
     set_callee(call, outside_declaration(twin, callee));
+    /* An inline body from glibc's headers would bring in calls that were never routed. */
+    if (!LLVMIsDeclaration(LLVMGetCalledValue(call)))
+      ir_add_attribute(call, "noinline");
     if (strcmp(callee->name, "__errno_location") == 0)
       route_errno_stores(ir, call);
   } else {

@@ -248,7 +248,7 @@ __attribute__((noinline)) static void run_live(struct tc_thread *thread, struct 
   __asm__("" : : "r"(gap));
   uintptr_t stack_top = ((uintptr_t)gap + TC_LINE) / TC_LINE * TC_LINE;
   begin(thread, target, frame, result, stack_top);
-  target->run[TC_NEW](frame, result);
+  tc_live_call(frame, result, target->run[TC_NEW]);
   if (LIKELY(thread->phase == TC_RUNNING_LIVE && thread->live_stack_top == stack_top))
     tc_conclude(thread);
 }

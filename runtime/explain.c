@@ -44,7 +44,8 @@ static bool same_ending(const struct tc_outcome *old, const struct tc_outcome *n
   if (old->ending == TC_JUMPED)
     return old->goal[0] == new->goal[0] && old->goal[1] == new->goal[1];
   /* exit and _exit differ in what they flush and run; _exit and _Exit do not. */
-  return old->ending == TC_RETURNED || strcasecmp(old->what, new->what) == 0;
+  return old->ending == TC_RETURNED ||
+         (old->ending == TC_EXITED ? strcasecmp : strcmp)(old->what, new->what) == 0;
 }
 
 /* Returns whether the two runs got equally far, so that the rest is worth comparing. */
@@ -71,7 +72,7 @@ static bool compare_endings(struct tc_workspace *work) {
                    .path = work->thread->target->name,
                    .value = {buffer[TC_OLD], crashed ? fault : buffer[TC_NEW]},
                    .site = {old->site, is_undefined ? new->undefined_site : new->site}});
-  return !crashed && old->ending == new->ending;
+  return !crashed && old->ending == new->ending && old->ending != TC_THREW;
 }
 
 static void note_returned_string(struct tc_workspace *work, uintptr_t string) {

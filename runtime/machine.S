@@ -20,6 +20,7 @@
 
 /* The frame pointer lets an unwinder find its way back to the first stack. */
 function tc_stack_call
+  .cfi_personality 0x1b, tc_personality
   push %rbp
   .cfi_def_cfa_offset 16
   .cfi_offset %rbp, -16
@@ -49,6 +50,16 @@ function tc_stack_call
   .cfi_def_cfa %rsp, 8
   ret
 end tc_stack_call
+
+function tc_live_call
+  .cfi_personality 0x1b, tc_personality
+  push %rax
+  .cfi_def_cfa_offset 16
+  call *%rdx
+  pop %rax
+  .cfi_def_cfa_offset 8
+  ret
+end tc_live_call
 
 function tc_stack_escape
   mov %rdi, %rbp

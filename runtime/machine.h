@@ -10,6 +10,10 @@ void tc_stack_call(void *a, void *b, void (*function)(void *, void *), void *sta
                    void **way_back);
 _Noreturn void tc_stack_escape(void *way_back);
 
+/* Calls function(a, b) on this stack. As with tc_stack_call, an exception on its way out of the
+ * function meets tc_personality. */
+void tc_live_call(void *a, void *b, void (*function)(void *, void *));
+
 /* Reads a byte. If that faults, the handler must go on at tc_probe_failed. */
 bool tc_probe(const void *address);
 void tc_probe_failed(void);

@@ -54,6 +54,8 @@ static void mark_reached(struct tc_workspace *work, enum tc_side side, size_t st
     ((struct tc_listed_block *)work->blocks.items)[i].is_reached[side] = false;
   if (thread->outcome[side].ending == TC_RETURNED)
     mark_from(&marker, tc_result_at(thread, side), thread->target->result_size);
+  if (thread->outcome[side].ending == TC_THREW)
+    mark_from(&marker, (uintptr_t)thread->outcome[side].goal, WORD);
   for (size_t i = 0; i < thread->journal.lines.count; i++)
     mark_from_line(&marker, &tc_journal_lines(&thread->journal)[i]);
   for (size_t i = 0; i < marker.queue->count; i++) {

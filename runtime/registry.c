@@ -152,18 +152,21 @@ const struct tc_entry *tc_globals_named(const char *symbol) {
 }
 
 /* Two files may each have a struct of this name; then nothing says which one is meant. */
-const struct tc_type *tc_complete_type(const struct tc_type *type, enum tc_side side) {
-  if (!type || type->kind != TC_OPAQUE)
-    return type;
-  const struct tc_entry *first =
-      entries_under(tc_mix_text(STRUCT_NAMED + side, tc_name_at(&type->name)));
+const struct tc_type *tc_struct_named(const char *name, enum tc_side side) {
+  const struct tc_entry *first = entries_under(tc_mix_text(STRUCT_NAMED + side, name));
   for (const struct tc_entry *other = first; other; other = other->next) {
     const struct tc_type *a = first->record;
     const struct tc_type *b = other->record;
     if (a->size != b->size || a->member_count != b->member_count)
-      return type;
+      return NULL;
   }
-  return first ? first->record : type;
+  return first ? first->record : NULL;
+}
+
+const struct tc_type *tc_complete_type(const struct tc_type *type, enum tc_side side) {
+  const struct tc_type *defined =
+      type && type->kind == TC_OPAQUE ? tc_struct_named(tc_name_at(&type->name), side) : NULL;
+  return defined ? defined : type;
 }
 
 const struct tc_placed_global *tc_global_around(uintptr_t address) {

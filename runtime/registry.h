@@ -43,6 +43,8 @@ const struct tc_entry *tc_functions_at(tc_code *plain);
 const struct tc_entry *tc_functions_named(const char *name);
 const struct tc_entry *tc_globals_named(const char *symbol);
 
+const struct tc_type *tc_struct_named(const char *name, enum tc_side side); /* or NULL */
+
 /* The definition of a struct that some file only declares, or else the type itself. */
 const struct tc_type *tc_complete_type(const struct tc_type *type, enum tc_side side);
 

@@ -1,5 +1,6 @@
 /* Runs a side against the record, on a stack of its own, and stops it if it hangs. */
 #include "asan.h"
+#include "exceptions.h"
 #include "machine.h"
 #include "options.h"
 #include "report.h"
@@ -110,6 +111,8 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   /* The flags that fetestexcept reads are the live run's. */
   if (UNLIKELY(_mm_getcsr() != float_state))
     _mm_setcsr(float_state);
+  if (UNLIKELY(thread->has_saved_exceptions))
+    tc_forget_exceptions(thread);
   if (UNLIKELY(thread->replay_started))
     note_duration(thread);
 }

@@ -3,6 +3,7 @@
 
 #include "registry.h"
 
+#include <string.h>
 #include <unistd.h>
 
 enum { REPORT_BYTES = 32 << 10, MOST_CALLERS = 24 };
@@ -27,6 +28,8 @@ void tc_forget_findings(void) {
 struct frame_printer {
   struct tc_text *text;
   int count;
+  bool is_within_call;
+  bool has_passed_main;
   struct tc_place first; /* with a source line */
 };
 
@@ -34,8 +37,11 @@ static void print_frame(const struct tc_place *place, void *context) {
   struct frame_printer *printer = context;
   if (!printer->first.line)
     printer->first = *place;
-  if (printer->count >= MOST_CALLERS)
+  /* Inside a call, a frame without debug information is the thunk that started the side. */
+  bool is_thunk = printer->is_within_call && printer->count > 0 && place->file[0] == '(';
+  if (printer->count >= MOST_CALLERS || printer->has_passed_main || is_thunk)
     return;
+  printer->has_passed_main = strcmp(place->function, "main") == 0;
   tc_print(printer->text, "    #%d %s %s", printer->count++, place->function, place->file);
   tc_print(printer->text, place->line ? ":%u\n" : "\n", place->line);
 }
@@ -54,7 +60,7 @@ static struct tc_place print_origins(struct tc_text *text, const struct tc_findi
   struct tc_place place = {0};
   for (int side = 0; side < TC_SIDES; side++) {
     const char *name = side == TC_OLD ? "old" : "new";
-    struct frame_printer printer = {.text = text};
+    struct frame_printer printer = {.text = text, .is_within_call = true};
     if (finding->origin[side].depth > 0) {
       tc_print(text, "  the %s side %s here:\n", name, deed_of(difference, side));
       tc_trace_resolve(&finding->origin[side], true, print_frame, &printer);

@@ -18,7 +18,11 @@ enum tc_mode tc_mode(void) {
 
 void tc_end_side(struct tc_thread *thread, enum tc_ending ending) {
   struct tc_outcome *outcome = tc_running_outcome(thread);
-  outcome->site = tc_next_site(thread);
+  if (ending == TC_FAULTED && outcome->is_throwing && thread->phase == TC_RUNNING_LIVE) {
+    tc_give_up("lets out an exception that nothing catches");
+    return;
+  }
+  outcome->site = ending == TC_THREW ? outcome->throw_site : tc_next_site(thread);
   if (thread->phase == TC_RUNNING_REPLAY)
     tc_end_replay(thread, ending);
   outcome->ending = ending;

@@ -141,7 +141,7 @@ static void visit_frame(const struct session *session, const char **answer, cons
     visit(&unknown, context);
   struct tc_place place = unknown;
   for (const char *rest; (rest = next_place(*answer, &place)); *answer = rest, place = unknown)
-    if (place.line || place.file[0] == '(')
+    if (strncmp(place.function, "twincall.", strlen("twincall.")) != 0)
       visit(&place, context);
   *answer += **answer == '\n';
 }

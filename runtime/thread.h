@@ -35,6 +35,8 @@ struct tc_outcome {
   const char *undefined; /* the first undefined behaviour that it survived */
   uint32_t undefined_site;
   uint32_t site;
+  uint32_t throw_site;
+  bool is_throwing; /* an exception is on its way out of the side */
   int final_errno;
   int stored_errno; /* the last value that the code itself gave errno */
   uint32_t errno_site;
@@ -43,6 +45,12 @@ struct tc_outcome {
 struct tc_range {
   uintptr_t start;
   size_t size;
+};
+
+/* The C++ library's record of a thread's exceptions. */
+struct tc_exception_state {
+  void *caught;
+  unsigned uncaught;
 };
 
 enum { TC_REASON_BYTES = 400, TC_CALLEE_SLOTS = 256 };
@@ -77,6 +85,9 @@ struct tc_thread {
   uint64_t replay_started;
   uint64_t live_time;
   _Alignas(16) uint8_t replay_result[TC_RESULT_BYTES];
+
+  bool has_saved_exceptions;
+  struct tc_exception_state saved_exceptions;
 
   uint64_t replays;
   bool signals_changed;
