@@ -6,6 +6,8 @@
  * no state of their own. */
 #include "twin.h"
 
+#include <llvm-c/BitReader.h>
+#include <llvm-c/BitWriter.h>
 #include <string.h>
 
 struct pairing {
@@ -201,9 +203,19 @@ static void find_changes(const struct twin *twin) {
   }
 }
 
+/* LLVMCloneModule leaves a table of labels pointing into the original function. */
+static LLVMModuleRef copy_of(LLVMModuleRef module) {
+  LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
+  LLVMModuleRef copy = NULL;
+  if (LLVMParseBitcodeInContext2(LLVMGetModuleContext(module), bitcode, &copy))
+    g_error("cannot read back the module");
+  LLVMDisposeMemoryBuffer(bitcode);
+  return copy;
+}
+
 static void prepare_new_unit(struct twin *twin) {
   g_autofree char *path = source_path_of(twin->ir.module);
-  struct unit *unit = unit_new(LLVMCloneModule(twin->ir.module), TC_NEW, path);
+  struct unit *unit = unit_new(copy_of(twin->ir.module), TC_NEW, path);
   twin->new_unit = unit;
   g_ptr_array_add(twin->units, unit);
   FOR_EACH (struct symbol *, symbol, unit->symbols) {

@@ -167,6 +167,13 @@ static void add_details(struct hasher *hasher, LLVMValueRef instruction) {
   }
 }
 
+/* What __LINE__ leaves in the arguments of a call. */
+static bool is_own_line(LLVMValueRef instruction, LLVMValueRef operand) {
+  return ir_is_call(instruction) && LLVMIsAConstantInt(operand) &&
+         LLVMGetIntTypeWidth(LLVMTypeOf(operand)) <= 64 && LLVMGetDebugLocLine(instruction) > 0 &&
+         LLVMConstIntGetZExtValue(operand) == LLVMGetDebugLocLine(instruction);
+}
+
 static void add_instruction(struct hasher *hasher, LLVMValueRef instruction) {
   const char *callee = ir_callee_name(instruction);
   if (g_str_has_prefix(callee, "llvm.dbg."))
@@ -180,8 +187,12 @@ static void add_instruction(struct hasher *hasher, LLVMValueRef instruction) {
   /* The arguments of these say only where in the source they stand. */
   bool located = strcmp(callee, "__assert_fail") == 0 || g_str_has_prefix(callee, "__ubsan_handle");
   int count = LLVMGetNumOperands(instruction);
-  for (int i = located ? count - 1 : 0; i < count; i++)
-    add_value(hasher, LLVMGetOperand(instruction, i));
+  for (int i = located ? count - 1 : 0; i < count; i++) {
+    if (is_own_line(instruction, LLVMGetOperand(instruction, i)))
+      add_text(hasher, "line", strlen("line"));
+    else
+      add_value(hasher, LLVMGetOperand(instruction, i));
+  }
 
   if (ir_is_call(instruction) && !*callee && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
     g_ptr_array_add(hasher->symbol->indirect_calls, LLVMGetCalledFunctionType(instruction));

@@ -27,6 +27,7 @@ void tc_forget_findings(void) {
 
 struct frame_printer {
   struct tc_text *text;
+  int seen;
   int count;
   bool is_within_call;
   bool has_passed_main;
@@ -37,8 +38,10 @@ static void print_frame(const struct tc_place *place, void *context) {
   struct frame_printer *printer = context;
   if (!printer->first.line)
     printer->first = *place;
-  /* Inside a call, a frame without debug information is the thunk that started the side. */
-  bool is_thunk = printer->is_within_call && printer->count > 0 && place->file[0] == '(';
+  /* Neither the thunk that starts a side nor the shim has debug information. */
+  bool is_thunk = place->file[0] == '(' && tc_options.symbolizes &&
+                  printer->is_within_call == (printer->seen > 0);
+  printer->seen++;
   if (printer->count >= MOST_CALLERS || printer->has_passed_main || is_thunk)
     return;
   printer->has_passed_main = strcmp(place->function, "main") == 0;
