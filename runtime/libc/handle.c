@@ -367,7 +367,8 @@ FILE *tc_attach_stream(struct tc_handle *handle, FILE *stream) {
       stream = tc_scratch(sizeof(FILE));
   }
   tc_state(handle)->stream = stream;
-  tc_state(handle)->layer = TC_STREAM;
+  if (tc_state(handle)->layer == TC_DESCRIPTOR)
+    tc_state(handle)->layer = TC_STREAM;
   bind_in_this_run(stream_binding(stream), handle);
   return stream;
 }

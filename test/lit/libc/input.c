@@ -66,6 +66,15 @@ TWINCALL_DIFF static long measures(const char *path) {
 #endif
 }
 
+// CHECK-DAG: bypasses_stream: plausible
+TWINCALL_DIFF static int bypasses_stream(const char *path) {
+  int word = 0;
+  FILE *file = fopen(path, "r");
+  OLD_NEW(fread(&word, 1, sizeof word, file), read(fileno(file), &word, sizeof word));
+  fclose(file);
+  return word;
+}
+
 // The old side must see the bytes that the new one has overwritten since.
 // CHECK-DAG: increments: plausible
 TWINCALL_DIFF static int increments(const char *path) {
@@ -114,6 +123,7 @@ int main(void) {
       puts(reads_line(file));
   }
   printf("%zu %ld %ld\n", stops_early("text"), measures("text"), measures("missing"));
+  printf("%x\n", bypasses_stream("text"));
   make_file("counter", "8");
   for (int i = 0; i < 3; i++)
     printf("%d\n", increments("counter"));
