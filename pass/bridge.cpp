@@ -7,6 +7,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -16,6 +17,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -171,6 +173,11 @@ void bridge_gather_allocas(LLVMValueRef function) {
   for (Instruction &instruction : make_early_inc_range(make_range(start, entry.end())))
     if (auto *local = dyn_cast<AllocaInst>(&instruction); local && local->isStaticAlloca())
       local->moveBefore(entry, start);
+}
+
+void bridge_promote_to_register(LLVMValueRef local) {
+  DominatorTree dominators(*unwrap<AllocaInst>(local)->getFunction());
+  PromoteMemToReg({unwrap<AllocaInst>(local)}, dominators);
 }
 
 bool bridge_may_write(LLVMValueRef instruction) {

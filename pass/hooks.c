@@ -22,15 +22,36 @@ void keep_registers(LLVMValueRef call) {
   ir_add_attribute(call, "nomerge");
 }
 
-static void build_step(struct ir *ir, LLVMValueRef state, LLVMValueRef before) {
+enum { LOOP_STEPS = 1024 };
+
+static void build_steps(struct ir *ir, LLVMValueRef state, uint64_t steps, LLVMValueRef before) {
   const size_t offset = offsetof(struct tc_inline_state, steps);
   ir_position_before(ir, before);
   LLVMValueRef left =
-      LLVMBuildSub(ir->builder, load_state(ir, state, ir->i64, offset), ir_number(ir, 1), "");
+      LLVMBuildSub(ir->builder, load_state(ir, state, ir->i64, offset), ir_number(ir, steps), "");
   hide_from_sanitizers(ir, LLVMBuildStore(ir->builder, left, ir_build_offset(ir, state, offset)));
   LLVMValueRef spent = LLVMBuildICmp(ir->builder, LLVMIntSLT, left, ir_number(ir, 0), "");
   ir_position_before(ir, bridge_insert_if(spent, before));
   keep_registers(ir_call_hook(ir, "__twincall_tick", ir->nothing, NULL, 0));
+}
+
+/* Loops count in a register, and pass their steps on to the thread's count in batches. */
+static void count_loop_steps(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
+                             const GPtrArray *places) {
+  LLVMValueRef batch = LLVMConstInt(ir->i32, LOOP_STEPS, false);
+  ir_position_at_entry(ir, clone);
+  LLVMValueRef counter = LLVMBuildAlloca(ir->builder, ir->i32, "");
+  LLVMBuildStore(ir->builder, batch, counter);
+  FOR_EACH (LLVMValueRef, place, places) {
+    ir_position_before(ir, place);
+    LLVMValueRef left = LLVMBuildSub(ir->builder, LLVMBuildLoad2(ir->builder, ir->i32, counter, ""),
+                                     LLVMConstInt(ir->i32, 1, false), "");
+    LLVMBuildStore(ir->builder, left, counter);
+    LLVMValueRef rare = bridge_insert_if(LLVMBuildIsNull(ir->builder, left, ""), place);
+    ir_position_before(ir, rare);
+    build_steps(ir, state, LOOP_STEPS, LLVMBuildStore(ir->builder, batch, counter));
+  }
+  bridge_promote_to_register(counter);
 }
 
 static bool may_recurse(LLVMValueRef instruction) {
@@ -62,10 +83,10 @@ void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
         g_ptr_array_add(places, bridge_first_insertion_point(target));
     }
   }
+  if (places->len > 0)
+    count_loop_steps(ir, clone, state, places);
   if (calls)
-    g_ptr_array_add(places, LLVMGetNextInstruction(state));
-  FOR_EACH (LLVMValueRef, place, places)
-    build_step(ir, state, place);
+    build_steps(ir, state, 1, LLVMGetNextInstruction(state));
 }
 
 /* The record's first word is the hook's answer, once it has one that lasts. */

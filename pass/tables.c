@@ -230,13 +230,26 @@ static LLVMValueRef emit_structs(struct twin *twin, enum tc_side side) {
   return emit_rows(&twin->ir, rows, "twincall.structs", true);
 }
 
-static bool has_exit_handlers(LLVMModuleRef module) {
-  static const char *const signs[] = {"atexit", "on_exit", "__cxa_atexit", "at_quick_exit",
-                                      "llvm.global_dtors"};
+static uint64_t module_flags(const struct twin *twin) {
+  static const struct {
+    const char *name;
+    enum tc_module_flag flag;
+  } signs[] = {
+      {"atexit", TC_HAS_EXIT_HANDLERS},
+      {"on_exit", TC_HAS_EXIT_HANDLERS},
+      {"__cxa_atexit", TC_HAS_EXIT_HANDLERS},
+      {"at_quick_exit", TC_HAS_EXIT_HANDLERS},
+      {"llvm.global_dtors", TC_HAS_EXIT_HANDLERS},
+      {"fetestexcept", TC_READS_FLOAT_FLAGS},
+      {"fegetexceptflag", TC_READS_FLOAT_FLAGS},
+      {"fegetenv", TC_READS_FLOAT_FLAGS},
+  };
+  uint64_t flags = 0;
   for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
-    if (ir_named(module, signs[i]))
-      return true;
-  return false;
+    flags |= ir_named(twin->ir.module, signs[i].name) ? signs[i].flag : 0;
+  FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols)
+    flags |= symbol->marks & MARK_INVARIANT ? TC_HAS_INVARIANTS : 0;
+  return flags;
 }
 
 static LLVMValueRef add_announcer(struct ir *ir, const char *hook, LLVMValueRef record) {
@@ -258,8 +271,7 @@ void emit_tables(struct twin *twin) {
   IR_FIELD(module, struct tc_module, target_count) = ir_number(ir, twin->targets->len);
   IR_FIELD(module, struct tc_module, structs[TC_OLD]) = emit_structs(twin, TC_OLD);
   IR_FIELD(module, struct tc_module, structs[TC_NEW]) = emit_structs(twin, TC_NEW);
-  IR_FIELD(module, struct tc_module, has_exit_handlers) =
-      ir_number(ir, has_exit_handlers(ir->module));
+  IR_FIELD(module, struct tc_module, flags) = ir_number(ir, module_flags(twin));
   LLVMValueRef record = ir_add_private(ir, ir_record_value(ir, &module, sizeof(struct tc_module)),
                                        "twincall.module", true);
   replace_stand_in(twin->module_record, record);

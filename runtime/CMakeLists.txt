@@ -12,6 +12,7 @@ target_compile_definitions(twincall_rt_objects PRIVATE
 set_target_properties(twincall_rt_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden)
+target_compile_options(twincall_rt_objects PRIVATE -fno-plt)
 add_subdirectory(libc)
 
 # Shared, so that the program and all its libraries use one registry. It is never unloaded, since it

@@ -115,6 +115,12 @@ struct tc_target {
   const char *doubt;    /* why a difference would prove nothing, or NULL */
 };
 
+enum tc_module_flag {
+  TC_HAS_EXIT_HANDLERS = 1 << 0,
+  TC_READS_FLOAT_FLAGS = 1 << 1,
+  TC_HAS_INVARIANTS = 1 << 2,
+};
+
 struct tc_module {
   uint64_t abi_version;
   struct tc_function *functions;
@@ -124,7 +130,7 @@ struct tc_module {
   struct tc_target *const *targets;
   uint64_t target_count;
   const struct tc_type *const *structs[TC_SIDES]; /* the named ones, then NULL */
-  uint64_t has_exit_handlers;
+  uint64_t flags;
 };
 
 /* How much a problem that the pass foresaw takes away from the call that meets it. */

@@ -143,8 +143,9 @@ static void compare_with_old(struct tc_thread *thread) {
     count_agreement(thread);
   else
     judge(thread);
-  struct tc_invariant_checks *checks =
-      UNLIKELY(tc_registry_has_invariants) ? tc_invariants_prepare(thread, identical) : NULL;
+  struct tc_invariant_checks *checks = UNLIKELY(tc_program_flags & TC_HAS_INVARIANTS)
+                                           ? tc_invariants_prepare(thread, identical)
+                                           : NULL;
   if (!identical || checks)
     tc_journal_restore_live(&thread->journal);
   tc_finish(thread);
@@ -199,7 +200,7 @@ static void begin(struct tc_thread *thread, struct tc_target *target, void *fram
   thread->errno_before = errno;
   thread->started = tc_coarse_now();
   thread->live_time = 0;
-  thread->outcome[TC_NEW] = (struct tc_outcome){0};
+  tc_clear_outcome(&thread->outcome[TC_NEW]);
   thread->doubt = target->doubt;
   thread->unchecked = NULL;
   thread->relaid = NULL;

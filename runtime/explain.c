@@ -153,7 +153,7 @@ static void compare_runs(struct tc_workspace *work) {
   if (thread->effects)
     tc_effects_compare(thread->effects, work->has_earlier_replay, note_effect, &work->walk);
   /* After exit, only its handlers could see the state. */
-  if (ending == TC_EXITED && !tc_index()->has_exit_handlers)
+  if (ending == TC_EXITED && !(tc_program_flags & TC_HAS_EXIT_HANDLERS))
     return;
   if (ending == TC_RETURNED)
     compare_result(work);

@@ -68,7 +68,8 @@ static inline void copy_run(uint8_t *to, const uint8_t *from, size_t size) {
   }
 }
 
-static inline void put_back(const struct tc_line *line, const uint8_t *values, uint64_t written) {
+__attribute__((always_inline)) static inline void
+put_back(const struct tc_line *line, const uint8_t *values, uint64_t written) {
   uint8_t *memory = (uint8_t *)line->address;
   if (!(unequal_bytes(memory, values) & written))
     return;

@@ -7,7 +7,7 @@
 #include <string.h>
 
 uint64_t tc_registry_age;
-bool tc_registry_has_invariants;
+uint64_t tc_program_flags;
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct tc_arena lasting;
@@ -81,7 +81,7 @@ static void index_global(struct tc_index *index, const struct tc_global *global,
 }
 
 static void index_module(struct tc_index *index, const struct tc_module *module) {
-  index->has_exit_handlers |= module->has_exit_handlers;
+
   for (size_t i = 0; i < module->function_count; i++) {
     const struct tc_function *function = &module->functions[i];
     add_entry(index, tc_mix_text(FUNCTION_NAMED, function->name), function, module);
@@ -242,8 +242,7 @@ void __twincall_register(const struct tc_module *module) {
   *entry = module;
   for (size_t i = 0; i < module->target_count; i++)
     module->targets[i]->tally = tc_tally_for(module->targets[i]);
-  for (size_t i = 0; i < module->function_count; i++)
-    tc_registry_has_invariants |= module->functions[i].flags & TC_FUNCTION_INVARIANT;
+  tc_program_flags |= module->flags;
   current = NULL;
   tc_registry_age++;
   tc_unlock();

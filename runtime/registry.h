@@ -7,7 +7,7 @@
 
 /* Changes whenever a file comes or goes, which outdates what was looked up before. */
 extern uint64_t tc_registry_age;
-extern bool tc_registry_has_invariants;
+extern uint64_t tc_program_flags; /* those of every file that has registered */
 
 /* A record, the file it is from, and the next entry under the same key. */
 struct tc_entry {
@@ -30,7 +30,7 @@ struct tc_index {
   size_t global_count;
   const struct tc_entry *thread_locals;
   const struct tc_entry *invariants;
-  bool has_exit_handlers;
+
   struct tc_table keys;
   struct tc_entry *entries;
   size_t entry_count;

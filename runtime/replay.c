@@ -3,6 +3,7 @@
 #include "exceptions.h"
 #include "machine.h"
 #include "options.h"
+#include "registry.h"
 #include "report.h"
 #include "thread.h"
 
@@ -90,9 +91,11 @@ static void run_under_asan(struct tc_thread *thread, const struct tc_replay *rep
 
 void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   char *top = (char *)tc_top_of(thread, TC_REPLAY_STACK) - replay->stack_shift;
-  unsigned float_state = _mm_getcsr();
+  /* The flags that fetestexcept reads must be the live run's; reading them is slow. */
+  bool keeps_float_flags = tc_program_flags & TC_READS_FLOAT_FLAGS;
+  unsigned float_flags = UNLIKELY(keeps_float_flags) ? _mm_getcsr() : 0;
   thread->side = replay->side;
-  thread->outcome[TC_OLD] = (struct tc_outcome){0};
+  tc_clear_outcome(&thread->outcome[TC_OLD]);
   thread->inline_state.steps = STEPS_BETWEEN_CLOCKS;
   thread->replay_started = 0;
   thread->sites = 0;
@@ -108,9 +111,8 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   thread->phase = TC_BETWEEN_RUNS;
 
   thread->outcome[TC_OLD].final_errno = errno;
-  /* The flags that fetestexcept reads are the live run's. */
-  if (UNLIKELY(_mm_getcsr() != float_state))
-    _mm_setcsr(float_state);
+  if (UNLIKELY(keeps_float_flags))
+    _mm_setcsr(float_flags);
   if (UNLIKELY(thread->has_saved_exceptions))
     tc_forget_exceptions(thread);
   if (UNLIKELY(thread->replay_started))

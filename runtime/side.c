@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <setjmp.h>
+#include <sys/single_threaded.h>
 
 enum tc_mode tc_mode(void) {
   _Static_assert((int)TC_LIVE == (int)TC_RUNNING_LIVE && (int)TC_REPLAY == (int)TC_RUNNING_REPLAY,
@@ -145,7 +146,8 @@ void tc_synchronise(const char *what) {
 }
 
 void __twincall_atomic(void) {
-  tc_synchronise("an atomic or volatile access");
+  if (!__libc_single_threaded)
+    tc_synchronise("an atomic or volatile access");
 }
 
 static void end_with(enum tc_ending ending, const char *what, int value) {

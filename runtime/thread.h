@@ -30,17 +30,23 @@ enum tc_ending {
 struct tc_outcome {
   enum tc_ending ending;
   int value;             /* exit status or longjmp value */
-  const char *what;      /* the fault, the exit function, or the type of the exception */
-  uintptr_t goal[2];     /* stack and place of a longjmp; the object that was thrown */
   const char *undefined; /* the first undefined behaviour that it survived */
-  uint32_t undefined_site;
-  uint32_t site;
-  uint32_t throw_site;
-  bool is_throwing; /* an exception is on its way out of the side */
-  int final_errno;
-  int stored_errno; /* the last value that the code itself gave errno */
+  int stored_errno;      /* the last value that the code itself gave errno */
   uint32_t errno_site;
+  uint32_t site;
+  bool is_throwing; /* an exception is on its way out of the side */
+
+  /* These mean something only where the fields above say so. */
+  const char *what;  /* the fault, the exit function, or the type of the exception */
+  uintptr_t goal[2]; /* stack and place of a longjmp; the exception that was thrown */
+  uint32_t undefined_site;
+  uint32_t throw_site;
+  int final_errno;
 };
+
+static inline void tc_clear_outcome(struct tc_outcome *outcome) {
+  __builtin_memset(outcome, 0, offsetof(struct tc_outcome, what));
+}
 
 struct tc_range {
   uintptr_t start;
