@@ -87,6 +87,17 @@ void tc_effects_rewind(struct tc_effects *effects);
 void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
                         void *context);
 
+/* `twincall check` keeps the sides apart. There is no live run: each side is one long replay, over
+ * several calls, against a record of its own that starts empty, and the core swaps the records in
+ * the slot. Both sides, in every process, must get the same answers from the outside world, and
+ * nothing may reach it. */
+bool tc_runs_apart(void);
+
+/* Holds two such records against each other, between calls. Either may be NULL. Must not give up.
+ */
+void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects *new_effects,
+                              tc_effect_sink *sink, void *context);
+
 /* The call is over, compared or not: leave libc as the live run left it, release what replays
  * opened. The program's memory already holds the live run's writes. Must not give up. */
 void tc_effects_finish(struct tc_effects *effects);

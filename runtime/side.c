@@ -17,6 +17,10 @@ enum tc_mode tc_mode(void) {
   return phase == TC_BETWEEN_RUNS ? TC_IDLE : (enum tc_mode)phase;
 }
 
+bool tc_runs_apart(void) {
+  return tc_this_thread()->apart != NULL;
+}
+
 void tc_end_side(struct tc_thread *thread, enum tc_ending ending) {
   struct tc_outcome *outcome = tc_running_outcome(thread);
   if (ending == TC_FAULTED && outcome->is_throwing && thread->phase == TC_RUNNING_LIVE) {

@@ -48,6 +48,8 @@ static inline void tc_clear_outcome(struct tc_outcome *outcome) {
   __builtin_memset(outcome, 0, offsetof(struct tc_outcome, what));
 }
 
+struct tc_thread;
+
 struct tc_range {
   uintptr_t start;
   size_t size;
@@ -59,12 +61,21 @@ struct tc_exception_state {
   unsigned uncaught;
 };
 
+/* What differs when the sides run apart. */
+struct tc_apart {
+  bool (*is_out_of_time)(struct tc_thread *thread);
+  size_t memory_limit;
+  size_t held_bytes[TC_SIDES];
+  bool lets_faults_through; /* to the sanitizer, which also needs the real heap for its report */
+};
+
 enum { TC_REASON_BYTES = 400, TC_CALLEE_SLOTS = 256 };
 
 struct tc_thread {
   struct tc_inline_state inline_state; /* first, as __twincall_thread points at both */
   volatile enum tc_phase phase;
   enum tc_side side;
+  struct tc_apart *apart; /* set in a worker of `twincall check`, which has no live runs */
 
   struct tc_target *target;
   void *frame;
