@@ -6,17 +6,25 @@ target_sources(twincall_rt_objects PRIVATE
   directory.c
   file.c
   file_compare.c
+  folder.c
   format.c
   format_arguments.c
   handle.c
+  handle_compare.c
   image.c
   input.c
   leave.c
+  listing.c
   locks.c
+  made_up.c
+  messages.c
+  meter.c
   name.c
+  numbering.c
   numbers.c
   open.c
   output.c
+  outside.c
   paths.c
   print.c
   process.c

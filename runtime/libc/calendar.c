@@ -131,6 +131,8 @@ static struct buffer_use *use_of(const struct result_buffer *buffer) {
 /* Puts a result where the real function has put it before, and returns that place. */
 static void *fill_buffer(struct result_buffer *buffer, const void *result, const char *shown) {
   struct buffer_use *use = use_of(buffer);
+  if (use && tc_runs_apart()) /* compared if the program keeps or returns it */
+    return memcpy(use->stand_in, result, buffer->size);
   void *address = buffer->address;
   if (use) {
     use->buffer = buffer;

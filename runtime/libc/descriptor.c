@@ -1,5 +1,5 @@
 /* System calls on open descriptors. */
-#include "handle.h"
+#include "apart.h"
 
 #include <limits.h>
 
@@ -7,7 +7,7 @@
 static size_t useful_size(struct tc_handle *handle, off_t offset, size_t size) {
   const struct tc_handle_state *state = tc_state(handle);
   if (!state->file->is_regular)
-    return size;
+    return tc_runs_apart() && !tc_is_made_up_device(state->file) ? 1 : size;
   off_t left =
       tc_contents(state->file)->size - (offset == TC_AT_POSITION ? state->position : offset);
   return tc_smaller(size, left > 0 ? (size_t)left + 1 : 1);
@@ -27,11 +27,15 @@ static struct tc_input read_live(struct tc_handle *handle, void *to, size_t size
   return input;
 }
 
+static bool is_made_up_pipe(struct tc_handle *handle) {
+  return handle->is_inherited && tc_runs_apart();
+}
+
 static void will_access_at(struct tc_handle *handle, off_t offset, bool is_writing) {
   struct tc_file *file = tc_state(handle)->file;
   if (offset == TC_AT_POSITION)
     tc_will_move(handle, TC_DESCRIPTOR, is_writing);
-  else if (!file->is_regular)
+  else if (!file->is_regular && !tc_runs_apart())
     tc_refuse(handle, "where positions are not followed");
   else
     tc_require_flushed(file, NULL, handle->function);
@@ -43,6 +47,8 @@ static ssize_t read_at(int descriptor, void *to, size_t size, off_t offset, cons
     return tc_can_read(tc_state(handle)) ? 0 : tc_fail(EBADF);
   if (!handle || size == 0)
     return real_read(descriptor, to, size, offset);
+  if (offset != TC_AT_POSITION && is_made_up_pipe(handle))
+    return tc_fail(ESPIPE);
   will_access_at(handle, offset, false);
   size_t useful = useful_size(handle, offset, size);
   char *buffer = tc_workspace(useful);
@@ -98,7 +104,8 @@ static ssize_t attempt_write(struct tc_handle *handle, const struct iovec *parts
     size_t accepted = 0;
     if (asked == 0)
       return tc_can_write(tc_state(handle)) ? 0 : tc_fail(EBADF);
-    return tc_replay_output(handle, asked, &accepted) || accepted > 0 ? (ssize_t)accepted : -1;
+    return tc_replay_output(handle, offset, asked, &accepted) || accepted > 0 ? (ssize_t)accepted
+                                                                              : -1;
   }
   ssize_t result = real_write(tc_state(handle)->descriptor, parts, count, offset);
   if (asked > 0 && result != (ssize_t)asked)
@@ -111,6 +118,8 @@ static ssize_t write_at(int descriptor, const struct iovec *parts, int count, of
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, function);
   if (!handle)
     return real_write(descriptor, parts, count, offset);
+  if (offset != TC_AT_POSITION && is_made_up_pipe(handle))
+    return tc_fail(ESPIPE);
   will_access_at(handle, offset, true);
   ssize_t result = attempt_write(handle, parts, count, offset);
   for (size_t left = result < 0 ? 0 : (size_t)result; left > 0; parts++) {
@@ -168,6 +177,8 @@ int tc_model_ftruncate(int descriptor, off_t size) {
   if (tc_replaying() && (size < 0 || !tc_can_write(tc_state(handle))))
     return tc_fail(EINVAL);
   struct tc_file *file = tc_state(handle)->file;
+  if (tc_runs_apart() && (!file->is_regular || size > TC_LARGEST_FILE))
+    return tc_fail(file->is_regular ? EFBIG : EINVAL);
   struct tc_question question = {.source = __func__, .subject = file, .details = {size}};
   int result = REQUEST(&question, ftruncate(descriptor, size));
   if (result == 0)
@@ -180,6 +191,8 @@ static int synchronise_file(int (*real)(int), int descriptor, const char *functi
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, function);
   if (!handle)
     return real(descriptor);
+  if (is_made_up_pipe(handle))
+    return tc_fail(EINVAL);
   struct tc_question question = {.source = __func__, .subject = tc_state(handle)->file};
   return REQUEST(&question, real(descriptor));
 }
@@ -196,6 +209,7 @@ int tc_model_fchown(int descriptor, uid_t user, gid_t group) {
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, "fchown");
   if (!handle)
     return fchown(descriptor, user, group);
+  tc_will_change_file(tc_state(handle)->file, "fchown");
   struct tc_file *file = tc_state(handle)->file;
   struct tc_question question = {.source = __func__, .subject = file, .details = {user, group}};
   int result = REQUEST(&question, fchown(descriptor, user, group));
@@ -214,6 +228,9 @@ int tc_model_flock(int descriptor, int operation) {
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, "flock");
   if (!handle)
     return flock(descriptor, operation);
+  int request = operation & ~LOCK_NB;
+  if (tc_replaying_apart() && request != LOCK_SH && request != LOCK_EX && request != LOCK_UN)
+    return tc_fail(EINVAL);
   struct tc_file *file = tc_state(handle)->file;
   struct tc_question question = {.source = __func__, .subject = file, .details = {operation}};
   int result = REQUEST(&question, flock(descriptor, operation));
@@ -236,13 +253,22 @@ int tc_model_isatty(int descriptor) {
     return isatty(descriptor);
   const struct tc_file *file = tc_state(handle)->file;
   struct tc_question question = {.source = __func__, .subject = file};
-  long result = file->is_regular ? tc_fail(ENOTTY) : 0;
-  if (!file->is_regular && !tc_recall_result(&question, &result))
+  bool may_be_terminal = !file->is_regular && !tc_runs_apart();
+  long result = may_be_terminal ? 0 : tc_fail(ENOTTY);
+  if (may_be_terminal && !tc_recall_result(&question, &result))
     result = tc_remember_result(&question, isatty(descriptor_to_ask(handle)) - 1);
   return result == 0;
 }
 
+static int made_up_flags(const struct tc_handle_state *state, int command) {
+  if (command == F_GETFD)
+    return state->flags & O_CLOEXEC ? FD_CLOEXEC : 0;
+  return state->flags & (O_ACCMODE | O_APPEND | O_NONBLOCK | O_SYNC);
+}
+
 static int get_flags(struct tc_handle *handle, int command) {
+  if (tc_runs_apart())
+    return made_up_flags(tc_state(handle), command);
   struct tc_question question = {
       .source = __func__, .subject = handle, .details = {command, tc_state(handle)->flag_changes}};
   long result;
@@ -261,7 +287,9 @@ static int set_flags(struct tc_handle *handle, int command, int flags) {
   if (result != 0)
     return result;
   state->flag_changes++;
-  if (command == F_SETFD && !handle->is_inherited)
+  if (command == F_SETFL && tc_runs_apart())
+    state->flags = (state->flags & ~O_NONBLOCK) | (flags & O_NONBLOCK);
+  if (command == F_SETFD && (!handle->is_inherited || tc_runs_apart()))
     state->flags = (state->flags & ~O_CLOEXEC) | (flags & FD_CLOEXEC ? O_CLOEXEC : 0);
   else
     tc_note_operation(state->file, "fcntl(%s, %#x)", command == F_SETFD ? "F_SETFD" : "F_SETFL",
@@ -283,7 +311,9 @@ static int get_lock(struct tc_handle *handle, struct flock *lock) {
     struct flock lock;
     int error;
   } answer = {*lock, 0};
-  if (!tc_recall(&question, &answer, sizeof answer)) {
+  if (tc_runs_apart()) {
+    answer.lock.l_type = F_UNLCK;
+  } else if (!tc_recall(&question, &answer, sizeof answer)) {
     answer.error = fcntl(descriptor_to_ask(handle), F_GETLK, &answer.lock) == 0 ? 0 : errno;
     tc_remember(&question, &answer, sizeof answer);
   }

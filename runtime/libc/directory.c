@@ -1,6 +1,6 @@
 /* Listing a directory that the call opens itself. A replay gets the live side's entries, provided
  * that it has changed as many names by the time it asks. */
-#include "name.h"
+#include "apart.h"
 
 /* The nth opening of one path. */
 struct listing {
@@ -21,15 +21,8 @@ static void compare_listing(void *entry, const struct tc_comparison *comparison)
   const struct listing *listing = entry;
   const struct listing_state *old = &listing->runs[TC_LAST_REPLAY];
   const struct listing_state *new = &listing->runs[TC_LIVE_RUN];
-  if (!old->file || !new->file || old->position == new->position)
-    return;
-  char old_value[32];
-  char new_value[32];
-  snprintf(old_value, sizeof old_value, "entry %ld", old->position);
-  snprintf(new_value, sizeof new_value, "entry %ld", new->position);
-  struct tc_label label = tc_path_label(listing->name->path, NULL);
-  tc_report_file(comparison, "position of ", &label,
-                 (struct tc_effect_difference){.old_value = old_value, .new_value = new_value});
+  if (old->file && new->file)
+    tc_compare_listing_positions(comparison, listing->name->path, old->position, new->position);
 }
 
 static const struct tc_entry_kind listing_kind = {
@@ -61,6 +54,8 @@ DIR *tc_model_opendir(const char *path) {
   struct tc_name *name = tc_name(path, "opendir");
   if (!name)
     return opendir(path);
+  if (tc_runs_apart())
+    return tc_open_listing(name);
   struct tc_question question = tc_name_question(name, "opendir", tc_name_changes());
   struct {
     struct listing *listing;
@@ -92,6 +87,8 @@ static struct listing *open_listing(const DIR *stream, const char *function) {
 }
 
 struct dirent *tc_model_readdir(DIR *stream) {
+  if (tc_replaying_apart())
+    return tc_read_listing(stream);
   struct listing *listing = open_listing(stream, "readdir");
   if (!listing)
     return readdir(stream);
@@ -117,6 +114,8 @@ struct dirent *tc_model_readdir(DIR *stream) {
 }
 
 int tc_model_closedir(DIR *stream) {
+  if (tc_replaying_apart())
+    return tc_close_listing(stream);
   struct listing *listing = open_listing(stream, "closedir");
   if (listing) {
     tc_contents(listing->runs[tc_this_run()].file)->open_count--;

@@ -40,6 +40,7 @@ struct tc_file {
   bool is_regular;
   bool is_inherited; /* the caller has it open */
   bool is_fresh;     /* a run created it */
+  bool is_fixed;     /* a side that runs apart may not change it */
   bool has_status;
   struct stat status;
   const char *path;     /* the first by which it was reached, or NULL */
@@ -96,9 +97,17 @@ struct tc_label tc_file_label(const struct tc_file *file);
 void tc_report_file(const struct tc_comparison *comparison, const char *aspect,
                     const struct tc_label *label, struct tc_effect_difference difference);
 
-/* Holds one file as the replay left it against another, or the same, as the live run left it. */
+/* Holds one file as the old side left it against another, or the same, as the new side left it. */
 void tc_compare_contents(const struct tc_comparison *comparison, const struct tc_label *label,
                          const struct tc_file *old, const struct tc_file *new);
 void tc_compare_file(void *entry, const struct tc_comparison *comparison);
+
+/* For sides that run apart: the operations on a file, and how often it is left open. Either file
+ * may be NULL. */
+void tc_compare_uses(const struct tc_comparison *comparison, const struct tc_file *old,
+                     const struct tc_file *new);
+
+void tc_compare_listing_positions(const struct tc_comparison *comparison, const char *path,
+                                  long old, long new);
 
 #endif

@@ -69,6 +69,7 @@ void tc_report_file(const struct tc_comparison *comparison, const char *aspect,
 struct search {
   const struct tc_file *old;
   const struct tc_file *new;
+  enum tc_run new_run;
   bool skip_unsteady;
   off_t end; /* the first difference so far, or the end of the shorter view */
 };
@@ -99,7 +100,7 @@ static void search_range(struct search *search, off_t offset, off_t end) {
   while (offset < end && offset < search->end) {
     size_t limit = (size_t)((end < search->end ? end : search->end) - offset);
     struct tc_span old = tc_file_span(search->old, TC_LAST_REPLAY, offset, limit);
-    struct tc_span new = tc_file_span(search->new, TC_LIVE_RUN, offset, old.size);
+    struct tc_span new = tc_file_span(search->new, search->new_run, offset, old.size);
     size_t length = equal_length(search, offset, old, new);
     offset += (off_t)length;
     if (length < new.size)
@@ -120,7 +121,7 @@ static void search_writes(struct search *search, const struct tc_write *write) {
 
 static off_t first_difference(struct search search) {
   const struct tc_contents *old = &search.old->runs[TC_LAST_REPLAY];
-  const struct tc_contents *new = &search.new->runs[TC_LIVE_RUN];
+  const struct tc_contents *new = &search.new->runs[search.new_run];
   off_t least_kept = old->kept < new->kept ? old->kept : new->kept;
   off_t most_kept = old->kept < new->kept ? new->kept : old->kept;
   search.end = old->size < new->size ? old->size : new->size;
@@ -170,8 +171,9 @@ static uint32_t site_of(const struct tc_contents *contents, off_t offset) {
 void tc_compare_contents(const struct tc_comparison *comparison, const struct tc_label *label,
                          const struct tc_file *old, const struct tc_file *new) {
   const struct tc_contents *old_run = &old->runs[TC_LAST_REPLAY];
-  const struct tc_contents *new_run = &new->runs[TC_LIVE_RUN];
-  off_t offset = first_difference((struct search){old, new, comparison->skip_unsteady, 0});
+  const struct tc_contents *new_run = &new->runs[comparison->new_run];
+  off_t offset = first_difference(
+      (struct search){old, new, comparison->new_run, comparison->skip_unsteady, 0});
   bool bytes_differ = offset < old_run->size || offset < new_run->size;
   if (!bytes_differ && old_run->mode == new_run->mode)
     return;
@@ -182,7 +184,7 @@ void tc_compare_contents(const struct tc_comparison *comparison, const struct tc
       .is_output = true, .old_value = old_value, .new_value = new_value};
   if (bytes_differ) {
     show_excerpt(old_value, old, TC_LAST_REPLAY, offset);
-    show_excerpt(new_value, new, TC_LIVE_RUN, offset);
+    show_excerpt(new_value, new, comparison->new_run, offset);
     difference.old_site = site_of(old_run, offset);
     difference.new_site = site_of(new_run, offset);
     tc_report_file(comparison, new->operated ? "operations on " : "", &own_label, difference);
@@ -203,12 +205,8 @@ static bool outlives(const struct tc_file *file, enum tc_run run) {
   return !file->is_fresh && (!file->is_regular || file->is_inherited || file->status.st_nlink > 1);
 }
 
-void tc_compare_file(void *entry, const struct tc_comparison *comparison) {
-  const struct tc_file *file = entry;
-  const struct tc_contents *old = &file->runs[TC_LAST_REPLAY];
-  const struct tc_contents *new = &file->runs[TC_LIVE_RUN];
-  if (outlives(file, TC_LAST_REPLAY) && outlives(file, TC_LIVE_RUN))
-    tc_compare_contents(comparison, NULL, file, file);
+static void compare_open_counts(const struct tc_comparison *comparison, const struct tc_file *file,
+                                const struct tc_contents *old, const struct tc_contents *new) {
   if (old->open_count == new->open_count)
     return;
   char old_value[32];
@@ -222,4 +220,41 @@ void tc_compare_file(void *entry, const struct tc_comparison *comparison) {
                                                .new_value = new_value,
                                                .old_site = old->site,
                                                .new_site = new->site});
+}
+
+void tc_compare_file(void *entry, const struct tc_comparison *comparison) {
+  const struct tc_file *file = entry;
+  if (outlives(file, TC_LAST_REPLAY) && outlives(file, TC_LIVE_RUN))
+    tc_compare_contents(comparison, NULL, file, file);
+  compare_open_counts(comparison, file, &file->runs[TC_LAST_REPLAY], &file->runs[TC_LIVE_RUN]);
+}
+
+static void compare_operations(const struct tc_comparison *comparison, const struct tc_file *old,
+                               const struct tc_file *new) {
+  struct tc_file none = {.operated = (old ? old : new)->operated};
+  tc_compare_contents(comparison, NULL, old ? old : &none, new ? new : &none);
+}
+
+void tc_compare_uses(const struct tc_comparison *comparison, const struct tc_file *old,
+                     const struct tc_file *new) {
+  static const struct tc_file unused;
+  const struct tc_file *labelled = new ? new : old;
+  old = old ? old : &unused;
+  new = new ? new : &unused;
+  if (old->operations || new->operations)
+    compare_operations(comparison, old->operations, new->operations);
+  compare_open_counts(comparison, labelled, &old->runs[TC_LAST_REPLAY], &new->runs[TC_LAST_REPLAY]);
+}
+
+void tc_compare_listing_positions(const struct tc_comparison *comparison, const char *path,
+                                  long old, long new) {
+  if (old == new)
+    return;
+  char old_value[32];
+  char new_value[32];
+  snprintf(old_value, sizeof old_value, "entry %ld", old);
+  snprintf(new_value, sizeof new_value, "entry %ld", new);
+  struct tc_label label = tc_path_label(path, NULL);
+  tc_report_file(comparison, "position of ", &label,
+                 (struct tc_effect_difference){.old_value = old_value, .new_value = new_value});
 }

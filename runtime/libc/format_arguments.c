@@ -116,13 +116,30 @@ static int fetch_arguments(const char *format, va_list arguments, void *words[MA
   return parser.argument_count;
 }
 
-static void will_print_address(const void *address) {
+/* Whichever side comes second to its nth address checks it against the other's. */
+static bool is_printed_alike_apart(const void *address) {
+  static const struct tc_entry_kind count_kind = {.size = sizeof(size_t)};
+  static const struct tc_entry_kind address_kind = {.size = sizeof address};
+  size_t *count = tc_entry(&count_kind, NULL, 0);
+  const void **first = tc_shared_entry(&address_kind, count, sizeof *count);
+  ++*count;
+  if (!*first)
+    *first = address;
+  return *first == address;
+}
+
+static bool is_printed_alike(const void *address) {
   static const char source;
   struct tc_question question = {.source = &source};
   const void *printed_live;
-  if (!tc_replaying())
-    tc_remember(&question, &address, sizeof address);
-  else if (tc_recall(&question, &printed_live, sizeof printed_live) && printed_live != address)
+  if (tc_replaying())
+    return !tc_recall(&question, &printed_live, sizeof printed_live) || printed_live == address;
+  tc_remember(&question, &address, sizeof address);
+  return true;
+}
+
+static void will_print_address(const void *address) {
+  if (!(tc_replaying_apart() ? is_printed_alike_apart(address) : is_printed_alike(address)))
     tc_give_up("formats an address with %%p, and it is not the same on both sides");
 }
 

@@ -1,7 +1,5 @@
-/* Which handle a descriptor or stream stands for in each run, and how handles are compared. */
-#include "handle.h"
-
-#include "text.h"
+/* Which handle a descriptor or stream stands for in each run. */
+#include "apart.h"
 
 #include <stdio_ext.h>
 
@@ -13,78 +11,10 @@ static void rewind_handle(void *entry) {
   handle->runs[TC_LAST_REPLAY] = handle->runs[TC_AT_START];
 }
 
-typedef void state_printer(struct tc_text *text, const struct tc_handle *handle, enum tc_run run);
-
-static void print_openness(struct tc_text *text, const struct tc_handle *handle, enum tc_run run) {
-  tc_print(text, "%s", handle->runs[run].is_open ? "left open" : "closed");
-}
-
-static off_t position_in(const struct tc_handle *handle, enum tc_run run) {
-  const struct tc_handle_state *state = &handle->runs[run];
-  return state->file->is_regular ? state->position : state->file->runs[run].taken;
-}
-
-static void print_position(struct tc_text *text, const struct tc_handle *handle, enum tc_run run) {
-  const struct tc_handle_state *state = &handle->runs[run];
-  tc_print(text, state->file->is_regular ? "%jd" : "advanced by %jd",
-           (intmax_t)position_in(handle, run));
-  if (state->pushed_count > 0) {
-    tc_print(text, ", with ");
-    tc_print_quoted(text, state->pushed, (size_t)state->pushed_count);
-    tc_print(text, " pushed back");
-  }
-}
-
-static void print_flags(struct tc_text *text, const struct tc_handle *handle, enum tc_run run) {
-  const struct tc_handle_state *state = &handle->runs[run];
-  tc_print(text, "feof %d, ferror %d%s", state->is_at_end, state->has_error,
-           state->flags & O_CLOEXEC ? ", closed on exec" : "");
-}
-
-static void report(const struct tc_comparison *comparison, const struct tc_handle *handle,
-                   const char *aspect, state_printer *print) {
-  char old_value[128];
-  char new_value[128];
-  struct tc_text old_text = tc_text_in(old_value, sizeof old_value);
-  struct tc_text new_text = tc_text_in(new_value, sizeof new_value);
-  print(&old_text, handle, TC_LAST_REPLAY);
-  print(&new_text, handle, TC_LIVE_RUN);
-  struct tc_label label = tc_file_label(handle->runs[TC_LIVE_RUN].file);
-  tc_report_file(comparison, aspect, &label,
-                 (struct tc_effect_difference){.is_output = print == print_openness,
-                                               .old_value = old_value,
-                                               .new_value = new_value,
-                                               .old_site = handle->runs[TC_LAST_REPLAY].site,
-                                               .new_site = handle->runs[TC_LIVE_RUN].site});
-}
-
-static bool positions_differ(const struct tc_handle *handle) {
-  const struct tc_handle_state *old = &handle->runs[TC_LAST_REPLAY];
-  const struct tc_handle_state *new = &handle->runs[TC_LIVE_RUN];
-  const struct tc_contents *runs = new->file->runs;
-  /* A longer output moves the position too, and that has been reported once. */
-  if (old->position == runs[TC_LAST_REPLAY].size && new->position == runs[TC_LIVE_RUN].size &&
-      old->position != new->position)
-    return false;
-  return position_in(handle, TC_LAST_REPLAY) != position_in(handle, TC_LIVE_RUN) ||
-         old->pushed_count != new->pushed_count ||
-         memcmp(old->pushed, new->pushed, (size_t)new->pushed_count) != 0;
-}
-
-/* Handles that only one run leaves open, having opened them, are counted with their file. */
 static void compare_handle(void *entry, const struct tc_comparison *comparison) {
   const struct tc_handle *handle = entry;
-  const struct tc_handle_state *old = &handle->runs[TC_LAST_REPLAY];
-  const struct tc_handle_state *new = &handle->runs[TC_LIVE_RUN];
-  if (handle->is_inherited && old->is_open != new->is_open)
-    report(comparison, handle, "closing of ", print_openness);
-  if (!old->is_open || !new->is_open)
-    return;
-  if (positions_differ(handle))
-    report(comparison, handle, "position of ", print_position);
-  else if (old->is_at_end != new->is_at_end || old->has_error != new->has_error ||
-           ((old->flags ^ new->flags) & O_CLOEXEC))
-    report(comparison, handle, "flags of ", print_flags);
+  tc_compare_handles(comparison, handle->is_inherited, &handle->runs[TC_LAST_REPLAY],
+                     &handle->runs[TC_LIVE_RUN]);
 }
 
 static const struct tc_entry_kind handle_kind = {
@@ -100,11 +30,35 @@ static void rewind_binding(void *entry) {
   binding->runs[TC_LAST_REPLAY] = binding->runs[TC_AT_START];
 }
 
+/* What was sent to a standard descriptor counts even if it has been closed since. */
+static const struct tc_handle *compared_handle(const struct binding *binding) {
+  if (!binding)
+    return NULL;
+  return binding->runs[binding->runs[TC_AT_START] ? TC_AT_START : TC_LAST_REPLAY];
+}
+
+static void compare_descriptor_apart(const void *old_entry, const void *new_entry,
+                                     const struct tc_comparison *comparison) {
+  tc_compare_descriptor_apart(comparison, compared_handle(old_entry), compared_handle(new_entry));
+}
+
+static const struct tc_entry_kind descriptor_kind = {.size = sizeof(struct binding),
+                                                     .rewind = rewind_binding,
+                                                     .compare_apart = compare_descriptor_apart};
+
 static struct binding *descriptor_binding(int descriptor) {
-  static const struct tc_entry_kind kind = {.size = sizeof(struct binding),
-                                            .rewind = rewind_binding};
   intptr_t key = descriptor;
-  return tc_entry(&kind, &key, sizeof key);
+  return tc_entry(&descriptor_kind, &key, sizeof key);
+}
+
+static bool is_standard(int descriptor) {
+  return descriptor >= STDIN_FILENO && descriptor <= STDERR_FILENO;
+}
+
+bool tc_is_descriptor_open(int descriptor) {
+  intptr_t key = descriptor;
+  const struct binding *binding = tc_find_entry(&descriptor_kind, &key, sizeof key);
+  return binding ? binding->runs[TC_LAST_REPLAY] != NULL : is_standard(descriptor);
 }
 
 static struct binding *stream_binding(const FILE *stream) {
@@ -147,10 +101,21 @@ static struct tc_file *inherited_file(int descriptor, int *flags) {
   return file;
 }
 
+/* A side that runs apart inherits three pipes, and sees none of the process's descriptors. */
+static struct tc_file *made_up_pipe(int descriptor, int *flags) {
+  if (!is_standard(descriptor))
+    return NULL;
+  *flags = descriptor == STDIN_FILENO ? O_RDONLY : O_WRONLY;
+  struct tc_file *file = tc_new_file();
+  tc_make_up_status(file, S_IFIFO | S_IRUSR | S_IWUSR, (uint64_t)descriptor + 2);
+  return file;
+}
+
 static struct tc_handle *inherit_descriptor(int descriptor) {
   int flags;
   int saved_errno = errno;
-  struct tc_file *file = inherited_file(descriptor, &flags);
+  struct tc_file *file =
+      tc_runs_apart() ? made_up_pipe(descriptor, &flags) : inherited_file(descriptor, &flags);
   errno = saved_errno;
   struct tc_handle *handle = file ? tc_unkeyed_entry(&handle_kind) : NULL;
   if (!handle)
@@ -218,7 +183,33 @@ static struct tc_handle *inherit_stream(FILE *stream, const char *function) {
   return handle;
 }
 
+/* The pointer may be generated, so it is never followed. */
+static struct tc_handle *stream_handle_apart(FILE *stream, const char *function) {
+  struct tc_handle *handle = stream_binding(stream)->runs[TC_LAST_REPLAY];
+  if (handle && tc_state(handle)->is_open) {
+    handle->function = function;
+    return handle;
+  }
+  if (!stream || (!handle && tc_is_stream_address(stream)))
+    tc_fault("use of a stream that is null or closed");
+  FILE *const standard[] = {stdin, stdout, stderr};
+  int descriptor = STDERR_FILENO;
+  while (descriptor >= 0 && standard[descriptor] != stream)
+    descriptor--;
+  handle = tc_descriptor_handle(&descriptor, function);
+  if (!handle)
+    tc_give_up("calls %s on a stream that it does not have open", function);
+  else if (tc_state(handle)->stream)
+    tc_refuse(handle, "through a second stream");
+  else
+    tc_state(handle)->stream = stream;
+  bind_in_this_run(stream_binding(stream), handle);
+  return handle;
+}
+
 struct tc_handle *tc_stream_handle(FILE *stream, const char *function) {
+  if (tc_replaying_apart())
+    return stream_handle_apart(stream, function);
   struct binding *binding = stream_binding(stream);
   if (!binding)
     return NULL;
@@ -277,6 +268,8 @@ void tc_will_move(struct tc_handle *handle, enum tc_layer layer, bool is_writing
   struct tc_handle_state *state = tc_state(handle);
   if (is_writing && !state->file->is_regular)
     return;
+  if (!state->file->is_regular && tc_runs_apart()) /* nothing is read ahead */
+    return;
   if (state->layer == TC_NO_LAYER_YET && handle->is_inherited && handle->runs[TC_AT_START].stream)
     find_start(handle, layer);
   else if (state->layer == TC_NO_LAYER_YET && handle->is_inherited)
@@ -288,7 +281,7 @@ void tc_will_move(struct tc_handle *handle, enum tc_layer layer, bool is_writing
   tc_require_flushed(state->file, handle, handle->function);
 }
 
-/* The handles that the live side opened on one subject, for reading or else for writing. */
+/* The handles that the live side opened by one name, for reading or else for writing. */
 struct openings {
   struct tc_handle *first;
   struct tc_handle *last;
@@ -336,16 +329,23 @@ static struct tc_handle *add_opening(struct openings *openings) {
   return openings->last = handle;
 }
 
-struct tc_handle *tc_open_handle(const void *subject, struct tc_file *file, int flags,
-                                 int descriptor) {
+static struct tc_handle *take_handle(const struct tc_name *name, bool only_reads, int *descriptor) {
+  if (tc_replaying_apart()) {
+    *descriptor = tc_number_descriptor(name ? name->path : "", only_reads);
+    return tc_unkeyed_entry(&handle_kind);
+  }
   static const struct tc_entry_kind kind = {.size = sizeof(struct openings),
                                             .rewind = rewind_openings};
-  uintptr_t key[] = {(uintptr_t)subject, (flags & O_ACCMODE) == O_RDONLY};
+  uintptr_t key[] = {(uintptr_t)name, only_reads};
   struct openings *openings = tc_entry(&kind, key, sizeof key);
   if (!openings)
     return NULL;
-  struct tc_handle *handle =
-      tc_replaying() ? match_opening(openings, &descriptor) : add_opening(openings);
+  return tc_replaying() ? match_opening(openings, descriptor) : add_opening(openings);
+}
+
+struct tc_handle *tc_open_handle(const struct tc_name *name, struct tc_file *file, int flags,
+                                 int descriptor) {
+  struct tc_handle *handle = take_handle(name, (flags & O_ACCMODE) == O_RDONLY, &descriptor);
   if (!handle)
     return NULL;
   struct tc_handle_state *state = tc_state(handle);
@@ -361,7 +361,9 @@ struct tc_handle *tc_open_handle(const void *subject, struct tc_file *file, int 
 }
 
 FILE *tc_attach_stream(struct tc_handle *handle, FILE *stream) {
-  if (tc_replaying()) {
+  if (tc_replaying_apart()) {
+    stream = tc_stream_address(tc_state(handle)->descriptor);
+  } else if (tc_replaying()) {
     stream = handle->runs[TC_LIVE_RUN].stream;
     if (!stream || !is_free_in_replay(handle, stream_binding(stream)))
       stream = tc_scratch(sizeof(FILE));
@@ -411,6 +413,8 @@ off_t tc_seek_sequential(struct tc_handle *handle, off_t real_result) {
   const struct tc_file *file = tc_state(handle)->file;
   struct tc_question question = {.source = __func__, .subject = file};
   long result;
+  if (tc_is_made_up_device(file))
+    return 0;
   if (tc_recall_result(&question, &result))
     return result;
   if (tc_replaying() && (S_ISFIFO(file->status.st_mode) || S_ISSOCK(file->status.st_mode)))

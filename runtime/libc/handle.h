@@ -12,6 +12,8 @@ enum { TC_MAX_PUSHBACK = 16, TC_AT_POSITION = -1, TC_NO_DELIMITER = -1 };
 /* A stream reads ahead of its descriptor, so only one of the two can be followed. */
 enum tc_layer { TC_NO_LAYER_YET, TC_STREAM, TC_DESCRIPTOR };
 
+struct tc_name;
+
 struct tc_handle_state {
   struct tc_file *file;
   FILE *stream;
@@ -53,6 +55,9 @@ static inline bool tc_can_write(const struct tc_handle_state *state) {
 struct tc_handle *tc_stream_handle(FILE *stream, const char *function);
 struct tc_handle *tc_descriptor_handle(int *descriptor, const char *function);
 
+/* For a side that runs apart. */
+bool tc_is_descriptor_open(int descriptor);
+
 /* Gives up: "calls <function> on <file> <complaint>". */
 void tc_refuse(struct tc_handle *handle, const char *complaint);
 
@@ -60,8 +65,8 @@ void tc_refuse(struct tc_handle *handle, const char *complaint);
 void tc_will_move(struct tc_handle *handle, enum tc_layer layer, bool is_writing);
 
 /* The live side passes what it really got. A replay passes -1, and is given the descriptor of the
- * matching opening of the same subject by the live side, or one that is made up. */
-struct tc_handle *tc_open_handle(const void *subject, struct tc_file *file, int flags,
+ * matching opening of the same name by the live side, or one that is made up. */
+struct tc_handle *tc_open_handle(const struct tc_name *name, struct tc_file *file, int flags,
                                  int descriptor);
 
 /* Likewise, with NULL in a replay. Returns the stream. */
@@ -76,6 +81,16 @@ off_t tc_seek(struct tc_handle *handle, off_t offset, int whence);
 
 /* On the live side, notes how a real seek in a sequential file went. In a replay, fails alike. */
 off_t tc_seek_sequential(struct tc_handle *handle, off_t real_result);
+
+/* handle_compare.c */
+
+void tc_compare_handles(const struct tc_comparison *comparison, bool is_inherited,
+                        const struct tc_handle_state *old_state,
+                        const struct tc_handle_state *new_state);
+
+/* Takes what two sides that run apart have for one descriptor. Either may be NULL. */
+void tc_compare_descriptor_apart(const struct tc_comparison *comparison,
+                                 const struct tc_handle *old, const struct tc_handle *new);
 
 /* input.c */
 
@@ -108,7 +123,7 @@ void tc_refuse_unknown_input(struct tc_handle *handle);
 void tc_note_failure(struct tc_handle *handle, size_t asked, size_t accepted);
 
 /* Returns false, with errno, if the live side failed here. Sets how many bytes get through. */
-bool tc_replay_output(struct tc_handle *handle, size_t asked, size_t *accepted);
+bool tc_replay_output(struct tc_handle *handle, off_t offset, size_t asked, size_t *accepted);
 
 void tc_apply_output(struct tc_handle *handle, off_t offset, const void *bytes, size_t size);
 

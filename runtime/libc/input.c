@@ -1,5 +1,5 @@
 /* What the live side read, and how a replay reads it again in chunks of its own. */
-#include "handle.h"
+#include "apart.h"
 
 #include <sys/single_threaded.h>
 #include <sys/sysmacros.h>
@@ -91,7 +91,7 @@ static int reader_of(struct tc_file *file) {
   struct stat status;
   if (!file->own_reader && file->path && stat(file->path, &status) == 0 &&
       status.st_dev == file->status.st_dev && status.st_ino == file->status.st_ino &&
-      !may_be_locked(status.st_ino)) {
+      (tc_runs_apart() || !may_be_locked(status.st_ino))) {
     int quietly = status.st_uid == geteuid() ? O_NOATIME : 0;
     file->own_reader = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | quietly) + 1;
   }
@@ -200,6 +200,8 @@ struct tc_input tc_replay_input(struct tc_handle *handle, off_t offset, void *to
     errno = EBADF;
     return (struct tc_input){0, TC_READ_ERROR};
   }
+  if (!file->is_regular && tc_runs_apart())
+    return tc_made_up_input(file, to, size, delimiter);
   off_t *position = offset == TC_AT_POSITION ? tc_read_position(handle) : &offset;
   struct tc_input input = {0, TC_SATISFIED};
   for (const unsigned char *found = NULL; input.size < size && !found;) {
@@ -222,5 +224,6 @@ struct tc_input tc_replay_input(struct tc_handle *handle, off_t offset, void *to
 }
 
 void tc_refuse_unknown_input(struct tc_handle *handle) {
-  tc_refuse(handle, "for bytes that the new revision did not read");
+  tc_refuse(handle, tc_runs_apart() ? "which cannot be read"
+                                    : "for bytes that the new revision did not read");
 }

@@ -74,7 +74,7 @@ void tc_model_mtx_destroy(mtx_t *mutex) {
 }
 
 int tc_model_mtx_lock(mtx_t *mutex) {
-  will_change("mtx_lock", mutex, sizeof *mutex);
+  will_change_mutex("mtx_lock", (pthread_mutex_t *)mutex);
   if (tc_mode() != TC_IDLE) {
     int result = mtx_timedlock(mutex, &long_ago);
     if (result != thrd_timedout)
@@ -219,13 +219,26 @@ void tc_model_call_once(once_flag *once, void (*routine)(void)) {
   tc_model_pthread_once(&once->__data, routine);
 }
 
+/* A side that runs apart has keys of its own, numbered from 0, and sees none of the process's. */
+static pthread_key_t *made_up_key_count(void) {
+  static const struct tc_entry_kind kind = {.size = sizeof(pthread_key_t)};
+  return tc_entry(&kind, NULL, 0);
+}
+
+static const void **made_up_value(pthread_key_t key) {
+  static const struct tc_entry_kind kind = {.size = sizeof(void *)};
+  return tc_entry(&kind, &key, sizeof key);
+}
+
 int tc_model_pthread_key_create(pthread_key_t *result, void (*destructor)(void *)) {
   struct tc_question question = {.source = __func__, .details = {(intptr_t)destructor}};
   struct {
     pthread_key_t key;
     int error;
   } answer = {0};
-  if (!tc_replaying()) {
+  if (tc_replaying_apart()) {
+    answer.key = (*made_up_key_count())++;
+  } else if (!tc_replaying()) {
     answer.error = pthread_key_create(&answer.key, destructor);
     tc_remember(&question, &answer, sizeof answer);
   } else if (!tc_recall(&question, &answer, sizeof answer) || tc_repeats(&question) > 0) {
@@ -265,11 +278,19 @@ static const struct tc_entry_kind specific_kind = {
     .size = sizeof(struct specific), .rewind = rewind_specific, .compare = compare_specific};
 
 void *tc_model_pthread_getspecific(pthread_key_t key) {
+  if (tc_replaying_apart())
+    return (void *)*made_up_value(key);
   const struct specific *specific = tc_find_entry(&specific_kind, &key, sizeof key);
   return specific ? (void *)specific->values[tc_this_run()] : pthread_getspecific(key);
 }
 
 int tc_model_pthread_setspecific(pthread_key_t key, const void *value) {
+  if (tc_replaying_apart()) {
+    if (key >= *made_up_key_count())
+      return EINVAL;
+    *made_up_value(key) = value;
+    return 0;
+  }
   struct specific *specific = tc_entry(&specific_kind, &key, sizeof key);
   if (!specific)
     return pthread_setspecific(key, value);

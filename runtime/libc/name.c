@@ -1,10 +1,10 @@
 /* Paths. They are told apart by their spelling; where two spellings may be one path, and that
  * matters, the comparison is given up. */
-#include "name.h"
+#include "apart.h"
 
 #include <limits.h>
 
-enum { PERMISSIONS = 07777 };
+enum { PERMISSIONS = 07777, MADE_UP_MASK = 022 };
 
 static void rewind_name(void *entry) {
   struct tc_name *name = entry;
@@ -40,8 +40,28 @@ static void compare_name(void *entry, const struct tc_comparison *comparison) {
                                                  .new_site = new->site});
 }
 
-static const struct tc_entry_kind name_kind = {
-    .size = sizeof(struct tc_name), .rewind = rewind_name, .compare = compare_name};
+/* A side that never used a name has no file there, unless it is one that no side can change. */
+static void compare_name_apart(const void *old_entry, const void *new_entry,
+                               const struct tc_comparison *comparison) {
+  static const struct tc_name unused;
+  const struct tc_name *old = old_entry ? old_entry : &unused;
+  const struct tc_name *new = new_entry ? new_entry : &unused;
+  const struct tc_file *old_file = old->runs[TC_LAST_REPLAY].file;
+  const struct tc_file *new_file = new->runs[TC_LAST_REPLAY].file;
+  struct tc_name joined = *(new_entry ? new : old);
+  bool is_fixed = joined.is_outside || joined.runs[TC_AT_START].file;
+  joined.runs[TC_LIVE_RUN] = new->runs[TC_LAST_REPLAY];
+  joined.runs[TC_LAST_REPLAY] = old->runs[TC_LAST_REPLAY];
+  if (!is_fixed)
+    compare_name(&joined, comparison);
+  if (is_fixed ? !joined.target : old_file && new_file)
+    tc_compare_uses(comparison, old_file, new_file);
+}
+
+static const struct tc_entry_kind name_kind = {.size = sizeof(struct tc_name),
+                                               .rewind = rewind_name,
+                                               .compare = compare_name,
+                                               .compare_apart = compare_name_apart};
 
 /* The last components of the names that a run has removed. */
 static const struct tc_entry_kind removal_kind = {.size = sizeof(bool)};
@@ -78,6 +98,13 @@ static void refuse_second_spelling(const struct tc_name *name, const char *funct
   tc_refuse_name(name, function, "which the call may change under another name");
 }
 
+void tc_bind_from_start(struct tc_name *name, struct tc_file *file, bool is_link) {
+  for (int run = 0; run < TC_RUN_COUNT; run++) {
+    name->runs[run] = (struct tc_name_state){.file = file, .is_link = is_link};
+    file->runs[run].name_count++;
+  }
+}
+
 static void look_at(struct tc_name *name, const char *function) {
   struct stat status;
   if (lstat(name->path, &status) != 0) {
@@ -99,14 +126,10 @@ static void look_at(struct tc_name *name, const char *function) {
     refuse_second_spelling(name, function);
   if (!file->path)
     file->path = name->path;
-  for (int run = 0; run < TC_RUN_COUNT; run++) {
-    name->runs[run] = (struct tc_name_state){.file = file, .is_link = is_link};
-    file->runs[run].name_count++;
-  }
+  tc_bind_from_start(name, file, is_link);
 }
 
-/* The path of a new entry is set, and *is_new with it. */
-static struct tc_name *find_name(const char *path, bool *is_new) {
+struct tc_name *tc_find_name(const char *path, bool *is_new) {
   char normal[PATH_MAX];
   size_t length = normalise(normal, path);
   struct tc_name *name = tc_entry(&name_kind, normal, length);
@@ -121,13 +144,15 @@ static struct tc_name *find_name(const char *path, bool *is_new) {
 struct tc_name *tc_name(const char *path, const char *function) {
   if (tc_mode() == TC_IDLE)
     return NULL;
+  if (tc_runs_apart())
+    return tc_resolve(path, function);
   size_t length = path ? tc_string_length(path) : PATH_MAX;
   if (length >= PATH_MAX) {
     tc_give_up("calls %s with a path that is null or too long", function);
     return NULL;
   }
   bool is_new;
-  struct tc_name *name = find_name(path, &is_new);
+  struct tc_name *name = tc_find_name(path, &is_new);
   if (!name)
     return NULL;
   int saved_errno = errno;
@@ -142,7 +167,7 @@ struct tc_name *tc_name(const char *path, const char *function) {
 
 struct tc_name *tc_temporary_name(const char *path, const char *pattern) {
   bool is_new;
-  struct tc_name *name = find_name(path, &is_new);
+  struct tc_name *name = tc_find_name(path, &is_new);
   if (name && is_new)
     name->pattern = keep(pattern);
   return name;
@@ -204,6 +229,14 @@ static void set_fresh_mode(struct tc_file *file, mode_t mode, int descriptor) {
   }
 }
 
+/* The same for both sides' nth file under one name. */
+static uint64_t made_up_inode(struct tc_name *name) {
+  static const struct tc_entry_kind kind = {.size = sizeof(unsigned)};
+  unsigned *count = name ? &tc_name_state(name)->creations : tc_entry(&kind, NULL, 0);
+  const char *path = name ? name->path : "/";
+  return tc_hash(name ? *count : ++*count, path, strlen(path)) >> 1;
+}
+
 struct tc_file *tc_create_file(struct tc_name *name, mode_t mode, int descriptor) {
   struct tc_file *file = next_fresh_file(name, mode & S_IFMT);
   if (!file)
@@ -221,7 +254,11 @@ struct tc_file *tc_create_file(struct tc_name *name, mode_t mode, int descriptor
     tc_contents(file)->name_count++;
   }
   int saved_errno = errno;
-  set_fresh_mode(file, mode & (S_IFMT | PERMISSIONS), descriptor);
+  mode &= S_IFMT | PERMISSIONS;
+  if (tc_replaying_apart())
+    tc_make_up_status(file, mode & ~(mode_t)MADE_UP_MASK, made_up_inode(name));
+  else
+    set_fresh_mode(file, mode, descriptor);
   errno = saved_errno;
   return file;
 }
@@ -251,6 +288,8 @@ int tc_predict_access(struct tc_name *name, int access, const char *function) {
   mode_t mode = tc_contents(file)->mode;
   if (access == F_OK)
     return 0;
+  if (tc_runs_apart() && (!name->is_outside || tc_is_made_up_device(file)))
+    return (mode_t)access * S_IXUSR & ~mode ? EACCES : 0;
   if (name->runs[TC_LIVE_RUN].file == file && file->runs[TC_LIVE_RUN].mode == mode) {
     int saved_errno = errno;
     int error = faccessat(AT_FDCWD, name->path, access, AT_EACCESS) == 0 ? 0 : errno;
@@ -265,13 +304,15 @@ int tc_predict_access(struct tc_name *name, int access, const char *function) {
 }
 
 static struct tc_name *parent_of(const struct tc_name *name, const char *function) {
+  if (tc_runs_apart())
+    return name->parent;
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s", name->path);
   return tc_name(dirname(path), function);
 }
 
 int tc_predict_change(struct tc_name *name, const char *function) {
-  if (!tc_name_state(name)->file && (name->absence != ENOENT || !*name->path))
+  if (!tc_name_state(name)->file && (name->absence != ENOENT || !*name->path || name->is_blocked))
     return name->absence;
   return tc_predict_access(parent_of(name, function), W_OK | X_OK, function);
 }

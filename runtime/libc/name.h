@@ -11,11 +11,20 @@ struct tc_name_state {
   uint32_t site;
 };
 
+enum tc_ending_of_path { TC_ENDS_IN_NAME, TC_ENDS_IN_SLASH, TC_ENDS_IN_DOT };
+
 struct tc_name {
   const char *path;    /* without "./" and doubled slashes */
   const char *pattern; /* if it is temporary, what it was made from */
   int absence;         /* the errno for when there is no file */
   struct tc_name_state runs[TC_RUN_COUNT];
+
+  /* When the sides run apart, names form a tree. The side's own folder has no parent. */
+  struct tc_name *parent, *first_child, *next_sibling;
+  struct tc_name *target; /* of a link */
+  bool is_outside;
+  bool is_blocked;               /* no folder holds it */
+  enum tc_ending_of_path ending; /* as it was last spelled */
 };
 
 static inline struct tc_name_state *tc_name_state(struct tc_name *name) {
@@ -24,6 +33,12 @@ static inline struct tc_name_state *tc_name_state(struct tc_name *name) {
 
 /* Looks at the path if it is new, so the live side calls this before the real function. */
 struct tc_name *tc_name(const char *path, const char *function);
+
+/* The entry for a path, without looking at it. */
+struct tc_name *tc_find_name(const char *path, bool *is_new);
+
+/* Notes that the name led to this file before any run. */
+void tc_bind_from_start(struct tc_name *name, struct tc_file *file, bool is_link);
 
 /* A name that mkstemp has just made from a pattern, and which was therefore free. */
 struct tc_name *tc_temporary_name(const char *path, const char *pattern);

@@ -1,7 +1,6 @@
 /* Opening and closing. A replay opens nothing: it gets the live side's descriptors and streams as
  * names for handles of its own. */
-#include "handle.h"
-#include "name.h"
+#include "apart.h"
 
 #include <limits.h>
 
@@ -29,6 +28,8 @@ static bool begin_opening(struct opening *opening, const char *path) {
   if (!opening->name)
     return false;
   struct tc_file *file = tc_name_state(opening->name)->file;
+  if ((opening->flags & (O_ACCMODE | O_CREAT | O_TRUNC)) && !(file && tc_is_made_up_device(file)))
+    tc_will_change_name(opening->name, opening->function);
   if (file && (opening->flags & O_TRUNC))
     tc_require_flushed(file, NULL, opening->function);
   opening->question =
@@ -43,6 +44,8 @@ static int predict_opening(const struct opening *opening) {
   struct tc_name *name = opening->name;
   const struct tc_name_state *state = tc_name_state(name);
   int flags = opening->flags;
+  if ((flags & O_CREAT) && name->ending == TC_ENDS_IN_SLASH)
+    return EISDIR;
   if (!state->file)
     return flags & O_CREAT ? tc_predict_change(name, opening->function) : name->absence;
   bool is_directory = S_ISDIR(tc_contents(state->file)->mode);
@@ -73,8 +76,11 @@ static struct tc_handle *finish_opening(const struct opening *opening, int real_
 }
 
 static int open_at(int directory, const char *path, int flags, mode_t permissions) {
-  if (directory != AT_FDCWD && *path != '/')
+  if (directory != AT_FDCWD && *path != '/') {
+    if (tc_replaying_apart() && (!tc_is_descriptor_open(directory) || directory <= STDERR_FILENO))
+      return tc_fail(tc_is_descriptor_open(directory) ? ENOTDIR : EBADF);
     tc_give_up("calls openat with a path that is relative to a descriptor");
+  }
   struct opening opening = {.function = "open", .flags = flags, .permissions = permissions & 07777};
   if (!begin_opening(&opening, path))
     return openat(directory, path, flags, permissions);
@@ -121,7 +127,7 @@ int tc_model___open_2(const char *path, int flags) {
 /* Returns -1 for a mode that the real function turns down at once. */
 static int stream_flags(const char *mode, const char *function) {
   tc_will_read_string(mode, SIZE_MAX);
-  if (strchr(mode, ','))
+  if (strstr(mode, ",ccs="))
     tc_give_up("calls %s for a wide stream", function);
   if (*mode != 'r' && *mode != 'w' && *mode != 'a')
     return -1;
@@ -129,6 +135,11 @@ static int stream_flags(const char *mode, const char *function) {
   if (strchr(mode, '+'))
     flags = (flags & ~O_ACCMODE) | O_RDWR;
   return flags | (strchr(mode, 'x') ? O_EXCL : 0) | (strchr(mode, 'e') ? O_CLOEXEC : 0);
+}
+
+static FILE *invalid_mode(void) {
+  errno = EINVAL;
+  return NULL;
 }
 
 /* A stream that only appends starts at the end. */
@@ -142,7 +153,9 @@ static FILE *start_stream(struct tc_handle *handle, FILE *real, bool may_move) {
 FILE *tc_model_fopen(const char *path, const char *mode) {
   struct opening opening = {
       .function = "fopen", .flags = stream_flags(mode, "fopen"), .permissions = STREAM_PERMISSIONS};
-  if (opening.flags < 0 || !begin_opening(&opening, path))
+  if (opening.flags < 0)
+    return invalid_mode();
+  if (!begin_opening(&opening, path))
     return fopen(path, mode);
   FILE *stream = tc_replaying() ? NULL : fopen(path, mode);
   struct tc_handle *handle = finish_opening(&opening, stream ? fileno(stream) : -1);
@@ -151,7 +164,9 @@ FILE *tc_model_fopen(const char *path, const char *mode) {
 
 FILE *tc_model_fdopen(int descriptor, const char *mode) {
   int flags = stream_flags(mode, "fdopen");
-  struct tc_handle *handle = flags < 0 ? NULL : tc_descriptor_handle(&descriptor, "fdopen");
+  if (flags < 0)
+    return invalid_mode();
+  struct tc_handle *handle = tc_descriptor_handle(&descriptor, "fdopen");
   if (!handle)
     return fdopen(descriptor, mode);
   struct tc_handle_state *state = tc_state(handle);
@@ -159,10 +174,8 @@ FILE *tc_model_fdopen(int descriptor, const char *mode) {
   if (state->stream)
     tc_refuse(handle, "which has a stream already");
   int access = state->flags & O_ACCMODE;
-  if (tc_replaying() && access != O_RDWR && access != (flags & O_ACCMODE)) {
-    errno = EINVAL;
-    return NULL;
-  }
+  if (tc_replaying() && access != O_RDWR && access != (flags & O_ACCMODE))
+    return invalid_mode();
   FILE *stream = tc_replaying() ? NULL : fdopen(descriptor, mode);
   if (!stream && !tc_replaying())
     return NULL;
@@ -188,9 +201,31 @@ FILE *tc_model_tmpfile(void) {
   return handle ? start_stream(handle, stream, false) : stream;
 }
 
+/* Takes the first free name, counting in letters. */
+static int make_temporary_apart(char *path, size_t length) {
+  enum { ALPHABET = 26 };
+  if (length < RANDOM_LETTERS || strcmp(path + length - RANDOM_LETTERS, "XXXXXX") != 0)
+    return tc_fail(EINVAL);
+  const char *pattern = memcpy(tc_scratch(length + 1), path, length);
+  tc_will_write(path + length - RANDOM_LETTERS, RANDOM_LETTERS);
+  for (unsigned attempt = 0;; attempt++) {
+    for (unsigned i = 1, rest = attempt; i <= RANDOM_LETTERS; i++, rest /= ALPHABET)
+      path[length - i] = (char)('a' + rest % ALPHABET);
+    struct tc_name *name = tc_name(path, "mkstemp");
+    tc_will_change_name(name, "mkstemp");
+    if (tc_name_state(name)->file)
+      continue;
+    int error = tc_predict_change(name, "mkstemp");
+    name->pattern = pattern;
+    return error ? tc_fail(error) : tc_state(open_temporary(name, -1))->descriptor;
+  }
+}
+
 int tc_model_mkstemp(char *path) {
   static const struct tc_entry_kind pattern_kind = {.size = 1};
   size_t length = tc_string_length(path);
+  if (tc_replaying_apart())
+    return make_temporary_apart(path, length);
   if (length < RANDOM_LETTERS || length >= PATH_MAX)
     return mkstemp(path); /* which fails */
   char pattern[PATH_MAX];

@@ -1,5 +1,5 @@
 /* Output through a handle. A replay's writes succeed, except where the live side's failed. */
-#include "handle.h"
+#include "apart.h"
 
 struct tc_failure {
   struct tc_failure *next;
@@ -30,13 +30,26 @@ static bool is_same_attempt(const struct tc_failure *failure, off_t sent, size_t
   return failure->sent == sent && (failure->asked == asked || (asked > 0 && is_refusal(failure)));
 }
 
-bool tc_replay_output(struct tc_handle *handle, size_t asked, size_t *accepted) {
+static off_t start_of_output(struct tc_handle *handle, off_t offset) {
+  const struct tc_handle_state *state = tc_state(handle);
+  if (!state->file->is_regular || (state->flags & O_APPEND))
+    return tc_contents(state->file)->size;
+  return offset == TC_AT_POSITION ? state->position : offset;
+}
+
+bool tc_replay_output(struct tc_handle *handle, off_t offset, size_t asked, size_t *accepted) {
   struct tc_file *file = tc_state(handle)->file;
   struct tc_contents *contents = tc_contents(file);
   *accepted = asked;
   if (asked > 0 && !tc_can_write(tc_state(handle))) {
     *accepted = 0;
     errno = EBADF;
+    return false;
+  }
+  if (asked > 0 && tc_runs_apart() &&
+      start_of_output(handle, offset) > TC_LARGEST_FILE - (off_t)asked) {
+    *accepted = 0;
+    errno = EFBIG;
     return false;
   }
   if (!file->first_failure)
@@ -59,13 +72,10 @@ bool tc_replay_output(struct tc_handle *handle, size_t asked, size_t *accepted) 
 
 void tc_apply_output(struct tc_handle *handle, off_t offset, const void *bytes, size_t size) {
   struct tc_handle_state *state = tc_state(handle);
-  if (size == 0)
+  if (size == 0 || tc_is_made_up_device(state->file))
     return;
   bool moves = offset == TC_AT_POSITION && state->file->is_regular;
-  if (!state->file->is_regular || (state->flags & O_APPEND))
-    offset = tc_contents(state->file)->size;
-  else if (moves)
-    offset = state->position;
+  offset = start_of_output(handle, offset);
   tc_write_file(state->file, offset, bytes, size);
   if (moves)
     state->position = offset + (off_t)size;

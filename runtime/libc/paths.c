@@ -1,7 +1,6 @@
 /* Asking about files, and changing directories' entries. A replay gets the result that the live
  * side got in the same circumstances, and otherwise the one that its own view predicts. */
-#include "handle.h"
-#include "name.h"
+#include "apart.h"
 
 #include <limits.h>
 
@@ -21,6 +20,10 @@ static int replay_status(struct tc_file *file, struct stat *result, const char *
                tc_file_label(file).path);
   if (file->is_regular)
     status.st_size = tc_contents(file)->size;
+  if (file->is_regular && file->is_fresh && tc_runs_apart()) {
+    status.st_blocks = (status.st_size + S_BLKSIZE - 1) / S_BLKSIZE;
+    status.st_nlink = (nlink_t)tc_contents(file)->name_count;
+  }
   if (tc_contents(file)->mode)
     status.st_mode = tc_contents(file)->mode;
   tc_deliver(result, &status, sizeof status);
@@ -80,6 +83,11 @@ static void require_as_live(struct tc_name *name, const char *function) {
     tc_refuse_name(name, function, "which the new revision removes or changes");
 }
 
+/* The program's own spelling may pass through a folder that is made up. */
+static const char *path_of_link(const struct tc_name *name, const char *path) {
+  return tc_runs_apart() ? name->path : path;
+}
+
 int tc_model_lstat(const char *path, struct stat *result) {
   struct tc_name *name = tc_name(path, "lstat");
   if (!name)
@@ -90,8 +98,10 @@ int tc_model_lstat(const char *path, struct stat *result) {
   struct stat status;
   if (!tc_recall(&question, &status, sizeof status)) {
     require_as_live(name, "lstat");
-    if (lstat(path, &status) != 0)
+    if (lstat(path_of_link(name, path), &status) != 0)
       return -1;
+    if (tc_runs_apart())
+      status.st_atim = status.st_mtim;
     tc_remember(&question, &status, sizeof status);
   }
   tc_deliver(result, &status, sizeof status);
@@ -102,19 +112,23 @@ int tc_model_access(const char *path, int how) {
   struct tc_name *name = tc_name(path, "access");
   if (!name)
     return access(path, how);
+  if (how & ~(R_OK | W_OK | X_OK))
+    return tc_fail(EINVAL);
   struct tc_question question = tc_name_question(name, "access", how);
   return TC_REQUEST(&question, access(path, how), tc_predict_access(name, how, "access"));
 }
 
 ssize_t tc_model_readlink(const char *path, char *to, size_t size) {
-  struct tc_name *name = size > 0 ? tc_name(path, "readlink") : NULL;
+  if (size == 0)
+    return tc_fail(EINVAL);
+  struct tc_name *name = tc_name(path, "readlink");
   if (!name)
     return readlink(path, to, size);
   if (tc_replaying() && !tc_name_state(name)->is_link)
     return tc_fail(tc_name_state(name)->file ? EINVAL : name->absence);
   require_as_live(name, "readlink");
   char target[PATH_MAX];
-  ssize_t length = readlink(path, target, tc_smaller(size, sizeof target));
+  ssize_t length = readlink(path_of_link(name, path), target, tc_smaller(size, sizeof target));
   if (length > 0)
     tc_deliver(to, target, (size_t)length);
   return length;
@@ -125,13 +139,19 @@ ssize_t tc_model___readlink_chk(const char *path, char *to, size_t size, size_t 
   return tc_model_readlink(path, to, size);
 }
 
+static bool resolve(struct tc_name *name, const char *path, char *to) {
+  if (tc_runs_apart())
+    return tc_result_of(tc_absolute_path(name, to)) == 0;
+  require_as_live(name, "realpath");
+  return realpath(path, to) != NULL;
+}
+
 char *tc_model_realpath(const char *path, char *to) {
   struct tc_name *name = tc_name(path, "realpath");
   if (!name)
     return realpath(path, to);
-  require_as_live(name, "realpath");
   char resolved[PATH_MAX] = "";
-  bool is_resolved = realpath(path, resolved) != NULL;
+  bool is_resolved = resolve(name, path, resolved);
   if (!to)
     return is_resolved ? tc_model_strdup(resolved) : NULL;
   if (*resolved) /* a failure leaves the part that exists */
@@ -142,6 +162,12 @@ char *tc_model_realpath(const char *path, char *to) {
 char *tc_model___realpath_chk(const char *path, char *to, size_t room) {
   tc_check_room(PATH_MAX, room);
   return tc_model_realpath(path, to);
+}
+
+static struct tc_name *name_to_change(const char *path, const char *function) {
+  struct tc_name *name = tc_name(path, function);
+  tc_will_change_name(name, function);
+  return name;
 }
 
 static bool is_directory(struct tc_name *name) {
@@ -162,14 +188,24 @@ static int predict_unlink(struct tc_name *name, const char *function) {
 }
 
 int tc_model_unlink(const char *path) {
-  struct tc_name *name = tc_name(path, "unlink");
+  struct tc_name *name = name_to_change(path, "unlink");
   if (!name)
     return unlink(path);
   struct tc_question question = tc_name_question(name, "unlink", 0);
   return note_removal(name, TC_REQUEST(&question, unlink(path), predict_unlink(name, "unlink")));
 }
 
+static int predict_rmdir_apart(struct tc_name *name) {
+  if (name->ending == TC_ENDS_IN_DOT)
+    return EINVAL;
+  if (!name->parent)
+    return EBUSY;
+  return tc_is_empty_folder(name) ? tc_predict_change(name, "rmdir") : ENOTEMPTY;
+}
+
 static int predict_rmdir(struct tc_name *name) {
+  if (is_directory(name) && tc_runs_apart())
+    return predict_rmdir_apart(name);
   if (is_directory(name))
     tc_refuse_name(name, "rmdir", "when it is not known to be empty");
   return tc_name_state(name)->file ? ENOTDIR : name->absence;
@@ -177,7 +213,7 @@ static int predict_rmdir(struct tc_name *name) {
 
 /* Whether a directory is empty is known only after as many changes as the live side had made. */
 int tc_model_rmdir(const char *path) {
-  struct tc_name *name = tc_name(path, "rmdir");
+  struct tc_name *name = name_to_change(path, "rmdir");
   if (!name)
     return rmdir(path);
   struct tc_question question = tc_name_question(name, "rmdir", tc_name_changes());
@@ -185,7 +221,7 @@ int tc_model_rmdir(const char *path) {
 }
 
 int tc_model_remove(const char *path) {
-  struct tc_name *name = tc_name(path, "remove");
+  struct tc_name *name = name_to_change(path, "remove");
   if (!name)
     return remove(path);
   return is_directory(name) ? tc_model_rmdir(path) : tc_model_unlink(path);
@@ -195,12 +231,16 @@ static int predict_rename(struct tc_name *from, struct tc_name *to) {
   int error = predict_unlink(from, "rename");
   if (error)
     return error;
+  if (to->ending == TC_ENDS_IN_SLASH)
+    return ENOTDIR;
   return is_directory(to) ? EISDIR : tc_predict_change(to, "rename");
 }
 
 int tc_model_rename(const char *old_path, const char *new_path) {
-  struct tc_name *from = tc_name(old_path, "rename");
-  struct tc_name *to = tc_name(new_path, "rename");
+  struct tc_name *from = name_to_change(old_path, "rename");
+  struct tc_name *to = name_to_change(new_path, "rename");
+  if (from && is_directory(from) && from->ending == TC_ENDS_IN_DOT)
+    return tc_fail(EBUSY);
   if (from && is_directory(from))
     tc_refuse_name(from, "rename", "which is a directory");
   if (!from || !to)
@@ -215,7 +255,7 @@ int tc_model_rename(const char *old_path, const char *new_path) {
 }
 
 int tc_model_mkdir(const char *path, mode_t permissions) {
-  struct tc_name *name = tc_name(path, "mkdir");
+  struct tc_name *name = name_to_change(path, "mkdir");
   if (!name)
     return mkdir(path, permissions);
   struct tc_question question = tc_name_question(name, "mkdir", 0);
@@ -230,11 +270,13 @@ static int predict_truncate(struct tc_name *name, off_t size) {
   const struct tc_file *file = tc_name_state(name)->file;
   if (size < 0 || (file && !file->is_regular))
     return is_directory(name) ? EISDIR : EINVAL;
+  if (file && size > TC_LARGEST_FILE && tc_runs_apart())
+    return EFBIG;
   return tc_predict_access(name, W_OK, "truncate");
 }
 
 int tc_model_truncate(const char *path, off_t size) {
-  struct tc_name *name = tc_name(path, "truncate");
+  struct tc_name *name = name_to_change(path, "truncate");
   if (!name)
     return truncate(path, size);
   struct tc_file *file = tc_name_state(name)->file;
@@ -264,10 +306,11 @@ static int note_permissions(struct tc_file *file, mode_t permissions, int result
 }
 
 int tc_model_chmod(const char *path, mode_t permissions) {
-  struct tc_name *name = tc_name(path, "chmod");
+  struct tc_name *name = name_to_change(path, "chmod");
   if (!name)
     return chmod(path, permissions);
   struct tc_file *file = tc_name_state(name)->file;
+  tc_will_change_file(file, "chmod");
   struct tc_question question = tc_name_question(name, "chmod", 0);
   return note_permissions(
       file, permissions,
@@ -279,6 +322,7 @@ int tc_model_fchmod(int descriptor, mode_t permissions) {
   if (!handle)
     return fchmod(descriptor, permissions);
   struct tc_file *file = tc_state(handle)->file;
+  tc_will_change_file(file, "fchmod");
   struct tc_question question = {.source = __func__, .subject = file};
   return note_permissions(
       file, permissions,

@@ -1,10 +1,26 @@
 /* Questions about the process and the machine. No model changes the answers, so both sides ask. */
-#include "record.h"
+#include "apart.h"
 
 #include <limits.h>
 
+enum { MADE_UP_PARENT = 4241, MADE_UP_PROCESS };
+
+pid_t tc_model_getpid(void) {
+  return tc_replaying_apart() ? MADE_UP_PROCESS : getpid();
+}
+
+pid_t tc_model_gettid(void) {
+  return tc_replaying_apart() ? MADE_UP_PROCESS : gettid();
+}
+
+pid_t tc_model_getppid(void) {
+  return tc_replaying_apart() ? MADE_UP_PARENT : getppid();
+}
+
 /* Free memory, for one, changes by itself. */
 long tc_model_sysconf(int name) {
+  if (name == _SC_AVPHYS_PAGES && tc_replaying_apart())
+    return sysconf(_SC_PHYS_PAGES) / 2;
   struct tc_question question = {.source = __func__, .details = {name}};
   long result;
   if (tc_recall_result(&question, &result))
@@ -13,9 +29,9 @@ long tc_model_sysconf(int name) {
 }
 
 char *tc_model_getcwd(char *to, size_t size) {
-  char path[PATH_MAX];
+  char path[PATH_MAX] = TC_FOLDER;
   int saved_errno = errno;
-  if (!getcwd(path, sizeof path)) {
+  if (!tc_replaying_apart() && !getcwd(path, sizeof path)) {
     errno = saved_errno;
     tc_give_up("calls getcwd in a directory that has no usable name");
     return getcwd(to, size);

@@ -1,20 +1,27 @@
 /* Random numbers. Each run draws from its own copy of libc's generator, and the live run moves the
- * real one along with it. True randomness is a stream of bytes that all runs share. */
-#include "image.h"
-#include "record.h"
+ * real one along with it. True randomness is a stream of bytes that all runs share.
+ * Sides that run apart start as a new process does, and their stream is fixed. */
+#include "apart.h"
 
 struct draws {
   unsigned long count;
   bool was_seeded;
 };
 
-static void report_draws(const struct tc_comparison *comparison, const char *path,
-                         const struct draws *draws, const long *next) {
-  char values[TC_RUN_COUNT][96];
-  for (int run = TC_LIVE_RUN; run <= TC_LAST_REPLAY; run++)
-    snprintf(values[run], sizeof values[run], "%s%lu drawn, next is %ld",
-             draws[run].was_seeded ? "seeded, then " : "", draws[run].count, next[run]);
-  tc_report_state(comparison, path, values[TC_LAST_REPLAY], values[TC_LIVE_RUN]);
+enum { SHOWN_SIZE = 96 };
+
+static const char *show_draws(char *value, struct draws draws, long next) {
+  snprintf(value, SHOWN_SIZE, "%s%lu drawn, next is %ld", draws.was_seeded ? "seeded, then " : "",
+           draws.count, next);
+  return value;
+}
+
+static void report_draws(const struct tc_comparison *comparison, const char *path, struct draws old,
+                         long old_next, struct draws new, long new_next) {
+  char old_value[SHOWN_SIZE];
+  char new_value[SHOWN_SIZE];
+  tc_report_state(comparison, path, show_draws(old_value, old, old_next),
+                  show_draws(new_value, new, new_next));
 }
 
 /* The generator behind rand and random. In a table as initstate lays it out, the first word tells
@@ -51,18 +58,42 @@ static long peek_additive(const struct additive_state *state) {
   return ((uint32_t)*data->fptr + (uint32_t)*data->rptr) >> 1;
 }
 
-static void compare_additive(void *entry, const struct tc_comparison *comparison) {
-  const struct additive *generator = entry;
-  const struct additive_state *old = &generator->runs[TC_LAST_REPLAY];
-  const struct additive_state *new = &generator->runs[TC_LIVE_RUN];
-  if (!generator->is_copied || memcmp(old->table, new->table, sizeof old->table) == 0)
+static void compare_additive_runs(const struct tc_comparison *comparison,
+                                  const struct additive *old, const struct additive *new) {
+  const struct additive_state *old_state = &old->runs[TC_LAST_REPLAY];
+  const struct additive_state *new_state = &new->runs[comparison->new_run];
+  if (!old->is_copied || !new->is_copied ||
+      memcmp(old_state->table, new_state->table, sizeof old_state->table) == 0)
     return;
-  long next[] = {[TC_LIVE_RUN] = peek_additive(new), [TC_LAST_REPLAY] = peek_additive(old)};
-  report_draws(comparison, "rand()", generator->draws, next);
+  report_draws(comparison, "rand()", old->draws[TC_LAST_REPLAY], peek_additive(old_state),
+               new->draws[comparison->new_run], peek_additive(new_state));
 }
 
-static const struct tc_entry_kind additive_kind = {
-    .size = sizeof(struct additive), .rewind = rewind_additive, .compare = compare_additive};
+static void compare_additive(void *entry, const struct tc_comparison *comparison) {
+  compare_additive_runs(comparison, entry, entry);
+}
+
+static const struct additive *unused_additive(void) {
+  enum { DEFAULT_TABLE_SIZE = 128 };
+  static struct additive generator;
+  if (!generator.is_copied) {
+    struct additive_state *start = &generator.runs[TC_AT_START];
+    initstate_r(1, (char *)start->table, DEFAULT_TABLE_SIZE, &start->data);
+    rewind_additive(&generator);
+    generator.is_copied = true;
+  }
+  return &generator;
+}
+
+static void compare_additive_apart(const void *old, const void *new,
+                                   const struct tc_comparison *comparison) {
+  compare_additive_runs(comparison, old ? old : unused_additive(), new ? new : unused_additive());
+}
+
+static const struct tc_entry_kind additive_kind = {.size = sizeof(struct additive),
+                                                   .rewind = rewind_additive,
+                                                   .compare = compare_additive,
+                                                   .compare_apart = compare_additive_apart};
 
 /* libc shows its table only when it is given another. */
 static void copy_real_table(int32_t *table) {
@@ -78,7 +109,10 @@ static struct additive *additive_generator(const char *function) {
   tc_synchronise(function);
   struct additive *generator = tc_entry(&additive_kind, NULL, 0);
   if (generator && !generator->is_copied) {
-    copy_real_table(generator->runs[TC_AT_START].table);
+    if (tc_runs_apart())
+      generator->runs[TC_AT_START] = unused_additive()->runs[TC_AT_START];
+    else
+      copy_real_table(generator->runs[TC_AT_START].table);
     load_table(&generator->runs[TC_LIVE_RUN], generator->runs[TC_AT_START].table);
     rewind_additive(generator);
     generator->is_copied = true;
@@ -140,21 +174,36 @@ static void rewind_congruential(void *entry) {
   generator->draws[TC_LAST_REPLAY] = (struct draws){0};
 }
 
-static void compare_congruential(void *entry, const struct tc_comparison *comparison) {
-  const struct congruential *generator = entry;
-  struct drand48_data old = generator->runs[TC_LAST_REPLAY];
-  struct drand48_data new = generator->runs[TC_LIVE_RUN];
-  if (memcmp(old.__x, new.__x, sizeof old.__x) == 0)
+static void compare_congruential_runs(const struct tc_comparison *comparison,
+                                      const struct congruential *old,
+                                      const struct congruential *new) {
+  struct drand48_data old_data = old->runs[TC_LAST_REPLAY];
+  struct drand48_data new_data = new->runs[comparison->new_run];
+  if (memcmp(old_data.__x, new_data.__x, sizeof old_data.__x) == 0)
     return;
-  long next[TC_RUN_COUNT] = {0};
-  lrand48_r(&old, &next[TC_LAST_REPLAY]);
-  lrand48_r(&new, &next[TC_LIVE_RUN]);
-  report_draws(comparison, "drand48()", generator->draws, next);
+  long old_next;
+  long new_next;
+  lrand48_r(&old_data, &old_next);
+  lrand48_r(&new_data, &new_next);
+  report_draws(comparison, "drand48()", old->draws[TC_LAST_REPLAY], old_next,
+               new->draws[comparison->new_run], new_next);
+}
+
+static void compare_congruential(void *entry, const struct tc_comparison *comparison) {
+  compare_congruential_runs(comparison, entry, entry);
+}
+
+/* glibc's generator starts as all zeros too. */
+static void compare_congruential_apart(const void *old, const void *new,
+                                       const struct tc_comparison *comparison) {
+  static const struct congruential unused;
+  compare_congruential_runs(comparison, old ? old : &unused, new ? new : &unused);
 }
 
 static const struct tc_entry_kind congruential_kind = {.size = sizeof(struct congruential),
                                                        .rewind = rewind_congruential,
-                                                       .compare = compare_congruential};
+                                                       .compare = compare_congruential,
+                                                       .compare_apart = compare_congruential_apart};
 
 static uint64_t step_from(unsigned short start) {
   unsigned short x[3] = {start, 0, 0};
@@ -175,7 +224,7 @@ static void copy_real_congruential(struct drand48_data *copy) {
 static struct congruential *congruential_generator(const char *function) {
   tc_synchronise(function);
   struct congruential *generator = tc_entry(&congruential_kind, NULL, 0);
-  if (generator && !generator->is_copied) {
+  if (generator && !generator->is_copied && !tc_runs_apart()) {
     copy_real_congruential(&generator->runs[TC_AT_START]);
     generator->runs[TC_LIVE_RUN] = generator->runs[TC_AT_START];
     rewind_congruential(generator);
@@ -226,7 +275,19 @@ static void rewind_entropy(void *entry) {
 static const struct tc_entry_kind entropy_kind = {.size = sizeof(struct entropy),
                                                   .rewind = rewind_entropy};
 
-static void take_entropy(void *to, size_t size) {
+static void take_fixed_bytes(unsigned char *to, size_t size) {
+  uint64_t offset = tc_advance(__func__, 0, size);
+  for (size_t i = 0; i < size; i++) {
+    uint64_t words[] = {offset + i, offset + i};
+    to[i] = (unsigned char)tc_hash(TC_EPOCH, words, sizeof words);
+  }
+}
+
+void tc_take_entropy(void *to, size_t size) {
+  if (tc_replaying_apart()) {
+    take_fixed_bytes(to, size);
+    return;
+  }
   struct entropy *entropy = tc_entry(&entropy_kind, NULL, 0);
   if (!entropy) {
     arc4random_buf(to, size);
@@ -248,12 +309,12 @@ static void take_entropy(void *to, size_t size) {
 
 void tc_model_arc4random_buf(void *to, size_t size) {
   tc_will_write(to, size);
-  take_entropy(to, size);
+  tc_take_entropy(to, size);
 }
 
 uint32_t tc_model_arc4random(void) {
   uint32_t number;
-  take_entropy(&number, sizeof number);
+  tc_take_entropy(&number, sizeof number);
   return number;
 }
 

@@ -23,39 +23,46 @@ struct tc_effects {
   struct header *first_buckets[FIRST_BUCKET_COUNT];
 };
 
-static struct tc_effects *open_record(void) {
-  if (tc_mode() == TC_IDLE)
-    return NULL;
-  struct tc_effects **slot = tc_effects_slot();
-  if (*slot)
-    return *slot;
+/* Only the worker, which has one thread, runs sides apart. */
+static struct tc_effects *shared_record;
+
+static struct tc_effects *new_record(void) {
   struct tc_effects *effects = tc_scratch(sizeof *effects);
   if (!effects)
     return NULL;
   effects->buckets = effects->first_buckets;
   effects->bucket_count = FIRST_BUCKET_COUNT;
-  return *slot = effects;
+  return effects;
 }
 
-static uint64_t hash_key(const struct tc_entry_kind *kind, const char *key, size_t size) {
-  uint64_t hash = (uintptr_t)kind;
+static struct tc_effects *open_record(void) {
+  if (tc_mode() == TC_IDLE)
+    return NULL;
+  struct tc_effects **slot = tc_effects_slot();
+  if (!*slot)
+    *slot = new_record();
+  return *slot;
+}
+
+uint64_t tc_hash(uint64_t seed, const void *bytes, size_t size) {
+  uint64_t hash = seed;
   for (size_t done = 0; done < size; done += sizeof hash) {
     uint64_t word = 0;
     if (size - done >= sizeof word)
-      memcpy(&word, key + done, sizeof word);
+      memcpy(&word, (const char *)bytes + done, sizeof word);
     else
-      memcpy(&word, key + done, size - done);
+      memcpy(&word, (const char *)bytes + done, size - done);
     hash = (hash ^ word) * 0x9e3779b97f4a7c15;
     hash ^= hash >> 32;
   }
   return hash;
 }
 
-void *tc_find_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size) {
-  struct tc_effects *effects = tc_mode() == TC_IDLE ? NULL : *tc_effects_slot();
+static void *find_in(const struct tc_effects *effects, const struct tc_entry_kind *kind,
+                     const void *key, size_t key_size) {
   if (!effects)
     return NULL;
-  uint64_t hash = hash_key(kind, key, key_size);
+  uint64_t hash = tc_hash((uintptr_t)kind, key, key_size);
   struct header *header = effects->buckets[hash & (effects->bucket_count - 1)];
   for (; header; header = header->next_in_bucket)
     if (header->hash == hash && header->kind == kind && header->key_size == key_size &&
@@ -64,8 +71,12 @@ void *tc_find_entry(const struct tc_entry_kind *kind, const void *key, size_t ke
   return NULL;
 }
 
-static struct header *make_entry(const struct tc_entry_kind *kind, size_t key_size) {
-  struct tc_effects *effects = open_record();
+void *tc_find_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size) {
+  return find_in(tc_mode() == TC_IDLE ? NULL : *tc_effects_slot(), kind, key, key_size);
+}
+
+static struct header *make_entry(struct tc_effects *effects, const struct tc_entry_kind *kind,
+                                 size_t key_size) {
   struct header *header = effects ? tc_scratch(sizeof *header + kind->size + key_size) : NULL;
   if (!header)
     return NULL;
@@ -97,25 +108,36 @@ static bool grow_buckets(struct tc_effects *effects) {
   return true;
 }
 
-void *tc_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size) {
-  void *entry = tc_find_entry(kind, key, key_size);
+static void *entry_in(struct tc_effects *effects, const struct tc_entry_kind *kind, const void *key,
+                      size_t key_size) {
+  void *entry = find_in(effects, kind, key, key_size);
   if (entry)
     return entry;
-  struct header *header = make_entry(kind, key_size);
+  struct header *header = make_entry(effects, kind, key_size);
   if (!header)
     return NULL;
-  struct tc_effects *effects = *tc_effects_slot();
   if (++effects->keyed_count > effects->bucket_count && !grow_buckets(effects))
     return NULL;
-  header->hash = hash_key(kind, key, key_size);
+  header->hash = tc_hash((uintptr_t)kind, key, key_size);
   if (key_size > 0)
     memcpy(header->entry + kind->size, key, key_size);
   add_to_bucket(effects->buckets, effects->bucket_count, header);
   return header->entry;
 }
 
+void *tc_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size) {
+  return entry_in(open_record(), kind, key, key_size);
+}
+
+void *tc_shared_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size) {
+  open_record(); /* whose finishing ends the shared one */
+  if (!shared_record)
+    shared_record = new_record();
+  return entry_in(shared_record, kind, key, key_size);
+}
+
 void *tc_unkeyed_entry(const struct tc_entry_kind *kind) {
-  struct header *header = make_entry(kind, 0);
+  struct header *header = make_entry(open_record(), kind, 0);
   return header ? header->entry : NULL;
 }
 
@@ -148,21 +170,50 @@ void tc_effects_rewind(struct tc_effects *effects) {
       header->kind->rewind(header->entry);
 }
 
+static struct header *first_of(const struct tc_effects *effects) {
+  return effects ? effects->first_made : NULL;
+}
+
+static void compare_entries(struct tc_effects *effects, const struct tc_comparison *comparison) {
+  for (struct header *header = first_of(effects); header; header = header->next_made)
+    if (header->kind->compare)
+      header->kind->compare(header->entry, comparison);
+}
+
 void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
                         void *context) {
   int saved_errno = errno;
-  struct tc_comparison comparison = {skip_unsteady, sink, context};
-  for (struct header *header = effects->first_made; header; header = header->next_made)
-    if (header->kind->compare)
-      header->kind->compare(header->entry, &comparison);
+  compare_entries(effects, &(struct tc_comparison){TC_LIVE_RUN, skip_unsteady, sink, context});
+  errno = saved_errno;
+}
+
+static void *counterpart(const struct header *header, const struct tc_effects *other) {
+  return find_in(other, header->kind, header->entry + header->kind->size, header->key_size);
+}
+
+void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects *new_effects,
+                              tc_effect_sink *sink, void *context) {
+  if (!old_effects && !new_effects)
+    return;
+  int saved_errno = errno;
+  struct tc_comparison comparison = {TC_LAST_REPLAY, false, sink, context};
+  for (struct header *header = first_of(new_effects); header; header = header->next_made)
+    if (header->kind->compare_apart)
+      header->kind->compare_apart(counterpart(header, old_effects), header->entry, &comparison);
+  for (struct header *header = first_of(old_effects); header; header = header->next_made)
+    if (header->kind->compare_apart && !counterpart(header, new_effects))
+      header->kind->compare_apart(header->entry, NULL, &comparison);
+  compare_entries(shared_record, &comparison);
   errno = saved_errno;
 }
 
 void tc_effects_finish(struct tc_effects *effects) {
   int saved_errno = errno;
-  for (struct header *header = effects->first_made; header; header = header->next_made)
+  for (struct header *header = first_of(effects); header; header = header->next_made)
     if (header->kind->finish)
       header->kind->finish(header->entry);
+  if (shared_record) /* threads of a shadow build only read it */
+    shared_record = NULL;
   errno = saved_errno;
 }
 

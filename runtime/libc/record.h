@@ -2,7 +2,10 @@
  *
  * An entry keeps what varies once for each run. A replay may add facts about the state in which
  * the call began, but never changes those of the live run. Whatever allocates returns NULL when
- * there is no comparison, or when it has just been given up. */
+ * there is no comparison, or when it has just been given up.
+ *
+ * When the sides run apart, each has a record in which it is the last replay, and the live run is
+ * one that did nothing. */
 #ifndef TWINCALL_LIBC_RECORD_H
 #define TWINCALL_LIBC_RECORD_H
 
@@ -14,11 +17,16 @@ static inline bool tc_replaying(void) {
   return tc_mode() == TC_REPLAY;
 }
 
+static inline bool tc_replaying_apart(void) {
+  return tc_replaying() && tc_runs_apart();
+}
+
 static inline enum tc_run tc_this_run(void) {
   return tc_replaying() ? TC_LAST_REPLAY : TC_LIVE_RUN;
 }
 
 struct tc_comparison {
+  enum tc_run new_run; /* the old side is always the last replay */
   bool skip_unsteady;
   tc_effect_sink *sink;
   void *context;
@@ -34,6 +42,9 @@ struct tc_entry_kind {
   size_t size;
   void (*rewind)(void *entry);
   void (*compare)(void *entry, const struct tc_comparison *comparison);
+  /* Gets the two sides' entries for one key. One of them may be NULL. */
+  void (*compare_apart)(const void *old_entry, const void *new_entry,
+                        const struct tc_comparison *comparison);
   void (*finish)(void *entry);
 };
 
@@ -44,6 +55,13 @@ void *tc_find_entry(const struct tc_entry_kind *kind, const void *key, size_t ke
 
 /* As tc_find_entry, but makes a zeroed entry if there is none. */
 void *tc_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size);
+
+/* As tc_entry, but two sides that run apart get the same one, until the input ends. It is for what
+ * they must agree on. Its compare hook runs between calls. */
+void *tc_shared_entry(const struct tc_entry_kind *kind, const void *key, size_t key_size);
+
+/* A hash of bytes that is the same in every process. */
+uint64_t tc_hash(uint64_t seed, const void *bytes, size_t size);
 
 /* An entry that cannot be found again, but whose hooks run. */
 void *tc_unkeyed_entry(const struct tc_entry_kind *kind);

@@ -50,7 +50,7 @@ size_t tc_stream_write(FILE *stream, const void *bytes, size_t size, const char 
   tc_will_move(handle, TC_STREAM, true);
   size_t accepted;
   if (tc_replaying()) {
-    tc_replay_output(handle, size, &accepted);
+    tc_replay_output(handle, TC_AT_POSITION, size, &accepted);
   } else {
     accepted = real_write(stream, bytes, size);
     if (accepted < size)
@@ -97,7 +97,7 @@ size_t tc_model_fwrite(const void *from, size_t size, size_t count, FILE *stream
 bool tc_stream_flushed(struct tc_handle *handle, bool failed) {
   size_t accepted;
   if (tc_replaying())
-    failed = !tc_replay_output(handle, 0, &accepted);
+    failed = !tc_replay_output(handle, TC_AT_POSITION, 0, &accepted);
   else if (failed)
     tc_note_failure(handle, 0, 0);
   struct tc_handle_state *state = tc_state(handle);
@@ -214,7 +214,7 @@ void tc_model_clearerr(FILE *stream) {
 /* Buffering, like flushing, changes only when bytes arrive. */
 int tc_model_setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
   struct tc_handle *handle = tc_stream_handle(stream, "setvbuf");
-  if (handle && buffer)
+  if (handle && buffer && !tc_runs_apart())
     tc_refuse(handle, "to let libc write to the program's memory");
   if (!tc_replaying())
     return setvbuf(stream, buffer, mode, size);

@@ -144,7 +144,18 @@ static void compare_tokenizer(void *entry, const struct tc_comparison *compariso
 static const struct tc_entry_kind tokenizer_kind = {
     .size = sizeof(struct tokenizer), .rewind = rewind_tokenizer, .compare = compare_tokenizer};
 
+/* Between calls there is no caller with a sequence of its own, so nothing is compared. */
+static char *next_token_apart(char *text, const char *separators) {
+  static const struct tc_entry_kind kind = {.size = sizeof(char *)};
+  char **rest = tc_entry(&kind, NULL, 0);
+  if (text)
+    *rest = text;
+  return next_token(rest, separators);
+}
+
 char *tc_model_strtok(char *text, const char *separators) {
+  if (tc_replaying_apart())
+    return next_token_apart(text, separators);
   tc_synchronise("strtok");
   struct tokenizer *tokenizer = tc_entry(&tokenizer_kind, NULL, 0);
   char **real = tokenizer ? real_position() : NULL;
