@@ -106,11 +106,14 @@ static struct result_buffer date_buffer = {.name = "the result of asctime() or c
 struct buffer_use {
   const struct result_buffer *buffer;
   char shown[TC_RUN_COUNT][LONGEST_DATE];
+  uint64_t hash_sum[TC_RUN_COUNT]; /* of all results, so in any order */
   _Alignas(struct tm) char stand_in[LONGEST_DATE];
 };
 
 static void rewind_buffer_use(void *entry) {
-  ((struct buffer_use *)entry)->shown[TC_LAST_REPLAY][0] = '\0';
+  struct buffer_use *use = entry;
+  use->shown[TC_LAST_REPLAY][0] = '\0';
+  use->hash_sum[TC_LAST_REPLAY] = 0;
 }
 
 static void compare_buffer_use(void *entry, const struct tc_comparison *comparison) {
@@ -128,6 +131,17 @@ static struct buffer_use *use_of(const struct result_buffer *buffer) {
   return tc_entry(&buffer_use_kind, buffer->name, strlen(buffer->name));
 }
 
+/* The same results in another order differ only if the caller is given the buffer, and whether it
+ * is cannot be seen from here. */
+static void note_result(struct buffer_use *use, const char *shown) {
+  snprintf(use->shown[tc_this_run()], LONGEST_DATE, "%s", shown);
+  use->hash_sum[tc_this_run()] += tc_hash(1, shown, strlen(shown));
+  const char *live = use->shown[TC_LIVE_RUN];
+  if (tc_replaying() && use->hash_sum[TC_LAST_REPLAY] == use->hash_sum[TC_LIVE_RUN] && *live &&
+      strcmp(shown, live) != 0)
+    tc_give_up("fills the buffer for %s in another order", use->buffer->name);
+}
+
 /* Puts a result where the real function has put it before, and returns that place. */
 static void *fill_buffer(struct result_buffer *buffer, const void *result, const char *shown) {
   struct buffer_use *use = use_of(buffer);
@@ -136,7 +150,7 @@ static void *fill_buffer(struct result_buffer *buffer, const void *result, const
   void *address = buffer->address;
   if (use) {
     use->buffer = buffer;
-    snprintf(use->shown[tc_this_run()], LONGEST_DATE, "%s", shown);
+    note_result(use, shown);
     address = address ? address : use->stand_in;
   }
   tc_ignore_range(address, buffer->size);

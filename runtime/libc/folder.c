@@ -50,6 +50,7 @@ static struct tc_name *blocked(const char *path, int error, bool is_outside) {
     name->path = memcpy(tc_scratch(length + 1), path, length);
   name->absence = error;
   name->is_blocked = true;
+  name->ending = TC_ENDS_IN_NAME;
   name->is_outside = is_outside;
   return name;
 }
@@ -133,7 +134,7 @@ static struct tc_name *walk_from(struct tc_name *start, const char *path, struct
   if (ending == TC_ENDS_IN_SLASH) {
     name = followed(name);
     if (passage_error(name) == ENOTDIR)
-      return blocked(path, ENOTDIR, name->is_outside);
+      name = blocked(path, ENOTDIR, name->is_outside);
   }
   name->ending = ending;
   return name;

@@ -10,10 +10,6 @@ struct view {
 
 typedef void view_printer(struct tc_text *text, struct view view);
 
-static struct view view_of(const struct tc_handle_state *state, enum tc_run run) {
-  return (struct view){state, state->file ? &state->file->runs[run] : NULL};
-}
-
 static void print_openness(struct tc_text *text, struct view view) {
   tc_print(text, "%s", view.state->is_open ? "left open" : "closed");
 }
@@ -69,8 +65,10 @@ static bool positions_differ(struct view old, struct view new) {
 void tc_compare_handles(const struct tc_comparison *comparison, bool is_inherited,
                         const struct tc_handle_state *old_state,
                         const struct tc_handle_state *new_state) {
-  struct view old = view_of(old_state, TC_LAST_REPLAY);
-  struct view new = view_of(new_state, comparison->new_run);
+  if (!old_state->file || !new_state->file)
+    return;
+  struct view old = {old_state, &old_state->file->runs[TC_LAST_REPLAY]};
+  struct view new = {new_state, &new_state->file->runs[comparison->new_run]};
   if (is_inherited && old_state->is_open != new_state->is_open)
     report(comparison, old, new, "closing of ", print_openness);
   if (!old_state->is_open || !new_state->is_open)

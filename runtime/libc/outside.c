@@ -88,13 +88,13 @@ void tc_list_outside(const struct tc_name *name, void (*add)(void *, const struc
   close_reader(reader);
   *reader = open(name->path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC) + 1;
   _Alignas(struct dirent64) char entries[4096];
-  ssize_t size;
-  while ((size = getdents64(*reader - 1, entries, sizeof entries)) > 0)
+  ssize_t size = 0;
+  while (*reader && (size = getdents64(*reader - 1, entries, sizeof entries)) > 0)
     for (const struct dirent64 *entry = (void *)entries; (const char *)entry < entries + size;
          entry = (const void *)((const char *)entry + entry->d_reclen))
       add(context, entry);
   struct stat status;
-  if (size < 0 || fstat(*reader - 1, &status) != 0)
+  if (!*reader || size < 0 || fstat(*reader - 1, &status) != 0)
     tc_refuse_name(name, "opendir", "which cannot be listed");
   else
     require_steady(name, &status, "opendir");

@@ -254,13 +254,18 @@ int tc_model_rename(const char *old_path, const char *new_path) {
   return note_removal(from, result);
 }
 
+static int predict_mkdir(struct tc_name *name) {
+  bool is_file_with_slash = name->is_blocked && name->ending == TC_ENDS_IN_SLASH;
+  return tc_name_state(name)->file || is_file_with_slash ? EEXIST
+                                                         : tc_predict_change(name, "mkdir");
+}
+
 int tc_model_mkdir(const char *path, mode_t permissions) {
   struct tc_name *name = name_to_change(path, "mkdir");
   if (!name)
     return mkdir(path, permissions);
   struct tc_question question = tc_name_question(name, "mkdir", 0);
-  int result = TC_REQUEST(&question, mkdir(path, permissions),
-                          tc_name_state(name)->file ? EEXIST : tc_predict_change(name, "mkdir"));
+  int result = TC_REQUEST(&question, mkdir(path, permissions), predict_mkdir(name));
   if (result == 0)
     tc_create_file(name, S_IFDIR | (permissions & ALLPERMS), -1);
   return result;

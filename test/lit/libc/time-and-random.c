@@ -55,6 +55,12 @@ TWINCALL_DIFF static char *shares_buffer(time_t when) {
   return ctime(&(time_t){when + OLD_NEW(0, 1)});
 }
 
+// CHECK-DAG: reorders: inconclusive{{.*}} in another order
+TWINCALL_DIFF static int reorders(time_t first, time_t second) {
+  int sum = localtime(OLD_NEW(&first, &second))->tm_year;
+  return sum + localtime(OLD_NEW(&second, &first))->tm_year;
+}
+
 // CHECK-DAG: draws_alike: plausible
 TWINCALL_DIFF static double draws_alike(int seed) {
   if (seed) {
@@ -93,6 +99,7 @@ int main(void) {
   const struct tm *earlier = gmtime(&(time_t){0});
   printf("%ld\n", (long)shows_date(1000000000, text));
   printf("%s %d %s", text, earlier->tm_year, shares_buffer(86400));
+  reorders(0, 1000000000);
   for (int i = 0; i < 70; i++) {
     printf("%a\n", draws_alike(i % 50 == 3 ? i : 0));
     printf("%d %ld\n", rand(), lrand48());
