@@ -1,9 +1,22 @@
 #include "command.h"
 
+#include "support/terminal.h"
+
 #include <stdarg.h>
+#include <stdio.h>
+
+bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error) {
+  g_autoptr(GOptionContext) context = g_option_context_new(usage->parameters);
+  g_option_context_set_summary(context, usage->summary);
+  g_option_context_set_description(context, usage->examples);
+  g_option_context_add_main_entries(context, usage->entries, NULL);
+  return g_option_context_parse(context, argc, argv, error);
+}
 
 ExitStatus command_failure(const GError *error) {
-  g_printerr("twincall: error: %s\n", error->message);
+  g_autofree char *message = terminal_escape(error->message);
+  progress_clear();
+  fprintf(stderr, "twincall: error: %s\n", message);
   return STATUS_ERROR;
 }
 
@@ -12,6 +25,7 @@ ExitStatus command_bad_usage(const char *format, ...) {
   va_start(arguments, format);
   g_autofree char *message = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  g_printerr("twincall: error: %s\nTry '%s --help'.\n", message, g_get_prgname());
+  g_autofree char *text = terminal_escape(message);
+  fprintf(stderr, "twincall: error: %s\nTry '%s --help'.\n", text, g_get_prgname());
   return STATUS_ERROR;
 }

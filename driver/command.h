@@ -3,12 +3,30 @@
 #define TWINCALL_COMMAND_H
 
 #include <glib.h>
+#include <stdbool.h>
 
-/* 1 and 3 belong to the verdicts `diverged` and `inconclusive`. */
-typedef enum { STATUS_OK = 0, STATUS_ERROR = 2 } ExitStatus;
+typedef enum {
+  STATUS_OK = 0,
+  STATUS_DIVERGED = 1,
+  STATUS_ERROR = 2,
+  STATUS_INCONCLUSIVE = 3
+} ExitStatus;
 
 /* argv[0] is the command's name. */
+ExitStatus check_command(int argc, char **argv);
 ExitStatus config_command(int argc, char **argv);
+ExitStatus list_command(int argc, char **argv);
+ExitStatus replay_command(int argc, char **argv);
+ExitStatus show_command(int argc, char **argv);
+
+/* Reads a command's options, and leaves its other arguments in argv. --help prints and exits. */
+typedef struct {
+  const char *parameters;
+  const char *summary;
+  const char *examples;
+  const GOptionEntry *entries;
+} Usage;
+bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error);
 
 /* Both print to stderr and return STATUS_ERROR. The second also points at --help. */
 ExitStatus command_failure(const GError *error);

@@ -101,11 +101,7 @@ static bool parse_options(int *argc, char ***argv, gboolean asked[], GError **er
                                 .arg = G_OPTION_ARG_NONE,
                                 .arg_data = &asked[i],
                                 .description = questions[i].help};
-  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-  g_option_context_set_summary(context, summary);
-  g_option_context_set_description(context, examples);
-  g_option_context_add_main_entries(context, entries, NULL);
-  return g_option_context_parse(context, argc, argv, error);
+  return command_parse(&(Usage){NULL, summary, examples, entries}, argc, argv, error);
 }
 
 ExitStatus config_command(int argc, char **argv) {

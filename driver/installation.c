@@ -6,6 +6,7 @@ static const char *const paths_below_prefix[] = {
     [PART_PASS] = "lib/twincall/twincall-pass.so",
     [PART_GUARD] = "lib/twincall/twincall-guard.so",
     [PART_RUNTIME] = "lib/twincall/libtwincall_rt.so",
+    [PART_WORKER] = "lib/twincall/libtwincall_worker.a",
     [PART_HEADER] = "include/twincall.h",
 };
 

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-typedef enum { PART_PASS, PART_GUARD, PART_RUNTIME, PART_HEADER } InstalledPart;
+typedef enum { PART_PASS, PART_GUARD, PART_RUNTIME, PART_WORKER, PART_HEADER } InstalledPart;
 
 /* The absolute path of a part. It is found from the executable, so the tree may be moved. */
 char *installation_find(InstalledPart part, GError **error);
@@ -13,7 +13,8 @@ char *installation_find(InstalledPart part, GError **error);
 /* The folder that holds a part. */
 char *installation_find_folder(InstalledPart part, GError **error);
 
-/* The absolute path of "clang" or "clang++", in the major version that the pass was built for. */
+/* The absolute path of an LLVM tool such as "clang", in the major version that the pass was built
+ * for. */
 char *installation_find_compiler(const char *name, GError **error);
 
 #endif

@@ -1,6 +1,7 @@
 /* The `twincall` command: reads the global options and hands the rest to a command. */
 #include "build_info.h"
 #include "command.h"
+#include "sources/wrapper.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -13,10 +14,17 @@ typedef struct {
 } Command;
 
 static const Command commands[] = {
+    {"check", check_command, "Check a patch with generated inputs"},
+    {"list", list_command, "List the stored findings"},
+    {"show", show_command, "Show a stored finding"},
+    {"replay", replay_command, "Rerun stored findings on the tree as it is now"},
     {"config", config_command, "Print the compiler and flags for a shadow build"},
 };
 
 static const char examples[] =
+    "Example: check the working tree against HEAD\n"
+    "  twincall check\n"
+    "\n"
     "Example: compare every call of the functions marked TWINCALL_DIFF\n"
     "  CC=$(twincall config --cc); F=$(twincall config --cflags)\n"
     "  TWINCALL_RECORD=$PWD/base $CC $F -c old/*.c\n"
@@ -69,12 +77,20 @@ static ExitStatus run(int argc, char **argv) {
   return run_command(argc - 1, argv + 1);
 }
 
+static ExitStatus stand_in_for_compiler(char **argv) {
+  g_autoptr(GError) error = NULL;
+  wrapper_run(argv, &error);
+  return command_failure(error);
+}
+
 int main(int argc, char **argv) {
+  if (argc > 0 && wrapper_is_invoked(argv[0]))
+    return (int)stand_in_for_compiler(argv);
   /* GLib converts its messages to the locale's character set; ASCII would garble them. */
   setlocale(LC_CTYPE, "");
   g_set_prgname("twincall");
   ExitStatus status = run(argc, argv);
-  if (fflush(stdout) != 0) {
+  if (fflush(stdout) != 0 || ferror(stdout)) {
     g_printerr("twincall: error: cannot write the output: %s\n", g_strerror(errno));
     return STATUS_ERROR;
   }

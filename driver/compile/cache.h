@@ -1,0 +1,22 @@
+/* Bitcode, kept by content. A unit's *recipe* is its command and its own text. The recipe leads to
+ * the lists of files that it has been seen to read, and recipe and files together name the bitcode.
+ * Entries appear in one step and never change, so runs may share the cache without a lock. */
+#ifndef TWINCALL_COMPILE_CACHE_H
+#define TWINCALL_COMPILE_CACHE_H
+
+#include "revisions/revision.h"
+#include "sources/unit.h"
+
+char *cache_recipe(Revision *revision, const Unit *unit, GError **error);
+
+/* Sets the unit's bitcode and dependencies if the cache has them. */
+bool cache_look_up(const char *cache, const char *recipe, Revision *revision, Unit *unit);
+
+/* Takes a copy of the bitcode of a unit whose dependencies are known. */
+bool cache_add(const char *cache, const char *recipe, Revision *revision, Unit *unit,
+               const char *bitcode_path, GError **error);
+
+/* Whether an entry exists. It then counts as just used, and is the last to be trimmed. */
+bool cache_touch(const char *path);
+
+#endif

@@ -1,0 +1,14 @@
+/* What it means that a unit does not compile. A tree holds files for other systems and tests that
+ * need their own flags; a patch that does not touch them can be checked without them. */
+#ifndef TWINCALL_COMPILE_FAILURES_H
+#define TWINCALL_COMPILE_FAILURES_H
+
+#include "subject.h"
+
+/* Fails, with the compiler's message and the side, if the check cannot do without such a unit. */
+bool refuse_needed_failures(const Subject *subject, GError **error);
+
+/* Removes the others from both sides. Fails if nothing is left. */
+bool leave_out_failures(Subject *subject, GError **error);
+
+#endif

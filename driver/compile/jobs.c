@@ -1,0 +1,138 @@
+#include "compile/jobs.h"
+
+#include "compile/cache.h"
+#include "compile/compiler.h"
+#include "compile/failures.h"
+#include "sources/select.h"
+#include "support/error.h"
+#include "support/interrupt.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+typedef struct {
+  Revision *revision;
+  Unit *unit;
+  char *recipe;
+  char *output;
+  char *rule;
+  Process *clang;
+} Job;
+
+static void job_free(void *data) {
+  Job *job = data;
+  process_free(job->clang);
+  g_free(job->recipe);
+  g_free(job->output);
+  g_free(job->rule);
+  g_free(job);
+}
+
+static bool add_jobs(const Subject *subject, Side side, GPtrArray *jobs, GError **error) {
+  FOR_EACH (Unit *, unit, subject->units[side]) {
+    if (unit->bitcode || unit->errors)
+      continue;
+    Job *job = g_new(Job, 1);
+    *job = (Job){.revision = subject->revisions[side],
+                 .unit = unit,
+                 .recipe = cache_recipe(subject->revisions[side], unit, error),
+                 .output = workspace_scratch_path(subject->workspace, "unit.bc"),
+                 .rule = workspace_scratch_path(subject->workspace, "unit.d")};
+    g_ptr_array_add(jobs, job);
+    if (!job->recipe)
+      return false;
+  }
+  return true;
+}
+
+/* Its bitcode would be cached under the digest of another text. */
+static bool refuse_edits(const Subject *subject, const Job *job, GError **error) {
+  FOR_EACH (const char *, path, job->unit->dependencies) {
+    g_autofree char *full = revision_path(job->revision, path);
+    struct stat status;
+    if (!job->revision->is_editable || g_path_is_absolute(path) || stat(full, &status) != 0)
+      continue;
+    gint64 changed = (status.st_ctim.tv_sec * G_USEC_PER_SEC) + (status.st_ctim.tv_nsec / 1000);
+    if (subject->start_time < changed && changed <= g_get_real_time())
+      return FAIL(error, "%s was edited during the build; run the check again", path);
+  }
+  return true;
+}
+
+static bool finish_job(const Subject *subject, const Job *job, GError **error) {
+  if (process_exit_status(job->clang) != 0) {
+    job->unit->errors = process_errors(job->clang);
+    return true;
+  }
+  bool ok = compiler_read_dependencies(job->rule, job->unit->dependencies, error) &&
+            refuse_edits(subject, job, error) &&
+            cache_add(subject->workspace->cache, job->recipe, job->revision, job->unit, job->output,
+                      error);
+  remove(job->output);
+  return ok;
+}
+
+static bool has_recipe(const GPtrArray *jobs, const char *recipe) {
+  FOR_EACH (const Job *, job, jobs)
+    if (g_str_equal(job->recipe, recipe))
+      return true;
+  return false;
+}
+
+/* A job waits while the other side's twin runs, since the cache may then answer it. */
+static bool start_jobs(const Subject *subject, GPtrArray *waiting, GPtrArray *running,
+                       GError **error) {
+  for (guint i = 0; i < waiting->len && running->len < subject->options->jobs;) {
+    Job *job = waiting->pdata[i];
+    if (has_recipe(running, job->recipe)) {
+      i++;
+    } else if (cache_look_up(subject->workspace->cache, job->recipe, job->revision, job->unit)) {
+      g_ptr_array_remove_index(waiting, i);
+    } else {
+      g_ptr_array_add(running, g_ptr_array_steal_index(waiting, i));
+      job->clang = compiler_start(
+          job->revision, job->unit,
+          WORDS("-c", "-emit-llvm", "-o", job->output, "-MD", "-MT", "unit", "-MF", job->rule),
+          error);
+      if (!job->clang)
+        return false;
+    }
+  }
+  return true;
+}
+
+static bool compile_pending_units(const Subject *subject, GError **error) {
+  g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(job_free);
+  g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(job_free);
+  if (!add_jobs(subject, NEW, waiting, error) || !add_jobs(subject, OLD, waiting, error))
+    return false;
+  guint total = waiting->len;
+  while (waiting->len + running->len > 0) {
+    if (interrupt_count() > 0)
+      return FAIL(error, "interrupted");
+    if (!start_jobs(subject, waiting, running, error))
+      return false;
+    progress_update("compiled %u of %u files", total - waiting->len - running->len, total);
+    if (running->len > 0)
+      process_await_any(100);
+    for (guint i = running->len; i-- > 0;) {
+      const Job *job = running->pdata[i];
+      if (!process_has_ended(job->clang))
+        continue;
+      if (!finish_job(subject, job, error))
+        return false;
+      g_ptr_array_remove_index(running, i);
+    }
+  }
+  return true;
+}
+
+bool compile_selected_units(Subject *subject, GError **error) {
+  if (!compile_pending_units(subject, error) || !refuse_needed_failures(subject, error))
+    return false;
+  select_lone_headers(subject);
+  return compile_pending_units(subject, error) && refuse_needed_failures(subject, error) &&
+         leave_out_failures(subject, error);
+}

@@ -1,0 +1,184 @@
+#include "compile/link.h"
+
+#include "compile/cache.h"
+#include "compile/suggest.h"
+#include "installation.h"
+#include "sources/kinds.h"
+#include "sources/unit.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/process.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+
+#include <string.h>
+
+typedef struct {
+  char *clang;
+  char *linker;
+  char *plugin;
+  char *library;
+} Tools;
+
+static void tools_clear(Tools *tools) {
+  g_free(tools->clang);
+  g_free(tools->linker);
+  g_free(tools->plugin);
+  g_free(tools->library);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Tools, tools_clear)
+
+static bool find_tools(Tools *tools, GError **error) {
+  tools->clang = installation_find_compiler("clang", error);
+  tools->linker = tools->clang ? installation_find_compiler("clang++", error) : NULL;
+  tools->plugin = tools->linker ? installation_find(PART_PASS, error) : NULL;
+  tools->library = tools->plugin ? installation_find(PART_WORKER, error) : NULL;
+  return tools->library != NULL;
+}
+
+/* A test's headers do not make anything public, unless the check is about that test. */
+static json_t *header_names(const Subject *subject) {
+  Revision *revision = subject->revisions[NEW];
+  g_autoptr(GHashTable) candidates = units_dependencies(subject->units[NEW]);
+  FOR_EACH (const char *, path, revision->files)
+    if (!is_auxiliary(path))
+      string_set_add(candidates, path);
+  g_autoptr(GPtrArray) paths = string_set_sorted(candidates);
+  g_autoptr(GHashTable) names = string_set_new();
+  FOR_EACH (const char *, path, paths)
+    if (is_header(path) && !g_path_is_absolute(path))
+      string_set_merge(names, revision_outline(revision, path)->words);
+  g_autoptr(GPtrArray) sorted = string_set_sorted(names);
+  return sorted->len ? json_texts(sorted) : json_null();
+}
+
+static json_t *bitcode_names(const GPtrArray *units) {
+  json_t *names = json_array();
+  FOR_EACH (const Unit *, unit, units)
+    json_array_append_new(names, json_string(unit->bitcode));
+  return names;
+}
+
+static json_t *make_plan(const Subject *subject) {
+  g_autoptr(GPtrArray) functions = strings_of((const char *const *)subject->options->functions);
+  strings_sort_unique(functions);
+  return json_pack("{so so so so}", "old", bitcode_names(subject->units[OLD]), "new",
+                   bitcode_names(subject->units[NEW]), "functions", json_texts(functions),
+                   "header_names", header_names(subject));
+}
+
+static char *cache_entry(const Subject *subject, const Tools *tools, const json_t *plan) {
+  g_autoptr(GPtrArray) parts = strings_new();
+  g_ptr_array_add(parts, json_print(plan, JSON_COMPACT));
+  g_ptr_array_add(parts, file_identity(tools->plugin));
+  g_ptr_array_add(parts, file_identity(tools->library));
+  strings_extend(parts, subject->link_flags);
+  g_autofree char *digest = strings_digest(parts);
+  return g_build_filename(subject->workspace->cache, digest, NULL);
+}
+
+static bool run_step(const Launch *launch, const char *step, GError **error) {
+  g_autoptr(Process) process = process_run(launch, error);
+  if (!process || process_exit_status(process) == 0)
+    return process != NULL;
+  g_autofree char *end = process_describe_end(process);
+  g_autofree char *errors = process_errors(process);
+  return FAIL(error, "cannot %s (%s):\n%s", step, end, errors);
+}
+
+/* It runs in the cache, so that the plan holds no path of the user's, which JSON might not hold. */
+static bool run_plugin(const Subject *subject, const Tools *tools, const json_t *plan,
+                       const char *object, GError **error) {
+  g_autofree char *plan_path = workspace_scratch_path(subject->workspace, "plan.json");
+  g_autofree char *text = json_print(plan, JSON_COMPACT);
+  g_autoptr(GPtrArray) argv =
+      strings_of(WORDS(tools->clang, "-c", "-x", "c", "/dev/null", "-o", object, "-g", "-O1",
+                       "-fsanitize=address,fuzzer-no-link", "-fno-crash-diagnostics"));
+  strings_add_printf(argv, "-fpass-plugin=%s", tools->plugin);
+  g_autoptr(GPtrArray) environment = strings_of(WORDS("TWINCALL_RECORD", "TWINCALL_BASE"));
+  strings_add_printf(environment, "TWINCALL_PLAN=%s", plan_path);
+  Launch launch = {.argv = argv, .folder = subject->workspace->cache, .environment = environment};
+  return file_write(plan_path, text, strlen(text), error) &&
+         run_step(&launch, "join the two revisions", error);
+}
+
+static bool run_linker(const Subject *subject, const Tools *tools, const char *object,
+                       const char *destination, GError **error) {
+  g_autofree char *program = workspace_scratch_path(subject->workspace, "worker");
+  g_autofree char *lld = installation_find_compiler("ld.lld", NULL);
+  g_autoptr(GPtrArray) argv = strings_of(WORDS(
+      tools->linker, object, "-o", program, "-fsanitize=address,undefined,fuzzer", tools->library));
+  strings_extend(argv, subject->link_flags);
+  strings_add(argv, "-lm");
+  if (lld) /* several times faster on the sanitizers' archives */
+    strings_add_printf(argv, "--ld-path=%s", lld);
+  return run_step(&(Launch){.argv = argv}, "link the two revisions", error) &&
+         file_copy(program, destination, error);
+}
+
+static json_t *read_analysis(const char *path, GError **error) {
+  g_autofree char *text = NULL;
+  gsize size = 0;
+  json_t *analysis =
+      g_file_get_contents(path, &text, &size, error) ? json_parse(text, size, error) : NULL;
+  if (!analysis)
+    g_prefix_error(error, "cannot read the plugin's analysis: ");
+  return analysis;
+}
+
+static bool needs_worker(const json_t *analysis) {
+  return json_get_flag(analysis, "has_worker") &&
+         json_array_size(json_object_get(analysis, "unknown")) == 0;
+}
+
+static json_t *build(const Subject *subject, const Tools *tools, json_t *plan,
+                     const char *cached_analysis, const char *cached_worker, GError **error) {
+  g_autofree char *object = workspace_scratch_path(subject->workspace, "worker.o");
+  g_autofree char *path = workspace_scratch_path(subject->workspace, "analysis.json");
+  json_object_set_new(plan, "analysis", json_text(path));
+  progress_step("finding what changed");
+  g_autoptr(json_t) analysis =
+      run_plugin(subject, tools, plan, object, error) ? read_analysis(path, error) : NULL;
+  bool ok = analysis &&
+            (!needs_worker(analysis) || run_linker(subject, tools, object, cached_worker, error)) &&
+            file_copy(path, cached_analysis, error);
+  return ok ? g_steal_pointer(&analysis) : NULL;
+}
+
+static bool has_nothing_to_ask(const json_t *plan) {
+  return json_equal(json_object_get(plan, "old"), json_object_get(plan, "new")) &&
+         json_array_size(json_object_get(plan, "functions")) == 0;
+}
+
+static bool refuse_unknown_functions(const json_t *analysis, GError **error) {
+  const char *name = json_string_value(json_array_get(json_object_get(analysis, "unknown"), 0));
+  if (!name)
+    return true;
+  const char *nearest = suggest_nearest(name, json_object_get(analysis, "functions"));
+  if (!nearest || json_has_text(json_object_get(analysis, "removed"), name))
+    return FAIL(error, "the new side has no function '%s'", name);
+  return FAIL(error, "the new side has no function '%s'; did you mean '%s'?", name, nearest);
+}
+
+bool link_worker(Subject *subject, GError **error) {
+  g_autoptr(json_t) plan = make_plan(subject);
+  if (has_nothing_to_ask(plan)) {
+    subject->analysis = json_object();
+    return true;
+  }
+  g_auto(Tools) tools = {0};
+  if (!find_tools(&tools, error))
+    return false;
+  g_autofree char *entry = cache_entry(subject, &tools, plan);
+  g_autofree char *analysis_path = g_strconcat(entry, ".json", NULL);
+  g_autofree char *worker = g_strconcat(entry, ".worker", NULL);
+  g_autoptr(json_t) cached = cache_touch(analysis_path) ? read_analysis(analysis_path, NULL) : NULL;
+  subject->analysis = cached && (!needs_worker(cached) || cache_touch(worker))
+                          ? g_steal_pointer(&cached)
+                          : build(subject, &tools, plan, analysis_path, worker, error);
+  if (!subject->analysis || !refuse_unknown_functions(subject->analysis, error))
+    return false;
+  if (needs_worker(subject->analysis))
+    subject->worker = g_steal_pointer(&worker);
+  return true;
+}

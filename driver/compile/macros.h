@@ -1,0 +1,10 @@
+/* A header's macros are code: they run in the programs of its users. */
+#ifndef TWINCALL_COMPILE_MACROS_H
+#define TWINCALL_COMPILE_MACROS_H
+
+#include "subject.h"
+
+/* Names each macro of a header whose definition changed and whose change no compiled code shows. */
+void find_unseen_macros(Subject *subject);
+
+#endif

@@ -1,0 +1,11 @@
+/* Finds the parts of a patch that never became bitcode, about which the plugin can say nothing. */
+#ifndef TWINCALL_COMPILE_UNSEEN_H
+#define TWINCALL_COMPILE_UNSEEN_H
+
+#include "subject.h"
+
+/* Adds gaps and notes for files that were skipped, for lines that the preprocessor dropped, and for
+ * public macros whose change no compiled code shows. */
+bool find_unseen_changes(Subject *subject, GError **error);
+
+#endif

@@ -1,0 +1,47 @@
+/* `twincall list`: the stored findings, one on each line. */
+#include "command.h"
+#include "report/report.h"
+#include "store/database.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+
+static const char summary[] = "List the findings that checks have stored, the latest first.";
+
+static const char examples[] = "Examples:\n"
+                               "  twincall list\n"
+                               "  twincall list --json -\n";
+
+static void print_line(const StoredFinding *stored) {
+  const json_t *finding = stored->finding;
+  terminal_print(STYLE_BOLD, "%s", json_get_text(finding, "id"));
+  terminal_print(STYLE_PLAIN, "  %s UTC  %-9s  %s  %s:%lld  %s\n", stored->time,
+                 json_get_text(finding, "kind"), json_get_text(finding, "target"),
+                 json_get_text(finding, "file"), json_get_number(finding, "line"),
+                 json_get_text(finding, "path"));
+}
+
+ExitStatus list_command(int argc, char **argv) {
+  g_autofree char *json_path = NULL;
+  const GOptionEntry entries[] = {
+      {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write them as JSON; - is stdout", "FILE"},
+      {0},
+  };
+  g_autoptr(GError) error = NULL;
+  if (!command_parse(&(Usage){NULL, summary, examples, entries}, &argc, &argv, &error))
+    return command_bad_usage("%s", error->message);
+  if (argc > 1)
+    return command_bad_usage("unexpected argument '%s'", argv[1]);
+
+  g_autofree char *project = workspace_find_project();
+  g_autoptr(GPtrArray) stored = database_read_findings(project, NULL, &error);
+  if (!stored || !report_prepare_output(json_path, &error))
+    return command_failure(error);
+  if (stored->len == 0)
+    progress_step("no findings are stored");
+  g_autoptr(json_t) findings = json_array();
+  FOR_EACH (const StoredFinding *, item, stored) {
+    print_line(item);
+    json_array_append(findings, item->finding);
+  }
+  return report_write_json(findings, json_path, &error) ? STATUS_OK : command_failure(error);
+}

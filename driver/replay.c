@@ -1,0 +1,178 @@
+/* `twincall replay [ID]`: stored witnesses, on the tree as it is now. */
+#include "command.h"
+#include "report/remarks.h"
+#include "report/report.h"
+#include "report/text.h"
+#include "report/verdict.h"
+#include "revisions/open.h"
+#include "search/search.h"
+#include "store/database.h"
+#include "support/error.h"
+#include "support/interrupt.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static const char summary[] =
+    "Rerun one stored finding, or all, on the tree as it is now. The old side and the options are\n"
+    "those of the check that found it.";
+
+static const char examples[] = "Exit status: 0 gone, 1 still there, 2 error, 3 inconclusive.\n"
+                               "\n"
+                               "Examples:\n"
+                               "  twincall replay\n"
+                               "  twincall replay 3fa91c2e\n";
+
+static bool print_finding(const json_t *finding, void *data G_GNUC_UNUSED,
+                          GError **error G_GNUC_UNUSED) {
+  text_print_finding(finding);
+  return true;
+}
+
+static bool have_same_origin(const StoredFinding *a, const StoredFinding *b) {
+  g_autoptr(GString) first = strings_pack(a->arguments);
+  g_autoptr(GString) second = strings_pack(b->arguments);
+  return g_string_equal(first, second) && g_str_equal(a->folder, b->folder) &&
+         g_strcmp0(a->base, b->base) == 0;
+}
+
+/* Goes to the folder of that check, since its arguments may hold relative paths. */
+static Options *restore_options(const StoredFinding *stored, const char *project, GError **error) {
+  g_autofree char *folder = g_build_filename(project, stored->folder, NULL);
+  if (chdir(folder) != 0) {
+    (void)FAIL(error, "cannot enter %s, where the check ran: %s", folder, g_strerror(errno));
+    return NULL;
+  }
+  g_autoptr(Options) options = options_parse(stored->arguments, error);
+  if (!options)
+    return NULL;
+  g_clear_pointer(&options->head, g_free);
+  g_free(options->base);
+  options->base = g_strdup(stored->base);
+  options->max_findings = G_MAXINT;
+  return revisions_verify(options, error) ? g_steal_pointer(&options) : NULL;
+}
+
+/* A witness says nothing of the other targets. A target that is no target any more has either
+ * stopped reaching a change, which is a cure, or is gone, which leaves nothing to run. */
+static void keep_replayed_targets(json_t *report, const Subject *subject, const json_t *witnesses) {
+  json_t *rows = json_object_get(report, "targets");
+  for (size_t i = json_array_size(rows); i-- > 0;) {
+    const json_t *row = json_array_get(rows, i);
+    const char *name = json_get_text(row, "name");
+    if (!json_find(witnesses, "target", name) && !json_find(subject->gaps, "name", name) &&
+        !g_str_equal(json_get_text(row, "verdict"), "diverged"))
+      json_array_remove(rows, i);
+  }
+  g_autoptr(json_t) gaps = json_array();
+  JSON_FOR_EACH (witness, witnesses) {
+    const char *name = json_get_text(witness, "target");
+    if (json_has_text(json_object_get(subject->analysis, "removed"), name))
+      gap_add(gaps, name, "%s was removed, so its witness cannot run", name);
+  }
+  JSON_FOR_EACH (gap, gaps)
+    json_array_append_new(rows, verdict_of_gap(gap));
+}
+
+static void note_cures(json_t *report, const json_t *witnesses) {
+  JSON_FOR_EACH (witness, witnesses) {
+    const char *id = json_get_text(witness, "id");
+    const char *target = json_get_text(witness, "target");
+    const json_t *row = json_find(json_object_get(report, "targets"), "name", target);
+    if (!json_find(json_object_get(report, "findings"), "id", id) &&
+        !g_str_equal(json_get_text(row, "verdict"), "inconclusive"))
+      note_add(json_object_get(report, "notes"), "gone", "%s in %s no longer reproduces", id,
+               target);
+  }
+}
+
+static json_t *replay_together(const StoredFinding *origin, const json_t *witnesses,
+                               const Workspace *workspace, GError **error) {
+  g_autoptr(Options) options = restore_options(origin, workspace->project, error);
+  g_autoptr(Subject) subject = options ? subject_build(options, workspace, error) : NULL;
+  g_autoptr(Evidence) evidence =
+      subject ? search_replay(subject, witnesses, (Listener){print_finding, NULL}, error) : NULL;
+  if (!evidence)
+    return NULL;
+  json_t *report = report_new(subject, evidence);
+  keep_replayed_targets(report, subject, witnesses);
+  note_cures(report, witnesses);
+  return report;
+}
+
+static void merge_report(json_t *sum, const json_t *part) {
+  for (const char *const *key = WORDS("targets", "findings", "notes", "changed"); *key; key++)
+    json_array_extend(json_object_get(sum, *key), json_object_get(part, *key));
+  json_int_t inputs = json_get_number(sum, "runs") + json_get_number(part, "runs");
+  json_object_set_new(sum, "runs", json_integer(inputs));
+  json_object_set_new(sum, "verdict",
+                      json_string(verdict_overall(json_object_get(sum, "targets"))));
+  json_object_update_missing(sum, (json_t *)part);
+}
+
+/* Findings of like checks share one build. */
+static bool replay_all(const GPtrArray *stored, const char *project, json_t *report,
+                       GError **error) {
+  g_autoptr(Workspace) workspace = workspace_open(project, error);
+  if (!workspace)
+    return false;
+  g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+  FOR_EACH (const StoredFinding *, first, stored) {
+    if (g_hash_table_contains(done, first))
+      continue;
+    g_autoptr(json_t) witnesses = json_array();
+    FOR_EACH (StoredFinding *, other, stored)
+      if (have_same_origin(first, other) && g_hash_table_add(done, other))
+        json_array_append(witnesses, other->finding);
+    g_autoptr(json_t) part = replay_together(first, witnesses, workspace, error);
+    if (!part)
+      return false;
+    merge_report(report, part);
+  }
+  return true;
+}
+
+static json_t *replay(const char *id, GError **error) {
+  g_autofree char *project = workspace_find_project();
+  g_autoptr(GPtrArray) stored = database_read_findings(project, id, error);
+  if (!stored)
+    return NULL;
+  g_autoptr(json_t) report = report_new_empty();
+  if (stored->len == 0) {
+    terminal_print(STYLE_PLAIN, "No findings are stored, so there is nothing to replay.\n");
+    return g_steal_pointer(&report);
+  }
+  interrupt_catch();
+  if (!replay_all(stored, project, report, error))
+    return NULL;
+  text_print_summary(report);
+  return g_steal_pointer(&report);
+}
+
+ExitStatus replay_command(int argc, char **argv) {
+  g_autofree char *json_path = NULL;
+  gboolean allows_inconclusive = FALSE;
+  const GOptionEntry entries[] = {
+      {"allow-inconclusive", 0, 0, G_OPTION_ARG_NONE, &allows_inconclusive,
+       "Exit 0 when inconclusive", NULL},
+      {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the report as JSON; - is stdout",
+       "FILE"},
+      {0},
+  };
+  g_autoptr(GError) error = NULL;
+  if (!command_parse(&(Usage){"[ID]", summary, examples, entries}, &argc, &argv, &error))
+    return command_bad_usage("%s", error->message);
+  if (argc > 2)
+    return command_bad_usage("unexpected argument '%s'", argv[2]);
+
+  /* The replays change the current folder. */
+  g_autofree char *output = json_path && !g_str_equal(json_path, "-")
+                                ? g_canonicalize_filename(json_path, NULL)
+                                : g_strdup(json_path);
+  g_autoptr(json_t) report = report_prepare_output(output, &error) ? replay(argv[1], &error) : NULL;
+  if (!report || !report_write_json(report, output, &error))
+    return command_failure(error);
+  return report_exit_status(report, allows_inconclusive);
+}

@@ -1,0 +1,22 @@
+/* The report is one JSON value; docs/check.md describes it. Every other form is made from it. */
+#ifndef TWINCALL_REPORT_REPORT_H
+#define TWINCALL_REPORT_REPORT_H
+
+#include "command.h"
+#include "search/evidence.h"
+#include "subject.h"
+
+json_t *report_new(const Subject *subject, const Evidence *evidence);
+
+/* A report on nothing, to which others can be added. */
+json_t *report_new_empty(void);
+
+/* Fails early if the file could not be written. With "-", the text for people moves to stderr. */
+bool report_prepare_output(const char *json_path, GError **error);
+
+/* "-" is stdout, and NULL nowhere. */
+bool report_write_json(const json_t *report, const char *json_path, GError **error);
+
+ExitStatus report_exit_status(const json_t *report, bool allows_inconclusive);
+
+#endif

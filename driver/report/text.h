@@ -1,0 +1,12 @@
+/* Findings and reports for people. */
+#ifndef TWINCALL_REPORT_TEXT_H
+#define TWINCALL_REPORT_TEXT_H
+
+#include "support/json.h"
+
+void text_print_finding(const json_t *finding);
+
+/* All of a report but its findings, which were printed as they came. */
+void text_print_summary(const json_t *report);
+
+#endif

@@ -1,0 +1,16 @@
+/* The rules that turn evidence into verdicts. Nothing is plausible unless it was seen to run. */
+#ifndef TWINCALL_REPORT_VERDICT_H
+#define TWINCALL_REPORT_VERDICT_H
+
+#include "search/evidence.h"
+#include "subject.h"
+
+/* The report's `targets`: each target, then each gap as an inconclusive one. */
+json_t *verdict_judge_targets(const Subject *subject, const Evidence *evidence);
+
+json_t *verdict_of_gap(const json_t *gap);
+
+/* The gravest verdict among the targets. */
+const char *verdict_overall(const json_t *targets);
+
+#endif

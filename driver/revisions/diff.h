@@ -1,0 +1,20 @@
+/* The patch as text, to point at lines and to tell which of them never ran. */
+#ifndef TWINCALL_REVISIONS_DIFF_H
+#define TWINCALL_REVISIONS_DIFF_H
+
+#include "revisions/revision.h"
+
+typedef struct {
+  char *path;
+  char *name;                      /* the path as valid UTF-8, as JSON has it */
+  unsigned first_line[SIDE_COUNT]; /* on a side without lines, the one that follows */
+  GPtrArray *lines[SIDE_COUNT];    /* removed and added */
+} Hunk;
+
+GPtrArray *hunks_new(void);
+
+/* Adds a file's hunks, except those that change only comments or spacing. */
+bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
+               GError **error);
+
+#endif

@@ -1,0 +1,170 @@
+#include "revisions/open.h"
+
+#include "revisions/git.h"
+#include "sources/kinds.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+static bool verify_paths(const Options *options, GError **error) {
+  if (access(options->old_path, R_OK) != 0)
+    return FAIL(error, "cannot read --old %s: %s", options->old_path, g_strerror(errno));
+  if (access(options->new_path, R_OK) != 0)
+    return FAIL(error, "cannot read --new %s: %s", options->new_path, g_strerror(errno));
+  bool is_folder = g_file_test(options->new_path, G_FILE_TEST_IS_DIR);
+  if (g_file_test(options->old_path, G_FILE_TEST_IS_DIR) != is_folder)
+    return FAIL(error, "--old and --new must be two folders or two files");
+  if (!is_folder && !is_source(options->new_path) && !is_header(options->new_path))
+    return FAIL(error, "--new %s is no C or C++ file", options->new_path);
+  return is_folder || !(options->build_command || options->files) ||
+         FAIL(error, "with FILE... or --build, --old and --new must be folders");
+}
+
+static bool verify_commit(const char *top, const char *name, GError **error) {
+  g_autofree char *commit = git_resolve(top, name, error);
+  return commit != NULL;
+}
+
+bool revisions_verify(const Options *options, GError **error) {
+  if (options->old_path)
+    return verify_paths(options, error);
+  g_autoptr(GError) cause = NULL;
+  g_autofree char *top = git_find_top(&cause);
+  if (!top)
+    return FAIL(error,
+                "not in a git repository; to compare two folders or files, give --old and "
+                "--new\n%s",
+                cause->message);
+  if (!options->base && !git_has_commit(top, "HEAD"))
+    return FAIL(error, "the repository has no commit yet, so there is no old revision; commit "
+                       "first, or give --old and --new");
+  return (!options->base || verify_commit(top, options->base, error)) &&
+         (!options->head || verify_commit(top, options->head, error));
+}
+
+static Revision *open_commit(Side side, const char *name, const Workspace *workspace,
+                             GError **error) {
+  g_autofree char *commit = git_resolve(workspace->project, name, error);
+  g_autofree char *root = workspace_scratch_path(workspace, side_name(side));
+  if (!commit || !git_export(workspace->project, commit, root, error))
+    return NULL;
+  g_autofree char *label = g_str_has_prefix(commit, name)
+                               ? g_strdup_printf("%.7s", commit)
+                               : g_strdup_printf("%s (%.7s)", name, commit);
+  Revision *revision = revision_new(side, label, root, workspace->project);
+  revision->commit = g_steal_pointer(&commit);
+  revision_list_root(revision);
+  return revision;
+}
+
+static bool list_working_tree(Revision *revision, GError **error) {
+  g_autoptr(GPtrArray) paths = strings_new();
+  if (!git_list_working_files(revision->root, "", paths, error))
+    return false;
+  FOR_EACH (const char *, path, paths)
+    if (!is_tool_file(path))
+      strings_add(revision->files, path);
+  strings_sort_unique(revision->files);
+  return true;
+}
+
+/* No commit has the headers that a build generated, so each side uses the working tree's. */
+static bool borrow_ignored_headers(const char *top, Revision *revisions[], GError **error) {
+  g_autoptr(GPtrArray) ignored = strings_new();
+  if (!git_list_ignored_files(top, WORDS("*.h", "*.hh", "*.hpp", "*.inc", "*.inl", "*.def"),
+                              ignored, error))
+    return false;
+  FOR_EACH (const char *, path, ignored) {
+    g_autofree char *original = g_build_filename(top, path, NULL);
+    for (Side side = OLD; side < SIDE_COUNT && !is_tool_file(path); side++) {
+      g_autofree char *copy = revision_path(revisions[side], path);
+      if (!revisions[side]->commit ||
+          (folder_make_parent(copy, NULL) && symlink(original, copy) == 0))
+        strings_add(revisions[side]->borrowed, path);
+    }
+  }
+  return true;
+}
+
+static bool open_from_git(const Options *options, const Workspace *workspace, Revision *revisions[],
+                          GPtrArray *absent, GError **error) {
+  const char *top = workspace->project;
+  revisions[OLD] = open_commit(OLD, options->base ? options->base : "HEAD", workspace, error);
+  if (!revisions[OLD])
+    return false;
+  revisions[NEW] = options->head ? open_commit(NEW, options->head, workspace, error)
+                                 : revision_new(NEW, "the working tree", top, top);
+  return revisions[NEW] && (options->head || list_working_tree(revisions[NEW], error)) &&
+         git_list_absent_changes(top, revisions[OLD]->commit, revisions[NEW]->commit, absent,
+                                 error) &&
+         (options->build_command || borrow_ignored_headers(top, revisions, error));
+}
+
+static Revision *open_folder(Side side, const char *path) {
+  g_autofree char *root = path_resolve(path, NULL);
+  Revision *revision = revision_new(side, path, root, root);
+  revision_list_root(revision);
+  return revision;
+}
+
+static void add_with_includes(Revision *revision, const char *path) {
+  if (strings_contain(revision->files, path) || !revision_has(revision, path))
+    return;
+  strings_add(revision->files, path);
+  g_autofree char *folder = g_path_get_dirname(path);
+  FOR_EACH (const char *, include, revision_outline(revision, path)->includes) {
+    g_autofree char *joined = g_build_filename(folder, include + 1, NULL);
+    g_autofree char *neighbour = path_tidy(joined);
+    add_with_includes(revision, neighbour);
+  }
+}
+
+/* A folder of links to all that `folder` holds, in which `name` leads to `file`. */
+static bool mirror_folder(const char *folder, const char *mirror, const char *name,
+                          const char *file, GError **error) {
+  if (!folder_make(mirror, error))
+    return false;
+  g_autoptr(GPtrArray) names = folder_names(folder);
+  strings_add_once(names, name);
+  FOR_EACH (const char *, entry, names) {
+    g_autofree char *original = g_build_filename(folder, entry, NULL);
+    g_autofree char *link = g_build_filename(mirror, entry, NULL);
+    if (symlink(g_str_equal(entry, name) ? file : original, link) != 0)
+      return FAIL(error, "cannot create %s: %s", link, g_strerror(errno));
+  }
+  return true;
+}
+
+/* Both sides go by `name`, so that neither __FILE__ nor a static seems to have changed. */
+static Revision *open_file(Side side, const char *path, const char *name,
+                           const Workspace *workspace, GError **error) {
+  g_autofree char *given_folder = g_path_get_dirname(path);
+  g_autofree char *folder = path_resolve(given_folder, NULL);
+  g_autofree char *file = g_build_filename(folder, path_name(path), NULL);
+  g_autofree char *mirror = workspace_scratch_path(workspace, side_name(side));
+  bool has_the_name = g_str_equal(path_name(path), name);
+  if (!has_the_name && !mirror_folder(folder, mirror, name, file, error))
+    return NULL;
+  Revision *revision = revision_new(side, path, has_the_name ? folder : mirror, folder);
+  add_with_includes(revision, name);
+  strings_sort_unique(revision->files);
+  return revision;
+}
+
+bool revisions_open(const Options *options, const Workspace *workspace,
+                    Revision *revisions[SIDE_COUNT], GPtrArray *absent, GError **error) {
+  if (!options->old_path)
+    return open_from_git(options, workspace, revisions, absent, error);
+  const char *paths[] = {[OLD] = options->old_path, [NEW] = options->new_path};
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    revisions[side] = g_file_test(paths[side], G_FILE_TEST_IS_DIR)
+                          ? open_folder(side, paths[side])
+                          : open_file(side, paths[side], path_name(paths[NEW]), workspace, error);
+    if (!revisions[side])
+      return false;
+  }
+  return true;
+}

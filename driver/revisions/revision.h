@@ -1,0 +1,47 @@
+/* One side of a check: a tree of files that is only ever read. */
+#ifndef TWINCALL_REVISIONS_REVISION_H
+#define TWINCALL_REVISIONS_REVISION_H
+
+#include "sources/outline.h"
+
+typedef enum { OLD, NEW, SIDE_COUNT } Side;
+
+typedef struct {
+  Side side;
+  char *label;         /* for people: "HEAD (3fa91c2)" */
+  char *commit;        /* or NULL */
+  char *root;          /* where the files are read */
+  char *origin;        /* where the user has them, or would after a checkout */
+  GPtrArray *files;    /* in order; like all paths here, relative to the root */
+  GPtrArray *borrowed; /* ignored headers of the working tree, which both sides share */
+  bool is_editable;    /* the user may change the files meanwhile */
+  GHashTable *texts;   /* each file is read once */
+  GHashTable *namesakes;
+} Revision;
+
+Revision *revision_new(Side side, const char *label, const char *root, const char *origin);
+void revision_free(Revision *revision);
+
+const char *side_name(Side side);
+
+/* Takes the files below the root for the revision's. */
+void revision_list_root(Revision *revision);
+
+/* Reads the files from another folder from now on. */
+void revision_move(Revision *revision, const char *root);
+
+/* `path` may be absolute. */
+char *revision_path(const Revision *revision, const char *path);
+bool revision_has(Revision *revision, const char *path);
+
+/* A missing file has the digest "", and is empty. */
+const char *revision_digest(Revision *revision, const char *path);
+const Outline *revision_outline(Revision *revision, const char *path);
+
+/* The files, then the borrowed ones, whose last component is that of `path`. */
+const GPtrArray *revision_namesakes(Revision *revision, const char *path);
+
+/* Whether a file differs by more than comments and spacing. */
+bool revisions_differ(Revision *const revisions[SIDE_COUNT], const char *path);
+
+#endif

@@ -1,0 +1,242 @@
+#include "search/confirm.h"
+
+#include "report/finding.h"
+#include "report/remarks.h"
+#include "search/worker.h"
+#include "support/strings.h"
+
+#include <signal.h>
+
+enum { MOST_REPLAYS_OF_ONE_ID = 4 };
+
+/* All that is known under one id. */
+typedef struct {
+  char *id;
+  json_t *untried; /* events, the most promising first */
+  json_t *tried;
+  bool awaits_shrinking;
+  Worker *replay;  /* of the last one tried */
+  json_t *failure; /* the last event of this run that did not repeat */
+  bool ended_in_time;
+  json_t *finding; /* once it has repeated; with a replay, that fetches the sanitizer's report */
+} Case;
+
+struct Confirmer {
+  const Subject *subject;
+  Evidence *evidence;
+  Listener listener;
+  GPtrArray *cases;
+  json_t *private_events; /* by id */
+};
+
+static void case_free(void *data) {
+  Case *item = data;
+  g_free(item->id);
+  json_decref(item->untried);
+  json_decref(item->tried);
+  worker_free(item->replay);
+  json_decref(item->failure);
+  json_decref(item->finding);
+  g_free(item);
+}
+
+Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Listener listener) {
+  Confirmer *confirmer = g_new(Confirmer, 1);
+  *confirmer = (Confirmer){subject, evidence, listener, g_ptr_array_new_with_free_func(case_free),
+                           json_object()};
+  return confirmer;
+}
+
+void confirmer_free(Confirmer *confirmer) {
+  g_ptr_array_unref(confirmer->cases);
+  json_decref(confirmer->private_events);
+  g_free(confirmer);
+}
+
+static Case *case_of(Confirmer *confirmer, const json_t *event) {
+  FOR_EACH (Case *, item, confirmer->cases)
+    if (g_str_equal(item->id, json_get_text(event, "id")))
+      return item;
+  Case *item = g_new(Case, 1);
+  *item = (Case){.id = g_strdup(json_get_text(event, "id")),
+                 .untried = json_array(),
+                 .tried = json_array(),
+                 .awaits_shrinking = true};
+  g_ptr_array_add(confirmer->cases, item);
+  return item;
+}
+
+static void add_event(Confirmer *confirmer, json_t *event, bool is_ready) {
+  if (json_get_flag(event, "private")) {
+    json_object_set(confirmer->private_events, json_get_text(event, "id"), event);
+    return;
+  }
+  Case *item = case_of(confirmer, event);
+  json_array_insert(item->untried, is_ready ? 0 : json_array_size(item->untried), event);
+  item->awaits_shrinking &= !is_ready;
+}
+
+void confirmer_offer(Confirmer *confirmer, json_t *event) {
+  add_event(confirmer, event, json_get_flag(event, "shrunk"));
+}
+
+void confirmer_offer_stored(Confirmer *confirmer, json_t *finding) {
+  g_autoptr(json_t) event = json_copy(finding);
+  json_object_set_new(event, "stored", json_true());
+  add_event(confirmer, event, true);
+}
+
+void confirmer_stop_waiting(Confirmer *confirmer) {
+  FOR_EACH (Case *, item, confirmer->cases)
+    item->awaits_shrinking = false;
+}
+
+static json_t *last_tried(const Case *item) {
+  return json_array_get(item->tried, json_array_size(item->tried) - 1);
+}
+
+static bool announce(const Confirmer *confirmer, const Case *item, GError **error) {
+  return confirmer->listener.call(item->finding, confirmer->listener.data, error);
+}
+
+static bool accept_finding(const Confirmer *confirmer, Case *item, const json_t *event,
+                           const json_t *progress, GError **error) {
+  item->finding = finding_from_event(confirmer->subject, event, progress);
+  if (!g_str_equal(json_get_text(event, "kind"), "crash"))
+    return announce(confirmer, item, error);
+  item->replay =
+      worker_start_replay(confirmer->subject, json_get_text(event, "input"), true, error);
+  return item->replay != NULL;
+}
+
+static void record_failure(const Confirmer *confirmer, Case *item, const Worker *replay) {
+  json_t *event = last_tried(item);
+  bool has_finished = replay->progress && process_exit_status(replay->process) == 0;
+  if (!json_get_flag(event, "stored")) {
+    json_decref(item->failure);
+    item->failure = json_incref(event);
+    item->ended_in_time = has_finished && g_str_equal(json_get_text(event, "kind"), "hang");
+  } else if (!has_finished) {
+    g_autofree char *end = worker_describe_end(replay);
+    gap_add(confirmer->evidence->doubts, json_get_text(event, "target"),
+            "the worker died on the stored witness %s (%s)", item->id, end);
+  }
+}
+
+/* An input may show other differences than the one expected. Each is a case of its own. */
+static bool judge_replay(Confirmer *confirmer, Case *item, Worker *replay, GError **error) {
+  g_autoptr(json_t) events = worker_read_events(replay);
+  if (json_get_flag(last_tried(item), "stored"))
+    evidence_add_progress(confirmer->evidence, replay->progress);
+  const json_t *repeated = NULL;
+  JSON_FOR_EACH (event, events) {
+    if (g_str_equal(json_get_text(event, "id"), item->id) && !json_get_flag(event, "private"))
+      repeated = event;
+    else
+      add_event(confirmer, event, true);
+  }
+  if (repeated)
+    return accept_finding(confirmer, item, repeated, replay->progress, error);
+  record_failure(confirmer, item, replay);
+  return true;
+}
+
+static bool collect(Confirmer *confirmer, Case *item, GError **error) {
+  if (worker_is_stuck(item->replay, confirmer->subject->options))
+    process_signal(item->replay->process, SIGKILL);
+  if (!process_has_ended(item->replay->process))
+    return true;
+  g_autoptr(Worker) replay = g_steal_pointer(&item->replay);
+  if (!item->finding)
+    return judge_replay(confirmer, item, replay, error);
+  g_autofree char *report = worker_sanitizer_report(replay);
+  json_object_set_new(item->finding, "sanitizer_report", json_text(report));
+  return announce(confirmer, item, error);
+}
+
+static bool is_ready(const Case *item) {
+  return !item->finding && !item->replay && !item->awaits_shrinking &&
+         json_array_size(item->untried) > 0 &&
+         json_array_size(item->tried) < MOST_REPLAYS_OF_ONE_ID;
+}
+
+static bool has_room(const Confirmer *confirmer) {
+  const Options *options = confirmer->subject->options;
+  gint64 running = 0;
+  gint64 possible_findings = 0;
+  FOR_EACH (const Case *, item, confirmer->cases) {
+    running += item->replay != NULL;
+    possible_findings += item->replay || item->finding;
+  }
+  /* One more than the jobs, so that the replay of a hang does not hold up all others. */
+  return running <= options->jobs && possible_findings < options->max_findings;
+}
+
+static bool start_replay(const Confirmer *confirmer, Case *item, GError **error) {
+  json_array_append(item->tried, json_array_get(item->untried, 0));
+  json_array_remove(item->untried, 0);
+  const char *input = json_get_text(last_tried(item), "input");
+  item->replay = worker_start_replay(confirmer->subject, input, false, error);
+  return item->replay != NULL;
+}
+
+bool confirmer_advance(Confirmer *confirmer, GError **error) {
+  FOR_EACH (Case *, item, confirmer->cases)
+    if (item->replay && !collect(confirmer, item, error))
+      return false;
+  FOR_EACH (Case *, item, confirmer->cases)
+    if (is_ready(item) && has_room(confirmer) && !start_replay(confirmer, item, error))
+      return false;
+  return true;
+}
+
+bool confirmer_is_busy(const Confirmer *confirmer) {
+  FOR_EACH (const Case *, item, confirmer->cases)
+    if (item->replay)
+      return true;
+  return false;
+}
+
+size_t confirmer_count(const Confirmer *confirmer) {
+  size_t count = 0;
+  FOR_EACH (const Case *, item, confirmer->cases)
+    count += item->finding != NULL;
+  return count;
+}
+
+static void add_note(Evidence *evidence, const char *kind, const json_t *event, const char *what) {
+  json_t *note = note_add(evidence->notes, kind, "%s: %s in %s (%s): old %s, new %s",
+                          json_get_text(event, "target"), what, json_get_text(event, "path"),
+                          json_get_text(event, "kind"), json_get_text(event, "old"),
+                          json_get_text(event, "new"));
+  for (const char *const *key = WORDS("id", "target", "path", "old", "new", "witness"); *key; key++)
+    json_object_set(note, *key, json_object_get(event, *key));
+}
+
+static void conclude_unconfirmed(Evidence *evidence, const Case *item) {
+  const json_t *pending = item->replay ? last_tried(item) : json_array_get(item->untried, 0);
+  const char *target = json_get_text(item->failure ? item->failure : pending, "target");
+  if (item->failure && item->ended_in_time) {
+    add_note(evidence, "flaky", item->failure, "a suspected hang that ended in time when replayed");
+  } else if (item->failure) {
+    add_note(evidence, "flaky", item->failure, "a flaky difference");
+    gap_add(evidence->doubts, target,
+            "%s is flaky: it showed a difference that did not repeat in a fresh process", target);
+  } else if (pending) {
+    gap_add(evidence->doubts, target, "the search stopped before a difference in %s was replayed",
+            target);
+  }
+}
+
+void confirmer_conclude(Confirmer *confirmer) {
+  FOR_EACH (const Case *, item, confirmer->cases) {
+    if (item->finding)
+      json_array_append(confirmer->evidence->findings, item->finding);
+    else
+      conclude_unconfirmed(confirmer->evidence, item);
+  }
+  for (void *at = json_object_iter(confirmer->private_events); at;
+       at = json_object_iter_next(confirmer->private_events, at))
+    add_note(confirmer->evidence, "private", json_object_iter_value(at),
+             "a difference that no caller was seen to notice");
+}

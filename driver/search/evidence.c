@@ -1,0 +1,60 @@
+#include "search/evidence.h"
+
+#include <stdarg.h>
+
+const char *const target_counts[] = {"runs",    "fixed",        "preexisting",
+                                     "dropped", "inconclusive", NULL};
+
+Evidence *evidence_new(void) {
+  Evidence *evidence = g_new(Evidence, 1);
+  *evidence = (Evidence){.targets = json_array(),
+                         .probes = g_hash_table_new(NULL, NULL),
+                         .findings = json_array(),
+                         .notes = json_array(),
+                         .doubts = json_array()};
+  return evidence;
+}
+
+void evidence_free(Evidence *evidence) {
+  json_decref(evidence->targets);
+  g_hash_table_unref(evidence->probes);
+  json_decref(evidence->findings);
+  json_decref(evidence->notes);
+  json_decref(evidence->doubts);
+  g_free(evidence->shortfall);
+  g_free(evidence);
+}
+
+static void add_target(Evidence *evidence, const json_t *target) {
+  json_t *sum = json_find(evidence->targets, "name", json_get_text(target, "name"));
+  if (!sum) {
+    json_array_append_new(evidence->targets, json_deep_copy(target));
+    return;
+  }
+  for (const char *const *count = target_counts; *count; count++)
+    json_object_set_new(
+        sum, *count, json_integer(json_get_number(sum, *count) + json_get_number(target, *count)));
+  if (!*json_get_text(sum, "reason"))
+    json_object_set(sum, "reason", json_object_get(target, "reason"));
+}
+
+void evidence_add_progress(Evidence *evidence, const json_t *progress) {
+  evidence->inputs += json_get_number(progress, "runs");
+  JSON_FOR_EACH (target, json_object_get(progress, "targets"))
+    add_target(evidence, target);
+  JSON_FOR_EACH (probe, json_object_get(progress, "probes"))
+    g_hash_table_add(evidence->probes, GSIZE_TO_POINTER(json_integer_value(probe)));
+}
+
+void evidence_fall_short(Evidence *evidence, const char *format, ...) {
+  if (evidence->shortfall)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  evidence->shortfall = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+}
+
+bool evidence_has_probe(const Evidence *evidence, size_t index) {
+  return g_hash_table_contains(evidence->probes, GSIZE_TO_POINTER(index));
+}

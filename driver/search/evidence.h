@@ -1,0 +1,33 @@
+/* What the workers have shown, summed over all of them. */
+#ifndef TWINCALL_SEARCH_EVIDENCE_H
+#define TWINCALL_SEARCH_EVIDENCE_H
+
+#include "support/json.h"
+
+typedef struct {
+  json_int_t inputs;
+  json_t *targets;    /* as in a progress event */
+  GHashTable *probes; /* the indexes of those that ran */
+  json_t *findings;   /* confirmed, as in the report */
+  json_t *notes;
+  json_t *doubts;  /* gaps, by target */
+  char *shortfall; /* why the search as a whole fell short, or NULL */
+  bool only_replayed;
+} Evidence;
+
+Evidence *evidence_new(void);
+void evidence_free(Evidence *evidence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
+
+/* Adds a worker's last progress event, which may be NULL. */
+void evidence_add_progress(Evidence *evidence, const json_t *progress);
+
+/* The first reason stands. */
+void evidence_fall_short(Evidence *evidence, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+bool evidence_has_probe(const Evidence *evidence, size_t index);
+
+/* The members of a target that are counts. The list ends in NULL. */
+extern const char *const target_counts[];
+
+#endif

@@ -1,0 +1,139 @@
+#include "search/fuzzers.h"
+
+#include "search/inputs.h"
+#include "search/worker.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+
+#include <signal.h>
+
+enum { MOST_DEATHS_OF_A_JOB = 10 };
+
+typedef struct {
+  Worker *worker;   /* NULL once the job is done */
+  gint64 runs_left; /* or NOT_GIVEN */
+  int deaths;
+} Job;
+
+struct Fuzzers {
+  const Subject *subject;
+  Evidence *evidence;
+  Confirmer *confirmer;
+  GPtrArray *input_arguments;
+  GPtrArray *jobs;
+  gint64 starts;
+  bool is_stopping;
+};
+
+static bool start_worker(Fuzzers *fuzzers, Job *job, GError **error) {
+  /* Each start gets another seed. To libFuzzer, 0 would mean the clock. */
+  enum { SEED_STRIDE = 1000003 };
+  gint64 seed = fuzzers->subject->options->seed + (SEED_STRIDE * fuzzers->starts++);
+  g_autoptr(GPtrArray) arguments = strings_new();
+  strings_add_printf(arguments, "-seed=%ld", 1 + (seed % G_MAXUINT32));
+  strings_add_printf(arguments, "-runs=%ld", job->runs_left);
+  strings_extend(arguments, fuzzers->input_arguments);
+  job->worker = worker_start_fuzzing(fuzzers->subject, arguments, error);
+  return job->worker != NULL;
+}
+
+Fuzzers *fuzzers_start(const Subject *subject, Evidence *evidence, Confirmer *confirmer,
+                       GError **error) {
+  g_autoptr(Fuzzers) fuzzers = g_new(Fuzzers, 1);
+  *fuzzers = (Fuzzers){.subject = subject,
+                       .evidence = evidence,
+                       .confirmer = confirmer,
+                       .input_arguments = strings_new(),
+                       .jobs = g_ptr_array_new_with_free_func(g_free)};
+  if (!inputs_prepare(subject, fuzzers->input_arguments, error))
+    return NULL;
+  gint64 runs = subject->options->runs;
+  gint64 count = subject->options->jobs;
+  for (gint64 i = 0; i < count && (runs == NOT_GIVEN || i < runs); i++) {
+    Job *job = g_new0(Job, 1);
+    job->runs_left = runs == NOT_GIVEN ? NOT_GIVEN : (runs / count) + (i < runs % count);
+    g_ptr_array_add(fuzzers->jobs, job);
+    if (!start_worker(fuzzers, job, error))
+      return NULL;
+  }
+  return g_steal_pointer(&fuzzers);
+}
+
+void fuzzers_free(Fuzzers *fuzzers) {
+  FOR_EACH (Job *, job, fuzzers->jobs) {
+    if (job->worker)
+      evidence_add_progress(fuzzers->evidence, job->worker->progress);
+    worker_free(job->worker);
+  }
+  g_ptr_array_unref(fuzzers->jobs);
+  g_ptr_array_unref(fuzzers->input_arguments);
+  g_free(fuzzers);
+}
+
+/* One that is asked to stop before it has set up its handler dies of the signal. */
+static bool has_ended_well(const Fuzzers *fuzzers, const Job *job, const Worker *worker) {
+  if (fuzzers->is_stopping && !worker->progress && process_fatal_signal(worker->process) == SIGTERM)
+    return true;
+  return process_exit_status(worker->process) == 0 && worker->progress &&
+         (fuzzers->is_stopping || job->runs_left != NOT_GIVEN);
+}
+
+static bool deal_with_end(Fuzzers *fuzzers, Job *job, GError **error) {
+  g_autoptr(Worker) worker = g_steal_pointer(&job->worker);
+  evidence_add_progress(fuzzers->evidence, worker->progress);
+  if (worker->wrote_nonsense)
+    evidence_fall_short(fuzzers->evidence, "a worker wrote an event that cannot be read");
+  if (has_ended_well(fuzzers, job, worker))
+    return true;
+  g_autofree char *end = worker_describe_end(worker);
+  progress_step("a worker died (%s)", end);
+  evidence_fall_short(fuzzers->evidence, "a worker died (%s), so its last input went unchecked",
+                      end);
+  confirmer_stop_waiting(fuzzers->confirmer);
+  if (job->runs_left != NOT_GIVEN)
+    job->runs_left = MAX(0, job->runs_left - json_get_number(worker->progress, "runs"));
+  return fuzzers->is_stopping || job->runs_left == 0 || ++job->deaths >= MOST_DEATHS_OF_A_JOB ||
+         start_worker(fuzzers, job, error);
+}
+
+bool fuzzers_advance(Fuzzers *fuzzers, GError **error) {
+  FOR_EACH (Job *, job, fuzzers->jobs) {
+    if (!job->worker)
+      continue;
+    /* In this order, so that its last words are read. */
+    bool has_ended = process_has_ended(job->worker->process);
+    g_autoptr(json_t) findings = worker_read_events(job->worker);
+    JSON_FOR_EACH (event, findings)
+      confirmer_offer(fuzzers->confirmer, event);
+    if (worker_is_stuck(job->worker, fuzzers->subject->options))
+      process_signal(job->worker->process, SIGKILL);
+    if (has_ended && !deal_with_end(fuzzers, job, error))
+      return false;
+  }
+  if (!fuzzers_are_running(fuzzers))
+    confirmer_stop_waiting(fuzzers->confirmer);
+  return true;
+}
+
+void fuzzers_stop(Fuzzers *fuzzers) {
+  FOR_EACH (const Job *, job, fuzzers->jobs)
+    if (job->worker && !fuzzers->is_stopping)
+      process_signal(job->worker->process, SIGTERM);
+  fuzzers->is_stopping = true;
+}
+
+bool fuzzers_are_running(const Fuzzers *fuzzers) {
+  FOR_EACH (const Job *, job, fuzzers->jobs)
+    if (job->worker)
+      return true;
+  return false;
+}
+
+Evidence *fuzzers_snapshot(const Fuzzers *fuzzers) {
+  Evidence *snapshot = evidence_new();
+  snapshot->inputs = fuzzers->evidence->inputs;
+  FOR_EACH (const Job *, job, fuzzers->jobs)
+    if (job->worker)
+      evidence_add_progress(snapshot, job->worker->progress);
+  return snapshot;
+}

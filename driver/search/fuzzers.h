@@ -1,0 +1,27 @@
+/* The workers that search, one for each job. One that dies is replaced, and its death is kept in
+ * the evidence, since the input that killed it went unchecked. */
+#ifndef TWINCALL_SEARCH_FUZZERS_H
+#define TWINCALL_SEARCH_FUZZERS_H
+
+#include "search/confirm.h"
+
+typedef struct Fuzzers Fuzzers;
+
+Fuzzers *fuzzers_start(const Subject *subject, Evidence *evidence, Confirmer *confirmer,
+                       GError **error);
+
+/* Kills those that still run, and counts what they had reported. */
+void fuzzers_free(Fuzzers *fuzzers);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fuzzers, fuzzers_free)
+
+/* Hands their findings to the confirmer, and deals with those that have ended. */
+bool fuzzers_advance(Fuzzers *fuzzers, GError **error);
+
+/* Asks them to finish the current input and exit. */
+void fuzzers_stop(Fuzzers *fuzzers);
+bool fuzzers_are_running(const Fuzzers *fuzzers);
+
+/* The totals so far, for the progress line. */
+Evidence *fuzzers_snapshot(const Fuzzers *fuzzers);
+
+#endif

@@ -1,0 +1,90 @@
+#include "search/inputs.h"
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+#include <string.h>
+
+/* libFuzzer exits on a line that it cannot read, so that is checked here, where it can be named. */
+static bool append_user_dictionary(const char *path, GString *dictionary, GError **error) {
+  g_autofree char *text = NULL;
+  if (!g_file_get_contents(path, &text, NULL, error))
+    return false;
+  g_autoptr(GRegex) entry =
+      g_regex_new("^[^\"]*\"([^\\\\]|\\\\[\\\\\"]|\\\\x[0-9a-fA-F]{2})+\"$", G_REGEX_RAW, 0, NULL);
+  const char *start = g_str_has_prefix(text, "\uFEFF") ? g_utf8_next_char(text) : text;
+  g_auto(GStrv) lines = g_strsplit(start, "\n", -1);
+  for (char **line = lines; *line; line++) {
+    if (!*g_strstrip(*line) || **line == '#')
+      continue;
+    if (!g_regex_match(entry, *line, 0, NULL))
+      return FAIL(error, "%s, line %td: expected \"TEXT\" or NAME=\"TEXT\", not: %s", path,
+                  line - lines + 1, *line);
+    g_string_append_printf(dictionary, "%s\n", *line);
+  }
+  return true;
+}
+
+bool inputs_verify(const Options *options, GError **error) {
+  if (options->corpus && !g_file_test(options->corpus, G_FILE_TEST_IS_DIR))
+    return FAIL(error, "--corpus %s is not a folder", options->corpus);
+  g_autoptr(GString) dictionary = g_string_new(NULL);
+  return !options->dictionary || append_user_dictionary(options->dictionary, dictionary, error);
+}
+
+static void append_constant(GString *dictionary, const char *hex) {
+  g_string_append_c(dictionary, '"');
+  for (; hex[0] && hex[1]; hex += 2)
+    g_string_append_printf(dictionary, "\\x%.2s", hex);
+  g_string_append(dictionary, "\"\n");
+}
+
+static bool prepare_dictionary(const Subject *subject, GPtrArray *arguments, GError **error) {
+  g_autoptr(GString) dictionary = g_string_new(NULL);
+  JSON_FOR_EACH (constant, json_object_get(subject->analysis, "dictionary"))
+    if (json_string_length(constant) >= 2)
+      append_constant(dictionary, json_string_value(constant));
+  const char *users = subject->options->dictionary;
+  if (users && !append_user_dictionary(users, dictionary, error))
+    return false;
+  if (dictionary->len == 0)
+    return true;
+  g_autofree char *path = workspace_scratch_path(subject->workspace, "dictionary");
+  strings_add_printf(arguments, "-dict=%s", path);
+  return file_write(path, dictionary->str, dictionary->len, error);
+}
+
+static char *fresh_corpus(const Subject *subject) {
+  return g_build_filename(subject->workspace->scratch, "corpus", NULL);
+}
+
+bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error) {
+  g_autofree char *fresh = fresh_corpus(subject);
+  if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error))
+    return false;
+  strings_add_printf(arguments, "-reload=%d", subject->options->jobs > 1);
+  strings_add(arguments, fresh);
+  if (!subject->options->is_reproducible)
+    strings_add(arguments, subject->workspace->corpus);
+  if (subject->options->corpus)
+    g_ptr_array_add(arguments, path_resolve(subject->options->corpus, NULL));
+  return true;
+}
+
+static bool copy_missing(const char *from, const char *to, GError **error) {
+  g_autoptr(GPtrArray) names = folder_names(from);
+  FOR_EACH (const char *, name, names) {
+    g_autofree char *original = g_build_filename(from, name, NULL);
+    g_autofree char *copy = g_build_filename(to, name, NULL);
+    if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !file_copy(original, copy, error))
+      return false;
+  }
+  return true;
+}
+
+bool inputs_keep(const Subject *subject, GError **error) {
+  g_autofree char *fresh = fresh_corpus(subject);
+  return copy_missing(fresh, subject->workspace->corpus, error) &&
+         (!subject->options->corpus || copy_missing(fresh, subject->options->corpus, error));
+}

@@ -1,0 +1,170 @@
+#include "search/worker.h"
+
+#include "installation.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The worker enforces the limits and handles the faults itself; libFuzzer's way is to exit. */
+static const char *const engine_flags[] = {
+    "-rss_limit_mb=0", "-malloc_limit_mb=0",   "-timeout=0",
+    "-detect_leaks=0", "-handle_segv=0",       "-handle_bus=0",
+    "-handle_abrt=0",  "-handle_ill=0",        "-handle_fpe=0",
+    "-len_control=0",  "-use_value_profile=1", "-max_len=4096",
+    "-verbosity=0",    "-print_funcs=0",       NULL};
+
+/* Settings meant for the user's own programs would change what counts as a fault. */
+static const char *const foreign_variables[] = {"ASAN_OPTIONS",
+                                                "UBSAN_OPTIONS",
+                                                "LSAN_OPTIONS",
+                                                "TWINCALL_WORKER_REPLAY",
+                                                "TWINCALL_WORKER_SANITIZER_REPORT",
+                                                NULL};
+
+static GPtrArray *environment_for(const Options *options) {
+  GPtrArray *environment = strings_of(foreign_variables);
+  strings_add_printf(environment,
+                     "TWINCALL_OPTIONS=ulps=%ld:rel_tol=%.17g:abs_tol=%.17g:signed_zero=%d",
+                     options->ulps, options->rel_tol, options->abs_tol, options->signed_zero);
+  strings_add_printf(environment, "TWINCALL_WORKER_TIMEOUT=%ld", options->timeout);
+  strings_add_printf(environment, "TWINCALL_WORKER_RSS_LIMIT_MB=%ld", options->rss_limit_mb);
+  strings_add_printf(environment, "TWINCALL_WORKER_STRICT_STATE=%d", options->strict_state);
+  g_autofree char *ignores = options->ignores ? g_strjoinv("\n", options->ignores) : NULL;
+  strings_add_printf(environment, "TWINCALL_WORKER_IGNORE=%s", ignores ? ignores : "");
+  return environment;
+}
+
+static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArray *environment,
+                     GError **error) {
+  g_autofree char *folder = workspace_scratch_path(subject->workspace, "folder");
+  g_autofree char *events = workspace_scratch_path(subject->workspace, "events");
+  g_autoptr(Worker) worker = g_new(Worker, 1);
+  *worker = (Worker){.last_heard = g_get_monotonic_time(),
+                     .events = open(events, O_RDONLY | O_CREAT | O_CLOEXEC, 0600),
+                     .unread = g_string_new(NULL)};
+  if (worker->events < 0) {
+    (void)FAIL(error, "cannot create %s: %s", events, g_strerror(errno));
+    return NULL;
+  }
+  if (!folder_make(folder, error))
+    return NULL;
+  g_autoptr(GPtrArray) argv = strings_of(WORDS(subject->worker));
+  strings_add_all(argv, engine_flags);
+  strings_extend(argv, arguments);
+  strings_add_printf(environment, "TWINCALL_WORKER_EVENTS=%s", events);
+  strings_add_printf(environment, "PWD=%s", folder);
+  /* Comparisons of pointers feed the search, so a repeatable one needs repeatable addresses. */
+  worker->process = process_start(&(Launch){.argv = argv,
+                                            .folder = folder,
+                                            .environment = environment,
+                                            .merges_output = true,
+                                            .fixes_addresses = true},
+                                  error);
+  return worker->process ? g_steal_pointer(&worker) : NULL;
+}
+
+Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments, GError **error) {
+  g_autoptr(GPtrArray) environment = environment_for(subject->options);
+  return start(subject, arguments, environment, error);
+}
+
+static bool write_input(const char *path, const char *hex, GError **error) {
+  g_autoptr(GString) bytes = g_string_new(NULL);
+  for (; hex[0] && hex[1]; hex += 2)
+    g_string_append_c(bytes,
+                      (char)((g_ascii_xdigit_value(hex[0]) * 16) + g_ascii_xdigit_value(hex[1])));
+  return file_write(path, bytes->str, bytes->len, error);
+}
+
+Worker *worker_start_replay(const Subject *subject, const char *input, bool wants_sanitizer_report,
+                            GError **error) {
+  g_autofree char *path = workspace_scratch_path(subject->workspace, "input");
+  if (!write_input(path, input, error))
+    return NULL;
+  g_autoptr(GPtrArray) environment = environment_for(subject->options);
+  strings_add_printf(environment, "TWINCALL_WORKER_REPLAY=%s", path);
+  if (wants_sanitizer_report) {
+    g_autofree char *symbolizer = installation_find_compiler("llvm-symbolizer", NULL);
+    strings_add(environment, "TWINCALL_WORKER_SANITIZER_REPORT=1");
+    strings_add(environment, "DEBUGINFOD_URLS"); /* a check stays off the network */
+    if (symbolizer)
+      strings_add_printf(environment, "ASAN_SYMBOLIZER_PATH=%s", symbolizer);
+  }
+  g_autoptr(GPtrArray) no_arguments = strings_new();
+  return start(subject, no_arguments, environment, error);
+}
+
+void worker_free(Worker *worker) {
+  if (!worker)
+    return;
+  process_free(worker->process);
+  json_decref(worker->progress);
+  if (worker->events >= 0)
+    close(worker->events);
+  g_string_free(worker->unread, TRUE);
+  g_free(worker);
+}
+
+json_t *worker_read_events(Worker *worker) {
+  char buffer[16384];
+  for (ssize_t size; (size = read(worker->events, buffer, sizeof buffer)) > 0;)
+    g_string_append_len(worker->unread, buffer, size);
+  json_t *findings = json_array();
+  for (const char *end; (end = memchr(worker->unread->str, '\n', worker->unread->len));) {
+    gssize length = end + 1 - worker->unread->str;
+    g_autoptr(json_t) event = json_parse(worker->unread->str, (size_t)length, NULL);
+    g_string_erase(worker->unread, 0, length);
+    worker->last_heard = g_get_monotonic_time();
+    if (g_str_equal(json_get_text(event, "event"), "finding")) {
+      json_array_append(findings, event);
+    } else if (g_str_equal(json_get_text(event, "event"), "progress")) {
+      json_decref(worker->progress);
+      worker->progress = json_incref(event);
+    } else {
+      worker->wrote_nonsense = true;
+    }
+  }
+  return findings;
+}
+
+bool worker_is_stuck(const Worker *worker, const Options *options) {
+  enum { SIDES_AND_RERUN = 3, SPARE_SECONDS = 20 };
+  gint64 patience = ((SIDES_AND_RERUN * options->timeout) + SPARE_SECONDS) * G_USEC_PER_SEC;
+  return g_get_monotonic_time() - worker->last_heard > patience;
+}
+
+char *worker_describe_end(const Worker *worker) {
+  g_autofree char *end = process_describe_end(worker->process);
+  g_autofree char *output = process_errors(worker->process);
+  const char *line = strcasestr(output, "error: ");
+  if (!line)
+    return g_steal_pointer(&end);
+  return g_strdup_printf("%s; %.*s", end, (int)strcspn(line, "\n"), line);
+}
+
+static bool starts_report(const char *line) {
+  return strstr(line, "ERROR: ") || strstr(line, ": runtime error: ") ||
+         strstr(line, ": Assertion ");
+}
+
+/* What follows the summary is a dump of shadow memory. The process id would differ in each run. */
+char *worker_sanitizer_report(const Worker *worker) {
+  g_autofree char *output = process_errors(worker->process);
+  g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+  char **line = lines;
+  while (*line && !starts_report(*line))
+    line++;
+  GString *report = g_string_new(NULL);
+  for (; *line; line++) {
+    size_t id_length = g_str_has_prefix(*line, "==") ? strspn(*line, "=0123456789") : 0;
+    g_string_append_printf(report, "%s\n", *line + id_length);
+    if (g_str_has_prefix(*line, "SUMMARY: "))
+      break;
+  }
+  return g_string_free(report, report->len == 0);
+}

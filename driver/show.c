@@ -1,0 +1,43 @@
+/* `twincall show ID`: one stored finding, as the check printed it. */
+#include "command.h"
+#include "report/report.h"
+#include "report/text.h"
+#include "store/database.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+
+static const char summary[] = "Show a stored finding. The start of its id is enough.";
+
+static const char examples[] = "Examples:\n"
+                               "  twincall show 3fa91c2e\n"
+                               "  twincall show 3fa --json -\n";
+
+static void print_origin(const StoredFinding *stored) {
+  g_autofree char *arguments = strings_join(stored->arguments, " ");
+  terminal_print(STYLE_PLAIN, "\nLast seen %s UTC by: twincall check %s\n", stored->time,
+                 arguments);
+  if (stored->base)
+    terminal_print(STYLE_PLAIN, "The old side was commit %s\n", stored->base);
+}
+
+ExitStatus show_command(int argc, char **argv) {
+  g_autofree char *json_path = NULL;
+  const GOptionEntry entries[] = {
+      {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write it as JSON; - is stdout", "FILE"},
+      {0},
+  };
+  g_autoptr(GError) error = NULL;
+  if (!command_parse(&(Usage){"ID", summary, examples, entries}, &argc, &argv, &error))
+    return command_bad_usage("%s", error->message);
+  if (argc != 2)
+    return command_bad_usage("give the id of one finding; 'twincall list' shows them");
+
+  g_autofree char *project = workspace_find_project();
+  g_autoptr(GPtrArray) found = database_read_findings(project, argv[1], &error);
+  if (!found || !report_prepare_output(json_path, &error))
+    return command_failure(error);
+  const StoredFinding *stored = found->pdata[0];
+  text_print_finding(stored->finding);
+  print_origin(stored);
+  return report_write_json(stored->finding, json_path, &error) ? STATUS_OK : command_failure(error);
+}

@@ -1,0 +1,45 @@
+#include "sources/kinds.h"
+
+#include "support/strings.h"
+
+bool is_source(const char *path) {
+  return ends_with_any(path, WORDS(".c", ".cc", ".cpp", ".cxx", ".c++", ".C"));
+}
+
+bool is_header(const char *path) {
+  return ends_with_any(path, WORDS(".h", ".hh", ".hpp", ".hxx"));
+}
+
+bool is_cxx(const char *path) {
+  return (is_source(path) || is_header(path)) && !ends_with_any(path, WORDS(".c", ".h"));
+}
+
+bool is_fragment(const char *path) {
+  return ends_with_any(path, WORDS(".inc", ".inl", ".def", ".ipp", ".tcc"));
+}
+
+bool is_other_language(const char *path) {
+  return ends_with_any(path, WORDS(".s", ".S", ".asm", ".cu", ".m", ".mm"));
+}
+
+bool is_template(const char *path) {
+  return ends_with_any(path, WORDS(".h.in", ".c.in", ".h.cmake", ".y", ".l", ".re", ".rl"));
+}
+
+static bool matches(const char *pattern, GRegex **compiled, const char *path) {
+  if (!*compiled)
+    *compiled = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+  return g_regex_match(*compiled, path, 0, NULL);
+}
+
+bool is_auxiliary(const char *path) {
+  static GRegex *compiled;
+  return matches("(^|/)((unit_?)?tests?|testing|examples?|samples?|demos?|docs?|bench(marks?)?|"
+                 "fuzz(ers?|ing)?)/|(^|/)tests?([-_][^/]*)?\\.[^/]*$|[-_](tests?|fuzzer)\\.[^/]*$",
+                 &compiled, path);
+}
+
+bool is_tool_file(const char *path) {
+  static GRegex *compiled;
+  return matches("(^|/)(\\.git|\\.twincall|CMakeFiles)(/|$)", &compiled, path);
+}

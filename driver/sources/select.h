@@ -1,0 +1,17 @@
+/* Chooses what to compile: the library, and of its tests, examples and programs only those that
+ * changed or that define something needed. */
+#ifndef TWINCALL_SOURCES_SELECT_H
+#define TWINCALL_SOURCES_SELECT_H
+
+#include "sources/unit.h"
+#include "subject.h"
+
+bool select_units(Subject *subject, GError **error);
+
+/* Once the sources are compiled: adds a unit for each header that matters and that none read. */
+void select_lone_headers(Subject *subject);
+
+/* Whether it defines a function that --function names. */
+bool defines_named_target(const Subject *subject, Side side, const char *path);
+
+#endif

@@ -1,0 +1,55 @@
+#include "sources/unit.h"
+
+#include "sources/kinds.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+static void unit_free(void *data) {
+  Unit *unit = data;
+  g_free(unit->path);
+  g_ptr_array_unref(unit->flags);
+  g_free(unit->bitcode);
+  g_ptr_array_unref(unit->dependencies);
+  g_free(unit->errors);
+  g_free(unit);
+}
+
+GPtrArray *units_new(void) {
+  return g_ptr_array_new_with_free_func(unit_free);
+}
+
+Unit *units_add(GPtrArray *units, const char *path, const GPtrArray *flags) {
+  Unit *unit = g_new(Unit, 1);
+  *unit = (Unit){.path = g_strdup(path), .flags = strings_new(), .dependencies = strings_new()};
+  if (flags)
+    strings_extend(unit->flags, flags);
+  g_ptr_array_add(units, unit);
+  return unit;
+}
+
+Unit *units_find(const GPtrArray *units, const char *path) {
+  FOR_EACH (Unit *, unit, units)
+    if (g_str_equal(unit->path, path))
+      return unit;
+  return NULL;
+}
+
+static unsigned nearness(const Unit *unit, const char *path) {
+  return (2 * path_shared_depth(unit->path, path)) + !is_auxiliary(unit->path);
+}
+
+const Unit *units_nearest(const GPtrArray *units, const char *path) {
+  const Unit *nearest = NULL;
+  FOR_EACH (const Unit *, unit, units)
+    if (!nearest || nearness(unit, path) > nearness(nearest, path))
+      nearest = unit;
+  return nearest;
+}
+
+GHashTable *units_dependencies(const GPtrArray *units) {
+  GHashTable *paths = string_set_new();
+  FOR_EACH (const Unit *, unit, units)
+    FOR_EACH (const char *, path, unit->dependencies)
+      string_set_add(paths, path);
+  return paths;
+}

@@ -1,0 +1,29 @@
+/* One run of the compiler, in the root of a revision. Paths into the tree are relative, so that a
+ * file has one name on both sides: in __FILE__, in debug information and in the cache. */
+#ifndef TWINCALL_SOURCES_UNIT_H
+#define TWINCALL_SOURCES_UNIT_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+  char *path; /* a source, or a header that no source includes */
+  GPtrArray *flags;
+
+  /* What compiling it gave: the first two, or else the third. */
+  char *bitcode; /* a name in the cache, which the contents determine */
+  GPtrArray *dependencies;
+  char *errors;
+} Unit;
+
+GPtrArray *units_new(void);
+Unit *units_add(GPtrArray *units, const char *path, const GPtrArray *flags);
+Unit *units_find(const GPtrArray *units, const char *path);
+
+/* The unit whose folder is most like that of `path`, or NULL if there is none. */
+const Unit *units_nearest(const GPtrArray *units, const char *path);
+
+/* The set of files that the compiler read for them. */
+GHashTable *units_dependencies(const GPtrArray *units);
+
+#endif

@@ -1,0 +1,218 @@
+#include "store/database.h"
+
+#include "store/workspace.h"
+#include "support/error.h"
+#include "support/strings.h"
+
+#include <sqlite3.h>
+#include <string.h>
+
+enum { SCHEMA_VERSION = 1, APPLICATION_ID = 0x7477696e /* "twin" */, BUSY_TIMEOUT_MS = 60000 };
+
+static const char schema[] = "CREATE TABLE runs ("
+                             "  id INTEGER PRIMARY KEY,"
+                             "  started TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,"
+                             "  folder BLOB NOT NULL,"
+                             "  arguments BLOB NOT NULL,"
+                             "  base TEXT,"
+                             "  verdict TEXT,"
+                             "  report TEXT);"
+                             "CREATE TABLE findings ("
+                             "  id TEXT NOT NULL,"
+                             "  run INTEGER NOT NULL REFERENCES runs,"
+                             "  finding TEXT NOT NULL,"
+                             "  PRIMARY KEY (id, run));";
+
+struct Database {
+  sqlite3 *handle;
+  char *path;
+  sqlite3_int64 run;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
+
+static bool fail_as_damaged(const Database *database, const char *why, GError **error) {
+  return FAIL(error,
+              "the database %s is damaged (%s). It was left as it is; move it away to start "
+              "a new one",
+              database->path, why);
+}
+
+static bool fail_with_last_error(const Database *database, GError **error) {
+  int code = sqlite3_errcode(database->handle);
+  const char *why = sqlite3_errmsg(database->handle);
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
+    return fail_as_damaged(database, why, error);
+  return FAIL(error, "cannot use the database %s: %s", database->path, why);
+}
+
+/* NULL on failure, which the bind and step functions pass on. */
+static sqlite3_stmt *prepare(const Database *database, const char *sql) {
+  sqlite3_stmt *statement = NULL;
+  sqlite3_prepare_v2(database->handle, sql, -1, &statement, NULL);
+  return statement;
+}
+
+static bool finish(const Database *database, sqlite3_stmt *statement, GError **error) {
+  return sqlite3_step(statement) == SQLITE_DONE || fail_with_last_error(database, error);
+}
+
+static bool execute(const Database *database, const char *sql, GError **error) {
+  return sqlite3_exec(database->handle, sql, NULL, NULL, NULL) == SQLITE_OK ||
+         fail_with_last_error(database, error);
+}
+
+static const char *column_text(sqlite3_stmt *row, int column) {
+  return (const char *)sqlite3_column_text(row, column);
+}
+
+static bool inspect(const Database *database, bool *is_empty, GError **error) {
+  g_autoptr(sqlite3_stmt) row =
+      prepare(database, "SELECT user_version, application_id, quick_check,"
+                        "  (SELECT count(*) FROM sqlite_master) "
+                        "FROM pragma_user_version, pragma_application_id, pragma_quick_check");
+  if (sqlite3_step(row) != SQLITE_ROW)
+    return fail_with_last_error(database, error);
+  int version = sqlite3_column_int(row, 0);
+  if (version > SCHEMA_VERSION)
+    return FAIL(error,
+                "the database %s is from a newer twincall: its schema is version %d, and "
+                "this one knows %d. Upgrade twincall, or move the file away",
+                database->path, version, SCHEMA_VERSION);
+  if (g_strcmp0(column_text(row, 2), "ok") != 0)
+    return fail_as_damaged(database, "it fails SQLite's integrity check", error);
+  *is_empty = sqlite3_column_int(row, 3) == 0;
+  return *is_empty || sqlite3_column_int(row, 1) == APPLICATION_ID ||
+         fail_as_damaged(database, "it is not twincall's", error);
+}
+
+/* Looks again under the write lock, since another run may have come first. */
+static bool create_schema(const Database *database, GError **error) {
+  g_autofree char *sql = g_strdup_printf("%s PRAGMA user_version = %d; PRAGMA application_id = %d;",
+                                         schema, SCHEMA_VERSION, APPLICATION_ID);
+  bool is_empty = false;
+  return execute(database, "BEGIN IMMEDIATE", error) && inspect(database, &is_empty, error) &&
+         (!is_empty || execute(database, sql, error)) && execute(database, "COMMIT", error);
+}
+
+Database *database_open(const char *project, GError **error) {
+  g_autoptr(Database) database = g_new0(Database, 1);
+  database->path = workspace_database_path(project);
+  if (sqlite3_open(database->path, &database->handle) != SQLITE_OK) {
+    fail_with_last_error(database, error);
+    return NULL;
+  }
+  sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
+  bool is_empty = false;
+  if (!inspect(database, &is_empty, error) || (is_empty && !create_schema(database, error)))
+    return NULL;
+  return g_steal_pointer(&database);
+}
+
+void database_close(Database *database) {
+  sqlite3_close(database->handle);
+  g_free(database->path);
+  g_free(database);
+}
+
+bool database_begin_run(Database *database, const char *folder, const GPtrArray *arguments,
+                        const char *base, GError **error) {
+  g_autoptr(GString) packed = strings_pack(arguments);
+  g_autoptr(sqlite3_stmt) insert =
+      prepare(database, "INSERT INTO runs (folder, arguments, base) VALUES (?, ?, ?)");
+  sqlite3_bind_blob64(insert, 1, folder, strlen(folder), SQLITE_STATIC);
+  sqlite3_bind_blob64(insert, 2, packed->str, packed->len, SQLITE_STATIC);
+  sqlite3_bind_text(insert, 3, base, -1, SQLITE_STATIC);
+  if (!finish(database, insert, error))
+    return false;
+  database->run = sqlite3_last_insert_rowid(database->handle);
+  return true;
+}
+
+/* Runs a statement whose parameters are a member of `value`, all of it, and the current run. */
+static bool write_json(const Database *database, const char *sql, const json_t *value,
+                       const char *member, GError **error) {
+  g_autofree char *text = json_print(value, JSON_COMPACT);
+  g_autoptr(sqlite3_stmt) statement = prepare(database, sql);
+  sqlite3_bind_text(statement, 1, json_get_text(value, member), -1, SQLITE_STATIC);
+  sqlite3_bind_text(statement, 2, text, -1, SQLITE_STATIC);
+  sqlite3_bind_int64(statement, 3, database->run);
+  return finish(database, statement, error);
+}
+
+bool database_add_finding(Database *database, const json_t *finding, GError **error) {
+  return write_json(database, "REPLACE INTO findings (id, finding, run) VALUES (?, ?, ?)", finding,
+                    "id", error);
+}
+
+bool database_end_run(Database *database, const json_t *report, GError **error) {
+  return write_json(database, "UPDATE runs SET verdict = ?, report = ? WHERE id = ?", report,
+                    "verdict", error);
+}
+
+static void stored_finding_free(void *data) {
+  StoredFinding *stored = data;
+  json_decref(stored->finding);
+  g_free(stored->time);
+  g_free(stored->folder);
+  g_free(stored->base);
+  g_ptr_array_unref(stored->arguments);
+  g_free(stored);
+}
+
+static StoredFinding *read_row(sqlite3_stmt *row) {
+  const char *text = column_text(row, 0);
+  const char *arguments = sqlite3_column_blob(row, 4);
+  StoredFinding *stored = g_new(StoredFinding, 1);
+  *stored =
+      (StoredFinding){.finding = text ? json_parse(text, strlen(text), NULL) : NULL,
+                      .time = g_strdup(column_text(row, 1)),
+                      .folder = g_strdup(column_text(row, 2)),
+                      .base = g_strdup(column_text(row, 3)),
+                      .arguments = strings_unpack(arguments, (size_t)sqlite3_column_bytes(row, 4))};
+  return stored;
+}
+
+GPtrArray *database_findings(Database *database, GError **error) {
+  g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(stored_finding_free);
+  g_autoptr(sqlite3_stmt) row =
+      prepare(database, "SELECT finding, started, folder, base, arguments, max(run) AS latest "
+                        "FROM findings JOIN runs ON runs.id = run "
+                        "GROUP BY findings.id ORDER BY latest DESC, findings.id");
+  int result = SQLITE_OK;
+  while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+    StoredFinding *stored = read_row(row);
+    g_ptr_array_add(findings, stored);
+    if (!json_is_object(stored->finding)) {
+      fail_as_damaged(database, "a finding cannot be read", error);
+      return NULL;
+    }
+  }
+  return result == SQLITE_DONE || fail_with_last_error(database, error) ? g_steal_pointer(&findings)
+                                                                        : NULL;
+}
+
+static bool keep_just_one(GPtrArray *findings, const char *id, GError **error) {
+  for (guint i = findings->len; i-- > 0;) {
+    const StoredFinding *stored = findings->pdata[i];
+    if (!*id || !g_str_has_prefix(json_get_text(stored->finding, "id"), id))
+      g_ptr_array_remove_index(findings, i);
+  }
+  if (findings->len == 0)
+    return FAIL(error, "no stored finding has the id '%s'; 'twincall list' shows them all", id);
+  return findings->len == 1 ||
+         FAIL(error, "%u findings begin with '%s'; give more of the id", findings->len, id);
+}
+
+GPtrArray *database_read_findings(const char *project, const char *id, GError **error) {
+  g_autofree char *path = workspace_database_path(project);
+  g_autoptr(GPtrArray) findings = NULL;
+  if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+    g_autoptr(Database) database = database_open(project, error);
+    findings = database ? database_findings(database, error) : NULL;
+  } else {
+    findings = g_ptr_array_new();
+  }
+  return findings && (!id || keep_just_one(findings, id, error)) ? g_steal_pointer(&findings)
+                                                                 : NULL;
+}

@@ -1,0 +1,35 @@
+/* Runs and findings in SQLite. docs/storage.md describes the schema. Every write is one
+ * transaction, so a killed run leaves the file whole, and several runs may share it. */
+#ifndef TWINCALL_STORE_DATABASE_H
+#define TWINCALL_STORE_DATABASE_H
+
+#include "support/json.h"
+
+typedef struct Database Database;
+
+typedef struct {
+  json_t *finding; /* as in the report */
+  char *time;      /* of the last run that met it, as is the rest */
+  char *folder;    /* where that run was started, below the project */
+  char *base;      /* the commit of its old side, or NULL */
+  GPtrArray *arguments;
+} StoredFinding;
+
+/* Creates the file if there is none. One that is damaged or too new is refused, untouched. */
+Database *database_open(const char *project, GError **error);
+void database_close(Database *database);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
+
+/* The next two calls refer to this run. */
+bool database_begin_run(Database *database, const char *folder, const GPtrArray *arguments,
+                        const char *base, GError **error);
+bool database_add_finding(Database *database, const json_t *finding, GError **error);
+bool database_end_run(Database *database, const json_t *report, GError **error);
+
+/* Each finding once, the latest first. */
+GPtrArray *database_findings(Database *database, GError **error);
+
+/* The same without creating anything. With an `id`, or its start, just that one, or an error. */
+GPtrArray *database_read_findings(const char *project, const char *id, GError **error);
+
+#endif

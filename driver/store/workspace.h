@@ -1,0 +1,28 @@
+/* Where a run keeps things: .twincall/ for what outlives it, and a scratch folder for the rest. */
+#ifndef TWINCALL_STORE_WORKSPACE_H
+#define TWINCALL_STORE_WORKSPACE_H
+
+#include <glib.h>
+
+typedef struct {
+  char *project; /* the folder that holds .twincall/ */
+  char *cache;
+  char *corpus;
+  char *scratch; /* outside the project, where no build or editor of the user's can see it */
+  int scratch_lock;
+} Workspace;
+
+/* The top of the git working tree, or else the current folder. */
+char *workspace_find_project(void);
+char *workspace_database_path(const char *project);
+
+Workspace *workspace_open(const char *project, GError **error);
+
+/* Removes the scratch folder, and keeps the cache and the corpus within their limits. */
+void workspace_close(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
+
+/* A path in the scratch folder that nothing has used yet. */
+char *workspace_scratch_path(const Workspace *workspace, const char *name);
+
+#endif

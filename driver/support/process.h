@@ -1,0 +1,47 @@
+/* The one place that starts children. Each gets no input and a process group of its own, so that
+ * Ctrl-C reaches only the driver, and each dies with the driver. */
+#ifndef TWINCALL_SUPPORT_PROCESS_H
+#define TWINCALL_SUPPORT_PROCESS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+  const GPtrArray *argv;
+  const char *folder;           /* NULL: ours */
+  const GPtrArray *environment; /* changes to ours: "NAME=value" sets, "NAME" unsets; may be NULL */
+  bool merges_output;           /* stdout goes where stderr does */
+  bool fixes_addresses;         /* no address randomization, where the system allows that */
+} Launch;
+
+typedef struct Process Process;
+
+Process *process_start(const Launch *launch, GError **error);
+
+/* Fails if the user interrupts. */
+bool process_wait(Process *process, GError **error);
+
+/* Starts a child and waits for it. NULL if it cannot start, or if the user interrupts it. */
+Process *process_run(const Launch *launch, GError **error);
+
+/* Kills the child if it still runs. */
+void process_free(Process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
+
+bool process_has_ended(Process *process);
+void process_signal(Process *process, int signal);
+
+/* Sleeps until some child may have ended, a signal comes, or the time is over. */
+void process_await_any(int milliseconds);
+
+/* For a child that has ended. The status and the signal are -1 where they do not apply. */
+int process_exit_status(const Process *process);
+int process_fatal_signal(const Process *process);
+char *process_describe_end(const Process *process);
+GString *process_output(const Process *process);
+char *process_errors(const Process *process);
+
+/* Becomes another program. Returns only on failure. */
+bool process_replace(const GPtrArray *argv, GError **error);
+
+#endif

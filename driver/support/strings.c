@@ -1,0 +1,121 @@
+#include "support/strings.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+GPtrArray *strings_new(void) {
+  return g_ptr_array_new_with_free_func(g_free);
+}
+
+GPtrArray *strings_of(const char *const *words) {
+  GPtrArray *list = strings_new();
+  strings_add_all(list, words);
+  return list;
+}
+
+void strings_add(GPtrArray *list, const char *word) {
+  g_ptr_array_add(list, g_strdup(word));
+}
+
+void strings_add_all(GPtrArray *list, const char *const *words) {
+  for (; words && *words; words++)
+    strings_add(list, *words);
+}
+
+void strings_add_printf(GPtrArray *list, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(list, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+}
+
+void strings_add_once(GPtrArray *list, const char *word) {
+  if (!strings_contain(list, word))
+    strings_add(list, word);
+}
+
+void strings_extend(GPtrArray *list, const GPtrArray *more) {
+  FOR_EACH (const char *, word, more)
+    strings_add(list, word);
+}
+
+bool strings_contain(const GPtrArray *list, const char *word) {
+  return g_ptr_array_find_with_equal_func((GPtrArray *)list, word, g_str_equal, NULL);
+}
+
+static int compare_words(const void *a, const void *b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strings_sort_unique(GPtrArray *list) {
+  g_ptr_array_sort(list, compare_words);
+  for (guint i = list->len; i > 1; i--)
+    if (g_str_equal(list->pdata[i - 1], list->pdata[i - 2]))
+      g_ptr_array_remove_index(list, i - 1);
+}
+
+char *strings_join(const GPtrArray *list, const char *separator) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < list->len; i++)
+    g_string_append_printf(text, "%s%s", i ? separator : "", (const char *)list->pdata[i]);
+  return g_string_free(text, FALSE);
+}
+
+GPtrArray *strings_unpack(const char *bytes, size_t size) {
+  GPtrArray *list = strings_new();
+  for (size_t at = 0; at < size;) {
+    size_t length = strnlen(bytes + at, size - at);
+    g_ptr_array_add(list, g_strndup(bytes + at, length));
+    at += length + 1;
+  }
+  return list;
+}
+
+GString *strings_pack(const GPtrArray *list) {
+  GString *bytes = g_string_new(NULL);
+  FOR_EACH (const char *, word, list)
+    g_string_append_len(bytes, word, (gssize)strlen(word) + 1);
+  return bytes;
+}
+
+char *strings_digest(const GPtrArray *list) {
+  g_autoptr(GString) bytes = strings_pack(list);
+  return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes->str, bytes->len);
+}
+
+GHashTable *string_set_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+void string_set_add(GHashTable *set, const char *word) {
+  if (!g_hash_table_contains(set, word))
+    g_hash_table_add(set, g_strdup(word));
+}
+
+void string_set_merge(GHashTable *set, GHashTable *more) {
+  GHashTableIter iterator;
+  g_hash_table_iter_init(&iterator, more);
+  for (void *word; g_hash_table_iter_next(&iterator, &word, NULL);)
+    string_set_add(set, word);
+}
+
+GPtrArray *string_set_sorted(GHashTable *set) {
+  g_autofree void **keys = g_hash_table_get_keys_as_array(set, NULL);
+  GPtrArray *list = strings_of((const char *const *)keys);
+  g_ptr_array_sort(list, compare_words);
+  return list;
+}
+
+bool starts_with_any(const char *text, const char *const *prefixes) {
+  for (; *prefixes; prefixes++)
+    if (g_str_has_prefix(text, *prefixes))
+      return true;
+  return false;
+}
+
+bool ends_with_any(const char *text, const char *const *suffixes) {
+  for (; *suffixes; suffixes++)
+    if (g_str_has_suffix(text, *suffixes))
+      return true;
+  return false;
+}
