@@ -11,12 +11,19 @@ struct barriers {
   LLVMValueRef state;
 };
 
+static bool has_any_prefix(const char *name, const char *const *prefixes) {
+  for (; *prefixes; prefixes++)
+    if (g_str_has_prefix(name, *prefixes))
+      return true;
+  return false;
+}
+
 static bool is_private_memory(LLVMValueRef pointer) {
   LLVMValueRef object = bridge_underlying_object(pointer);
-  /* The second are the counters of --coverage and -fprofile-generate. */
+  static const char *const counters[] = {"__llvm_gcov", "__prof", "__sancov", "twincall.probes",
+                                         NULL};
   return LLVMIsAAllocaInst(object) ||
-         (LLVMIsAGlobalVariable(object) && (g_str_has_prefix(ir_name(object), "__llvm_gcov") ||
-                                            g_str_has_prefix(ir_name(object), "__prof")));
+         (LLVMIsAGlobalVariable(object) && has_any_prefix(ir_name(object), counters));
 }
 
 static LLVMValueRef all_ones(const struct ir *ir, uint64_t size) {
@@ -114,13 +121,6 @@ static bool guard_lanes(struct ir *ir, LLVMValueRef call, unsigned pointer_index
   return true;
 }
 
-static bool has_any_prefix(const char *name, const char *const *prefixes) {
-  for (; *prefixes; prefixes++)
-    if (g_str_has_prefix(name, *prefixes))
-      return true;
-  return false;
-}
-
 /* LLVM says that these may write, to keep them in place. */
 static bool leaves_memory_alone(const char *name) {
   static const char *const prefixes[] = {"llvm.lifetime.",
@@ -174,7 +174,7 @@ static bool is_known_callee(LLVMValueRef call, const char *name) {
   return !*name || !LLVMIsDeclaration(LLVMGetCalledValue(call)) || kind == LIBC_PURE ||
          kind == LIBC_READER || strstr(name, "twincall") || strstr(name, "setjmp") ||
          g_str_has_prefix(name, "__ubsan_handle_") || g_str_has_prefix(name, "__cyg_profile") ||
-         name[0] == '\1';
+         g_str_has_prefix(name, "__sanitizer_cov") || name[0] == '\1';
 }
 
 static void guard_call(const struct barriers *barriers, LLVMValueRef call) {

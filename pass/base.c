@@ -78,8 +78,6 @@ static void clear_file(struct base_file *file) {
   g_free(file->macros);
   if (file->symbols)
     g_ptr_array_unref(file->symbols);
-  if (file->unit)
-    unit_free(file->unit);
 }
 
 static void free_file(void *file) {

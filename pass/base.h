@@ -11,7 +11,7 @@ struct base_file {
   char *settings;     /* compiler and flags that must be the same in both revisions */
   char *macros;       /* a hash that tells apart builds of one file with different -D flags */
   GPtrArray *symbols; /* "E" or "S", for extern or static, then the name */
-  struct unit *unit;  /* once it is loaded */
+  struct unit *unit;  /* once it is loaded; the caller of base_load frees it */
 };
 
 struct base;

@@ -85,7 +85,7 @@ static void import_variable(struct twin *twin, struct symbol *old) {
 }
 
 static void bind_old_variable(struct twin *twin, struct symbol *old) {
-  const struct symbol *definition = definition_of(twin, old);
+  const struct symbol *definition = old->definition;
   const struct symbol *new = definition ? definition->counterpart : NULL;
   /* Landing pads need C++'s type descriptors as constants. */
   bool is_linked = old->is_thread_local || g_str_has_prefix(old->name, "_ZT");
@@ -126,7 +126,7 @@ static void prefer_surviving_address(struct twin *twin, struct symbol *old,
 }
 
 static void bind_old_function(struct twin *twin, struct symbol *old) {
-  struct symbol *definition = definition_of(twin, old);
+  struct symbol *definition = old->definition;
   const struct symbol *now = unit_find(twin->new_unit, old->name);
   if (definition)
     definition->is_address_taken |= old->is_address_taken;

@@ -12,8 +12,10 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
+#include <llvm/Transforms/Instrumentation/SanitizerCoverage.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -178,6 +180,21 @@ void bridge_gather_allocas(LLVMValueRef function) {
 void bridge_promote_to_register(LLVMValueRef local) {
   DominatorTree dominators(*unwrap<AllocaInst>(local)->getFunction());
   PromoteMemToReg({unwrap<AllocaInst>(local)}, dominators);
+}
+
+void bridge_add_sanitizer_coverage(LLVMModuleRef module) {
+  SanitizerCoverageOptions options;
+  options.CoverageType = SanitizerCoverageOptions::SCK_Edge;
+  options.Inline8bitCounters = options.PCTable = options.TraceCmp = true;
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  PassBuilder builder;
+  builder.registerModuleAnalyses(modules);
+  builder.registerFunctionAnalyses(functions);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  SanitizerCoveragePass(options).run(*unwrap(module), modules);
 }
 
 bool bridge_may_write(LLVMValueRef instruction) {

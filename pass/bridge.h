@@ -41,6 +41,7 @@ void bridge_drop_body(LLVMValueRef function);
 void bridge_set_dso_local(LLVMValueRef global, bool local);
 void bridge_gather_allocas(LLVMValueRef function); /* so that the entry block can be split */
 void bridge_promote_to_register(LLVMValueRef local);
+void bridge_add_sanitizer_coverage(LLVMModuleRef module);
 bool bridge_may_write(LLVMValueRef instruction);
 bool bridge_only_reads(LLVMValueRef function);
 unsigned bridge_optional_flags(LLVMValueRef instruction);

@@ -8,6 +8,14 @@ static void set_callee(LLVMValueRef call, LLVMValueRef callee) {
   LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, callee);
 }
 
+static bool is_in_base(const struct twin *twin, const struct symbol *symbol) {
+  return twin->base && base_definer(twin->base, symbol->name, false);
+}
+
+static const struct symbol *namesake_in_new(const struct twin *twin, const struct symbol *symbol) {
+  return twin->new_unit ? unit_find(twin->new_unit, symbol->name) : NULL;
+}
+
 /* The real thing under its real name. It is weak unless the new revision needs it anyway. */
 LLVMValueRef outside_declaration(struct twin *twin, const struct symbol *symbol) {
   LLVMValueRef found = ir_named(twin->ir.module, symbol->name);
@@ -28,7 +36,7 @@ LLVMValueRef outside_declaration(struct twin *twin, const struct symbol *symbol)
 }
 
 static LLVMValueRef plain_address(struct twin *twin, const struct symbol *symbol, bool in_base) {
-  const struct symbol *now = unit_find(twin->new_unit, symbol->name);
+  const struct symbol *now = namesake_in_new(twin, symbol);
   if (!symbol->is_function)
     return NULL;
   if (now && !now->is_local)
@@ -43,8 +51,8 @@ static LLVMValueRef import_record(struct twin *twin, const struct symbol *symbol
   if (found)
     return found;
 
-  const struct symbol *now = unit_find(twin->new_unit, symbol->name);
-  bool in_base = symbol->is_local || base_definer(twin->base, symbol->name, false);
+  const struct symbol *now = namesake_in_new(twin, symbol);
+  bool in_base = symbol->is_local || is_in_base(twin, symbol);
   uint64_t flags = (symbol->unit->side == TC_NEW ? TC_IMPORT_NEW_SIDE : 0) |
                    (symbol->is_function ? 0 : TC_IMPORT_DATA) | (in_base ? TC_IMPORT_IN_BASE : 0) |
                    ((now ? now : symbol)->marks & MARK_PURE ? TC_IMPORT_PURE : 0);
@@ -81,7 +89,7 @@ static void route_errno_stores(struct ir *ir, LLVMValueRef location) {
 }
 
 static bool runs_unchanged(const struct twin *twin, const struct symbol *callee, bool has_asan) {
-  if (callee->is_defined || base_definer(twin->base, callee->name, false))
+  if (callee->is_defined || is_in_base(twin, callee))
     return false;
   enum libc_kind kind = libc_kind_of(callee->name);
   return kind == LIBC_PURE || (kind == LIBC_READER && !has_asan) || is_setjmp(callee->name) ||
@@ -91,13 +99,12 @@ static bool runs_unchanged(const struct twin *twin, const struct symbol *callee,
 static void route_named_call(struct twin *twin, LLVMValueRef call, struct symbol *callee,
                              bool has_asan) {
   struct ir *ir = &twin->ir;
-  const struct symbol *definition = definition_of(twin, callee);
-  if (definition && definition->is_function && !definition->is_replaceable &&
+  const struct symbol *definition = callee->definition;
+  if (definition && definition->is_function && (!definition->is_replaceable || !twin->base) &&
       !is_allocator(callee->name)) {
     set_callee(call, definition->value);
   } else if (g_str_has_prefix(callee->name, "__ubsan_handle_")) {
-    if (route_ubsan_handler(ir, call, callee->name, callee->unit->side))
-      set_callee(call, outside_declaration(twin, callee));
+    set_callee(call, route_ubsan_handler(ir, callee->name, outside_declaration(twin, callee)));
   } else if (runs_unchanged(twin, callee, has_asan)) {
     if (is_setjmp(callee->name))
       IR_HOOK(ir, "__twincall_setjmp", ir->nothing, LLVMGetOperand(call, 0));

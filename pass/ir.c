@@ -162,6 +162,12 @@ LLVMValueRef ir_add_private(struct ir *ir, LLVMValueRef value, const char *name,
   return global;
 }
 
+LLVMValueRef ir_add_rows(struct ir *ir, const GPtrArray *rows, const char *name, bool constant) {
+  LLVMValueRef value =
+      LLVMConstStructInContext(ir->context, (LLVMValueRef *)rows->pdata, rows->len, false);
+  return ir_add_private(ir, value, name, constant);
+}
+
 LLVMValueRef ir_bytes(struct ir *ir, const void *bytes, size_t size) {
   LLVMValueRef value = LLVMConstStringInContext2(ir->context, bytes, size, true);
   return ir_add_private(ir, value, "twincall.data", true);

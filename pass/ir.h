@@ -68,6 +68,7 @@ LLVMValueRef ir_bytes(struct ir *ir, const void *bytes, size_t size);
 LLVMValueRef ir_string(struct ir *ir, const char *text); /* NULL gives a null pointer */
 LLVMValueRef ir_offset(const struct ir *ir, LLVMValueRef constant, uint64_t bytes);
 LLVMValueRef ir_add_private(struct ir *ir, LLVMValueRef value, const char *name, bool constant);
+LLVMValueRef ir_add_rows(struct ir *ir, const GPtrArray *rows, const char *name, bool constant);
 LLVMValueRef ir_add_function(struct ir *ir, const char *name, LLVMTypeRef type); /* and enter it */
 
 /* A record of abi.h, filled field by field; what is not set stays zero. */

@@ -6,9 +6,10 @@
 #include <string.h>
 
 static char *name_in_host(const struct symbol *symbol, unsigned unit_index) {
-  if (unit_index < 2)
-    return g_strconcat(unit_index == 0 ? "twincall.new." : "twincall.old.", symbol->name, NULL);
-  return g_strdup_printf("twincall.old%u.%s", unit_index, symbol->name);
+  const char *side = symbol->unit->side == TC_NEW ? "new" : "old";
+  if (unit_index == (symbol->unit->side == TC_OLD))
+    return g_strdup_printf("twincall.%s.%s", side, symbol->name);
+  return g_strdup_printf("twincall.%s%u.%s", side, unit_index, symbol->name);
 }
 
 static void isolate(struct symbol *symbol, const char *name) {
@@ -33,13 +34,13 @@ static void keep_endless_loops(const struct ir *ir, LLVMValueRef function) {
     LLVMSetMetadata(LLVMGetBasicBlockTerminator(block), loop_hints, NULL);
 }
 
-static void adopt_clone(const struct ir *ir, const struct symbol *symbol) {
+static void adopt_clone(const struct twin *twin, const struct symbol *symbol) {
   const char *side = symbol->unit->side == TC_OLD ? "old" : "new";
   LLVMAddTargetDependentFunctionAttr(symbol->value, CLONE_ATTRIBUTE, side);
   ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "memory");
   ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "willreturn");
-  if (symbol->unit->side == TC_OLD) {
-    keep_endless_loops(ir, symbol->value);
+  if (symbol->unit->side == TC_OLD || !twin->base) {
+    keep_endless_loops(&twin->ir, symbol->value);
     /* So that a null access faults where it stands, and is not optimized into anything at all. */
     ir_add_attribute(symbol->value, "null_pointer_is_valid");
   }
@@ -64,7 +65,7 @@ static bool link_unit(struct twin *twin, struct unit *unit, unsigned index) {
     if (symbol->is_wanted)
       ir_make_internal(symbol->value);
     if (symbol->is_wanted && symbol->is_function)
-      adopt_clone(&twin->ir, symbol);
+      adopt_clone(twin, symbol);
   }
   return true;
 }

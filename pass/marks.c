@@ -62,6 +62,13 @@ void marks_read(struct unit *unit) {
       symbol->marks |= variable && bridge_describe(variable).has_ignore_tag ? MARK_IGNORE : 0;
     }
   }
+  LLVMValueRef constructors = LLVMGetNamedGlobal(unit->module, "llvm.global_ctors");
+  for (int i = 0; constructors && i < LLVMGetNumOperands(LLVMGetInitializer(constructors)); i++) {
+    LLVMValueRef entry = LLVMGetOperand(LLVMGetInitializer(constructors), i);
+    struct symbol *symbol = g_hash_table_lookup(unit->by_value, LLVMGetOperand(entry, 1));
+    if (symbol)
+      symbol->marks |= MARK_CONSTRUCTOR;
+  }
   read_field_annotations(unit);
 }
 

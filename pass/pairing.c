@@ -1,5 +1,5 @@
 /* Pairs the definitions of the new file with those of the old revision, by name and wherever they
- * stood, and decides which of them changed.
+ * stood, .
  *
  * A file hosts all of its own old revision. From other old files, the donors, it takes what has
  * moved here, and what only a deleted file defined. Taking something twice is harmless: clones have
@@ -81,11 +81,8 @@ static void want(struct pairing *pairing, struct symbol *old) {
 }
 
 static void pair(struct pairing *pairing, struct symbol *new, struct symbol *old) {
-  if (!old || old->counterpart || new->counterpart || old->is_function != new->is_function)
-    return;
-  new->counterpart = old;
-  old->counterpart = new;
-  want(pairing, old);
+  if (make_counterparts(new, old))
+    want(pairing, old);
 }
 
 static void pair_by_name(struct pairing *pairing, const struct unit *old) {
@@ -127,78 +124,13 @@ static void want_reference(struct pairing *pairing, struct symbol *used) {
     want(pairing, unit_definition(donor, used->name));
 }
 
-struct symbol *definition_of(const struct twin *twin, struct symbol *symbol) {
-  if (symbol->is_wanted)
-    return symbol;
-  return symbol->unit->side == TC_OLD ? g_hash_table_lookup(twin->old_externs, symbol->name) : NULL;
-}
-
-static bool is_unpaired_static(const struct symbol *symbol) {
-  return symbol->is_defined && symbol->is_local && !symbol->counterpart;
-}
-
-/* Where two bodies are the same but for the name of a static, the static was renamed. */
-static void pair_renamed_in(struct pairing *pairing, const struct symbol *new) {
-  const struct symbol *old = new->counterpart;
-  if (!old || old->shape != new->shape || old->references->len != new->references->len)
-    return;
-  for (guint i = 0; i < new->references->len; i++) {
-    struct symbol *now = new->references->pdata[i];
-    struct symbol *before = old->references->pdata[i];
-    if (is_unpaired_static(now) && is_unpaired_static(before) &&
-        now->is_function == before->is_function) {
-      pair(pairing, now, before);
-      pair_renamed_in(pairing, now);
-    }
-  }
-}
-
-/* A renamed function may also be known by its body alone, if that is unique. */
-static void pair_same_bodies(struct pairing *pairing) {
-  g_autoptr(GHashTable) by_shape = g_hash_table_new(g_int64_hash, g_int64_equal);
-  FOR_EACH (struct symbol *, old, pairing->wanted)
-    if (old->is_function && is_unpaired_static(old))
-      g_hash_table_insert(by_shape, &old->shape,
-                          g_hash_table_contains(by_shape, &old->shape) ? NULL : old);
-  FOR_EACH (struct symbol *, new, pairing->twin->new_unit->symbols)
-    if (new->is_function && is_unpaired_static(new))
-      pair(pairing, new, g_hash_table_lookup(by_shape, &new->shape));
-}
-
-static void pair_renamed(struct pairing *pairing) {
-  FOR_EACH (struct symbol *, new, pairing->twin->new_unit->symbols)
-    pair_renamed_in(pairing, new);
-  pair_same_bodies(pairing);
-  FOR_EACH (struct symbol *, new, pairing->twin->new_unit->symbols)
-    pair_renamed_in(pairing, new);
-}
-
-static bool same_reference(const struct twin *twin, struct symbol *old, const struct symbol *new) {
-  const struct symbol *defined = definition_of(twin, old);
-  if (!new->is_defined || !defined)
-    return !new->is_local && !old->is_local &&strcmp(old->name, new->name) == 0;
-  return defined->counterpart == new && !(new->is_constant &&new->is_changed);
-}
-
-static bool differs(const struct twin *twin, const struct symbol *new) {
-  const struct symbol *old = new->counterpart;
-  if (old->shape != new->shape || old->references->len != new->references->len)
-    return true;
-  for (guint i = 0; i < new->references->len; i++)
-    if (!same_reference(twin, old->references->pdata[i], new->references->pdata[i]))
-      return true;
-  return false;
-}
-
-/* A changed constant changes whatever uses it, other constants included. */
-static void find_changes(const struct twin *twin) {
-  for (bool again = true; again;) {
-    again = false;
-    FOR_EACH (struct symbol *, new, twin->new_unit->symbols) {
-      if (new->counterpart && !new->is_changed && differs(twin, new)) {
-        new->is_changed = new->counterpart->is_changed = true;
-        again |= new->is_constant;
-      }
+static void resolve_definitions(const struct twin *twin) {
+  FOR_EACH (struct unit *, unit, twin->units) {
+    FOR_EACH (struct symbol *, symbol, unit->symbols) {
+      if (symbol->is_wanted)
+        symbol->definition = symbol;
+      else if (unit->side == TC_OLD)
+        symbol->definition = g_hash_table_lookup(twin->old_externs, symbol->name);
     }
   }
 }
@@ -243,7 +175,8 @@ bool pair_revisions(struct twin *twin) {
   FOR_EACH (struct symbol *, old, wanted)
     FOR_EACH (struct symbol *, used, old->references)
       want_reference(&pairing, used);
-  pair_renamed(&pairing);
-  find_changes(twin);
+  resolve_definitions(twin);
+  pair_renamed(twin->new_unit->symbols, wanted);
+  find_changes(twin->new_unit->symbols, false);
   return !pairing.failed;
 }

@@ -2,6 +2,7 @@
  * old revision and building the twin: clang accepts no options for a plugin of this kind. */
 #include "pass.h"
 
+#include "check/check.h"
 #include "twin.h"
 
 #include <llvm-c/Analysis.h>
@@ -51,42 +52,14 @@ static bool can_work_on(LLVMModuleRef module) {
   return false;
 }
 
-static void prepare_clone(struct twin *twin, struct symbol *clone) {
-  struct ir *ir = &twin->ir;
-  fill_small_locals(ir, clone->value);
-  route_calls(twin, clone);
-  if (clone->unit->side == TC_NEW && clone->is_changed) {
-    ir_position_at_entry(ir, clone->value);
-    IR_HOOK(ir, "__twincall_enter", ir->pointer, function_record(twin, clone));
-  }
-}
-
-/* At -O0 nothing else would remove the copies that binding left unused. */
-static void remove_leftovers(struct twin *twin) {
-  for (bool again = true; again;) {
-    again = false;
-    FOR_EACH (struct unit *, unit, twin->units) {
-      FOR_EACH (struct symbol *, symbol, unit->symbols) {
-        if (!symbol->value)
-          continue;
-        bridge_remove_dead_users(symbol->value);
-        if (!LLVMGetFirstUse(symbol->value)) {
-          bridge_erase_global(g_steal_pointer(&symbol->value));
-          again = true;
-        }
-      }
+static void instrument(struct twin *twin) {
+  prepare_clones(twin);
+  FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
+    if (symbol->is_function && symbol->is_changed) {
+      ir_position_at_entry(&twin->ir, symbol->value);
+      IR_HOOK(&twin->ir, "__twincall_enter", twin->ir.pointer, function_record(twin, symbol));
     }
   }
-}
-
-static void instrument(struct twin *twin) {
-  struct ir *ir = &twin->ir;
-  twin->module_record = LLVMAddGlobal(ir->module, ir->i8, "");
-  twin->type_bytes = LLVMAddGlobal(ir->module, ir->i8, "");
-  FOR_EACH (struct unit *, unit, twin->units)
-    FOR_EACH (struct symbol *, symbol, unit->symbols)
-      if (symbol->is_wanted && symbol->is_function)
-        prepare_clone(twin, symbol);
   bind_symbols(twin);
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols)
     if (symbol->is_function && symbol->is_defined && symbol->marks & MARK_DIFF)
@@ -96,15 +69,7 @@ static void instrument(struct twin *twin) {
 }
 
 static void build_twin(LLVMModuleRef module, struct base *base) {
-  struct twin twin = {
-      .ir = ir_open(module),
-      .base = base,
-      .units = g_ptr_array_new(),
-      .old_externs = g_hash_table_new(g_str_hash, g_str_equal),
-      .types = type_table_new(),
-      .targets = g_ptr_array_new(),
-      .function_records = g_hash_table_new(NULL, NULL),
-  };
+  struct twin twin = twin_open(module, base);
   if (pair_revisions(&twin)) {
     marks_remove_assumptions(module);
     watch_plain_code(&twin.ir);
@@ -112,13 +77,7 @@ static void build_twin(LLVMModuleRef module, struct base *base) {
     if (link_units(&twin))
       instrument(&twin);
   }
-  g_hash_table_unref(twin.function_records);
-  g_ptr_array_unref(twin.targets);
-  type_table_free(twin.types);
-  g_hash_table_unref(twin.old_externs);
-  unit_free(twin.new_unit);
-  g_ptr_array_unref(twin.units);
-  ir_close(&twin.ir);
+  twin_close(&twin);
 }
 
 void pass_before_optimizer(LLVMModuleRef module, unsigned level) {
@@ -127,7 +86,10 @@ void pass_before_optimizer(LLVMModuleRef module, unsigned level) {
   LLVMValueRef target = marks_first_target(module);
   if (LLVMGetNamedGlobal(module, "twincall.module"))
     return; /* bitcode that has been through here, as with -save-temps or -emit-llvm */
-  if (record && folder) {
+  if (setting("TWINCALL_PLAN")) {
+    if (can_work_on(module))
+      build_worker(module, setting("TWINCALL_PLAN"));
+  } else if (record && folder) {
     ir_diagnose(module, NULL, LLVMDSError, "set TWINCALL_RECORD or TWINCALL_BASE, not both");
   } else if (record) {
     if (can_work_on(module))
@@ -181,6 +143,9 @@ static void forget_effects(LLVMValueRef holder, unsigned parameters) {
 
 void pass_after_optimizer(LLVMModuleRef module, unsigned level) {
   (void)level;
+  bool is_worker = LLVMGetNamedGlobal(module, PLAN_SYMBOL);
+  if (is_worker)
+    add_fuzzing_coverage(module);
   struct ir ir = ir_open(module);
   FOR_EACH_FUNCTION (function, module) {
     bool is_old = strcmp(side_of(function), "old") == 0;
@@ -188,7 +153,7 @@ void pass_after_optimizer(LLVMModuleRef module, unsigned level) {
       continue;
     LLVMValueRef state = load_thread_state(&ir, function);
     add_barriers(&ir, function, state);
-    if (is_old)
+    if (is_old || is_worker)
       add_step_counts(&ir, function, state);
     fill_large_locals(&ir, function, state);
     expand_hooks(&ir, function, state);

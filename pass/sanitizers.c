@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool route_ubsan_handler(struct ir *ir, LLVMValueRef call, const char *name, enum tc_side side) {
+LLVMValueRef route_ubsan_handler(struct ir *ir, const char *name, LLVMValueRef handler) {
   const char *check = name + strlen("__ubsan_handle_");
   /* This one only fills a cache, and reports nothing unless the slow check fails too. */
   if (g_str_has_prefix(check, "dynamic_type_cache_miss"))
-    return true;
+    return handler;
   bool is_fatal = g_str_has_suffix(check, "_abort") || !strcmp(check, "builtin_unreachable") ||
                   !strcmp(check, "missing_return");
   g_autofree char *words = g_strdelimit(g_strdup(check), "_", '-');
@@ -18,12 +18,10 @@ bool route_ubsan_handler(struct ir *ir, LLVMValueRef call, const char *name, enu
     if (g_str_has_suffix(words, *suffix))
       words[strlen(words) - strlen(*suffix)] = '\0';
   g_autofree char *what = g_strconcat("UndefinedBehaviorSanitizer: ", words, NULL);
-  IR_HOOK(ir, is_fatal ? "__twincall_fault" : "__twincall_undefined", ir->nothing,
-          ir_string(ir, what));
-  if (side == TC_NEW)
-    return true;
-  LLVMInstructionEraseFromParent(call);
-  return false;
+  if (!is_fatal)
+    return IR_HOOK(ir, "__twincall_undefined", ir->pointer, ir_string(ir, what), handler);
+  IR_HOOK(ir, "__twincall_fault", ir->nothing, ir_string(ir, what));
+  return handler;
 }
 
 static void check_access(struct ir *ir, LLVMValueRef address, LLVMValueRef size) {

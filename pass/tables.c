@@ -23,12 +23,6 @@ static void replace_stand_in(LLVMValueRef stand_in, LLVMValueRef real) {
   LLVMDeleteGlobal(stand_in);
 }
 
-static LLVMValueRef emit_rows(struct ir *ir, GPtrArray *rows, const char *name, bool constant) {
-  LLVMValueRef value =
-      LLVMConstStructInContext(ir->context, (LLVMValueRef *)rows->pdata, rows->len, false);
-  return ir_add_private(ir, value, name, constant);
-}
-
 static void append_name(GString *list, const char *name) {
   g_string_append_len(list, name, (gssize)strlen(name) + 1);
 }
@@ -62,7 +56,7 @@ static LLVMValueRef emit_uses(struct ir *ir, const struct symbol *symbol) {
 
 /* A weak function's name may end up at another body, which these clones do not stand for. */
 static LLVMValueRef own_address(struct ir *ir, const struct symbol *symbol) {
-  if (!symbol->is_replaceable)
+  if (!symbol->is_replaceable || symbol->plain == symbol->value)
     return symbol->plain;
   LLVMValueRef alias = LLVMAddAlias2(ir->module, LLVMGlobalGetValueType(symbol->plain), 0,
                                      symbol->plain, "twincall.body");
@@ -87,13 +81,16 @@ static LLVMValueRef function_row(struct twin *twin, struct symbol *symbol) {
   uint64_t flags =
       (symbol->is_local ? TC_FUNCTION_LOCAL : 0) | (symbol->is_changed ? TC_FUNCTION_CHANGED : 0);
   struct ir_record record = {0};
-  IR_FIELD(record, struct tc_function, name) = ir_string(ir, symbol->name);
+  /* Apart, the sides have a row each, and the name says that they are one function. */
+  IR_FIELD(record, struct tc_function, name) =
+      ir_string(ir, (!is_new && symbol->counterpart ? symbol->counterpart : symbol)->name);
   IR_FIELD(record, struct tc_function, uses) = is_new ? emit_uses(ir, symbol) : ir_string(ir, "");
   IR_FIELD(record, struct tc_function, body) = ir_number(ir, symbol->shape);
-  if (is_reachable_by_address(symbol)) {
+  if (twin->base ? is_reachable_by_address(symbol) : symbol->is_address_taken) {
     IR_FIELD(record, struct tc_function, plain) = is_new ? own_address(ir, symbol) : symbol->value;
     IR_FIELD(record, struct tc_function, clone[TC_NEW]) = is_new ? symbol->value : NULL;
-    IR_FIELD(record, struct tc_function, clone[TC_OLD]) = old ? old->value : NULL;
+    IR_FIELD(record, struct tc_function, clone[TC_OLD]) =
+        old && (twin->base || !is_new) ? old->value : NULL;
   }
   if (is_new && symbol->marks & MARK_INVARIANT) {
     flags |= TC_FUNCTION_INVARIANT;
@@ -126,7 +123,7 @@ static GPtrArray *listed_symbols(const struct twin *twin, bool functions) {
   FOR_EACH (struct unit *, unit, twin->units)
     FOR_EACH (struct symbol *, symbol, unit->symbols)
       if (symbol->is_wanted && symbol->is_function == functions && !symbol->holds_labels &&
-          (unit->side == TC_NEW || !symbol->counterpart))
+          (unit->side == TC_NEW || !symbol->counterpart || (functions && !twin->base)))
         g_ptr_array_add(listed, symbol);
   return listed;
 }
@@ -137,8 +134,9 @@ static void emit_functions(struct twin *twin, struct ir_record *module) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new();
   FOR_EACH (struct symbol *, symbol, functions)
     g_ptr_array_add(rows, function_row(twin, symbol));
-  add_indirect_rows(twin, rows);
-  LLVMValueRef table = emit_rows(ir, rows, "twincall.functions", false);
+  if (twin->base)
+    add_indirect_rows(twin, rows);
+  LLVMValueRef table = ir_add_rows(ir, rows, "twincall.functions", false);
   for (guint i = 0; i < functions->len; i++) {
     LLVMValueRef stand_in = g_hash_table_lookup(twin->function_records, functions->pdata[i]);
     if (stand_in)
@@ -155,7 +153,10 @@ static LLVMValueRef thread_local_locator(struct ir *ir, LLVMValueRef variable) {
   return locator;
 }
 
-static LLVMValueRef address_for(struct ir *ir, const struct symbol *symbol) {
+static LLVMValueRef address_for(struct twin *twin, const struct symbol *symbol) {
+  struct ir *ir = &twin->ir;
+  if (!twin->base)
+    return symbol->is_thread_local ? thread_local_locator(ir, symbol->value) : symbol->value;
   const struct symbol *new = symbol->unit->side == TC_NEW ? symbol : symbol->counterpart;
   if (new != symbol && symbol->is_constant && (!new || !new->is_constant || new->is_changed))
     return symbol->is_thread_local ? NULL : symbol->value;
@@ -168,7 +169,7 @@ static void describe_definition(struct twin *twin, const struct symbol *symbol,
                                 LLVMValueRef *words) {
   struct ir *ir = &twin->ir;
   struct ir_record record = {0};
-  IR_FIELD(record, struct tc_definition, address) = address_for(ir, symbol);
+  IR_FIELD(record, struct tc_definition, address) = address_for(twin, symbol);
   IR_FIELD(record, struct tc_definition, type) = type_reference(twin, symbol->type);
   IR_FIELD(record, struct tc_definition, size) =
       ir_number(ir, LLVMABISizeOfType(ir->layout, LLVMGlobalGetValueType(symbol->value)));
@@ -185,6 +186,7 @@ static LLVMValueRef global_row(struct twin *twin, const struct symbol *symbol) {
   const struct symbol *new = symbol->unit->side == TC_NEW ? symbol : NULL;
   const struct symbol *old = new ? new->counterpart : symbol;
   uint64_t flags = ((old ? old : new)->is_local ? TC_GLOBAL_LOCAL : 0) |
+                   (symbol->is_private ? TC_GLOBAL_PRIVATE : 0) |
                    (symbol->marks & MARK_IGNORE ? TC_GLOBAL_IGNORED : 0) |
                    (symbol->is_thread_local ? TC_GLOBAL_THREAD_LOCAL : 0);
   struct ir_record record = {0};
@@ -210,10 +212,10 @@ static void emit_globals(struct twin *twin, struct ir_record *module) {
   g_autoptr(GPtrArray) globals = listed_symbols(twin, false);
   g_autoptr(GPtrArray) rows = g_ptr_array_new();
   FOR_EACH (struct symbol *, symbol, globals)
-    if (needs_row(symbol))
+    if (needs_row(symbol) || !twin->base)
       g_ptr_array_add(rows, global_row(twin, symbol));
   IR_FIELD(*module, struct tc_module, globals) =
-      emit_rows(&twin->ir, rows, "twincall.globals", true);
+      ir_add_rows(&twin->ir, rows, "twincall.globals", true);
   IR_FIELD(*module, struct tc_module, global_count) = ir_number(&twin->ir, rows->len);
 }
 
@@ -227,7 +229,7 @@ static LLVMValueRef emit_structs(struct twin *twin, enum tc_side side) {
       g_ptr_array_add(rows, type_reference(twin, GPOINTER_TO_UINT(id)));
   }
   g_ptr_array_add(rows, LLVMConstNull(twin->ir.pointer));
-  return emit_rows(&twin->ir, rows, "twincall.structs", true);
+  return ir_add_rows(&twin->ir, rows, "twincall.structs", true);
 }
 
 static uint64_t module_flags(const struct twin *twin) {
@@ -247,7 +249,7 @@ static uint64_t module_flags(const struct twin *twin) {
   uint64_t flags = 0;
   for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
     flags |= ir_named(twin->ir.module, signs[i].name) ? signs[i].flag : 0;
-  FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols)
+  FOR_EACH (struct symbol *, symbol, ((struct unit *)twin->units->pdata[0])->symbols)
     flags |= symbol->marks & MARK_INVARIANT ? TC_HAS_INVARIANTS : 0;
   return flags;
 }
@@ -267,7 +269,7 @@ void emit_tables(struct twin *twin) {
   emit_functions(twin, &module);
   emit_globals(twin, &module);
   IR_FIELD(module, struct tc_module, targets) =
-      emit_rows(ir, twin->targets, "twincall.targets", true);
+      ir_add_rows(ir, twin->targets, "twincall.targets", true);
   IR_FIELD(module, struct tc_module, target_count) = ir_number(ir, twin->targets->len);
   IR_FIELD(module, struct tc_module, structs[TC_OLD]) = emit_structs(twin, TC_OLD);
   IR_FIELD(module, struct tc_module, structs[TC_NEW]) = emit_structs(twin, TC_NEW);

@@ -10,10 +10,10 @@
 #define CLONE_ATTRIBUTE "twincall-side"
 
 struct twin {
-  struct ir ir; /* the host: the module that clang is compiling */
-  struct base *base;
-  struct unit *new_unit;
-  GPtrArray *units; /* the new one, the old revision of this file, and donors of moved code */
+  struct ir ir;          /* the host: the module that clang is compiling */
+  struct base *base;     /* NULL for `twincall check`, whose host takes in both whole programs */
+  struct unit *new_unit; /* likewise */
+  GPtrArray *units;      /* the new one, the old revision of this file, and donors of moved code */
   GHashTable *old_externs; /* name to the old definition that the host takes in */
   struct type_table *types;
   GPtrArray *targets; /* their records */
@@ -24,9 +24,14 @@ struct twin {
   GHashTable *function_records; /* by symbol */
 };
 
+/* twin.c */
+struct twin twin_open(LLVMModuleRef host, struct base *base);
+void twin_close(struct twin *twin);
+void prepare_clones(struct twin *twin);
+void remove_leftovers(struct twin *twin);
+
 /* pairing.c: finds the old code that belongs here, and what changed. */
 bool pair_revisions(struct twin *twin);
-struct symbol *definition_of(const struct twin *twin, struct symbol *symbol);
 
 /* layouts.c: keeps old code away from shared objects whose layout changed. */
 void guard_changed_layouts(struct twin *twin);
@@ -43,6 +48,19 @@ LLVMValueRef outside_declaration(struct twin *twin, const struct symbol *symbol)
 /* locals.c */
 void fill_small_locals(struct ir *ir, LLVMValueRef clone);
 void fill_large_locals(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);
+
+/* thunks.c: a frame holds the machine arguments of a call, each at a multiple of eight bytes. */
+struct frame {
+  uint64_t *offsets; /* of each argument, then of the va_list */
+  unsigned count;
+};
+struct frame lay_out_frame(const struct ir *ir, LLVMValueRef function);
+LLVMValueRef add_thunk(struct ir *ir, LLVMValueRef callee, const struct frame *frame);
+void store_value(struct ir *ir, LLVMValueRef value, LLVMValueRef address);
+LLVMValueRef load_value(struct ir *ir, LLVMTypeRef type, LLVMValueRef address);
+LLVMTypeRef result_type(LLVMValueRef function);
+uint64_t result_in_memory(const struct ir *ir, LLVMValueRef function); /* its size, or 0 */
+uint64_t result_size(const struct ir *ir, LLVMValueRef function);
 
 /* shim.c */
 void add_shim(struct twin *twin, struct symbol *target);
@@ -64,7 +82,7 @@ void hide_from_sanitizers(const struct ir *ir, LLVMValueRef instruction);
 void keep_registers(LLVMValueRef call);
 
 /* sanitizers.c */
-bool route_ubsan_handler(struct ir *ir, LLVMValueRef call, const char *name, enum tc_side side);
+LLVMValueRef route_ubsan_handler(struct ir *ir, const char *name, LLVMValueRef handler);
 void route_asan_reports(struct ir *ir, LLVMValueRef clone);
 
 #endif

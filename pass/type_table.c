@@ -110,6 +110,7 @@ static void inherit_pointers(struct type_table *table, type_id whole, type_id pa
 
 struct member {
   const char *name;
+  const char *spelling;
   type_id type;
   struct tc_member place;
 };
@@ -123,6 +124,8 @@ static void set_members(struct type_table *table, type_id id, const GArray *memb
     *(struct tc_member *)(table->bytes->data + at) = member->place;
     refer(table, at + offsetof(struct tc_member, name), add_name(table, member->name));
     refer(table, at + offsetof(struct tc_member, type), member->type);
+    if (member->spelling)
+      refer(table, at + offsetof(struct tc_member, spelling), add_name(table, member->spelling));
   }
 }
 
@@ -186,6 +189,12 @@ static const char *name_of(const struct type_table *table, LLVMMetadataRef sourc
   return *name || !alias ? name : alias;
 }
 
+bool is_header(const char *file) {
+  static const char *const sources[] = {".c", ".cc", ".cpp", ".cxx", ".C", NULL};
+  const char *extension = strrchr(file, '.');
+  return !extension || !g_strv_contains(sources, extension);
+}
+
 static type_id add_record(struct type_table *table, LLVMMetadataRef source) {
   struct debug_node node = bridge_describe(source);
   const char *name = name_of(table, source);
@@ -197,12 +206,15 @@ static type_id add_record(struct type_table *table, LLVMMetadataRef source) {
 
   type_id id =
       new_type(table, node.tag == DW_TAG_union_type ? TC_UNION : TC_STRUCT, name, node.bits / 8);
+  type_at(table, id)->flags =
+      (is_header(node.file) ? 0 : TC_IS_PRIVATE) | (*node.name ? 0 : TC_IS_NAMED_BY_TYPEDEF);
   g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
   for (unsigned i = 0; i < node.element_count; i++) {
     struct debug_node field = bridge_describe(bridge_element(source, i));
     if ((field.tag != DW_TAG_member && field.tag != DW_TAG_inheritance) || field.is_static)
       continue;
     struct member member = {field.name,
+                            NULL,
                             add_type(table, field.type),
                             {.position = (int64_t)field.bit_offset,
                              .bit_width = field.is_bit_field ? field.bits : 0,
@@ -217,6 +229,7 @@ static type_id add_record(struct type_table *table, LLVMMetadataRef source) {
 static type_id add_enum(struct type_table *table, LLVMMetadataRef source) {
   struct debug_node node = bridge_describe(source);
   type_id id = new_type(table, TC_ENUM, name_of(table, source), node.bits / 8);
+  type_at(table, id)->flags = *node.name ? 0 : TC_IS_NAMED_BY_TYPEDEF;
   refer(table, id + offsetof(struct tc_type, target), add_type(table, node.type));
   g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
   for (unsigned i = 0; i < node.element_count; i++) {
@@ -321,9 +334,36 @@ void type_table_add_unit(struct type_table *table, struct unit *unit) {
       continue;
     struct debug_node node = bridge_describe(source);
     symbol->source_name = *node.name ? node.name : symbol->name;
+    symbol->file = node.file + (g_str_has_prefix(node.file, "./") ? 2 : 0);
+    symbol->line = node.line;
     if (!symbol->is_function)
       symbol->type = type_table_add(table, node.type);
   }
+}
+
+/* Good for the types that a witness declares: not for arrays and functions. */
+static const char *spell(LLVMMetadataRef type) {
+  if (!type)
+    return "void";
+  struct debug_node node = bridge_describe(type);
+  g_autofree char *text = NULL;
+  if (node.tag == DW_TAG_pointer_type)
+    text =
+        g_strconcat(spell(node.type), g_str_has_suffix(spell(node.type), "*") ? "*" : " *", NULL);
+  else if (node.tag == DW_TAG_const_type && !g_str_has_suffix(spell(node.type), "*"))
+    text = g_strconcat("const ", spell(node.type), NULL);
+  else if (node.tag == DW_TAG_structure_type || node.tag == DW_TAG_union_type)
+    text = g_strconcat(node.tag == DW_TAG_union_type ? "union " : "struct ", node.name, NULL);
+  else if (node.tag == DW_TAG_enumeration_type)
+    text = g_strconcat("enum ", node.name, NULL);
+  else
+    return *node.name || !node.type ? node.name : spell(node.type);
+  return g_intern_string(text);
+}
+
+void type_table_note_uses(struct type_table *table, type_id signature, unsigned parameter,
+                          unsigned uses) {
+  ((struct tc_member *)tc_members_of(type_at(table, signature)))[parameter].uses = uses;
 }
 
 static void note_parameter(LLVMMetadataRef variable, LLVMValueRef address, void *context) {
@@ -372,6 +412,7 @@ type_id type_table_add_signature(struct type_table *table, LLVMValueRef function
   g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
   for (unsigned i = 1; i < count && bridge_element(signature, i); i++) {
     struct member member = {.name = "",
+                            .spelling = spell(bridge_element(signature, i)),
                             .type = type_table_add(table, bridge_element(signature, i))};
     g_array_append_val(members, member);
   }

@@ -19,6 +19,11 @@ type_id type_table_add(struct type_table *table, LLVMMetadataRef type);
 type_id type_table_add_signature(struct type_table *table, LLVMValueRef function,
                                  const uint64_t *offsets);
 
+void type_table_note_uses(struct type_table *table, type_id signature, unsigned parameter,
+                          unsigned uses);
+
+bool is_header(const char *file);
+
 /* Valid until the next addition. */
 const struct tc_type *type_table_get(const struct type_table *table, type_id id);
 const void *type_table_bytes(const struct type_table *table, size_t *size);

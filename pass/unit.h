@@ -9,6 +9,7 @@ enum mark {
   MARK_IGNORE = 1 << 1,
   MARK_INVARIANT = 1 << 2,
   MARK_PURE = 1 << 3,
+  MARK_CONSTRUCTOR = 1 << 4,
 };
 
 typedef uint32_t type_id; /* an offset into the type table; 0 for none */
@@ -28,6 +29,7 @@ struct symbol {
   bool is_constant;    /* declared so, or a static that is never written */
   bool is_thread_local;
   bool is_address_taken;
+  bool is_private;   /* no header declares it; known only to `twincall check` */
   bool holds_labels; /* which mean something only in their own copy of a function */
 
   uint64_t shape;            /* hash of the body or initial value, less the names it refers to */
@@ -35,8 +37,11 @@ struct symbol {
   GPtrArray *indirect_calls; /* the function types that it calls through pointers */
   type_id type;
   const char *source_name;
+  const char *file; /* NULL without debug information */
+  unsigned line;
 
   struct symbol *counterpart; /* the definition in the other revision, if this file holds both */
+  struct symbol *definition;  /* what the name stands for in the host, if that defines it */
   bool is_wanted;             /* it is copied into the host */
   bool is_changed;
 };
@@ -71,6 +76,11 @@ void marks_remove_assumptions(LLVMModuleRef module);
 void shape_measure(struct symbol *symbol);
 uint64_t shape_of_type(LLVMTypeRef type);
 uint64_t shape_of_text(const char *text);
+
+/* changes.c */
+bool make_counterparts(struct symbol *new_symbol, struct symbol *old_symbol); /* if both are free */
+void pair_renamed(const GPtrArray *new_symbols, const GPtrArray *old_symbols);
+void find_changes(const GPtrArray *new_symbols, bool sees_whole_program);
 
 /* libc_names.c */
 enum libc_kind { LIBC_UNKNOWN, LIBC_PURE, LIBC_READER, LIBC_MODELLED };

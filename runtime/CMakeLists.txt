@@ -1,19 +1,20 @@
 enable_language(ASM)
 
 add_library(twincall_rt_objects OBJECT
-  call.c compare/pairs.c compare/path.c compare/values.c compare/walk.c coverage.c exceptions.c
+  call.c compare/pairs.c compare/path.c compare/values.c compare/walk.c coverage.c endings.c exceptions.c
   explain.c heap.c imports.c invariants.c journal.c locate.c machine.S memory.c options.c output.c
   ownership.c registry.c replay.c report.c side.c signals.c stack_trace.c summary.c suspects.c
   text.c thread.c types.c view.c)
 target_include_directories(twincall_rt_objects PUBLIC .)
 target_link_libraries(twincall_rt_objects PRIVATE twincall_warnings)
-target_compile_definitions(twincall_rt_objects PRIVATE
-  TWINCALL_SYMBOLIZER="${TWINCALL_LLVM_BINDIR}/llvm-symbolizer")
+set(symbolizer_definition TWINCALL_SYMBOLIZER="${TWINCALL_LLVM_BINDIR}/llvm-symbolizer")
+target_compile_definitions(twincall_rt_objects PRIVATE "${symbolizer_definition}")
 set_target_properties(twincall_rt_objects PROPERTIES
   POSITION_INDEPENDENT_CODE ON
   C_VISIBILITY_PRESET hidden)
 target_compile_options(twincall_rt_objects PRIVATE -fno-plt)
 add_subdirectory(libc)
+add_subdirectory(worker)
 
 # Shared, so that the program and all its libraries use one registry. It is never unloaded, since it
 # holds signal and exit handlers, and it binds at once, since it runs on small and foreign stacks.

@@ -57,6 +57,7 @@ struct tc_function {
 enum tc_global_flag {
   TC_GLOBAL_LOCAL = 1 << 0,
   TC_GLOBAL_IGNORED = 1 << 1,
+  TC_GLOBAL_PRIVATE = 1 << 3,
   TC_GLOBAL_THREAD_LOCAL = 1 << 2, /* the address is that of a function which returns it */
 };
 
@@ -167,7 +168,7 @@ void __twincall_atomic(void);
 void __twincall_set_errno(int value);
 void __twincall_setjmp(void *jump_buffer);
 void __twincall_fault(const char *what);
-void __twincall_undefined(const char *what);
+tc_code *__twincall_undefined(const char *what, tc_code *handler); /* returns what to call */
 void __twincall_drop(void);
 
 /* Plain code calls these in place of libc's, so that the old side's faults stay ours to catch and

@@ -1,5 +1,6 @@
 /* One twin call: run the new revision for real, undo it, replay the old one, compare, and leave
  * the new one's state. */
+#include "endings.h"
 #include "machine.h"
 #include "options.h"
 #include "registry.h"
@@ -40,10 +41,6 @@ void tc_abandon(struct tc_thread *thread) {
     tc_count_inconclusive(thread->target->tally, thread->reason);
   tc_finish(thread);
   hand_back(thread, error);
-}
-
-static bool has_failed(const struct tc_outcome *outcome) {
-  return outcome->ending == TC_FAULTED || outcome->ending == TC_HUNG;
 }
 
 static bool same_result(const struct tc_thread *thread) {
@@ -99,7 +96,7 @@ static void count_agreement(const struct tc_thread *thread) {
 static void count_old_failure(const struct tc_thread *thread) {
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
   tc_count(thread->target->tally,
-           has_failed(new) || new->undefined ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
+           tc_has_failed(new) || new->undefined ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
   credit_changes(thread);
 }
 
@@ -115,14 +112,14 @@ static void judge(struct tc_thread *thread) {
   enum tc_judgement judgement = TC_DIFFERED;
   if (old->ending == TC_GAVE_UP)
     judgement = TC_UNDECIDED;
-  else if (!has_failed(old))
+  else if (!tc_has_failed(old))
     judgement = tc_explain(thread, !is_undefined && !thread->doubt);
 
   if (judgement == TC_AGREED) {
     count_agreement(thread);
   } else if (judgement == TC_UNDECIDED || thread->doubt) {
     tc_count_inconclusive(tally, judgement == TC_UNDECIDED ? thread->reason : thread->doubt);
-  } else if (has_failed(old) || is_undefined) {
+  } else if (tc_has_failed(old) || is_undefined) {
     count_old_failure(thread);
   } else {
     tc_count(tally, TC_COMPARED_CALLS);

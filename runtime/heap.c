@@ -107,6 +107,10 @@ static struct tc_block *pop(struct tc_heap *heap, uint32_t *list, const struct r
   return block;
 }
 
+static bool is_spare(const struct tc_heap *heap, const void *address) {
+  return heap->spare && (size_t)((const char *)address - heap->spare) <= heap->spare_used;
+}
+
 static char *take_spare(struct tc_heap *heap, const struct request *request) {
   if (request->size >= beyond_any_machine ||
       (heap->smallest_refused && request->size >= heap->smallest_refused)) {
@@ -121,9 +125,10 @@ static char *take_spare(struct tc_heap *heap, const struct request *request) {
   if (!heap->spare || at + request->capacity + RED_ZONE > spare_bytes)
     tc_out_of_room();
   if (tc_has_asan()) {
-    __asan_poison_memory_region(heap->spare + heap->spare_used,
-                                at + request->capacity + RED_ZONE - heap->spare_used);
-    __asan_unpoison_memory_region(heap->spare + at, request->capacity);
+    /* Only the red zones are poisoned and later cleaned, so a huge block costs nothing. */
+    char *end = heap->spare + at + request->capacity;
+    __asan_poison_memory_region(heap->spare + heap->spare_used, at - heap->spare_used);
+    __asan_poison_memory_region(end, RED_ZONE + -(uintptr_t)end % MALLOC_ALIGNMENT);
   }
   heap->spare_used = at + request->capacity;
   heap->spare_dirty = tc_max(heap->spare_dirty, heap->spare_used);
@@ -147,10 +152,28 @@ static void fill_if_asked(const struct tc_thread *thread, char *start, size_t si
   }
 }
 
+/* One absurd request just fails, as it would anywhere; many modest ones are a runaway. */
+static bool count_against_limit(struct tc_thread *thread, size_t size) {
+  if (size >= beyond_any_machine) {
+    errno = ENOMEM;
+    return false;
+  }
+  thread->apart->held_bytes[thread->side] += size;
+  if (thread->apart->held_bytes[thread->side] > thread->apart->memory_limit)
+    tc_pass_memory_limit(thread);
+  return true;
+}
+
+static bool is_recorded(const struct tc_thread *thread) {
+  return tc_is_running_side(thread) && !tc_lets_faults_through(thread);
+}
+
 static void *allocate(struct tc_thread *thread, const struct request *request) {
   struct tc_heap *heap = &thread->heap;
   bool is_live = thread->phase == TC_RUNNING_LIVE;
   uint32_t site = tc_next_site(thread);
+  if (thread->apart && !count_against_limit(thread, request->size))
+    return NULL;
   struct tc_block *block =
       pop(heap, &heap->recycled[request->allocator][request->size_class], request);
   if (!block && !is_live)
@@ -161,6 +184,7 @@ static void *allocate(struct tc_thread *thread, const struct request *request) {
                                                   .capacity = request->capacity,
                                                   .size_class = request->size_class,
                                                   .allocator = request->allocator,
+                                                  .side = thread->side,
                                                   .is_zeroed = request->zeroed})
                     : NULL;
     if (!block)
@@ -175,7 +199,7 @@ static void *allocate(struct tc_thread *thread, const struct request *request) {
 
 void *tc_allocate(enum tc_allocator allocator, size_t size, size_t alignment) {
   struct tc_thread *thread = tc_this_thread();
-  if (!tc_is_running_side(thread))
+  if (!is_recorded(thread))
     return real_allocate(allocator, size, alignment);
   struct request request = request_for(allocator, size);
   request.alignment = alignment;
@@ -189,7 +213,7 @@ static void write_zeros(char *start, size_t size) {
 
 void *tc_allocate_zeroed(size_t size) {
   struct tc_thread *thread = tc_this_thread();
-  if (!tc_is_running_side(thread))
+  if (!is_recorded(thread))
     return calloc(1, size);
   struct request request = request_for(TC_MALLOC, size);
   if (size >= LAZILY_ZEROED)
@@ -219,7 +243,8 @@ static struct tc_block *claim(struct tc_thread *thread, enum tc_allocator alloca
     tc_fault("double free");
     return NULL;
   }
-  if (block ? use_of(thread, block)->state != TC_BLOCK_HELD : !could_be_block(address)) {
+  if (block ? use_of(thread, block)->state != TC_BLOCK_HELD
+            : thread->apart || !could_be_block(address)) {
     tc_fault("free of memory that is not a heap block");
     return NULL;
   }
@@ -238,7 +263,7 @@ static struct tc_block *claim(struct tc_thread *thread, enum tc_allocator alloca
 void tc_release(enum tc_allocator allocator, void *address) {
   struct tc_thread *thread = tc_this_thread();
   struct tc_block *block =
-      address && tc_is_running_side(thread) ? claim(thread, allocator, address) : NULL;
+      address && is_recorded(thread) ? claim(thread, allocator, address) : NULL;
   if (!block) {
     if (address)
       real_release(allocator, address);
@@ -246,6 +271,8 @@ void tc_release(enum tc_allocator allocator, void *address) {
   }
   struct tc_heap *heap = &thread->heap;
   use_of(thread, block)->state = TC_BLOCK_FREED;
+  if (thread->apart)
+    thread->apart->held_bytes[thread->side] -= use_of(thread, block)->size;
   if (block->is_older)
     use_of(thread, block)->site = tc_next_site(thread);
   if (tc_has_asan())
@@ -263,7 +290,7 @@ void *tc_reallocate(void *address, size_t size) {
   struct tc_thread *thread = tc_this_thread();
   if (!address)
     return tc_allocate(TC_MALLOC, size, 0);
-  struct tc_block *block = tc_is_running_side(thread) ? claim(thread, TC_MALLOC, address) : NULL;
+  struct tc_block *block = is_recorded(thread) ? claim(thread, TC_MALLOC, address) : NULL;
   if (!block)
     return realloc(address, size);
   if (size == 0) {
@@ -284,7 +311,7 @@ void *tc_reallocate(void *address, size_t size) {
     return NULL;
   tc_will_write(moved, kept);
   memcpy(moved, address, kept);
-  if (tc_is_running_side(thread))
+  if (is_recorded(thread))
     use_of(thread, find(&thread->heap, moved))->carried = carried;
   tc_release(TC_MALLOC, address);
   return moved;
@@ -293,13 +320,25 @@ void *tc_reallocate(void *address, size_t size) {
 size_t tc_usable_size(void *address) {
   struct tc_thread *thread = tc_this_thread();
   struct tc_heap *heap = &thread->heap;
-  struct tc_block *block = tc_is_running_side(thread) ? find(heap, address) : NULL;
+  struct tc_block *block = is_recorded(thread) ? find(heap, address) : NULL;
   if (!block)
     return malloc_usable_size(address);
-  bool is_spare = (size_t)((char *)address - heap->spare) < heap->spare_used;
-  size_t size = is_spare ? block->capacity : malloc_usable_size(address);
+  size_t size = is_spare(heap, address) ? block->capacity : malloc_usable_size(address);
   use_of(thread, block)->size = size; /* the program may now use all of it */
   return size;
+}
+
+static void lift_poison(const struct tc_heap *heap, const struct tc_block *block) {
+  if (block->use[TC_OLD].state == TC_BLOCK_FREED || block->use[TC_NEW].state == TC_BLOCK_FREED)
+    __asan_unpoison_memory_region(block->address, block->capacity);
+  if (!is_spare(heap, block->address))
+    return;
+  const struct tc_block *previous = block > tc_heap_blocks(heap) ? block - 1 : NULL;
+  while (previous && !is_spare(heap, previous->address))
+    previous = previous > tc_heap_blocks(heap) ? previous - 1 : NULL;
+  char *gap = previous ? previous->address + previous->capacity : heap->spare;
+  __asan_unpoison_memory_region(gap, block->address - gap);
+  __asan_unpoison_memory_region(block->address + block->capacity, RED_ZONE + MALLOC_ALIGNMENT);
 }
 
 static void empty_lists(struct tc_heap *heap) {
@@ -309,7 +348,7 @@ static void empty_lists(struct tc_heap *heap) {
       heap->recycled[allocator][block->size_class] = 0;
     heap->unclaimed[block->size_class] = 0;
     if (tc_has_asan())
-      __asan_unpoison_memory_region(block->address, block->capacity);
+      lift_poison(heap, block);
   }
 }
 
@@ -362,8 +401,7 @@ bool tc_heap_agrees(const struct tc_heap *heap) {
 }
 
 static void free_spare(struct tc_heap *heap) {
-  if (heap->spare && tc_has_asan())
-    __asan_unpoison_memory_region(heap->spare, heap->spare_dirty + RED_ZONE);
+
   tc_unmap_pages(heap->spare, spare_bytes);
   heap->spare = NULL;
   heap->spare_dirty = 0;

@@ -26,6 +26,7 @@ struct tc_block {
   uint32_t next;              /* in a list of its class; an index plus one */
   uint8_t size_class;
   uint8_t allocator;
+  uint8_t side;   /* that first asked for it */
   bool is_older;  /* it was there before the call, and is listed because a side freed it */
   bool is_zeroed; /* by the allocator, unseen by the journal */
 };

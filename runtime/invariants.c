@@ -82,7 +82,7 @@ static void consider_objects(const struct gathering *gathering, const uintptr_t 
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     if (points_to_subject(gathering, tc_type_of(parameter))) {
-      uintptr_t object = *(const uintptr_t *)tc_argument_at(thread, parameter);
+      uintptr_t object = *(const uintptr_t *)tc_argument_at(thread->frame, parameter);
       consider(gathering, (uintptr_t[]){object, object}, tc_name_at(&parameter->name));
     }
   }

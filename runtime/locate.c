@@ -99,16 +99,16 @@ static size_t block_size_at(struct tc_workspace *work, uintptr_t address) {
   if (tc_has_asan())
     return __sanitizer_get_ownership((void *)address) ? malloc_usable_size((void *)address) : 0;
   if (address % (2 * WORD) || address - work->live_stack.start < work->live_stack.size ||
-      !tc_view_can_read(work, address - WORD, WORD) || tc_global_around(address))
+      !tc_can_read(&work->readable_page, address - WORD, WORD) || tc_global_around(address))
     return 0;
   size_t header = ((const size_t *)address)[-1];
   size_t size = header & ~(size_t)FLAGS;
   if (size < SMALLEST || size % (2 * WORD) ||
-      !tc_view_can_read(work, address + size - 3 * WORD, WORD))
+      !tc_can_read(&work->readable_page, address + size - 3 * WORD, WORD))
     return 0;
   if (header & MAPPED)
     return (address - 2 * WORD + size) % PAGE == 0 ? size - 2 * WORD : 0;
-  if (!tc_view_can_read(work, address + size - WORD, WORD))
+  if (!tc_can_read(&work->readable_page, address + size - WORD, WORD))
     return 0;
   size_t next = *(const size_t *)(address + size - WORD);
   return next & PREVIOUS_IN_USE && next >= 2 * WORD && !(next & WORD) && !(next >> 40) ? size - WORD
@@ -161,7 +161,7 @@ static void follow_pointer(struct search *search, uintptr_t at, const struct tc_
     uint64_t key = tc_mix(value, (uintptr_t)pointee ^ is_ignored);
     if (!value || (listed && !listed->block->is_older) || tc_table_get(&work->visited, key) ||
         (pointee && pointee->kind == TC_FUNCTION) || tc_view_is_dead_stack(work, value) ||
-        !tc_view_can_read(work, value, 1))
+        !tc_can_read(&work->readable_page, value, 1))
       continue;
     tc_walk_put(&work->walk, &work->visited, key, 1);
     enqueue(search, is_ignored ? IGNORED : EXACT,
@@ -293,7 +293,7 @@ static void start_from_arguments(struct search *search) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     struct tc_path path = tc_path_root(tc_name_at(&parameter->name), TC_KIND_STATE);
     if (tc_type_of(parameter))
-      scan(search, tc_argument_at(thread, parameter), tc_type_of(parameter),
+      scan(search, tc_argument_at(thread->frame, parameter), tc_type_of(parameter),
            tc_type_of(parameter)->size, &path, false);
   }
 }

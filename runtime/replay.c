@@ -11,7 +11,7 @@
 #include <time.h>
 #include <xmmintrin.h>
 
-enum { STEPS_BETWEEN_CLOCKS = 1 << 16, TIMES_THE_LIVE_RUN = 50, RED_ZONE = 128 };
+enum { TIMES_THE_LIVE_RUN = 50, RED_ZONE = 128 };
 static const uint64_t second = 1000000000;
 static const uint64_t least_patience = 20000000;
 
@@ -21,7 +21,7 @@ uint64_t tc_coarse_now(void) {
   return now.tv_sec * second + now.tv_nsec;
 }
 
-static uint64_t processor_time(void) {
+uint64_t tc_processor_time(void) {
   struct timespec now;
   clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
   return now.tv_sec * second + now.tv_nsec;
@@ -42,14 +42,19 @@ static uint64_t patience(const struct tc_thread *thread) {
 void tc_tick(void);
 void tc_tick(void) {
   struct tc_thread *thread = tc_this_thread();
-  thread->inline_state.steps = STEPS_BETWEEN_CLOCKS;
+  thread->inline_state.steps = TC_STEPS_BETWEEN_TICKS;
   if (thread->phase != TC_RUNNING_REPLAY)
     return;
+  if (thread->apart) {
+    if (thread->apart->is_out_of_time(thread))
+      tc_end_replay(thread, TC_HUNG);
+    return;
+  }
   if (!thread->live_time)
     thread->live_time = tc_coarse_now() - thread->started + 1;
   if (!thread->replay_started)
-    thread->replay_started = processor_time();
-  else if (processor_time() - thread->replay_started > patience(thread))
+    thread->replay_started = tc_processor_time();
+  else if (tc_processor_time() - thread->replay_started > patience(thread))
     tc_end_replay(thread, TC_HUNG);
 }
 
@@ -59,7 +64,7 @@ static void note_duration(const struct tc_thread *thread) {
     tally->hangs++;
   else
     tally->longest_replay =
-        tc_max(tally->longest_replay, processor_time() - thread->replay_started);
+        tc_max(tally->longest_replay, tc_processor_time() - thread->replay_started);
 }
 
 void tc_end_replay(struct tc_thread *thread, enum tc_ending ending) {
@@ -96,7 +101,7 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   unsigned float_flags = UNLIKELY(keeps_float_flags) ? _mm_getcsr() : 0;
   thread->side = replay->side;
   tc_clear_outcome(&thread->outcome[TC_OLD]);
-  thread->inline_state.steps = STEPS_BETWEEN_CLOCKS;
+  thread->inline_state.steps = TC_STEPS_BETWEEN_TICKS;
   thread->replay_started = 0;
   thread->sites = 0;
   thread->journal.stack_top = (uintptr_t)top;

@@ -10,13 +10,14 @@ enum { REPORT_BYTES = 32 << 10, MOST_CALLERS = 24 };
 
 static struct tc_table reported;
 
-static uint64_t key_of(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity) {
-  return tc_mix(tc_mix(tc_mix_text(0, tally->name), kind), identity);
+uint64_t tc_key_of_finding(const char *target, enum tc_kind kind, uint64_t identity) {
+  return tc_mix(tc_mix(tc_mix_text(0, target), kind), identity);
 }
 
 bool tc_is_known_finding(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity) {
   tc_lock();
-  bool known = tc_table_get(&reported, key_of(tally, kind, identity) ^ tally->place);
+  bool known =
+      tc_table_get(&reported, tc_key_of_finding(tally->name, kind, identity) ^ tally->place);
   tc_unlock();
   return known;
 }
@@ -66,7 +67,7 @@ static struct tc_place print_origins(struct tc_text *text, const struct tc_findi
     struct frame_printer printer = {.text = text, .is_within_call = true};
     if (finding->origin[side].depth > 0) {
       tc_print(text, "  the %s side %s here:\n", name, deed_of(difference, side));
-      tc_trace_resolve(&finding->origin[side], true, print_frame, &printer);
+      tc_trace_resolve(&finding->origin[side], TC_FRAMES_IN_CALL, print_frame, &printer);
     } else if (difference->address[side] && finding->origin[!side].depth > 0) {
       tc_print(text, "  the %s side did not write it\n", name);
     }
@@ -80,23 +81,22 @@ static struct tc_place print_origins(struct tc_text *text, const struct tc_findi
   return place;
 }
 
-static void log_finding(struct tc_text *line, const struct tc_finding *finding, uint32_t id,
-                        const struct tc_place *place) {
-  const struct tc_difference *difference = finding->difference;
-  const char *const fields[][2] = {{"target", finding->target->name},
+void tc_print_finding_json(struct tc_text *text, uint32_t id, const char *target,
+                           const struct tc_difference *difference, const char *witness,
+                           const char *file, unsigned line) {
+  const char *const fields[][2] = {{"target", target},
                                    {"kind", tc_kind_name(difference->kind)},
                                    {"path", difference->path},
                                    {"old", difference->value[TC_OLD]},
                                    {"new", difference->value[TC_NEW]},
-                                   {"witness", finding->call},
-                                   {"file", place->file}};
-  tc_print(line, "{\"event\":\"finding\",\"id\":\"%08x\"", id);
+                                   {"witness", witness},
+                                   {"file", file}};
+  tc_print(text, "{\"event\":\"finding\",\"id\":\"%08x\"", id);
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-    tc_print(line, ",\"%s\":", fields[i][0]);
-    tc_print_json(line, fields[i][1]);
+    tc_print(text, ",\"%s\":", fields[i][0]);
+    tc_print_json(text, fields[i][1]);
   }
-  tc_print(line, ",\"line\":%u,\"pid\":%d}\n", place->line, getpid());
-  tc_log(line);
+  tc_print(text, ",\"line\":%u", line);
 }
 
 static void print_finding(const struct tc_finding *finding, uint32_t id) {
@@ -116,17 +116,22 @@ static void print_finding(const struct tc_finding *finding, uint32_t id) {
   struct tc_trace callers = {0};
   tc_trace_capture(&callers);
   tc_print(&text, "  called from:\n");
-  tc_trace_resolve(&callers, false, print_frame, &(struct frame_printer){.text = &text});
+  tc_trace_resolve(&callers, TC_FRAMES_OF_CALLER, print_frame,
+                   &(struct frame_printer){.text = &text});
   tc_print(&text, "SUMMARY: twincall: %s divergence %s:%u in %s [%08x]\n\n", kind, place.file,
            place.line, finding->target->name, id);
   tc_say(&text);
   text = tc_text_in(buffer, sizeof buffer);
-  log_finding(&text, finding, id, &place);
+  tc_print_finding_json(&text, id, finding->target->name, difference, finding->call, place.file,
+                        place.line);
+  tc_print(&text, ",\"pid\":%d}\n", getpid());
+  tc_log(&text);
 }
 
 void tc_report(const struct tc_finding *finding) {
   struct tc_tally *tally = finding->target->tally;
-  uint64_t key = key_of(tally, finding->difference->kind, finding->difference->identity);
+  uint64_t key =
+      tc_key_of_finding(tally->name, finding->difference->kind, finding->difference->identity);
   tc_lock();
   if (!tc_table_get(&reported, key ^ tally->place)) {
     tc_table_put(&reported, key ^ tally->place, 1); /* without memory it is printed again */

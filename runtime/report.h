@@ -42,7 +42,9 @@ static inline uint64_t tc_count(struct tc_tally *tally, enum tc_counter counter)
 /* summary.c */
 struct tc_tally *tc_tally_for(const struct tc_target *target);
 void tc_count_inconclusive(struct tc_tally *tally, const char *reason);
-void tc_settle_targets(void); /* looks at the call graph while it is still there */
+void tc_print_tally_json(struct tc_text *text, const struct tc_tally *tally,
+                         const char *reason); /* members only */
+void tc_settle_targets(void);                 /* looks at the call graph while it is still there */
 void tc_write_summary(void);
 void tc_halt_if_diverged(void);
 _Noreturn void tc_die(const char *message);
@@ -55,6 +57,12 @@ struct tc_finding {
 };
 
 /* report.c */
+uint64_t tc_key_of_finding(const char *target, enum tc_kind kind, uint64_t identity);
+
+/* Leaves the object open, for further members. */
+void tc_print_finding_json(struct tc_text *text, uint32_t id, const char *target,
+                           const struct tc_difference *difference, const char *witness,
+                           const char *file, unsigned line);
 bool tc_is_known_finding(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity);
 void tc_report(const struct tc_finding *finding);
 void tc_forget_findings(void);

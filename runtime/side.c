@@ -52,7 +52,15 @@ void tc_give_up(const char *format, ...) {
   tc_end_side(thread, TC_GAVE_UP);
 }
 
+void tc_pass_memory_limit(struct tc_thread *thread) {
+  thread->outcome[TC_OLD].value = TC_MEMORY_LIMIT;
+  tc_end_replay(thread, TC_HUNG);
+}
+
 void tc_out_of_room(void) {
+  struct tc_thread *thread = tc_this_thread();
+  if (thread->apart && thread->phase == TC_RUNNING_REPLAY)
+    tc_pass_memory_limit(thread);
   tc_give_up("writes or allocates more than twincall can hold (journal_mb=%lu)",
              tc_options.journal_mb);
 }
@@ -62,7 +70,7 @@ static void journal_is_full(struct tc_thread *thread) {
   const struct tc_journal *journal = &thread->journal;
   if (thread->phase == TC_RUNNING_REPLAY && journal->lines.count >= journal->line_limit &&
       !tc_journal_lines(journal)[journal->line_limit / 16].live_written)
-    tc_end_replay(thread, TC_HUNG);
+    tc_pass_memory_limit(thread);
   tc_out_of_room();
 }
 
@@ -164,6 +172,11 @@ static void end_with(enum tc_ending ending, const char *what, int value) {
 }
 
 void tc_fault(const char *what) {
+  struct tc_thread *thread = tc_this_thread();
+  if (tc_lets_faults_through(thread))
+    return;
+  if (thread->apart && thread->side == TC_NEW)
+    tc_trace_capture(&thread->trace);
   end_with(TC_FAULTED, what, 0);
 }
 
@@ -196,12 +209,20 @@ void __twincall_setjmp(void *jump_buffer) {
   tc_ignore_range(jump_buffer, sizeof(jmp_buf));
 }
 
-void __twincall_undefined(const char *what) {
+static void keep_quiet(void) {}
+
+tc_code *__twincall_undefined(const char *what, tc_code *handler) {
   struct tc_thread *thread = tc_this_thread();
-  if (!tc_is_running_side(thread) || tc_running_outcome(thread)->undefined)
-    return;
-  tc_running_outcome(thread)->undefined = what;
-  tc_running_outcome(thread)->undefined_site = tc_next_site(thread);
+  if (!tc_is_running_side(thread) || tc_lets_faults_through(thread))
+    return handler;
+  struct tc_outcome *outcome = tc_running_outcome(thread);
+  if (!outcome->undefined) {
+    outcome->undefined = what;
+    outcome->undefined_site = tc_next_site(thread);
+    if (thread->apart && thread->side == TC_NEW)
+      tc_trace_capture(&thread->trace);
+  }
+  return thread->phase == TC_RUNNING_LIVE ? handler : keep_quiet;
 }
 
 void __twincall_set_errno(int value) {

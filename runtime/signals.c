@@ -118,6 +118,18 @@ void tc_guard_signals(struct tc_thread *thread) {
     use_signal_stack(thread, TC_SIGNAL_STACK, NULL);
 }
 
+bool tc_can_read(uintptr_t *readable_page, uintptr_t address, size_t size) {
+  enum { PAGE = 4096, LOWEST_ADDRESS = 1 << 16 };
+  if (address < LOWEST_ADDRESS || (address | size) >> 47)
+    return false;
+  for (uintptr_t page = address / PAGE; page <= (address + size - 1) / PAGE; page++) {
+    if (page != *readable_page && !tc_probe((void *)(page * PAGE)))
+      return false;
+    *readable_page = page;
+  }
+  return true;
+}
+
 void tc_unblock_faults(sigset_t *saved) {
   sigset_t wanted;
   sigemptyset(&wanted);
@@ -152,6 +164,11 @@ static void end_replay(struct tc_thread *thread, int number, ucontext_t *context
   thread->outcome[TC_OLD].ending = TC_FAULTED;
   thread->outcome[TC_OLD].what = describe_fault(number);
   thread->deepest_stack = registers[REG_RSP];
+  if (thread->apart && thread->side == TC_NEW) {
+    thread->trace.fault = (void *)registers[REG_RIP];
+    thread->trace.frames[0] = (void *)registers[REG_RIP];
+    thread->trace.depth = 1;
+  }
   registers[REG_RIP] = (greg_t)tc_stack_escape;
   registers[REG_RDI] = (greg_t)thread->way_back;
   context->uc_mcontext.fpregs->ftw = 0; /* empties the x87 stack */
@@ -216,7 +233,7 @@ static void on_signal(int number, siginfo_t *info, void *data) {
 
   if (is_fault && context->uc_mcontext.gregs[REG_RIP] == (greg_t)tc_probe) {
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)tc_probe_failed;
-  } else if (is_fault && phase == TC_RUNNING_REPLAY) {
+  } else if (is_fault && phase == TC_RUNNING_REPLAY && !tc_lets_faults_through(thread)) {
     end_replay(thread, number, context);
   } else if (!is_fault && (phase == TC_RUNNING_REPLAY || phase == TC_BETWEEN_RUNS)) {
     defer(thread, number, info, context);

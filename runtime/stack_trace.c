@@ -146,15 +146,15 @@ static void visit_frame(const struct session *session, const char **answer, cons
   *answer += **answer == '\n';
 }
 
-void tc_trace_resolve(const struct tc_trace *trace, bool within_call, tc_frame_visitor *visit,
+void tc_trace_resolve(const struct tc_trace *trace, enum tc_frames frames, tc_frame_visitor *visit,
                       void *context) {
   struct session *session = trace->depth ? tc_map_pages(sizeof *session) : NULL;
   if (!session)
     return;
   if (readlink("/proc/self/exe", session->program, sizeof session->program - 1) < 0)
     session->program[0] = '\0';
-  int end;
-  int first = select_frames(trace, within_call, &end);
+  int end = trace->depth;
+  int first = frames == TC_ALL_FRAMES ? 0 : select_frames(trace, frames == TC_FRAMES_IN_CALL, &end);
   struct tc_text query = tc_text_in(session->query, QUERY_BYTES);
   for (int i = first; i < end; i++) {
     const struct link_map *object = object_of(trace->frames[i]);

@@ -22,10 +22,10 @@ struct tc_place {
 void tc_trace_capture(struct tc_trace *trace);
 
 /* Calls back for each frame of the program, inlined ones too, from the innermost. Frames of the
- * runtime and of libc above them are left out. `within_call` stops where the twin call begins;
- * otherwise the frames start there. */
+ * runtime and of libc above them are left out. */
+enum tc_frames { TC_FRAMES_IN_CALL, TC_FRAMES_OF_CALLER, TC_ALL_FRAMES };
 typedef void tc_frame_visitor(const struct tc_place *place, void *context);
-void tc_trace_resolve(const struct tc_trace *trace, bool within_call, tc_frame_visitor *visit,
+void tc_trace_resolve(const struct tc_trace *trace, enum tc_frames frames, tc_frame_visitor *visit,
                       void *context);
 
 #endif

@@ -1,4 +1,5 @@
 /* The life of the process: options at its start; verdicts and the exit status at its end. */
+#include "asan.h"
 #include "options.h"
 #include "registry.h"
 #include "report.h"
@@ -114,20 +115,18 @@ static enum verdict overall_verdict(void) {
   return worst;
 }
 
-static void print_target_json(struct tc_text *line, const struct tc_tally *tally) {
+void tc_print_tally_json(struct tc_text *text, const struct tc_tally *tally, const char *reason) {
   static const char *const keys[TC_COUNTERS] = {"calls", "runs",        "inconclusive",
                                                 "fixed", "preexisting", "dropped"};
-  tc_print(line, "{\"name\":");
-  tc_print_json(line, tally->name);
-  tc_print(line, ",\"verdict\":\"%s\"", verdict_names[verdict_of(tally)]);
+  tc_print(text, "\"name\":");
+  tc_print_json(text, tally->name);
   for (int i = 0; i < TC_COUNTERS; i++)
-    tc_print(line, ",\"%s\":%lu", keys[i], tally->counts[i]);
-  tc_print(line, ",\"reason\":");
-  if (reason_of(tally))
-    tc_print_json(line, reason_of(tally));
+    tc_print(text, ",\"%s\":%lu", keys[i], tally->counts[i]);
+  tc_print(text, ",\"reason\":");
+  if (reason)
+    tc_print_json(text, reason);
   else
-    tc_print(line, "null");
-  tc_print(line, "}");
+    tc_print(text, "null");
 }
 
 static void log_summary(struct tc_text *line) {
@@ -135,8 +134,10 @@ static void log_summary(struct tc_text *line) {
            verdict_names[overall_verdict()], total(TC_COMPARED_CALLS), getpid());
   tc_print(line, ",\"targets\":[");
   for (const struct tc_tally *tally = tallies; tally; tally = tally->next) {
-    print_target_json(line, tally);
-    tc_print(line, "%s", tally->next ? "," : "");
+    tc_print(line, "{");
+    tc_print_tally_json(line, tally, reason_of(tally));
+    tc_print(line, ",\"verdict\":\"%s\"}%s", verdict_names[verdict_of(tally)],
+             tally->next ? "," : "");
   }
   tc_print(line, "]}\n");
   tc_log(line);
@@ -170,7 +171,7 @@ static void print_summary(struct tc_text *text) {
 
 /* A child that compared nothing has nothing to add to its parent's summary. */
 void tc_write_summary(void) {
-  if (getpid() != owner)
+  if (getpid() != owner || (tc_this_thread() && tc_this_thread()->apart))
     return;
   tc_lock();
   uint64_t calls = total(TC_ALL_CALLS);
@@ -244,6 +245,8 @@ __attribute__((constructor)) static void start(void) {
     _exit(BAD_USAGE);
   owner = getpid();
   on_exit(at_exit, NULL);
+  if (__sanitizer_set_death_callback)
+    __sanitizer_set_death_callback(tc_write_summary);
   pthread_atfork(NULL, NULL, start_anew_in_child);
   errno = error;
 }

@@ -132,6 +132,10 @@ static inline bool tc_is_running_side(const struct tc_thread *thread) {
   return thread->phase == TC_RUNNING_LIVE || thread->phase == TC_RUNNING_REPLAY;
 }
 
+static inline bool tc_lets_faults_through(const struct tc_thread *thread) {
+  return thread->apart && thread->apart->lets_faults_through;
+}
+
 static inline struct tc_outcome *tc_running_outcome(struct tc_thread *thread) {
   return &thread->outcome[thread->phase == TC_RUNNING_LIVE ? TC_NEW : TC_OLD];
 }
@@ -163,7 +167,8 @@ void tc_abandon(struct tc_thread *thread);  /* the live run goes on alone; `reas
 void tc_finish(struct tc_thread *thread);
 
 /* replay.c */
-enum { TC_USUAL_FILL = 0xaa };
+enum { TC_USUAL_FILL = 0xaa, TC_OTHER_FILL = 0x55, TC_STACK_SHIFT = 0x11110 };
+enum { TC_STEPS_BETWEEN_TICKS = 1 << 16 };
 struct tc_replay {
   enum tc_side side;
   tc_thunk *run;
@@ -171,6 +176,7 @@ struct tc_replay {
   size_t stack_shift;
 };
 uint64_t tc_coarse_now(void);
+uint64_t tc_processor_time(void);
 void tc_replay(struct tc_thread *thread, const struct tc_replay *replay); /* from memory as it is */
 void tc_rewind(struct tc_thread *thread);
 _Noreturn void tc_end_replay(struct tc_thread *thread, enum tc_ending ending);
@@ -178,12 +184,16 @@ _Noreturn void tc_end_replay(struct tc_thread *thread, enum tc_ending ending);
 /* side.c */
 void tc_end_side(struct tc_thread *thread, enum tc_ending ending);
 void tc_out_of_room(void);
+enum { TC_MEMORY_LIMIT = 1 }; /* the value of a hang that is not one of time */
+_Noreturn void tc_pass_memory_limit(struct tc_thread *thread);
 
 /* signals.c */
 void tc_guard_signals(struct tc_thread *thread);
 void tc_unblock_faults(sigset_t *saved);
 void tc_release_signals(struct tc_thread *thread);
 bool tc_is_on_signal_stack(void);
+bool tc_can_read(uintptr_t *readable_page, uintptr_t address,
+                 size_t size); /* the first is a cache */
 
 /* explain.c: reports what differs between the two runs, and returns whether anything does. */
 enum tc_judgement { TC_AGREED, TC_DIFFERED, TC_UNDECIDED };

@@ -11,7 +11,7 @@ struct fit_walk {
   enum tc_depth depth;
   unsigned pointer_depth;
   unsigned seen_count;
-  const struct tc_type *seen[SEEN_SLOTS];
+  const struct tc_type **seen;
 };
 
 static enum tc_fit fit(struct fit_walk *walk, const struct tc_type *old, const struct tc_type *new);
@@ -132,6 +132,27 @@ static enum tc_fit fit(struct fit_walk *walk, const struct tc_type *old,
 
 enum tc_fit tc_type_fit(const struct tc_type *old_type, const struct tc_type *new_type,
                         enum tc_depth depth) {
-  struct fit_walk walk = {.depth = depth};
+  const struct tc_type *seen[SEEN_SLOTS];
+  if (depth == TC_THROUGH_POINTERS)
+    memset((void *)seen, 0, sizeof seen);
+  struct fit_walk walk = {.depth = depth, .seen = seen};
   return fit(&walk, old_type, new_type);
+}
+
+/* Members without a name, and renamed ones, can only be matched by their position. */
+const struct tc_member *tc_counterpart_of(const struct tc_type *old_type,
+                                          const struct tc_type *new_type, uint32_t index) {
+  const struct tc_member *member = &tc_members_of(new_type)[index];
+  if (old_type == new_type)
+    return member;
+  const char *name = tc_name_at(&member->name);
+  const struct tc_member *in_place =
+      index < old_type->member_count ? &tc_members_of(old_type)[index] : NULL;
+  if (in_place && strcmp(tc_name_at(&in_place->name), name) == 0)
+    return in_place;
+  const struct tc_member *named = tc_member_named(old_type, name);
+  if (named || !in_place || in_place->position != member->position ||
+      tc_member_named(new_type, tc_name_at(&in_place->name)))
+    return named;
+  return tc_type_fit(old_type, new_type, TC_SHALLOW) == TC_FITS_RENAMED ? in_place : NULL;
 }

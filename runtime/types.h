@@ -28,7 +28,8 @@ enum tc_type_kind {
 enum tc_type_flag {
   TC_HOLDS_POINTERS = 1 << 0,
   TC_TARGET_IS_CONST = 1 << 1,
-  TC_IS_VARIADIC = 1 << 2,
+  TC_IS_NAMED_BY_TYPEDEF = 1 << 3,
+  TC_IS_PRIVATE = 1 << 2, /* a struct that is defined outside headers */
 };
 
 struct tc_type {
@@ -46,12 +47,21 @@ enum tc_member_flag {
   TC_MEMBER_INDIRECT = 1 << 1, /* a parameter whose slot holds the address of its value */
 };
 
+/* What the old revision does with a pointer that it is passed. */
+enum tc_use {
+  TC_TESTED_FOR_NULL = 1 << 0,
+  TC_INDEXED = 1 << 1,
+  TC_HANDED_ON = 1 << 2, /* to code that was not followed */
+};
+
 struct tc_member {
   int64_t position; /* in bits, from the start of the struct or argument frame; an enum's value */
   tc_reference name;
   tc_reference type;
   uint32_t bit_width; /* 0 unless it is a bit-field */
-  uint32_t flags;
+  uint16_t flags;
+  uint16_t uses;
+  tc_reference spelling; /* of a parameter's type, as its declaration has it */
 };
 
 static inline const void *tc_follow(const tc_reference *reference) {
@@ -75,6 +85,10 @@ static inline const struct tc_type *tc_type_of(const struct tc_member *member) {
 }
 
 const struct tc_member *tc_member_named(const struct tc_type *type, const char *name);
+
+/* The old struct's member that stands for the new one's at `index`, or NULL. */
+const struct tc_member *tc_counterpart_of(const struct tc_type *old_type,
+                                          const struct tc_type *new_type, uint32_t index);
 
 /* A struct that ends in an array of at most one element, which may run on to the end of its block.
  */

@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-enum { PAGE = 4096, LOWEST_ADDRESS = 1 << 16, UNKNOWN_STACK = 64 << 10 };
+enum { LOWEST_ADDRESS = 1 << 16, UNKNOWN_STACK = 64 << 10 };
 
 static struct tc_workspace *workspace_of(struct tc_world *world) {
   return (struct tc_workspace *)world;
@@ -31,17 +31,6 @@ bool tc_view_is_dead_stack(const struct tc_workspace *work, uintptr_t address) {
   uintptr_t bottom = contains(work->live_stack, top) ? work->live_stack.start : top - UNKNOWN_STACK;
   return contains(tc_stack_of(work->thread, TC_REPLAY_STACK), address) ||
          (address >= bottom && address < top);
-}
-
-bool tc_view_can_read(struct tc_workspace *work, uintptr_t address, size_t size) {
-  if (address < LOWEST_ADDRESS || (address | size) >> 47)
-    return false;
-  for (uintptr_t page = address / PAGE; page <= (address + size - 1) / PAGE; page++) {
-    if (page != work->readable_page && !tc_probe((void *)(page * PAGE)))
-      return false;
-    work->readable_page = page;
-  }
-  return true;
 }
 
 /* Bytes that neither side wrote come from one snapshot: another thread may be changing them. */
@@ -71,7 +60,7 @@ static void read_memory(struct tc_workspace *work, int side, uintptr_t address, 
     const struct tc_line *line = tc_journal_find(&work->thread->journal, address + done);
     if (line) {
       read_line(work, line, side, offset, part, sample->bytes + done, sample->unknown + done);
-    } else if (tc_view_can_read(work, address + done, part)) {
+    } else if (tc_can_read(&work->readable_page, address + done, part)) {
       tc_copy(sample->bytes + done, (void *)(address + done), part);
     } else {
       tc_fill(sample->bytes + done, 0, part);
@@ -153,11 +142,6 @@ static struct tc_range own_stack(void) {
     pthread_attr_destroy(&attributes);
   }
   return (struct tc_range){(uintptr_t)start, tc_max(size, 1)};
-}
-
-uintptr_t tc_argument_at(const struct tc_thread *thread, const struct tc_member *parameter) {
-  const char *slot = (const char *)thread->frame + parameter->position / 8;
-  return parameter->flags & TC_MEMBER_INDIRECT ? *(const uintptr_t *)slot : (uintptr_t)slot;
 }
 
 uintptr_t tc_result_at(const struct tc_thread *thread, enum tc_side side) {

@@ -3,7 +3,7 @@
 #define TWINCALL_VIEW_H
 
 #include "compare/walk.h"
-#include "thread.h"
+#include "endings.h"
 
 /* A block of heap.h, by address. */
 struct tc_listed_block {
@@ -55,7 +55,6 @@ void tc_view_open(struct tc_workspace *work); /* after each replay */
 void tc_view_remember_replay(struct tc_workspace *work);
 struct tc_listed_block *tc_view_block(const struct tc_workspace *work, uintptr_t address);
 bool tc_view_is_dead_stack(const struct tc_workspace *work, uintptr_t address);
-bool tc_view_can_read(struct tc_workspace *work, uintptr_t address, size_t size);
 
 enum { TC_BEFORE = TC_SIDES };
 uintptr_t tc_view_word(struct tc_workspace *work, int side_or_before, uintptr_t address);
@@ -64,8 +63,6 @@ static inline bool tc_holds(const struct tc_listed_block *listed, enum tc_side s
   return listed->block->use[side].state == TC_BLOCK_HELD;
 }
 
-/* Where the value of a parameter is. */
-uintptr_t tc_argument_at(const struct tc_thread *thread, const struct tc_member *parameter);
 uintptr_t tc_result_at(const struct tc_thread *thread, enum tc_side side);
 
 /* suspects.c: returns whether fresh blocks need comparing too. */

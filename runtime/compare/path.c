@@ -16,7 +16,8 @@ static struct tc_path step_from(const struct tc_path *parent, enum tc_step step,
                           .index = index,
                           .identity = parent->identity,
                           .step = step,
-                          .kind = parent->kind};
+                          .kind = parent->kind,
+                          .is_private = parent->is_private};
 }
 
 struct tc_path tc_path_field(const struct tc_path *parent, const char *name) {

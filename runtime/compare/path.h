@@ -31,6 +31,7 @@ struct tc_path {
   uint64_t identity;
   uint8_t step;
   uint8_t kind;
+  bool is_private; /* behind a static, or inside a type that no header defines */
   bool is_kept;
 };
 

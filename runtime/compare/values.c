@@ -9,7 +9,7 @@ enum { X87_BYTES = 10, SHOWN_CHARACTERS = 48, SHOWN_PARTS = 6, SHOWN_DEPTH = 3 }
 
 typedef unsigned __int128 wide;
 
-static long double float_at(const void *bytes, size_t size) {
+long double tc_float_at(const void *bytes, size_t size) {
   union {
     float single;
     double twice;
@@ -35,8 +35,8 @@ static __int128 rank_of(const void *bytes, size_t size) {
 
 bool tc_floats_agree(const void *old, const void *new, size_t size,
                      const struct tc_tolerance *tolerance) {
-  long double a = float_at(old, size);
-  long double b = float_at(new, size);
+  long double a = tc_float_at(old, size);
+  long double b = tc_float_at(new, size);
   if (isnan(a) || isnan(b))
     return isnan(a) && isnan(b);
   if (a == b)
@@ -50,7 +50,7 @@ bool tc_floats_agree(const void *old, const void *new, size_t size,
 }
 
 static void print_float(struct tc_text *text, const void *bytes, size_t size) {
-  long double value = float_at(bytes, size);
+  long double value = tc_float_at(bytes, size);
   int digits = size == sizeof(float) ? 9 : 17;
   if (size > sizeof(double))
     tc_print(text, isfinite(value) ? "%.21Lg (%La)" : "%Lg", value, value);

@@ -5,6 +5,7 @@
 #include "options.h"
 #include "world.h"
 
+long double tc_float_at(const void *bytes, size_t size);
 bool tc_floats_agree(const void *old, const void *new, size_t size,
                      const struct tc_tolerance *tolerance);
 

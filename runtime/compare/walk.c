@@ -34,7 +34,8 @@ const struct tc_path *tc_walk_keep(struct tc_walk *walk, const struct tc_path *p
 }
 
 void tc_walk_reset(struct tc_walk *walk) {
-  tc_arena_reset(&walk->arena);
+  if (walk->arena.total)
+    tc_arena_reset(&walk->arena);
   tc_table_clear(&walk->paired[TC_OLD]);
   tc_table_clear(&walk->paired[TC_NEW]);
   tc_table_clear(&walk->constants);
@@ -54,12 +55,16 @@ void tc_walk_free(struct tc_walk *walk) {
   tc_vector_free(&walk->tasks);
 }
 
-static bool is_wanted(struct tc_walk *walk, enum tc_kind kind, uint64_t identity) {
+static bool is_wanted(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private) {
   const struct tc_difference *found = walk->differences.items;
   for (size_t i = 0; i < walk->differences.count; i++)
     if (found[i].identity == identity && found[i].kind == kind)
       return false;
-  return walk->wants(walk, kind, identity);
+  return walk->wants(walk, kind, identity, is_private);
+}
+
+static bool is_wanted_at(struct tc_walk *walk, const struct tc_path *path) {
+  return is_wanted(walk, path->kind, path->identity, path->is_private);
 }
 
 static const char *copy_text(struct tc_walk *walk, const char *text) {
@@ -67,7 +72,7 @@ static const char *copy_text(struct tc_walk *walk, const char *text) {
 }
 
 void tc_walk_note(struct tc_walk *walk, struct tc_difference difference) {
-  if (!is_wanted(walk, difference.kind, difference.identity))
+  if (!is_wanted(walk, difference.kind, difference.identity, difference.is_private))
     return;
   difference.path = copy_text(walk, difference.path);
   for (int side = 0; side < TC_SIDES; side++)
@@ -92,6 +97,7 @@ static void note_at(struct tc_walk *walk, const struct tc_path *path, const stru
   tc_print_path(&text, path);
   tc_walk_note(walk, (struct tc_difference){.kind = path->kind,
                                             .identity = path->identity,
+                                            .is_private = path->is_private,
                                             .path = buffer,
                                             .value = {texts->buffer[TC_OLD], texts->buffer[TC_NEW]},
                                             .address = {at[TC_OLD] + offset, at[TC_NEW] + offset}});
@@ -122,7 +128,7 @@ static void compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES],
                              const uintptr_t value[TC_SIDES],
                              const struct tc_type *const pointee[TC_SIDES],
                              const struct tc_path *path) {
-  if (tc_pointers_agree(walk, value, pointee, path) || !is_wanted(walk, path->kind, path->identity))
+  if (tc_pointers_agree(walk, value, pointee, path) || !is_wanted_at(walk, path))
     return;
   struct texts texts;
   open_texts(&texts);
@@ -174,8 +180,7 @@ static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subjec
     compare_pointers(walk, subject->at, 0, word, pointee, subject->path);
     return;
   }
-  if ((!is_unset && numbers_agree(walk, subject, sample)) ||
-      !is_wanted(walk, subject->path->kind, subject->path->identity))
+  if ((!is_unset && numbers_agree(walk, subject, sample)) || !is_wanted_at(walk, subject->path))
     return;
 
   struct texts texts;
@@ -274,7 +279,7 @@ static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *
       (sample[TC_NEW].unknown[i] &&
        was_only_carried(walk, subject->at[TC_OLD] + offset, !sample[TC_OLD].bytes[i])))
     return 1;
-  if (is_wanted(walk, path->kind, path->identity)) {
+  if (is_wanted_at(walk, path)) {
     struct texts texts;
     open_texts(&texts);
     for (int side = 0; side < TC_SIDES; side++)
@@ -360,23 +365,6 @@ static void compare_array(struct tc_walk *walk, const struct tc_subject *array) 
   }
 }
 
-/* Members without a name, and renamed ones, can only be matched by their position. */
-static const struct tc_member *old_member_for(const struct tc_subject *whole, uint32_t index) {
-  const struct tc_type *old = whole->type[TC_OLD];
-  const struct tc_member *member = &tc_members_of(whole->type[TC_NEW])[index];
-  if (old == whole->type[TC_NEW])
-    return member;
-  const char *name = tc_name_at(&member->name);
-  const struct tc_member *in_place = index < old->member_count ? &tc_members_of(old)[index] : NULL;
-  if (in_place && strcmp(tc_name_at(&in_place->name), name) == 0)
-    return in_place;
-  const struct tc_member *named = tc_member_named(old, name);
-  if (named || !in_place || in_place->position != member->position ||
-      tc_member_named(whole->type[TC_NEW], tc_name_at(&in_place->name)))
-    return named;
-  return tc_type_fit(old, whole->type[TC_NEW], TC_SHALLOW) == TC_FITS_RENAMED ? in_place : NULL;
-}
-
 static void compare_struct(struct tc_walk *walk, const struct tc_subject *whole) {
   for (uint32_t i = 0; i < whole->type[TC_NEW]->member_count; i++) {
     const struct tc_member *new = &tc_members_of(whole->type[TC_NEW])[i];
@@ -384,10 +372,11 @@ static void compare_struct(struct tc_walk *walk, const struct tc_subject *whole)
     if (new->flags & TC_MEMBER_IGNORED || !tc_type_of(new) || start >= whole->to ||
         start + tc_room_of_member(whole->type[TC_NEW], i, whole->room) <= whole->from)
       continue;
-    const struct tc_member *old = old_member_for(whole, i);
+    const struct tc_member *old = tc_counterpart_of(whole->type[TC_OLD], whole->type[TC_NEW], i);
     if (!old || !tc_type_of(old))
       continue;
     struct tc_path path = tc_path_field(whole->path, tc_name_at(&new->name));
+    path.is_private |= whole->type[TC_NEW]->flags & TC_IS_PRIVATE;
     struct tc_subject part = part_of(whole, (size_t[]){old->position / 8, start},
                                      tc_room_of_member(whole->type[TC_NEW], i, whole->room), &path);
     part.type[TC_OLD] = tc_type_of(old);

@@ -13,6 +13,7 @@
 struct tc_difference {
   enum tc_kind kind;
   uint64_t identity;
+  bool is_private;
   const char *path;
   const char *value[TC_SIDES];
   /* Either tells where each side did it. */
@@ -35,7 +36,7 @@ struct tc_walk {
   struct tc_world *world;
   const struct tc_tolerance *tolerance;
   /* Asked before a difference is described; false if the caller has no use for it. */
-  bool (*wants)(struct tc_walk *walk, enum tc_kind kind, uint64_t identity);
+  bool (*wants)(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private);
   uintptr_t returned_string; /* on the new side; what follows its terminator does not count */
   size_t returned_length;
 

@@ -1,0 +1,155 @@
+/* Does for each revision what a linker would, except that a name may be defined many times over:
+ * a tree holds tests, examples and tools, each with a main and helpers of its own. */
+#include "check.h"
+
+#include <string.h>
+
+static const char *file_of(LLVMModuleRef module) {
+  FOR_EACH_FUNCTION (function, module) {
+    LLVMMetadataRef source = LLVMGetSubprogram(function);
+    if (source && !LLVMIsDeclaration(function) && !is_header(bridge_describe(source).file))
+      return bridge_describe(source).file;
+  }
+  size_t length;
+  const char *path = LLVMGetSourceFileName(module, &length);
+  return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
+static bool load_side(struct check *check, enum tc_side side) {
+  struct twin *twin = &check->twin;
+  const json_t *files = json_object_get(check->plan, side == TC_OLD ? "old" : "new");
+  for (size_t i = 0; i < json_array_size(files); i++) {
+    const char *path = json_string_value(json_array_get(files, i));
+    char *error = NULL;
+    LLVMModuleRef module = bridge_read_bitcode(twin->ir.context, path, &error);
+    if (!module) {
+      ir_diagnose(twin->ir.module, NULL, LLVMDSError, "cannot read %s: %s", path, error);
+      LLVMDisposeMessage(error);
+      return false;
+    }
+    struct unit *unit = unit_new(module, side, file_of(module));
+    g_ptr_array_add(twin->units, unit);
+    type_table_add_unit(twin->types, unit);
+    FOR_EACH (struct symbol *, symbol, unit->symbols) {
+      shape_measure(symbol);
+      if (symbol->is_defined)
+        g_ptr_array_add(check->definitions[side], symbol);
+    }
+  }
+  return true;
+}
+
+static GHashTable *group_by_name(const GPtrArray *symbols) {
+  GHashTable *groups =
+      g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
+  FOR_EACH (struct symbol *, symbol, symbols) {
+    if (!g_hash_table_contains(groups, symbol->name))
+      g_hash_table_insert(groups, symbol->name, g_ptr_array_new());
+    g_ptr_array_add(g_hash_table_lookup(groups, symbol->name), symbol);
+  }
+  return groups;
+}
+
+/* A strong definition beats a weak one, a library's beats another program's, and then the nearest
+ * file wins. All inline copies of one name end up as the first. */
+static int merit(const struct symbol *candidate, const struct symbol *user) {
+  if (candidate->is_inline)
+    return 0;
+  int nearness = 0;
+  for (const char *a = candidate->unit->path, *b = user->unit->path; *a && *a == *b; a++, b++)
+    nearness += *a == '/';
+  bool is_own = candidate->unit == user->unit;
+  return (!candidate->is_replaceable << 12) + (is_own << 11) +
+         (!unit_definition(candidate->unit, "main") << 10) + nearness + 1;
+}
+
+static void resolve(struct symbol *symbol, GHashTable *definitions) {
+  const GPtrArray *candidates = g_hash_table_lookup(definitions, symbol->name);
+  if (symbol->is_local) {
+    symbol->definition = symbol;
+    return;
+  }
+  for (guint i = 0; candidates && i < candidates->len; i++) {
+    struct symbol *candidate = candidates->pdata[i];
+    if (!candidate->is_local &&
+        (!symbol->definition || merit(candidate, symbol) > merit(symbol->definition, symbol)))
+      symbol->definition = candidate;
+  }
+  if (symbol->definition) {
+    symbol->definition->is_address_taken |= symbol->is_address_taken;
+    symbol->definition->marks |= symbol->marks & (MARK_DIFF | MARK_IGNORE);
+  }
+}
+
+static bool is_in_same_unit(const struct symbol *old, const struct symbol *new) {
+  return strcmp(old->unit->path, new->unit->path) == 0;
+}
+
+static bool is_in_same_file(const struct symbol *old, const struct symbol *new) {
+  return g_strcmp0(old->file, new->file) == 0;
+}
+
+static bool is_anywhere(const struct symbol *old, const struct symbol *new) {
+  return !old->is_local == !new->is_local || (old->file && new->file);
+}
+
+static void pair_by_name(const struct check *check, GHashTable *old_definitions) {
+  bool (*const rules[])(const struct symbol *,
+                        const struct symbol *) = {is_in_same_unit, is_in_same_file, is_anywhere};
+  for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++) {
+    FOR_EACH (struct symbol *, new, check->definitions[TC_NEW]) {
+      const GPtrArray *namesakes = g_hash_table_lookup(old_definitions, new->name);
+      for (guint i = 0; namesakes && i < namesakes->len && !new->counterpart; i++)
+        if (rules[rule](namesakes->pdata[i], new))
+          make_counterparts(new, namesakes->pdata[i]);
+    }
+  }
+}
+
+/* A mark counts if the new revision has it. */
+static void share_pure_marks(const struct twin *twin) {
+  g_autoptr(GHashTable) pure = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (struct unit *, unit, twin->units) {
+    FOR_EACH (struct symbol *, symbol, unit->symbols) {
+      if (unit->side == TC_NEW && symbol->marks & MARK_PURE)
+        g_hash_table_add(pure, symbol->name);
+      else if (g_hash_table_contains(pure, symbol->name))
+        symbol->marks |= MARK_PURE;
+    }
+  }
+}
+
+bool load_programs(struct check *check) {
+  if (!load_side(check, TC_NEW) || !load_side(check, TC_OLD))
+    return false;
+  g_autoptr(GHashTable) old_definitions = group_by_name(check->definitions[TC_OLD]);
+  g_autoptr(GHashTable) new_definitions = group_by_name(check->definitions[TC_NEW]);
+  FOR_EACH (struct unit *, unit, check->twin.units)
+    FOR_EACH (struct symbol *, symbol, unit->symbols)
+      resolve(symbol, unit->side == TC_OLD ? old_definitions : new_definitions);
+  for (int side = 0; side < TC_SIDES; side++) {
+    g_autoptr(GPtrArray) all = g_steal_pointer(&check->definitions[side]);
+    check->definitions[side] = g_ptr_array_new();
+    FOR_EACH (struct symbol *, symbol, all)
+      if (symbol->definition == symbol)
+        g_ptr_array_add(check->definitions[side], symbol);
+  }
+  g_autoptr(GHashTable) old_winners = group_by_name(check->definitions[TC_OLD]);
+  pair_by_name(check, old_winners);
+  pair_renamed(check->definitions[TC_NEW], check->definitions[TC_OLD]);
+  find_changes(check->definitions[TC_NEW], true);
+  share_pure_marks(&check->twin);
+  return true;
+}
+
+GHashTable *reach_of(struct symbol *symbol) {
+  GHashTable *reach = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) queue = g_ptr_array_new();
+  g_ptr_array_add(queue, symbol);
+  g_hash_table_add(reach, symbol);
+  FOR_EACH (struct symbol *, user, queue)
+    FOR_EACH (struct symbol *, used, user->references)
+      if (used->definition && g_hash_table_add(reach, used->definition))
+        g_ptr_array_add(queue, used->definition);
+  return reach;
+}
