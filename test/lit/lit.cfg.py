@@ -9,10 +9,18 @@
 # %twin           `%twin FLAGS... SOURCES... -o OUT` records the sources, with -DOLD, into a fresh
 #                 OUT.base. Then it builds the shadow program OUT, verifying the IR after every
 #                 pass, and the plain program OUT.plain. A .cpp source selects the C++ compiler.
+#                 `--project DIR` stands for the sources in DIR/old and DIR/new, to both of which
+#                 the files in DIR itself are added. <story.h> is in support/.
 # %same_as_plain  `%same_as_plain OUT ARGUMENTS...` runs OUT and OUT.plain, each in an empty folder,
 #                 and fails unless status, stdout and the files left there are equal. It prints
 #                 OUT's stdout, then its stderr. Findings do not fail it (it adds exitcode=0 to
 #                 TWINCALL_OPTIONS), so check for them, or for their absence.
+# %verdicts       As %same_as_plain, but prints one line for each target, made from the log:
+#                   NAME: plausible                 only if it was called, and always compared
+#                   NAME: 1 of 3 compared, 2 fixed: plausible
+#                   NAME: inconclusive: REASON
+#                   NAME: diverged: KIND PATH: OLD => NEW
+#                   NAME: diverged 2 times: KIND PATH: OLD => NEW; KIND PATH: OLD => NEW
 # %twincall       The command.
 # %cc, %cxx, %cflags, %ldflags
 #                 What `twincall config` prints.
@@ -46,6 +54,11 @@ config.environment["PATH"] = os.pathsep.join(
     [config.twincall_bindir, config.llvm_bindir, config.environment["PATH"]])
 config.environment["CCACHE_DISABLE"] = "1"
 config.available_features.add(f"llvm-{config.llvm_major}")
+if shutil.which("ld.lld", path=config.llvm_bindir):
+    config.available_features.add("lld")
+with open("/proc/cpuinfo") as processors:
+    if "avx2" in processors.read().split():
+        config.available_features.add("avx2")
 
 twincall = os.path.join(config.twincall_bindir, "twincall")
 
@@ -60,7 +73,7 @@ for question in ("cc", "cxx", "cflags", "ldflags"):
         lit_config.fatal(answer.stderr)
     substitute(question, answer.stdout.strip())
 
-for tool in ("twin", "same_as_plain"):
+for tool in ("twin", "same_as_plain", "verdicts"):
     substitute(tool, shlex.join([sys.executable, os.path.join(support, f"{tool}.py")]))
 
 substitute("twincall", shlex.quote(twincall))

@@ -1,0 +1,20 @@
+# Each test is one program, linked with only the runtime's files that it exercises.
+set(runtime "${PROJECT_SOURCE_DIR}/runtime")
+
+function(unit_test name)
+  list(TRANSFORM ARGN PREPEND "${runtime}/")
+  add_executable(${name}_test ${name}_test.c ${ARGN})
+  target_include_directories(${name}_test PRIVATE "${runtime}")
+  target_link_libraries(${name}_test PRIVATE twincall_warnings m)
+  # A file may hold other functions, which need the rest of the runtime.
+  target_compile_options(${name}_test PRIVATE -ffunction-sections)
+  target_link_options(${name}_test PRIVATE LINKER:--gc-sections)
+  add_test(NAME unit-${name} COMMAND ${name}_test)
+endfunction()
+
+unit_test(floats compare/values.c memory.c)
+unit_test(journal journal.c memory.c)
+unit_test(memory memory.c)
+unit_test(options options.c text.c)
+unit_test(path compare/path.c memory.c text.c)
+unit_test(text text.c)
