@@ -77,7 +77,7 @@ static struct tc_name *child_of(struct tc_name *parent, const char *part, int le
   if (strlen(prefix) + 1 + (size_t)length >= sizeof path)
     tc_refuse_name(parent, walk.function, "for a path that is too deep");
   *(char *)mempcpy(stpcpy(stpcpy(path, prefix), slash), part, (size_t)length) = '\0';
-  if (strcmp(path, TC_FOLDER) == 0)
+  if (tc_is_text(path, TC_FOLDER))
     return own_folder();
   bool is_new;
   struct tc_name *name = tc_find_name(path, &is_new);

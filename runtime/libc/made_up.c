@@ -38,7 +38,7 @@ struct tc_file *tc_made_up_device(const char *path) {
                                       [RANDOM_DEVICE] = "/dev/random",
                                       [URANDOM_DEVICE] = "/dev/urandom"};
   for (unsigned number = 0; number < sizeof paths / sizeof *paths; number++)
-    if (paths[number] && strcmp(paths[number], path) == 0) {
+    if (paths[number] && tc_is_text(path, paths[number])) {
       struct tc_file *file = tc_new_file();
       tc_make_up_status(file, S_IFCHR | DEVICE_PERMISSIONS, number);
       file->status.st_rdev = makedev(MEMORY_DEVICES, number);

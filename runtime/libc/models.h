@@ -64,6 +64,20 @@ static inline size_t tc_string_length(const char *text) {
   return strlen(text);
 }
 
+/* What follows the prefix, or NULL. The fuzzer learns the operands of libc's comparisons, and must
+ * not be taught the texts that make a model give up. */
+static inline const char *tc_after_prefix(const char *text, const char *prefix) {
+  for (; *prefix; prefix++)
+    if (*text++ != *prefix)
+      return NULL;
+  return text;
+}
+
+static inline bool tc_is_text(const char *text, const char *wanted) {
+  const char *rest = tc_after_prefix(text, wanted);
+  return rest && !*rest;
+}
+
 /* Copies from our memory to the program's. */
 static inline void tc_deliver(void *to, const void *from, size_t size) {
   if (size == 0)

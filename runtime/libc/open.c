@@ -127,8 +127,9 @@ int tc_model___open_2(const char *path, int flags) {
 /* Returns -1 for a mode that the real function turns down at once. */
 static int stream_flags(const char *mode, const char *function) {
   tc_will_read_string(mode, SIZE_MAX);
-  if (strstr(mode, ",ccs="))
-    tc_give_up("calls %s for a wide stream", function);
+  for (const char *c = mode; *c; c++)
+    if (tc_after_prefix(c, ",ccs="))
+      tc_give_up("calls %s for a wide stream", function);
   if (*mode != 'r' && *mode != 'w' && *mode != 'a')
     return -1;
   int flags = *mode == 'r' ? O_RDONLY : O_WRONLY | O_CREAT | (*mode == 'w' ? O_TRUNC : O_APPEND);

@@ -5,8 +5,8 @@
 #include <limits.h>
 
 static bool is_under(const char *path, const char *folder) {
-  size_t length = strlen(folder);
-  return strncmp(path, folder, length) == 0 && (path[length] == '/' || path[length] == '\0');
+  const char *rest = tc_after_prefix(path, folder);
+  return rest && (*rest == '/' || *rest == '\0');
 }
 
 /* What changed after the first look outside might change between the two sides' looks. */
