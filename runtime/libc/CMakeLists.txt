@@ -31,6 +31,7 @@ target_sources(twincall_rt_objects PRIVATE
   random.c
   readers.c
   record.c
+  results.c
   scan.c
   sort.c
   stream.c

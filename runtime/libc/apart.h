@@ -29,6 +29,11 @@ int tc_number_descriptor(const char *path, bool only_reads);
 void *tc_stream_address(int descriptor);
 bool tc_is_stream_address(const void *address);
 
+/* results.c */
+
+/* This side's buffer for one owner, which always asks for the same size. */
+void *tc_result_buffer(const void *owner, size_t size);
+
 /* folder.c */
 
 /* Follows a path, which may be null. Every spelling of one place gives the same name. */

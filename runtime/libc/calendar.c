@@ -1,5 +1,5 @@
 /* Conversions of calendar time. They are pure, but for where they put the result. */
-#include "record.h"
+#include "apart.h"
 #include "text.h"
 
 #include <stdatomic.h>
@@ -144,9 +144,9 @@ static void note_result(struct buffer_use *use, const char *shown) {
 
 /* Puts a result where the real function has put it before, and returns that place. */
 static void *fill_buffer(struct result_buffer *buffer, const void *result, const char *shown) {
+  if (tc_replaying_apart()) /* compared if the program keeps or returns it */
+    return memcpy(tc_result_buffer(buffer, buffer->size), result, buffer->size);
   struct buffer_use *use = use_of(buffer);
-  if (use && tc_runs_apart()) /* compared if the program keeps or returns it */
-    return memcpy(use->stand_in, result, buffer->size);
   void *address = buffer->address;
   if (use) {
     use->buffer = buffer;

@@ -88,7 +88,7 @@ struct dirent *tc_read_listing(DIR *stream) {
     return NULL;
   listing->unread = item->next;
   item->entry.d_off = ++listing->position;
-  return &item->entry;
+  return memcpy(tc_result_buffer(stream, sizeof item->entry), &item->entry, sizeof item->entry);
 }
 
 int tc_close_listing(DIR *stream) {

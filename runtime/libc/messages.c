@@ -1,12 +1,11 @@
 /* The texts for errors and signals. For a number that it does not know, libc frees its last text
  * and makes another, which would pull one side's from under it when the sides run apart. */
-#include "record.h"
+#include "apart.h"
 
 enum { LONGEST_TEXT = 64 };
 
 static char *own_copy(const char *function, const char *text) {
-  static const struct tc_entry_kind kind = {.size = LONGEST_TEXT};
-  char *copy = tc_entry(&kind, function, strlen(function));
+  char *copy = tc_result_buffer(function, LONGEST_TEXT);
   snprintf(copy, LONGEST_TEXT, "%s", text);
   return copy;
 }

@@ -204,7 +204,7 @@ void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects 
   if (!old_effects && !new_effects)
     return;
   int saved_errno = errno;
-  struct tc_comparison comparison = {TC_LAST_REPLAY, false, sink, context};
+  struct tc_comparison comparison = {TC_LAST_REPLAY, true, sink, context};
   for (struct header *header = first_of(new_effects); header; header = header->next_made)
     if (header->kind->compare_apart)
       header->kind->compare_apart(counterpart(header, old_effects), header->entry, &comparison);
@@ -213,6 +213,16 @@ void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects 
       header->kind->compare_apart(header->entry, NULL, &comparison);
   compare_entries(shared_record, &comparison);
   errno = saved_errno;
+}
+
+/* Unless the fill steered it, a side makes the same entries in the same order. */
+void tc_effects_excuse_fill(struct tc_effects *old_effects, const struct tc_effects *earlier) {
+  struct header *header = first_of(old_effects);
+  const struct header *other = first_of(earlier);
+  for (; header && other && header->kind == other->kind;
+       header = header->next_made, other = other->next_made)
+    if (header->kind->excuse_fill)
+      header->kind->excuse_fill(header->entry, other->entry);
 }
 
 void tc_effects_finish(struct tc_effects *effects) {
