@@ -174,7 +174,8 @@ static bool is_known_callee(LLVMValueRef call, const char *name) {
   return !*name || !LLVMIsDeclaration(LLVMGetCalledValue(call)) || kind == LIBC_PURE ||
          kind == LIBC_READER || strstr(name, "twincall") || strstr(name, "setjmp") ||
          g_str_has_prefix(name, "__ubsan_handle_") || g_str_has_prefix(name, "__cyg_profile") ||
-         g_str_has_prefix(name, "__sanitizer_cov") || name[0] == '\1';
+         g_str_has_prefix(name, "__sanitizer_cov") || g_str_has_prefix(name, "__asan_") ||
+         name[0] == '\1';
 }
 
 static void guard_call(const struct barriers *barriers, LLVMValueRef call) {

@@ -84,6 +84,30 @@ static void import_variable(struct twin *twin, struct symbol *old) {
                 old->source_name);
 }
 
+/* A pointer that was made before the call leads into the new copy of a constant that changed, and
+ * means nothing when old code holds it against its own copy. */
+static void guard_address_arithmetic(struct twin *twin, const struct symbol *old,
+                                     LLVMValueRef address, int depth) {
+  struct ir *ir = &twin->ir;
+  g_autofree char *reason = g_strdup_printf(
+      "compares an older pointer with the address of %s, which changed", old->source_name);
+  g_autoptr(GPtrArray) users = ir_instructions_using(address);
+  FOR_EACH (LLVMValueRef, user, users) {
+    if ((LLVMIsAGetElementPtrInst(user) || LLVMIsAPtrToIntInst(user)) && depth < 2)
+      guard_address_arithmetic(twin, old, user, depth + 1);
+    bool relates = LLVMIsAICmpInst(user) || LLVMGetInstructionOpcode(user) == LLVMSub;
+    for (int i = 0; relates && i < 2; i++) {
+      LLVMValueRef other = LLVMGetOperand(user, i);
+      other = LLVMIsAPtrToIntInst(other) ? LLVMGetOperand(other, 0) : other;
+      if (other == address || LLVMIsAConstant(other) || LLVMTypeOf(other) != ir->pointer)
+        continue;
+      ir_position_before(ir, user);
+      IR_HOOK(ir, "__twincall_relaid", ir->nothing, other,
+              LLVMConstInt(ir->i32, TC_VOIDS_DIFFERENCE, false), ir_string(ir, reason));
+    }
+  }
+}
+
 static void bind_old_variable(struct twin *twin, struct symbol *old) {
   const struct symbol *definition = old->definition;
   const struct symbol *new = definition ? definition->counterpart : NULL;
@@ -92,6 +116,8 @@ static void bind_old_variable(struct twin *twin, struct symbol *old) {
 
   if (definition && definition->is_constant) {
     bool shared = new && new->is_constant && !new->is_changed && !new->holds_labels;
+    if (!shared && new && !new->holds_labels)
+      guard_address_arithmetic(twin, old, old->value, 0);
     if (shared || definition != old)
       bridge_replace_uses(old->value, shared ? new->plain : definition->value);
   } else if (new) {

@@ -93,7 +93,8 @@ static bool runs_unchanged(const struct twin *twin, const struct symbol *callee,
     return false;
   enum libc_kind kind = libc_kind_of(callee->name);
   return kind == LIBC_PURE || (kind == LIBC_READER && !has_asan) || is_setjmp(callee->name) ||
-         strcmp(callee->name, "__twincall_drop") == 0;
+         strcmp(callee->name, "__twincall_drop") == 0 ||
+         strcmp(callee->name, "__asan_handle_no_return") == 0;
 }
 
 static void route_named_call(struct twin *twin, LLVMValueRef call, struct symbol *callee,

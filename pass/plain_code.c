@@ -7,6 +7,16 @@ static GPtrArray *plain_calls_to(LLVMModuleRef module, const char *name) {
   return ir_calls_to(function && LLVMIsDeclaration(function) ? function : NULL);
 }
 
+static void announce_calls(struct ir *ir, const char *const *names, const char *hook) {
+  for (; *names; names++) {
+    g_autoptr(GPtrArray) calls = plain_calls_to(ir->module, *names);
+    FOR_EACH (LLVMValueRef, call, calls) {
+      ir_position_before(ir, call);
+      ir_call_hook(ir, hook, ir->nothing, NULL, 0);
+    }
+  }
+}
+
 void watch_plain_code(struct ir *ir) {
   static const char *const replaced[][2] = {
       {"sigaction", "__twincall_sigaction"},
@@ -14,6 +24,7 @@ void watch_plain_code(struct ir *ir) {
       {"__sysv_signal", "__twincall_sysv_signal"},
       {"_exit", "__twincall_exit_now"},
       {"_Exit", "__twincall_exit_now"},
+      {"quick_exit", "__twincall_quick_exit"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(replaced); i++) {
     g_autoptr(GPtrArray) calls = plain_calls_to(ir->module, replaced[i][0]);
@@ -25,12 +36,9 @@ void watch_plain_code(struct ir *ir) {
     }
   }
 
-  static const char *const announced[] = {"sigprocmask", "pthread_sigmask", "sigaltstack"};
-  for (size_t i = 0; i < G_N_ELEMENTS(announced); i++) {
-    g_autoptr(GPtrArray) calls = plain_calls_to(ir->module, announced[i]);
-    FOR_EACH (LLVMValueRef, call, calls) {
-      ir_position_before(ir, call);
-      ir_call_hook(ir, "__twincall_signals_changed", ir->nothing, NULL, 0);
-    }
-  }
+  static const char *const masks[] = {"sigprocmask", "pthread_sigmask", "sigaltstack", NULL};
+  static const char *const execs[] = {"execl",  "execlp", "execle",  "execv",
+                                      "execvp", "execve", "execvpe", NULL};
+  announce_calls(ir, masks, "__twincall_signals_changed");
+  announce_calls(ir, execs, "__twincall_before_exec");
 }

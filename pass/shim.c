@@ -96,14 +96,16 @@ static struct verdict judge(struct twin *twin, const struct symbol *new,
   const struct symbol *old = new->counterpart;
   LLVMTypeRef type = LLVMGlobalGetValueType(new->value);
   struct verdict verdict = {0};
-  verdict.signature[TC_NEW] = type_table_add_signature(twin->types, new->value, frame->offsets);
+  verdict.signature[TC_NEW] =
+      type_table_add_signature(twin->types, new->value, frame->offsets, true);
   if (!old) {
     verdict.obstacle = g_strdup("the old revision has no function of that name");
   } else if (shape_of_type(LLVMGlobalGetValueType(old->value)) != shape_of_type(type) ||
              result_in_memory(ir, old->value) != result_in_memory(ir, new->value)) {
     verdict.obstacle = g_strdup("its signature changed");
   } else {
-    verdict.signature[TC_OLD] = type_table_add_signature(twin->types, old->value, frame->offsets);
+    verdict.signature[TC_OLD] =
+        type_table_add_signature(twin->types, old->value, frame->offsets, true);
     compare_parameters(twin, &verdict);
   }
   return verdict;

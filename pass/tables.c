@@ -96,7 +96,7 @@ static LLVMValueRef function_row(struct twin *twin, struct symbol *symbol) {
     flags |= TC_FUNCTION_INVARIANT;
     g_autofree uint64_t *offsets = g_new0(uint64_t, LLVMCountParams(symbol->value) + 1);
     IR_FIELD(record, struct tc_function, signature) =
-        type_reference(twin, type_table_add_signature(twin->types, symbol->value, offsets));
+        type_reference(twin, type_table_add_signature(twin->types, symbol->value, offsets, false));
   }
   IR_FIELD(record, struct tc_function, flags) = ir_number(ir, flags);
   return ir_record_value(ir, &record, sizeof(struct tc_function));
@@ -250,7 +250,8 @@ static uint64_t module_flags(const struct twin *twin) {
   for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
     flags |= ir_named(twin->ir.module, signs[i].name) ? signs[i].flag : 0;
   FOR_EACH (struct symbol *, symbol, ((struct unit *)twin->units->pdata[0])->symbols)
-    flags |= symbol->marks & MARK_INVARIANT ? TC_HAS_INVARIANTS : 0;
+    flags |= (symbol->marks & MARK_INVARIANT ? TC_HAS_INVARIANTS : 0) |
+             (symbol->is_constant && symbol->is_changed ? TC_HAS_CHANGED_CONSTANTS : 0);
   return flags;
 }
 

@@ -176,6 +176,9 @@ static type_id add_array(struct type_table *table, LLVMMetadataRef source) {
 }
 
 static bool is_marked_ignored(const struct type_table *table, const struct debug_node *field) {
+  /* Spare capacity, in fields of the C++ library that a user cannot mark. */
+  if (strcmp(field->name, "_M_end_of_storage") == 0)
+    return true;
   if (field->has_ignore_tag || g_hash_table_size(table->marked->ignored_lines) == 0)
     return field->has_ignore_tag;
   g_autofree char *name = g_path_get_basename(field->file);
@@ -399,8 +402,29 @@ static bool place_parameters(const struct type_table *table, GArray *members, LL
   return next == count;
 }
 
+static uint64_t size_behind(const struct type_table *table, type_id id) {
+  const struct tc_type *type = type_table_get(table, id);
+  const struct tc_type *target = type && type->kind == TC_POINTER ? tc_target_of(type) : NULL;
+  return target ? target->size : 0;
+}
+
+/* The declared type, unless the function takes it for a pointer to a larger struct. */
+static type_id add_part_of_signature(struct type_table *table, LLVMValueRef function,
+                                     unsigned number, bool follows_casts) {
+  LLVMMetadataRef signature = bridge_describe(LLVMGetSubprogram(function)).type;
+  type_id declared = type_table_add(table, bridge_element(signature, number));
+  if (!follows_casts || !declared || type_at(table, declared)->kind != TC_POINTER)
+    return declared;
+  type_id cast = type_table_add(table, type_behind_cast(function, number));
+  const struct tc_type *target = tc_target_of(type_at(table, declared));
+  bool says_more = size_behind(table, cast) > size_behind(table, declared) &&
+                   tc_target_of(type_at(table, cast))->kind == TC_STRUCT &&
+                   (!target || target->kind == TC_STRUCT || target->kind == TC_OPAQUE);
+  return says_more ? cast : declared;
+}
+
 type_id type_table_add_signature(struct type_table *table, LLVMValueRef function,
-                                 const uint64_t *offsets) {
+                                 const uint64_t *offsets, bool follows_casts) {
   type_id id = new_type(table, TC_FUNCTION, "", 0);
   LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
   LLVMMetadataRef signature = subprogram ? bridge_describe(subprogram).type : NULL;
@@ -408,12 +432,12 @@ type_id type_table_add_signature(struct type_table *table, LLVMValueRef function
   if (count == 0)
     return id;
   refer(table, id + offsetof(struct tc_type, target),
-        type_table_add(table, bridge_element(signature, 0)));
+        add_part_of_signature(table, function, 0, follows_casts));
   g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
   for (unsigned i = 1; i < count && bridge_element(signature, i); i++) {
     struct member member = {.name = "",
                             .spelling = spell(bridge_element(signature, i)),
-                            .type = type_table_add(table, bridge_element(signature, i))};
+                            .type = add_part_of_signature(table, function, i, follows_casts)};
     g_array_append_val(members, member);
   }
   bridge_each_local(function, note_parameter, members);

@@ -17,10 +17,14 @@ type_id type_table_add(struct type_table *table, LLVMMetadataRef type);
 /* The source signature of a function. Each parameter's position is that of its first machine
  * argument in `offsets`. Parameters that cannot be matched with machine arguments are left out. */
 type_id type_table_add_signature(struct type_table *table, LLVMValueRef function,
-                                 const uint64_t *offsets);
+                                 const uint64_t *offsets, bool follows_casts);
 
 void type_table_note_uses(struct type_table *table, type_id signature, unsigned parameter,
                           unsigned uses);
+
+/* casts.c: the one type of the locals that take a parameter's value, or with number 0 give the
+ * result. NULL if there is none, or more than one. */
+LLVMMetadataRef type_behind_cast(LLVMValueRef function, unsigned number);
 
 bool is_header(const char *file);
 

@@ -120,6 +120,7 @@ enum tc_module_flag {
   TC_HAS_EXIT_HANDLERS = 1 << 0,
   TC_READS_FLOAT_FLAGS = 1 << 1,
   TC_HAS_INVARIANTS = 1 << 2,
+  TC_HAS_CHANGED_CONSTANTS = 1 << 3,
 };
 
 struct tc_module {
@@ -180,6 +181,8 @@ tc_signal_handler *__twincall_signal(int number, tc_signal_handler *handler);
 tc_signal_handler *__twincall_sysv_signal(int number, tc_signal_handler *handler);
 void __twincall_signals_changed(void);
 _Noreturn void __twincall_exit_now(int status);
+_Noreturn void __twincall_quick_exit(int status);
+void __twincall_before_exec(void);
 
 #pragma GCC visibility pop
 

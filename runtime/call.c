@@ -128,7 +128,10 @@ static void judge(struct tc_thread *thread) {
 }
 
 static void compare_with_old(struct tc_thread *thread) {
+  thread->live_footprint = thread->journal.lines.count * TC_LINE + thread->scratch.total;
   tc_journal_set_aside(&thread->journal);
+  if (UNLIKELY(tc_program_flags & TC_HAS_CHANGED_CONSTANTS))
+    tc_look_for_changed_constants(thread);
   if (thread->heap.blocks.count)
     tc_heap_set_aside(&thread->heap);
   if (thread->effects)

@@ -52,6 +52,8 @@ static void compare_runs(struct tc_workspace *work) {
   tc_walk_drain(&work->walk);
   if (blocks_matter && ending != TC_EXITED)
     tc_compare_ownership(work);
+  if (work->walk.undecided)
+    work->undecided = work->walk.undecided;
 }
 
 static void replay_again(struct tc_thread *thread, enum tc_side side, size_t stack_shift) {
@@ -65,12 +67,13 @@ static bool replay_with_other_fills(struct tc_workspace *work) {
   struct tc_thread *thread = work->thread;
   const struct tc_outcome first = thread->outcome[TC_OLD];
   thread->inline_state.fills_arrays = true;
-  thread->inline_state.fill = TC_OTHER_FILL;
+  thread->inline_state.fill = TC_FIRST_FILL;
   replay_again(thread, TC_OLD, 0);
   bool is_steady = thread->outcome[TC_OLD].ending == first.ending;
   tc_view_remember_replay(work);
-  thread->inline_state.fill = TC_USUAL_FILL;
+  thread->inline_state.fill = TC_SECOND_FILL;
   replay_again(thread, TC_OLD, TC_STACK_SHIFT);
+  thread->inline_state.fill = TC_USUAL_FILL;
   thread->inline_state.fills_arrays = false;
   return is_steady && thread->outcome[TC_OLD].ending == first.ending;
 }

@@ -1,6 +1,7 @@
 #include "heap.h"
 
 #include "asan.h"
+#include "registry.h"
 #include "thread.h"
 
 #include <errno.h>
@@ -20,6 +21,8 @@ enum {
 };
 static const size_t spare_bytes = (size_t)4 << 30;
 static const size_t beyond_any_machine = (size_t)1 << 40;
+
+extern void *__libc_stack_end;
 
 /* C++'s operators, in the forms that return null. Only a program that calls them has them. */
 TC_WEAK void *new_object(size_t, const void *) __asm__("_ZnwmRKSt9nothrow_t");
@@ -144,12 +147,16 @@ static char *take_real(struct tc_heap *heap, const struct request *request) {
   return address;
 }
 
-/* A rerun with another fill shows which bytes the side left uninitialised. */
+/* A rerun with another fill shows which bytes the side left uninitialised. Apart, where no program
+ * depends on lucky zeros, every run fills; the journal is not told, so they still count as unset.
+ */
 static void fill_if_asked(const struct tc_thread *thread, char *start, size_t size) {
-  if (UNLIKELY(thread->inline_state.fills_arrays) && size <= LARGEST_FILLED) {
+  if (LIKELY(!thread->inline_state.fills_arrays) ||
+      size > (thread->apart ? LAZILY_ZEROED : LARGEST_FILLED))
+    return;
+  if (!thread->apart)
     tc_will_write(start, size);
-    tc_fill(start, thread->inline_state.fill, size);
-  }
+  memset(start, thread->inline_state.fill, size);
 }
 
 /* One absurd request just fails, as it would anywhere; many modest ones are a runaway. */
@@ -232,7 +239,13 @@ void *tc_allocate_zeroed(size_t size) {
 static bool could_be_block(const void *address) {
   if (tc_has_asan())
     return __sanitizer_get_ownership(address);
-  return (uintptr_t)address % sizeof(void *) == 0 && !tc_is_on_stack(address);
+  /* The live side's mistakes reach the real allocator, which has its own checks. */
+  const struct tc_thread *thread = tc_this_thread();
+  bool is_static = thread->phase == TC_RUNNING_REPLAY &&
+                   (tc_global_around((uintptr_t)address) || tc_is_read_only(address) ||
+                    (address >= thread->frame && address < __libc_stack_end &&
+                     (char *)__libc_stack_end - (char *)thread->frame < LARGEST_FILLED));
+  return (uintptr_t)address % sizeof(void *) == 0 && !tc_is_on_stack(address) && !is_static;
 }
 
 /* The record of a block that this side holds; NULL if the comparison has ended over it. */
@@ -394,7 +407,9 @@ bool tc_heap_is_fresh(struct tc_heap *heap, const void *address) {
 bool tc_heap_agrees(const struct tc_heap *heap) {
   for (size_t i = 0; i < heap->blocks.count; i++) {
     const struct tc_block_use *use = tc_heap_blocks(heap)[i].use;
-    if ((use[TC_OLD].state == TC_BLOCK_HELD) != (use[TC_NEW].state == TC_BLOCK_HELD))
+    bool is_held = use[TC_NEW].state == TC_BLOCK_HELD;
+    if ((use[TC_OLD].state == TC_BLOCK_HELD) != is_held ||
+        (is_held && use[TC_OLD].size != use[TC_NEW].size))
       return false;
   }
   return true;
@@ -413,7 +428,9 @@ void tc_heap_finish(struct tc_heap *heap) {
     const struct tc_block *block = &tc_heap_blocks(heap)[i];
     const struct tc_block_use *use = &block->use[TC_NEW];
     size_t slack = use->size < block->capacity ? block->capacity - use->size : 0;
-    if (use->state == TC_BLOCK_FREED)
+    if (tc_runs_apart() && block->capacity <= LAZILY_ZEROED)
+      memset(block->address, 0, block->capacity); /* spare memory starts out as zeros */
+    else if (use->state == TC_BLOCK_FREED)
       real_release(block->allocator, block->address);
     else if (use->state == TC_BLOCK_HELD && slack > sizeof(void *) && slack <= LAZILY_ZEROED)
       tc_fill(block->address + use->size, 0, slack); /* a later realloc will carry it along */

@@ -113,10 +113,12 @@ static const struct tc_global *find_global(const struct tc_import *import, enum 
   return found;
 }
 
-static const char *lasting_reason(const char *name, const char *problem) {
+const char *tc_reason_about(const char *global, const char *problem) {
   char *buffer = tc_scratch(TC_REASON_BYTES);
+  if (!buffer)
+    return problem;
   struct tc_text text = tc_text_in(buffer, TC_REASON_BYTES);
-  tc_print(&text, "needs the global %s, %s", name, problem);
+  tc_print(&text, "needs the global %s, %s", global, problem);
   return buffer;
 }
 
@@ -139,9 +141,9 @@ static void *import_variable(struct tc_import *import) {
   if (fit == TC_DOES_NOT_FIT || old->size != new->size)
     tc_give_up("needs the global %s, whose layout changed", before->name);
   if (fit == TC_FITS_RENAMED && !thread->doubt)
-    thread->doubt = lasting_reason(before->name, "whose fields were renamed");
+    thread->doubt = tc_reason_about(before->name, "whose fields were renamed");
   if (!same_start && !thread->unchecked)
-    thread->unchecked = lasting_reason(before->name, "whose initial value changed");
+    thread->unchecked = tc_reason_about(before->name, "whose initial value changed");
   return fit == TC_FITS && same_start ? remember(import, new->address) : new->address;
 }
 

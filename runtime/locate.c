@@ -86,8 +86,12 @@ static void place_suspects_in(struct search *search, const struct object *object
        search->suspects[i].word < object->address + object->room;
        i++) {
     struct tc_subject subject = {0};
-    if (take_bytes(search, &search->suspects[i], object->address, object->room, &subject) &&
-        !search->is_ignoring)
+    uintptr_t word = search->suspects[i].word;
+    if (!take_bytes(search, &search->suspects[i], object->address, object->room, &subject))
+      continue;
+    if (search->is_ignoring)
+      tc_walk_pass_over(&search->work->walk, word, word, WORD);
+    else
       compare_part(search, object, subject);
   }
 }
@@ -347,8 +351,11 @@ static void place_by_neighbours(struct search *search, bool only_on_stack) {
                             count * each,
                             nearest.neighbour_path};
     struct tc_subject subject = {0};
-    if (take_bytes(search, suspect, object.address, object.room, &subject) &&
-        !nearest.neighbour_is_ignored)
+    if (!take_bytes(search, suspect, object.address, object.room, &subject))
+      continue;
+    if (nearest.neighbour_is_ignored)
+      tc_walk_pass_over(&work->walk, suspect->word, suspect->word, WORD);
+    else
       compare_part(search, &object, subject);
   }
 }

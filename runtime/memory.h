@@ -64,7 +64,7 @@ struct tc_table {
 };
 
 static inline uint64_t tc_mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15u;
+  hash = (hash * 0xd6e8feb86659fd93u + value) * 0x9e3779b97f4a7c15u;
   return hash ^ hash >> 32;
 }
 
@@ -82,6 +82,7 @@ struct tc_arena {
 };
 
 void *tc_arena_take(struct tc_arena *arena, size_t size);
+bool tc_arena_holds(const struct tc_arena *arena, uintptr_t address);
 void tc_arena_reset(struct tc_arena *arena);
 void tc_arena_free(struct tc_arena *arena);
 

@@ -4,7 +4,6 @@
 #include "view.h"
 
 enum { WORD = sizeof(uintptr_t) };
-static const uintptr_t without_tag = ((uintptr_t)1 << 47) - 1;
 
 struct marker {
   struct tc_workspace *work;
@@ -23,7 +22,7 @@ static void mark_from(const struct marker *marker, uintptr_t start, size_t size)
       uintptr_t word;
       tc_copy(&word, sample.bytes + i, WORD);
       struct tc_listed_block *listed =
-          sample.unknown[i] ? NULL : tc_view_block(work, word & without_tag);
+          sample.unknown[i] ? NULL : tc_view_block(work, word & TC_ADDRESS_BITS);
       if (listed && tc_holds(listed, marker->side) && !listed->is_reached[marker->side]) {
         listed->is_reached[marker->side] = true;
         *(struct tc_listed_block **)tc_walk_push(&work->walk, marker->queue, sizeof(void *)) =
@@ -45,23 +44,41 @@ static void mark_from_line(const struct marker *marker, const struct tc_line *li
   }
 }
 
+static struct marker start_marking(struct tc_workspace *work, enum tc_side side, size_t step) {
+  work->queues[0].count = 0;
+  for (size_t i = 0; i < work->blocks.count; i++)
+    ((struct tc_listed_block *)work->blocks.items)[i].is_reached[side] = false;
+  return (struct marker){work, side, step, &work->queues[0]};
+}
+
+static void finish_marking(const struct marker *marker) {
+  for (size_t i = 0; i < marker->queue->count; i++) {
+    const struct tc_listed_block *listed = ((struct tc_listed_block **)marker->queue->items)[i];
+    mark_from(marker, listed->start, listed->block->use[marker->side].size);
+  }
+}
+
 /* A fresh block can only be reached through the result or through something that the side wrote. */
 static void mark_reached(struct tc_workspace *work, enum tc_side side, size_t step) {
   const struct tc_thread *thread = work->thread;
-  struct marker marker = {work, side, step, &work->queues[0]};
-  marker.queue->count = 0;
-  for (size_t i = 0; i < work->blocks.count; i++)
-    ((struct tc_listed_block *)work->blocks.items)[i].is_reached[side] = false;
+  struct marker marker = start_marking(work, side, step);
   if (thread->outcome[side].ending == TC_RETURNED)
     mark_from(&marker, tc_result_at(thread, side), thread->target->result_size);
   if (thread->outcome[side].ending == TC_THREW)
     mark_from(&marker, (uintptr_t)thread->outcome[side].goal, WORD);
   for (size_t i = 0; i < thread->journal.lines.count; i++)
     mark_from_line(&marker, &tc_journal_lines(&thread->journal)[i]);
-  for (size_t i = 0; i < marker.queue->count; i++) {
-    const struct tc_listed_block *listed = ((struct tc_listed_block **)marker.queue->items)[i];
-    mark_from(&marker, listed->start, listed->block->use[side].size);
-  }
+  finish_marking(&marker);
+}
+
+static void mark_excused(struct tc_workspace *work, enum tc_side side) {
+  struct marker marker = start_marking(work, side, WORD);
+  const struct tc_passed_over *ignored = work->walk.ignored.items;
+  for (size_t i = 0; i < work->walk.ignored.count; i++)
+    mark_from(&marker, ignored[i].at[side], ignored[i].size);
+  if (work->thread->outcome[side].ending == TC_THREW)
+    mark_from(&marker, (uintptr_t)work->thread->outcome[side].goal, WORD);
+  finish_marking(&marker);
 }
 
 static bool is_lost(const struct tc_listed_block *listed, enum tc_side side) {
@@ -136,17 +153,19 @@ static bool is_unpaired_twin(const struct tc_workspace *work,
          !tc_walk_is_paired(&work->walk, TC_NEW, listed->start);
 }
 
-/* A block may hang on a pointer that is disguised, or be lost by both sides; then it cannot be told
- * whether a difference in it counts. One that a plain pointer reaches, though no comparison did, is
- * behind something that is ignored. */
+/* A block may hang on a pointer that is disguised, or be lost by both sides. Unless it is behind
+ * something that is ignored, it cannot be told whether a difference in it counts. */
 static void compare_hidden_blocks(struct tc_workspace *work) {
   struct tc_walk *walk = &work->walk;
   size_t differences = walk->differences.count;
   bool saw_known = work->saw_known_finding;
   struct tc_path path = tc_path_root("a hidden block", TC_KIND_STATE);
+  mark_excused(work, TC_OLD);
+  mark_excused(work, TC_NEW);
   for (size_t i = 0; i < work->blocks.count; i++) {
     const struct tc_listed_block *listed = (struct tc_listed_block *)work->blocks.items + i;
-    if (is_unpaired_twin(work, listed) && is_lost(listed, TC_OLD) && is_lost(listed, TC_NEW) &&
+    if (is_unpaired_twin(work, listed) && !listed->is_reached[TC_OLD] &&
+        !listed->is_reached[TC_NEW] &&
         listed->block->use[TC_OLD].size == listed->block->use[TC_NEW].size)
       tc_walk_pair_blocks(walk, listed->start, &path);
   }

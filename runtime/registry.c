@@ -16,10 +16,10 @@ static const struct tc_index *_Atomic current;
 static bool is_exiting;
 
 enum key_kind {
-  FUNCTION_AT,
-  FUNCTION_NAMED,
+  FUNCTION_NAMED = 1,
   GLOBAL_NAMED,
-  STRUCT_NAMED /* and one for each side */
+  STRUCT_NAMED,
+  STRUCT_SIZED = STRUCT_NAMED + TC_SIDES,
 };
 
 void tc_lock(void) {
@@ -95,6 +95,7 @@ static void index_module(struct tc_index *index, const struct tc_module *module)
   for (int side = 0; side < TC_SIDES; side++) {
     for (const struct tc_type *const *type = module->structs[side]; *type; type++) {
       add_entry(index, tc_mix_text(STRUCT_NAMED + side, tc_name_at(&(*type)->name)), *type, module);
+      add_entry(index, tc_mix(STRUCT_SIZED + side, (*type)->size), *type, module);
     }
   }
 }
@@ -112,7 +113,7 @@ static struct tc_index *build_index(void) {
     globals += TC_SIDES * module->global_count;
     for (int side = 0; side < TC_SIDES; side++)
       for (const struct tc_type *const *type = module->structs[side]; *type; type++)
-        entries++;
+        entries += 2;
   }
   index->entries = tc_keep(entries * sizeof *index->entries);
   index->globals = tc_keep(globals * sizeof *index->globals);
@@ -164,9 +165,38 @@ const struct tc_type *tc_struct_named(const char *name, enum tc_side side) {
 }
 
 const struct tc_type *tc_complete_type(const struct tc_type *type, enum tc_side side) {
+  while (type && type->kind == TC_ARRAY && type->size == 0)
+    type = tc_target_of(type); /* a row of variable length */
   const struct tc_type *defined =
       type && type->kind == TC_OPAQUE ? tc_struct_named(tc_name_at(&type->name), side) : NULL;
   return defined ? defined : type;
+}
+
+static bool has_member_at(const struct tc_type *outer, const struct tc_type *inner, size_t offset) {
+  for (uint32_t i = 0; outer->kind == TC_STRUCT && i < outer->member_count; i++) {
+    const struct tc_member *member = &tc_members_of(outer)[i];
+    const struct tc_type *type = tc_type_of(member);
+    if ((size_t)member->position == 8 * offset && type && type->kind == TC_STRUCT &&
+        (strcmp(tc_name_at(&type->name), tc_name_at(&inner->name)) == 0 ||
+         has_member_at(type, inner, 0)))
+      return true;
+  }
+  return false;
+}
+
+const struct tc_type *tc_enclosing_struct(const struct tc_type *inner, size_t offset, size_t size,
+                                          enum tc_side side) {
+  const struct tc_type *found = NULL;
+  for (const struct tc_entry *entry = entries_under(tc_mix(STRUCT_SIZED + side, size)); entry;
+       entry = entry->next) {
+    const struct tc_type *outer = entry->record;
+    if (outer->size != size || !has_member_at(outer, inner, offset))
+      continue;
+    if (found && strcmp(tc_name_at(&found->name), tc_name_at(&outer->name)) != 0)
+      return NULL;
+    found = outer;
+  }
+  return found;
 }
 
 const struct tc_placed_global *tc_global_around(uintptr_t address) {

@@ -48,6 +48,11 @@ const struct tc_type *tc_struct_named(const char *name, enum tc_side side); /* o
 /* The definition of a struct that some file only declares, or else the type itself. */
 const struct tc_type *tc_complete_type(const struct tc_type *type, enum tc_side side);
 
+/* The one struct of this size that has `inner` at this offset, as a private struct has its public
+ * head, or a node its links. NULL if there is none, or more than one. */
+const struct tc_type *tc_enclosing_struct(const struct tc_type *inner, size_t offset, size_t size,
+                                          enum tc_side side);
+
 const struct tc_placed_global *tc_global_around(uintptr_t address);
 void *tc_address_of(const struct tc_global *global, enum tc_side side);
 bool tc_old_revision_has(const struct tc_global *global);
@@ -60,7 +65,8 @@ void *tc_keep(size_t size); /* zeroed memory that lasts; call it under the lock 
 
 /* imports.c */
 void tc_forget_imports(void);
-const char *tc_name_of_function(tc_code *function); /* or NULL */
+const char *tc_reason_about(const char *global, const char *problem); /* lasts for the call */
+const char *tc_name_of_function(tc_code *function);                   /* or NULL */
 
 /* coverage.c: names a changed function that the target can reach and that was never compared. */
 struct tc_text;

@@ -59,19 +59,15 @@ void tc_pass_memory_limit(struct tc_thread *thread) {
 
 void tc_out_of_room(void) {
   struct tc_thread *thread = tc_this_thread();
-  if (thread->apart && thread->phase == TC_RUNNING_REPLAY)
+  /* An old side that runs out of room where the new one hardly used any has run away. */
+  size_t used =
+      thread->journal.lines.count * TC_LINE + thread->scratch.total + thread->heap.spare_used;
+  bool has_run_away =
+      used > (tc_options.journal_mb << 20) / 2 && used / 16 > thread->live_footprint;
+  if (thread->phase == TC_RUNNING_REPLAY && (thread->apart || has_run_away))
     tc_pass_memory_limit(thread);
   tc_give_up("writes or allocates more than twincall can hold (journal_mb=%lu)",
              tc_options.journal_mb);
-}
-
-/* An old side that fills the journal where the new one hardly used it has run away. */
-static void journal_is_full(struct tc_thread *thread) {
-  const struct tc_journal *journal = &thread->journal;
-  if (thread->phase == TC_RUNNING_REPLAY && journal->lines.count >= journal->line_limit &&
-      !tc_journal_lines(journal)[journal->line_limit / 16].live_written)
-    tc_pass_memory_limit(thread);
-  tc_out_of_room();
 }
 
 void tc_store(void *address, size_t size);
@@ -84,7 +80,7 @@ void tc_store(void *address, size_t size) {
   if (UNLIKELY(thread->journal.watched - (uintptr_t)address < size) && thread->journal.watched)
     tc_trace_capture(&thread->trace);
   if (UNLIKELY(!tc_journal_announce(&thread->journal, (uintptr_t)address, size)))
-    journal_is_full(thread);
+    tc_out_of_room();
 }
 
 void __twincall_store_range(void *address, size_t size) {
@@ -251,7 +247,8 @@ void __twincall_expect(const void *bound, const void *linked, const char *reason
 
 void __twincall_relaid(const void *object, uint32_t caveat, const char *reason) {
   struct tc_thread *thread = tc_this_thread();
-  if (!object || tc_is_on_stack(object) || tc_is_old_constant(object))
+  if (!object || tc_is_on_stack(object) || tc_is_old_constant(object) ||
+      tc_is_old_constant((const char *)object - 1))
     return;
   const char *result = thread->target->flags & TC_RESULT_IN_MEMORY ? *(char **)thread->frame : NULL;
   if (tc_heap_is_fresh(&thread->heap, object) ||

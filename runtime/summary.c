@@ -206,6 +206,15 @@ void __twincall_exit_now(int status) {
   _exit(final_status(status));
 }
 
+void __twincall_quick_exit(int status) {
+  tc_write_summary();
+  quick_exit(final_status(status));
+}
+
+void __twincall_before_exec(void) {
+  tc_write_summary();
+}
+
 void tc_halt_if_diverged(void) {
   if (!has_diverged())
     return;

@@ -101,6 +101,7 @@ struct tc_thread {
   uintptr_t deepest_stack;
   uint64_t replay_started;
   uint64_t live_time;
+  size_t live_footprint; /* bytes of journal and record */
   _Alignas(16) uint8_t replay_result[TC_RESULT_BYTES];
 
   bool has_saved_exceptions;
@@ -167,7 +168,7 @@ void tc_abandon(struct tc_thread *thread);  /* the live run goes on alone; `reas
 void tc_finish(struct tc_thread *thread);
 
 /* replay.c */
-enum { TC_USUAL_FILL = 0xaa, TC_OTHER_FILL = 0x55, TC_STACK_SHIFT = 0x11110 };
+enum { TC_USUAL_FILL = 0xaa, TC_FIRST_FILL = 0xff, TC_SECOND_FILL = 0, TC_STACK_SHIFT = 0x11110 };
 enum { TC_STEPS_BETWEEN_TICKS = 1 << 16 };
 struct tc_replay {
   enum tc_side side;
@@ -199,6 +200,9 @@ bool tc_can_read(uintptr_t *readable_page, uintptr_t address,
 enum tc_judgement { TC_AGREED, TC_DIFFERED, TC_UNDECIDED };
 enum tc_judgement tc_explain(struct tc_thread *thread, bool reports);
 void tc_workspace_free(struct tc_workspace *workspace);
+
+/* coverage.c */
+void tc_look_for_changed_constants(struct tc_thread *thread);
 
 /* invariants.c */
 struct tc_invariant_checks *tc_invariants_prepare(struct tc_thread *thread, bool holds_old_state);

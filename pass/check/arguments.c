@@ -98,7 +98,7 @@ static unsigned uses_of_parameter(const struct symbol *function, const struct fr
 static type_id describe(struct check *check, const struct symbol *function, unsigned *uses) {
   struct type_table *types = check->twin.types;
   struct frame frame = lay_out_frame(&check->twin.ir, function->value);
-  type_id id = type_table_add_signature(types, function->value, frame.offsets);
+  type_id id = type_table_add_signature(types, function->value, frame.offsets, false);
   const struct tc_type *signature = type_table_get(types, id);
   for (uint32_t i = 0; uses && i < MIN(signature->member_count, TC_MOST_PARAMETERS); i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];

@@ -24,7 +24,7 @@ static struct tc_pair *pair_at(const struct tc_walk *walk, size_t index) {
 }
 
 bool tc_walk_is_paired(const struct tc_walk *walk, enum tc_side side, uintptr_t block) {
-  return tc_table_get(&walk->paired[side], block) != 0;
+  return tc_table_get(&walk->paired[side], block) || tc_table_get(&walk->split[side], block);
 }
 
 static bool is_usable(const struct tc_type *type) {
@@ -64,13 +64,65 @@ static void cover(struct tc_pair *pair, size_t offset, size_t size) {
     pair->covered[offset / 8] |= 1 << offset % 8;
 }
 
+static void queue_by_value(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                           const struct tc_type *const type[TC_SIDES], size_t room,
+                           const struct tc_path *path) {
+  uint64_t key = tc_mix(value[TC_OLD], value[TC_NEW]);
+  if (tc_table_get(&walk->constants, key))
+    return;
+  tc_walk_put(walk, &walk->constants, key, 1);
+  bool is_typed = is_usable(type[TC_OLD]) && is_usable(type[TC_NEW]);
+  queue(walk, (struct task){0,
+                            {value[TC_OLD], value[TC_NEW]},
+                            {is_typed ? type[TC_OLD] : NULL, is_typed ? type[TC_NEW] : NULL},
+                            room,
+                            tc_walk_keep(walk, path)});
+}
+
+/* The count of allocations is no difference: what has a block of its own on one side may be part
+ * of a larger one on the other, as a name after its struct, or the rows of a matrix. */
+static bool agree_across_split(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                               const struct tc_region block[TC_SIDES],
+                               const struct tc_type *const type[TC_SIDES],
+                               const struct tc_path *path) {
+  enum tc_side own = value[TC_OLD] == block[TC_OLD].start ? TC_OLD : TC_NEW;
+  if (value[own] != block[own].start || !is_usable(type[TC_OLD]) || !is_usable(type[TC_NEW]) ||
+      block[own].size >= block[!own].size || tc_table_get(&walk->paired[own], block[own].start) ||
+      !tc_table_get(&walk->paired[!own], block[!own].start))
+    return false;
+  for (int side = 0; side < TC_SIDES; side++)
+    tc_walk_put(walk, &walk->split[side], block[side].start, 1);
+  size_t room = tc_min(block[own].size, block[!own].start + block[!own].size - value[!own]);
+  queue_by_value(walk, value, type, room, path);
+  return room >= type[TC_NEW]->size;
+}
+
+/* A pointer to a struct may lead into a larger one that fills the block. */
+static bool widen_to_block(const struct tc_region block[TC_SIDES], size_t offset,
+                           const struct tc_type *type[TC_SIDES]) {
+  const struct tc_type *outer[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++) {
+    bool has_more = is_usable(type[side]) && type[side]->kind == TC_STRUCT &&
+                    block[side].size > type[side]->size;
+    outer[side] = has_more ? tc_enclosing_struct(type[side], offset, block[side].size, side) : NULL;
+    if (!outer[side])
+      return false;
+  }
+  type[TC_OLD] = outer[TC_OLD];
+  type[TC_NEW] = outer[TC_NEW];
+  return true;
+}
+
 static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                          const struct tc_region block[TC_SIDES],
-                         const struct tc_type *const type[TC_SIDES], const struct tc_path *path) {
+                         const struct tc_type *type[TC_SIDES], const struct tc_path *path) {
   size_t offset = value[TC_NEW] - block[TC_NEW].start;
-  uint32_t position = offset == value[TC_OLD] - block[TC_OLD].start ? pair_up(walk, block) : 0;
+  if (offset != value[TC_OLD] - block[TC_OLD].start)
+    return agree_across_split(walk, value, block, type, path);
+  uint32_t position = pair_up(walk, block);
   if (!position)
     return false;
+  offset = widen_to_block(block, offset, type) ? 0 : offset;
   struct tc_pair *pair = pair_at(walk, position - 1);
   bool is_typed = is_usable(type[TC_OLD]) && is_usable(type[TC_NEW]);
   bool says_more =
@@ -90,7 +142,7 @@ static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
   if (!is_covered(pair, offset) || !is_covered(pair, last)) {
     cover(pair, offset, type[TC_NEW]->size);
     queue(walk, (struct task){position,
-                              {value[TC_OLD], value[TC_NEW]},
+                              {block[TC_OLD].start + offset, block[TC_NEW].start + offset},
                               {type[TC_OLD], type[TC_NEW]},
                               room,
                               tc_walk_keep(walk, path)});
@@ -107,22 +159,6 @@ static size_t extent_of_constants(const uintptr_t value[TC_SIDES],
   if (is_whole && (!is_usable(type) || (type->kind != TC_STRUCT && !is_char(type))))
     return region[TC_NEW].size;
   return is_usable(type) && !is_char(type) ? type->size : 0;
-}
-
-static void queue_constants(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
-                            const struct tc_region region[TC_SIDES],
-                            const struct tc_type *const type[TC_SIDES],
-                            const struct tc_path *path) {
-  uint64_t key = tc_mix(tc_mix(0, value[TC_OLD]), value[TC_NEW]);
-  if (tc_table_get(&walk->constants, key))
-    return;
-  tc_walk_put(walk, &walk->constants, key, 1);
-  bool is_typed = is_usable(type[TC_OLD]) && is_usable(type[TC_NEW]);
-  queue(walk, (struct task){0,
-                            {value[TC_OLD], value[TC_NEW]},
-                            {is_typed ? type[TC_OLD] : NULL, is_typed ? type[TC_NEW] : NULL},
-                            extent_of_constants(value, region, type[TC_NEW]),
-                            tc_walk_keep(walk, path)});
 }
 
 static bool is_block(enum tc_region_kind kind) {
@@ -172,18 +208,24 @@ bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
            value[TC_OLD] - region[TC_OLD].start == value[TC_NEW] - region[TC_NEW].start;
   if (!is_static(old) || !is_static(new))
     return name_one_function(value);
-  queue_constants(walk, value, region, type, path);
+  queue_by_value(walk, value, type, extent_of_constants(value, region, type[TC_NEW]), path);
   return true;
 }
 
-bool tc_are_movable_pointers(struct tc_walk *walk, const uintptr_t value[TC_SIDES]) {
-  for (int side = 0; side < TC_SIDES; side++)
-    if (value[side] < LOWEST_ADDRESS || value[side] >> 47)
-      return false;
+bool tc_are_movable_pointers(struct tc_walk *walk, uintptr_t value[TC_SIDES]) {
+  const uintptr_t address[TC_SIDES] = {value[TC_OLD] & TC_ADDRESS_BITS,
+                                       value[TC_NEW] & TC_ADDRESS_BITS};
+  if ((value[TC_OLD] ^ value[TC_NEW]) & ~TC_ADDRESS_BITS || address[TC_OLD] < LOWEST_ADDRESS ||
+      address[TC_NEW] < LOWEST_ADDRESS)
+    return false;
   struct tc_region region[TC_SIDES];
-  find_regions(walk, value, region);
-  return (region[TC_OLD].kind != TC_ELSEWHERE && region[TC_NEW].kind != TC_ELSEWHERE) ||
-         (value[TC_OLD] != value[TC_NEW] && name_one_function(value));
+  find_regions(walk, address, region);
+  if ((region[TC_OLD].kind == TC_ELSEWHERE || region[TC_NEW].kind == TC_ELSEWHERE) &&
+      (address[TC_OLD] == address[TC_NEW] || !name_one_function(address)))
+    return false;
+  value[TC_OLD] = address[TC_OLD];
+  value[TC_NEW] = address[TC_NEW];
+  return true;
 }
 
 void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct tc_path *path) {
@@ -228,7 +270,7 @@ static void run_task(struct tc_walk *walk, const struct task *task) {
   walk->inside = pair;
   if (is_char(type) || !type) {
     size_t size = type || !task->room ? length_of_string(walk, task->at[TC_OLD],
-                                                         pair ? task->room : LONGEST_LITERAL)
+                                                         task->room ? task->room : LONGEST_LITERAL)
                                       : task->room;
     struct tc_subject string = subject_of(task, 0, pair ? task->room : size);
     string.to = size;
@@ -272,10 +314,51 @@ static void extend(struct tc_walk *walk, struct tc_pair *pair) {
   walk->inside = NULL;
 }
 
+/* Beyond the new side's block, the old side's must hold only spare capacity: nothing that it wrote
+ * there itself, other than zeros, or what follows a string's end. */
+static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
+  const struct tc_region *old = &pair->block[TC_OLD];
+  const struct tc_region *new = &pair->block[TC_NEW];
+  if (old->size <= new->size || old->kind != TC_FRESH || new->kind != TC_FRESH ||
+      tc_table_get(&walk->split[TC_OLD], old->start))
+    return;
+  bool is_text = is_char(pair->type[TC_NEW]);
+  size_t used = is_text ? pair->offset + length_of_string(walk, old->start + pair->offset,
+                                                          old->size - pair->offset)
+                        : 0;
+  struct tc_sample sample;
+  if (is_text) {
+    walk->world->read(walk->world, TC_OLD, old->start + used - 1, 1, &sample);
+    used -= sample.unknown[0] != 0;
+  }
+  for (size_t at = tc_max(new->size, old->carried); !is_text && at < old->size; at += TC_LINE) {
+    size_t size = tc_min(TC_LINE, old->size - at);
+    walk->world->read(walk->world, TC_OLD, old->start + at, size, &sample);
+    for (size_t i = 0; i < size; i++)
+      used = sample.bytes[i] && !sample.unknown[i] ? at + i + 1 : used;
+  }
+  if (used <= new->size)
+    return;
+  char buffer[TC_SIDES][TC_VALUE_TEXT];
+  char name[TC_PATH_TEXT];
+  struct tc_text text = tc_text_in(buffer[TC_OLD], TC_VALUE_TEXT);
+  tc_print(&text, "a new block of %zu bytes, of which %zu are in use", old->size, used);
+  text = tc_text_in(buffer[TC_NEW], TC_VALUE_TEXT);
+  tc_print(&text, "a new block of %zu bytes", new->size);
+  text = tc_text_in(name, sizeof name);
+  tc_print_path(&text, pair->path);
+  tc_walk_note(walk, (struct tc_difference){.kind = pair->path->kind,
+                                            .identity = pair->path->identity,
+                                            .is_private = pair->path->is_private,
+                                            .path = name,
+                                            .value = {buffer[TC_OLD], buffer[TC_NEW]}});
+}
+
 static void compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
   const struct tc_type *type = pair->type[TC_NEW];
   if (type && type->size != pair->type[TC_OLD]->size)
     return; /* the blocks have different layouts, so their bytes cannot be lined up */
+  compare_sizes(walk, pair);
   bool holds_bytes = type && type->size == 1;
   walk->inside = pair;
   for (size_t from = 0, to; from < pair->size; from = to + 1) {

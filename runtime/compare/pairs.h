@@ -21,8 +21,9 @@ struct tc_pair {
 bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                        const struct tc_type *const pointee[TC_SIDES], const struct tc_path *path);
 
-/* For a word of unknown type: whether both values are pointers of a kind that may differ. */
-bool tc_are_movable_pointers(struct tc_walk *walk, const uintptr_t value[TC_SIDES]);
+/* For a word of unknown type: whether both values are pointers of a kind that may differ. If so, a
+ * tag that both carry in their top bits is taken off. */
+bool tc_are_movable_pointers(struct tc_walk *walk, uintptr_t value[TC_SIDES]);
 
 enum tc_bytes_kind {
   TC_RAW_BYTES,     /* of unknown type; the path is a pointer to them */

@@ -41,8 +41,12 @@ void tc_walk_reset(struct tc_walk *walk) {
   tc_table_clear(&walk->constants);
   walk->differences.count = walk->pairs.count = walk->tasks.count = 0;
   walk->tasks_done = walk->pairs_extended = walk->pairs_done = 0;
+  tc_table_clear(&walk->split[TC_OLD]);
+  tc_table_clear(&walk->split[TC_NEW]);
+  walk->ignored.count = 0;
+  walk->undecided = NULL;
   walk->returned_string = 0;
-  walk->inside = NULL;
+  walk->inside = walk->last_written_in = NULL;
 }
 
 void tc_walk_free(struct tc_walk *walk) {
@@ -50,9 +54,17 @@ void tc_walk_free(struct tc_walk *walk) {
   tc_table_free(&walk->paired[TC_OLD]);
   tc_table_free(&walk->paired[TC_NEW]);
   tc_table_free(&walk->constants);
+  tc_table_free(&walk->split[TC_OLD]);
+  tc_table_free(&walk->split[TC_NEW]);
+  tc_vector_free(&walk->ignored);
   tc_vector_free(&walk->differences);
   tc_vector_free(&walk->pairs);
   tc_vector_free(&walk->tasks);
+}
+
+void tc_walk_pass_over(struct tc_walk *walk, uintptr_t old_at, uintptr_t new_at, size_t size) {
+  *(struct tc_passed_over *)tc_walk_push(walk, &walk->ignored, sizeof(struct tc_passed_over)) =
+      (struct tc_passed_over){{old_at, new_at}, size};
 }
 
 static bool is_wanted(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private) {
@@ -116,12 +128,32 @@ static bool any_set(const uint8_t *bytes, size_t size) {
   return false;
 }
 
-/* Bytes that the old side's realloc carried over may never have been initialised. Zeros and the
- * allocator's slack are taken for that, where the new side did not copy them. */
-static bool was_only_carried(const struct tc_walk *walk, uintptr_t old_address, bool is_zero) {
+static bool new_side_wrote_after(struct tc_walk *walk, size_t offset) {
+  const struct tc_region *block = &walk->inside->block[TC_NEW];
+  if (walk->last_written_in != walk->inside) {
+    walk->last_written_in = walk->inside;
+    struct tc_sample sample = {.unknown = {1}};
+    for (walk->last_written = block->size; walk->last_written > 0 && sample.unknown[0];)
+      walk->world->read(walk->world, TC_NEW, block->start + --walk->last_written, 1, &sample);
+  }
+  return walk->last_written > offset;
+}
+
+/* The old side's realloc carries bytes over whether they were ever initialised or not. Where the
+ * new side did not copy them, zeros and the allocator's slack are taken for spare capacity, and a
+ * gap before something that it did write for a short copy. Of the rest it cannot be told. */
+static bool was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_zero) {
   const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
   size_t offset = block ? old_address - block->start : 0;
-  return block && offset < block->carried && (is_zero || offset + MALLOC_SLACK >= block->carried);
+  if (!block || offset >= block->carried)
+    return false;
+  if (is_zero || offset + MALLOC_SLACK >= block->carried)
+    return true;
+  if (new_side_wrote_after(walk, offset))
+    return false;
+  walk->undecided = "the old side's realloc keeps bytes that the new side does not copy, and they "
+                    "may be data or spare capacity";
+  return true;
 }
 
 static void compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
@@ -245,14 +277,13 @@ static void print_byte(struct tc_text *text, struct tc_walk *walk, const struct 
   }
 }
 
-/* After the terminator of a string in fresh memory come leftovers, or binary data. It is taken for
- * data where both sides wrote it, unless a zero in a block of another size suggests calloc. */
+/* After a terminator may come binary data, so only what looks like spare capacity is excused: what
+ * the old side cleared or carried over and the new one left alone. */
 static bool is_leftover(const struct tc_walk *walk, const struct tc_sample sample[TC_SIDES],
-                        size_t i) {
-  const struct tc_pair *pair = walk->inside;
-  bool same_size = pair && pair->block[TC_OLD].size == pair->block[TC_NEW].size;
-  return !pair || sample[TC_NEW].unknown[i] ||
-         (!same_size && (!sample[TC_OLD].bytes[i] || !sample[TC_NEW].bytes[i]));
+                        size_t i, uintptr_t old_address) {
+  const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
+  return !block || (sample[TC_NEW].unknown[i] &&
+                    (!sample[TC_OLD].bytes[i] || old_address - block->start < block->carried));
 }
 
 /* Compares an aligned word as a pointer if it looks like one on both sides. */
@@ -275,7 +306,8 @@ static bool compared_as_pointer(struct tc_walk *walk, const struct tc_subject *s
 static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *subject,
                                  size_t offset, const struct tc_sample sample[TC_SIDES], size_t i,
                                  const struct tc_path *path, bool is_past_text) {
-  if (!byte_differs(sample, i) || (is_past_text && is_leftover(walk, sample, i)) ||
+  if (!byte_differs(sample, i) ||
+      (is_past_text && is_leftover(walk, sample, i, subject->at[TC_OLD] + offset)) ||
       (sample[TC_NEW].unknown[i] &&
        was_only_carried(walk, subject->at[TC_OLD] + offset, !sample[TC_OLD].bytes[i])))
     return 1;
@@ -369,12 +401,15 @@ static void compare_struct(struct tc_walk *walk, const struct tc_subject *whole)
   for (uint32_t i = 0; i < whole->type[TC_NEW]->member_count; i++) {
     const struct tc_member *new = &tc_members_of(whole->type[TC_NEW])[i];
     size_t start = new->position / 8;
-    if (new->flags & TC_MEMBER_IGNORED || !tc_type_of(new) || start >= whole->to ||
+    if (!tc_type_of(new) || start >= whole->to ||
         start + tc_room_of_member(whole->type[TC_NEW], i, whole->room) <= whole->from)
       continue;
     const struct tc_member *old = tc_counterpart_of(whole->type[TC_OLD], whole->type[TC_NEW], i);
-    if (!old || !tc_type_of(old))
+    if (!old || !tc_type_of(old) || new->flags & TC_MEMBER_IGNORED) {
+      tc_walk_pass_over(walk, whole->at[TC_OLD] + (old ? (size_t)old->position / 8 : start),
+                        whole->at[TC_NEW] + start, tc_type_of(new)->size);
       continue;
+    }
     struct tc_path path = tc_path_field(whole->path, tc_name_at(&new->name));
     path.is_private |= whole->type[TC_NEW]->flags & TC_IS_PRIVATE;
     struct tc_subject part = part_of(whole, (size_t[]){old->position / 8, start},

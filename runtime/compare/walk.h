@@ -32,6 +32,12 @@ struct tc_subject {
   const struct tc_path *path;
 };
 
+/* Memory that is not compared, and so excuses what it points to. */
+struct tc_passed_over {
+  uintptr_t at[TC_SIDES];
+  size_t size;
+};
+
 struct tc_walk {
   struct tc_world *world;
   const struct tc_tolerance *tolerance;
@@ -41,14 +47,19 @@ struct tc_walk {
   size_t returned_length;
 
   struct tc_vector differences;
+  const char *undecided;    /* why something that differs may or may not count */
+  struct tc_vector ignored; /* of struct tc_passed_over */
   struct tc_arena arena;
   struct tc_vector pairs;
   struct tc_vector tasks;
   struct tc_table paired[TC_SIDES]; /* the start of a block to its pair's index plus one */
+  struct tc_table split[TC_SIDES];  /* blocks that stand for several, or for part of one */
   struct tc_table constants;        /* pairs of private values that are queued */
   size_t tasks_done;
   size_t pairs_extended;
   size_t pairs_done;
+  const struct tc_pair *last_written_in;
+  size_t last_written;          /* the new side's last initialised byte there */
   const struct tc_pair *inside; /* the blocks being compared, if any */
 };
 
@@ -68,6 +79,8 @@ void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct t
 void tc_walk_drain(struct tc_walk *walk);
 
 bool tc_walk_is_paired(const struct tc_walk *walk, enum tc_side side, uintptr_t block);
+
+void tc_walk_pass_over(struct tc_walk *walk, uintptr_t old_at, uintptr_t new_at, size_t size);
 
 /* Adds a difference of the caller's own, and copies its texts. */
 void tc_walk_note(struct tc_walk *walk, struct tc_difference difference);

@@ -4,6 +4,9 @@
 
 #include "abi.h"
 
+/* The rest of a pointer may be a tag. */
+#define TC_ADDRESS_BITS (((uintptr_t)1 << 47) - 1)
+
 struct tc_sample {
   uint8_t bytes[TC_LINE];
   uint8_t unknown[TC_LINE]; /* the bits that this side left uninitialised */

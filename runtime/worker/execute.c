@@ -66,6 +66,9 @@ static const struct tc_outcome *run_side(enum tc_side side, tc_thunk *run) {
   const struct tc_trial *trial = tc_worker.trial;
   bool is_watched = side == TC_NEW && tc_worker.call == trial->call;
   state->ticks = 0;
+  thread->inline_state.fill = TC_USUAL_FILL;
+  if (side == TC_OLD && (trial->remembers_fill || trial->excuses_fill))
+    thread->inline_state.fill = trial->remembers_fill ? TC_FIRST_FILL : TC_SECOND_FILL;
   memset(state->result, 0, sizeof state->result);
   thread->effects = state->effects;
   thread->watched_site = is_watched ? trial->watched_site : 0;
@@ -132,7 +135,9 @@ static bool run_call(void) {
       (trial->remembers_fill || trial->excuses_fill) && tc_worker.call < trial->call;
   if (!is_about_later_call && !trial->remembers_fill)
     tc_judge_call();
-  if (tc_worker.old_is_undefined && tc_worker.has_diverged)
+  if (tc_worker.walk.undecided && trial->is_counted)
+    tc_count_inconclusive(tally_of_call(), tc_worker.walk.undecided);
+  else if (tc_worker.old_is_undefined && tc_worker.has_diverged)
     count(new->undefined || tc_has_failed(new) ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
   else
     count(new->ending == TC_HUNG ? TC_DROPPED_CALLS : TC_COMPARED_CALLS);
@@ -147,8 +152,7 @@ static bool begin_input(const struct tc_trial *trial) {
   tc_worker.call = SIZE_MAX;
   tc_worker.old_is_undefined = tc_worker.has_diverged = false;
   tc_walk_reset(&tc_worker.walk);
-  thread->inline_state.fills_arrays = trial->remembers_fill || trial->excuses_fill;
-  thread->inline_state.fill = trial->remembers_fill ? TC_OTHER_FILL : TC_USUAL_FILL;
+  thread->inline_state.fills_arrays = true;
   thread->journal.line_limit =
       (trial->uses_clock ? tc_worker.apart.memory_limit : QUICK_JOURNAL_BYTES) / TC_LINE;
   thread->trace.depth = 0;

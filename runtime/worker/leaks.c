@@ -4,7 +4,6 @@
 #include "worker.h"
 
 enum { WORD = sizeof(uintptr_t) };
-static const uintptr_t without_tag = ((uintptr_t)1 << 47) - 1;
 
 static struct tc_table reached;
 static struct tc_vector queue;
@@ -18,7 +17,7 @@ static bool is_held(const struct tc_block *block) {
 }
 
 static void reach(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address & without_tag);
+  const struct tc_block *block = tc_block_around(address & TC_ADDRESS_BITS);
   if (!block || !is_held(block) || tc_table_get(&reached, (uintptr_t)block))
     return;
   tc_walk_put(&tc_worker.walk, &reached, (uintptr_t)block, 1);
