@@ -10,7 +10,8 @@ add_executable(twincall
   check.c command.c config.c installation.c list.c main.c options.c replay.c show.c subject.c
   compile/cache.c compile/jobs.c compile/compiler.c compile/failures.c compile/inactive.c compile/link.c
   compile/macros.c compile/suggest.c compile/unseen.c
-  report/finding.c report/remarks.c report/report.c report/text.c report/verdict.c
+  report/finding.c report/remarks.c report/report.c report/sanitizer.c report/text.c
+  report/verdict.c
   revisions/diff.c revisions/git.c revisions/open.c revisions/revision.c
   search/confirm.c search/evidence.c search/fuzzers.c search/inputs.c search/search.c
   search/worker.c

@@ -36,7 +36,8 @@ static bool find_tools(Tools *tools, GError **error) {
   return tools->library != NULL;
 }
 
-/* A test's headers do not make anything public, unless the check is about that test. */
+/* A test's headers do not make anything public, unless the check is about that test. Headers
+ * that declare nothing, such as a config.h, are as good as none. */
 static json_t *header_names(const Subject *subject) {
   Revision *revision = subject->revisions[NEW];
   g_autoptr(GHashTable) candidates = units_dependencies(subject->units[NEW]);
@@ -45,11 +46,16 @@ static json_t *header_names(const Subject *subject) {
       string_set_add(candidates, path);
   g_autoptr(GPtrArray) paths = string_set_sorted(candidates);
   g_autoptr(GHashTable) names = string_set_new();
-  FOR_EACH (const char *, path, paths)
-    if (is_header(path) && !g_path_is_absolute(path))
-      string_set_merge(names, revision_outline(revision, path)->words);
+  bool has_interface = false;
+  FOR_EACH (const char *, path, paths) {
+    if (!is_header(path) || g_path_is_absolute(path))
+      continue;
+    const Outline *outline = revision_outline(revision, path);
+    string_set_merge(names, outline->words);
+    has_interface |= g_hash_table_size(outline->declarations) > 0;
+  }
   g_autoptr(GPtrArray) sorted = string_set_sorted(names);
-  return sorted->len ? json_texts(sorted) : json_null();
+  return has_interface ? json_texts(sorted) : json_null();
 }
 
 static json_t *bitcode_names(const GPtrArray *units) {

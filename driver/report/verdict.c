@@ -45,7 +45,7 @@ static char *why_inconclusive(const Subject *subject, const Evidence *evidence,
   const json_t *doubt = json_find(evidence->doubts, "name", name);
   json_int_t unchecked = json_get_number(counts, "inconclusive");
   if (*json_get_text(target, "obstacle"))
-    return g_strdup(json_get_text(target, "obstacle"));
+    return g_strdup_printf("%s cannot be checked: %s", name, json_get_text(target, "obstacle"));
   if (doubt)
     return g_strdup(json_get_text(doubt, "reason"));
   if (unchecked > 0)

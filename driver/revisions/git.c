@@ -144,11 +144,11 @@ bool git_list_ignored_files(const char *top, const char *const *patterns, GPtrAr
       strings_of(WORDS("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"));
   strings_add_all(arguments, patterns);
   g_ptr_array_add(arguments, NULL);
-  g_autoptr(GPtrArray) listed =
+  g_autoptr(GPtrArray) ignored =
       ask_list((Invocation){.folder = top}, (const char *const *)arguments->pdata, error);
-  if (listed)
-    strings_extend(paths, listed);
-  return listed != NULL;
+  if (ignored)
+    strings_extend(paths, ignored);
+  return ignored != NULL;
 }
 
 /* `entry` is "MODE OBJECT STAGE\tPATH". */

@@ -2,6 +2,7 @@
 
 #include "report/finding.h"
 #include "report/remarks.h"
+#include "report/sanitizer.h"
 #include "search/worker.h"
 #include "support/strings.h"
 
@@ -149,7 +150,8 @@ static bool collect(Confirmer *confirmer, Case *item, GError **error) {
   g_autoptr(Worker) replay = g_steal_pointer(&item->replay);
   if (!item->finding)
     return judge_replay(confirmer, item, replay, error);
-  g_autofree char *report = worker_sanitizer_report(replay);
+  g_autofree char *output = process_errors(replay->process);
+  g_autofree char *report = sanitizer_report_in(output);
   json_object_set_new(item->finding, "sanitizer_report", json_text(report));
   return announce(confirmer, item, error);
 }

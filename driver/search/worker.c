@@ -146,25 +146,3 @@ char *worker_describe_end(const Worker *worker) {
     return g_steal_pointer(&end);
   return g_strdup_printf("%s; %.*s", end, (int)strcspn(line, "\n"), line);
 }
-
-static bool starts_report(const char *line) {
-  return strstr(line, "ERROR: ") || strstr(line, ": runtime error: ") ||
-         strstr(line, ": Assertion ");
-}
-
-/* What follows the summary is a dump of shadow memory. The process id would differ in each run. */
-char *worker_sanitizer_report(const Worker *worker) {
-  g_autofree char *output = process_errors(worker->process);
-  g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
-  char **line = lines;
-  while (*line && !starts_report(*line))
-    line++;
-  GString *report = g_string_new(NULL);
-  for (; *line; line++) {
-    size_t id_length = g_str_has_prefix(*line, "==") ? strspn(*line, "=0123456789") : 0;
-    g_string_append_printf(report, "%s\n", *line + id_length);
-    if (g_str_has_prefix(*line, "SUMMARY: "))
-      break;
-  }
-  return g_string_free(report, report->len == 0);
-}

@@ -32,7 +32,4 @@ bool worker_is_stuck(const Worker *worker, const Options *options);
 /* How it ended, with the telling line of its output if there is one. */
 char *worker_describe_end(const Worker *worker);
 
-/* The sanitizer's report in the output of one that has ended, or NULL. */
-char *worker_sanitizer_report(const Worker *worker);
-
 #endif

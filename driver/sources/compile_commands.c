@@ -8,6 +8,8 @@
 #include "support/json.h"
 #include "support/strings.h"
 
+#include <string.h>
+
 static GPtrArray *command_of(const json_t *entry) {
   GPtrArray *command = strings_new();
   JSON_FOR_EACH (word, json_object_get(entry, "arguments"))
@@ -44,6 +46,16 @@ static bool read_units(const char *path, const char *root, GPtrArray *units, GEr
   return FAIL(error, "%s names no C or C++ source in %s", path, root);
 }
 
+static bool lacks_some_of(const Revision *revision, const char *folder, const char *original) {
+  g_autoptr(GPtrArray) names = folder_names(original);
+  FOR_EACH (const char *, name, names) {
+    g_autofree char *path = g_build_filename(revision->root, folder, name, NULL);
+    if ((is_header(name) || !strchr(name, '.')) && !g_file_test(path, G_FILE_TEST_EXISTS))
+      return true;
+  }
+  return false;
+}
+
 /* What the build generated is only in the user's tree, so a side that lacks it looks there. */
 static void add_for_side(const Unit *described, const char *root, Revision *revision,
                          bool is_generated, GPtrArray *units) {
@@ -56,7 +68,8 @@ static void add_for_side(const Unit *described, const char *root, Revision *revi
     const char *flag = described->flags->pdata[i - 1];
     const char *value = described->flags->pdata[i];
     g_autofree char *place = path_resolve(value, root);
-    if (flag_names_include_folder(flag) && !g_path_is_absolute(value))
+    if (flag_names_include_folder(flag) && !g_path_is_absolute(value) &&
+        lacks_some_of(revision, value, place))
       strings_add_all(unit->flags, WORDS("-idirafter", place));
     if (flag_names_included_file(flag) && !revision_has(revision, value) &&
         revision_has(revision, place)) {

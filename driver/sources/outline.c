@@ -90,31 +90,34 @@ typedef struct {
   const Token *function; /* the word before the last outermost parenthesis */
   int depth;             /* of braces, brackets and parentheses */
   bool is_static;
-  bool defines_nothing; /* extern or typedef */
+  bool is_extern;
+  bool is_typedef;
 } Declaration;
 
-static void define(Outline *outline, const Declaration *declaration, const Token *name) {
-  if (!name || !token_is_word(name))
+static void record_name(Outline *outline, const Declaration *declaration, const Token *name,
+                        bool is_definition) {
+  if (!name || !token_is_word(name) || declaration->is_typedef)
     return;
-  add_word(outline->definitions, name);
-  if (!declaration->is_static)
+  add_word(is_definition ? outline->definitions : outline->declarations, name);
+  if (is_definition && !declaration->is_static)
     add_word(outline->exports, name);
 }
 
 static void read_at_file_scope(Outline *outline, Declaration *declaration, const Token *token) {
   const Token *previous = declaration->previous;
-  if (token_is(token, "static"))
-    declaration->is_static = true;
-  else if (token_is(token, "extern") || token_is(token, "typedef"))
-    declaration->defines_nothing = true;
-  else if (token_is(token, "("))
+  declaration->is_static |= token_is(token, "static");
+  declaration->is_extern |= token_is(token, "extern");
+  declaration->is_typedef |= token_is(token, "typedef");
+  if (token_is(token, "(")) {
     declaration->function = previous;
-  else if (strchr("=;[,", *token->start) && !declaration->defines_nothing)
-    define(outline, declaration, previous);
+    record_name(outline, declaration, previous, false);
+  } else if (strchr("=;[,", *token->start)) {
+    record_name(outline, declaration, previous, !declaration->is_extern);
+  }
 
   bool opens_body = token_is(token, "{") && previous && token_is(previous, ")");
   if (opens_body)
-    define(outline, declaration, declaration->function);
+    record_name(outline, declaration, declaration->function, true);
   if (opens_body || token_is(token, ";"))
     *declaration = (Declaration){0};
 }
@@ -148,6 +151,7 @@ Outline *outline_new(const char *text, size_t size) {
                        .code_words = string_set_new(),
                        .definitions = string_set_new(),
                        .exports = string_set_new(),
+                       .declarations = string_set_new(),
                        .macros = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, macro_free),
                        .branches = g_array_new(FALSE, FALSE, sizeof(Branch))};
   if (outline->tokens->len > 0) {
@@ -165,6 +169,7 @@ void outline_free(Outline *outline) {
   g_hash_table_unref(outline->code_words);
   g_hash_table_unref(outline->definitions);
   g_hash_table_unref(outline->exports);
+  g_hash_table_unref(outline->declarations);
   g_hash_table_unref(outline->macros);
   g_array_unref(outline->branches);
   g_free(outline);

@@ -20,14 +20,15 @@ typedef struct {
 
 typedef struct {
   GArray *tokens;
-  GPtrArray *includes;     /* each name with its opening quote or angle bracket */
-  GHashTable *words;       /* all identifiers */
-  GHashTable *code_words;  /* those outside directives */
-  GHashTable *definitions; /* functions and variables */
-  GHashTable *exports;     /* those of them that are not static */
-  GHashTable *macros;      /* name to Macro */
-  GArray *branches;        /* an inner one comes before the one around it */
-  bool has_mark;           /* TWINCALL_DIFF */
+  GPtrArray *includes;      /* each name with its opening quote or angle bracket */
+  GHashTable *words;        /* all identifiers */
+  GHashTable *code_words;   /* those outside directives */
+  GHashTable *definitions;  /* functions and variables */
+  GHashTable *exports;      /* those of them that are not static */
+  GHashTable *declarations; /* prototypes and extern variables */
+  GHashTable *macros;       /* name to Macro */
+  GArray *branches;         /* an inner one comes before the one around it */
+  bool has_mark;            /* TWINCALL_DIFF */
 } Outline;
 
 /* The text must outlive the outline. */

@@ -45,16 +45,23 @@ static GHashTable *find_included(const Subject *subject, Side side, const GPtrAr
 typedef struct {
   Subject *subject;
   Side side;
-  GHashTable *chosen; /* paths, for both sides */
-  GHashTable *used;   /* names that the chosen units mention */
+  GHashTable *chosen;   /* paths, for both sides */
+  GHashTable *used;     /* names in the chosen sources */
+  GHashTable *declared; /* in them and their headers; a test's own malloc is not what they need */
   GHashTable *defined;
 } Choice;
 
 static void choose(const Choice *choice, const Unit *unit) {
-  const Outline *outline = outline_of(choice->subject, choice->side, unit->path);
   string_set_add(choice->chosen, unit->path);
-  string_set_merge(choice->used, outline->words);
-  string_set_merge(choice->defined, outline->definitions);
+  g_autoptr(GHashTable) reached = includes_reached(choice->subject->revisions[choice->side], unit);
+  g_autoptr(GPtrArray) paths = string_set_sorted(reached);
+  FOR_EACH (const char *, path, paths) {
+    const Outline *outline = outline_of(choice->subject, choice->side, path);
+    if (!is_header(path))
+      string_set_merge(choice->used, outline->words);
+    string_set_merge(choice->declared, outline->declarations);
+    string_set_merge(choice->defined, outline->definitions);
+  }
 }
 
 static bool is_wanted_for_itself(const Choice *choice, const Unit *unit) {
@@ -80,6 +87,7 @@ static bool is_needed(const Choice *choice, const Unit *unit) {
   g_autoptr(GPtrArray) exports = string_set_sorted(outline->exports);
   FOR_EACH (const char *, name, exports)
     if (!is_entry_point(name) && g_hash_table_contains(choice->used, name) &&
+        g_hash_table_contains(choice->declared, name) &&
         !g_hash_table_contains(choice->defined, name))
       return true;
   return false;
@@ -88,8 +96,9 @@ static bool is_needed(const Choice *choice, const Unit *unit) {
 static void choose_on_side(Subject *subject, Side side, const GPtrArray *candidates,
                            GHashTable *chosen) {
   g_autoptr(GHashTable) used = string_set_new();
+  g_autoptr(GHashTable) declared = string_set_new();
   g_autoptr(GHashTable) defined = string_set_new();
-  Choice choice = {subject, side, chosen, used, defined};
+  Choice choice = {subject, side, chosen, used, declared, defined};
   g_autoptr(GPtrArray) others = g_ptr_array_new();
   FOR_EACH (Unit *, unit, candidates) {
     if (is_wanted_for_itself(&choice, unit))

@@ -1,0 +1,87 @@
+#!/usr/bin/env bash
+# Usage: story.sh TEST FOLDER
+# Runs a test in a fresh git repository, FOLDER/repo, apart from the user's git settings.
+set -euo pipefail
+exec 2>&1
+trap 'echo "story: failed at line $LINENO: $BASH_COMMAND"' ERR
+
+scratch=$2
+rm -rf "$scratch"
+mkdir -p "$scratch/tmp"
+export GIT_CEILING_DIRECTORIES=$scratch GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1
+export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.com
+export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.com
+
+enter_new_repository() {
+  git init --quiet --initial-branch=main "$scratch/$1"
+  cd "$scratch/$1"
+}
+
+commit() {
+  git add --all
+  git commit --quiet --message=change
+}
+
+# write FILE LINE...
+write() {
+  mkdir -p "$(dirname "$1")"
+  printf '%s\n' "${@:2}" >"$1"
+}
+
+# expect STATUS COMMAND...
+expect() {
+  local status=0
+  "${@:2}" || status=$?
+  ((status == $1)) || {
+    echo "story: status $status instead of $1 from: ${*:2}"
+    exit 1
+  }
+}
+
+# check STATUS OPTION...: a short search that is the same each time
+check() {
+  expect "$1" twincall check --seed 1 --jobs 1 --runs 3000 "${@:2}"
+}
+
+# A library of one function, with a regression and a true refactor of it.
+write_fee() {
+  write "${1:-fee.c}" 'int fee(int amount) {' '  if (amount >= 100)' '    return 0;' '  return 5;' '}'
+}
+break_fee() {
+  sed -i 's/amount >= 100/amount > 100/' "${1:-fee.c}"
+}
+refactor_fee() {
+  sed -i 's/amount >= 100/amount > 99/' "${1:-fee.c}"
+}
+
+# json FILE EXPRESSION: prints a Python expression over the file's contents, `r`
+json() {
+  python3 -c 'import json, sys; r = json.load(open(sys.argv[1], "rb")); print(eval(sys.argv[2]))' "$@"
+}
+
+sql() {
+  python3 -c 'import sqlite3, sys
+print(*sqlite3.connect(".twincall/twincall.db").execute(sys.argv[1]).fetchone() or ())' "$1"
+}
+
+# eventually COMMAND...: waits until it succeeds
+eventually() {
+  for _ in {1..1200}; do
+    if "$@"; then return; fi
+    sleep 0.1
+  done
+  echo "story: never true: $*"
+  exit 1
+}
+
+children_of() {
+  cat "/proc/$1/task/$1/children"
+}
+
+has_ended() {
+  ! grep -qs '^State:.[^Z]' "/proc/$1/status"
+}
+
+enter_new_repository repo
+# shellcheck source=/dev/null
+source "$1"
