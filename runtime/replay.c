@@ -11,7 +11,7 @@
 #include <time.h>
 #include <xmmintrin.h>
 
-enum { TIMES_THE_LIVE_RUN = 50, RED_ZONE = 128 };
+enum { STEPS_BETWEEN_TICKS = 1 << 16, TIMES_THE_LIVE_RUN = 50, RED_ZONE = 128 };
 static const uint64_t second = 1000000000;
 static const uint64_t least_patience = 20000000;
 
@@ -37,12 +37,16 @@ static uint64_t patience(const struct tc_thread *thread) {
   return shortened + TIMES_THE_LIVE_RUN * thread->live_time;
 }
 
+static int64_t steps_between_ticks(const struct tc_thread *thread) {
+  return thread->apart ? thread->apart->steps_between_ticks : STEPS_BETWEEN_TICKS;
+}
+
 /* Counting steps keeps clocks out of short calls; processor time then makes a loaded machine, or a
  * debugger, no reason to cry hang. */
 void tc_tick(void);
 void tc_tick(void) {
   struct tc_thread *thread = tc_this_thread();
-  thread->inline_state.steps = TC_STEPS_BETWEEN_TICKS;
+  thread->inline_state.steps = steps_between_ticks(thread);
   if (thread->phase != TC_RUNNING_REPLAY)
     return;
   if (thread->apart) {
@@ -101,7 +105,7 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   unsigned float_flags = UNLIKELY(keeps_float_flags) ? _mm_getcsr() : 0;
   thread->side = replay->side;
   tc_clear_outcome(&thread->outcome[TC_OLD]);
-  thread->inline_state.steps = TC_STEPS_BETWEEN_TICKS;
+  thread->inline_state.steps = steps_between_ticks(thread);
   thread->replay_started = 0;
   thread->sites = 0;
   thread->journal.stack_top = (uintptr_t)top;

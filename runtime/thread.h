@@ -64,6 +64,7 @@ struct tc_exception_state {
 /* What differs when the sides run apart. */
 struct tc_apart {
   bool (*is_out_of_time)(struct tc_thread *thread);
+  int64_t steps_between_ticks;
   size_t memory_limit;
   size_t held_bytes[TC_SIDES];
   bool lets_faults_through; /* to the sanitizer, which also needs the real heap for its report */
@@ -169,7 +170,7 @@ void tc_finish(struct tc_thread *thread);
 
 /* replay.c */
 enum { TC_USUAL_FILL = 0xaa, TC_FIRST_FILL = 0xff, TC_SECOND_FILL = 0, TC_STACK_SHIFT = 0x11110 };
-enum { TC_STEPS_BETWEEN_TICKS = 1 << 16 };
+
 struct tc_replay {
   enum tc_side side;
   tc_thunk *run;

@@ -130,6 +130,7 @@ void choose_entries(struct check *check) {
     made_types = made_types ? made_types : find_made_types(check);
     examine_arguments(check, entry, made_types);
     entry->is_needed = true;
+    entry->flags |= overlaps(entry->reach, entry->reach) ? TC_HAS_STATE : 0;
     entry->flags |= is_automatic ? TC_IS_TARGET : 0;
   }
 }

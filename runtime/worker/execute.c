@@ -1,41 +1,61 @@
-/* Runs one input on both sides, call by call.
- *
- * A search cannot wait seconds for each slow input, so it limits steps and memory tightly. An old
- * side that passes those limits drops the input; a new one is a suspected hang, which findings.c
- * then holds against the clock. */
+/* Runs one input on both sides, call by call. An old side that passes the search's limits drops the
+ * input; a new one is a suspected hang, which findings.c then tries with more patience. */
 #include "worker.h"
 
 #include <errno.h>
 #include <string.h>
 
 enum {
-  QUICK_TICKS = 4,
+  STEPS_IN_A_TICK = 4096,
+  QUICK_TICKS = 8,
+  QUICK_BYTES = 256 << 10,
+  PATIENT_DOUBLINGS = 6,
+  MOST_DOUBLINGS = 20,
   TIMES_THE_OLD_SIDE = 16,
-  QUICK_JOURNAL_BYTES = 16 << 20,
+  TICKS_BETWEEN_CLOCKS = 64,
   SLOW_CALLS_TOLERATED = 8,
 };
 
 struct tc_worker tc_worker;
 
 static struct tc_decoded decoded;
-static uint64_t old_tick_limit = QUICK_TICKS;
+
 static uint64_t clock_started;
 
 static struct tc_tally *tally_of_call(void) {
   return &tc_worker.tallies[tc_worker.callable - __twincall_plan.callables];
 }
 
+static uint8_t *slowness_of_call(void) {
+  return &tc_worker.slowness[tc_worker.callable - __twincall_plan.callables];
+}
+
+static unsigned doublings(void) {
+  return *slowness_of_call() + (tc_worker.trial->patience == TC_PATIENT ? PATIENT_DOUBLINGS : 0);
+}
+
 bool tc_is_out_of_time(struct tc_thread *thread) {
   uint64_t ticks = ++tc_worker.sides[thread->side].ticks;
-  if (ticks == 1)
+  if (ticks == TICKS_BETWEEN_CLOCKS)
     clock_started = tc_processor_time();
-  if (tc_worker.is_stopping ||
-      (double)(tc_processor_time() - clock_started) > tc_worker.timeout * 1e9)
+  if (ticks % TICKS_BETWEEN_CLOCKS == 0 &&
+      (tc_worker.is_stopping ||
+       (double)(tc_processor_time() - clock_started) > tc_worker.timeout * 1e9))
     return true;
-  uint64_t limit = thread->side == TC_OLD
-                       ? old_tick_limit
-                       : TIMES_THE_OLD_SIDE * (tc_worker.sides[TC_OLD].ticks + 1);
-  return !tc_worker.trial->uses_clock && ticks > limit;
+  uint64_t limit = (uint64_t)QUICK_TICKS << doublings();
+  if (thread->side == TC_NEW)
+    limit = tc_max(2 * limit, TIMES_THE_OLD_SIDE * tc_worker.sides[TC_OLD].ticks);
+  return tc_worker.trial->patience != TC_BY_THE_CLOCK && ticks > limit;
+}
+
+static void set_limits(enum tc_side side) {
+  size_t bytes = tc_worker.memory_limit;
+  if (tc_worker.trial->patience != TC_BY_THE_CLOCK)
+    bytes = tc_min(bytes, (size_t)QUICK_BYTES << (doublings() + 2 * (side == TC_NEW)));
+  tc_worker.apart.steps_between_ticks = STEPS_IN_A_TICK;
+  tc_worker.apart.memory_limit = bytes;
+  struct tc_journal *journal = &tc_worker.thread->journal;
+  journal->line_limit = journal->lines.count + bytes / TC_LINE;
 }
 
 static void make_call(void *data, void *unused) {
@@ -66,6 +86,7 @@ static const struct tc_outcome *run_side(enum tc_side side, tc_thunk *run) {
   const struct tc_trial *trial = tc_worker.trial;
   bool is_watched = side == TC_NEW && tc_worker.call == trial->call;
   state->ticks = 0;
+  set_limits(side);
   thread->inline_state.fill = TC_USUAL_FILL;
   if (side == TC_OLD && (trial->remembers_fill || trial->excuses_fill))
     thread->inline_state.fill = trial->remembers_fill ? TC_FIRST_FILL : TC_SECOND_FILL;
@@ -91,14 +112,14 @@ static void count(enum tc_counter counter) {
     tc_worker.probes_run[i] |= plan->probes[i];
 }
 
-/* A function may simply need more steps than the search allows at first. */
-static void note_slow_old_side(void) {
+/* A function may simply need more than the search allows at first. */
+static void note_slow_call(void) {
   struct tc_tally *tally = tally_of_call();
-  count(TC_DROPPED_CALLS);
-  if (tc_worker.trial->is_counted &&
+  tc_worker.was_slow = true;
+  if (tc_worker.trial->is_counted && *slowness_of_call() < MOST_DOUBLINGS &&
       ++tally->hangs > SLOW_CALLS_TOLERATED + 4 * tally->counts[TC_COMPARED_CALLS]) {
     tally->hangs = 0;
-    old_tick_limit *= 4;
+    *slowness_of_call() += 2;
   }
 }
 
@@ -115,8 +136,9 @@ static bool run_call(void) {
   const struct tc_trial *trial = tc_worker.trial;
   memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
   const struct tc_outcome *old = run_side(TC_OLD, make_call);
-  if (old->ending == TC_HUNG && !trial->uses_clock) {
-    note_slow_old_side();
+  if (old->ending == TC_HUNG && trial->patience != TC_BY_THE_CLOCK) {
+    count(TC_DROPPED_CALLS);
+    note_slow_call();
     return false;
   }
   if (could_not_be_followed(old))
@@ -129,6 +151,8 @@ static bool run_call(void) {
     return false;
   }
   tc_worker.old_is_undefined |= old->undefined != NULL;
+  if (new->ending == TC_HUNG)
+    note_slow_call();
   if (trial->remembers_fill && tc_worker.call == trial->call)
     tc_remember_fill();
   bool is_about_later_call =
@@ -139,8 +163,8 @@ static bool run_call(void) {
     tc_count_inconclusive(tally_of_call(), tc_worker.walk.undecided);
   else if (tc_worker.old_is_undefined && tc_worker.has_diverged)
     count(new->undefined || tc_has_failed(new) ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
-  else
-    count(new->ending == TC_HUNG ? TC_DROPPED_CALLS : TC_COMPARED_CALLS);
+  else if (new->ending != TC_HUNG || trial->patience == TC_BY_THE_CLOCK)
+    count(TC_COMPARED_CALLS);
   return new->ending == TC_RETURNED && old->ending == TC_RETURNED &&
          !tc_worker.has_diverged &&tc_worker.walk.differences.count == 0;
 }
@@ -153,11 +177,14 @@ static bool begin_input(const struct tc_trial *trial) {
   tc_worker.old_is_undefined = tc_worker.has_diverged = false;
   tc_walk_reset(&tc_worker.walk);
   thread->inline_state.fills_arrays = true;
-  thread->journal.line_limit =
-      (trial->uses_clock ? tc_worker.apart.memory_limit : QUICK_JOURNAL_BYTES) / TC_LINE;
   thread->trace.depth = 0;
   for (int side = 0; side < TC_SIDES; side++) {
-    if (!*__twincall_plan.constructors[side] || run_side(side, construct)->ending == TC_RETURNED)
+    if (!*__twincall_plan.constructors[side])
+      continue;
+    tc_worker.trial = &(struct tc_trial){.patience = TC_BY_THE_CLOCK};
+    bool has_run = run_side(side, construct)->ending == TC_RETURNED;
+    tc_worker.trial = trial;
+    if (has_run)
       continue;
     for (size_t i = 0; trial->is_counted && i < __twincall_plan.callable_count; i++)
       tc_count_inconclusive(&tc_worker.tallies[i], "a constructor of the program cannot be run");
@@ -201,7 +228,7 @@ bool tc_execute(const struct tc_sequence *input, const struct tc_trial *trial) {
 void tc_execute_new_side(const struct tc_sequence *input) {
   struct tc_call calls[TC_MOST_CALLS];
   size_t count = tc_split_input(input, calls);
-  const struct tc_trial trial = {.uses_clock = true};
+  const struct tc_trial trial = {.patience = TC_BY_THE_CLOCK};
   tc_worker.apart.lets_faults_through = true;
   bool goes_on = begin_input(&trial);
   for (size_t i = 0; goes_on && i < count && tc_decode(input, &calls[i], &decoded); i++) {

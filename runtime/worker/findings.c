@@ -12,6 +12,7 @@ struct suspect {
   enum tc_kind kind;
   size_t call;
   bool is_ignored;
+  bool is_private;
 };
 
 static void note_project_frame(const struct tc_place *place, void *found) {
@@ -109,65 +110,83 @@ static void announce(const struct tc_sequence *input, struct tc_trial trial, boo
     tc_announce_finding(found(), input, &place, is_final);
 }
 
-/* Waiting for the clock in vain may take a quarter of the search, no more. */
-static bool hangs_by_the_clock(const struct tc_sequence *input, uint32_t key) {
-  static uint64_t wasted;
-  uint64_t start = tc_processor_time();
-  if (wasted > start / 4)
-    return false;
-  bool hangs = tc_execute(input, &(struct tc_trial){.uses_clock = true, .sought = key});
-  wasted += hangs ? 0 : tc_processor_time() - start;
-  return hangs;
-}
-
 static void set_standing(uint32_t key, enum tc_standing standing) {
   tc_walk_put(&tc_worker.walk, &tc_worker.standings, key, standing);
 }
 
+/* Some other call may show a private difference to the caller. */
+static void look_for_getter(const struct tc_sequence *witness) {
+  const struct tc_plan *plan = &__twincall_plan;
+  for (size_t i = 0; i < plan->callable_count; i++) {
+    struct tc_sequence longer = *witness;
+    if (plan->callables[i].flags & TC_HAS_STATE &&
+        tc_splice(&longer, NULL, longer.size, 0, (uint16_t[]){tc_code_for(&plan->callables[i]), 0},
+                  TC_CALL_HEADER))
+      tc_examine(&longer, TC_QUICK);
+  }
+}
+
 /* Returns whether it is now known. */
 static bool pursue(const struct tc_sequence *original, const struct suspect *suspect,
-                   bool is_replay) {
-  static struct tc_sequence input;
-  struct tc_trial trial = {.uses_clock = is_replay, .sought = suspect->key};
-  bool is_hang = suspect->kind == TC_KIND_HANG;
-  input = *original;
+                   enum tc_patience patience) {
+  struct tc_sequence input = *original;
+  struct tc_trial trial = {.patience = patience == TC_QUICK ? TC_PATIENT : patience,
+                           .sought = suspect->key};
   tc_worker.call = suspect->call;
   if (suspect->is_ignored) {
     set_standing(suspect->key, TC_IGNORED_PATH);
     return true;
   }
-  if (is_hang ? !is_replay && !hangs_by_the_clock(&input, suspect->key)
-              : depends_on_values(suspect->kind) && !survives_other_fill(&input, trial))
+  if (depends_on_values(suspect->kind) && !survives_other_fill(&input, trial))
     return false;
   set_standing(suspect->key, TC_ANNOUNCED);
-  if (is_hang) {
-    /* Smaller values would pass the step limit, and might not the clock's. */
-    tc_announce_finding(found(), &input, &(struct tc_place){0}, true);
-    return true;
-  }
-  if (!is_replay) {
+  if (!tc_worker.is_replay && patience != TC_BY_THE_CLOCK) {
     announce(&input, trial, false);
-    shrinking = trial;
+    shrinking = (struct tc_trial){.patience = patience, .sought = suspect->key};
     tc_shrink(&input, still_differs);
   }
   announce(&input, trial, true);
+  if (suspect->is_private && !tc_worker.is_replay)
+    look_for_getter(&input);
   return true;
 }
 
-void tc_examine(const struct tc_sequence *input, bool is_replay) {
-  struct tc_trial trial = {.is_counted = true, .uses_clock = is_replay};
+/* A hang is not shrunk: a smaller value might pass the limit on steps, and not the clock's. Waiting
+ * for the clock in vain may take a quarter of the search, no more. */
+static void pursue_hang(const struct tc_sequence *input, enum tc_patience patience) {
+  static uint64_t wasted;
+  const uint32_t key = tc_key_of(TC_KIND_HANG, found()->identity, false);
+  uint64_t start = tc_processor_time();
+  if (patience == TC_BY_THE_CLOCK) {
+    set_standing(key, TC_ANNOUNCED);
+    tc_announce_finding(found(), input, &(struct tc_place){0}, true);
+  } else if (patience == TC_QUICK) {
+    tc_examine(input, TC_PATIENT);
+  } else if (wasted <= start / 4) {
+    tc_examine(input, TC_BY_THE_CLOCK);
+    wasted += tc_table_get(&tc_worker.standings, key) ? 0 : tc_processor_time() - start;
+  }
+}
+
+void tc_examine(const struct tc_sequence *input, enum tc_patience patience) {
+  struct tc_trial trial = {.is_counted = true, .patience = patience};
   /* A note or an ignored path stops the input only until it is known. */
   for (bool again = true; again && tc_execute(input, &trial); trial.is_counted = false) {
+    if (found()->kind == TC_KIND_HANG) {
+      pursue_hang(input, patience);
+      return;
+    }
     struct suspect suspects[MOST_AT_ONCE];
     size_t count = tc_min(tc_worker.walk.differences.count, MOST_AT_ONCE);
     for (size_t i = 0; i < count; i++) {
       const struct tc_difference *difference = found() + i;
       suspects[i] = (struct suspect){
           tc_key_of(difference->kind, difference->identity, difference->is_private),
-          difference->kind, tc_worker.call, is_ignored(difference->path)};
+          difference->kind, tc_worker.call, is_ignored(difference->path),
+          tc_is_note(difference->is_private) && !tc_worker.old_is_undefined};
     }
     again = false;
     for (size_t i = 0; i < count; i++)
-      again |= pursue(input, &suspects[i], is_replay) && suspects[i].kind != TC_KIND_HANG;
+      again |= pursue(input, &suspects[i], patience);
   }
 }

@@ -19,6 +19,7 @@ EXPORTED size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_siz
 EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__ubsan_default_options(void);
 
+enum { ONE_PATIENT_RUN_IN = 128 };
 static const uint64_t between_reports = 500000000;
 static struct tc_sequence input;
 
@@ -58,10 +59,11 @@ static _Noreturn void replay(const char *path) {
   input.size = fread(input.bytes, 1, sizeof input.bytes, file);
   (void)fclose(file);
   tc_worker.inputs = 1;
+  tc_worker.is_replay = true;
   if (strcmp(setting("TWINCALL_WORKER_SANITIZER_REPORT", "0"), "1") == 0)
     tc_execute_new_side(&input);
   else
-    tc_examine(&input, true);
+    tc_examine(&input, TC_BY_THE_CLOCK);
   stop();
 }
 
@@ -71,7 +73,7 @@ static void read_settings(void) {
   tc_worker.timeout = strtod(setting("TWINCALL_WORKER_TIMEOUT", "5"), NULL);
   tc_worker.timeout = tc_worker.timeout > 0 ? tc_worker.timeout : 1e9;
   size_t megabytes = strtoul(setting("TWINCALL_WORKER_RSS_LIMIT_MB", "2048"), NULL, 10);
-  tc_worker.apart.memory_limit = megabytes ? megabytes << 20 : SIZE_MAX;
+  tc_worker.memory_limit = megabytes ? megabytes << 20 : SIZE_MAX / 2;
   tc_worker.is_strict = strcmp(setting("TWINCALL_WORKER_STRICT_STATE", "0"), "1") == 0;
   tc_worker.ignored_paths = setting("TWINCALL_WORKER_IGNORE", "");
 }
@@ -88,6 +90,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   tc_worker.tallies = tc_keep(plan->callable_count * sizeof *tc_worker.tallies);
   for (size_t i = 0; i < plan->callable_count; i++)
     tc_worker.tallies[i].name = plan->callables[i].name;
+  tc_worker.slowness = tc_keep(plan->callable_count);
   tc_worker.probes_run = tc_keep(plan->probe_count + 1);
   tc_open_world();
 
@@ -107,12 +110,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     stop();
   take(&input, data, size);
   tc_worker.inputs++;
-  tc_examine(&input, false);
+  tc_worker.was_slow = false;
+  tc_examine(&input, tc_worker.inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
   if (tc_coarse_now() - last_report > between_reports) {
     last_report = tc_coarse_now();
     tc_announce_progress();
   }
-  return 0;
+  return tc_worker.was_slow ? -1 : 0; /* keeps it out of the corpus */
 }
 
 static size_t give(uint8_t *data, size_t most) {

@@ -10,11 +10,16 @@ bool tc_is_note(bool is_private) {
   return tc_worker.old_is_undefined || (is_private && !is_strict);
 }
 
-/* A note and a finding at one place are two things to know. */
+/* A private difference stays until the input ends, so it is one note whichever call comes next. */
 uint32_t tc_key_of(enum tc_kind kind, uint64_t identity, bool is_private) {
-  return (uint32_t)tc_key_of_finding(tc_worker.callable->name, kind, identity) ^
+  bool is_lasting = tc_is_note(is_private) && !tc_worker.old_is_undefined;
+  return (uint32_t)tc_key_of_finding(is_lasting ? "" : tc_worker.callable->name, kind, identity) ^
          tc_is_note(is_private);
 }
+
+/* libFuzzer keeps inputs that set a new one of these, and so goes on from states that differ. */
+static uint8_t private_differences[4096]
+    __attribute__((section("__libfuzzer_extra_counters"), used));
 
 bool tc_wants_difference(struct tc_walk *walk, enum tc_kind kind, uint64_t identity,
                          bool is_private) {
@@ -25,6 +30,9 @@ bool tc_wants_difference(struct tc_walk *walk, enum tc_kind kind, uint64_t ident
   /* What follows a difference would only be its echo. Private state may yet become visible. */
   if (standing != TC_IGNORED_PATH && (!tc_is_note(is_private) || tc_worker.old_is_undefined))
     tc_worker.has_diverged = true;
+  else
+    private_differences[tc_mix_text(key, tc_worker.callable->name) % sizeof private_differences] =
+        1;
   if (!is_target)
     return false;
   return tc_worker.trial->sought ? key == tc_worker.trial->sought : standing == TC_UNSEEN;

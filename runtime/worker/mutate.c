@@ -3,7 +3,6 @@
 #include "input.h"
 
 #include "memory.h"
-#include "registry.h"
 
 #include <float.h>
 #include <math.h>
@@ -207,25 +206,21 @@ static void insert_call(struct tc_sequence *input, const struct tc_call *calls, 
   const struct tc_callable *callable = &plan->callables[below(plan->callable_count)];
   if (!(callable->flags & TC_IS_TARGET))
     callable = &plan->callables[below(plan->callable_count)];
+  if (!(callable->flags & TC_HAS_STATE))
+    input->size = at = index = 0;
   if (tc_splice(input, NULL, at, 0, (uint16_t[]){tc_code_for(callable), 0}, TC_CALL_HEADER))
     change_call(input, index, below(8));
 }
 
-/* Without variables, a sequence could show nothing that its calls do not show alone. */
-static size_t most_calls(void) {
-  static size_t most;
-  const struct tc_index *index = most ? NULL : tc_index();
-  for (size_t i = 0; index && i < index->global_count; i++)
-    if (!index->globals[i].global->side[index->globals[i].side].is_constant)
-      most = TC_MOST_CALLS;
-  if (!most)
-    most = index->thread_locals ? TC_MOST_CALLS : 1;
-  return most;
+/* A sequence of calls without state could show nothing that they do not show alone. */
+static bool stands_alone(const struct tc_call *calls, size_t count) {
+  return count > 0 && !(calls[0].callable->flags & TC_HAS_STATE);
 }
 
 /* What follows the last call means nothing, and that call may claim more bytes than there are. */
 static size_t tidy(struct tc_sequence *input, struct tc_call calls[TC_MOST_CALLS]) {
-  size_t count = tc_min(tc_split_input(input, calls), most_calls());
+  size_t count = tc_split_input(input, calls);
+  count = stands_alone(calls, count) ? 1 : count;
   input->size = count ? end_of(&calls[count - 1]) : 0;
   if (count)
     tc_splice(input, &calls[count - 1], input->size, 0, NULL, 0);
@@ -236,17 +231,17 @@ void tc_mutate(struct tc_sequence *input, unsigned seed) {
   struct tc_call calls[TC_MOST_CALLS];
   random_state = tc_mix(seed, 0);
   size_t count = tidy(input, calls);
-  if (count > 0 && one_in(most_calls() > 1 ? 8 : 16)) {
+  if (one_in(8) && (stands_alone(calls, count) || one_in(4))) {
+    input->size = 0;
+    insert_call(input, calls, 0, 0);
+  } else if (count > 1 && one_in(8)) {
     const struct tc_call *dropped = &calls[below(count)];
     tc_splice(input, NULL, dropped->start, end_of(dropped) - dropped->start, NULL, 0);
-    count = tc_split_input(input, calls);
-    if (count > 0 && one_in(2))
-      return;
-  } else if (count > 0 && (count == most_calls() || !one_in(3))) {
+  } else if (count > 0 && (stands_alone(calls, count) || count == TC_MOST_CALLS || !one_in(3))) {
     change_call(input, one_in(2) ? count - 1 : below(count), one_in(3) ? 2 + below(3) : 1);
-    return;
+  } else {
+    insert_call(input, calls, count, one_in(2) ? count : below(count + 1));
   }
-  insert_call(input, calls, count, one_in(2) ? count : below(count + 1));
 }
 
 void tc_cross(struct tc_sequence *input, const struct tc_sequence *other, unsigned seed) {
@@ -255,7 +250,8 @@ void tc_cross(struct tc_sequence *input, const struct tc_sequence *other, unsign
   random_state = tc_mix(seed, 1);
   size_t count = tidy(input, calls);
   size_t other_count = tc_split_input(other, others);
-  if (most_calls() == 1 || count == 0 || other_count == 0) {
+  if (stands_alone(calls, count) || stands_alone(others, other_count) || count == 0 ||
+      other_count == 0) {
     tc_mutate(input, seed);
     return;
   }

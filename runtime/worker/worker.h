@@ -11,10 +11,13 @@
 /* What is known about a difference with a given id. */
 enum tc_standing { TC_UNSEEN, TC_ANNOUNCED, TC_IGNORED_PATH };
 
+/* A search cannot wait seconds for each slow input, so it limits steps and memory tightly. */
+enum tc_patience { TC_QUICK, TC_PATIENT, TC_BY_THE_CLOCK };
+
 /* How to run an input. */
 struct tc_trial {
-  bool is_counted;     /* towards the totals */
-  bool uses_clock;     /* the real limits on time and memory, not the search's quick ones */
+  bool is_counted; /* towards the totals */
+  enum tc_patience patience;
   uint32_t sought;     /* the one difference to look for; 0 for any that is unseen */
   size_t call;         /* for the two below: the call that they are about */
   bool remembers_fill; /* first of two runs that show what the old side leaves uninitialised */
@@ -43,7 +46,9 @@ struct tc_worker {
 
   /* Settings. */
   double timeout;
+  size_t memory_limit;
   bool is_strict;
+  bool is_replay;
   const char *ignored_paths; /* one on each line */
   volatile sig_atomic_t is_stopping;
 
@@ -54,11 +59,13 @@ struct tc_worker {
   struct tc_side_state sides[TC_SIDES];
   bool old_is_undefined; /* from then on, any difference is a note */
   bool has_diverged;
+  bool was_slow;
   struct tc_vector earlier_lines;
   uint8_t earlier_result[TC_RESULT_BYTES];
 
   /* Totals. */
   uint64_t inputs;
+  uint8_t *slowness;        /* for each callable, how often its quick limits were doubled */
   struct tc_tally *tallies; /* one for each callable */
   uint8_t *probes_run;
   struct tc_table standings;
@@ -92,7 +99,7 @@ void tc_add_root(enum tc_side side, uintptr_t address);
 void tc_compare_leaks(void);
 
 /* findings.c: confirms, shrinks and announces what an input shows. */
-void tc_examine(const struct tc_sequence *input, bool is_replay);
+void tc_examine(const struct tc_sequence *input, enum tc_patience patience);
 struct tc_place tc_place_in_project(const struct tc_trace *trace);
 
 /* events.c */
