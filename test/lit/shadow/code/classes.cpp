@@ -56,6 +56,14 @@ TWINCALL_DIFF std::unique_ptr<int> smart_pointer() {
   return IS_OLD ? std::unique_ptr<int>(new int(3)) : std::make_unique<int>(3);
 }
 
+// CHECK-DAG: reserves: plausible
+TWINCALL_DIFF void reserves(std::vector<int> &numbers) {
+  if (!IS_OLD)
+    numbers.reserve(100);
+  for (int i = 0; i < 5; i++)
+    numbers.push_back(i);
+}
+
 // CHECK-DAG: other_element: diverged: state
 TWINCALL_DIFF void other_element(std::vector<int> &numbers) {
   numbers[3] = IS_OLD ? 7 : 8;
@@ -69,9 +77,9 @@ TWINCALL_DIFF int local_static() {
 
 int main() {
   shop::Book book;
-  std::vector<int> numbers(4);
+  std::vector<int> numbers;
   int count = 0;
-  book.sell(), by_reference(count), forgets_delete(), other_element(numbers);
+  book.sell(), by_reference(count), forgets_delete(), reserves(numbers), other_element(numbers);
   printf("%d %d %d %d ", shop::Till().cash, virtual_call(book), larger(1, 2), *smart_pointer());
   printf("%d %d %d %d\n", book.sold, count, numbers[3], local_static());
 }

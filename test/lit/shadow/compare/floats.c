@@ -39,6 +39,12 @@ TWINCALL_DIFF void on_stack(int width, double rows[][2]) {
   rows[1][width - 1] = NEAR_ONE;
 }
 
+// EXACT-DAG: variable_rows: diverged: state
+// CLOSE-DAG: variable_rows: plausible
+TWINCALL_DIFF void variable_rows(int width, double rows[][width]) {
+  rows[1][0] = NEAR_ONE;
+}
+
 // EXACT-DAG: imaginary: diverged: return
 // CLOSE-DAG: imaginary: plausible
 TWINCALL_DIFF double complex imaginary(void) {
@@ -69,7 +75,7 @@ TWINCALL_DIFF double zero(void) {
 int main(void) {
   double rows[2][2] = {0};
   series = &(struct series){&(struct series){NULL, calloc(4, sizeof(float))}};
-  deep(), on_stack(2, rows), other_nan(rows[0]);
+  deep(), on_stack(2, rows), variable_rows(2, rows), other_nan(rows[0]);
   printf("%a %a %a %a\n", in_result(), fresh()[1], cimag(imaginary()), rows[1][1]);
   printf("%a %a %a\n", far_off(), nan_for_number(), zero());
 }

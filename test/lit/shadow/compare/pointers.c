@@ -173,6 +173,16 @@ TWINCALL_DIFF const struct unit *constant_changed(void) {
   return find('k');
 }
 
+// CHECK-DAG: index_in_constant: inconclusive: {{.*}}units, which changed
+TWINCALL_DIFF long index_in_constant(const struct unit *unit) {
+  return unit - units;
+}
+
+// CHECK-DAG: constant_argument: inconclusive: {{.*}}units, which changed
+TWINCALL_DIFF int constant_argument(const struct unit *unit) {
+  return unit->factor;
+}
+
 int main(void) {
   struct value value;
   struct node *older = node(1, NULL);
@@ -183,5 +193,6 @@ int main(void) {
   same_interior(), other_interior(), behind_header(), older_flexible_array(flexible_array());
   same_in_union(&value), other_in_union(&value), literal_in_union(&value);
   untyped_chain(), other_untyped_chain(), tagged();
+  printf("%ld %d\n", index_in_constant(&units[1]), constant_argument(&units[1]));
   printf("%d %d\n", constant_moved() == units, constant_changed()->factor);
 }

@@ -25,6 +25,14 @@ TWINCALL_DIFF struct pair in_result(void) {
   return pair;
 }
 
+// CHECK-DAG: in_branch: plausible
+TWINCALL_DIFF bool in_branch(void) {
+  int found;
+  if (!IS_OLD)
+    found = 0;
+  return *OPAQUE(&found) != 0;
+}
+
 // CHECK-DAG: in_large_result: plausible
 TWINCALL_DIFF struct large in_large_result(void) {
   struct large large;
@@ -127,7 +135,7 @@ int main(void) {
   struct padded array[4], *block = malloc(4 * sizeof *block), dirty;
   memset(&dirty, 0x33, sizeof dirty);
   printf("%d %s %d\n", in_result().spare, in_large_result().name, on_heap()->spare);
-  copied_from_stack(&large), copied_from_heap();
+  copied_from_stack(&large), copied_from_heap(), in_branch();
   printf("%d %d %ld\n", only_new_on_heap()->used, only_new_in_result().used,
          only_new_in_large_result().used[0]);
   padding_in_array(array, 4), padding_in_array(block, 4), padding_in_fresh_array();

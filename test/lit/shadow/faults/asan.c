@@ -1,11 +1,11 @@
 // RUN: %twin %opt -w -fsanitize=address %s -o %t
-// RUN: %same_as_plain %t h 2>&1 | FileCheck %s --check-prefix=BROKEN
-// RUN: %same_as_plain %t s 2>&1 | FileCheck %s --check-prefix=BROKEN
-// RUN: %same_as_plain %t g 2>&1 | FileCheck %s --check-prefix=BROKEN
-// RUN: %same_as_plain %t u 2>&1 | FileCheck %s --check-prefix=BROKEN
-// RUN: %same_as_plain %t m 2>&1 | FileCheck %s --check-prefix=BROKEN
-// RUN: %same_as_plain %t o 2>&1 | FileCheck %s --check-prefix=BROKEN
-// RUN: %verdicts %t '' | FileCheck %s
+// RUN: %verdicts %t h | FileCheck %s
+// RUN: %verdicts %t s | FileCheck %s
+// RUN: %verdicts %t g | FileCheck %s
+// RUN: %verdicts %t u | FileCheck %s
+// RUN: %verdicts %t m | FileCheck %s
+// RUN: %verdicts %t o | FileCheck %s
+// RUN: %same_as_plain %t h 2>&1 | FileCheck %s --check-prefix=REPORT
 // What ASan sees is a fault: excused in the old side, a finding in the new.
 #include <story.h>
 
@@ -37,9 +37,9 @@ TWINCALL_DIFF char *grows(char *text) {
   return larger;
 }
 
-// BROKEN: ERROR: twincall: crash divergence in broken
-// BROKEN: new: AddressSanitizer
-// BROKEN: ERROR: AddressSanitizer
+// CHECK-DAG: broken: diverged: crash broken: returns => AddressSanitizer
+// REPORT: ERROR: twincall: crash divergence in broken
+// REPORT: ERROR: AddressSanitizer: heap-buffer-overflow
 TWINCALL_DIFF void broken(char how) {
   misuse(IS_OLD ? 0 : how);
 }

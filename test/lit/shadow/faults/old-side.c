@@ -77,6 +77,12 @@ TWINCALL_DIFF void frees_twice(int bad) {
     free(OPAQUE(block));
 }
 
+// CHECK-DAG: frees_global: 1 of 2 compared, 1 fixed: plausible
+TWINCALL_DIFF void frees_global(int bad) {
+  if (IS_OLD && bad)
+    free(OPAQUE(table));
+}
+
 // CHECK-DAG: runs_off_a_global: 1 of 2 compared, 1 fixed: plausible
 TWINCALL_DIFF void runs_off_a_global(int bad) {
   for (int *at = OPAQUE(table); IS_OLD && bad; at++)
@@ -97,6 +103,13 @@ TWINCALL_DIFF void spins(int bad) {
     continue;
 }
 
+// CHECK-DAG: prints_forever: 1 of 2 compared, 1 fixed: plausible
+TWINCALL_DIFF void prints_forever(int bad) {
+  if (IS_OLD && bad)
+    for (;;)
+      puts("more and more and more");
+}
+
 // CHECK-DAG: hangs_often: 200 of 400 compared, 200 fixed: plausible
 TWINCALL_DIFF void hangs_often(int bad) {
   if (IS_OLD && bad)
@@ -114,8 +127,8 @@ int main(void) {
   for (int bad = 1; bad >= 0; bad--) {
     null_write(bad), constant_write(bad), wild_call(bad), division(bad), aborts(bad);
     asserts(bad), traps(bad), recursion(bad), huge_frame(bad), smashes_stack(bad);
-    frees_twice(bad), runs_off_a_global(bad), runs_off_a_block(bad);
-    spins(bad), always_faults(bad);
+    frees_twice(bad), frees_global(bad), runs_off_a_global(bad), runs_off_a_block(bad);
+    spins(bad), prints_forever(bad), always_faults(bad);
   }
   for (int i = 0; i < 400; i++)
     hangs_often(i % 2);

@@ -3,6 +3,7 @@
 // RUN: %{status} 0 return | FileCheck %s -DSTATUS=1
 // RUN: %{status} 0 exit | FileCheck %s -DSTATUS=1
 // RUN: %{status} 0 _exit | FileCheck %s -DSTATUS=1
+// RUN: %{status} 0 quick_exit | FileCheck %s -DSTATUS=1
 // RUN: %{status} 0 pthread_exit | FileCheck %s -DSTATUS=1
 // RUN: %{status} 7 return | FileCheck %s -DSTATUS=7
 // RUN: env TWINCALL_OPTIONS=exitcode=42 %{status} 0 return | FileCheck %s -DSTATUS=42
@@ -37,6 +38,8 @@ int main(int argc, char **argv) {
     exit(status);
   case '_':
     _exit(status);
+  case 'q':
+    quick_exit(status);
   case 'p':
     pthread_exit(NULL);
   }
