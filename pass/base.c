@@ -273,6 +273,23 @@ static size_t count_shared(const struct base_file *file, const struct unit *unit
   return shared;
 }
 
+/* A base that was reused for the new revision holds both, and this file would match itself. */
+static void warn_if_recorded_twice(const struct base *base, const struct base_file *match,
+                                   const struct unit *new_unit) {
+  FOR_EACH (struct base_file *, other, base->files) {
+    if (strcmp(match->path, base->self.path) == 0 && strcmp(other->path, match->path) != 0 &&
+        common_suffix(other->path, match->path) > 0 && match->symbols->len > 0 &&
+        count_shared(other, new_unit) == count_shared(match, new_unit) &&
+        !unit_definition(new_unit, "main")) {
+      ir_diagnose(base->host, NULL, LLVMDSWarning,
+                  "the base holds both this very file and %s, which defines the same; if that is "
+                  "the old revision, record it alone into an empty folder",
+                  other->path);
+      return;
+    }
+  }
+}
+
 struct base_file *base_match(struct base *base, const struct unit *new_unit) {
   struct base_file *best = NULL;
   FOR_EACH (struct base_file *, file, base->files) {
@@ -285,6 +302,7 @@ struct base_file *base_match(struct base *base, const struct unit *new_unit) {
   }
   if (!best)
     return NULL;
+  warn_if_recorded_twice(base, best, new_unit);
   size_t suffix = common_suffix(best->path, base->self.path);
   base->old_root = g_strndup(best->path, strlen(best->path) - suffix);
   base->new_root = g_strndup(base->self.path, strlen(base->self.path) - suffix);

@@ -124,12 +124,11 @@ static void bind_old_variable(struct twin *twin, struct symbol *old) {
     if (definition == old)
       check_shared_variable(twin, old, new);
     bridge_replace_uses(old->value, new->plain);
-  } else if (!definition && !base_definer(twin->base, old->name, false)) {
+  } else if ((!definition && !base_definer(twin->base, old->name, false)) ||
+             (is_linked && !old->is_local && unit_find(twin->new_unit, old->name))) {
     bridge_replace_uses(old->value, outside_declaration(twin, old));
   } else if (!is_linked) {
     import_variable(twin, old);
-  } else if (!old->is_local && unit_find(twin->new_unit, old->name)) {
-    bridge_replace_uses(old->value, outside_declaration(twin, old));
   } else {
     add_caveat(twin, old, TC_STOPS_CALL, "which the new revision of this file lacks");
     if (!old->is_wanted)

@@ -128,9 +128,9 @@ static bool is_harmless_assembly(LLVMValueRef assembly) {
   size_t length;
   LLVMGetInlineAsmAsmString(assembly, &text_length);
   const char *constraints = LLVMGetInlineAsmConstraintString(assembly, &length);
-  return text_length == 0 ||
-         (!LLVMGetInlineAsmHasSideEffects(assembly) && !g_strstr_len(constraints, length, "=*") &&
-          !g_strstr_len(constraints, length, "~{memory}"));
+  return text_length == 0 || (!LLVMGetInlineAsmHasSideEffects(assembly) &&
+                              !memmem(constraints, length, "=*", strlen("=*")) &&
+                              !memmem(constraints, length, "~{memory}", strlen("~{memory}")));
 }
 
 void route_calls(struct twin *twin, struct symbol *clone) {

@@ -195,13 +195,6 @@ void *tc_arena_take(struct tc_arena *arena, size_t size) {
   return (char *)arena->newest + arena->used - size;
 }
 
-bool tc_arena_holds(const struct tc_arena *arena, uintptr_t address) {
-  for (const struct tc_chunk *chunk = arena->newest; chunk; chunk = chunk->older)
-    if (address - (uintptr_t)chunk < chunk->size)
-      return true;
-  return false;
-}
-
 static void free_chunks(struct tc_chunk *chunk) {
   while (chunk) {
     struct tc_chunk *older = chunk->older;

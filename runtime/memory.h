@@ -82,7 +82,7 @@ struct tc_arena {
 };
 
 void *tc_arena_take(struct tc_arena *arena, size_t size);
-bool tc_arena_holds(const struct tc_arena *arena, uintptr_t address);
+
 void tc_arena_reset(struct tc_arena *arena);
 void tc_arena_free(struct tc_arena *arena);
 

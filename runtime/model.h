@@ -98,6 +98,13 @@ bool tc_runs_apart(void);
 void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects *new_effects,
                               tc_effect_sink *sink, void *context);
 
+/* Whether this is in a side's own result of localtime or its like, which counts by its value. */
+bool tc_is_libc_result(uintptr_t address);
+
+/* `earlier` is the old side's record of the same input with another fill, and its scratch memory is
+ * still there. Output bytes that moved with the fill no longer count. Either may be NULL. */
+void tc_effects_excuse_fill(struct tc_effects *old_effects, const struct tc_effects *earlier);
+
 /* The call is over, compared or not: leave libc as the live run left it, release what replays
  * opened. The program's memory already holds the live run's writes. Must not give up. */
 void tc_effects_finish(struct tc_effects *effects);

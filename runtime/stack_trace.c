@@ -109,6 +109,11 @@ static const char *next_place(const char *answer, struct tc_place *place) {
   return end + 1;
 }
 
+/* libc's debug information takes longer to read than all else, and says nothing about a patch. */
+static bool is_worth_asking(const struct link_map *object) {
+  return object && object != object_of(gnu_get_libc_version());
+}
+
 /* The program's frames inside the call lie between two runs of the runtime's. */
 static int select_frames(const struct tc_trace *trace, bool within_call, int *end) {
   const struct link_map *runtime = object_of(tc_trace_capture);
@@ -137,8 +142,10 @@ static void visit_frame(const struct session *session, const char **answer, cons
   struct tc_place unknown = {.function = "??"};
   struct tc_text text = tc_text_in(unknown.file, sizeof unknown.file);
   tc_print(&text, "(%s+%#lx)", path_of(session, object), (uintptr_t)address - object->l_addr);
-  if (!**answer)
+  if (!**answer || !is_worth_asking(object)) {
     visit(&unknown, context);
+    return;
+  }
   struct tc_place place = unknown;
   for (const char *rest; (rest = next_place(*answer, &place)); *answer = rest, place = unknown)
     if (strncmp(place.function, "twincall.", strlen("twincall.")) != 0)
@@ -159,7 +166,7 @@ void tc_trace_resolve(const struct tc_trace *trace, enum tc_frames frames, tc_fr
   for (int i = first; i < end; i++) {
     const struct link_map *object = object_of(trace->frames[i]);
     /* A return address belongs to the call before it; the place of a fault to itself. */
-    if (object)
+    if (is_worth_asking(object))
       tc_print(&query, "\"%s\" %#lx\n", path_of(session, object),
                (uintptr_t)trace->frames[i] - object->l_addr - (trace->frames[i] != trace->fault));
   }

@@ -114,15 +114,9 @@ static struct tc_region region_of(struct tc_world *world, enum tc_side side, uin
   if (tc_view_is_dead_stack(work, address))
     return (struct tc_region){.kind = TC_DEAD, .start = address};
   const struct tc_placed_global *placed = thorough ? tc_global_around(address) : NULL;
-  if (placed) {
-    const struct tc_global *global = placed->global;
-    bool is_shared = placed->side == TC_NEW && tc_old_revision_has(global);
-    return (struct tc_region){.kind = is_shared ? TC_NAMED : TC_PRIVATE,
-                              .start = placed->address,
-                              .size = global->side[placed->side].size,
-                              .name = global->name,
-                              .identity = placed->address};
-  }
+  if (placed)
+    return tc_region_of_global(placed,
+                               placed->side == TC_NEW && tc_old_revision_has(placed->global));
   bool is_literal = thorough && address >= LOWEST_ADDRESS && tc_is_read_only((void *)address);
   return (struct tc_region){.kind = is_literal ? TC_PRIVATE : TC_ELSEWHERE, .start = address};
 }

@@ -161,6 +161,18 @@ static size_t extent_of_constants(const uintptr_t value[TC_SIDES],
   return is_usable(type) && !is_char(type) ? type->size : 0;
 }
 
+/* C++'s tables for a class stand for that class, whichever revision has them. */
+struct tc_region tc_region_of_global(const struct tc_placed_global *placed, bool is_in_both) {
+  const struct tc_global *global = placed->global;
+  bool is_class = strncmp(global->symbol, "_ZT", strlen("_ZT")) == 0;
+  return (struct tc_region){.kind = is_in_both || is_class ? TC_NAMED : TC_PRIVATE,
+                            .start = placed->address,
+                            .size = global->side[placed->side].size,
+                            .name = is_class ? global->symbol : global->name,
+                            .identity =
+                                is_class ? tc_mix_text(0, global->symbol) : (uintptr_t)global};
+}
+
 static bool is_block(enum tc_region_kind kind) {
   return kind == TC_FRESH || kind == TC_OUTLIVED;
 }

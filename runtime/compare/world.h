@@ -30,6 +30,9 @@ struct tc_region {
   uint64_t identity; /* equal on both sides for the same variable */
 };
 
+struct tc_placed_global;
+struct tc_region tc_region_of_global(const struct tc_placed_global *placed, bool is_in_both);
+
 struct tc_world {
   /* At most TC_LINE bytes of one object. Bytes that cannot be read are unknown. */
   void (*read)(struct tc_world *world, enum tc_side side, uintptr_t address, size_t size,

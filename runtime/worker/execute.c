@@ -97,6 +97,8 @@ static const struct tc_outcome *run_side(enum tc_side side, tc_thunk *run) {
   tc_replay(thread,
             &(struct tc_replay){side, run, state, trial->excuses_fill ? TC_STACK_SHIFT : 0});
   state->effects = thread->effects;
+  tc_worker.has_had_effects[tc_worker.callable - __twincall_plan.callables] |=
+      state->effects != NULL;
   thread->effects = NULL;
   state->outcome = thread->outcome[TC_OLD];
   return &state->outcome;
@@ -206,7 +208,9 @@ static void end_input(void) {
     tc_worker.apart.held_bytes[side] = 0;
   }
   tc_finish(thread);
-  if (thread->scratch.total)
+  if (!tc_worker.trial->remembers_fill) /* else the next trial needs the old side's record */
+    tc_worker.earlier_effects = NULL;
+  if (thread->scratch.total && !tc_worker.earlier_effects)
     tc_arena_reset(&thread->scratch);
   thread->phase = TC_OUTSIDE;
 }

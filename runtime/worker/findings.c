@@ -82,7 +82,8 @@ static bool survives_other_fill(const struct tc_sequence *input, struct tc_trial
 }
 
 static bool depends_on_values(enum tc_kind kind) {
-  return kind == TC_KIND_RETURN || kind == TC_KIND_STATE || kind == TC_KIND_EXIT;
+  return kind == TC_KIND_RETURN || kind == TC_KIND_STATE || kind == TC_KIND_EXIT ||
+         kind == TC_KIND_OUTPUT;
 }
 
 static bool still_differs(const struct tc_sequence *input) {
@@ -105,7 +106,8 @@ static struct tc_place place_of(const struct tc_sequence *input, struct tc_trial
 static void announce(const struct tc_sequence *input, struct tc_trial trial, bool is_final) {
   if (!tc_execute(input, &trial))
     return;
-  struct tc_place place = is_final ? place_of(input, trial) : (struct tc_place){0};
+  /* Symbolizing is slow, and the driver takes the place from its replay. */
+  struct tc_place place = tc_worker.is_replay ? place_of(input, trial) : (struct tc_place){0};
   if (tc_worker.walk.differences.count > 0)
     tc_announce_finding(found(), input, &place, is_final);
 }

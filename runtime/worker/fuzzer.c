@@ -90,6 +90,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   tc_worker.tallies = tc_keep(plan->callable_count * sizeof *tc_worker.tallies);
   for (size_t i = 0; i < plan->callable_count; i++)
     tc_worker.tallies[i].name = plan->callables[i].name;
+  tc_worker.has_had_effects = tc_keep(plan->callable_count);
   tc_worker.slowness = tc_keep(plan->callable_count);
   tc_worker.probes_run = tc_keep(plan->probe_count + 1);
   tc_open_world();

@@ -109,6 +109,8 @@ void tc_judge_call(void) {
   if (!tc_compare_endings(walk, outcome, tc_worker.callable->name,
                           has_fault ? function_of_fault() : 0))
     return;
+  if (tc_worker.trial->excuses_fill)
+    tc_effects_excuse_fill(sides[TC_OLD].effects, tc_worker.earlier_effects);
   if (sides[TC_OLD].effects || sides[TC_NEW].effects)
     tc_effects_compare_apart(sides[TC_OLD].effects, sides[TC_NEW].effects, tc_note_effect, walk);
   if (ending == TC_EXITED)

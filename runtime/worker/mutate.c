@@ -4,6 +4,7 @@
 
 #include "memory.h"
 
+#include "worker.h"
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -187,6 +188,11 @@ static void change_call(struct tc_sequence *input, size_t index, size_t changes)
     change_field(input, &calls[index]);
 }
 
+static bool has_state(const struct tc_callable *callable) {
+  return callable->flags & TC_HAS_STATE ||
+         tc_worker.has_had_effects[callable - __twincall_plan.callables];
+}
+
 static size_t end_of(const struct tc_call *call) {
   return call->start + TC_CALL_HEADER + call->size;
 }
@@ -206,7 +212,7 @@ static void insert_call(struct tc_sequence *input, const struct tc_call *calls, 
   const struct tc_callable *callable = &plan->callables[below(plan->callable_count)];
   if (!(callable->flags & TC_IS_TARGET))
     callable = &plan->callables[below(plan->callable_count)];
-  if (!(callable->flags & TC_HAS_STATE))
+  if (!has_state(callable))
     input->size = at = index = 0;
   if (tc_splice(input, NULL, at, 0, (uint16_t[]){tc_code_for(callable), 0}, TC_CALL_HEADER))
     change_call(input, index, below(8));
@@ -214,7 +220,7 @@ static void insert_call(struct tc_sequence *input, const struct tc_call *calls, 
 
 /* A sequence of calls without state could show nothing that they do not show alone. */
 static bool stands_alone(const struct tc_call *calls, size_t count) {
-  return count > 0 && !(calls[0].callable->flags & TC_HAS_STATE);
+  return count > 0 && !has_state(calls[0].callable);
 }
 
 /* What follows the last call means nothing, and that call may claim more bytes than there are. */

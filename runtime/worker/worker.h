@@ -54,6 +54,8 @@ struct tc_worker {
 
   /* The input that is running. */
   const struct tc_trial *trial;
+
+  const struct tc_effects *earlier_effects;
   const struct tc_callable *callable;
   size_t call;
   struct tc_side_state sides[TC_SIDES];
@@ -65,6 +67,7 @@ struct tc_worker {
 
   /* Totals. */
   uint64_t inputs;
+  bool *has_had_effects;    /* for each callable: libc holds state for it */
   uint8_t *slowness;        /* for each callable, how often its quick limits were doubled */
   struct tc_tally *tallies; /* one for each callable */
   uint8_t *probes_run;

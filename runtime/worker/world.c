@@ -87,11 +87,7 @@ static struct tc_region region_of(struct tc_world *world, enum tc_side side, uin
   if (placed && placed->side != side)
     return elsewhere;
   if (placed)
-    return (struct tc_region){.kind = is_same_in_both(placed->global) ? TC_NAMED : TC_PRIVATE,
-                              .start = placed->address,
-                              .size = placed->global->side[placed->side].size,
-                              .name = placed->global->name,
-                              .identity = (uintptr_t)placed->global};
+    return tc_region_of_global(placed, is_same_in_both(placed->global));
   for (const struct tc_entry *entry = tc_index()->thread_locals; entry; entry = entry->next) {
     const struct tc_global *global = entry->record;
     uintptr_t start = (uintptr_t)tc_address_of(global, side);
@@ -99,9 +95,8 @@ static struct tc_region region_of(struct tc_world *world, enum tc_side side, uin
       return (struct tc_region){TC_NAMED, start,        global->side[side].size,
                                 0,        global->name, (uintptr_t)global};
   }
-  /* The libc models keep each side's result buffers, such as ctime's, in scratch memory. */
-  bool is_literal = thorough && (tc_arena_holds(&tc_worker.thread->scratch, address) ||
-                                 tc_is_read_only((void *)address));
+  /* The libc models keep each side's result buffers, such as ctime's, apart. */
+  bool is_literal = thorough && (tc_is_libc_result(address) || tc_is_read_only((void *)address));
   return is_literal ? (struct tc_region){.kind = TC_PRIVATE, .start = address} : elsewhere;
 }
 
@@ -119,6 +114,7 @@ void tc_open_world(void) {
 
 void tc_remember_fill(void) {
   const struct tc_journal *journal = &tc_worker.thread->journal;
+  tc_worker.earlier_effects = tc_worker.sides[TC_OLD].effects;
   tc_worker.earlier_lines.count = 0;
   for (size_t i = 0; i < journal->lines.count; i++) {
     struct remembered_line *line =
