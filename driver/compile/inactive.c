@@ -3,6 +3,7 @@
 #include "compile/compiler.h"
 #include "report/remarks.h"
 #include "revisions/diff.h"
+#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
 
@@ -35,7 +36,8 @@ static GArray *find_suspects(const Subject *subject) {
   GArray *suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
   const Branch *previous = NULL;
   FOR_EACH (const Hunk *, hunk, subject->hunks) {
-    if (!revision_has(subject->revisions[OLD], hunk->path)) /* nothing to compare it with */
+    /* A new file has nothing to be compared with, and nobody calls a test. */
+    if (!revision_has(subject->revisions[OLD], hunk->path) || is_auxiliary(hunk->path))
       continue;
     const Outline *outline = revision_outline(subject->revisions[NEW], hunk->path);
     for (guint i = 0; i < MAX(hunk->lines[NEW]->len, 1); i++) {

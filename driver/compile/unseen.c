@@ -50,7 +50,17 @@ static void find_skipped_files(Subject *subject) {
   }
 }
 
+static void note_build_scripts(Subject *subject) {
+  FOR_EACH (const char *, path, subject->revisions[NEW]->files)
+    if (is_build_script(path) && revision_has(subject->revisions[OLD], path) &&
+        revisions_differ(subject->revisions, path))
+      note_add(subject->notes, "skipped",
+               "%s changed, but only --build gives each side its own flags", path);
+}
+
 bool find_unseen_changes(Subject *subject, GError **error) {
+  if (!subject->options->build_command)
+    note_build_scripts(subject);
   find_skipped_files(subject);
   find_unseen_macros(subject);
   return find_inactive_changes(subject, error);

@@ -163,6 +163,9 @@ static void print_verdict(const json_t *report) {
                    inputs, plural(inputs));
   else if (json_array_size(json_object_get(report, "changed")) > 0)
     terminal_print(STYLE_PLAIN, ": no target reaches the code that changed\n");
+  else if (json_find(notes, "kind", "inactive") || json_find(notes, "kind", "skipped") ||
+           json_find(notes, "kind", "unreached"))
+    terminal_print(STYLE_PLAIN, ": no code changed in what was compiled; see the notes\n");
   else if (json_find(notes, "kind", "added") || json_find(notes, "kind", "removed"))
     terminal_print(STYLE_PLAIN, ": no code changed, apart from what was added or removed\n");
   else

@@ -1,6 +1,7 @@
 #include "revisions/diff.h"
 
 #include "revisions/git.h"
+#include "sources/kinds.h"
 #include "support/strings.h"
 
 #include <stdlib.h>
@@ -37,11 +38,11 @@ static Hunk *hunk_new(const char *path, const char *header) {
   return hunk;
 }
 
-static bool changes_code(Revision *const revisions[], const Hunk *hunk) {
+static bool changes_code(Revision *const revisions[], const char *const paths[], const Hunk *hunk) {
   const Token *tokens[SIDE_COUNT];
   unsigned counts[SIDE_COUNT];
   for (Side side = OLD; side < SIDE_COUNT; side++)
-    tokens[side] = outline_tokens_on(revision_outline(revisions[side], hunk->path),
+    tokens[side] = outline_tokens_on(revision_outline(revisions[side], paths[side]),
                                      hunk->first_line[side], hunk->lines[side]->len, &counts[side]);
   if (counts[OLD] != counts[NEW])
     return true;
@@ -55,10 +56,41 @@ static char *path_or_nothing(Revision *revision, const char *path) {
   return revision_has(revision, path) ? revision_path(revision, path) : g_strdup("/dev/null");
 }
 
+static unsigned shared_names(const Outline *a, const Outline *b) {
+  g_autoptr(GPtrArray) names = string_set_sorted(a->declarations);
+  unsigned count = 0;
+  FOR_EACH (const char *, name, names)
+    count += g_hash_table_contains(b->declarations, name);
+  return count;
+}
+
+/* A new file is held against the deleted one of its kind that has most of its names, if any. */
+static const char *former_path(Revision *const revisions[], const char *path) {
+  const char *former = path;
+  if (revision_has(revisions[OLD], path) || !(is_source(path) || is_header(path)))
+    return former;
+  unsigned most_shared = 0;
+  FOR_EACH (const char *, other, revisions[OLD]->files) {
+    if (!(is_source(path) ? is_source(other) : is_header(other)) ||
+        revision_has(revisions[NEW], other))
+      continue;
+    unsigned shared = shared_names(revision_outline(revisions[NEW], path),
+                                   revision_outline(revisions[OLD], other));
+    if (shared > most_shared) {
+      most_shared = shared;
+      former = other;
+    }
+  }
+  return former;
+}
+
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
                GError **error) {
-  g_autofree char *old_path = path_or_nothing(revisions[OLD], path);
-  g_autofree char *new_path = path_or_nothing(revisions[NEW], path);
+  if (!revision_has(revisions[NEW], path)) /* it has no line to point at */
+    return true;
+  const char *former = former_path(revisions, path);
+  g_autofree char *old_path = path_or_nothing(revisions[OLD], former);
+  g_autofree char *new_path = revision_path(revisions[NEW], path);
   g_autoptr(GString) diff = git_diff_files(old_path, new_path, error);
   if (!diff)
     return false;
@@ -74,7 +106,7 @@ bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArra
     }
   }
   for (guint i = hunks->len; i-- > first;)
-    if (!changes_code(revisions, hunks->pdata[i]))
+    if (!changes_code(revisions, WORDS(former, path), hunks->pdata[i]))
       g_ptr_array_remove_index(hunks, i);
   return true;
 }

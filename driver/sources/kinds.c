@@ -26,6 +26,11 @@ bool is_template(const char *path) {
   return ends_with_any(path, WORDS(".h.in", ".c.in", ".h.cmake", ".y", ".l", ".re", ".rl"));
 }
 
+bool is_build_script(const char *path) {
+  return ends_with_any(path, WORDS("Makefile", "makefile", "Makefile.am", ".mk", "CMakeLists.txt",
+                                   "configure.ac", "meson.build"));
+}
+
 static bool matches(const char *pattern, GRegex **compiled, const char *path) {
   if (!*compiled)
     *compiled = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);

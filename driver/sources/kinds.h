@@ -17,6 +17,9 @@ bool is_other_language(const char *path);
 /* What a build turns into C, such as a grammar or a config.h.in. */
 bool is_template(const char *path);
 
+/* A Makefile or the like, which may set flags. */
+bool is_build_script(const char *path);
+
 /* A test, example, benchmark or fuzzer, by its name or by that of a folder above it. */
 bool is_auxiliary(const char *path);
 
