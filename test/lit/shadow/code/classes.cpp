@@ -34,6 +34,15 @@ TWINCALL_DIFF int virtual_call(const shop::Item &item) {
   return item.price();
 }
 
+struct Pen : shop::Item {};
+struct Ink : shop::Item {};
+// CHECK-DAG: other_class: diverged: return
+TWINCALL_DIFF shop::Item *other_class() {
+  if (IS_OLD)
+    return new Pen;
+  return new Ink;
+}
+
 // CHECK-DAG: larger<int>: diverged: return result: 2 => 1
 template <typename T> TWINCALL_DIFF T larger(T a, T b) {
   return IS_OLD == (a > b) ? a : b;
@@ -79,6 +88,7 @@ int main() {
   shop::Book book;
   std::vector<int> numbers;
   int count = 0;
+  delete other_class();
   book.sell(), by_reference(count), forgets_delete(), reserves(numbers), other_element(numbers);
   printf("%d %d %d %d ", shop::Till().cash, virtual_call(book), larger(1, 2), *smart_pointer());
   printf("%d %d %d %d\n", book.sold, count, numbers[3], local_static());

@@ -1,4 +1,4 @@
-// RUN: %twin %opt %s -o %t
+// RUN: %twin -O2 %s -o %t
 // RUN: %verdicts %t | FileCheck %s
 // Depth is no limit: a million nodes are compared, and one cause makes one finding.
 #include <story.h>

@@ -103,6 +103,13 @@ TWINCALL_DIFF void spins(int bad) {
     continue;
 }
 
+// CHECK-DAG: allocates_forever: 1 of 2 compared, 1 fixed: plausible
+TWINCALL_DIFF void allocates_forever(int bad) {
+  if (IS_OLD && bad)
+    for (;;)
+      (void)OPAQUE(malloc(100000));
+}
+
 // CHECK-DAG: prints_forever: 1 of 2 compared, 1 fixed: plausible
 TWINCALL_DIFF void prints_forever(int bad) {
   if (IS_OLD && bad)
@@ -128,7 +135,7 @@ int main(void) {
     null_write(bad), constant_write(bad), wild_call(bad), division(bad), aborts(bad);
     asserts(bad), traps(bad), recursion(bad), huge_frame(bad), smashes_stack(bad);
     frees_twice(bad), frees_global(bad), runs_off_a_global(bad), runs_off_a_block(bad);
-    spins(bad), prints_forever(bad), always_faults(bad);
+    spins(bad), allocates_forever(bad), prints_forever(bad), always_faults(bad);
   }
   for (int i = 0; i < 400; i++)
     hangs_often(i % 2);

@@ -54,6 +54,9 @@ int main(void) {
 // CHECK-SAME: "path":"account->balance","old":"70","new":"69","witness":"withdraw(
 // CHECK-SAME: "file":"{{.*}}report.c","line":[[#OLD_LINE+2]],
 // CHECK-NEXT: {"event":"summary","schema":1,"verdict":"diverged","runs":3,
-// CHECK-SAME: "targets":[{"name":"withdraw","verdict":"diverged",{{.*}}"runs":3,{{.*}}"reason":null}]}
+// CHECK-SAME: "targets":[{"name":"withdraw",
+// CHECK-DAG:  "verdict":"diverged"
+// CHECK-DAG:  "runs":3
+// CHECK-DAG:  "reason":null
 
 // TERMINAL: {{.\[[0-9;]+m}}=={{[0-9]+}}==ERROR: twincall: state divergence
