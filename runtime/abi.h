@@ -28,6 +28,8 @@ struct tc_slot {
   uintptr_t to_marks;
 };
 
+enum { TC_USUAL_FILL = 0xaa };
+
 struct tc_inline_state {
   int64_t steps;        /* the old side counts it down and calls __twincall_tick below zero */
   uint8_t fill;         /* what uninitialised locals hold */

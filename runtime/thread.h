@@ -169,7 +169,7 @@ void tc_abandon(struct tc_thread *thread);  /* the live run goes on alone; `reas
 void tc_finish(struct tc_thread *thread);
 
 /* replay.c */
-enum { TC_USUAL_FILL = 0xaa, TC_FIRST_FILL = 0xff, TC_SECOND_FILL = 0, TC_STACK_SHIFT = 0x11110 };
+enum { TC_FIRST_FILL = 0xff, TC_SECOND_FILL = 0, TC_STACK_SHIFT = 0x11110 };
 
 struct tc_replay {
   enum tc_side side;

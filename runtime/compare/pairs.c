@@ -31,10 +31,6 @@ static bool is_usable(const struct tc_type *type) {
   return type && type->kind != TC_OPAQUE && type->kind != TC_FUNCTION && type->size > 0;
 }
 
-static bool is_char(const struct tc_type *type) {
-  return type && type->kind == TC_CHAR;
-}
-
 static void queue(struct tc_walk *walk, struct task task) {
   *(struct task *)tc_walk_push(walk, &walk->tasks, sizeof task) = task;
 }
@@ -55,11 +51,11 @@ static uint32_t pair_up(struct tc_walk *walk, const struct tc_region block[TC_SI
   return walk->pairs.count;
 }
 
-static bool is_covered(const struct tc_pair *pair, size_t offset) {
+bool tc_is_covered(const struct tc_pair *pair, size_t offset) {
   return pair->covered[offset / 8] >> offset % 8 & 1;
 }
 
-static void cover(struct tc_pair *pair, size_t offset, size_t size) {
+void tc_cover(struct tc_pair *pair, size_t offset, size_t size) {
   for (size_t end = tc_min(offset + size, pair->size); offset < end; offset++)
     pair->covered[offset / 8] |= 1 << offset % 8;
 }
@@ -86,9 +82,13 @@ static bool agree_across_split(struct tc_walk *walk, const uintptr_t value[TC_SI
                                const struct tc_type *const type[TC_SIDES],
                                const struct tc_path *path) {
   enum tc_side own = value[TC_OLD] == block[TC_OLD].start ? TC_OLD : TC_NEW;
+  uint32_t larger = tc_table_get(&walk->paired[!own], block[!own].start);
   if (value[own] != block[own].start || !is_usable(type[TC_OLD]) || !is_usable(type[TC_NEW]) ||
       block[own].size >= block[!own].size || tc_table_get(&walk->paired[own], block[own].start) ||
-      !tc_table_get(&walk->paired[!own], block[!own].start))
+      !larger)
+    return false;
+  /* Where both sides have those bytes in that block, one of them has lost an alias. */
+  if (value[!own] - block[!own].start < pair_at(walk, larger - 1)->size)
     return false;
   for (int side = 0; side < TC_SIDES; side++)
     tc_walk_put(walk, &walk->split[side], block[side].start, 1);
@@ -139,8 +139,8 @@ static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
   size_t room =
       type[TC_OLD]->size == type[TC_NEW]->size ? pair->size - offset : block[TC_NEW].size - offset;
   size_t last = tc_min(offset + type[TC_NEW]->size, pair->size) - 1;
-  if (!is_covered(pair, offset) || !is_covered(pair, last)) {
-    cover(pair, offset, type[TC_NEW]->size);
+  if (!tc_is_covered(pair, offset) || !tc_is_covered(pair, last)) {
+    tc_cover(pair, offset, type[TC_NEW]->size);
     queue(walk, (struct task){position,
                               {block[TC_OLD].start + offset, block[TC_NEW].start + offset},
                               {type[TC_OLD], type[TC_NEW]},
@@ -156,9 +156,9 @@ static size_t extent_of_constants(const uintptr_t value[TC_SIDES],
                                   const struct tc_type *type) {
   bool at_start = value[TC_OLD] == region[TC_OLD].start && value[TC_NEW] == region[TC_NEW].start;
   bool is_whole = at_start && region[TC_OLD].size == region[TC_NEW].size && region[TC_NEW].size;
-  if (is_whole && (!is_usable(type) || (type->kind != TC_STRUCT && !is_char(type))))
+  if (is_whole && (!is_usable(type) || (type->kind != TC_STRUCT && !tc_is_char(type))))
     return region[TC_NEW].size;
-  return is_usable(type) && !is_char(type) ? type->size : 0;
+  return is_usable(type) && !tc_is_char(type) ? type->size : 0;
 }
 
 /* C++'s tables for a class stand for that class, whichever revision has them. */
@@ -245,8 +245,7 @@ void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct t
                     path);
 }
 
-/* With its terminator, or all of the room if it has none. */
-static size_t length_of_string(struct tc_walk *walk, uintptr_t address, size_t room) {
+size_t tc_length_of_string(struct tc_walk *walk, uintptr_t address, size_t room) {
   for (size_t length = 0; length < room;) {
     struct tc_sample sample;
     size_t size = tc_min(TC_LINE, room - length);
@@ -280,115 +279,23 @@ static void run_task(struct tc_walk *walk, const struct task *task) {
   const struct tc_type *type = task->type[TC_NEW];
   size_t offset = pair ? task->at[TC_NEW] - pair->block[TC_NEW].start : 0;
   walk->inside = pair;
-  if (is_char(type) || !type) {
-    size_t size = type || !task->room ? length_of_string(walk, task->at[TC_OLD],
-                                                         task->room ? task->room : LONGEST_LITERAL)
-                                      : task->room;
+  if (tc_is_char(type) || !type) {
+    size_t size =
+        type || !task->room
+            ? tc_length_of_string(walk, task->at[TC_OLD], task->room ? task->room : LONGEST_LITERAL)
+            : task->room;
     struct tc_subject string = subject_of(task, 0, pair ? task->room : size);
     string.to = size;
     tc_compare_bytes(walk, &string, type ? TC_POINTED_BYTES : TC_RAW_BYTES, 0);
     if (pair)
-      cover(pair, offset, size);
+      tc_cover(pair, offset, size);
   } else if (pair) {
     size_t room = tc_has_open_end(type) ? task->room : tc_min(task->room, type->size);
-    cover(pair, offset, room);
+    tc_cover(pair, offset, room);
     compare_element(walk, task, 0, room);
   } else {
     for (size_t i = 0; (i + 1) * type->size <= task->room; i++)
       compare_element(walk, task, i, type->size);
-  }
-  walk->inside = NULL;
-}
-
-/* A block that is a multiple of its first object is taken for an array of them. */
-static void extend(struct tc_walk *walk, struct tc_pair *pair) {
-  const struct tc_type *old = pair->type[TC_OLD];
-  const struct tc_type *new = pair->type[TC_NEW];
-  if (!new || new->size == 1)
-    return;
-  size_t old_room = pair->block[TC_OLD].size - pair->offset;
-  size_t new_room = pair->block[TC_NEW].size - pair->offset;
-  if (new->kind == TC_STRUCT && old_room % old->size &&new_room % new->size)
-    return;
-  struct task task = {
-      .at = {pair->block[TC_OLD].start + pair->offset, pair->block[TC_NEW].start + pair->offset},
-      .type = {old, new},
-      .path = pair->path};
-  size_t first = pair->offset;
-  walk->inside = pair;
-  for (size_t i = 1; i < tc_min(old_room / old->size, new_room / new->size); i++) {
-    size_t offset = first + i * new->size;
-    if (offset >= pair->size || !is_covered(pair, offset)) {
-      cover(pair, offset, new->size);
-      compare_element(walk, &task, i, new->size);
-    }
-  }
-  walk->inside = NULL;
-}
-
-/* Beyond the new side's block, the old side's must hold only spare capacity: nothing that it wrote
- * there itself, other than zeros, or what follows a string's end. */
-static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
-  const struct tc_region *old = &pair->block[TC_OLD];
-  const struct tc_region *new = &pair->block[TC_NEW];
-  if (old->size <= new->size || old->kind != TC_FRESH || new->kind != TC_FRESH ||
-      tc_table_get(&walk->split[TC_OLD], old->start))
-    return;
-  bool is_text = is_char(pair->type[TC_NEW]);
-  size_t used = is_text ? pair->offset + length_of_string(walk, old->start + pair->offset,
-                                                          old->size - pair->offset)
-                        : 0;
-  struct tc_sample sample;
-  if (is_text) {
-    walk->world->read(walk->world, TC_OLD, old->start + used - 1, 1, &sample);
-    used -= sample.unknown[0] != 0;
-  }
-  for (size_t at = tc_max(new->size, old->carried); !is_text && at < old->size; at += TC_LINE) {
-    size_t size = tc_min(TC_LINE, old->size - at);
-    walk->world->read(walk->world, TC_OLD, old->start + at, size, &sample);
-    for (size_t i = 0; i < size; i++)
-      used = sample.bytes[i] && !sample.unknown[i] ? at + i + 1 : used;
-  }
-  if (used <= new->size)
-    return;
-  char buffer[TC_SIDES][TC_VALUE_TEXT];
-  char name[TC_PATH_TEXT];
-  struct tc_text text = tc_text_in(buffer[TC_OLD], TC_VALUE_TEXT);
-  tc_print(&text, "a new block of %zu bytes, of which %zu are in use", old->size, used);
-  text = tc_text_in(buffer[TC_NEW], TC_VALUE_TEXT);
-  tc_print(&text, "a new block of %zu bytes", new->size);
-  text = tc_text_in(name, sizeof name);
-  tc_print_path(&text, pair->path);
-  tc_walk_note(walk, (struct tc_difference){.kind = pair->path->kind,
-                                            .identity = pair->path->identity,
-                                            .is_private = pair->path->is_private,
-                                            .path = name,
-                                            .value = {buffer[TC_OLD], buffer[TC_NEW]}});
-}
-
-static void compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
-  const struct tc_type *type = pair->type[TC_NEW];
-  if (type && type->size != pair->type[TC_OLD]->size)
-    return; /* the blocks have different layouts, so their bytes cannot be lined up */
-  compare_sizes(walk, pair);
-  bool holds_bytes = type && type->size == 1;
-  walk->inside = pair;
-  for (size_t from = 0, to; from < pair->size; from = to + 1) {
-    for (to = from; to < pair->size && !is_covered(pair, to);)
-      to++;
-    bool is_typed = holds_bytes && from >= pair->offset;
-    size_t start = is_typed ? pair->offset : 0;
-    struct tc_subject rest = {
-        .at = {pair->block[TC_OLD].start + start, pair->block[TC_NEW].start + start},
-        .type = {is_typed ? pair->type[TC_OLD] : NULL, is_typed ? type : NULL},
-        .room = pair->size - start,
-        .from = from - start,
-        .to = to - start,
-        .is_past_text = is_typed && is_char(type),
-        .path = pair->path};
-    if (to > from)
-      tc_compare_bytes(walk, &rest, is_typed ? TC_POINTED_BYTES : TC_RAW_BYTES,
-                       (int64_t)start - (int64_t)pair->offset);
   }
   walk->inside = NULL;
 }
@@ -399,9 +306,9 @@ void tc_walk_drain(struct tc_walk *walk) {
       struct task task = ((struct task *)walk->tasks.items)[walk->tasks_done++];
       run_task(walk, &task);
     } else if (walk->pairs_extended < walk->pairs.count) {
-      extend(walk, pair_at(walk, walk->pairs_extended++));
+      tc_extend(walk, pair_at(walk, walk->pairs_extended++));
     } else if (walk->pairs_done < walk->pairs.count) {
-      compare_remainder(walk, pair_at(walk, walk->pairs_done++));
+      tc_compare_remainder(walk, pair_at(walk, walk->pairs_done++));
     } else {
       return;
     }

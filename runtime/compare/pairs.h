@@ -1,4 +1,4 @@
-/* What walk.c and pairs.c share. */
+/* What the files behind walk.h share. */
 #ifndef TWINCALL_PAIRS_H
 #define TWINCALL_PAIRS_H
 
@@ -17,6 +17,36 @@ struct tc_pair {
   const struct tc_path *path;
 };
 
+/* walk.c */
+
+struct tc_texts {
+  char buffer[TC_SIDES][TC_VALUE_TEXT];
+  struct tc_text side[TC_SIDES];
+};
+
+void tc_open_texts(struct tc_texts *texts);
+bool tc_is_wanted_at(struct tc_walk *walk, const struct tc_path *path);
+void tc_note_at(struct tc_walk *walk, const struct tc_path *path, const struct tc_texts *texts,
+                const uintptr_t at[TC_SIDES], size_t offset);
+uintptr_t tc_word_in(const uint8_t *bytes);
+bool tc_any_set(const uint8_t *bytes, size_t size);
+bool tc_was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_zero);
+void tc_compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
+                         const uintptr_t value[TC_SIDES],
+                         const struct tc_type *const pointee[TC_SIDES], const struct tc_path *path);
+
+/* pairs.c */
+
+bool tc_is_covered(const struct tc_pair *pair, size_t offset);
+void tc_cover(struct tc_pair *pair, size_t offset, size_t size);
+
+/* On the old side, with its terminator; or all of the room if it has none. */
+size_t tc_length_of_string(struct tc_walk *walk, uintptr_t address, size_t room);
+
+static inline bool tc_is_char(const struct tc_type *type) {
+  return type && type->kind == TC_CHAR;
+}
+
 /* Whether two pointers are equal so far; what they lead to is queued. */
 bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                        const struct tc_type *const pointee[TC_SIDES], const struct tc_path *path);
@@ -24,6 +54,13 @@ bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
 /* For a word of unknown type: whether both values are pointers of a kind that may differ. If so, a
  * tag that both carry in their top bits is taken off. */
 bool tc_are_movable_pointers(struct tc_walk *walk, uintptr_t value[TC_SIDES]);
+
+/* extents.c: the rest of two blocks, once no pointer says any more about them. */
+
+void tc_extend(struct tc_walk *walk, struct tc_pair *pair);
+void tc_compare_remainder(struct tc_walk *walk, struct tc_pair *pair);
+
+/* bytes.c */
 
 enum tc_bytes_kind {
   TC_RAW_BYTES,     /* of unknown type; the path is a pointer to them */

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* realloc copies what malloc rounded a block up by, too. */
-enum { MALLOC_SLACK = 8, CONTEXT_BYTES = 24 };
+enum { MALLOC_SLACK = 8 };
 
 void *tc_walk_take(struct tc_walk *walk, size_t size) {
   void *block = tc_arena_take(&walk->arena, size);
@@ -75,7 +75,7 @@ static bool is_wanted(struct tc_walk *walk, enum tc_kind kind, uint64_t identity
   return walk->wants(walk, kind, identity, is_private);
 }
 
-static bool is_wanted_at(struct tc_walk *walk, const struct tc_path *path) {
+bool tc_is_wanted_at(struct tc_walk *walk, const struct tc_path *path) {
   return is_wanted(walk, path->kind, path->identity, path->is_private);
 }
 
@@ -92,18 +92,13 @@ void tc_walk_note(struct tc_walk *walk, struct tc_difference difference) {
   *(struct tc_difference *)tc_walk_push(walk, &walk->differences, sizeof difference) = difference;
 }
 
-struct texts {
-  char buffer[TC_SIDES][TC_VALUE_TEXT];
-  struct tc_text side[TC_SIDES];
-};
-
-static void open_texts(struct texts *texts) {
+void tc_open_texts(struct tc_texts *texts) {
   for (int side = 0; side < TC_SIDES; side++)
     texts->side[side] = tc_text_in(texts->buffer[side], TC_VALUE_TEXT);
 }
 
-static void note_at(struct tc_walk *walk, const struct tc_path *path, const struct texts *texts,
-                    const uintptr_t at[TC_SIDES], size_t offset) {
+void tc_note_at(struct tc_walk *walk, const struct tc_path *path, const struct tc_texts *texts,
+                const uintptr_t at[TC_SIDES], size_t offset) {
   char buffer[TC_PATH_TEXT];
   struct tc_text text = tc_text_in(buffer, sizeof buffer);
   tc_print_path(&text, path);
@@ -115,13 +110,13 @@ static void note_at(struct tc_walk *walk, const struct tc_path *path, const stru
                                             .address = {at[TC_OLD] + offset, at[TC_NEW] + offset}});
 }
 
-static uintptr_t word_in(const uint8_t *bytes) {
+uintptr_t tc_word_in(const uint8_t *bytes) {
   uintptr_t word;
   tc_copy(&word, bytes, sizeof word);
   return word;
 }
 
-static bool any_set(const uint8_t *bytes, size_t size) {
+bool tc_any_set(const uint8_t *bytes, size_t size) {
   for (size_t i = 0; i < size; i++)
     if (bytes[i])
       return true;
@@ -142,7 +137,7 @@ static bool new_side_wrote_after(struct tc_walk *walk, size_t offset) {
 /* The old side's realloc carries bytes over whether they were ever initialised or not. Where the
  * new side did not copy them, zeros and the allocator's slack are taken for spare capacity, and a
  * gap before something that it did write for a short copy. Of the rest it cannot be told. */
-static bool was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_zero) {
+bool tc_was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_zero) {
   const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
   size_t offset = block ? old_address - block->start : 0;
   if (!block || offset >= block->carried)
@@ -156,19 +151,19 @@ static bool was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool i
   return true;
 }
 
-static void compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
-                             const uintptr_t value[TC_SIDES],
-                             const struct tc_type *const pointee[TC_SIDES],
-                             const struct tc_path *path) {
-  if (tc_pointers_agree(walk, value, pointee, path) || !is_wanted_at(walk, path))
+void tc_compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
+                         const uintptr_t value[TC_SIDES],
+                         const struct tc_type *const pointee[TC_SIDES],
+                         const struct tc_path *path) {
+  if (tc_pointers_agree(walk, value, pointee, path) || !tc_is_wanted_at(walk, path))
     return;
-  struct texts texts;
-  open_texts(&texts);
+  struct tc_texts texts;
+  tc_open_texts(&texts);
   for (int side = 0; side < TC_SIDES; side++)
     tc_print_pointer(&texts.side[side], walk->world, side, value[side], pointee[side]);
   if (strcmp(texts.buffer[TC_OLD], texts.buffer[TC_NEW]) == 0)
     tc_print(&texts.side[TC_NEW], ", but not the same one");
-  note_at(walk, path, &texts, at, offset);
+  tc_note_at(walk, path, &texts, at, offset);
 }
 
 static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *subject,
@@ -180,8 +175,8 @@ static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *s
   if (subject->type[TC_OLD]->size == type->size)
     return memcmp(sample[TC_OLD].bytes, sample[TC_NEW].bytes, TC_LINE) == 0;
   /* A field that was widened holds the same number if it prints the same. */
-  struct texts texts;
-  open_texts(&texts);
+  struct tc_texts texts;
+  tc_open_texts(&texts);
   for (int side = 0; side < TC_SIDES; side++)
     tc_print_number(&texts.side[side], subject->type[side], sample[side].bytes,
                     8 * subject->type[side]->size);
@@ -196,27 +191,27 @@ static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subjec
   for (int side = 0; side < TC_SIDES; side++) {
     const struct tc_type *type = subject->type[side];
     sample[side] = tc_read_scalar(walk->world, side, subject->at[side], type, bit_field[side]);
-    word[side] = word_in(sample[side].bytes);
+    word[side] = tc_word_in(sample[side].bytes);
     pointee[side] = type->kind == TC_POINTER ? tc_target_of(type) : NULL;
   }
   const struct tc_type *type = subject->type[TC_NEW];
   size_t size = tc_min(type->size, TC_LINE);
-  bool is_unset = any_set(sample[TC_NEW].unknown, size);
-  if (any_set(sample[TC_OLD].unknown, size) ||
+  bool is_unset = tc_any_set(sample[TC_NEW].unknown, size);
+  if (tc_any_set(sample[TC_OLD].unknown, size) ||
       (is_unset &&
-       was_only_carried(walk, subject->at[TC_OLD], !any_set(sample[TC_OLD].bytes, size))))
+       tc_was_only_carried(walk, subject->at[TC_OLD], !tc_any_set(sample[TC_OLD].bytes, size))))
     return;
   bool may_be_address = size == sizeof(void *) && type->kind != TC_FLOAT && !bit_field[TC_NEW];
   if (!is_unset &&
       (type->kind == TC_POINTER || (may_be_address && tc_are_movable_pointers(walk, word)))) {
-    compare_pointers(walk, subject->at, 0, word, pointee, subject->path);
+    tc_compare_pointers(walk, subject->at, 0, word, pointee, subject->path);
     return;
   }
-  if ((!is_unset && numbers_agree(walk, subject, sample)) || !is_wanted_at(walk, subject->path))
+  if ((!is_unset && numbers_agree(walk, subject, sample)) || !tc_is_wanted_at(walk, subject->path))
     return;
 
-  struct texts texts;
-  open_texts(&texts);
+  struct tc_texts texts;
+  tc_open_texts(&texts);
   for (int side = 0; side < TC_SIDES; side++) {
     if (side == TC_NEW && is_unset)
       tc_print(&texts.side[side], "uninitialised");
@@ -226,131 +221,7 @@ static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subjec
       tc_print_number(&texts.side[side], subject->type[side], sample[side].bytes,
                       bit_field[side] ? bit_field[side]->bit_width : 8 * subject->type[side]->size);
   }
-  note_at(walk, subject->path, &texts, subject->at, 0);
-}
-
-static void read_both(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
-                      size_t size, struct tc_sample sample[TC_SIDES]) {
-  for (int side = 0; side < TC_SIDES; side++)
-    walk->world->read(walk->world, side, at[side] + offset, size, &sample[side]);
-}
-
-static bool byte_differs(const struct tc_sample sample[TC_SIDES], size_t i) {
-  return (((sample[TC_OLD].bytes[i] ^ sample[TC_NEW].bytes[i]) | sample[TC_NEW].unknown[i]) &
-          ~sample[TC_OLD].unknown[i]) != 0;
-}
-
-static struct tc_path path_of_byte(const struct tc_subject *subject, enum tc_bytes_kind kind,
-                                   int64_t index) {
-  if (kind == TC_RAW_BYTES || kind == TC_OBJECT_BYTES)
-    return kind == TC_RAW_BYTES ? tc_path_byte(subject->path, index)
-                                : tc_path_own_byte(subject->path, index);
-  return kind == TC_BYTE_ARRAY ? tc_path_element(subject->path, index)
-                               : tc_path_pointee(subject->path, NULL, index);
-}
-
-static bool is_text(const struct tc_subject *subject) {
-  return subject->type[TC_NEW] && subject->type[TC_NEW]->kind == TC_CHAR;
-}
-
-static void print_byte(struct tc_text *text, struct tc_walk *walk, const struct tc_subject *subject,
-                       enum tc_side side, size_t offset) {
-  struct tc_sample sample;
-  size_t before = is_text(subject) ? tc_min(offset, CONTEXT_BYTES) : 0;
-  size_t size = is_text(subject) ? before + tc_min(subject->room - offset, CONTEXT_BYTES) : 1;
-  walk->world->read(walk->world, side, subject->at[side] + offset - before, size, &sample);
-  if (sample.unknown[before])
-    tc_print(text, "uninitialised");
-  else if (subject->type[side])
-    tc_print_number(text, subject->type[side], &sample.bytes[before], 8);
-  else
-    tc_print(text, "0x%02x", sample.bytes[before]);
-  size_t start = before;
-  size_t end = before;
-  while (start > 0 && sample.bytes[start - 1] && !sample.unknown[start - 1])
-    start--;
-  while (end < size && sample.bytes[end] && !sample.unknown[end])
-    end++;
-  if (is_text(subject)) {
-    tc_print(text, " in %s", start == 0 && offset > before ? "..." : "");
-    tc_print_quoted(text, sample.bytes + start, end - start);
-  }
-}
-
-/* After a terminator may come binary data, so only what looks like spare capacity is excused: what
- * the old side cleared or carried over and the new one left alone. */
-static bool is_leftover(const struct tc_walk *walk, const struct tc_sample sample[TC_SIDES],
-                        size_t i, uintptr_t old_address) {
-  const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
-  return !block || (sample[TC_NEW].unknown[i] &&
-                    (!sample[TC_OLD].bytes[i] || old_address - block->start < block->carried));
-}
-
-/* Compares an aligned word as a pointer if it looks like one on both sides. */
-static bool compared_as_pointer(struct tc_walk *walk, const struct tc_subject *subject,
-                                size_t offset, const struct tc_sample sample[TC_SIDES], size_t i,
-                                const struct tc_path *path) {
-  uintptr_t word[TC_SIDES];
-  for (int side = 0; side < TC_SIDES; side++) {
-    if (any_set(sample[side].unknown + i, sizeof(void *)))
-      return false;
-    word[side] = word_in(sample[side].bytes + i);
-  }
-  if (!tc_are_movable_pointers(walk, word))
-    return false;
-  compare_pointers(walk, subject->at, offset, word, (const struct tc_type *[]){NULL, NULL}, path);
-  return true;
-}
-
-/* Returns how many bytes it has dealt with, or 0 once it has found a difference. */
-static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *subject,
-                                 size_t offset, const struct tc_sample sample[TC_SIDES], size_t i,
-                                 const struct tc_path *path, bool is_past_text) {
-  if (!byte_differs(sample, i) ||
-      (is_past_text && is_leftover(walk, sample, i, subject->at[TC_OLD] + offset)) ||
-      (sample[TC_NEW].unknown[i] &&
-       was_only_carried(walk, subject->at[TC_OLD] + offset, !sample[TC_OLD].bytes[i])))
-    return 1;
-  if (is_wanted_at(walk, path)) {
-    struct texts texts;
-    open_texts(&texts);
-    for (int side = 0; side < TC_SIDES; side++)
-      print_byte(&texts.side[side], walk, subject, side, offset);
-    note_at(walk, path, &texts, subject->at, offset);
-  }
-  return 0;
-}
-
-void tc_compare_bytes(struct tc_walk *walk, const struct tc_subject *subject,
-                      enum tc_bytes_kind kind, int64_t first_index) {
-  size_t end = tc_min(subject->to, subject->room);
-  if (is_text(subject) && subject->at[TC_NEW] == walk->returned_string)
-    end = tc_min(end, walk->returned_length + 1);
-  bool may_end_early = is_text(subject) && (walk->inside || subject->path->kind == TC_KIND_RETURN);
-  bool is_past_text = subject->is_past_text;
-  size_t misalignment = (subject->at[TC_NEW] + subject->from) % sizeof(void *);
-  size_t offset = subject->from - (misalignment <= subject->from ? misalignment : 0);
-  while (offset < end) {
-    struct tc_sample sample[TC_SIDES];
-    size_t size =
-        tc_min(TC_LINE - (subject->at[TC_NEW] + offset) % sizeof(void *), subject->room - offset);
-    read_both(walk, subject->at, offset, size, sample);
-    for (size_t i = 0, done; i < size && offset < end; i += done, offset += done) {
-      bool starts_word =
-          (subject->at[TC_NEW] + offset) % sizeof(void *) == 0 && i + sizeof(void *) <= size;
-      done = 1;
-      if (starts_word || byte_differs(sample, i)) {
-        struct tc_path path = path_of_byte(subject, kind, first_index + (int64_t)offset);
-        if (starts_word && compared_as_pointer(walk, subject, offset, sample, i, &path))
-          done = sizeof(void *);
-        else if (offset >= subject->from)
-          done = compare_next_bytes(walk, subject, offset, sample, i, &path, is_past_text);
-      }
-      if (done == 0)
-        return;
-      is_past_text |= may_end_early && !sample[TC_NEW].bytes[i] && !sample[TC_NEW].unknown[i];
-    }
-  }
+  tc_note_at(walk, subject->path, &texts, subject->at, 0);
 }
 
 static struct tc_subject part_of(const struct tc_subject *whole, const size_t offset[TC_SIDES],

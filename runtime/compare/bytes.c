@@ -1,0 +1,130 @@
+/* Compares memory that has no structure: strings, buffers, unions and bytes of unknown type. */
+#include "pairs.h"
+#include "values.h"
+
+enum { CONTEXT_BYTES = 24 };
+
+static void read_both(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
+                      size_t size, struct tc_sample sample[TC_SIDES]) {
+  for (int side = 0; side < TC_SIDES; side++)
+    walk->world->read(walk->world, side, at[side] + offset, size, &sample[side]);
+}
+
+static bool byte_differs(const struct tc_sample sample[TC_SIDES], size_t i) {
+  return (((sample[TC_OLD].bytes[i] ^ sample[TC_NEW].bytes[i]) | sample[TC_NEW].unknown[i]) &
+          ~sample[TC_OLD].unknown[i]) != 0;
+}
+
+static struct tc_path path_of_byte(const struct tc_subject *subject, enum tc_bytes_kind kind,
+                                   int64_t index) {
+  if (kind == TC_RAW_BYTES || kind == TC_OBJECT_BYTES)
+    return kind == TC_RAW_BYTES ? tc_path_byte(subject->path, index)
+                                : tc_path_own_byte(subject->path, index);
+  return kind == TC_BYTE_ARRAY ? tc_path_element(subject->path, index)
+                               : tc_path_pointee(subject->path, NULL, index);
+}
+
+static bool is_text(const struct tc_subject *subject) {
+  return subject->type[TC_NEW] && subject->type[TC_NEW]->kind == TC_CHAR;
+}
+
+static void print_byte(struct tc_text *text, struct tc_walk *walk, const struct tc_subject *subject,
+                       enum tc_side side, size_t offset) {
+  struct tc_sample sample;
+  size_t before = is_text(subject) ? tc_min(offset, CONTEXT_BYTES) : 0;
+  size_t size = is_text(subject) ? before + tc_min(subject->room - offset, CONTEXT_BYTES) : 1;
+  walk->world->read(walk->world, side, subject->at[side] + offset - before, size, &sample);
+  if (sample.unknown[before])
+    tc_print(text, "uninitialised");
+  else if (subject->type[side])
+    tc_print_number(text, subject->type[side], &sample.bytes[before], 8);
+  else
+    tc_print(text, "0x%02x", sample.bytes[before]);
+  size_t start = before;
+  size_t end = before;
+  while (start > 0 && sample.bytes[start - 1] && !sample.unknown[start - 1])
+    start--;
+  while (end < size && sample.bytes[end] && !sample.unknown[end])
+    end++;
+  if (is_text(subject)) {
+    tc_print(text, " in %s", start == 0 && offset > before ? "..." : "");
+    tc_print_quoted(text, sample.bytes + start, end - start);
+  }
+}
+
+/* After a terminator may come binary data, so only what looks like spare capacity is excused: what
+ * the old side cleared or carried over and the new one left alone. */
+static bool is_leftover(const struct tc_walk *walk, const struct tc_sample sample[TC_SIDES],
+                        size_t i, uintptr_t old_address) {
+  const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
+  return !block || (sample[TC_NEW].unknown[i] &&
+                    (!sample[TC_OLD].bytes[i] || old_address - block->start < block->carried));
+}
+
+/* Compares an aligned word as a pointer if it looks like one on both sides. */
+static bool compared_as_pointer(struct tc_walk *walk, const struct tc_subject *subject,
+                                size_t offset, const struct tc_sample sample[TC_SIDES], size_t i,
+                                const struct tc_path *path) {
+  uintptr_t word[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++) {
+    if (tc_any_set(sample[side].unknown + i, sizeof(void *)))
+      return false;
+    word[side] = tc_word_in(sample[side].bytes + i);
+  }
+  if (!tc_are_movable_pointers(walk, word))
+    return false;
+  tc_compare_pointers(walk, subject->at, offset, word, (const struct tc_type *[]){NULL, NULL},
+                      path);
+  return true;
+}
+
+/* Returns how many bytes it has dealt with, or 0 once it has found a difference. */
+static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *subject,
+                                 size_t offset, const struct tc_sample sample[TC_SIDES], size_t i,
+                                 const struct tc_path *path, bool is_past_text) {
+  if (!byte_differs(sample, i) ||
+      (is_past_text && is_leftover(walk, sample, i, subject->at[TC_OLD] + offset)) ||
+      (sample[TC_NEW].unknown[i] &&
+       tc_was_only_carried(walk, subject->at[TC_OLD] + offset, !sample[TC_OLD].bytes[i])))
+    return 1;
+  if (tc_is_wanted_at(walk, path)) {
+    struct tc_texts texts;
+    tc_open_texts(&texts);
+    for (int side = 0; side < TC_SIDES; side++)
+      print_byte(&texts.side[side], walk, subject, side, offset);
+    tc_note_at(walk, path, &texts, subject->at, offset);
+  }
+  return 0;
+}
+
+void tc_compare_bytes(struct tc_walk *walk, const struct tc_subject *subject,
+                      enum tc_bytes_kind kind, int64_t first_index) {
+  size_t end = tc_min(subject->to, subject->room);
+  if (is_text(subject) && subject->at[TC_NEW] == walk->returned_string)
+    end = tc_min(end, walk->returned_length + 1);
+  bool may_end_early = is_text(subject) && (walk->inside || subject->path->kind == TC_KIND_RETURN);
+  bool is_past_text = subject->is_past_text;
+  size_t misalignment = (subject->at[TC_NEW] + subject->from) % sizeof(void *);
+  size_t offset = subject->from - (misalignment <= subject->from ? misalignment : 0);
+  while (offset < end) {
+    struct tc_sample sample[TC_SIDES];
+    size_t size =
+        tc_min(TC_LINE - (subject->at[TC_NEW] + offset) % sizeof(void *), subject->room - offset);
+    read_both(walk, subject->at, offset, size, sample);
+    for (size_t i = 0, done; i < size && offset < end; i += done, offset += done) {
+      bool starts_word =
+          (subject->at[TC_NEW] + offset) % sizeof(void *) == 0 && i + sizeof(void *) <= size;
+      done = 1;
+      if (starts_word || byte_differs(sample, i)) {
+        struct tc_path path = path_of_byte(subject, kind, first_index + (int64_t)offset);
+        if (starts_word && compared_as_pointer(walk, subject, offset, sample, i, &path))
+          done = sizeof(void *);
+        else if (offset >= subject->from)
+          done = compare_next_bytes(walk, subject, offset, sample, i, &path, is_past_text);
+      }
+      if (done == 0)
+        return;
+      is_past_text |= may_end_early && !sample[TC_NEW].bytes[i] && !sample[TC_NEW].unknown[i];
+    }
+  }
+}

@@ -1,0 +1,150 @@
+/* Guesses what the rest of two blocks holds, and tells data from spare capacity. */
+#include "pairs.h"
+
+static bool is_padding(const struct tc_type *type, size_t offset) {
+  if (type->kind == TC_ARRAY && tc_target_of(type) && tc_target_of(type)->size)
+    return is_padding(tc_target_of(type), offset % tc_target_of(type)->size);
+  for (uint32_t i = 0; type->kind == TC_STRUCT && i < type->member_count; i++) {
+    const struct tc_member *member = &tc_members_of(type)[i];
+    size_t inside = offset - member->position / 8;
+    if (tc_type_of(member) && inside < tc_room_of_member(type, i, type->size))
+      return !member->bit_width && is_padding(tc_type_of(member), inside);
+  }
+  return type->kind == TC_STRUCT;
+}
+
+/* The block may as well be one struct and a payload. Real padding is unset, cleared or filled, so
+ * where both sides have put something else there, it is data. */
+static void compare_doubtful_padding(struct tc_walk *walk, const struct tc_pair *pair,
+                                     size_t start) {
+  const struct tc_type *type = pair->type[TC_NEW];
+  for (size_t done = 0; done < type->size; done += TC_LINE) {
+    struct tc_sample sample[TC_SIDES];
+    size_t size = tc_min(TC_LINE, type->size - done);
+    for (int side = 0; side < TC_SIDES; side++)
+      walk->world->read(walk->world, side, pair->block[side].start + start + done, size,
+                        &sample[side]);
+    for (size_t i = 0; i < size; i++) {
+      uint8_t old = sample[TC_OLD].bytes[i];
+      uint8_t new = sample[TC_NEW].bytes[i];
+      if (old == new || !old || !new || new == TC_USUAL_FILL || sample[TC_NEW].unknown[i] ||
+          !is_padding(type, done + i))
+        continue;
+      struct tc_subject byte = {.at = {pair->block[TC_OLD].start, pair->block[TC_NEW].start},
+                                .room = pair->size,
+                                .from = start + done + i,
+                                .to = start + done + i + 1,
+                                .path = pair->path};
+      tc_compare_bytes(walk, &byte, TC_RAW_BYTES, -(int64_t)pair->offset);
+    }
+  }
+}
+
+/* A block that is a multiple of its first object is taken for an array of them. */
+void tc_extend(struct tc_walk *walk, struct tc_pair *pair) {
+  const struct tc_type *old = pair->type[TC_OLD];
+  const struct tc_type *new = pair->type[TC_NEW];
+  if (!new || new->size == 1)
+    return;
+  const size_t first = pair->offset;
+  const struct tc_path *pointer = pair->path;
+  size_t old_room = pair->block[TC_OLD].size - first;
+  size_t new_room = pair->block[TC_NEW].size - first;
+  if (new->kind == TC_STRUCT && old_room % old->size &&new_room % new->size)
+    return;
+  bool same_layout = new->kind == TC_STRUCT &&tc_type_fit(old, new, TC_SHALLOW) == TC_FITS;
+  walk->inside = pair;
+  for (size_t i = 1; i < tc_min(old_room / old->size, new_room / new->size); i++) {
+    size_t offset = first + i * new->size;
+    if (offset < pair->size && tc_is_covered(pair, offset))
+      continue;
+    tc_cover(pair, offset, new->size);
+    struct tc_path path = tc_path_pointee(pointer, new, (int64_t)i);
+    tc_walk_compare(walk,
+                    &(struct tc_subject){.at = {pair->block[TC_OLD].start + first + i * old->size,
+                                                pair->block[TC_NEW].start + offset},
+                                         .type = {old, new},
+                                         .room = new->size,
+                                         .to = new->size,
+                                         .path = &path});
+    if (same_layout && pair->type[TC_NEW] == new)
+      compare_doubtful_padding(walk, pair, offset);
+  }
+  walk->inside = NULL;
+}
+
+static size_t end_of_text(struct tc_walk *walk, const struct tc_pair *pair) {
+  const struct tc_region *old = &pair->block[TC_OLD];
+  size_t end =
+      pair->offset + tc_length_of_string(walk, old->start + pair->offset, old->size - pair->offset);
+  struct tc_sample last;
+  walk->world->read(walk->world, TC_OLD, old->start + end - 1, 1, &last);
+  return end - (last.unknown[0] != 0);
+}
+
+/* Zeros, and one element over and over, are how spare capacity is prepared. */
+static size_t end_of_data(struct tc_walk *walk, const struct tc_pair *pair) {
+  const struct tc_region *old = &pair->block[TC_OLD];
+  size_t each = pair->type[TC_OLD] ? tc_min(pair->type[TC_OLD]->size, TC_LINE) : 1;
+  size_t start = tc_max(pair->size, old->carried);
+  size_t end = 0;
+  bool repeats = start + 2 * each <= old->size;
+  struct tc_sample first = {0};
+  for (size_t at = start; at < old->size; at += each) {
+    struct tc_sample sample;
+    size_t size = tc_min(each, old->size - at);
+    walk->world->read(walk->world, TC_OLD, old->start + at, size, &sample);
+    if (at == start)
+      first = sample;
+    for (size_t i = 0; i < size; i++) {
+      repeats &= sample.unknown[i] ? first.unknown[i] != 0 : sample.bytes[i] == first.bytes[i];
+      end = sample.bytes[i] && !sample.unknown[i] ? at + size : end;
+    }
+  }
+  return repeats ? 0 : end;
+}
+
+/* Beyond the new side's block, the old side's must hold only spare capacity. */
+static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
+  const struct tc_region *old = &pair->block[TC_OLD];
+  const struct tc_region *new = &pair->block[TC_NEW];
+  if (old->size <= new->size || old->kind != TC_FRESH || new->kind != TC_FRESH ||
+      tc_table_get(&walk->split[TC_OLD], old->start))
+    return;
+  size_t used = tc_is_char(pair->type[TC_NEW]) ? end_of_text(walk, pair) : end_of_data(walk, pair);
+  if (used <= new->size)
+    return;
+  struct tc_texts texts;
+  tc_open_texts(&texts);
+  tc_print(&texts.side[TC_OLD], "a new block of %zu bytes, of which %zu are in use", old->size,
+           used);
+  tc_print(&texts.side[TC_NEW], "a new block of %zu bytes", new->size);
+  tc_note_at(walk, pair->path, &texts, (uintptr_t[]){0, 0}, 0);
+}
+
+void tc_compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
+  const struct tc_type *type = pair->type[TC_NEW];
+  if (type && type->size != pair->type[TC_OLD]->size)
+    return; /* the blocks have different layouts, so their bytes cannot be lined up */
+  compare_sizes(walk, pair);
+  bool holds_bytes = type && type->size == 1;
+  walk->inside = pair;
+  for (size_t from = 0, to; from < pair->size; from = to + 1) {
+    for (to = from; to < pair->size && !tc_is_covered(pair, to);)
+      to++;
+    bool is_typed = holds_bytes && from >= pair->offset;
+    size_t start = is_typed ? pair->offset : 0;
+    struct tc_subject rest = {
+        .at = {pair->block[TC_OLD].start + start, pair->block[TC_NEW].start + start},
+        .type = {is_typed ? pair->type[TC_OLD] : NULL, is_typed ? type : NULL},
+        .room = pair->size - start,
+        .from = from - start,
+        .to = to - start,
+        .is_past_text = is_typed && tc_is_char(type),
+        .path = pair->path};
+    if (to > from)
+      tc_compare_bytes(walk, &rest, is_typed ? TC_POINTED_BYTES : TC_RAW_BYTES,
+                       (int64_t)start - (int64_t)pair->offset);
+  }
+  walk->inside = NULL;
+}

@@ -1,0 +1,263 @@
+/* One twin call: run the new revision for real, undo it, replay the old one, compare, and leave
+ * the new one's state. */
+#include "endings.h"
+#include "machine.h"
+#include "options.h"
+#include "registry.h"
+#include "report.h"
+#include "thread.h"
+
+#include <errno.h>
+#include <string.h>
+
+void tc_finish(struct tc_thread *thread) {
+  thread->phase = TC_BETWEEN_RUNS;
+  tc_journal_reset(&thread->journal);
+  if (thread->effects)
+    tc_effects_finish(thread->effects);
+  thread->effects = NULL;
+  if (thread->heap.blocks.count || thread->heap.smallest_refused)
+    tc_heap_finish(&thread->heap);
+  thread->ignored.count = 0;
+  if (UNLIKELY(thread->entered.count)) {
+    thread->entered.count = 0;
+    tc_table_clear(&thread->entered_set);
+  }
+}
+
+/* Signals that had to wait arrive here, and their handlers may make twin calls of their own. */
+static void hand_back(struct tc_thread *thread, int error) {
+  thread->phase = TC_OUTSIDE;
+  if (UNLIKELY(thread->deferred_signals))
+    tc_release_signals(thread);
+  errno = error;
+}
+
+void tc_abandon(struct tc_thread *thread) {
+  int error = errno;
+  if (thread->outcome[TC_NEW].ending == TC_DROPPED)
+    tc_count(thread->target->tally, TC_DROPPED_CALLS);
+  else
+    tc_count_inconclusive(thread->target->tally, thread->reason);
+  tc_finish(thread);
+  hand_back(thread, error);
+}
+
+static bool same_result(const struct tc_thread *thread) {
+  const struct tc_target *target = thread->target;
+  size_t words = target->flags & TC_RESULT_IN_MEMORY ? 0 : (target->result_size + 7) / 8;
+  for (size_t i = 0; i < words; i++)
+    if (((const uint64_t *)thread->result)[i] != ((const uint64_t *)thread->replay_result)[i])
+      return false;
+  return !(target->flags & TC_RESULT_RELAID);
+}
+
+static void note_effect_difference(const struct tc_effect_difference *difference, void *found) {
+  (void)difference;
+  *(bool *)found = true;
+}
+
+/* The common case. Where it holds, memory already has the values that the live run left. */
+static bool is_identical(const struct tc_thread *thread) {
+  const struct tc_outcome *old = &thread->outcome[TC_OLD];
+  const struct tc_outcome *new = &thread->outcome[TC_NEW];
+  if (old->ending != TC_RETURNED || new->ending != TC_RETURNED || !same_result(thread) ||
+      new->undefined || thread->relaid ||
+      ((old->stored_errno || new->stored_errno) && old->final_errno != new->final_errno))
+    return false;
+  enum tc_agreement memory = tc_journal_compare(&thread->journal);
+  /* What only the old side wrote in a fresh block is uninitialised now, whatever it holds. */
+  bool has_fresh_memory = thread->heap.blocks.count || thread->target->flags & TC_RESULT_IN_MEMORY;
+  if (memory == TC_OTHER_VALUES || (memory == TC_SAME_VALUES && has_fresh_memory) ||
+      (thread->heap.blocks.count && !tc_heap_agrees(&thread->heap)))
+    return false;
+  bool effects_differ = false;
+  if (thread->effects)
+    tc_effects_compare(thread->effects, false, note_effect_difference, &effects_differ);
+  return !effects_differ;
+}
+
+static void credit_changes(const struct tc_thread *thread) {
+  for (size_t i = 0; i < thread->entered.count; i++) {
+    struct tc_function *function = ((struct tc_function **)thread->entered.items)[i];
+    function->ran = function;
+  }
+}
+
+static void count_agreement(const struct tc_thread *thread) {
+  if (UNLIKELY(thread->unchecked)) {
+    tc_count_inconclusive(thread->target->tally, thread->unchecked);
+    return;
+  }
+  tc_count(thread->target->tally, TC_COMPARED_CALLS);
+  credit_changes(thread);
+}
+
+static void count_old_failure(const struct tc_thread *thread) {
+  const struct tc_outcome *new = &thread->outcome[TC_NEW];
+  tc_count(thread->target->tally,
+           tc_has_failed(new) || new->undefined ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
+  credit_changes(thread);
+}
+
+/* The table in the contract: nothing that a faulty old side does is held against the new one. */
+static void judge(struct tc_thread *thread) {
+  struct tc_tally *tally = thread->target->tally;
+  const struct tc_outcome *old = &thread->outcome[TC_OLD];
+  bool is_undefined = old->undefined != NULL;
+  if (old->ending == TC_DROPPED) {
+    tc_count(tally, TC_DROPPED_CALLS);
+    return;
+  }
+  enum tc_judgement judgement = TC_DIFFERED;
+  if (old->ending == TC_GAVE_UP)
+    judgement = TC_UNDECIDED;
+  else if (!tc_has_failed(old))
+    judgement = tc_explain(thread, !is_undefined && !thread->doubt);
+
+  if (judgement == TC_AGREED) {
+    count_agreement(thread);
+  } else if (judgement == TC_UNDECIDED || thread->doubt) {
+    tc_count_inconclusive(tally, judgement == TC_UNDECIDED ? thread->reason : thread->doubt);
+  } else if (tc_has_failed(old) || is_undefined) {
+    count_old_failure(thread);
+  } else {
+    tc_count(tally, TC_COMPARED_CALLS);
+    credit_changes(thread);
+  }
+}
+
+static void compare_with_old(struct tc_thread *thread) {
+  thread->live_footprint = thread->journal.lines.count * TC_LINE + thread->scratch.total;
+  tc_journal_set_aside(&thread->journal);
+  if (UNLIKELY(tc_program_flags & TC_HAS_CHANGED_CONSTANTS))
+    tc_look_for_changed_constants(thread);
+  if (thread->heap.blocks.count)
+    tc_heap_set_aside(&thread->heap);
+  if (thread->effects)
+    tc_effects_rewind(thread->effects);
+  tc_replay(thread, &(struct tc_replay){TC_OLD, thread->target->run[TC_OLD], thread->frame, 0});
+
+  bool identical = is_identical(thread);
+  if (LIKELY(identical))
+    count_agreement(thread);
+  else
+    judge(thread);
+  struct tc_invariant_checks *checks = UNLIKELY(tc_program_flags & TC_HAS_INVARIANTS)
+                                           ? tc_invariants_prepare(thread, identical)
+                                           : NULL;
+  if (!identical || checks)
+    tc_journal_restore_live(&thread->journal);
+  tc_finish(thread);
+  if (UNLIKELY(checks))
+    tc_invariants_check(thread, checks);
+}
+
+void tc_conclude(struct tc_thread *thread) {
+  int error = errno;
+  thread->phase = TC_BETWEEN_RUNS;
+  if (UNLIKELY(thread->interrupted_by)) {
+    struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
+    tc_print(&reason, "was interrupted by the program's handler for SIG%s",
+             sigabbrev_np(thread->interrupted_by) ? sigabbrev_np(thread->interrupted_by) : "RT");
+    tc_abandon(thread);
+    return;
+  }
+  thread->outcome[TC_NEW].final_errno = error;
+  /* Code built without the plugin can take over a signal unseen, so look again now and then. */
+  thread->replays++;
+  if (UNLIKELY(thread->signals_changed || thread->replays % 4096 == 0 ||
+               !(thread->replays & (thread->replays - 1))))
+    tc_guard_signals(thread);
+
+  sigset_t mask;
+  bool unblocks = thread->blocks_faults;
+  if (UNLIKELY(unblocks))
+    tc_unblock_faults(&mask);
+  compare_with_old(thread);
+  if (UNLIKELY(unblocks))
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+  if (UNLIKELY(tc_options.halts))
+    tc_halt_if_diverged();
+  hand_back(thread, error);
+}
+
+static void begin(struct tc_thread *thread, struct tc_target *target, void *frame, void *result,
+                  uintptr_t stack_top) {
+  if (UNLIKELY(thread->journal.used_count))
+    tc_journal_reset(&thread->journal);
+  if (UNLIKELY(thread->scratch.total))
+    tc_arena_reset(&thread->scratch);
+  if (UNLIKELY(thread->registry_age != tc_registry_age)) {
+    thread->registry_age = tc_registry_age;
+    memset(thread->callees, 0, sizeof thread->callees);
+  }
+  thread->side = TC_NEW;
+  thread->target = target;
+  thread->frame = frame;
+  thread->result = result;
+  thread->live_stack_top = thread->journal.stack_top = stack_top;
+  thread->errno_before = errno;
+  thread->started = tc_coarse_now();
+  thread->live_time = 0;
+  tc_clear_outcome(&thread->outcome[TC_NEW]);
+  thread->doubt = target->doubt;
+  thread->unchecked = NULL;
+  thread->relaid = NULL;
+  thread->interrupted_by = 0;
+  thread->sites = 0;
+  *(uint64_t *)result = ((uint64_t *)result)[1] = 0;
+  __asm__ volatile("" ::: "memory");
+  thread->phase = TC_RUNNING_LIVE;
+}
+
+/* A handler of the program may have left the live run by longjmp. If the stack is now at or above
+ * where that run began, it is over. */
+static bool is_free_for_call(struct tc_thread *thread, uintptr_t stack_top) {
+  if (thread->phase != TC_RUNNING_LIVE || stack_top < thread->live_stack_top ||
+      tc_is_on_signal_stack())
+    return false;
+  tc_give_up("was left by a jump from a signal handler");
+  return true;
+}
+
+static bool is_sampled(struct tc_tally *tally) {
+  uint64_t earlier = tc_count(tally, TC_ALL_CALLS);
+  return LIKELY(tc_options.sample == 1) || earlier % tc_options.sample == 0;
+}
+
+static struct tc_thread *admit(struct tc_target *target, uintptr_t stack_top) {
+  struct tc_thread *thread = tc_this_thread();
+  if (UNLIKELY(!target->tally) ||
+      (UNLIKELY(thread && thread->phase != TC_OUTSIDE) && !is_free_for_call(thread, stack_top)) ||
+      !is_sampled(target->tally))
+    return NULL;
+  if (UNLIKELY(target->obstacle)) {
+    tc_count_inconclusive(target->tally, target->obstacle);
+    return NULL;
+  }
+  if (UNLIKELY(!thread) && !(thread = tc_thread_create()))
+    tc_count_inconclusive(target->tally, "twincall has no memory for another thread");
+  return thread;
+}
+
+/* In a function of its own, so that a call that is not compared can leave no frame of ours. */
+__attribute__((noinline)) static void run_live(struct tc_thread *thread, struct tc_target *target,
+                                               void *frame, void *result) {
+  /* No line of the journal then holds both a caller's object and a local of the side. */
+  char gap[TC_LINE];
+  __asm__("" : : "r"(gap));
+  uintptr_t stack_top = ((uintptr_t)gap + TC_LINE) / TC_LINE * TC_LINE;
+  begin(thread, target, frame, result, stack_top);
+  tc_live_call(frame, result, target->run[TC_NEW]);
+  if (LIKELY(thread->phase == TC_RUNNING_LIVE && thread->live_stack_top == stack_top))
+    tc_conclude(thread);
+}
+
+void __twincall_call(struct tc_target *target, void *frame, void *result) {
+  struct tc_thread *thread = admit(target, (uintptr_t)frame);
+  if (LIKELY(thread))
+    run_live(thread, target, frame, result);
+  else
+    target->run[TC_PLAIN](frame, result);
+}

@@ -1,0 +1,198 @@
+/* The slow path of a twin call: the bytes differ, so find out whether the meaning does.
+ *
+ * A difference is believed only after the old side has been replayed twice more, with other bytes
+ * in its uninitialised memory and on another part of its stack; what moves then does not count.
+ * Each side is replayed once more for each new finding, to see which line wrote the place. */
+#include "compare/pairs.h"
+#include "compare/values.h"
+#include "endings.h"
+#include "machine.h"
+#include "registry.h"
+#include "report.h"
+#include "view.h"
+
+#include <fenv.h>
+#include <string.h>
+
+enum { MOST_FINDINGS_IN_A_CALL = 10 };
+
+static bool wants(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private) {
+  (void)is_private;
+  struct tc_workspace *work = (struct tc_workspace *)walk->world;
+  if (work->reports && tc_is_known_finding(work->thread->target->tally, kind, identity)) {
+    work->saw_known_finding = true;
+    return false;
+  }
+  return walk->differences.count < MOST_FINDINGS_IN_A_CALL;
+}
+
+static void compare_runs(struct tc_workspace *work) {
+  struct tc_thread *thread = work->thread;
+  enum tc_ending ending = thread->outcome[TC_NEW].ending;
+  tc_view_open(work);
+  tc_walk_reset(&work->walk);
+  work->saw_known_finding = false;
+  work->undecided = NULL;
+  if (!tc_compare_endings(&work->walk, thread->outcome, thread->target->name, 0))
+    return;
+  if (thread->effects)
+    tc_effects_compare(thread->effects, work->has_earlier_replay, tc_note_effect, &work->walk);
+  /* After exit, only its handlers could see the state. */
+  if (ending == TC_EXITED && !(tc_program_flags & TC_HAS_EXIT_HANDLERS))
+    return;
+  if (ending == TC_RETURNED)
+    tc_compare_results(&work->walk,
+                       (uintptr_t[]){tc_result_at(thread, TC_OLD), tc_result_at(thread, TC_NEW)},
+                       thread->target->signature, thread->target->result_size);
+  else if (ending == TC_THREW)
+    tc_compare_exceptions(&work->walk, thread->outcome);
+  tc_compare_errno(&work->walk, thread->outcome, thread->errno_before);
+  bool blocks_matter = tc_collect_suspects(work);
+  tc_locate_and_compare(work);
+  tc_walk_drain(&work->walk);
+  if (blocks_matter && ending != TC_EXITED)
+    tc_compare_ownership(work);
+  if (work->walk.undecided)
+    work->undecided = work->walk.undecided;
+}
+
+static void replay_again(struct tc_thread *thread, enum tc_side side, size_t stack_shift) {
+  tc_rewind(thread);
+  tc_replay(thread,
+            &(struct tc_replay){side, thread->target->run[side], thread->frame, stack_shift});
+}
+
+/* False if the old side does not end the same way twice, and so depends on the fill. */
+static bool replay_with_other_fills(struct tc_workspace *work) {
+  struct tc_thread *thread = work->thread;
+  const struct tc_outcome first = thread->outcome[TC_OLD];
+  thread->inline_state.fills_arrays = true;
+  thread->inline_state.fill = TC_FIRST_FILL;
+  replay_again(thread, TC_OLD, 0);
+  bool is_steady = thread->outcome[TC_OLD].ending == first.ending;
+  tc_view_remember_replay(work);
+  thread->inline_state.fill = TC_SECOND_FILL;
+  replay_again(thread, TC_OLD, TC_STACK_SHIFT);
+  thread->inline_state.fill = TC_USUAL_FILL;
+  thread->inline_state.fills_arrays = false;
+  return is_steady && thread->outcome[TC_OLD].ending == first.ending;
+}
+
+static void trace_origin(struct tc_thread *thread, enum tc_side side,
+                         const struct tc_difference *difference, struct tc_trace *trace) {
+  bool in_result = difference->address[side] - (uintptr_t)thread->result < TC_RESULT_BYTES ||
+                   difference->address[side] - (uintptr_t)thread->replay_result < TC_RESULT_BYTES;
+  thread->trace.depth = 0;
+  if (difference->site[side] || (difference->address[side] && !in_result)) {
+    thread->watched_site = difference->site[side];
+    tc_journal_watch(&thread->journal, difference->address[side]);
+    replay_again(thread, side, 0);
+    tc_journal_watch(&thread->journal, 0);
+    thread->watched_site = 0;
+  }
+  *trace = thread->trace;
+}
+
+static void print_call(struct tc_text *text, struct tc_workspace *work) {
+  const struct tc_thread *thread = work->thread;
+  const struct tc_type *signature = thread->target->signature[TC_NEW];
+  tc_print(text, "%s(", thread->target->name);
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    const char *name = tc_name_at(&parameter->name);
+    tc_print(text, "%s%s%s", i ? ", " : "", name, *name ? " = " : "");
+    tc_print_value(text, &work->world, TC_OLD, tc_argument_at(thread->frame, parameter),
+                   tc_type_of(parameter));
+  }
+  tc_print(text, ")");
+}
+
+static void report_differences(struct tc_workspace *work) {
+  struct tc_thread *thread = work->thread;
+  const struct tc_outcome old = thread->outcome[TC_OLD];
+  const struct tc_trace fault = thread->trace;
+  char call[2 * TC_PATH_TEXT];
+  struct tc_text text = tc_text_in(call, sizeof call);
+  /* With everything undone, the arguments point at what the call was given. */
+  tc_rewind(thread);
+  tc_view_open(work);
+  print_call(&text, work);
+
+  for (size_t i = 0; i < work->walk.differences.count; i++) {
+    const struct tc_difference *difference =
+        (struct tc_difference *)work->walk.differences.items + i;
+    struct tc_finding finding = {.target = thread->target, .difference = difference, .call = call};
+    if (thread->outcome[TC_NEW].ending == TC_FAULTED) {
+      finding.origin[TC_NEW] = fault;
+    } else {
+      trace_origin(thread, TC_NEW, difference, &finding.origin[TC_NEW]);
+      trace_origin(thread, TC_OLD, difference, &finding.origin[TC_OLD]);
+    }
+    tc_report(&finding);
+  }
+  thread->outcome[TC_OLD] = old;
+}
+
+static void explain(void *data, void *unused) {
+  (void)unused;
+  struct tc_workspace *work = data;
+  const struct tc_thread *thread = work->thread;
+  work->has_earlier_replay = false;
+  work->earlier_lines.count = 0;
+  compare_runs(work);
+  if ((work->walk.differences.count > 0 || work->undecided) &&
+      thread->outcome[TC_NEW].ending != TC_FAULTED) {
+    if (!replay_with_other_fills(work)) {
+      work->undecided = "how the old side ends depends on memory that it does not initialise";
+      return;
+    }
+    compare_runs(work);
+  }
+  if (work->walk.differences.count == 0 && !work->saw_known_finding) {
+    work->judgement = work->undecided ? TC_UNDECIDED : TC_AGREED;
+  } else if (thread->relaid && !(thread->target->flags & TC_RESULT_RELAID)) {
+    work->undecided = thread->relaid; /* the state now holds an object with the old layout */
+  } else {
+    if (work->reports && work->walk.differences.count > 0)
+      report_differences(work);
+    work->judgement = TC_DIFFERED;
+  }
+}
+
+enum tc_judgement tc_explain(struct tc_thread *thread, bool reports) {
+  if (!thread->workspace)
+    thread->workspace = tc_map_pages(sizeof *thread->workspace);
+  struct tc_workspace *work = thread->workspace;
+  if (work) {
+    work->thread = thread;
+    work->walk.tolerance = &tc_options.tolerance;
+    work->walk.wants = wants;
+    work->reports = reports;
+    work->judgement = TC_UNDECIDED;
+    /* The program's own stack may be small, or nearly used up. */
+    fenv_t float_state;
+    feholdexcept(&float_state);
+    tc_stack_call(work, NULL, explain, tc_top_of(thread, TC_RUNTIME_STACK), &work->way_back);
+    fesetenv(&float_state);
+    thread->inline_state.fill = TC_USUAL_FILL;
+    thread->inline_state.fills_arrays = false;
+  }
+  if (work && work->judgement != TC_UNDECIDED)
+    return work->judgement;
+  struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
+  tc_print(&reason, "%s", work ? work->undecided : "twincall has no memory to compare the sides");
+  return TC_UNDECIDED;
+}
+
+void tc_workspace_free(struct tc_workspace *work) {
+  if (!work)
+    return;
+  tc_walk_free(&work->walk);
+  tc_vector_free(&work->blocks);
+  tc_vector_free(&work->suspects);
+  tc_vector_free(&work->earlier_lines);
+  for (size_t i = 0; i < sizeof work->queues / sizeof *work->queues; i++)
+    tc_vector_free(&work->queues[i]);
+  tc_table_free(&work->visited);
+  tc_unmap_pages(work, sizeof *work);
+}
