@@ -82,7 +82,7 @@ static bool borrow_ignored_headers(const char *top, Revision *revisions[], GErro
     for (Side side = OLD; side < SIDE_COUNT && !is_tool_file(path); side++) {
       g_autofree char *copy = revision_path(revisions[side], path);
       if (!revisions[side]->commit ||
-          (folder_make_parent(copy, NULL) && symlink(original, copy) == 0))
+          (folder_make_parent(copy, NULL) && link_make(copy, original, NULL)))
         strings_add(revisions[side]->borrowed, path);
     }
   }
@@ -122,20 +122,34 @@ static void add_with_includes(Revision *revision, const char *path) {
   }
 }
 
-/* A folder of links to all that `folder` holds, in which `name` leads to `file`. */
-static bool mirror_folder(const char *folder, const char *mirror, const char *name,
-                          const char *file, GError **error) {
+/* Fills `mirror` with links to all that `folder` holds, except for one name. */
+static bool link_entries(const char *folder, const char *mirror, const char *exception,
+                         GError **error) {
   if (!folder_make(mirror, error))
     return false;
   g_autoptr(GPtrArray) names = folder_names(folder);
-  strings_add_once(names, name);
-  FOR_EACH (const char *, entry, names) {
-    g_autofree char *original = g_build_filename(folder, entry, NULL);
-    g_autofree char *link = g_build_filename(mirror, entry, NULL);
-    if (symlink(g_str_equal(entry, name) ? file : original, link) != 0)
-      return FAIL(error, "cannot create %s: %s", link, g_strerror(errno));
+  FOR_EACH (const char *, name, names) {
+    g_autofree char *original = g_build_filename(folder, name, NULL);
+    g_autofree char *link = g_build_filename(mirror, name, NULL);
+    if (!g_str_equal(name, exception) && !link_make(link, original, error))
+      return false;
   }
   return true;
+}
+
+/* A likeness of the file's folder in which it has another name. The folder above is mirrored too,
+ * for `#include "../x.h"`. */
+static char *mirror_with_name(const char *file, const char *name, const Workspace *workspace,
+                              GError **error) {
+  g_autofree char *folder = g_path_get_dirname(file);
+  g_autofree char *parent = g_path_get_dirname(folder);
+  g_autofree char *parent_mirror = workspace_scratch_path(workspace, "mirror");
+  const char *own_name = *path_name(folder) ? path_name(folder) : "root";
+  g_autofree char *mirror = g_build_filename(parent_mirror, own_name, NULL);
+  g_autofree char *link = g_build_filename(mirror, name, NULL);
+  bool ok = link_entries(parent, parent_mirror, own_name, error) &&
+            link_entries(folder, mirror, name, error) && link_make(link, file, error);
+  return ok ? g_steal_pointer(&mirror) : NULL;
 }
 
 /* Both sides go by `name`, so that neither __FILE__ nor a static seems to have changed. */
@@ -144,11 +158,12 @@ static Revision *open_file(Side side, const char *path, const char *name,
   g_autofree char *given_folder = g_path_get_dirname(path);
   g_autofree char *folder = path_resolve(given_folder, NULL);
   g_autofree char *file = g_build_filename(folder, path_name(path), NULL);
-  g_autofree char *mirror = workspace_scratch_path(workspace, side_name(side));
-  bool has_the_name = g_str_equal(path_name(path), name);
-  if (!has_the_name && !mirror_folder(folder, mirror, name, file, error))
+  g_autofree char *root = g_str_equal(path_name(path), name)
+                              ? g_strdup(folder)
+                              : mirror_with_name(file, name, workspace, error);
+  if (!root)
     return NULL;
-  Revision *revision = revision_new(side, path, has_the_name ? folder : mirror, folder);
+  Revision *revision = revision_new(side, path, root, folder);
   add_with_includes(revision, name);
   strings_sort_unique(revision->files);
   return revision;

@@ -14,7 +14,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
+#include <time.h>
 #include <utime.h>
 
 enum { SHOWN_OUTPUT_BYTES = 4000 };
@@ -40,8 +40,7 @@ static bool copy_link(const Revision *revision, const char *from, const char *to
     return false;
   const char *below = path_below(revision->origin, target);
   g_autofree char *moved = below ? g_build_filename(tree, below, NULL) : NULL;
-  return symlink(moved ? moved : target, to) == 0 ||
-         FAIL(error, "cannot create %s: %s", to, g_strerror(errno));
+  return link_make(to, moved ? moved : target, error);
 }
 
 /* All files get one time, so that make does not try to regenerate `configure`. */

@@ -1,13 +1,9 @@
 #include "sources/wrapper.h"
 
 #include "installation.h"
-#include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/strings.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 #define FOLDER_VARIABLE "TWINCALL_WRAPPERS"
 
@@ -24,8 +20,7 @@ static const struct {
 static bool add_link(const char *folder, const char *name, GError **error) {
   g_autofree char *self = g_file_read_link("/proc/self/exe", error);
   g_autofree char *link = g_build_filename(folder, name, NULL);
-  return self && (symlink(self, link) == 0 || errno == EEXIST ||
-                  FAIL(error, "cannot create %s: %s", link, g_strerror(errno)));
+  return self && (g_file_test(link, G_FILE_TEST_IS_SYMLINK) || link_make(link, self, error));
 }
 
 static bool link_compilers_in_path(const char *folder, const char *path, GError **error) {

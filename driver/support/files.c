@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 char *path_resolve(const char *path, const char *folder) {
   g_autofree char *joined =
@@ -67,6 +68,10 @@ char *file_identity(const char *path) {
   stat(path, &status);
   return g_strdup_printf("%s %ld %ld.%ld", path, status.st_size, status.st_mtim.tv_sec,
                          status.st_mtim.tv_nsec);
+}
+
+bool link_make(const char *path, const char *target, GError **error) {
+  return symlink(target, path) == 0 || FAIL(error, "cannot create %s: %s", path, g_strerror(errno));
 }
 
 bool folder_make(const char *path, GError **error) {

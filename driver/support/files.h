@@ -28,6 +28,7 @@ bool file_copy(const char *from, const char *to, GError **error);
 /* Path, size and time of change: what tells one build of a tool or system header from another. */
 char *file_identity(const char *path);
 
+bool link_make(const char *path, const char *target, GError **error);
 bool folder_make(const char *path, GError **error);
 bool folder_make_parent(const char *path, GError **error);
 
