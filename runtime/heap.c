@@ -423,12 +423,13 @@ static void free_spare(struct tc_heap *heap) {
 }
 
 void tc_heap_finish(struct tc_heap *heap) {
+  const bool is_apart = tc_runs_apart();
   empty_lists(heap);
   for (size_t i = 0; i < heap->blocks.count; i++) {
     const struct tc_block *block = &tc_heap_blocks(heap)[i];
     const struct tc_block_use *use = &block->use[TC_NEW];
     size_t slack = use->size < block->capacity ? block->capacity - use->size : 0;
-    if (tc_runs_apart() && block->capacity <= LAZILY_ZEROED)
+    if (is_apart && block->capacity <= LAZILY_ZEROED)
       memset(block->address, 0, block->capacity); /* spare memory starts out as zeros */
     else if (use->state == TC_BLOCK_FREED)
       real_release(block->allocator, block->address);

@@ -134,13 +134,15 @@ __attribute__((noinline)) static bool grow(struct tc_journal *journal) {
   return true;
 }
 
-/* Reading the line may fault, which leaves the journal as it was. */
-static inline uint8_t *add_line(struct tc_journal *journal, uintptr_t number) {
+static inline bool has_room(const struct tc_journal *journal) {
   size_t count = journal->lines.count;
-  if (UNLIKELY(count >= journal->line_limit))
-    return NULL;
-  if (UNLIKELY((count + 1) * sizeof(struct tc_line) > journal->lines.mapped) && !grow(journal))
-    return NULL;
+  return count < journal->line_limit &&
+         (count + 1) * sizeof(struct tc_line) <= journal->lines.mapped;
+}
+
+/* Reading the line may fault, which leaves the journal as it was. */
+static inline uint8_t *append_line(struct tc_journal *journal, uintptr_t number) {
+  size_t count = journal->lines.count;
   struct tc_line *line = &tc_journal_lines(journal)[count];
   line->address = number * TC_LINE;
   line->live_written = 0;
@@ -151,6 +153,11 @@ static inline uint8_t *add_line(struct tc_journal *journal, uintptr_t number) {
   __asm__ volatile("" ::: "memory");
   journal->lines.count = count + 1;
   return line->marks;
+}
+
+static uint8_t *add_line(struct tc_journal *journal, uintptr_t number) {
+  bool fits = has_room(journal) || (journal->lines.count < journal->line_limit && grow(journal));
+  return fits ? append_line(journal, number) : NULL;
 }
 
 static bool is_local(const struct tc_journal *journal, uintptr_t number) {
@@ -182,9 +189,13 @@ static inline uint8_t *marks_for(struct tc_journal *journal, uintptr_t number) {
   return marks;
 }
 
-bool tc_journal_announce(struct tc_journal *journal, uintptr_t address, size_t size) {
-  static const _Alignas(16)
-      int64_t ones[TC_LINE / sizeof(int64_t)] = {-1, -1, -1, -1, -1, -1, -1, -1};
+static inline void mark(uint8_t *marks, size_t size) {
+  static const int64_t ones[TC_LINE / sizeof(int64_t)] = {-1, -1, -1, -1, -1, -1, -1, -1};
+  copy_run(marks, (const uint8_t *)ones, size);
+}
+
+__attribute__((noinline)) static bool announce_range(struct tc_journal *journal, uintptr_t address,
+                                                     size_t size) {
   while (size > 0) {
     uint8_t *marks = marks_for(journal, address / TC_LINE);
     if (UNLIKELY(!marks))
@@ -194,10 +205,28 @@ bool tc_journal_announce(struct tc_journal *journal, uintptr_t address, size_t s
     if (part == TC_LINE)
       fill_line(marks, -1);
     else
-      copy_run(marks + offset, (const uint8_t *)ones, part);
+      mark(marks + offset, part);
     address += part;
     size -= part;
   }
+  return true;
+}
+
+/* Most writes stay inside one line that is either cached or met for the first time. */
+bool tc_journal_announce(struct tc_journal *journal, uintptr_t address, size_t size) {
+  uintptr_t number = address / TC_LINE;
+  const struct tc_slot *slot = slot_of(journal, number);
+  if (size - 1 >= TC_LINE - address % TC_LINE || number == 0)
+    return announce_range(journal, address, size);
+  if (slot->line == number) {
+    mark((uint8_t *)(address + slot->to_marks), size);
+    return true;
+  }
+  if (slot->line || journal->watched || is_local(journal, number) || !has_room(journal))
+    return announce_range(journal, address, size);
+  uint8_t *marks = append_line(journal, number);
+  occupy(journal, number, marks);
+  mark(marks + address % TC_LINE, size);
   return true;
 }
 

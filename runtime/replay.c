@@ -7,19 +7,12 @@
 #include "report.h"
 #include "thread.h"
 
-#include <errno.h>
 #include <time.h>
 #include <xmmintrin.h>
 
 enum { STEPS_BETWEEN_TICKS = 1 << 16, TIMES_THE_LIVE_RUN = 50, RED_ZONE = 128 };
 static const uint64_t second = 1000000000;
 static const uint64_t least_patience = 20000000;
-
-uint64_t tc_coarse_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-  return now.tv_sec * second + now.tv_nsec;
-}
 
 uint64_t tc_processor_time(void) {
   struct timespec now;
@@ -99,7 +92,7 @@ static void run_under_asan(struct tc_thread *thread, const struct tc_replay *rep
 }
 
 void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
-  char *top = (char *)tc_top_of(thread, TC_REPLAY_STACK) - replay->stack_shift;
+  char *top = thread->replay_stack_top - replay->stack_shift;
   /* The flags that fetestexcept reads must be the live run's; reading them is slow. */
   bool keeps_float_flags = tc_program_flags & TC_READS_FLOAT_FLAGS;
   unsigned float_flags = UNLIKELY(keeps_float_flags) ? _mm_getcsr() : 0;
@@ -110,7 +103,7 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   thread->sites = 0;
   thread->journal.stack_top = (uintptr_t)top;
   *(uint64_t *)thread->replay_result = ((uint64_t *)thread->replay_result)[1] = 0;
-  errno = thread->errno_before;
+  *thread->errno_at = thread->errno_before;
 
   thread->phase = TC_RUNNING_REPLAY;
   if (tc_has_asan())
@@ -119,7 +112,7 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
     tc_stack_call(replay->frame, thread->replay_result, replay->run, top, &thread->way_back);
   thread->phase = TC_BETWEEN_RUNS;
 
-  thread->outcome[TC_OLD].final_errno = errno;
+  thread->outcome[TC_OLD].final_errno = *thread->errno_at;
   if (UNLIKELY(keeps_float_flags))
     _mm_setcsr(float_flags);
   if (UNLIKELY(thread->has_saved_exceptions))

@@ -98,6 +98,8 @@ struct tc_thread *tc_thread_create(void) {
   }
   if (thread) {
     thread->inline_state.fill = TC_USUAL_FILL;
+    thread->errno_at = &errno;
+    thread->replay_stack_top = tc_top_of(thread, TC_REPLAY_STACK);
     thread->journal.slots = thread->inline_state.slots;
     thread->journal.line_limit = (tc_options.journal_mb << 20) / TC_LINE;
     __twincall_thread = &thread->inline_state;

@@ -7,6 +7,7 @@
 #include "stack_trace.h"
 
 #include <signal.h>
+#include <time.h>
 
 enum tc_phase {
   TC_OUTSIDE,
@@ -82,6 +83,7 @@ struct tc_thread {
   void *frame;
   void *result;
   uintptr_t live_stack_top;
+  int *errno_at; /* asking libc each time would be a tenth of a small call */
   int errno_before;
   uint64_t started;                    /* nanoseconds on the coarse clock */
   struct tc_outcome outcome[TC_SIDES]; /* of the latest replay and the live run */
@@ -98,6 +100,7 @@ struct tc_thread {
   struct tc_arena scratch;
 
   char *stacks; /* one mapping: the replay's, the runtime's own, and one for signals */
+  char *replay_stack_top;
   void *way_back;
   uintptr_t deepest_stack;
   uint64_t replay_started;
@@ -177,7 +180,11 @@ struct tc_replay {
   void *frame;
   size_t stack_shift;
 };
-uint64_t tc_coarse_now(void);
+static inline uint64_t tc_coarse_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return now.tv_sec * 1000000000ul + now.tv_nsec;
+}
 uint64_t tc_processor_time(void);
 void tc_replay(struct tc_thread *thread, const struct tc_replay *replay); /* from memory as it is */
 void tc_rewind(struct tc_thread *thread);

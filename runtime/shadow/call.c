@@ -7,7 +7,6 @@
 #include "report.h"
 #include "thread.h"
 
-#include <errno.h>
 #include <string.h>
 
 void tc_finish(struct tc_thread *thread) {
@@ -30,11 +29,11 @@ static void hand_back(struct tc_thread *thread, int error) {
   thread->phase = TC_OUTSIDE;
   if (UNLIKELY(thread->deferred_signals))
     tc_release_signals(thread);
-  errno = error;
+  *thread->errno_at = error;
 }
 
 void tc_abandon(struct tc_thread *thread) {
-  int error = errno;
+  int error = *thread->errno_at;
   if (thread->outcome[TC_NEW].ending == TC_DROPPED)
     tc_count(thread->target->tally, TC_DROPPED_CALLS);
   else
@@ -101,7 +100,7 @@ static void count_old_failure(const struct tc_thread *thread) {
 }
 
 /* The table in the contract: nothing that a faulty old side does is held against the new one. */
-static void judge(struct tc_thread *thread) {
+__attribute__((noinline)) static void judge(struct tc_thread *thread) {
   struct tc_tally *tally = thread->target->tally;
   const struct tc_outcome *old = &thread->outcome[TC_OLD];
   bool is_undefined = old->undefined != NULL;
@@ -154,7 +153,7 @@ static void compare_with_old(struct tc_thread *thread) {
 }
 
 void tc_conclude(struct tc_thread *thread) {
-  int error = errno;
+  int error = *thread->errno_at;
   thread->phase = TC_BETWEEN_RUNS;
   if (UNLIKELY(thread->interrupted_by)) {
     struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
@@ -197,7 +196,7 @@ static void begin(struct tc_thread *thread, struct tc_target *target, void *fram
   thread->frame = frame;
   thread->result = result;
   thread->live_stack_top = thread->journal.stack_top = stack_top;
-  thread->errno_before = errno;
+  thread->errno_before = *thread->errno_at;
   thread->started = tc_coarse_now();
   thread->live_time = 0;
   tc_clear_outcome(&thread->outcome[TC_NEW]);
