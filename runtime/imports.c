@@ -92,7 +92,7 @@ static void *import_function(struct tc_import *import) {
     target = tc_exception_model(import->name);
   if (!target && !in_base && import->flags & TC_IMPORT_PURE)
     target = import->plain;
-  return target ? remember(import, target) : leave_for(import->plain, import->name);
+  return target ? remember(import, target) : (void *)leave_for(import->plain, import->name);
 }
 
 /* An old definition, or with `side` TC_NEW a new one whose file did not have it before. */
@@ -123,11 +123,16 @@ const char *tc_reason_about(const char *global, const char *problem) {
 }
 
 /* Only the old side imports variables, so giving up does not return. */
+static _Noreturn void give_up_over(const char *global, const char *problem) {
+  tc_give_up("needs the global %s, %s", global, problem);
+  __builtin_trap();
+}
+
 static void *import_variable(struct tc_import *import) {
   struct tc_thread *thread = tc_this_thread();
   const struct tc_global *before = find_global(import, TC_OLD);
   if (!before)
-    tc_give_up("needs the global %s, whose file was built without twincall", import->name);
+    give_up_over(import->name, "whose file was built without twincall");
   const struct tc_global *now = before->side[TC_NEW].address ? before : find_global(import, TC_NEW);
   const struct tc_definition *old = &before->side[TC_OLD];
   const struct tc_definition *new = now ? &now->side[TC_NEW] : NULL;
@@ -135,11 +140,11 @@ static void *import_variable(struct tc_import *import) {
   if (old->is_constant)
     return remember(import, same_start && new->is_constant ? new->address : old->address);
   if (!new || new->is_constant)
-    tc_give_up("needs the global %s, which the new revision lacks", before->name);
+    give_up_over(before->name, "which the new revision lacks");
 
   enum tc_fit fit = tc_type_fit(old->type, new->type, TC_THROUGH_POINTERS);
   if (fit == TC_DOES_NOT_FIT || old->size != new->size)
-    tc_give_up("needs the global %s, whose layout changed", before->name);
+    give_up_over(before->name, "whose layout changed");
   if (fit == TC_FITS_RENAMED && !thread->doubt)
     thread->doubt = tc_reason_about(before->name, "whose fields were renamed");
   if (!same_start && !thread->unchecked)

@@ -50,9 +50,9 @@ tc_code *tc_callback(tc_code *function);
 enum tc_allocator { TC_MALLOC, TC_NEW_OBJECT, TC_NEW_ARRAY };
 void *tc_allocate(enum tc_allocator allocator, size_t size, size_t alignment);
 void *tc_allocate_zeroed(size_t size);
-void *tc_reallocate(void *block, size_t size);
-void tc_release(enum tc_allocator allocator, void *block);
-size_t tc_usable_size(void *block);
+void *tc_reallocate(void *address, size_t size);
+void tc_release(enum tc_allocator allocator, void *address);
+size_t tc_usable_size(void *address);
 
 /* Zeroed memory of our own, 16-byte aligned, that stays until the next twin call on this thread
  * begins. At the memory limit it gives up, and on the live side returns NULL. */

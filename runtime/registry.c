@@ -17,8 +17,8 @@ static bool is_exiting;
 
 enum key_kind {
   FUNCTION_NAMED = 1,
-  GLOBAL_NAMED,
-  STRUCT_NAMED,
+  GLOBAL_NAMED = 2,
+  STRUCT_NAMED = 3,
   STRUCT_SIZED = STRUCT_NAMED + TC_SIDES,
 };
 

@@ -11,8 +11,6 @@
 #include <sys/single_threaded.h>
 
 enum tc_mode tc_mode(void) {
-  _Static_assert((int)TC_LIVE == (int)TC_RUNNING_LIVE && (int)TC_REPLAY == (int)TC_RUNNING_REPLAY,
-                 "a running phase is its mode");
   enum tc_phase phase = tc_this_thread()->phase;
   return phase == TC_BETWEEN_RUNS ? TC_IDLE : (enum tc_mode)phase;
 }
@@ -110,9 +108,9 @@ void tc_will_read_string(const char *text, size_t limit) {
   if (!tc_has_asan() || !tc_is_running_side(tc_this_thread()))
     return;
   size_t length = 0;
-  while (length < limit && ((const volatile char *)text)[length++])
-    continue;
-  tc_will_read(text, length);
+  while (length < limit && ((const volatile char *)text)[length])
+    length++;
+  tc_will_read(text, length + (length < limit));
 }
 
 void tc_will_write(void *address, size_t size) {

@@ -29,7 +29,7 @@ enum { FAULT_COUNT = sizeof faults / sizeof *faults };
 static struct sigaction programs[NSIG];
 static bool guards_faults;
 
-static void on_signal(int number, siginfo_t *info, void *context);
+static void on_signal(int number, siginfo_t *info, void *data);
 
 static const char *describe_fault(int number) {
   for (int i = 0; i < FAULT_COUNT; i++)

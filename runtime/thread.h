@@ -10,10 +10,11 @@
 #include <time.h>
 
 enum tc_phase {
-  TC_OUTSIDE,
-  TC_RUNNING_LIVE,
-  TC_RUNNING_REPLAY,
-  TC_BETWEEN_RUNS, /* here and in a replay, memory does not hold the program's real state */
+  TC_OUTSIDE = TC_IDLE,
+  TC_RUNNING_LIVE = TC_LIVE,
+  TC_RUNNING_REPLAY = TC_REPLAY,
+  TC_BETWEEN_RUNS =
+      TC_REPLAY + 1, /* here and in a replay, memory does not hold the program's real state */
 };
 
 enum tc_ending {

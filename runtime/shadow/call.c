@@ -235,7 +235,8 @@ static struct tc_thread *admit(struct tc_target *target, uintptr_t stack_top) {
     tc_count_inconclusive(target->tally, target->obstacle);
     return NULL;
   }
-  if (UNLIKELY(!thread) && !(thread = tc_thread_create()))
+  thread = LIKELY(thread) ? thread : tc_thread_create();
+  if (UNLIKELY(!thread))
     tc_count_inconclusive(target->tally, "twincall has no memory for another thread");
   return thread;
 }

@@ -169,7 +169,8 @@ static void follow_pointer(struct search *search, uintptr_t at, const struct tc_
       continue;
     tc_walk_put(&work->walk, &work->visited, key, 1);
     enqueue(search, is_ignored ? IGNORED : EXACT,
-            (struct object){value, pointee, 0, 1, is_typed(pointee) ? pointee->size : 0, path});
+            (struct object){value, pointee, 0, 1, pointee && is_typed(pointee) ? pointee->size : 0,
+                            path});
   }
 }
 

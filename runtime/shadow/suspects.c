@@ -80,9 +80,9 @@ static void add_equal_pointers(struct tc_workspace *work, const struct tc_line *
   uint64_t differing = tc_line_differing(line);
   for (unsigned at = 0; at < TC_LINE; at += WORD) {
     uint64_t bytes = written >> at & WORD_MASK;
-    if (bytes && !(differing >> at & WORD_MASK) &&
-        (bytes = lasting_bytes(work, line->address + at, bytes)) &&
-        leads_to_block(work, line->address + at))
+    bytes = bytes && !(differing >> at & WORD_MASK) ? lasting_bytes(work, line->address + at, bytes)
+                                                    : 0;
+    if (bytes && leads_to_block(work, line->address + at))
       add_suspect(work, line->address + at, bytes);
   }
 }

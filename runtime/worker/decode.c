@@ -7,7 +7,7 @@
 
 /* Where no length is stated and the code indexes the pointer, it gets this much to work in. */
 enum { UNSTATED_BYTES = 256, UNSTATED_ELEMENTS = 64, UNSTATED_STRUCTS = 8, NULL_BITS = 7 };
-enum { TERMINATED_BIT = 8 };
+enum { TERMINATED_BIT = 8, NULL_LENGTH_STEP = 64 };
 
 struct decoder {
   const uint8_t *bytes;
@@ -207,8 +207,10 @@ static void decode_pointer_member(struct decoder *decoder, struct tc_value *whol
     decode_counted(decoder, value, largest_length(length->type));
   /* Text with a length may or may not have a terminator after it; code is written for either. */
   value->capacity = value->count + (is_measured_text && choices & TERMINATED_BIT);
+  /* Code that tests for null may do so before it looks at the length. */
+  bool is_end = tc_is_end_pointer(whole->type, lengths[index]);
   if (!sharer)
-    set_length(decoder, length, value->count, tc_is_end_pointer(whole->type, lengths[index]));
+    set_length(decoder, length, is_null ? choices / NULL_LENGTH_STEP : value->count, is_end);
 }
 
 static bool is_a_length(const struct tc_type *owner, uint32_t index) {

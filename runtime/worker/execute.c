@@ -232,7 +232,7 @@ bool tc_execute(const struct tc_sequence *input, const struct tc_trial *trial) {
 void tc_execute_new_side(const struct tc_sequence *input) {
   struct tc_call calls[TC_MOST_CALLS];
   size_t count = tc_split_input(input, calls);
-  const struct tc_trial trial = {.patience = TC_BY_THE_CLOCK};
+  static const struct tc_trial trial = {.patience = TC_BY_THE_CLOCK};
   tc_worker.apart.lets_faults_through = true;
   bool goes_on = begin_input(&trial);
   for (size_t i = 0; goes_on && i < count && tc_decode(input, &calls[i], &decoded); i++) {

@@ -99,8 +99,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   struct sigaction stopping = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
   sigaction(SIGTERM, &stopping, NULL);
   sigaction(SIGINT, &stopping, NULL);
-  if (setting("TWINCALL_WORKER_REPLAY", NULL))
-    replay(getenv("TWINCALL_WORKER_REPLAY"));
+  const char *replayed = setting("TWINCALL_WORKER_REPLAY", NULL);
+  if (replayed)
+    replay(replayed);
   (void)atexit(tc_announce_progress);
   return 0;
 }

@@ -21,7 +21,7 @@ static const struct tc_callable *callable_for(uint16_t code) {
   for (size_t i = 0; !is_ready && i < plan->callable_count; i++)
     tc_code_for(&plan->callables[i]);
   is_ready = true;
-  return by_code[code] ? by_code[code] : &plan->callables[code % plan->callable_count];
+  return by_code[code] ? by_code[code] : &plan->callables[code % tc_max(plan->callable_count, 1)];
 }
 
 size_t tc_split_input(const struct tc_sequence *input, struct tc_call calls[TC_MOST_CALLS]) {

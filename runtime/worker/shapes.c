@@ -41,9 +41,11 @@ static bool sounds_like_length(const char *name) {
          (name[0] == 'n' && (name[1] == '_' || isupper((unsigned char)name[1])));
 }
 
+/* The dimensions of a matrix are among these: none of them alone is its length. */
 static bool sounds_like_position(const char *name) {
-  static const char *const whole[] = {"i", "j", "k", "at", "from", "to", "start", NULL};
-  static const char *const parts[] = {"index", "idx", "pos", "off", "shift", "key", "value", NULL};
+  static const char *const whole[] = {"i", "j", "k", "at", "from", "to", "start", "w", "h", NULL};
+  static const char *const parts[] = {"index", "idx", "pos",   "off",    "shift",  "key", "value",
+                                      "row",   "col", "width", "height", "stride", NULL};
   return is_any_of(name, whole) || contains_any(name, parts);
 }
 
