@@ -21,7 +21,7 @@ add_executable(twincall
   store/database.c store/workspace.c
   support/files.c support/interrupt.c support/json.c support/process.c support/strings.c
   support/terminal.c)
-target_include_directories(twincall PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}")
+target_include_directories(twincall PRIVATE ../pass/check . "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(twincall PRIVATE
   twincall_warnings PkgConfig::GLIB PkgConfig::DRIVER_LIBRARIES)
 set_target_properties(twincall PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${TWINCALL_BINDIR}")

@@ -47,7 +47,7 @@ static bool diff_what_was_compiled(Subject *subject, GError **error) {
   FOR_EACH (const char *, path, paths) {
     if (g_path_is_absolute(path))
       continue;
-    subject->has_chosen_targets |= revision_outline(subject->revisions[NEW], path)->has_mark;
+
     if (revisions_differ(subject->revisions, path) &&
         !diff_file(subject->revisions, path, subject->hunks, error))
       return false;
@@ -59,9 +59,11 @@ static bool prepare(Subject *subject, GError **error) {
   if (!open_revisions(subject, error))
     return false;
   find_changed_files(subject);
-  return select_units(subject, error) && compile_selected_units(subject, error) &&
-         diff_what_was_compiled(subject, error) && link_worker(subject, error) &&
-         find_unseen_changes(subject, error);
+  if (!select_units(subject, error) || !compile_selected_units(subject, error) ||
+      !diff_what_was_compiled(subject, error) || !link_worker(subject, error))
+    return false;
+  subject->has_chosen_targets |= json_is_false(json_object_get(subject->analysis, "automatic"));
+  return find_unseen_changes(subject, error);
 }
 
 Subject *subject_build(const Options *options, const Workspace *workspace, GError **error) {

@@ -113,7 +113,9 @@ bool find_inactive_changes(Subject *subject, GError **error) {
     g_autofree char *text =
         g_strdup_printf("%s:%u changed, but the #if around it is false in this configuration",
                         suspect->path, suspect->line);
-    if (subject->has_chosen_targets)
+    /* A verdict is about one configuration, but not about one in which nothing changed. */
+    if (subject->has_chosen_targets ||
+        json_array_size(json_object_get(subject->analysis, "changed")) > 0)
       note_add(subject->notes, "inactive", "%s", text);
     else
       gap_add(subject->gaps, suspect->path, "%s; give its flags after --", text);

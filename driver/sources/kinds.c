@@ -1,5 +1,6 @@
 #include "sources/kinds.h"
 
+#include "auxiliary_paths.h"
 #include "support/strings.h"
 
 bool is_source(const char *path) {
@@ -39,9 +40,7 @@ static bool matches(const char *pattern, GRegex **compiled, const char *path) {
 
 bool is_auxiliary(const char *path) {
   static GRegex *compiled;
-  return matches("(^|/)((unit_?)?tests?|testing|examples?|samples?|demos?|docs?|bench(marks?)?|"
-                 "fuzz(ers?|ing)?)/|(^|/)tests?([-_][^/]*)?\\.[^/]*$|[-_](tests?|fuzzer)\\.[^/]*$",
-                 &compiled, path);
+  return matches(TC_AUXILIARY_PATHS, &compiled, path);
 }
 
 bool is_tool_file(const char *path) {

@@ -1,6 +1,7 @@
 /* Tells the driver what changed and what will be checked. */
 #include "check.h"
 
+#include "auxiliary_paths.h"
 #include "worker/plan.h"
 
 #include <string.h>
@@ -13,12 +14,10 @@ json_t *json_text(const char *text) {
 }
 
 static bool is_test_program(const struct unit *unit) {
-  static const char *const words[] = {"test", "example", "bench", "fuzz", "demo", "sample"};
-  g_autofree char *path = g_ascii_strdown(unit->path, -1);
-  for (size_t i = 0; unit_definition(unit, "main") && i < G_N_ELEMENTS(words); i++)
-    if (strstr(path, words[i]))
-      return true;
-  return false;
+  static GRegex *auxiliary;
+  if (!auxiliary)
+    auxiliary = g_regex_new(TC_AUXILIARY_PATHS, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+  return unit_definition(unit, "main") && g_regex_match(auxiliary, unit->path, 0, NULL);
 }
 
 /* The driver makes the project's own paths relative, so an absolute one is a system header. */

@@ -113,6 +113,8 @@ void choose_entries(struct check *check) {
   FOR_EACH (struct entry *, entry, check->entries)
     is_automatic &= !(entry->flags & TC_IS_TARGET);
 
+  json_object_set_new(check->analysis, "automatic", json_boolean(is_automatic));
+
   g_autoptr(GHashTable) state = g_hash_table_new(NULL, NULL);
   FOR_EACH (struct entry *, entry, check->entries) {
     entry->is_needed = (is_automatic || entry->flags & TC_IS_TARGET) &&

@@ -284,7 +284,7 @@ static void run_task(struct tc_walk *walk, const struct task *task) {
         type || !task->room
             ? tc_length_of_string(walk, task->at[TC_OLD], task->room ? task->room : LONGEST_LITERAL)
             : task->room;
-    struct tc_subject string = subject_of(task, 0, pair ? task->room : size);
+    struct tc_subject string = subject_of(task, 0, task->room ? task->room : LONGEST_LITERAL);
     string.to = size;
     tc_compare_bytes(walk, &string, type ? TC_POINTED_BYTES : TC_RAW_BYTES, 0);
     if (pair)

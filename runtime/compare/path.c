@@ -17,7 +17,8 @@ static struct tc_path step_from(const struct tc_path *parent, enum tc_step step,
                           .identity = parent->identity,
                           .step = step,
                           .kind = parent->kind,
-                          .is_private = parent->is_private};
+                          .is_private = parent->is_private,
+                          .is_callers = parent->is_callers};
 }
 
 struct tc_path tc_path_field(const struct tc_path *parent, const char *name) {
@@ -34,6 +35,7 @@ struct tc_path tc_path_element(const struct tc_path *parent, int64_t index) {
 struct tc_path tc_path_pointee(const struct tc_path *pointer, const struct tc_type *type,
                                int64_t index) {
   struct tc_path path = step_from(pointer, TC_POINTEE, index);
+  path.is_private |= type && type->flags & TC_IS_PRIVATE && !path.is_callers;
   if (type && type->kind == TC_STRUCT)
     path.identity = tc_mix_text(tc_mix_text(0, pointer->root), tc_name_at(&type->name));
   else

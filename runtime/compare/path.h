@@ -31,7 +31,8 @@ struct tc_path {
   uint64_t identity;
   uint8_t step;
   uint8_t kind;
-  bool is_private; /* behind a static, or inside a type that no header defines */
+  bool is_private; /* behind a static, or behind a pointer to a type that no header defines */
+  bool is_callers; /* the caller made the object, so it knows the type wherever that is defined */
   bool is_kept;
 };
 

@@ -111,10 +111,11 @@ static bool print_string(struct tc_text *text, struct tc_world *world, enum tc_s
 
 static void print_place(struct tc_text *text, const struct tc_region *region, uintptr_t value) {
   size_t offset = value - region->start;
-  if (region->kind == TC_FRESH)
+  if (region->kind == TC_FRESH && !region->name)
     tc_print(text, "a new block of %zu bytes", region->size);
   else if (region->name)
-    tc_print(text, "&%s", region->name);
+    tc_print(text, "%s%s%s", offset ? "(char *)" : "", region->kind == TC_FRESH ? "" : "&",
+             region->name);
   else
     tc_print(text, "%#lx", value);
   if (offset && (region->kind == TC_FRESH || region->name))

@@ -282,7 +282,7 @@ static void compare_struct(struct tc_walk *walk, const struct tc_subject *whole)
       continue;
     }
     struct tc_path path = tc_path_field(whole->path, tc_name_at(&new->name));
-    path.is_private |= whole->type[TC_NEW]->flags & TC_IS_PRIVATE;
+
     struct tc_subject part = part_of(whole, (size_t[]){old->position / 8, start},
                                      tc_room_of_member(whole->type[TC_NEW], i, whole->room), &path);
     part.type[TC_OLD] = tc_type_of(old);

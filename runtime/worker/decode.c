@@ -14,6 +14,7 @@ struct decoder {
   size_t size;
   struct tc_decoded *out;
   bool is_full;
+  bool has_guessed_length;
 };
 
 static uint8_t *take_room(struct decoder *decoder, size_t size) {
@@ -129,6 +130,7 @@ static void decode_unmeasured(struct decoder *decoder, struct tc_value *value, u
     size_t room = is_byte(element) ? UNSTATED_BYTES : UNSTATED_ELEMENTS;
     decode_counted(decoder, value, room);
     value->capacity = room + 1;
+    decoder->has_guessed_length = true;
   }
 }
 
@@ -269,13 +271,29 @@ static void decode_value(struct decoder *decoder, struct tc_value *value) {
   }
 }
 
+/* So that a matrix fits the room that an array of unstated length gets. */
+static void fit_dimensions(const struct tc_value *arguments) {
+  enum { LARGEST_DIMENSION = 8 };
+  for (uint32_t i = 0; i < arguments->count; i++) {
+    const struct tc_value *value = &arguments->parts[i];
+    if ((value->type->kind == TC_SIGNED || value->type->kind == TC_UNSIGNED) &&
+        tc_is_dimension(tc_name_at(&tc_members_of(arguments->type)[i].name))) {
+      uint8_t *bytes = (uint8_t *)value->bytes;
+      bytes[0] %= LARGEST_DIMENSION + 1;
+      memset(bytes + 1, 0, TC_SCALAR_BYTES - 1);
+    }
+  }
+}
+
 bool tc_decode(const struct tc_sequence *input, const struct tc_call *call,
                struct tc_decoded *decoded) {
-  struct decoder decoder = {input->bytes + call->start + TC_CALL_HEADER, call->size, decoded,
+  struct decoder decoder = {input->bytes + call->start + TC_CALL_HEADER, call->size, decoded, false,
                             false};
   decoded->consumed = decoded->field_count = decoded->value_count = decoded->byte_count = 0;
   decoded->arguments = (struct tc_value){.type = call->callable->side[TC_NEW].signature};
   decode_members(&decoder, &decoded->arguments);
+  if (decoder.has_guessed_length && !decoder.is_full)
+    fit_dimensions(&decoded->arguments);
   return !decoder.is_full;
 }
 

@@ -87,6 +87,7 @@ static void compare_arguments(void) {
     if (!(type->flags & TC_HOLDS_POINTERS))
       continue;
     struct tc_path path = tc_path_root(tc_name_at(&parameter->name), TC_KIND_STATE);
+    path.is_callers = true;
     struct tc_subject argument = {.room = type->size, .to = type->size, .path = &path};
     for (int side = 0; side < TC_SIDES; side++) {
       parameter = &tc_members_of(callable[side].signature)[i];

@@ -44,6 +44,7 @@ extern const struct tc_plan __twincall_plan;
 /* The member of a signature or struct that says how long the pointer at `index` is: a number, a
  * pointer to one, or a pointer to its end. -1 if there is none. */
 int tc_length_of(const struct tc_type *owner, uint32_t index);
+bool tc_is_dimension(const char *name); /* of a matrix, whose length it does not give alone */
 bool tc_is_end_pointer(const struct tc_type *owner, uint32_t index);
 
 /* NULL if values of the member can be generated; else the type that stands in the way. */

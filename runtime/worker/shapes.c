@@ -41,11 +41,17 @@ static bool sounds_like_length(const char *name) {
          (name[0] == 'n' && (name[1] == '_' || isupper((unsigned char)name[1])));
 }
 
-/* The dimensions of a matrix are among these: none of them alone is its length. */
+bool tc_is_dimension(const char *name) {
+  static const char *const whole[] = {"w", "h", "rows", "cols", "columns", NULL};
+  static const char *const parts[] = {"nrow",  "ncol",   "_rows",  "_cols",
+                                      "width", "height", "stride", NULL};
+  return is_any_of(name, whole) || contains_any(name, parts);
+}
+
 static bool sounds_like_position(const char *name) {
-  static const char *const whole[] = {"i", "j", "k", "at", "from", "to", "start", "w", "h", NULL};
-  static const char *const parts[] = {"index", "idx", "pos",   "off",    "shift",  "key", "value",
-                                      "row",   "col", "width", "height", "stride", NULL};
+  static const char *const whole[] = {"i",  "j",     "k",   "at",  "from",
+                                      "to", "start", "row", "col", NULL};
+  static const char *const parts[] = {"index", "idx", "pos", "off", "shift", "key", "value", NULL};
   return is_any_of(name, whole) || contains_any(name, parts);
 }
 
@@ -66,7 +72,7 @@ static bool could_be_length(const struct tc_type *owner, uint32_t index) {
   if (is_pointer(type))
     return is_count(tc_target_of(type)) && tc_target_of(type)->size >= sizeof(int) &&
            !(member->uses & TC_INDEXED) && sounds_like_length(name);
-  return is_count(type) && !member->bit_width &&
+  return is_count(type) && !member->bit_width && !tc_is_dimension(name) &&
          (sounds_like_length(name) ||
           (strcmp(tc_name_at(&member->spelling), "size_t") == 0 && !sounds_like_position(name)));
 }

@@ -128,6 +128,10 @@ static bool shorten_with_length_byte(struct shrinker *shrinker) {
 static void simplify_bytes(struct shrinker *shrinker) {
   bool is_text = shrinker->field.type && shrinker->field.type->kind == TC_CHAR;
   const uint8_t simplest[] = {is_text ? 'a' : 0, is_text ? 'z' : 1};
+  trial = *shrinker->best;
+  memset(field_in(&trial, shrinker), 0, shrinker->field.size);
+  if (shrinker->field.kind == TC_FIXED_BLOB && keep_if_it_holds(shrinker))
+    return;
   for (size_t i = 0; i < shrinker->field.size; i++) {
     uint8_t byte = field_in(shrinker->best, shrinker)[i];
     for (size_t j = 0; j < sizeof simplest && byte && byte != simplest[j]; j++)

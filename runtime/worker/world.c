@@ -65,6 +65,17 @@ static bool is_same_in_both(const struct tc_global *global) {
          tc_type_fit(old->type, new->type, TC_SHALLOW) != TC_DOES_NOT_FIT;
 }
 
+static const char *parameter_pointing_at(const struct tc_block *block, enum tc_side side) {
+  const struct tc_type *signature = tc_worker.callable->side[side].signature;
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    if (tc_type_of(parameter)->kind == TC_POINTER &&
+        *(char **)tc_argument_at(tc_worker.sides[side].frame, parameter) == block->address)
+      return tc_name_at(&parameter->name);
+  }
+  return NULL;
+}
+
 static struct tc_region region_of(struct tc_world *world, enum tc_side side, uintptr_t address,
                                   bool thorough) {
   (void)world;
@@ -77,7 +88,8 @@ static struct tc_region region_of(struct tc_world *world, enum tc_side side, uin
     bool is_held = block->use[TC_OLD].state == TC_BLOCK_HELD;
     return (struct tc_region){.kind = is_held ? TC_FRESH : TC_DEAD,
                               .start = (uintptr_t)block->address,
-                              .size = block->use[TC_OLD].size + !is_held};
+                              .size = block->use[TC_OLD].size + !is_held,
+                              .name = parameter_pointing_at(block, side)};
   }
   struct tc_range stack = tc_stack_of(tc_worker.thread, TC_REPLAY_STACK);
   if (address - stack.start < stack.size)

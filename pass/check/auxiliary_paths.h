@@ -1,0 +1,11 @@
+/* The files of tests, examples, benchmarks and fuzzers, as a caseless regular expression. The
+ * driver includes this too: it compiles them only if it must, and the plugin does not count their
+ * changes. */
+#ifndef TWINCALL_AUXILIARY_PATHS_H
+#define TWINCALL_AUXILIARY_PATHS_H
+
+#define TC_AUXILIARY_PATHS                                                                         \
+  "(^|/)((unit_?)?tests?|testing|examples?|samples?|demos?|docs?|bench(marks?)?|"                  \
+  "fuzz(ers?|ing)?)/|(^|/)tests?([-_][^/]*)?\\.[^/]*$|[-_](tests?|fuzzer)\\.[^/]*$"
+
+#endif
