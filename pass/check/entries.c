@@ -101,6 +101,31 @@ static void include_constructors(const struct check *check) {
   }
 }
 
+static bool calls_indirectly(GHashTable *reach) {
+  GHashTableIter members;
+  void *symbol;
+  g_hash_table_iter_init(&members, reach);
+  while (g_hash_table_iter_next(&members, &symbol, NULL))
+    if (((const struct symbol *)symbol)->indirect_calls->len > 0)
+      return true;
+  return false;
+}
+
+/* A call through a pointer may reach any function that another entry can leave in shared state. */
+static void include_stored_functions(const struct check *check, struct entry *entry) {
+  g_autoptr(GHashTable) candidates = g_hash_table_new(NULL, NULL);
+  FOR_EACH (struct entry *, other, check->entries)
+    if (other != entry && overlaps(entry->reach, other->reach))
+      add_all(candidates, other->reach, false);
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
+    if (symbol->is_function && symbol->is_address_taken &&
+        g_hash_table_contains(candidates, symbol) && !g_hash_table_contains(entry->reach, symbol)) {
+      g_autoptr(GHashTable) reach = reach_of(symbol);
+      add_all(entry->reach, reach, false);
+    }
+  }
+}
+
 bool is_called(const struct entry *entry) {
   return !entry->obstacle && entry->is_needed;
 }
@@ -109,6 +134,9 @@ void choose_entries(struct check *check) {
   note_privacy(check);
   add_candidates(check);
   include_constructors(check);
+  FOR_EACH (struct entry *, entry, check->entries)
+    if (entry->flags & TC_IS_TARGET && calls_indirectly(entry->reach))
+      include_stored_functions(check, entry);
   bool is_automatic = json_array_size(json_object_get(check->plan, "functions")) == 0;
   FOR_EACH (struct entry *, entry, check->entries)
     is_automatic &= !(entry->flags & TC_IS_TARGET);

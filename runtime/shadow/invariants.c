@@ -7,6 +7,9 @@
 
 #include <string.h>
 
+/* How far objects are looked for from each argument and global. */
+enum { MOST_PARTS = 1024, MOST_POINTERS = 3 };
+
 struct check {
   const struct tc_function *invariant;
   uintptr_t object;
@@ -45,6 +48,7 @@ struct gathering {
   struct tc_invariant_checks *checks;
   const struct tc_function *invariant;
   const struct tc_type *subject;
+  size_t parts_left;
 };
 
 /* What the old side breaks too is no finding, so only the rest is kept for the new side. */
@@ -74,29 +78,89 @@ static bool points_to_subject(const struct gathering *gathering, const struct tc
   return type && type->kind == TC_POINTER && is_subject(gathering, tc_target_of(type));
 }
 
-static void consider_objects(const struct gathering *gathering, const uintptr_t result[TC_SIDES]) {
+static bool was_written(const struct tc_thread *thread, uintptr_t start, size_t size) {
+  for (uintptr_t at = start; at < start + size; at += TC_LINE - at % TC_LINE) {
+    const struct tc_line *line = tc_journal_find(&thread->journal, at);
+    size_t bytes = tc_min(start + size - at, TC_LINE - at % TC_LINE);
+    if (line && line->live_written >> at % TC_LINE << (TC_LINE - bytes))
+      return true;
+  }
+  return false;
+}
+
+/* Memory holds the old side's state, and the journal the new side's. */
+static void read_pointers(const struct tc_thread *thread, uintptr_t at, uintptr_t value[TC_SIDES]) {
+  tc_copy(&value[TC_OLD], (void *)at, sizeof at);
+  const struct tc_line *line = at % sizeof at ? NULL : tc_journal_find(&thread->journal, at);
+  tc_copy(&value[TC_NEW], line ? line->live + at % TC_LINE : (void *)at, sizeof at);
+}
+
+/* An object that the call did not write is as it was, or is not in use yet. */
+static void consider_written(struct gathering *gathering, uintptr_t at, const struct tc_type *type,
+                             const char *root, int pointers_left) {
+  struct tc_thread *thread = gathering->thread;
+  if (!type || gathering->parts_left == 0)
+    return;
+  gathering->parts_left--;
+  if (is_subject(gathering, type) && was_written(thread, at, type->size))
+    consider(gathering, (uintptr_t[]){at, at}, root);
+  for (uint32_t i = 0; type->kind == TC_STRUCT && i < type->member_count; i++)
+    consider_written(gathering, at + tc_members_of(type)[i].position / 8,
+                     tc_type_of(&tc_members_of(type)[i]), root, pointers_left);
+  const struct tc_type *target = tc_complete_type(tc_target_of(type), TC_NEW);
+  if (!target || target->kind != TC_STRUCT || target->size == 0)
+    return;
+  for (size_t i = 0; type->kind == TC_ARRAY && i < tc_min(type->size / target->size, MOST_PARTS);
+       i++)
+    consider_written(gathering, at + i * target->size, target, root, pointers_left);
+  uintptr_t page = 0;
+  uintptr_t value[TC_SIDES];
+  if (type->kind != TC_POINTER || pointers_left == 0 || !tc_can_read(&page, at, sizeof at))
+    return;
+  read_pointers(thread, at, value);
+  if (is_freed(thread, value[TC_NEW], TC_NEW) || !tc_can_read(&page, value[TC_NEW], target->size))
+    return;
+  if (value[TC_OLD] == value[TC_NEW])
+    consider_written(gathering, value[TC_NEW], target, root, pointers_left - 1);
+  else if (is_subject(gathering, target))
+    consider(gathering, value, root);
+}
+
+static void consider_pointee(struct gathering *gathering, const struct tc_type *pointer,
+                             const uintptr_t value[TC_SIDES], const char *root) {
+  uintptr_t page = 0;
+  if (points_to_subject(gathering, pointer))
+    consider(gathering, value, root);
+  if (pointer && pointer->kind == TC_POINTER && value[TC_OLD] == value[TC_NEW] &&
+      !is_freed(gathering->thread, value[TC_NEW], TC_NEW) && tc_can_read(&page, value[TC_NEW], 1))
+    consider_written(gathering, value[TC_NEW], tc_complete_type(tc_target_of(pointer), TC_NEW),
+                     root, MOST_POINTERS);
+}
+
+static void consider_objects(struct gathering *gathering, const uintptr_t result[TC_SIDES]) {
   const struct tc_thread *thread = gathering->thread;
   const struct tc_type *signature = thread->target->signature[TC_NEW];
-  if (points_to_subject(gathering, tc_target_of(signature)))
+  gathering->parts_left = MOST_PARTS;
+  if (is_subject(gathering, tc_target_of(signature)))
     consider(gathering, result, "result");
+  uintptr_t returned[TC_SIDES] = {0};
+  for (int side = 0; side < TC_SIDES; side++)
+    tc_copy(&returned[side], (void *)result[side],
+            tc_min(sizeof(void *), thread->target->result_size));
+  consider_pointee(gathering, tc_target_of(signature), returned, "result");
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
-    if (points_to_subject(gathering, tc_type_of(parameter))) {
-      uintptr_t object = *(const uintptr_t *)tc_argument_at(thread->frame, parameter);
-      consider(gathering, (uintptr_t[]){object, object}, tc_name_at(&parameter->name));
-    }
+    uintptr_t object = *(const uintptr_t *)tc_argument_at(thread->frame, parameter);
+    consider_pointee(gathering, tc_type_of(parameter), (uintptr_t[]){object, object},
+                     tc_name_at(&parameter->name));
   }
-  /* A global that the call did not write is as it was, or is not in use yet. */
-  const struct tc_placed_global *last = NULL;
-  for (size_t i = 0, count = thread->journal.lines.count; i < count; i++) {
-    const struct tc_line *line = &tc_journal_lines(&thread->journal)[i];
-    uintptr_t address = line->address;
-    for (uint64_t written = line->live_written; written; written &= written - 1) {
-      const struct tc_placed_global *placed = tc_global_around(address + __builtin_ctzll(written));
-      if (placed && placed != last && is_subject(gathering, placed->global->side[TC_NEW].type))
-        consider(gathering, (uintptr_t[]){placed->address, placed->address}, placed->global->name);
-      last = placed;
-    }
+  const struct tc_index *index = tc_index();
+  for (size_t i = 0; i < index->global_count; i++) {
+    const struct tc_global *global = index->globals[i].global;
+    gathering->parts_left = MOST_PARTS;
+    if (index->globals[i].side == TC_NEW && !global->side[TC_NEW].is_constant)
+      consider_written(gathering, index->globals[i].address, global->side[TC_NEW].type,
+                       global->name, MOST_POINTERS);
   }
 }
 
@@ -108,9 +172,13 @@ struct tc_invariant_checks *tc_invariants_prepare(struct tc_thread *thread, bool
     tc_rewind(thread);
     tc_replay(thread, &(struct tc_replay){TC_OLD, thread->target->run[TC_OLD], thread->frame, 0});
   }
-  const uintptr_t result[TC_SIDES] = {*(uintptr_t *)thread->replay_result,
-                                      *(uintptr_t *)thread->result};
-  struct gathering gathering = {thread, tc_scratch(sizeof *gathering.checks), NULL, NULL};
+  /* The replays of the invariants reuse the place of the old side's result. */
+  _Alignas(16) uint8_t old_result[TC_RESULT_BYTES];
+  tc_copy(old_result, thread->replay_result, sizeof old_result);
+  uintptr_t result[TC_SIDES] = {(uintptr_t)old_result, tc_result_at(thread, TC_NEW)};
+  if (thread->target->flags & TC_RESULT_IN_MEMORY)
+    result[TC_OLD] = result[TC_NEW];
+  struct gathering gathering = {thread, tc_scratch(sizeof *gathering.checks), NULL, NULL, 0};
   for (const struct tc_entry *entry = tc_index()->invariants; entry && gathering.checks;
        entry = entry->next) {
     gathering.invariant = entry->record;
