@@ -106,6 +106,8 @@ static void route_named_call(struct twin *twin, LLVMValueRef call, struct symbol
     set_callee(call, definition->value);
   } else if (g_str_has_prefix(callee->name, "__ubsan_handle_")) {
     set_callee(call, route_ubsan_handler(ir, callee->name, outside_declaration(twin, callee)));
+  } else if (callee->unit->side == TC_OLD && strcmp(callee->name, "__twincall_drop") == 0) {
+    LLVMInstructionEraseFromParent(call); /* only the new revision's marks count */
   } else if (runs_unchanged(twin, callee, has_asan)) {
     if (is_setjmp(callee->name))
       IR_HOOK(ir, "__twincall_setjmp", ir->nothing, LLVMGetOperand(call, 0));

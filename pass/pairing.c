@@ -1,5 +1,5 @@
 /* Pairs the definitions of the new file with those of the old revision, by name and wherever they
- * stood, .
+ * stood.
  *
  * A file hosts all of its own old revision. From other old files, the donors, it takes what has
  * moved here, and what only a deleted file defined. Taking something twice is harmless: clones have

@@ -1,5 +1,5 @@
-/* The stages that turn a module of the new revision into a shadow build. pass.c runs them in the
- * order in which they stand here. */
+/* The stages that bring both revisions into one module. pass.c runs them for a shadow build, and
+ * check/ runs some of them for a worker. */
 #ifndef TWINCALL_TWIN_H
 #define TWINCALL_TWIN_H
 

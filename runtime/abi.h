@@ -59,8 +59,8 @@ struct tc_function {
 enum tc_global_flag {
   TC_GLOBAL_LOCAL = 1 << 0,
   TC_GLOBAL_IGNORED = 1 << 1,
-  TC_GLOBAL_PRIVATE = 1 << 3,
   TC_GLOBAL_THREAD_LOCAL = 1 << 2, /* the address is that of a function which returns it */
+  TC_GLOBAL_PRIVATE = 1 << 3,      /* no header declares it; only a worker is told */
 };
 
 struct tc_definition {

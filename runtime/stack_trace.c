@@ -21,7 +21,7 @@
 
 enum { QUERY_BYTES = 64 << 10, ANSWER_BYTES = 128 << 10, CHILD_STACK = 64 << 10 };
 
-struct session {
+struct request {
   _Alignas(16) char child_stack[CHILD_STACK];
   char query[QUERY_BYTES];
   char answer[ANSWER_BYTES];
@@ -45,15 +45,15 @@ static const struct link_map *object_of(const void *address) {
 /* It runs in a child that sends no SIGCHLD and that the program's wait() does not see. Such a child
  * must not exec, which would make it an ordinary one, so it starts another. */
 static int run_symbolizer(void *data) {
-  const struct session *session = data;
+  const struct request *request = data;
   const struct {
     void *fields[4];
   } default_action = {0};
   syscall(SYS_rt_sigaction, SIGCHLD, &default_action, NULL, sizeof(uint64_t));
   long child = syscall(SYS_fork);
   if (child == 0) {
-    int input = (int)syscall(SYS_fcntl, session->input, F_DUPFD, STDERR_FILENO + 1);
-    int output = (int)syscall(SYS_fcntl, session->output, F_DUPFD, STDERR_FILENO + 1);
+    int input = (int)syscall(SYS_fcntl, request->input, F_DUPFD, STDERR_FILENO + 1);
+    int output = (int)syscall(SYS_fcntl, request->output, F_DUPFD, STDERR_FILENO + 1);
     syscall(SYS_dup2, input, STDIN_FILENO);
     syscall(SYS_dup2, output, STDOUT_FILENO);
     syscall(SYS_close, STDERR_FILENO);
@@ -68,27 +68,27 @@ static int run_symbolizer(void *data) {
   return 0;
 }
 
-static void ask(struct session *session, const struct tc_text *query) {
-  session->input = memfd_create("twincall", MFD_CLOEXEC);
-  session->output = memfd_create("twincall", MFD_CLOEXEC);
+static void ask(struct request *request, const struct tc_text *query) {
+  request->input = memfd_create("twincall", MFD_CLOEXEC);
+  request->output = memfd_create("twincall", MFD_CLOEXEC);
   sigset_t all;
   sigset_t mask;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &mask);
-  if (session->input >= 0 && session->output >= 0 && tc_text_write(query, session->input) == 0 &&
-      lseek(session->input, 0, SEEK_SET) == 0) {
-    int child = clone(run_symbolizer, session->child_stack + CHILD_STACK, 0, session);
+  if (request->input >= 0 && request->output >= 0 && tc_text_write(query, request->input) == 0 &&
+      lseek(request->input, 0, SEEK_SET) == 0) {
+    int child = clone(run_symbolizer, request->child_stack + CHILD_STACK, 0, request);
     if (child > 0 && waitpid(child, NULL, __WCLONE) == child &&
-        pread(session->output, session->answer, ANSWER_BYTES - 1, 0) < 0)
-      session->answer[0] = '\0';
+        pread(request->output, request->answer, ANSWER_BYTES - 1, 0) < 0)
+      request->answer[0] = '\0';
   }
   pthread_sigmask(SIG_SETMASK, &mask, NULL);
-  close(session->input);
-  close(session->output);
+  close(request->input);
+  close(request->output);
 }
 
-static const char *path_of(const struct session *session, const struct link_map *object) {
-  return *object->l_name ? object->l_name : session->program;
+static const char *path_of(const struct request *request, const struct link_map *object) {
+  return *object->l_name ? object->l_name : request->program;
 }
 
 /* An answer is pairs of lines, a function and "file:line:column", and ends with an empty line. */
@@ -134,14 +134,14 @@ static int select_frames(const struct tc_trace *trace, bool within_call, int *en
   return first;
 }
 
-static void visit_frame(const struct session *session, const char **answer, const void *address,
+static void visit_frame(const struct request *request, const char **answer, const void *address,
                         tc_frame_visitor *visit, void *context) {
   const struct link_map *object = object_of(address);
   if (!object)
     return;
   struct tc_place unknown = {.function = "??"};
   struct tc_text text = tc_text_in(unknown.file, sizeof unknown.file);
-  tc_print(&text, "(%s+%#lx)", path_of(session, object), (uintptr_t)address - object->l_addr);
+  tc_print(&text, "(%s+%#lx)", path_of(request, object), (uintptr_t)address - object->l_addr);
   if (!**answer || !is_worth_asking(object)) {
     visit(&unknown, context);
     return;
@@ -155,25 +155,25 @@ static void visit_frame(const struct session *session, const char **answer, cons
 
 void tc_trace_resolve(const struct tc_trace *trace, enum tc_frames frames, tc_frame_visitor *visit,
                       void *context) {
-  struct session *session = trace->depth ? tc_map_pages(sizeof *session) : NULL;
-  if (!session)
+  struct request *request = trace->depth ? tc_map_pages(sizeof *request) : NULL;
+  if (!request)
     return;
-  if (readlink("/proc/self/exe", session->program, sizeof session->program - 1) < 0)
-    session->program[0] = '\0';
+  if (readlink("/proc/self/exe", request->program, sizeof request->program - 1) < 0)
+    request->program[0] = '\0';
   int end = trace->depth;
   int first = frames == TC_ALL_FRAMES ? 0 : select_frames(trace, frames == TC_FRAMES_IN_CALL, &end);
-  struct tc_text query = tc_text_in(session->query, QUERY_BYTES);
+  struct tc_text query = tc_text_in(request->query, QUERY_BYTES);
   for (int i = first; i < end; i++) {
     const struct link_map *object = object_of(trace->frames[i]);
     /* A return address belongs to the call before it; the place of a fault to itself. */
     if (is_worth_asking(object))
-      tc_print(&query, "\"%s\" %#lx\n", path_of(session, object),
+      tc_print(&query, "\"%s\" %#lx\n", path_of(request, object),
                (uintptr_t)trace->frames[i] - object->l_addr - (trace->frames[i] != trace->fault));
   }
   if (tc_options.symbolizes && query.length > 0)
-    ask(session, &query);
-  const char *answer = session->answer;
+    ask(request, &query);
+  const char *answer = request->answer;
   for (int i = first; i < end; i++)
-    visit_frame(session, &answer, trace->frames[i], visit, context);
-  tc_unmap_pages(session, sizeof *session);
+    visit_frame(request, &answer, trace->frames[i], visit, context);
+  tc_unmap_pages(request, sizeof *request);
 }

@@ -21,9 +21,10 @@ struct tc_place {
 
 void tc_trace_capture(struct tc_trace *trace);
 
-/* Calls back for each frame of the program, inlined ones too, from the innermost. Frames of the
- * runtime and of libc above them are left out. */
+/* The first two tell the program's frames from the runtime's by their shared object. */
 enum tc_frames { TC_FRAMES_IN_CALL, TC_FRAMES_OF_CALLER, TC_ALL_FRAMES };
+
+/* Calls back for each frame, inlined ones too, from the innermost. */
 typedef void tc_frame_visitor(const struct tc_place *place, void *context);
 void tc_trace_resolve(const struct tc_trace *trace, enum tc_frames frames, tc_frame_visitor *visit,
                       void *context);

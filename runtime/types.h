@@ -28,8 +28,8 @@ enum tc_type_kind {
 enum tc_type_flag {
   TC_HOLDS_POINTERS = 1 << 0,
   TC_TARGET_IS_CONST = 1 << 1,
-  TC_IS_NAMED_BY_TYPEDEF = 1 << 3,
   TC_IS_PRIVATE = 1 << 2, /* a struct that is defined outside headers */
+  TC_IS_NAMED_BY_TYPEDEF = 1 << 3,
 };
 
 struct tc_type {

@@ -22,7 +22,7 @@ static struct tc_decoded decoded;
 
 static uint64_t clock_started;
 
-static struct tc_tally *tally_of_call(void) {
+struct tc_tally *tc_tally_of_call(void) {
   return &tc_worker.tallies[tc_worker.callable - __twincall_plan.callables];
 }
 
@@ -107,7 +107,7 @@ static const struct tc_outcome *run_side(enum tc_side side, tc_thunk *run) {
 static void count(enum tc_counter counter) {
   if (!tc_worker.trial->is_counted)
     return;
-  tc_count(tally_of_call(), counter);
+  tc_count(tc_tally_of_call(), counter);
   const struct tc_plan *plan = &__twincall_plan;
   bool is_credited = counter != TC_DROPPED_CALLS && tc_worker.callable->flags & TC_IS_TARGET;
   for (size_t i = 0; is_credited && i < plan->probe_count; i++)
@@ -116,7 +116,7 @@ static void count(enum tc_counter counter) {
 
 /* A function may simply need more than the search allows at first. */
 static void note_slow_call(void) {
-  struct tc_tally *tally = tally_of_call();
+  struct tc_tally *tally = tc_tally_of_call();
   tc_worker.was_slow = true;
   if (tc_worker.trial->is_counted && *slowness_of_call() < MOST_DOUBLINGS &&
       ++tally->hangs > SLOW_CALLS_TOLERATED + 4 * tally->counts[TC_COMPARED_CALLS]) {
@@ -127,7 +127,7 @@ static void note_slow_call(void) {
 
 static bool could_not_be_followed(const struct tc_outcome *outcome) {
   if (outcome->ending == TC_GAVE_UP && tc_worker.trial->is_counted)
-    tc_count_inconclusive(tally_of_call(), tc_worker.thread->reason);
+    tc_count_inconclusive(tc_tally_of_call(), tc_worker.thread->reason);
   else if (outcome->ending == TC_DROPPED)
     count(TC_DROPPED_CALLS);
   return outcome->ending == TC_GAVE_UP || outcome->ending == TC_DROPPED;
@@ -162,13 +162,13 @@ static bool run_call(void) {
   if (!is_about_later_call && !trial->remembers_fill)
     tc_judge_call();
   if (tc_worker.walk.undecided && trial->is_counted)
-    tc_count_inconclusive(tally_of_call(), tc_worker.walk.undecided);
+    tc_count_inconclusive(tc_tally_of_call(), tc_worker.walk.undecided);
   else if (tc_worker.old_is_undefined && tc_worker.has_diverged)
     count(new->undefined || tc_has_failed(new) ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
   else if (new->ending != TC_HUNG || trial->patience == TC_BY_THE_CLOCK)
     count(TC_COMPARED_CALLS);
-  return new->ending == TC_RETURNED && old->ending == TC_RETURNED &&
-         !tc_worker.has_diverged &&tc_worker.walk.differences.count == 0;
+  bool has_ended = old->ending != TC_RETURNED || new->ending != TC_RETURNED;
+  return !has_ended && !tc_worker.has_diverged && tc_worker.walk.differences.count == 0;
 }
 
 static bool begin_input(const struct tc_trial *trial) {

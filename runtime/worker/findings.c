@@ -167,6 +167,10 @@ static void pursue_hang(const struct tc_sequence *input, enum tc_patience patien
   } else if (wasted <= start / 4) {
     tc_examine(input, TC_BY_THE_CLOCK);
     wasted += tc_table_get(&tc_worker.standings, key) ? 0 : tc_processor_time() - start;
+  } else {
+    tc_count_inconclusive(tc_tally_of_call(),
+                          "the new side is far slower than the old on some "
+                          "inputs, and there was no time to see whether it ends");
   }
 }
 

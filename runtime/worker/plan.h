@@ -8,8 +8,8 @@ enum { TC_FRAME_BYTES = 512, TC_MOST_PARAMETERS = 24, TC_LARGEST_OBJECT = 1 << 1
 
 enum tc_callable_flag {
   TC_IS_TARGET = 1 << 0, /* otherwise it only sets up state */
-  TC_HAS_STATE = 1 << 2, /* it reaches a variable, so earlier calls matter */
-  TC_IS_STRICT = 1 << 1, /* named or marked, so private state counts too */
+  TC_HAS_STATE = 1 << 1, /* it reaches a variable, so earlier calls matter */
+  TC_IS_STRICT = 1 << 2, /* named or marked, so private state counts too */
 };
 
 struct tc_callable_side {

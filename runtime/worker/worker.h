@@ -80,6 +80,7 @@ extern struct tc_worker tc_worker;
  * holds, and returns whether there was one. */
 bool tc_execute(const struct tc_sequence *input, const struct tc_trial *trial);
 void tc_execute_new_side(const struct tc_sequence *input);
+struct tc_tally *tc_tally_of_call(void);
 bool tc_is_out_of_time(struct tc_thread *thread);
 
 /* judge.c: compares the call that both sides have just made. */
