@@ -1,9 +1,6 @@
 /* Ways out of a call other than returning. Only the live side gets to take them. */
 #include "models.h"
 
-/* Ends the process as _exit does, once the core has written its summary. */
-void __twincall_exit_now(int status);
-
 void tc_model_exit(int status) {
   tc_exit("exit", status);
   exit(status);
