@@ -81,6 +81,8 @@ int main(int argc, char **argv) {
 
   /* Unmarked code, too, is measured in a process whose runtime has been at work. */
   uint64_t checksum = workload_marked(0);
+  /* The first call after it pays once for glibc to merge the blocks that the twin call freed. */
+  checksum += workload_run(0);
   double fastest = DBL_MAX;
   for (size_t batch = 0; batch < batches; batch++) {
     double start = now_ns();
