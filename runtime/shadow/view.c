@@ -54,6 +54,11 @@ static void read_line(const struct tc_workspace *work, const struct tc_line *lin
 
 static void read_memory(struct tc_workspace *work, int side, uintptr_t address, size_t size,
                         struct tc_sample *sample) {
+  /* The thunk stores the result unseen by the journal, perhaps in a line that it has saved. */
+  if (address - (uintptr_t)work->thread->result < TC_RESULT_BYTES) {
+    tc_copy(sample->bytes, (void *)address, size);
+    return;
+  }
   for (size_t done = 0, part; done < size; done += part) {
     size_t offset = (address + done) % TC_LINE;
     part = tc_min(size - done, TC_LINE - offset);
