@@ -16,7 +16,7 @@ __attribute__((noinline)) static long call_flip(void) {
 }
 
 int main(void) {
-  for (size_t shift = 1; shift <= 64; shift += 16) {
+  for (volatile size_t shift = 1; shift <= 64; shift += 16) {
     char room[shift];
     __asm__ volatile("" : : "r"(room));
     printf("%ld\n", call_flip());
