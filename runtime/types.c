@@ -58,11 +58,6 @@ static bool first_visit(struct fit_walk *walk, const struct tc_type *type) {
   return true;
 }
 
-static bool is_integer(const struct tc_type *type) {
-  return type->kind == TC_BOOL || type->kind == TC_CHAR || type->kind == TC_SIGNED ||
-         type->kind == TC_UNSIGNED || type->kind == TC_ENUM;
-}
-
 static enum tc_fit fit_enumerators(const struct tc_type *old, const struct tc_type *new) {
   const struct tc_member *before = tc_members_of(old);
   for (uint32_t i = 0; i < old->member_count; i++) {
@@ -114,7 +109,7 @@ static enum tc_fit fit(struct fit_walk *walk, const struct tc_type *old,
   if (old->size != new->size)
     return TC_DOES_NOT_FIT;
   if (old->kind != new->kind)
-    return is_integer(old) && is_integer(new) ? TC_FITS : TC_DOES_NOT_FIT;
+    return tc_is_integer(old) && tc_is_integer(new) ? TC_FITS : TC_DOES_NOT_FIT;
   switch (old->kind) {
   case TC_ENUM:
     return fit_enumerators(old, new);

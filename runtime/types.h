@@ -84,6 +84,21 @@ static inline const struct tc_type *tc_type_of(const struct tc_member *member) {
   return tc_follow(&member->type);
 }
 
+static inline bool tc_has_layout(const struct tc_type *type) {
+  return type && type->kind != TC_OPAQUE && type->kind != TC_FUNCTION && type->size > 0;
+}
+
+static inline bool tc_is_integer(const struct tc_type *type) {
+  return type->kind == TC_BOOL || type->kind == TC_CHAR || type->kind == TC_SIGNED ||
+         type->kind == TC_UNSIGNED || type->kind == TC_ENUM;
+}
+
+/* What a void pointer leads to, which has no type, counts as bytes too. */
+static inline bool tc_is_byte(const struct tc_type *type) {
+  return !type || (type->size == 1 &&
+                   (type->kind == TC_CHAR || type->kind == TC_SIGNED || type->kind == TC_UNSIGNED));
+}
+
 const struct tc_member *tc_member_named(const struct tc_type *type, const char *name);
 
 /* The old struct's member that stands for the new one's at `index`, or NULL. */

@@ -27,10 +27,6 @@ bool tc_walk_is_paired(const struct tc_walk *walk, enum tc_side side, uintptr_t 
   return tc_table_get(&walk->paired[side], block) || tc_table_get(&walk->split[side], block);
 }
 
-static bool is_usable(const struct tc_type *type) {
-  return type && type->kind != TC_OPAQUE && type->kind != TC_FUNCTION && type->size > 0;
-}
-
 static void queue(struct tc_walk *walk, struct task task) {
   *(struct task *)tc_walk_push(walk, &walk->tasks, sizeof task) = task;
 }
@@ -67,7 +63,7 @@ static void queue_by_value(struct tc_walk *walk, const uintptr_t value[TC_SIDES]
   if (tc_table_get(&walk->constants, key))
     return;
   tc_walk_put(walk, &walk->constants, key, 1);
-  bool is_typed = is_usable(type[TC_OLD]) && is_usable(type[TC_NEW]);
+  bool is_typed = tc_has_layout(type[TC_OLD]) && tc_has_layout(type[TC_NEW]);
   queue(walk, (struct task){0,
                             {value[TC_OLD], value[TC_NEW]},
                             {is_typed ? type[TC_OLD] : NULL, is_typed ? type[TC_NEW] : NULL},
@@ -83,9 +79,9 @@ static bool agree_across_split(struct tc_walk *walk, const uintptr_t value[TC_SI
                                const struct tc_path *path) {
   enum tc_side own = value[TC_OLD] == block[TC_OLD].start ? TC_OLD : TC_NEW;
   uint32_t larger = tc_table_get(&walk->paired[!own], block[!own].start);
-  if (value[own] != block[own].start || !is_usable(type[TC_OLD]) || !is_usable(type[TC_NEW]) ||
-      block[own].size >= block[!own].size || tc_table_get(&walk->paired[own], block[own].start) ||
-      !larger)
+  if (value[own] != block[own].start || !tc_has_layout(type[TC_OLD]) ||
+      !tc_has_layout(type[TC_NEW]) || block[own].size >= block[!own].size ||
+      tc_table_get(&walk->paired[own], block[own].start) || !larger)
     return false;
   /* Where both sides have those bytes in that block, one of them has lost an alias. */
   if (value[!own] - block[!own].start < pair_at(walk, larger - 1)->size)
@@ -102,7 +98,7 @@ static bool widen_to_block(const struct tc_region block[TC_SIDES], size_t offset
                            const struct tc_type *type[TC_SIDES]) {
   const struct tc_type *outer[TC_SIDES];
   for (int side = 0; side < TC_SIDES; side++) {
-    bool has_more = is_usable(type[side]) && type[side]->kind == TC_STRUCT &&
+    bool has_more = tc_has_layout(type[side]) && type[side]->kind == TC_STRUCT &&
                     block[side].size > type[side]->size;
     outer[side] = has_more ? tc_enclosing_struct(type[side], offset, block[side].size, side) : NULL;
     if (!outer[side])
@@ -124,7 +120,7 @@ static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
     return false;
   offset = widen_to_block(block, offset, type) ? 0 : offset;
   struct tc_pair *pair = pair_at(walk, position - 1);
-  bool is_typed = is_usable(type[TC_OLD]) && is_usable(type[TC_NEW]);
+  bool is_typed = tc_has_layout(type[TC_OLD]) && tc_has_layout(type[TC_NEW]);
   bool says_more =
       is_typed && offset < pair->size && (!pair->type[TC_NEW] || offset < pair->offset);
   if (!pair->path || says_more) {
@@ -156,9 +152,9 @@ static size_t extent_of_constants(const uintptr_t value[TC_SIDES],
                                   const struct tc_type *type) {
   bool at_start = value[TC_OLD] == region[TC_OLD].start && value[TC_NEW] == region[TC_NEW].start;
   bool is_whole = at_start && region[TC_OLD].size == region[TC_NEW].size && region[TC_NEW].size;
-  if (is_whole && (!is_usable(type) || (type->kind != TC_STRUCT && !tc_is_char(type))))
+  if (is_whole && (!tc_has_layout(type) || (type->kind != TC_STRUCT && !tc_is_char(type))))
     return region[TC_NEW].size;
-  return is_usable(type) && !tc_is_char(type) ? type->size : 0;
+  return tc_has_layout(type) && !tc_is_char(type) ? type->size : 0;
 }
 
 /* C++'s tables for a class stand for that class, whichever revision has them. */

@@ -236,11 +236,6 @@ static struct tc_subject part_of(const struct tc_subject *whole, const size_t of
   };
 }
 
-static bool is_byte(const struct tc_type *type) {
-  return type->size == 1 &&
-         (type->kind == TC_CHAR || type->kind == TC_SIGNED || type->kind == TC_UNSIGNED);
-}
-
 static void compare_array(struct tc_walk *walk, const struct tc_subject *array) {
   const struct tc_type *element[TC_SIDES] = {tc_target_of(array->type[TC_OLD]),
                                              tc_target_of(array->type[TC_NEW])};
@@ -250,7 +245,7 @@ static void compare_array(struct tc_walk *walk, const struct tc_subject *array) 
   size_t count = array->room / size;
   if (array->type[TC_OLD]->size != array->type[TC_NEW]->size)
     count = tc_min(count, array->type[TC_OLD]->size / element[TC_OLD]->size);
-  if (is_byte(element[TC_OLD]) && is_byte(element[TC_NEW])) {
+  if (tc_is_byte(element[TC_OLD]) && tc_is_byte(element[TC_NEW])) {
     struct tc_subject bytes = *array;
     bytes.type[TC_OLD] = element[TC_OLD];
     bytes.type[TC_NEW] = element[TC_NEW];
@@ -327,7 +322,7 @@ void tc_walk_compare(struct tc_walk *walk, const struct tc_subject *subject) {
 
 void tc_walk_compare_pointees(struct tc_walk *walk, const struct tc_subject *subject, bool is_one) {
   const struct tc_type *type = subject->type[TC_NEW];
-  if (!type || is_byte(type)) {
+  if (tc_is_byte(type)) {
     tc_compare_bytes(walk, subject, type ? TC_POINTED_BYTES : TC_RAW_BYTES, 0);
     return;
   }

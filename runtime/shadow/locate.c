@@ -60,16 +60,12 @@ static bool take_bytes(struct search *search, struct tc_suspect *suspect, uintpt
   return true;
 }
 
-static bool is_typed(const struct tc_type *type) {
-  return type && type->kind != TC_OPAQUE && type->kind != TC_FUNCTION && type->size > 0;
-}
-
 static void compare_part(struct search *search, const struct object *object,
                          struct tc_subject subject) {
   struct tc_walk *walk = &search->work->walk;
   const struct tc_type *type = object->type;
   subject.at[TC_OLD] = subject.at[TC_NEW] = object->address;
-  subject.type[TC_OLD] = subject.type[TC_NEW] = is_typed(type) ? type : NULL;
+  subject.type[TC_OLD] = subject.type[TC_NEW] = tc_has_layout(type) ? type : NULL;
   subject.room = object->room;
   subject.path = object->path;
   if (object->count == 0 && type) {
@@ -128,8 +124,9 @@ static void enqueue(struct search *search, enum queue queue, struct object objec
 static void offer_as_neighbour(struct search *search, const struct object *object) {
   size_t next = first_suspect_from(search, object->address);
   struct tc_suspect *suspect = next < search->work->suspects.count ? &search->suspects[next] : NULL;
-  if (suspect && (object->address > suspect->neighbour ||
-                  (object->address == suspect->neighbour && !is_typed(suspect->neighbour_type)))) {
+  if (suspect &&
+      (object->address > suspect->neighbour ||
+       (object->address == suspect->neighbour && !tc_has_layout(suspect->neighbour_type)))) {
     suspect->neighbour = object->address;
     suspect->neighbour_type = object->type;
     suspect->neighbour_path = object->path;
@@ -169,8 +166,8 @@ static void follow_pointer(struct search *search, uintptr_t at, const struct tc_
       continue;
     tc_walk_put(&work->walk, &work->visited, key, 1);
     enqueue(search, is_ignored ? IGNORED : EXACT,
-            (struct object){value, pointee, 0, 1, pointee && is_typed(pointee) ? pointee->size : 0,
-                            path});
+            (struct object){value, pointee, 0, 1,
+                            pointee && tc_has_layout(pointee) ? pointee->size : 0, path});
   }
 }
 
@@ -205,7 +202,7 @@ static void scan(struct search *search, uintptr_t at, const struct tc_type *type
 static void visit_pointee(struct search *search, const struct object *object) {
   place_suspects_in(search, object);
   const struct tc_type *type = object->type;
-  bool has_pointers = is_typed(type) && type->flags & TC_HOLDS_POINTERS;
+  bool has_pointers = tc_has_layout(type) && type->flags & TC_HOLDS_POINTERS;
   for (size_t i = object->first; has_pointers && i < object->count && !is_over(search); i++) {
     struct tc_path step = tc_path_pointee(object->path, type, (int64_t)i);
     scan(search, object->address + i * type->size, type,
@@ -220,7 +217,7 @@ static void guess_rest_of_block(struct search *search, struct object object) {
   if (size <= object.room)
     return;
   object.room = size;
-  if (is_typed(type) && !tc_has_open_end(type)) {
+  if (tc_has_layout(type) && !tc_has_open_end(type)) {
     object.first = 1;
     object.count = size / type->size;
     object.room = object.count * type->size;
@@ -228,7 +225,7 @@ static void guess_rest_of_block(struct search *search, struct object object) {
       return;
   }
   /* Bytes of no type come last, since a typed pointer into the block would say more. */
-  if (is_typed(type))
+  if (tc_has_layout(type))
     enqueue(search, search->is_ignoring ? IGNORED : GUESSED, object);
 }
 
@@ -245,7 +242,8 @@ static void run_queue(struct search *search, enum queue last) {
       scan(search, object.address, object.type, object.room, object.path, search->is_ignoring);
     } else {
       visit_pointee(search, &object);
-      if (object.first == 0 && object.room == (is_typed(object.type) ? object.type->size : 0)) {
+      if (object.first == 0 &&
+          object.room == (tc_has_layout(object.type) ? object.type->size : 0)) {
         offer_as_neighbour(search, &object);
         guess_rest_of_block(search, object);
       }
@@ -339,16 +337,17 @@ static void place_by_neighbours(struct search *search, bool only_on_stack) {
     if (suspect->neighbour > nearest.neighbour)
       nearest = *suspect;
     bool on_stack = suspect->word - work->live_stack.start < work->live_stack.size;
-    if (!suspect->bytes || (only_on_stack && (!on_stack || !is_typed(nearest.neighbour_type))) ||
+    if (!suspect->bytes ||
+        (only_on_stack && (!on_stack || !tc_has_layout(nearest.neighbour_type))) ||
         !could_lead_to(work, nearest.neighbour, suspect->word))
       continue;
     const struct tc_type *type = nearest.neighbour_type;
-    size_t each = is_typed(type) ? type->size : 1;
+    size_t each = tc_has_layout(type) ? type->size : 1;
     size_t count = (suspect->word + WORD - nearest.neighbour + each - 1) / each;
     struct object object = {nearest.neighbour,
                             type,
                             0,
-                            is_typed(type) && tc_has_open_end(type) ? 1 : count + 1,
+                            tc_has_layout(type) && tc_has_open_end(type) ? 1 : count + 1,
                             count * each,
                             nearest.neighbour_path};
     struct tc_subject subject = {0};

@@ -80,16 +80,11 @@ static void decode_scalar(struct decoder *decoder, struct tc_value *value) {
   value->bytes = bytes;
 }
 
-static bool is_byte(const struct tc_type *type) {
-  return !type || (type->size == 1 &&
-                   (type->kind == TC_CHAR || type->kind == TC_SIGNED || type->kind == TC_UNSIGNED));
-}
-
 static void decode_value(struct decoder *decoder, struct tc_value *value);
 
 static void decode_elements(struct decoder *decoder, struct tc_value *value, size_t count) {
   const struct tc_type *element = tc_target_of(value->type);
-  if (is_byte(element)) {
+  if (tc_is_byte(element)) {
     value->bytes = take_field(decoder, TC_FIXED_BLOB, element, count);
     value->count = count;
     return;
@@ -103,7 +98,7 @@ static void decode_elements(struct decoder *decoder, struct tc_value *value, siz
 
 static void decode_counted(struct decoder *decoder, struct tc_value *value, size_t most) {
   const struct tc_type *element = tc_target_of(value->type);
-  if (!is_byte(element)) {
+  if (!tc_is_byte(element)) {
     decode_elements(decoder, value, tc_min(*take_field(decoder, TC_COUNT_FIELD, NULL, 1), most));
     return;
   }
@@ -127,7 +122,7 @@ static void decode_unmeasured(struct decoder *decoder, struct tc_value *value, u
     decode_elements(decoder, value, UNSTATED_STRUCTS);
     value->capacity = UNSTATED_STRUCTS + 1; /* such a list may end with a null pointer */
   } else {
-    size_t room = is_byte(element) ? UNSTATED_BYTES : UNSTATED_ELEMENTS;
+    size_t room = tc_is_byte(element) ? UNSTATED_BYTES : UNSTATED_ELEMENTS;
     decode_counted(decoder, value, room);
     value->capacity = room + 1;
     decoder->has_guessed_length = true;
@@ -243,7 +238,7 @@ static void decode_members(struct decoder *decoder, struct tc_value *whole) {
 static void decode_array(struct decoder *decoder, struct tc_value *value) {
   const struct tc_type *element = tc_target_of(value->type);
   size_t count = element->size ? value->type->size / element->size : 0;
-  value->kind = is_byte(element) ? TC_BYTES : TC_PARTS;
+  value->kind = tc_is_byte(element) ? TC_BYTES : TC_PARTS;
   decode_elements(decoder, value, count - (element->kind == TC_CHAR && count > 1));
   if (element->kind == TC_CHAR)
     value->count = strnlen((const char *)value->bytes, value->count);

@@ -187,15 +187,11 @@ const struct tc_type *tc_ungenerable_part(const struct tc_type *owner, uint32_t 
                      tc_length_of(owner, index) >= 0 || tc_is_end_pointer(owner, index), 0);
 }
 
-static bool is_integer(const struct tc_type *type) {
-  return is_count(type) || type->kind == TC_CHAR || type->kind == TC_ENUM || type->kind == TC_BOOL;
-}
-
 /* The new type must be one that can be generated, which keeps the recursion finite. */
 bool tc_can_share_values(const struct tc_type *old_type, const struct tc_type *new_type) {
   if (!old_type || !new_type)
     return (!old_type || old_type->size == 1) && (!new_type || new_type->size == 1);
-  if (is_integer(old_type) && is_integer(new_type))
+  if (tc_is_integer(old_type) && tc_is_integer(new_type))
     return old_type->size == new_type->size;
   if (old_type->kind != new_type->kind)
     return false;
