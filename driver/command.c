@@ -1,9 +1,22 @@
 #include "command.h"
 
+#include "report/output.h"
+#include "support/strings.h"
 #include "support/terminal.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+
+Options *command_options(const Syntax *syntax, char **argv) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GPtrArray) arguments = strings_of((const char *const *)argv + 1);
+  g_autoptr(Options) options = options_parse(syntax, arguments, &error);
+  if (!options)
+    command_bad_usage("%s", error->message);
+  else if (!outputs_prepare(options, &error))
+    command_failure(error);
+  return error ? NULL : g_steal_pointer(&options);
+}
 
 bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error) {
   g_autoptr(GOptionContext) context = g_option_context_new(usage->parameters);

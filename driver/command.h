@@ -2,8 +2,7 @@
 #ifndef TWINCALL_COMMAND_H
 #define TWINCALL_COMMAND_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "options.h"
 
 typedef enum {
   STATUS_OK = 0,
@@ -19,7 +18,13 @@ ExitStatus list_command(int argc, char **argv);
 ExitStatus replay_command(int argc, char **argv);
 ExitStatus show_command(int argc, char **argv);
 
-/* Reads a command's options, and leaves its other arguments in argv. --help prints and exits. */
+extern const Syntax check_syntax;
+
+/* Reads the options of a command that has a Syntax, and sees that its reports can be written. On
+ * failure it prints why, and returns NULL. */
+Options *command_options(const Syntax *syntax, char **argv);
+
+/* For the other commands. Leaves what is no option in argv. --help prints and exits. */
 typedef struct {
   const char *parameters;
   const char *summary;

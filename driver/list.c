@@ -1,7 +1,8 @@
 /* `twincall list`: the stored findings, one on each line. */
 #include "command.h"
-#include "report/report.h"
+#include "report/output.h"
 #include "store/database.h"
+#include "store/workspace.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 
@@ -34,7 +35,7 @@ ExitStatus list_command(int argc, char **argv) {
 
   g_autofree char *project = workspace_find_project();
   g_autoptr(GPtrArray) stored = database_read_findings(project, NULL, &error);
-  if (!stored || !report_prepare_output(json_path, &error))
+  if (!stored || !output_prepare(json_path, &error))
     return command_failure(error);
   if (stored->len == 0)
     progress_step("no findings are stored");
@@ -43,5 +44,5 @@ ExitStatus list_command(int argc, char **argv) {
     print_line(item);
     json_array_append(findings, item->finding);
   }
-  return report_write_json(findings, json_path, &error) ? STATUS_OK : command_failure(error);
+  return output_write_json(findings, json_path, &error) ? STATUS_OK : command_failure(error);
 }

@@ -8,23 +8,20 @@
 
 enum { DEFAULT_SECONDS = 30, MOST_JOBS = 256 };
 
-static const char summary[] =
-    "Build two revisions, call what changed with generated inputs, and report how they differ.\n"
-    "Without options, the working tree is compared with HEAD.";
-
-static const char examples[] =
-    "Exit status: 0 plausible, 1 diverged, 2 error, 3 inconclusive.\n"
-    "\n"
-    "Examples:\n"
-    "  twincall check\n"
-    "  twincall check --base main --time 120 --json report.json\n"
-    "  twincall check --function parse_size src/size.c -- -Iinclude -DNDEBUG\n"
-    "  twincall check --build 'cmake -B build && cmake --build build'\n"
-    "  twincall check --old v1/crc.c --new v2/crc.c\n";
-
 typedef enum { SWITCH, WORD, WORD_LIST, COUNT, AMOUNT } ValueKind;
 
+/* Sets of commands, by what they do. */
+enum {
+  COMPARING = FOR_CHECK | FOR_RUN | FOR_EXPORT | FOR_TRY | FOR_REPAIR,
+  DRIVING = FOR_CHECK | FOR_FUZZ | FOR_EXPORT | FOR_TRY | FOR_REPAIR,
+  BUILDING = DRIVING | FOR_RUN,
+  SEARCHING = FOR_CHECK | FOR_FUZZ | FOR_REPAIR,
+  REPORTING = SEARCHING | FOR_RUN | FOR_TRY | FOR_REPLAY | FOR_MERGE,
+  TAKING_FILES = DRIVING & ~FOR_FUZZ,
+};
+
 typedef struct {
+  unsigned uses;
   const char *name;
   const char *placeholder;
   ValueKind kind;
@@ -35,46 +32,70 @@ typedef struct {
   char letter;
 } Row;
 
-#define ROW(option, value, type, field, ...)                                                       \
-  {.name = option,                                                                                 \
+#define ROW(commands, option, value, type, field, ...)                                             \
+  {.uses = (commands),                                                                             \
+   .name = option,                                                                                 \
    .placeholder = value,                                                                           \
    .kind = type,                                                                                   \
    .offset = offsetof(Options, field),                                                             \
    .help = __VA_ARGS__}
 
 static const Row rows[] = {
-    ROW("base", "REV", WORD, base, "The old revision (HEAD)"),
-    ROW("head", "REV", WORD, head, "The new revision (the working tree)"),
-    ROW("old", "PATH", WORD, old_path, "The old revision, as a folder or a file"),
-    ROW("new", "PATH", WORD, new_path, "The new revision, as a folder or a file"),
-    ROW("compile-commands", "DIR", WORD, database_folder,
+    ROW(COMPARING, "base", "REV", WORD, base, "The old revision (HEAD)"),
+    ROW(COMPARING & ~FOR_REPAIR, "head", "REV", WORD, head, "The new revision (the working tree)"),
+    ROW(COMPARING, "old", "PATH", WORD, old_path, "The old revision, as a folder or a file"),
+    ROW(COMPARING, "new", "PATH", WORD, new_path, "The new revision, as a folder or a file"),
+    ROW(DRIVING, "compile-commands", "DIR", WORD, database_folder,
         "Take the sources from DIR/compile_commands.json", .letter = 'p'),
-    ROW("build", "CMD", WORD, build_command, "Take the sources from a build of each revision"),
-    ROW("function", "NAME", WORD_LIST, functions, "A target; repeatable; may be static"),
-    ROW("time", "S", AMOUNT, seconds, "Seconds of search, after the build (30)"),
-    ROW("runs", "N", COUNT, runs, "Inputs to try, over all jobs", .least = 1, .most = G_MAXINT),
-    ROW("seed", "N", COUNT, seed, "Seed of the search (random)", .most = G_MAXUINT32),
-    ROW("jobs", "N", COUNT, jobs, "Processes at a time (all cores)", .least = 1, .most = MOST_JOBS),
-    ROW("max-findings", "N", COUNT, max_findings, "Stop after this many findings (10)", .least = 1,
+    ROW(DRIVING, "build", "CMD", WORD, build_command,
+        "Take the sources from this build, in a copy"),
+    ROW(FOR_RUN, "build", "CMD", WORD, build_command, "Build each revision with this, in a copy"),
+    ROW(BUILDING, "function", "NAME", WORD_LIST, functions, "A target; repeatable; may be static"),
+    ROW(DRIVING, "harness", "FILE", WORD, harness, "Drive the code with this libFuzzer harness"),
+    ROW(FOR_CHECK | FOR_REPAIR, "fixes", "FILE", WORD_LIST, fixes,
+        "An input that must fault only the old side; repeatable"),
+    ROW(SEARCHING, "time", "S", AMOUNT, seconds, "Seconds of search, after the build (30)"),
+    ROW(SEARCHING, "runs", "N", COUNT, runs, "Inputs to try, over all jobs", .least = 1,
         .most = G_MAXINT),
-    ROW("timeout", "S", COUNT, timeout, "Seconds after which a call hangs (5)", .least = 1,
+    ROW(SEARCHING, "seed", "N", COUNT, seed, "Seed of the search (random)", .most = G_MAXUINT32),
+    ROW(DRIVING, "jobs", "N", COUNT, jobs, "Processes at a time (all cores)", .least = 1,
+        .most = MOST_JOBS),
+    ROW(SEARCHING, "max-findings", "N", COUNT, max_findings, "Stop after this many findings (10)",
+        .least = 1, .most = G_MAXINT),
+    ROW(DRIVING, "timeout", "S", COUNT, timeout, "Seconds after which a call hangs (5)", .least = 1,
         .most = G_MAXINT),
-    ROW("rss-limit-mb", "N", COUNT, rss_limit_mb, "Memory that a side may take (2048)", .least = 1,
-        .most = G_MAXINT),
-    ROW("corpus", "DIR", WORD, corpus, "Read inputs from this folder, and add new ones to it"),
-    ROW("dict", "FILE", WORD, dictionary, "A libFuzzer dictionary"),
-    ROW("ulps", "N", COUNT, ulps, "Floats may be this many steps apart", .most = G_MAXINT64),
-    ROW("rel-tol", "X", AMOUNT, rel_tol, "Floats may differ by this fraction"),
-    ROW("abs-tol", "X", AMOUNT, abs_tol, "Floats may differ by this amount"),
-    ROW("signed-zero", NULL, SWITCH, signed_zero, "Tell 0.0 from -0.0"),
-    ROW("ignore", "PATH", WORD_LIST, ignores, "Do not compare this variable or field; repeatable"),
-    ROW("strict-state", NULL, SWITCH, strict_state, "A difference in private state is a finding"),
-    ROW("allow-inconclusive", NULL, SWITCH, allows_inconclusive, "Exit 0 when inconclusive"),
-    ROW("json", "FILE", WORD, json_path, "Write the report as JSON; - is stdout"),
-    ROW(G_OPTION_REMAINING, "[FILE...] [-- CFLAGS...]", WORD_LIST, files, NULL),
+    ROW(DRIVING, "rss-limit-mb", "N", COUNT, rss_limit_mb, "Memory that a side may take (2048)",
+        .least = 1, .most = G_MAXINT),
+    ROW(SEARCHING | FOR_EXPORT, "corpus", "DIR", WORD, corpus,
+        "Read inputs from this folder, and add new ones to it"),
+    ROW(SEARCHING | FOR_EXPORT, "dict", "FILE", WORD, dictionary, "A libFuzzer dictionary"),
+    ROW(COMPARING, "ulps", "N", COUNT, ulps, "Floats may be this many steps apart",
+        .most = G_MAXINT64),
+    ROW(COMPARING, "rel-tol", "X", AMOUNT, rel_tol, "Floats may differ by this fraction"),
+    ROW(COMPARING, "abs-tol", "X", AMOUNT, abs_tol, "Floats may differ by this amount"),
+    ROW(COMPARING, "signed-zero", NULL, SWITCH, signed_zero, "Tell 0.0 from -0.0"),
+    ROW(COMPARING &DRIVING, "ignore", "PATH", WORD_LIST, ignores,
+        "Do not compare this variable or field; repeatable"),
+    ROW(COMPARING &DRIVING, "strict-state", NULL, SWITCH, strict_state,
+        "A difference in private state is a finding"),
+    ROW(REPORTING, "allow-inconclusive", NULL, SWITCH, allows_inconclusive,
+        "Exit 0 when inconclusive"),
+    ROW(REPORTING, "json", "FILE", WORD, report_paths[FORMAT_JSON],
+        "Write the report as JSON; - is stdout"),
+    ROW(REPORTING, "sarif", "FILE", WORD, report_paths[FORMAT_SARIF],
+        "The same as SARIF 2.1.0, for code scanning"),
+    ROW(REPORTING, "markdown", "FILE", WORD, report_paths[FORMAT_MARKDOWN],
+        "The same as Markdown, for a pull request"),
+    ROW(REPORTING, "html", "FILE", WORD, report_paths[FORMAT_HTML],
+        "The same as one self-contained page"),
+    ROW(~0U, G_OPTION_REMAINING, NULL, WORD_LIST, words, NULL),
 };
 
 enum { ROW_COUNT = G_N_ELEMENTS(rows) };
+
+static bool takes(const Options *options, const Row *row) {
+  return row->uses & options->syntax->use;
+}
 
 static void *field_of(Options *options, const Row *row) {
   return (char *)options + row->offset;
@@ -111,11 +132,12 @@ static bool set_number(Options *options, const Row *row, const char *text, GErro
 static bool read_words(Options *options, char ***argv, GError **error) {
   GOptionEntry entries[ROW_COUNT + 1] = {0};
   char *numbers[ROW_COUNT] = {0};
-  for (size_t i = 0; i < ROW_COUNT; i++)
-    entries[i] = entry_of(options, &rows[i], &numbers[i]);
-  g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-  g_option_context_set_summary(context, summary);
-  g_option_context_set_description(context, examples);
+  for (size_t i = 0, count = 0; i < ROW_COUNT; i++)
+    if (takes(options, &rows[i]))
+      entries[count++] = entry_of(options, &rows[i], &numbers[i]);
+  g_autoptr(GOptionContext) context = g_option_context_new(options->syntax->parameters);
+  g_option_context_set_summary(context, options->syntax->summary);
+  g_option_context_set_description(context, options->syntax->examples);
   g_option_context_add_main_entries(context, entries, NULL);
   bool ok = g_option_context_parse_strv(context, argv, error);
   for (size_t i = 0; i < ROW_COUNT; i++) {
@@ -125,6 +147,24 @@ static bool read_words(Options *options, char ***argv, GError **error) {
   return ok;
 }
 
+static bool sort_words(Options *options, GError **error) {
+  const Syntax *syntax = options->syntax;
+  if (syntax->operand) {
+    if (!options->words)
+      return FAIL(error, "%s is missing", syntax->operand);
+    g_auto(GStrv) all = options->words;
+    options->operand = g_strdup(all[0]);
+    options->words = all[1] ? g_strdupv(all + 1) : NULL;
+  }
+  if (syntax->use & TAKING_FILES)
+    options->files = g_steal_pointer(&options->words);
+  if (syntax->use == FOR_RUN && options->words)
+    return FAIL(error, "unexpected argument '%s'; the command to run goes after --",
+                options->words[0]);
+  return (syntax->use & BUILDING) || options->cflags->len == 0 ||
+         FAIL(error, "unexpected argument '%s'", (const char *)options->cflags->pdata[0]);
+}
+
 static bool check_combination(const Options *options, GError **error) {
   if (!options->old_path != !options->new_path)
     return FAIL(error, "--old and --new go together");
@@ -132,6 +172,11 @@ static bool check_combination(const Options *options, GError **error) {
     return FAIL(error, "give either --old and --new, or --base and --head");
   if (!!options->files + !!options->database_folder + !!options->build_command > 1)
     return FAIL(error, "give just one of FILE..., -p and --build");
+  if (options->fixes && !options->harness)
+    return FAIL(error, "--fixes names an input of a harness, so it needs --harness");
+  if (options->harness && options->functions)
+    return FAIL(error,
+                "give either --harness or --function: a harness's targets are what it calls");
   if (options->seconds == 0)
     return FAIL(error, "--time needs a number above 0");
   return true;
@@ -146,9 +191,11 @@ static void fill_defaults(Options *options) {
     options->seed = g_random_int_range(1, G_MAXINT32);
 }
 
-Options *options_parse(const GPtrArray *arguments, GError **error) {
+Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError **error) {
   g_autoptr(Options) options = g_new(Options, 1);
-  *options = (Options){.arguments = strings_new(),
+  *options = (Options){.syntax = syntax,
+                       .arguments = strings_new(),
+                       .command = strings_new(),
                        .cflags = strings_new(),
                        .seconds = NOT_GIVEN,
                        .runs = NOT_GIVEN,
@@ -164,26 +211,34 @@ Options *options_parse(const GPtrArray *arguments, GError **error) {
   bool is_past_separator = false;
   FOR_EACH (const char *, word, arguments) {
     if (is_past_separator)
-      strings_add(options->cflags, word);
+      strings_add(syntax->use == FOR_RUN ? options->command : options->cflags, word);
     else if (g_str_equal(word, "--"))
       is_past_separator = true;
     else
       g_strv_builder_add(ours, word);
   }
   g_auto(GStrv) argv = g_strv_builder_end(ours);
-  if (!read_words(options, &argv, error) || !check_combination(options, error))
+  if (!read_words(options, &argv, error) || !sort_words(options, error) ||
+      !check_combination(options, error))
     return NULL;
   fill_defaults(options);
   return g_steal_pointer(&options);
 }
 
+bool options_are_single(const Options *options) {
+  return options->syntax->use == FOR_FUZZ;
+}
+
 void options_free(Options *options) {
   for (const Row *row = rows; row < rows + ROW_COUNT; row++) {
     if (row->kind == WORD)
-      g_free(*(char **)field_of(options, row));
+      g_clear_pointer((char **)field_of(options, row), g_free);
     else if (row->kind == WORD_LIST)
       g_strfreev(*(char ***)field_of(options, row));
   }
+  g_free(options->operand);
+  g_strfreev(options->files);
+  g_ptr_array_unref(options->command);
   g_ptr_array_unref(options->arguments);
   g_ptr_array_unref(options->cflags);
   g_free(options);

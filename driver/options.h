@@ -1,4 +1,5 @@
-/* The command line of `twincall check`. A run stores it, and `replay` reads it again. */
+/* The command line of every command that builds revisions or writes reports. A run stores it, and
+ * `replay` reads it again. */
 #ifndef TWINCALL_OPTIONS_H
 #define TWINCALL_OPTIONS_H
 
@@ -7,8 +8,35 @@
 
 enum { NOT_GIVEN = -1 };
 
+/* Each option is one row, with the set of commands that take it. */
+typedef enum {
+  FOR_CHECK = 1 << 0,
+  FOR_FUZZ = 1 << 1,
+  FOR_RUN = 1 << 2,
+  FOR_EXPORT = 1 << 3,
+  FOR_TRY = 1 << 4,
+  FOR_REPAIR = 1 << 5,
+  FOR_REPLAY = 1 << 6,
+  FOR_MERGE = 1 << 7,
+} Use;
+
 typedef struct {
+  const char *name;
+  Use use;
+  const char *operand;    /* what its first word is, such as "DIR", if it needs one */
+  const char *parameters; /* for --help, as are the next two */
+  const char *summary;
+  const char *examples;
+} Syntax;
+
+typedef enum { FORMAT_JSON, FORMAT_SARIF, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_COUNT } Format;
+
+typedef struct {
+  const Syntax *syntax;
   GPtrArray *arguments; /* as typed */
+  char *operand;
+  char **words;       /* the other words, where they are not `files` */
+  GPtrArray *command; /* for `run`, what follows "--"; the others have `cflags` there */
 
   char *base;
   char *head;
@@ -20,6 +48,8 @@ typedef struct {
   char *build_command;
   GPtrArray *cflags;
   char **functions;
+  char *harness;
+  char **fixes;
 
   double seconds; /* infinite if only --runs bounds the search */
   gint64 runs;    /* or NOT_GIVEN */
@@ -40,11 +70,14 @@ typedef struct {
   char **ignores;
 
   gboolean allows_inconclusive;
-  char *json_path;
+  char *report_paths[FORMAT_COUNT]; /* "-" is stdout */
 } Options;
 
 /* `arguments` are those after the command's name. --help prints and exits. */
-Options *options_parse(const GPtrArray *arguments, GError **error);
+Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError **error);
+
+/* Whether there is one revision, and nothing to compare it with. */
+bool options_are_single(const Options *options);
 
 void options_free(Options *options);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Options, options_free)

@@ -1,5 +1,6 @@
 /* `twincall replay [ID]`: stored witnesses, on the tree as it is now. */
 #include "command.h"
+#include "report/output.h"
 #include "report/remarks.h"
 #include "report/report.h"
 #include "report/text.h"
@@ -15,15 +16,18 @@
 #include <errno.h>
 #include <unistd.h>
 
-static const char summary[] =
-    "Rerun one stored finding, or all, on the tree as it is now. The old side and the options are\n"
-    "those of the check that found it.";
-
-static const char examples[] = "Exit status: 0 gone, 1 still there, 2 error, 3 inconclusive.\n"
-                               "\n"
-                               "Examples:\n"
-                               "  twincall replay\n"
-                               "  twincall replay 3fa91c2e\n";
+static const Syntax replay_syntax = {
+    .name = "replay",
+    .use = FOR_REPLAY,
+    .parameters = "[ID]",
+    .summary = "Rerun one stored finding, or all, on the tree as it is now. The old side and the "
+               "options are\n"
+               "those of the check that found it.",
+    .examples = "Exit status: 0 gone, 1 still there, 2 error, 3 inconclusive.\n"
+                "\n"
+                "Examples:\n"
+                "  twincall replay\n"
+                "  twincall replay 3fa91c2e\n"};
 
 static bool print_finding(const json_t *finding, void *data G_GNUC_UNUSED,
                           GError **error G_GNUC_UNUSED) {
@@ -45,7 +49,7 @@ static Options *restore_options(const StoredFinding *stored, const char *project
     (void)FAIL(error, "cannot enter %s, where the check ran: %s", folder, g_strerror(errno));
     return NULL;
   }
-  g_autoptr(Options) options = options_parse(stored->arguments, error);
+  g_autoptr(Options) options = options_parse(&check_syntax, stored->arguments, error);
   if (!options)
     return NULL;
   g_clear_pointer(&options->head, g_free);
@@ -139,7 +143,7 @@ static json_t *replay(const char *id, GError **error) {
   g_autoptr(GPtrArray) stored = database_read_findings(project, id, error);
   if (!stored)
     return NULL;
-  g_autoptr(json_t) report = report_new_empty();
+  g_autoptr(json_t) report = report_new_empty("replay");
   if (stored->len == 0) {
     terminal_print(STYLE_PLAIN, "No findings are stored, so there is nothing to replay.\n");
     return g_steal_pointer(&report);
@@ -151,28 +155,15 @@ static json_t *replay(const char *id, GError **error) {
   return g_steal_pointer(&report);
 }
 
-ExitStatus replay_command(int argc, char **argv) {
-  g_autofree char *json_path = NULL;
-  gboolean allows_inconclusive = FALSE;
-  const GOptionEntry entries[] = {
-      {"allow-inconclusive", 0, 0, G_OPTION_ARG_NONE, &allows_inconclusive,
-       "Exit 0 when inconclusive", NULL},
-      {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write the report as JSON; - is stdout",
-       "FILE"},
-      {0},
-  };
+ExitStatus replay_command(int argc G_GNUC_UNUSED, char **argv) {
+  g_autoptr(Options) options = command_options(&replay_syntax, argv);
+  if (!options)
+    return STATUS_ERROR;
+  if (options->words && options->words[1])
+    return command_bad_usage("unexpected argument '%s'", options->words[1]);
   g_autoptr(GError) error = NULL;
-  if (!command_parse(&(Usage){"[ID]", summary, examples, entries}, &argc, &argv, &error))
-    return command_bad_usage("%s", error->message);
-  if (argc > 2)
-    return command_bad_usage("unexpected argument '%s'", argv[2]);
-
-  /* The replays change the current folder. */
-  g_autofree char *output = json_path && !g_str_equal(json_path, "-")
-                                ? g_canonicalize_filename(json_path, NULL)
-                                : g_strdup(json_path);
-  g_autoptr(json_t) report = report_prepare_output(output, &error) ? replay(argv[1], &error) : NULL;
-  if (!report || !report_write_json(report, output, &error))
+  g_autoptr(json_t) report = replay(options->words ? options->words[0] : NULL, &error);
+  if (!report || !outputs_write(options, report, &error))
     return command_failure(error);
-  return report_exit_status(report, allows_inconclusive);
+  return report_exit_status(report, options->allows_inconclusive);
 }

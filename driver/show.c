@@ -1,8 +1,9 @@
 /* `twincall show ID`: one stored finding, as the check printed it. */
 #include "command.h"
-#include "report/report.h"
+#include "report/output.h"
 #include "report/text.h"
 #include "store/database.h"
+#include "store/workspace.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 
@@ -14,8 +15,8 @@ static const char examples[] = "Examples:\n"
 
 static void print_origin(const StoredFinding *stored) {
   g_autofree char *arguments = strings_join(stored->arguments, " ");
-  terminal_print(STYLE_PLAIN, "\nLast seen %s UTC by: twincall check %s\n", stored->time,
-                 arguments);
+  terminal_print(STYLE_PLAIN, "\nLast seen %s UTC by: twincall %s %s\n", stored->time,
+                 stored->command, arguments);
   if (stored->base)
     terminal_print(STYLE_PLAIN, "The old side was commit %s\n", stored->base);
 }
@@ -34,10 +35,10 @@ ExitStatus show_command(int argc, char **argv) {
 
   g_autofree char *project = workspace_find_project();
   g_autoptr(GPtrArray) found = database_read_findings(project, argv[1], &error);
-  if (!found || !report_prepare_output(json_path, &error))
+  if (!found || !output_prepare(json_path, &error))
     return command_failure(error);
   const StoredFinding *stored = found->pdata[0];
   text_print_finding(stored->finding);
   print_origin(stored);
-  return report_write_json(stored->finding, json_path, &error) ? STATUS_OK : command_failure(error);
+  return output_write_json(stored->finding, json_path, &error) ? STATUS_OK : command_failure(error);
 }

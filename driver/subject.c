@@ -49,7 +49,7 @@ static bool diff_what_was_compiled(Subject *subject, GError **error) {
       continue;
 
     if (revisions_differ(subject->revisions, path) &&
-        !diff_file(subject->revisions, path, subject->hunks, error))
+        !diff_file(subject->revisions, path, subject->hunks, subject->diff, error))
       return false;
   }
   return true;
@@ -75,6 +75,7 @@ Subject *subject_build(const Options *options, const Workspace *workspace, GErro
                        .units = {units_new(), units_new()},
                        .link_flags = strings_new(),
                        .hunks = hunks_new(),
+                       .diff = json_array(),
                        .has_chosen_targets = options->functions != NULL,
                        .gaps = json_array(),
                        .notes = json_array()};
@@ -89,6 +90,7 @@ void subject_free(Subject *subject) {
   g_ptr_array_unref(subject->changed_files);
   g_ptr_array_unref(subject->link_flags);
   g_ptr_array_unref(subject->hunks);
+  json_decref(subject->diff);
   json_decref(subject->analysis);
   g_free(subject->worker);
   json_decref(subject->gaps);

@@ -17,6 +17,7 @@ typedef struct {
   GPtrArray *units[SIDE_COUNT];
   GPtrArray *link_flags;
   GPtrArray *hunks;
+  json_t *diff;            /* as in the report, without `ran` */
   bool has_chosen_targets; /* by --function or by marks */
 
   json_t *analysis; /* as in docs/check-protocol.md */

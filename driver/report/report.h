@@ -9,13 +9,7 @@
 json_t *report_new(const Subject *subject, const Evidence *evidence);
 
 /* A report on nothing, to which others can be added. */
-json_t *report_new_empty(void);
-
-/* Fails early if the file could not be written. With "-", the text for people moves to stderr. */
-bool report_prepare_output(const char *json_path, GError **error);
-
-/* "-" is stdout, and NULL nowhere. */
-bool report_write_json(const json_t *report, const char *json_path, GError **error);
+json_t *report_new_empty(const char *command);
 
 ExitStatus report_exit_status(const json_t *report, bool allows_inconclusive);
 

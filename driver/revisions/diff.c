@@ -27,15 +27,58 @@ static unsigned first_line_of(const char *range) {
   return g_str_has_prefix(end, ",0 ") ? line + 1 : line;
 }
 
-/* `header` is "@@ -OLD +NEW @@". */
-static Hunk *hunk_new(const char *path, const char *header) {
+static Hunk *hunk_new(const char *path, const unsigned first_line[SIDE_COUNT]) {
   Hunk *hunk = g_new(Hunk, 1);
   *hunk = (Hunk){.path = g_strdup(path),
                  .name = g_utf8_make_valid(path, -1),
-                 .first_line = {first_line_of(header + strlen("@@ -")),
-                                first_line_of(header + strcspn(header, "+"))},
+                 .first_line = {first_line[OLD], first_line[NEW]},
                  .lines = {strings_new(), strings_new()}};
   return hunk;
+}
+
+/* Where the reading of a unified diff stands. */
+typedef struct {
+  const char *path;
+  GPtrArray *hunks;
+  Hunk *hunk;        /* NULL among context lines */
+  json_t *described; /* the report's hunks */
+  json_t *lines;     /* of the last of these */
+  unsigned next_line[SIDE_COUNT];
+} Reader;
+
+static void read_line(Reader *reader, char sign, const char *text) {
+  json_t *line = json_pack("{ss sn sn so sn}", "kind",
+                           sign == ' '   ? "context"
+                           : sign == '-' ? "removed"
+                                         : "added",
+                           "old", "new", "text", json_text(text), "ran");
+  json_array_append_new(reader->lines, line);
+  if (sign == ' ') {
+    reader->hunk = NULL;
+  } else {
+    if (!reader->hunk) {
+      reader->hunk = hunk_new(reader->path, reader->next_line);
+      g_ptr_array_add(reader->hunks, reader->hunk);
+    }
+    strings_add(reader->hunk->lines[sign == '-' ? OLD : NEW], text);
+  }
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    if (sign != (side == OLD ? '+' : '-'))
+      json_object_set_new(line, side_name(side), json_integer(reader->next_line[side]++));
+}
+
+static void read_diff(Reader *reader, char *text) {
+  for (char *line; (line = strsep(&text, "\n"));) {
+    if (g_str_has_prefix(line, "@@ -")) {
+      reader->next_line[OLD] = first_line_of(line + strlen("@@ -"));
+      reader->next_line[NEW] = first_line_of(line + strcspn(line, "+"));
+      reader->hunk = NULL;
+      reader->lines = json_array();
+      json_array_append_new(reader->described, json_pack("{so}", "lines", reader->lines));
+    } else if (reader->lines && *line && strchr(" +-", *line)) {
+      read_line(reader, *line, g_strchomp(line + 1));
+    }
+  }
 }
 
 static bool changes_code(Revision *const revisions[], const char *const paths[], const Hunk *hunk) {
@@ -85,7 +128,7 @@ static const char *former_path(Revision *const revisions[], const char *path) {
 }
 
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
-               GError **error) {
+               json_t *files, GError **error) {
   if (!revision_has(revisions[NEW], path)) /* it has no line to point at */
     return true;
   const char *former = former_path(revisions, path);
@@ -95,16 +138,12 @@ bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArra
   if (!diff)
     return false;
   guint first = hunks->len;
-  Hunk *hunk = NULL;
-  g_auto(GStrv) lines = g_strsplit(diff->str, "\n", -1);
-  for (char **line = lines; *line; line++) {
-    if (g_str_has_prefix(*line, "@@ -")) {
-      hunk = hunk_new(path, *line);
-      g_ptr_array_add(hunks, hunk);
-    } else if (hunk && (**line == '-' || **line == '+')) {
-      strings_add(hunk->lines[**line == '-' ? OLD : NEW], g_strchomp(*line + 1));
-    }
-  }
+  json_t *described = json_array();
+  read_diff(&(Reader){.path = path, .hunks = hunks, .described = described}, diff->str);
+  json_array_append_new(files,
+                        json_pack("{so so so}", "file", json_text(path), "old_file",
+                                  json_text(revision_has(revisions[OLD], former) ? former : NULL),
+                                  "hunks", described));
   for (guint i = hunks->len; i-- > first;)
     if (!changes_code(revisions, WORDS(former, path), hunks->pdata[i]))
       g_ptr_array_remove_index(hunks, i);

@@ -3,6 +3,7 @@
 #define TWINCALL_REVISIONS_DIFF_H
 
 #include "revisions/revision.h"
+#include "support/json.h"
 
 typedef struct {
   char *path;
@@ -13,8 +14,9 @@ typedef struct {
 
 GPtrArray *hunks_new(void);
 
-/* Adds a file's hunks, except those that change only comments or spacing. */
+/* Adds a file's runs of changed lines to `hunks`, except those that change only comments or
+ * spacing, and its whole diff to `files`, which is the report's `diff`. */
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
-               GError **error);
+               json_t *files, GError **error);
 
 #endif

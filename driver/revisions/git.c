@@ -207,8 +207,8 @@ GString *git_diff_files(const char *old_path, const char *new_path, GError **err
   g_autofree char *old_file = path_resolve(old_path, NULL);
   g_autofree char *new_file = path_resolve(new_path, NULL);
   return run_git((Invocation){.folder = "/", .worst_good_status = 1},
-                 WORDS("diff", "--no-index", "--no-ext-diff", "--no-textconv", "--no-color",
-                       "--text", "--unified=0", "--inter-hunk-context=0", "--ignore-space-at-eol",
-                       "--", old_file, new_file),
+                 WORDS("-c", "diff.suppressBlankEmpty=false", "diff", "--no-index", "--no-ext-diff",
+                       "--no-textconv", "--no-color", "--text", "--unified=3",
+                       "--inter-hunk-context=0", "--ignore-space-at-eol", "--", old_file, new_file),
                  error);
 }

@@ -29,7 +29,7 @@ bool git_export(const char *top, const char *commit, const char *destination, GE
 bool git_list_absent_changes(const char *top, const char *base, const char *head, GPtrArray *paths,
                              GError **error);
 
-/* A unified diff of any two files, without context. */
+/* A unified diff of any two files, with three lines of context. */
 GString *git_diff_files(const char *old_path, const char *new_path, GError **error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "search/evidence.h"
 
+#include <math.h>
 #include <stdarg.h>
 
 const char *const target_counts[] = {"runs",    "fixed",        "preexisting",
@@ -8,7 +9,7 @@ const char *const target_counts[] = {"runs",    "fixed",        "preexisting",
 Evidence *evidence_new(void) {
   Evidence *evidence = g_new(Evidence, 1);
   *evidence = (Evidence){.targets = json_array(),
-                         .probes = g_hash_table_new(NULL, NULL),
+                         .probes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .findings = json_array(),
                          .notes = json_array(),
                          .doubts = json_array()};
@@ -42,8 +43,21 @@ void evidence_add_progress(Evidence *evidence, const json_t *progress) {
   evidence->inputs += json_get_number(progress, "runs");
   JSON_FOR_EACH (target, json_object_get(progress, "targets"))
     add_target(evidence, target);
-  JSON_FOR_EACH (probe, json_object_get(progress, "probes"))
-    g_hash_table_add(evidence->probes, GSIZE_TO_POINTER(json_integer_value(probe)));
+  evidence_add_probes(evidence, progress);
+}
+
+void evidence_add_probes(Evidence *evidence, const json_t *progress) {
+  JSON_FOR_EACH (probe, json_object_get(progress, "probes")) {
+    size_t index = (size_t)json_integer_value(probe);
+    if (!evidence_has_probe(evidence, index))
+      g_hash_table_insert(evidence->probes, GSIZE_TO_POINTER(index),
+                          g_memdup2(&evidence->seconds, sizeof evidence->seconds));
+  }
+}
+
+double evidence_time_of_probe(const Evidence *evidence, size_t index) {
+  const double *time = g_hash_table_lookup(evidence->probes, GSIZE_TO_POINTER(index));
+  return time ? *time : (double)INFINITY;
 }
 
 void evidence_fall_short(Evidence *evidence, const char *format, ...) {

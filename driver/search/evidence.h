@@ -7,7 +7,8 @@
 typedef struct {
   json_int_t inputs;
   json_t *targets;    /* as in a progress event */
-  GHashTable *probes; /* the indexes of those that ran */
+  GHashTable *probes; /* from the index of each that ran to the second at which that was known */
+  double seconds;     /* since the search began */
   json_t *findings;   /* confirmed, as in the report */
   json_t *notes;
   json_t *doubts;  /* gaps, by target */
@@ -25,6 +26,11 @@ void evidence_add_progress(Evidence *evidence, const json_t *progress);
 /* The first reason stands. */
 void evidence_fall_short(Evidence *evidence, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Notes only the blocks that ran, so it may be called for every event. */
+void evidence_add_probes(Evidence *evidence, const json_t *progress);
+
+/* Infinite if it never ran. */
+double evidence_time_of_probe(const Evidence *evidence, size_t index);
 bool evidence_has_probe(const Evidence *evidence, size_t index);
 
 /* The members of a target that are counts. The list ends in NULL. */

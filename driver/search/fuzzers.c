@@ -105,6 +105,7 @@ bool fuzzers_advance(Fuzzers *fuzzers, GError **error) {
     g_autoptr(json_t) findings = worker_read_events(job->worker);
     JSON_FOR_EACH (event, findings)
       confirmer_offer(fuzzers->confirmer, event);
+    evidence_add_probes(fuzzers->evidence, job->worker->progress);
     if (worker_is_stuck(job->worker, fuzzers->subject->options))
       process_signal(job->worker->process, SIGKILL);
     if (has_ended && !deal_with_end(fuzzers, job, error))
@@ -129,11 +130,10 @@ bool fuzzers_are_running(const Fuzzers *fuzzers) {
   return false;
 }
 
-Evidence *fuzzers_snapshot(const Fuzzers *fuzzers) {
-  Evidence *snapshot = evidence_new();
-  snapshot->inputs = fuzzers->evidence->inputs;
+json_int_t fuzzers_count_inputs(const Fuzzers *fuzzers) {
+  json_int_t inputs = fuzzers->evidence->inputs;
   FOR_EACH (const Job *, job, fuzzers->jobs)
     if (job->worker)
-      evidence_add_progress(snapshot, job->worker->progress);
-  return snapshot;
+      inputs += json_get_number(job->worker->progress, "runs");
+  return inputs;
 }

@@ -21,7 +21,7 @@ bool fuzzers_advance(Fuzzers *fuzzers, GError **error);
 void fuzzers_stop(Fuzzers *fuzzers);
 bool fuzzers_are_running(const Fuzzers *fuzzers);
 
-/* The totals so far, for the progress line. */
-Evidence *fuzzers_snapshot(const Fuzzers *fuzzers);
+/* The total so far, for the progress line. */
+json_int_t fuzzers_count_inputs(const Fuzzers *fuzzers);
 
 #endif

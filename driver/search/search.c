@@ -9,11 +9,11 @@
 enum { POLL_MS = 20 };
 
 static void show_progress(const Subject *subject, const Fuzzers *fuzzers,
-                          const Confirmer *confirmer, double seconds) {
-  g_autoptr(Evidence) so_far = fuzzers_snapshot(fuzzers);
+                          const Confirmer *confirmer, const Evidence *evidence) {
   size_t findings = confirmer_count(confirmer);
-  progress_update("%.0f s, %lld inputs, %u of %zu changed blocks run, %zu finding%s", seconds,
-                  so_far->inputs, g_hash_table_size(so_far->probes),
+  progress_update("%.0f s, %lld inputs, %u of %zu changed blocks run, %zu finding%s",
+                  evidence->seconds, fuzzers_count_inputs(fuzzers),
+                  g_hash_table_size(evidence->probes),
                   json_array_size(json_object_get(subject->analysis, "probes")), findings,
                   plural((long long)findings));
 }
@@ -34,12 +34,12 @@ static bool fuzz(const Subject *subject, Evidence *evidence, Confirmer *confirme
     return false;
   while (fuzzers_are_running(fuzzers) && interrupt_count() < 2) {
     process_await_any(POLL_MS);
-    double seconds = g_timer_elapsed(timer, NULL);
-    if (is_over(subject->options, confirmer, seconds))
+    evidence->seconds = g_timer_elapsed(timer, NULL);
+    if (is_over(subject->options, confirmer, evidence->seconds))
       fuzzers_stop(fuzzers);
     if (!fuzzers_advance(fuzzers, error) || !confirmer_advance(confirmer, error))
       return false;
-    show_progress(subject, fuzzers, confirmer, seconds);
+    show_progress(subject, fuzzers, confirmer, evidence);
   }
   return inputs_keep(subject, error);
 }

@@ -2,29 +2,43 @@
 
 #include "store/workspace.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/strings.h"
 
 #include <sqlite3.h>
 #include <string.h>
 
-enum { SCHEMA_VERSION = 1, APPLICATION_ID = 0x7477696e /* "twin" */, BUSY_TIMEOUT_MS = 60000 };
+enum { APPLICATION_ID = 0x7477696e /* "twin" */, BUSY_TIMEOUT_MS = 60000 };
 
-static const char schema[] = "CREATE TABLE runs ("
-                             "  id INTEGER PRIMARY KEY,"
-                             "  started TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,"
-                             "  folder BLOB NOT NULL,"
-                             "  arguments BLOB NOT NULL,"
-                             "  base TEXT,"
-                             "  verdict TEXT,"
-                             "  report TEXT);"
-                             "CREATE TABLE findings ("
-                             "  id TEXT NOT NULL,"
-                             "  run INTEGER NOT NULL REFERENCES runs,"
-                             "  finding TEXT NOT NULL,"
-                             "  PRIMARY KEY (id, run));";
+/* Step N takes a file from version N to the next. A released step never changes. */
+static const char *const migrations[] = {
+    "CREATE TABLE runs ("
+    "  id INTEGER PRIMARY KEY,"
+    "  started TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,"
+    "  folder BLOB NOT NULL,"
+    "  arguments BLOB NOT NULL,"
+    "  base TEXT,"
+    "  verdict TEXT,"
+    "  report TEXT);"
+    "CREATE TABLE findings ("
+    "  id TEXT NOT NULL,"
+    "  run INTEGER NOT NULL REFERENCES runs,"
+    "  finding TEXT NOT NULL,"
+    "  PRIMARY KEY (id, run));",
+
+    /* Two copies of one file must name their old runs alike, or a merge would double them. */
+    "ALTER TABLE runs ADD COLUMN command TEXT NOT NULL DEFAULT 'check';"
+    "ALTER TABLE runs ADD COLUMN uid TEXT;"
+    "UPDATE runs SET uid = digest(id, started, folder, arguments, base, report);"
+    "CREATE UNIQUE INDEX runs_by_uid ON runs (uid);"
+    "CREATE INDEX findings_by_run ON findings (run);",
+};
+
+enum { SCHEMA_VERSION = G_N_ELEMENTS(migrations) };
 
 struct Database {
   sqlite3 *handle;
+  char *project;
   char *path;
   sqlite3_int64 run;
 };
@@ -66,63 +80,91 @@ static const char *column_text(sqlite3_stmt *row, int column) {
   return (const char *)sqlite3_column_text(row, column);
 }
 
-static bool inspect(const Database *database, bool *is_empty, GError **error) {
+/* An empty file has version 0. */
+static bool inspect(const Database *database, int *version, GError **error) {
   g_autoptr(sqlite3_stmt) row =
       prepare(database, "SELECT user_version, application_id, quick_check,"
                         "  (SELECT count(*) FROM sqlite_master) "
                         "FROM pragma_user_version, pragma_application_id, pragma_quick_check");
   if (sqlite3_step(row) != SQLITE_ROW)
     return fail_with_last_error(database, error);
-  int version = sqlite3_column_int(row, 0);
-  if (version > SCHEMA_VERSION)
+  *version = sqlite3_column_int(row, 0);
+  if (*version > SCHEMA_VERSION)
     return FAIL(error,
                 "the database %s is from a newer twincall: its schema is version %d, and "
                 "this one knows %d. Upgrade twincall, or move the file away",
-                database->path, version, SCHEMA_VERSION);
+                database->path, *version, SCHEMA_VERSION);
   if (g_strcmp0(column_text(row, 2), "ok") != 0)
     return fail_as_damaged(database, "it fails SQLite's integrity check", error);
-  *is_empty = sqlite3_column_int(row, 3) == 0;
-  return *is_empty || sqlite3_column_int(row, 1) == APPLICATION_ID ||
+  bool is_empty = sqlite3_column_int(row, 3) == 0;
+  if (is_empty)
+    *version = 0;
+  return is_empty || (sqlite3_column_int(row, 1) == APPLICATION_ID && *version > 0) ||
          fail_as_damaged(database, "it is not twincall's", error);
 }
 
+static void sql_digest(sqlite3_context *context, int count, sqlite3_value **values) {
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+  for (int i = 0; i < count; i++) {
+    const guchar *bytes = sqlite3_value_blob(values[i]);
+    g_checksum_update(sum, bytes, sqlite3_value_bytes(values[i]));
+    g_checksum_update(sum, (const guchar *)"", 1);
+  }
+  sqlite3_result_text(context, g_strdup(g_checksum_get_string(sum)), -1, g_free);
+}
+
 /* Looks again under the write lock, since another run may have come first. */
-static bool create_schema(const Database *database, GError **error) {
-  g_autofree char *sql = g_strdup_printf("%s PRAGMA user_version = %d; PRAGMA application_id = %d;",
-                                         schema, SCHEMA_VERSION, APPLICATION_ID);
-  bool is_empty = false;
-  return execute(database, "BEGIN IMMEDIATE", error) && inspect(database, &is_empty, error) &&
-         (!is_empty || execute(database, sql, error)) && execute(database, "COMMIT", error);
+static bool migrate(const Database *database, GError **error) {
+  sqlite3_create_function(database->handle, "digest", -1, SQLITE_UTF8, NULL, sql_digest, NULL,
+                          NULL);
+  int version = 0;
+  if (!execute(database, "BEGIN IMMEDIATE", error) || !inspect(database, &version, error))
+    return false;
+  for (; version < SCHEMA_VERSION; version++)
+    if (!execute(database, migrations[version], error))
+      return false;
+  g_autofree char *stamp =
+      g_strdup_printf("PRAGMA user_version = %d; PRAGMA application_id = %d; COMMIT",
+                      SCHEMA_VERSION, APPLICATION_ID);
+  return execute(database, stamp, error);
 }
 
 Database *database_open(const char *project, GError **error) {
   g_autoptr(Database) database = g_new0(Database, 1);
+  database->project = g_strdup(project);
   database->path = workspace_database_path(project);
   if (sqlite3_open(database->path, &database->handle) != SQLITE_OK) {
     fail_with_last_error(database, error);
     return NULL;
   }
   sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
-  bool is_empty = false;
-  if (!inspect(database, &is_empty, error) || (is_empty && !create_schema(database, error)))
+  int version = 0;
+  if (!inspect(database, &version, error) ||
+      (version < SCHEMA_VERSION && !migrate(database, error)))
     return NULL;
   return g_steal_pointer(&database);
 }
 
 void database_close(Database *database) {
   sqlite3_close(database->handle);
+  g_free(database->project);
   g_free(database->path);
   g_free(database);
 }
 
-bool database_begin_run(Database *database, const char *folder, const GPtrArray *arguments,
-                        const char *base, GError **error) {
-  g_autoptr(GString) packed = strings_pack(arguments);
+bool database_begin_run(Database *database, const Options *options, const char *base,
+                        GError **error) {
+  g_autofree char *here = path_resolve(".", NULL);
+  const char *below = path_below(database->project, here);
+  const char *folder = below ? below : ".";
+  g_autoptr(GString) packed = strings_pack(options->arguments);
   g_autoptr(sqlite3_stmt) insert =
-      prepare(database, "INSERT INTO runs (folder, arguments, base) VALUES (?, ?, ?)");
+      prepare(database, "INSERT INTO runs (folder, arguments, base, command, uid) "
+                        "VALUES (?, ?, ?, ?, lower(hex(randomblob(16))))");
   sqlite3_bind_blob64(insert, 1, folder, strlen(folder), SQLITE_STATIC);
   sqlite3_bind_blob64(insert, 2, packed->str, packed->len, SQLITE_STATIC);
   sqlite3_bind_text(insert, 3, base, -1, SQLITE_STATIC);
+  sqlite3_bind_text(insert, 4, options->syntax->name, -1, SQLITE_STATIC);
   if (!finish(database, insert, error))
     return false;
   database->run = sqlite3_last_insert_rowid(database->handle);
@@ -156,6 +198,7 @@ static void stored_finding_free(void *data) {
   g_free(stored->time);
   g_free(stored->folder);
   g_free(stored->base);
+  g_free(stored->command);
   g_ptr_array_unref(stored->arguments);
   g_free(stored);
 }
@@ -169,16 +212,17 @@ static StoredFinding *read_row(sqlite3_stmt *row) {
                       .time = g_strdup(column_text(row, 1)),
                       .folder = g_strdup(column_text(row, 2)),
                       .base = g_strdup(column_text(row, 3)),
+                      .command = g_strdup(column_text(row, 5)),
                       .arguments = strings_unpack(arguments, (size_t)sqlite3_column_bytes(row, 4))};
   return stored;
 }
 
 GPtrArray *database_findings(Database *database, GError **error) {
   g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(stored_finding_free);
-  g_autoptr(sqlite3_stmt) row =
-      prepare(database, "SELECT finding, started, folder, base, arguments, max(run) AS latest "
-                        "FROM findings JOIN runs ON runs.id = run "
-                        "GROUP BY findings.id ORDER BY latest DESC, findings.id");
+  g_autoptr(sqlite3_stmt) row = prepare(
+      database, "SELECT finding, started, folder, base, arguments, command, max(run) AS latest "
+                "FROM findings JOIN runs ON runs.id = run "
+                "GROUP BY findings.id ORDER BY latest DESC, findings.id");
   int result = SQLITE_OK;
   while ((result = sqlite3_step(row)) == SQLITE_ROW) {
     StoredFinding *stored = read_row(row);

@@ -3,6 +3,7 @@
 #ifndef TWINCALL_STORE_DATABASE_H
 #define TWINCALL_STORE_DATABASE_H
 
+#include "options.h"
 #include "support/json.h"
 
 typedef struct Database Database;
@@ -12,6 +13,7 @@ typedef struct {
   char *time;      /* of the last run that met it, as is the rest */
   char *folder;    /* where that run was started, below the project */
   char *base;      /* the commit of its old side, or NULL */
+  char *command;
   GPtrArray *arguments;
 } StoredFinding;
 
@@ -20,9 +22,10 @@ Database *database_open(const char *project, GError **error);
 void database_close(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 
-/* The next two calls refer to this run. */
-bool database_begin_run(Database *database, const char *folder, const GPtrArray *arguments,
-                        const char *base, GError **error);
+/* A run in the current folder, whose old side is the commit `base`, or NULL. The next two calls
+ * refer to it. A finding replaces one of the run that has its id. */
+bool database_begin_run(Database *database, const Options *options, const char *base,
+                        GError **error);
 bool database_add_finding(Database *database, const json_t *finding, GError **error);
 bool database_end_run(Database *database, const json_t *report, GError **error);
 

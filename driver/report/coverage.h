@@ -1,0 +1,11 @@
+/* Which lines of the patch ran, and when. docs/check.md describes the three values. */
+#ifndef TWINCALL_REPORT_COVERAGE_H
+#define TWINCALL_REPORT_COVERAGE_H
+
+#include "search/evidence.h"
+#include "subject.h"
+
+/* Sets the report's `diff`, `lines_not_run` and `progress`. */
+void coverage_describe(const Subject *subject, const Evidence *evidence, json_t *report);
+
+#endif
