@@ -1,5 +1,14 @@
 cmake_minimum_required(VERSION 3.20)
-project(twincall VERSION 0.1.0 LANGUAGES C CXX)
+
+# Under add_subdirectory or FetchContent, twincall gets a build of its own.
+if(NOT CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  include("${CMAKE_CURRENT_SOURCE_DIR}/cmake/embedded.cmake")
+  return()
+endif()
+
+project(twincall VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Show what a patch to a C program really changed")
+option(TWINCALL_DEVELOP "Build twincall's tests, and treat warnings as errors" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Debug, Release or RelWithDebInfo" FORCE)
@@ -22,8 +31,15 @@ if(NOT GLIB_FOUND)
 endif()
 
 add_library(twincall_warnings INTERFACE)
-target_compile_options(twincall_warnings INTERFACE -Wall -Wextra -Werror)
+target_compile_options(twincall_warnings INTERFACE
+  -Wall -Wextra $<$<BOOL:${TWINCALL_DEVELOP}>:-Werror>)
 target_compile_definitions(twincall_warnings INTERFACE _GNU_SOURCE)
+
+# No binary names the checkout or the build tree; a debugger finds the sources from the root.
+# gcc hands only the second flag to the assembler.
+foreach(map IN ITEMS "${PROJECT_SOURCE_DIR}=." "${PROJECT_BINARY_DIR}=.")
+  add_compile_options("-ffile-prefix-map=${map}" "-fdebug-prefix-map=${map}")
+endforeach()
 
 # The build tree is laid out like an installation: the command finds the rest from its own place.
 set(TWINCALL_BINDIR "${PROJECT_BINARY_DIR}/bin")
@@ -31,8 +47,12 @@ set(TWINCALL_LIBDIR "${PROJECT_BINARY_DIR}/lib/twincall")
 set(TWINCALL_INCLUDEDIR "${PROJECT_BINARY_DIR}/include")
 configure_file(runtime/include/twincall.h "${TWINCALL_INCLUDEDIR}/twincall.h" COPYONLY)
 
-enable_testing()
 add_subdirectory(pass)
 add_subdirectory(runtime)
 add_subdirectory(driver)
-add_subdirectory(test)
+include(cmake/install.cmake)
+include(cmake/debian.cmake)
+if(TWINCALL_DEVELOP)
+  enable_testing()
+  add_subdirectory(test)
+endif()

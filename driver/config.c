@@ -55,6 +55,11 @@ static bool add_plugin(GString *line, GError **error) {
   return add_found(line, "", installation_find(PART_PASS, error));
 }
 
+static bool add_plain_cflags(GString *line, GError **error) {
+  return add_found(line, "-I", installation_find_folder(PART_HEADER, error));
+}
+
+/* cmake/package/ repeats these flags and the linker's, and a test holds the three together. */
 static bool add_cflags(GString *line, GError **error) {
   if (!add_found(line, "-fplugin=", installation_find(PART_GUARD, error)) ||
       !add_found(line, "-fpass-plugin=", installation_find(PART_PASS, error)))
@@ -63,7 +68,7 @@ static bool add_cflags(GString *line, GError **error) {
   add_flag(line, "-DTWINCALL_ENABLED");
   /* The pass warns about what it cannot compare; that must not fail a -Werror build. */
   add_flag(line, "-Wno-error=backend-plugin");
-  return add_found(line, "-I", installation_find_folder(PART_HEADER, error));
+  return add_plain_cflags(line, error);
 }
 
 static bool add_ldflags(GString *line, GError **error) {
@@ -88,6 +93,7 @@ static const Question questions[] = {
     {"cc", add_cc, "The C compiler that can load the plugin"},
     {"cxx", add_cxx, "The C++ compiler that can load the plugin"},
     {"cflags", add_cflags, "Flags for compiling either revision"},
+    {"plain-cflags", add_plain_cflags, "Flags with which any compiler finds twincall.h"},
     {"ldflags", add_ldflags, "Flags for linking the runtime"},
     {"plugin", add_plugin, "The path of the pass plugin"},
 };

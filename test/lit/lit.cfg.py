@@ -27,8 +27,8 @@
 # %plain_cflags   Finds twincall.h, and no more.
 # %llvm_major     19 or 22. For REQUIRES lines there are the features llvm-19 and llvm-22.
 # %other_cc       A clang of another major version. REQUIRES: other-clang
-# %python, %project
-#                 The Python that runs lit, and the root of the source tree.
+# %python, %project, %build
+#                 The Python that runs lit, and the roots of the source tree and the build tree.
 #
 # FileCheck, not, count, split-file, opt and LLVM's other tools are in PATH. Folders named Inputs
 # hold no tests.
@@ -67,17 +67,17 @@ def substitute(name, text):
     config.substitutions.append((f"%{name}\\b", text))
 
 
-for question in ("cc", "cxx", "cflags", "ldflags"):
+for question in ("cc", "cxx", "cflags", "plain-cflags", "ldflags"):
     answer = subprocess.run([twincall, "config", f"--{question}"], capture_output=True, text=True)
     if answer.returncode != 0:
         lit_config.fatal(answer.stderr)
-    substitute(question, answer.stdout.strip())
+    substitute(question.replace("-", "_"), answer.stdout.strip())
 
 for tool in ("twin", "same_as_plain", "verdicts"):
     substitute(tool, shlex.join([sys.executable, os.path.join(support, f"{tool}.py")]))
 
 substitute("twincall", shlex.quote(twincall))
-substitute("plain_cflags", shlex.quote(f"-I{config.twincall_includedir}"))
+substitute("build", shlex.quote(os.path.dirname(config.twincall_bindir)))
 substitute("llvm_major", str(config.llvm_major))
 substitute("python", shlex.quote(sys.executable))
 substitute("project", shlex.quote(config.project_source))

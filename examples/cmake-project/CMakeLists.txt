@@ -1,0 +1,22 @@
+cmake_minimum_required(VERSION 3.20)
+project(duration C)
+
+set(TWINCALL_URL "" CACHE STRING "A git repository of twincall; empty takes an installed one")
+set(TWINCALL_TAG main CACHE STRING "Its revision")
+if(TWINCALL_URL)
+  include(FetchContent)
+  FetchContent_Declare(twincall GIT_REPOSITORY "${TWINCALL_URL}" GIT_TAG "${TWINCALL_TAG}")
+  FetchContent_MakeAvailable(twincall)
+else()
+  find_package(twincall 0.1 REQUIRED)
+endif()
+
+add_library(duration duration.c)
+target_link_libraries(duration PRIVATE twincall::marks)
+add_executable(test_duration test_duration.c)
+target_link_libraries(test_duration PRIVATE duration)
+
+enable_testing()
+add_test(NAME unit COMMAND test_duration)
+twincall_add_shadow_test(test_duration)
+twincall_add_check_test(duration OPTIONS --runs 20000 --max-findings 1)
