@@ -12,13 +12,16 @@ typedef enum {
 } ExitStatus;
 
 /* argv[0] is the command's name. */
+ExitStatus accept_command(int argc, char **argv);
 ExitStatus check_command(int argc, char **argv);
 ExitStatus config_command(int argc, char **argv);
+ExitStatus fuzz_command(int argc, char **argv);
 ExitStatus list_command(int argc, char **argv);
 ExitStatus replay_command(int argc, char **argv);
 ExitStatus show_command(int argc, char **argv);
 
 extern const Syntax check_syntax;
+extern const Syntax fuzz_syntax;
 
 /* Reads the options of a command that has a Syntax, and sees that its reports can be written. On
  * failure it prints why, and returns NULL. */

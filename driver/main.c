@@ -15,9 +15,11 @@ typedef struct {
 
 static const Command commands[] = {
     {"check", check_command, "Check a patch with generated inputs"},
+    {"fuzz", fuzz_command, "Look for faults in one revision"},
     {"list", list_command, "List the stored findings"},
     {"show", show_command, "Show a stored finding"},
     {"replay", replay_command, "Rerun stored findings on the tree as it is now"},
+    {"accept", accept_command, "Record that a finding is wanted"},
     {"config", config_command, "Print the compiler and flags for a shadow build"},
 };
 

@@ -158,6 +158,8 @@ static bool sort_words(Options *options, GError **error) {
   }
   if (syntax->use & TAKING_FILES)
     options->files = g_steal_pointer(&options->words);
+  if (syntax->use == FOR_FUZZ && !options->words)
+    return FAIL(error, "give the files or folders to fuzz");
   if (syntax->use == FOR_RUN && options->words)
     return FAIL(error, "unexpected argument '%s'; the command to run goes after --",
                 options->words[0]);

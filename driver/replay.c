@@ -1,20 +1,16 @@
 /* `twincall replay [ID]`: stored witnesses, on the tree as it is now. */
 #include "command.h"
+#include "report/finding.h"
 #include "report/output.h"
 #include "report/remarks.h"
 #include "report/report.h"
 #include "report/text.h"
 #include "report/verdict.h"
-#include "revisions/open.h"
 #include "search/search.h"
-#include "store/database.h"
-#include "support/error.h"
+#include "store/origin.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
 #include "support/terminal.h"
-
-#include <errno.h>
-#include <unistd.h>
 
 static const Syntax replay_syntax = {
     .name = "replay",
@@ -28,36 +24,6 @@ static const Syntax replay_syntax = {
                 "Examples:\n"
                 "  twincall replay\n"
                 "  twincall replay 3fa91c2e\n"};
-
-static bool print_finding(const json_t *finding, void *data G_GNUC_UNUSED,
-                          GError **error G_GNUC_UNUSED) {
-  text_print_finding(finding);
-  return true;
-}
-
-static bool have_same_origin(const StoredFinding *a, const StoredFinding *b) {
-  g_autoptr(GString) first = strings_pack(a->arguments);
-  g_autoptr(GString) second = strings_pack(b->arguments);
-  return g_string_equal(first, second) && g_str_equal(a->folder, b->folder) &&
-         g_strcmp0(a->base, b->base) == 0;
-}
-
-/* Goes to the folder of that check, since its arguments may hold relative paths. */
-static Options *restore_options(const StoredFinding *stored, const char *project, GError **error) {
-  g_autofree char *folder = g_build_filename(project, stored->folder, NULL);
-  if (chdir(folder) != 0) {
-    (void)FAIL(error, "cannot enter %s, where the check ran: %s", folder, g_strerror(errno));
-    return NULL;
-  }
-  g_autoptr(Options) options = options_parse(&check_syntax, stored->arguments, error);
-  if (!options)
-    return NULL;
-  g_clear_pointer(&options->head, g_free);
-  g_free(options->base);
-  options->base = g_strdup(stored->base);
-  options->max_findings = G_MAXINT;
-  return revisions_verify(options, error) ? g_steal_pointer(&options) : NULL;
-}
 
 /* A witness says nothing of the other targets. A target that is no target any more has either
  * stopped reaching a change, which is a cure, or is gone, which leaves nothing to run. */
@@ -86,33 +52,53 @@ static void note_cures(json_t *report, const json_t *witnesses) {
     const char *target = json_get_text(witness, "target");
     const json_t *row = json_find(json_object_get(report, "targets"), "name", target);
     if (!json_find(json_object_get(report, "findings"), "id", id) &&
+        !json_find(json_object_get(report, "accepted"), "id", id) &&
         !g_str_equal(json_get_text(row, "verdict"), "inconclusive"))
       note_add(json_object_get(report, "notes"), "gone", "%s in %s no longer reproduces", id,
                target);
   }
 }
 
-static json_t *replay_together(const StoredFinding *origin, const json_t *witnesses,
+static json_t *replay_together(const StoredFinding *origin, const json_t *findings,
                                const Workspace *workspace, GError **error) {
-  g_autoptr(Options) options = restore_options(origin, workspace->project, error);
+  g_autoptr(Options) options = origin_restore(origin, workspace->project, error);
   g_autoptr(Subject) subject = options ? subject_build(options, workspace, error) : NULL;
-  g_autoptr(Evidence) evidence =
-      subject ? search_replay(subject, witnesses, (Listener){print_finding, NULL}, error) : NULL;
-  if (!evidence)
+  if (!subject)
     return NULL;
-  json_t *report = report_new(subject, evidence);
+  g_autoptr(Search) search = search_new(subject, NULL);
+  search_offer_stored(search, findings);
+  if (!search_finish(search, error))
+    return NULL;
+  json_t *report = report_new(subject, search->evidence);
+  g_autoptr(json_t) witnesses = findings_sightings(findings);
   keep_replayed_targets(report, subject, witnesses);
-  note_cures(report, witnesses);
+  note_cures(report, findings);
+  return report;
+}
+
+static json_t *leave_unreplayed(const StoredFinding *origin, const json_t *findings) {
+  json_t *report = report_new_empty("replay");
+  g_autoptr(json_t) gaps = json_array();
+  JSON_FOR_EACH (finding, findings)
+    gap_add(gaps, json_get_text(finding, "target"),
+            "%s was met by 'twincall %s', which keeps no input; run that again",
+            json_get_text(finding, "id"), origin->command);
+  JSON_FOR_EACH (gap, gaps)
+    json_array_append_new(json_object_get(report, "targets"), verdict_of_gap(gap));
   return report;
 }
 
 static void merge_report(json_t *sum, const json_t *part) {
-  for (const char *const *key = WORDS("targets", "findings", "notes", "changed"); *key; key++)
+  for (const char *const *key = WORDS("targets", "findings", "accepted", "notes", "changed"); *key;
+       key++)
     json_array_extend(json_object_get(sum, *key), json_object_get(part, *key));
   json_int_t inputs = json_get_number(sum, "runs") + json_get_number(part, "runs");
   json_object_set_new(sum, "runs", json_integer(inputs));
   json_object_set_new(sum, "verdict",
                       json_string(verdict_overall(json_object_get(sum, "targets"))));
+  for (const char *const *key = WORDS("diff", "waivers"); *key; key++)
+    if (json_array_size(json_object_get(sum, *key)) == 0)
+      json_object_set(sum, *key, json_object_get(part, *key));
   json_object_update_missing(sum, (json_t *)part);
 }
 
@@ -128,9 +114,11 @@ static bool replay_all(const GPtrArray *stored, const char *project, json_t *rep
       continue;
     g_autoptr(json_t) witnesses = json_array();
     FOR_EACH (StoredFinding *, other, stored)
-      if (have_same_origin(first, other) && g_hash_table_add(done, other))
+      if (origins_are_equal(first, other) && g_hash_table_add(done, other))
         json_array_append(witnesses, other->finding);
-    g_autoptr(json_t) part = replay_together(first, witnesses, workspace, error);
+    g_autoptr(json_t) part = origin_can_replay(first)
+                                 ? replay_together(first, witnesses, workspace, error)
+                                 : leave_unreplayed(first, witnesses);
     if (!part)
       return false;
     merge_report(report, part);

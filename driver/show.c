@@ -38,7 +38,7 @@ ExitStatus show_command(int argc, char **argv) {
   if (!found || !output_prepare(json_path, &error))
     return command_failure(error);
   const StoredFinding *stored = found->pdata[0];
-  text_print_finding(stored->finding);
+  text_print_finding(stored->finding, stored->command);
   print_origin(stored);
   return output_write_json(stored->finding, json_path, &error) ? STATUS_OK : command_failure(error);
 }

@@ -9,8 +9,12 @@
 #include "sources/kinds.h"
 #include "sources/select.h"
 #include "sources/unit.h"
+#include "support/error.h"
+#include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
+#include "triage/acceptances.h"
+#include "triage/waivers.h"
 
 static bool open_revisions(Subject *subject, GError **error) {
   g_autoptr(GPtrArray) absent = strings_new();
@@ -20,8 +24,9 @@ static bool open_revisions(Subject *subject, GError **error) {
     gap_add(subject->gaps, path,
             "the submodule %s changed but is not checked out; run: git submodule update --init",
             path);
-  progress_step("comparing %s with %s", subject->revisions[NEW]->label,
-                subject->revisions[OLD]->label);
+  if (!options_are_single(subject->options))
+    progress_step("comparing %s with %s", subject->revisions[NEW]->label,
+                  subject->revisions[OLD]->label);
   return true;
 }
 
@@ -38,52 +43,115 @@ static void find_changed_files(Subject *subject) {
   strings_sort_unique(subject->changed_files);
 }
 
+/* A folder stands for its library: not for its tests and programs. */
+static bool find_files_to_fuzz(Subject *subject, GError **error) {
+  Revision *revision = subject->revisions[NEW];
+  for (char **given = subject->options->words; *given; given++) {
+    g_autofree char *asked = path_resolve(*given, NULL);
+    guint before = subject->changed_files->len;
+    FOR_EACH (const char *, path, revision->files) {
+      g_autofree char *full = revision_path(revision, path);
+      if (g_str_equal(asked, full) ||
+          (path_below(asked, full) && (is_source(path) || is_header(path)) && !is_auxiliary(path) &&
+           !is_program(revision_outline(revision, path))))
+        strings_add(subject->changed_files, path);
+    }
+    if (subject->changed_files->len == before)
+      return FAIL(error, "found no C or C++ file in %s, apart from tests and programs", *given);
+  }
+  strings_sort_unique(subject->changed_files);
+  return true;
+}
+
+static bool read_fixes(Subject *subject, GError **error) {
+  for (char **path = subject->options->fixes; path && *path; path++) {
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(*path, &bytes, &size, error))
+      return false;
+    g_autofree char *input = hex_encode(bytes, size);
+    json_array_append_new(subject->fixes,
+                          json_pack("{so ss}", "file", json_text(*path), "input", input));
+  }
+  return true;
+}
+
 /* Whatever the compiler read is code, under any name. */
 static bool diff_what_was_compiled(Subject *subject, GError **error) {
   g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
   g_autoptr(GHashTable) read_before = units_dependencies(subject->units[OLD]);
   string_set_merge(read, read_before);
+  g_autoptr(GHashTable) read_by_harness = units_dependencies(subject->harness[NEW]);
+  string_set_merge(read, read_by_harness);
   g_autoptr(GPtrArray) paths = string_set_sorted(read);
   FOR_EACH (const char *, path, paths) {
-    if (g_path_is_absolute(path))
-      continue;
-
-    if (revisions_differ(subject->revisions, path) &&
+    if (!g_path_is_absolute(path) && revisions_differ(subject->revisions, path) &&
         !diff_file(subject->revisions, path, subject->hunks, subject->diff, error))
       return false;
   }
   return true;
 }
 
-static bool prepare(Subject *subject, GError **error) {
-  if (!open_revisions(subject, error))
-    return false;
-  find_changed_files(subject);
+static bool build_single(Subject *subject, GError **error) {
+  return select_units(subject, error) && compile_selected_units(subject, error) &&
+         link_worker(subject, error);
+}
+
+static bool build_both(Subject *subject, GError **error) {
   if (!select_units(subject, error) || !compile_selected_units(subject, error) ||
       !diff_what_was_compiled(subject, error) || !link_worker(subject, error))
     return false;
   subject->has_chosen_targets |= json_is_false(json_object_get(subject->analysis, "automatic"));
+  waivers_find_marks(subject);
   return find_unseen_changes(subject, error);
 }
 
-Subject *subject_build(const Options *options, const Workspace *workspace, GError **error) {
+static bool look_around(Subject *subject, GError **error) {
+  if (!open_revisions(subject, error) || !read_fixes(subject, error))
+    return false;
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    subject->indexes[side] =
+        index_new(subject->revisions[side], subject->units[side], subject->harness[side]);
+  subject->acceptances = acceptances_in_force(subject->workspace->project, subject->revisions,
+                                              subject->waivers, error);
+  if (!subject->acceptances)
+    return false;
+  if (options_are_single(subject->options))
+    return find_files_to_fuzz(subject, error);
+  find_changed_files(subject);
+  return true;
+}
+
+Subject *subject_open(const Options *options, const Workspace *workspace, GError **error) {
   g_autoptr(Subject) subject = g_new(Subject, 1);
   *subject = (Subject){.options = options,
                        .workspace = workspace,
                        .start_time = g_get_real_time(),
                        .changed_files = strings_new(),
                        .units = {units_new(), units_new()},
+                       .harness = {units_new(), units_new()},
                        .link_flags = strings_new(),
                        .hunks = hunks_new(),
                        .diff = json_array(),
                        .has_chosen_targets = options->functions != NULL,
                        .gaps = json_array(),
-                       .notes = json_array()};
-  return prepare(subject, error) ? g_steal_pointer(&subject) : NULL;
+                       .notes = json_array(),
+                       .waivers = json_array(),
+                       .fixes = json_array()};
+  return look_around(subject, error) ? g_steal_pointer(&subject) : NULL;
+}
+
+Subject *subject_build(const Options *options, const Workspace *workspace, GError **error) {
+  g_autoptr(Subject) subject = subject_open(options, workspace, error);
+  bool is_built =
+      subject && (options_are_single(options) ? build_single : build_both)(subject, error);
+  return is_built ? g_steal_pointer(&subject) : NULL;
 }
 
 void subject_free(Subject *subject) {
   for (Side side = OLD; side < SIDE_COUNT; side++) {
+    g_clear_pointer(&subject->indexes[side], index_free);
+    g_ptr_array_unref(subject->harness[side]);
     g_clear_pointer(&subject->revisions[side], revision_free);
     g_ptr_array_unref(subject->units[side]);
   }
@@ -95,5 +163,8 @@ void subject_free(Subject *subject) {
   g_free(subject->worker);
   json_decref(subject->gaps);
   json_decref(subject->notes);
+  json_decref(subject->acceptances);
+  json_decref(subject->waivers);
+  json_decref(subject->fixes);
   g_free(subject);
 }

@@ -4,6 +4,7 @@
 
 #include "options.h"
 #include "revisions/revision.h"
+#include "sources/reach.h"
 #include "store/workspace.h"
 #include "support/json.h"
 
@@ -13,8 +14,11 @@ typedef struct {
   gint64 start_time; /* microseconds since the epoch */
 
   Revision *revisions[SIDE_COUNT];
-  GPtrArray *changed_files; /* code that differs by more than comments and spacing */
+  GPtrArray *changed_files; /* code that differs by more than comments and spacing; with `fuzz`, all
+                               that was asked for */
   GPtrArray *units[SIDE_COUNT];
+  GPtrArray *harness[SIDE_COUNT]; /* its one unit, or none */
+  Index *indexes[SIDE_COUNT];
   GPtrArray *link_flags;
   GPtrArray *hunks;
   json_t *diff;            /* as in the report, without `ran` */
@@ -25,9 +29,16 @@ typedef struct {
 
   json_t *gaps; /* what changed and cannot be checked: {name, reason} */
   json_t *notes;
+
+  json_t *acceptances; /* as in triage/acceptances.h */
+  json_t *waivers;     /* as in the report */
+  json_t *fixes;       /* the inputs of --fixes: {file, input} */
 } Subject;
 
-/* Opens both revisions and builds the worker. */
+/* Opens both revisions, and finds the files that changed. */
+Subject *subject_open(const Options *options, const Workspace *workspace, GError **error);
+
+/* The same, and builds the worker. */
 Subject *subject_build(const Options *options, const Workspace *workspace, GError **error);
 
 void subject_free(Subject *subject);

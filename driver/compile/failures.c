@@ -11,6 +11,11 @@
 #include <string.h>
 
 static bool fail_with_errors(const Subject *subject, Side side, const Unit *unit, GError **error) {
+  if (options_are_single(subject->options))
+    return FAIL(
+        error,
+        "%s does not compile:\n%s\nIf it needs flags, give them after --, or use -p or --build.",
+        unit->path, unit->errors);
   const Unit *other = units_find(subject->units[!side], unit->path);
   bool may_lack_flags = other && other->errors && !sources_come_from_build(subject->options);
   return FAIL(error, "the %s side, %s, does not compile: %s\n%s%s", side_name(side),
@@ -23,7 +28,7 @@ static bool fail_with_errors(const Subject *subject, Side side, const Unit *unit
 static bool is_indispensable(const Subject *subject, Side side, const Unit *unit) {
   if (subject->options->files)
     return true;
-  if (is_auxiliary(unit->path))
+  if (is_auxiliary(unit->path) || options_are_single(subject->options))
     return defines_named_target(subject, side, unit->path);
   const Unit *other = units_find(subject->units[!side], unit->path);
   bool is_deleted = !revision_has(subject->revisions[NEW], unit->path);
@@ -60,7 +65,9 @@ static bool reads_a_change(const Subject *subject, Side side, const Unit *unit) 
 static void remark_on(Subject *subject, Side side, const Unit *unit) {
   g_autofree char *why = first_error(unit->errors);
   bool is_irrelevant = subject->options->functions && is_auxiliary(unit->path);
-  if (!is_irrelevant && reads_a_change(subject, side, unit))
+  if (options_are_single(subject->options))
+    gap_add(subject->gaps, unit->path, "%s does not compile: %s", unit->path, why);
+  else if (!is_irrelevant && reads_a_change(subject, side, unit))
     gap_add(subject->gaps, unit->path,
             "%s holds or includes a change, but does not compile on the %s side: %s", unit->path,
             side_name(side), why);

@@ -3,6 +3,7 @@
 #include "compile/cache.h"
 #include "compile/compiler.h"
 #include "compile/failures.h"
+#include "sources/harness.h"
 #include "sources/select.h"
 #include "support/error.h"
 #include "support/interrupt.h"
@@ -30,8 +31,9 @@ static void job_free(void *data) {
   g_free(job);
 }
 
-static bool add_jobs(const Subject *subject, Side side, GPtrArray *jobs, GError **error) {
-  FOR_EACH (Unit *, unit, subject->units[side]) {
+static bool add_jobs(const Subject *subject, Side side, const GPtrArray *units, GPtrArray *jobs,
+                     GError **error) {
+  FOR_EACH (Unit *, unit, units) {
     if (unit->bitcode || unit->errors)
       continue;
     Job *job = g_new(Job, 1);
@@ -106,8 +108,10 @@ static bool start_jobs(const Subject *subject, GPtrArray *waiting, GPtrArray *ru
 static bool compile_pending_units(const Subject *subject, GError **error) {
   g_autoptr(GPtrArray) waiting = g_ptr_array_new_with_free_func(job_free);
   g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(job_free);
-  if (!add_jobs(subject, NEW, waiting, error) || !add_jobs(subject, OLD, waiting, error))
-    return false;
+  for (Side side = SIDE_COUNT; side-- > OLD;)
+    if (!add_jobs(subject, side, subject->units[side], waiting, error) ||
+        !add_jobs(subject, side, subject->harness[side], waiting, error))
+      return false;
   guint total = waiting->len;
   while (waiting->len + running->len > 0) {
     if (interrupt_count() > 0)
@@ -134,5 +138,5 @@ bool compile_selected_units(Subject *subject, GError **error) {
     return false;
   select_lone_headers(subject);
   return compile_pending_units(subject, error) && refuse_needed_failures(subject, error) &&
-         leave_out_failures(subject, error);
+         leave_out_failures(subject, error) && harness_check_compiled(subject, error);
 }

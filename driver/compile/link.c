@@ -68,9 +68,18 @@ static json_t *bitcode_names(const GPtrArray *units) {
 static json_t *make_plan(const Subject *subject) {
   g_autoptr(GPtrArray) functions = strings_of((const char *const *)subject->options->functions);
   strings_sort_unique(functions);
-  return json_pack("{so so so so}", "old", bitcode_names(subject->units[OLD]), "new",
-                   bitcode_names(subject->units[NEW]), "functions", json_texts(functions),
-                   "header_names", header_names(subject));
+  json_t *plan = json_pack("{so so so so}", "old", bitcode_names(subject->units[OLD]), "new",
+                           bitcode_names(subject->units[NEW]), "functions", json_texts(functions),
+                           "header_names", header_names(subject));
+  if (options_are_single(subject->options))
+    json_object_set_new(plan, "single", json_true());
+  g_autoptr(json_t) harness = json_object();
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    FOR_EACH (const Unit *, unit, subject->harness[side])
+      json_object_set_new(harness, side_name(side), json_string(unit->bitcode));
+  if (json_object_size(harness) > 0)
+    json_object_set(plan, "harness", harness);
+  return plan;
 }
 
 static char *cache_entry(const Subject *subject, const Tools *tools, const json_t *plan) {
@@ -142,7 +151,9 @@ static json_t *build(const Subject *subject, const Tools *tools, json_t *plan,
   g_autofree char *object = workspace_scratch_path(subject->workspace, "worker.o");
   g_autofree char *path = workspace_scratch_path(subject->workspace, "analysis.json");
   json_object_set_new(plan, "analysis", json_text(path));
-  progress_step("finding what changed");
+  json_object_set_new(plan, "root", json_text(subject->revisions[NEW]->root));
+  progress_step(options_are_single(subject->options) ? "finding the public functions"
+                                                     : "finding what changed");
   g_autoptr(json_t) analysis =
       run_plugin(subject, tools, plan, object, error) ? read_analysis(path, error) : NULL;
   bool ok = analysis &&
@@ -151,19 +162,25 @@ static json_t *build(const Subject *subject, const Tools *tools, json_t *plan,
   return ok ? g_steal_pointer(&analysis) : NULL;
 }
 
+static bool has_equal_sides(const json_t *pair) {
+  return !pair || json_equal(json_object_get(pair, "old"), json_object_get(pair, "new"));
+}
+
 static bool has_nothing_to_ask(const json_t *plan) {
-  return json_equal(json_object_get(plan, "old"), json_object_get(plan, "new")) &&
+  return has_equal_sides(plan) && has_equal_sides(json_object_get(plan, "harness")) &&
          json_array_size(json_object_get(plan, "functions")) == 0;
 }
 
-static bool refuse_unknown_functions(const json_t *analysis, GError **error) {
+static bool refuse_unknown_functions(const Subject *subject, GError **error) {
+  const json_t *analysis = subject->analysis;
+  const char *side = options_are_single(subject->options) ? "the code" : "the new side";
   const char *name = json_string_value(json_array_get(json_object_get(analysis, "unknown"), 0));
   if (!name)
     return true;
   const char *nearest = suggest_nearest(name, json_object_get(analysis, "functions"));
   if (!nearest || json_has_text(json_object_get(analysis, "removed"), name))
-    return FAIL(error, "the new side has no function '%s'", name);
-  return FAIL(error, "the new side has no function '%s'; did you mean '%s'?", name, nearest);
+    return FAIL(error, "%s has no function '%s'", side, name);
+  return FAIL(error, "%s has no function '%s'; did you mean '%s'?", side, name, nearest);
 }
 
 bool link_worker(Subject *subject, GError **error) {
@@ -182,7 +199,7 @@ bool link_worker(Subject *subject, GError **error) {
   subject->analysis = cached && (!needs_worker(cached) || cache_touch(worker))
                           ? g_steal_pointer(&cached)
                           : build(subject, &tools, plan, analysis_path, worker, error);
-  if (!subject->analysis || !refuse_unknown_functions(subject->analysis, error))
+  if (!subject->analysis || !refuse_unknown_functions(subject, error))
     return false;
   if (needs_worker(subject->analysis))
     subject->worker = g_steal_pointer(&worker);

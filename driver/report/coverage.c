@@ -6,10 +6,6 @@
 
 #include <math.h>
 
-static char *line_key(const char *file, json_int_t line) {
-  return g_strdup_printf("%lld %s", line, file);
-}
-
 /* For each line that has code, the second at which it first ran, or infinity. */
 static GHashTable *time_lines(const Subject *subject, const Evidence *evidence) {
   GHashTable *times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -17,7 +13,7 @@ static GHashTable *time_lines(const Subject *subject, const Evidence *evidence) 
     g_autofree char *file = path_tidy(json_get_text(probe, "file"));
     double time = evidence_time_of_probe(evidence, probe_index);
     JSON_FOR_EACH (line, json_object_get(probe, "lines")) {
-      g_autofree char *key = line_key(file, json_integer_value(line));
+      g_autofree char *key = path_with_line(file, json_integer_value(line));
       const double *known = g_hash_table_lookup(times, key);
       if (!known || time < *known)
         g_hash_table_insert(times, g_steal_pointer(&key), g_memdup2(&time, sizeof time));
@@ -27,7 +23,7 @@ static GHashTable *time_lines(const Subject *subject, const Evidence *evidence) 
 }
 
 static const double *time_of(GHashTable *times, const char *file, json_int_t line) {
-  g_autofree char *key = line_key(file, line);
+  g_autofree char *key = path_with_line(file, line);
   return g_hash_table_lookup(times, key);
 }
 

@@ -1,82 +1,117 @@
 #include "report/finding.h"
 
 #include "revisions/diff.h"
+#include "sources/harness.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "triage/tolerance.h"
 
-enum { MOST_LINES_SHOWN = 6 };
+enum { MOST_LINES_SHOWN = 6, CODE_DIGITS = 16 };
 
 /* How well a changed line explains a finding. Among equals, the nearer to the site wins. */
-typedef enum { ELSEWHERE, IN_CHANGED_CODE, NEXT_TO_RUN_LINE, RAN, AT_SITE } Relevance;
+typedef enum { ELSEWHERE, USED_BY_CAUSE, NEXT_TO_RUN_LINE, RAN, AT_SITE } Relevance;
 
 typedef struct {
-  const Subject *subject;
-  const json_t *event;
-  const json_t *progress;
+  char *site_file;
+  json_int_t site_line;
+  GHashTable *run_lines; /* of the cause */
+  Reach *cause;
 } Clues;
 
 typedef struct {
   const Hunk *hunk;
   unsigned line;
   Relevance relevance;
-  unsigned distance;
+  json_int_t distance;
 } Suspect;
 
-static bool is_in_file(const json_t *located, const Hunk *hunk) {
-  g_autofree char *file = path_tidy(json_get_text(located, "file"));
-  return g_str_equal(file, hunk->name);
+static void add_name(Reach *reach, const Subject *subject, const char *name) {
+  const json_t *known = json_find(json_object_get(subject->analysis, "changed"), "name", name);
+  if (!known)
+    known = json_find(json_object_get(subject->analysis, "targets"), "name", name);
+  g_autofree char *file = known ? path_tidy(json_get_text(known, "file")) : NULL;
+  reach_add(reach, name, file);
 }
 
-static unsigned distance_between(json_int_t a, unsigned b) {
-  return (unsigned)ABS(a - b);
+static void add_names(Reach *reach, const Subject *subject, const json_t *names) {
+  JSON_FOR_EACH (name, names)
+    add_name(reach, subject, json_string_value(name));
 }
 
-static unsigned distance_to_run_line(const Clues *clues, const Hunk *hunk, unsigned line) {
-  unsigned least = G_MAXUINT;
-  const json_t *probes = json_object_get(clues->subject->analysis, "probes");
-  JSON_FOR_EACH (index, json_object_get(clues->progress, "probes")) {
-    const json_t *probe = json_array_get(probes, (size_t)json_integer_value(index));
-    if (is_in_file(probe, hunk))
-      JSON_FOR_EACH (run_line, json_object_get(probe, "lines"))
-        least = MIN(least, distance_between(json_integer_value(run_line), line));
+static const json_t *changes_reached(const Subject *subject, const json_t *finding) {
+  const json_t *targets = json_object_get(subject->analysis, "targets");
+  return json_object_get(json_find(targets, "name", json_get_text(finding, "target")), "reaches");
+}
+
+bool finding_code_holds(const Subject *subject, const json_t *finding, const char *function) {
+  return json_has_text(json_object_get(finding, "cause"), function) ||
+         json_has_text(changes_reached(subject, finding), function);
+}
+
+/* The plugin also knows what the target reaches through pointers, which no text shows. A target
+ * that reaches no change, and differs although no changed function ran, reads what a changed
+ * variable left. */
+static json_t *digest_of_code(const Subject *subject, const json_t *event) {
+  g_autoptr(GPtrArray) digests = strings_new();
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    g_autoptr(Reach) reach = reach_new(subject->indexes[side]);
+    add_name(reach, subject, json_get_text(event, "target"));
+    add_names(reach, subject, json_object_get(event, "cause"));
+    add_names(reach, subject, changes_reached(subject, event));
+    if (json_array_size(json_object_get(event, "cause")) +
+            json_array_size(changes_reached(subject, event)) ==
+        0)
+      JSON_FOR_EACH (change, json_object_get(subject->analysis, "changed"))
+        add_name(reach, subject, json_get_text(change, "name"));
+    g_ptr_array_add(digests, reach_digest(reach));
   }
-  return least;
+  g_autofree char *digest = strings_digest(digests);
+  return json_stringn(digest, CODE_DIGITS);
 }
 
-/* To the nearest changed function or variable that starts before the line, of those that the target
- * reaches. */
-static unsigned distance_to_change(const Clues *clues, const Hunk *hunk, unsigned line) {
-  const json_t *analysis = clues->subject->analysis;
-  const json_t *target = json_find(json_object_get(analysis, "targets"), "name",
-                                   json_get_text(clues->event, "target"));
-  unsigned least = G_MAXUINT;
-  JSON_FOR_EACH (change, json_object_get(analysis, "changed"))
-    if (is_in_file(change, hunk) && json_get_number(change, "line") <= line &&
-        json_has_text(json_object_get(target, "reaches"), json_get_text(change, "name")))
-      least = MIN(least, distance_between(json_get_number(change, "line"), line));
-  return least;
+static GHashTable *find_run_lines(const Subject *subject, const json_t *cause,
+                                  const json_t *progress) {
+  GHashTable *lines = string_set_new();
+  const json_t *probes = json_object_get(subject->analysis, "probes");
+  JSON_FOR_EACH (index, json_object_get(progress, "probes")) {
+    const json_t *probe = json_array_get(probes, (size_t)json_integer_value(index));
+    g_autofree char *file = path_tidy(json_get_text(probe, "file"));
+    if (json_array_size(cause) == 0 || json_has_text(cause, json_get_text(probe, "function")))
+      JSON_FOR_EACH (line, json_object_get(probe, "lines"))
+        g_hash_table_add(lines, path_with_line(file, json_integer_value(line)));
+  }
+  return lines;
+}
+
+static bool has_run(const Clues *clues, const Hunk *hunk, unsigned line) {
+  g_autofree char *key = path_with_line(hunk->name, line);
+  return g_hash_table_contains(clues->run_lines, key);
 }
 
 static Suspect weigh(const Clues *clues, const Hunk *hunk, unsigned line) {
-  unsigned to_site = is_in_file(clues->event, hunk)
-                         ? distance_between(json_get_number(clues->event, "line"), line)
-                         : G_MAXUINT;
-  unsigned to_run_line = distance_to_run_line(clues, hunk, line);
-  unsigned to_change = distance_to_change(clues, hunk, line);
-  if (to_run_line == 0)
-    return (Suspect){hunk, line, to_site == 0 ? AT_SITE : RAN, to_site};
-  if (to_run_line == 1)
-    return (Suspect){hunk, line, NEXT_TO_RUN_LINE, to_site};
-  if (to_change != G_MAXUINT)
-    return (Suspect){hunk, line, IN_CHANGED_CODE, to_change};
-  return (Suspect){hunk, line, ELSEWHERE, to_site};
+  json_int_t to_site =
+      g_str_equal(clues->site_file, hunk->name) ? ABS(clues->site_line - line) : G_MAXUINT;
+  Relevance relevance = ELSEWHERE;
+  if (has_run(clues, hunk, line))
+    relevance = to_site == 0 ? AT_SITE : RAN;
+  else if (reach_has_line(clues->cause, hunk->path, line))
+    relevance = has_run(clues, hunk, line - 1) || has_run(clues, hunk, line + 1) ? NEXT_TO_RUN_LINE
+                                                                                 : USED_BY_CAUSE;
+  return (Suspect){hunk, line, relevance, to_site};
 }
 
-static Suspect find_changed_line(const Clues *clues) {
+static Suspect find_changed_line(const Subject *subject, const json_t *event,
+                                 const json_t *progress) {
+  const json_t *cause = json_object_get(event, "cause");
+  g_autofree char *site_file = path_tidy(json_get_text(event, "file"));
+  g_autoptr(GHashTable) run_lines = find_run_lines(subject, cause, progress);
+  g_autoptr(Reach) reach = reach_new(subject->indexes[NEW]);
+  add_names(reach, subject, json_array_size(cause) > 0 ? cause : changes_reached(subject, event));
+  Clues clues = {site_file, json_get_number(event, "line"), run_lines, reach};
   Suspect best = {0};
-  FOR_EACH (const Hunk *, hunk, clues->subject->hunks) {
+  FOR_EACH (const Hunk *, hunk, subject->hunks) {
     for (guint i = 0; i < MAX(hunk->lines[NEW]->len, 1); i++) {
-      Suspect suspect = weigh(clues, hunk, hunk->first_line[NEW] + i);
+      Suspect suspect = weigh(&clues, hunk, hunk->first_line[NEW] + i);
       if (!best.hunk || suspect.relevance > best.relevance ||
           (suspect.relevance == best.relevance && suspect.distance < best.distance))
         best = suspect;
@@ -100,11 +135,10 @@ static json_t *excerpt(const Suspect *suspect, Side side) {
 
 json_t *finding_from_event(const Subject *subject, const json_t *event, const json_t *progress) {
   json_t *finding = json_object();
-  for (const char *const *key = WORDS("id", "target", "kind", "path", "old", "new"); *key; key++)
-    json_object_set(finding, *key, json_object_get(event, *key));
+  json_copy_members(finding, event, WORDS("id", "target", "kind", "path", "old", "new"));
   g_autofree char *site = path_tidy(json_get_text(event, "file"));
   json_int_t site_line = json_get_number(event, "line");
-  Suspect change = find_changed_line(&(Clues){subject, event, progress});
+  Suspect change = find_changed_line(subject, event, progress);
   json_object_update_new(
       finding,
       json_pack("{ss sI ss ss s{ss sI} so so sn}", "file", change.hunk ? change.hunk->name : site,
@@ -113,5 +147,47 @@ json_t *finding_from_event(const Subject *subject, const json_t *event, const js
                 "file", site, "line", site_line, "removed",
                 change.hunk ? excerpt(&change, OLD) : json_array(), "added",
                 change.hunk ? excerpt(&change, NEW) : json_array(), "sanitizer_report"));
+  json_object_update_new(finding,
+                         json_pack("{ss s[] s[] so}", "prelude", json_get_text(event, "prelude"),
+                                   "cause", "also", "code", digest_of_code(subject, event)));
+  json_copy_members(finding, event, WORDS("cause", "family", "call"));
+  g_autofree char *harness = harness_name(subject);
+  if (harness)
+    json_object_set_new(finding, "harness", json_string(harness));
+  g_autoptr(json_t) tolerance =
+      tolerance_covering(json_get_text(event, "old"), json_get_text(event, "new"));
+  if (tolerance)
+    json_object_set(finding, "tolerance", tolerance);
   return finding;
+}
+
+void finding_add_sighting(json_t *finding, const json_t *other) {
+  json_t *sighting = json_object();
+  json_copy_members(sighting, other,
+                    WORDS("target", "path", "old", "new", "witness", "prelude", "input", "call",
+                          "family", "code"));
+  if (!json_object_get(finding, "also"))
+    json_object_set_new(finding, "also", json_array());
+  json_array_append_new(json_object_get(finding, "also"), sighting);
+}
+
+json_t *finding_sightings(const json_t *finding) {
+  g_autoptr(json_t) first = json_copy((json_t *)finding);
+  json_object_set_new(first, "also", json_array());
+  json_t *sightings = json_pack("[O]", first);
+  JSON_FOR_EACH (other, json_object_get(finding, "also")) {
+    json_t *sighting = json_deep_copy(first);
+    json_object_update(sighting, other);
+    json_array_append_new(sightings, sighting);
+  }
+  return sightings;
+}
+
+json_t *findings_sightings(const json_t *findings) {
+  json_t *all = json_array();
+  JSON_FOR_EACH (finding, findings) {
+    g_autoptr(json_t) sightings = finding_sightings(finding);
+    json_array_extend(all, sightings);
+  }
+  return all;
 }

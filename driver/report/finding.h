@@ -7,4 +7,13 @@
 /* `progress` is that of the replay, and tells which changed blocks the witness runs. */
 json_t *finding_from_event(const Subject *subject, const json_t *event, const json_t *progress);
 
+/* Whether the digest in the finding's `code` covers this changed function. */
+bool finding_code_holds(const Subject *subject, const json_t *finding, const char *function);
+
+/* A *sighting* is a finding in one target. These put one under `also`, and take them apart again.
+ */
+void finding_add_sighting(json_t *finding, const json_t *other);
+json_t *finding_sightings(const json_t *finding);
+json_t *findings_sightings(const json_t *findings);
+
 #endif

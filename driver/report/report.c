@@ -4,16 +4,17 @@
 #include "report/coverage.h"
 #include "report/remarks.h"
 #include "report/verdict.h"
+#include "sources/harness.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "support/terminal.h"
 
 #include <math.h>
 
 enum { REPORT_SCHEMA = 1 };
 
-static json_t *all_notes(const Subject *subject, const Evidence *evidence) {
-  json_t *notes = json_array();
+static void note_changes(const Subject *subject, json_t *notes) {
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "added"))
     note_add(notes, "added", "%s was added", json_string_value(name));
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "removed"))
@@ -21,17 +22,49 @@ static json_t *all_notes(const Subject *subject, const Evidence *evidence) {
   if (subject->has_chosen_targets)
     JSON_FOR_EACH (name, json_object_get(subject->analysis, "unreached"))
       note_add(notes, "unreached", "%s changed, but no target reaches it", json_string_value(name));
+}
+
+static void note_what_was_not_fuzzed(const Subject *subject, const Evidence *evidence,
+                                     json_t *notes) {
+  g_autoptr(GHashTable) idle = verdict_idle_functions(subject, evidence);
+  g_autoptr(GPtrArray) names = string_set_sorted(idle);
+  FOR_EACH (const char *, name, names)
+    note_add(notes, "unreached", "%s never ran", name);
+  JSON_FOR_EACH (counts, evidence->targets) {
+    json_int_t unchecked = json_get_number(counts, "inconclusive");
+    if (unchecked > 0 && json_get_number(counts, "runs") > 0)
+      note_add(notes, "search", "%lld call%s of %s could not be checked: %s", unchecked,
+               plural(unchecked), json_get_text(counts, "name"), json_get_text(counts, "reason"));
+  }
+}
+
+/* The states that only these can build were not tried. */
+static void note_idle_helpers(const Subject *subject, json_t *notes) {
+  JSON_FOR_EACH (target, json_object_get(subject->analysis, "targets"))
+    if (json_get_flag(target, "is_helper") && *json_get_text(target, "obstacle"))
+      note_add(notes, "search", "%s is unchanged, and was not used to build or read state: %s",
+               json_get_text(target, "name"), json_get_text(target, "obstacle"));
+}
+
+static json_t *all_notes(const Subject *subject, const Evidence *evidence) {
+  json_t *notes = json_array();
+  if (options_are_single(subject->options))
+    note_what_was_not_fuzzed(subject, evidence, notes);
+  else
+    note_changes(subject, notes);
   json_array_extend(notes, subject->notes);
   json_array_extend(notes, evidence->notes);
   if (evidence->shortfall)
     note_add(notes, "search", "%s", evidence->shortfall);
+  note_idle_helpers(subject, notes);
   return notes;
 }
 
 static json_t *changed_names(const Subject *subject) {
   json_t *names = json_array();
   JSON_FOR_EACH (change, json_object_get(subject->analysis, "changed"))
-    json_array_append(names, json_object_get(change, "name"));
+    if (!options_are_single(subject->options))
+      json_array_append(names, json_object_get(change, "name"));
   return names;
 }
 
@@ -59,6 +92,10 @@ static json_t *configuration(const Subject *subject) {
   const Options *options = subject->options;
   g_autoptr(GPtrArray) ignores = strings_of((const char *const *)options->ignores);
   json_t *all = describe_build(subject);
+  g_autofree char *harness = harness_name(subject);
+  json_object_set_new(all, "harness", json_text(harness));
+  if (options_are_single(options))
+    json_object_set_new(all, "old", json_null());
   json_object_set_new(
       all, "root",
       json_text(path_below(subject->workspace->project, subject->revisions[NEW]->origin)));
@@ -90,6 +127,8 @@ json_t *report_new(const Subject *subject, const Evidence *evidence) {
                         evidence->inputs, "targets", targets, "findings", evidence->findings,
                         "notes", all_notes(subject, evidence), "changed", changed_names(subject),
                         "configuration", configuration(subject)));
+  json_object_update_new(report, json_pack("{sO sO sO}", "accepted", evidence->accepted, "waivers",
+                                           subject->waivers, "fixes", evidence->fixes));
   coverage_describe(subject, evidence, report);
   return report;
 }

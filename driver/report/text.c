@@ -1,29 +1,9 @@
 #include "report/text.h"
 
-#include "support/strings.h"
+#include "report/wording.h"
 #include "support/terminal.h"
 
 enum { MOST_LISTED = 20, MOST_NAME_WIDTH = 32 };
-
-static const char *headline_of(const char *kind) {
-  static const struct {
-    const char *kind;
-    const char *headline;
-  } headlines[] = {
-      {"return", "returns another result"},
-      {"state", "leaves other state"},
-      {"output", "gives other output"},
-      {"exit", "leaves in another way"},
-      {"crash", "now crashes"},
-      {"hang", "now passes the time or memory limit"},
-      {"leak", "now leaks"},
-      {"invariant", "now breaks an invariant"},
-  };
-  for (size_t i = 0; i < G_N_ELEMENTS(headlines); i++)
-    if (g_str_equal(kind, headlines[i].kind))
-      return headlines[i].headline;
-  return "differs";
-}
 
 static void print_diff_lines(const json_t *lines, Style style, char sign) {
   JSON_FOR_EACH (line, lines)
@@ -31,15 +11,32 @@ static void print_diff_lines(const json_t *lines, Style style, char sign) {
                    json_get_text(line, "text"));
 }
 
-void text_print_finding(const json_t *finding) {
-  const char *kind = json_get_text(finding, "kind");
-  terminal_print(STYLE_RED, "\nfinding %s [%s]: %s %s\n\n", json_get_text(finding, "id"), kind,
-                 json_get_text(finding, "target"), headline_of(kind));
-  terminal_print_indented(STYLE_BOLD, "    ", json_get_text(finding, "witness"));
+static void print_sighting(const json_t *sighting, bool is_single) {
+  if (*json_get_text(sighting, "prelude")) {
+    terminal_print_indented(STYLE_PLAIN, "    ", json_get_text(sighting, "prelude"));
+    terminal_print(STYLE_PLAIN, "\n");
+  }
+  terminal_print_indented(STYLE_BOLD, "    ", json_get_text(sighting, "witness"));
   terminal_print(STYLE_PLAIN, "\n");
-  terminal_print_indented(STYLE_PLAIN, "  ", json_get_text(finding, "path"));
-  terminal_print(STYLE_PLAIN, "    old: %s\n    new: %s\n\n", json_get_text(finding, "old"),
-                 json_get_text(finding, "new"));
+  terminal_print_indented(STYLE_PLAIN, "  ", json_get_text(sighting, "path"));
+  if (is_single)
+    terminal_print(STYLE_PLAIN, "    %s\n\n", json_get_text(sighting, "new"));
+  else
+    terminal_print(STYLE_PLAIN, "    old: %s\n    new: %s\n\n", json_get_text(sighting, "old"),
+                   json_get_text(sighting, "new"));
+}
+
+void text_print_finding(const json_t *finding, const char *command) {
+  g_autoptr(json_t) report = json_pack("{ss}", "command", command);
+  g_autofree char *headline = wording_headline(report, finding);
+  bool is_single = report_is_single(report);
+  terminal_print(STYLE_RED, "\nfinding %s [%s]: %s\n\n", json_get_text(finding, "id"),
+                 json_get_text(finding, "kind"), headline);
+  print_sighting(finding, is_single);
+  if (json_object_get(finding, "tolerance")) {
+    g_autofree char *advice = wording_tolerance(json_object_get(finding, "tolerance"));
+    terminal_print(STYLE_PLAIN, "  %s\n\n", advice);
+  }
   terminal_print(STYLE_PLAIN, "  %s:%lld\n", json_get_text(finding, "file"),
                  json_get_number(finding, "line"));
   print_diff_lines(json_object_get(finding, "removed"), STYLE_RED, '-');
@@ -47,6 +44,10 @@ void text_print_finding(const json_t *finding) {
   if (*json_get_text(finding, "sanitizer_report")) {
     terminal_print(STYLE_PLAIN, "\n");
     terminal_print_indented(STYLE_PLAIN, "  ", json_get_text(finding, "sanitizer_report"));
+  }
+  JSON_FOR_EACH (other, json_object_get(finding, "also")) {
+    terminal_print(STYLE_PLAIN, "\n  Also in %s:\n\n", json_get_text(other, "target"));
+    print_sighting(other, is_single);
   }
 }
 
@@ -56,40 +57,46 @@ static Style style_of(const char *verdict) {
   return g_str_equal(verdict, "plausible") ? STYLE_GREEN : STYLE_YELLOW;
 }
 
-static void print_counts(const json_t *target) {
-  json_int_t runs = json_get_number(target, "runs");
-  json_int_t fixed = json_get_number(target, "fixed");
-  json_int_t preexisting = json_get_number(target, "preexisting");
-  json_int_t dropped = json_get_number(target, "dropped");
-  const json_t *reaches = json_object_get(target, "reaches");
-  if (runs == 0 && !reaches)
-    terminal_print(STYLE_PLAIN, "not checked");
-  else if (runs == 0 && json_array_size(reaches) == 0)
-    terminal_print(STYLE_PLAIN, "reaches no changed code");
-  else
-    terminal_print(STYLE_PLAIN, "%lld call%s compared", runs, plural(runs));
-  if (fixed + preexisting > 0)
-    terminal_print(STYLE_PLAIN, "; the old side faulted on %lld (%lld fixed, %lld preexisting)",
-                   fixed + preexisting, fixed, preexisting);
-  if (dropped > 0)
-    terminal_print(STYLE_PLAIN, "; %lld dropped", dropped);
+static bool is_quiet_helper(const json_t *target) {
+  return json_get_flag(target, "is_helper") &&
+         g_str_equal(json_get_text(target, "verdict"), "plausible");
 }
 
-static void print_targets(const json_t *targets) {
+static void print_helpers(const json_t *targets) {
+  json_int_t count = 0;
+  json_int_t calls = 0;
+  JSON_FOR_EACH (target, targets) {
+    if (is_quiet_helper(target)) {
+      count += json_get_number(target, "runs") > 0;
+      calls += json_get_number(target, "runs");
+    }
+  }
+  if (count > 0)
+    terminal_print(STYLE_PLAIN,
+                   "  and %lld unchanged function%s to build and read state, in %lld call%s\n",
+                   count, plural(count), calls, plural(calls));
+}
+
+static void print_targets(const json_t *report) {
+  const json_t *targets = json_object_get(report, "targets");
   size_t width = 0;
   JSON_FOR_EACH (target, targets)
-    width = MAX(width, json_string_length(json_object_get(target, "name")));
+    if (!is_quiet_helper(target))
+      width = MAX(width, json_string_length(json_object_get(target, "name")));
   if (json_array_size(targets) > 0)
     terminal_print(STYLE_BOLD, "\nTargets\n");
   JSON_FOR_EACH (target, targets) {
+    if (is_quiet_helper(target))
+      continue;
     const char *verdict = json_get_text(target, "verdict");
     terminal_print(STYLE_PLAIN, "  %-*s  ", (int)MIN(width, MOST_NAME_WIDTH),
                    json_get_text(target, "name"));
     terminal_print(style_of(verdict), "%-12s  ", verdict);
-    print_counts(target);
-    terminal_print(STYLE_PLAIN, "\n");
+    g_autofree char *counts = wording_counts(report, target);
+    terminal_print(STYLE_PLAIN, "%s\n", counts);
     terminal_print_indented(STYLE_PLAIN, "      ", json_get_text(target, "reason"));
   }
+  print_helpers(targets);
 }
 
 static void print_idle_line(const json_t *line) {
@@ -103,6 +110,26 @@ static void print_note(const json_t *note) {
   terminal_print_indented(STYLE_PLAIN, "      ", json_get_text(note, "witness"));
 }
 
+static void print_accepted(const json_t *finding) {
+  const json_t *acceptance = json_object_get(finding, "acceptance");
+  terminal_print(STYLE_PLAIN, "  %s [%s] in %s", json_get_text(finding, "id"),
+                 json_get_text(finding, "kind"), json_get_text(finding, "target"));
+  JSON_FOR_EACH (other, json_object_get(finding, "also"))
+    terminal_print(STYLE_PLAIN, ", %s", json_get_text(other, "target"));
+  terminal_print(STYLE_PLAIN, ", as %s: %s\n", json_get_text(acceptance, "as"),
+                 json_get_text(acceptance, "why"));
+}
+
+static void print_waiver(const json_t *waiver) {
+  terminal_print(STYLE_YELLOW, "  %-11s", json_get_text(waiver, "kind"));
+  print_idle_line(waiver);
+}
+
+static void print_fix(const json_t *fix) {
+  g_autofree char *text = wording_fix(fix);
+  terminal_print(json_get_flag(fix, "is_fixed") ? STYLE_PLAIN : STYLE_RED, "  %s\n", text);
+}
+
 static void print_list(const char *title, const json_t *items, void (*print)(const json_t *)) {
   size_t count = json_array_size(items);
   if (count > 0)
@@ -113,71 +140,28 @@ static void print_list(const char *title, const json_t *items, void (*print)(con
     terminal_print(STYLE_PLAIN, "  and %zu more, which --json lists\n", count - MOST_LISTED);
 }
 
-static void print_comparison_rules(const json_t *configuration) {
-  for (const char *const *key = WORDS("ulps", "rel_tol", "abs_tol"); *key; key++) {
-    double tolerance = json_number_value(json_object_get(configuration, *key));
-    if (tolerance > 0)
-      terminal_print(STYLE_PLAIN, ", %s %g", *key, tolerance);
-  }
-  if (json_get_flag(configuration, "signed_zero"))
-    terminal_print(STYLE_PLAIN, ", signed zero");
-  if (json_get_flag(configuration, "strict_state"))
-    terminal_print(STYLE_PLAIN, ", strict state");
-  JSON_FOR_EACH (path, json_object_get(configuration, "ignore"))
-    terminal_print(STYLE_PLAIN, ", ignoring %s", json_string_value(path));
-}
-
-static void print_configuration(const json_t *configuration) {
-  json_int_t files = (json_int_t)json_array_size(json_object_get(configuration, "files"));
-  json_int_t jobs = json_get_number(configuration, "jobs");
+static void print_configuration(const json_t *report) {
+  g_autofree char *lines = wording_configuration(report);
   terminal_print(STYLE_BOLD, "\nConfiguration\n");
-  terminal_print(STYLE_PLAIN, "  old: %s; new: %s\n", json_get_text(configuration, "old"),
-                 json_get_text(configuration, "new"));
-  terminal_print(STYLE_PLAIN, "  %lld file%s %s; %s with ASan and UBSan", files, plural(files),
-                 json_get_text(configuration, "sources"), json_get_text(configuration, "compiler"));
-  JSON_FOR_EACH (flag, json_object_get(configuration, "cflags"))
-    terminal_print(STYLE_PLAIN, "%s %s", flag_index ? "" : ";", json_string_value(flag));
-  terminal_print(STYLE_PLAIN, "\n  seed %lld, %lld job%s, timeout %lld s, memory limit %lld MB",
-                 json_get_number(configuration, "seed"), jobs, plural(jobs),
-                 json_get_number(configuration, "timeout"),
-                 json_get_number(configuration, "rss_limit_mb"));
-  print_comparison_rules(configuration);
-  terminal_print(STYLE_PLAIN, "\n");
+  terminal_print_indented(STYLE_PLAIN, "  ", lines);
 }
 
 static void print_verdict(const json_t *report) {
   const char *verdict = json_get_text(report, "verdict");
-  const json_t *notes = json_object_get(report, "notes");
-  json_int_t inputs = json_get_number(report, "runs");
-  json_int_t findings = (json_int_t)json_array_size(json_object_get(report, "findings"));
-  const json_t *unchecked =
-      json_find(json_object_get(report, "targets"), "verdict", "inconclusive");
+  g_autofree char *conclusion = wording_conclusion(report);
   terminal_print(style_of(verdict), "\n%s", verdict);
-  if (findings > 0)
-    terminal_print(STYLE_PLAIN, ": %lld finding%s in %lld input%s\n", findings, plural(findings),
-                   inputs, plural(inputs));
-  else if (unchecked)
-    terminal_print(STYLE_PLAIN, ": %s\n", json_get_text(unchecked, "reason"));
-  else if (inputs > 0)
-    terminal_print(STYLE_PLAIN, ": no difference in %lld input%s. That is evidence, not proof\n",
-                   inputs, plural(inputs));
-  else if (json_array_size(json_object_get(report, "changed")) > 0)
-    terminal_print(STYLE_PLAIN, ": no target reaches the code that changed\n");
-  else if (json_find(notes, "kind", "inactive") || json_find(notes, "kind", "skipped") ||
-           json_find(notes, "kind", "unreached"))
-    terminal_print(STYLE_PLAIN, ": no code changed in what was compiled; see the notes\n");
-  else if (json_find(notes, "kind", "added") || json_find(notes, "kind", "removed"))
-    terminal_print(STYLE_PLAIN, ": no code changed, apart from what was added or removed\n");
-  else
-    terminal_print(STYLE_PLAIN, ": no code changed\n");
+  terminal_print(STYLE_PLAIN, ": %s\n", conclusion);
 }
 
 void text_print_summary(const json_t *report) {
-  print_targets(json_object_get(report, "targets"));
+  print_targets(report);
+  print_list("Inputs that the patch must fix", json_object_get(report, "fixes"), print_fix);
+  print_list("Accepted findings", json_object_get(report, "accepted"), print_accepted);
+  print_list("The patch narrows its own check", json_object_get(report, "waivers"), print_waiver);
   print_list("Changed lines that never ran", json_object_get(report, "lines_not_run"),
              print_idle_line);
   print_list("Notes", json_object_get(report, "notes"), print_note);
   if (json_object_get(report, "configuration"))
-    print_configuration(json_object_get(report, "configuration"));
+    print_configuration(report);
   print_verdict(report);
 }

@@ -4,7 +4,8 @@
 
 #include "support/json.h"
 
-void text_print_finding(const json_t *finding);
+/* `command` is the one that found it. */
+void text_print_finding(const json_t *finding, const char *command);
 
 /* All of a report but its findings, which were printed as they came. */
 void text_print_summary(const json_t *report);

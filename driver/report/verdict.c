@@ -1,21 +1,29 @@
 #include "report/verdict.h"
 
+#include "report/finding.h"
 #include "report/remarks.h"
 #include "support/files.h"
+#include "support/strings.h"
 #include "support/terminal.h"
 
 /* A variable has no probes; it is in play as soon as a target that reaches it runs. */
-static bool never_ran(const Subject *subject, const Evidence *evidence, const char *function) {
-  bool has_probes = false;
-  JSON_FOR_EACH (probe, json_object_get(subject->analysis, "probes")) {
-    if (!g_str_equal(json_get_text(probe, "function"), function))
-      continue;
-    if (evidence_has_probe(evidence, probe_index))
-      return false;
-    has_probes = true;
-  }
-  return has_probes;
+GHashTable *verdict_idle_functions(const Subject *subject, const Evidence *evidence) {
+  GHashTable *idle = string_set_new();
+  const json_t *probes = json_object_get(subject->analysis, "probes");
+  JSON_FOR_EACH (probe, probes)
+    string_set_add(idle, json_get_text(probe, "function"));
+  JSON_FOR_EACH (probe, probes)
+    if (evidence->only_replayed || evidence_has_probe(evidence, probe_index))
+      g_hash_table_remove(idle, json_get_text(probe, "function"));
+  return idle;
 }
+
+typedef struct {
+  const Subject *subject;
+  const Evidence *evidence;
+  GHashTable *idle;
+  json_t *sightings; /* of the findings */
+} Judge;
 
 static char *why_nothing_was_compared(const char *name, const json_t *counts) {
   json_int_t faults = json_get_number(counts, "fixed") + json_get_number(counts, "preexisting");
@@ -26,34 +34,59 @@ static char *why_nothing_was_compared(const char *name, const json_t *counts) {
   return g_strdup_printf("no call of %s was compared", name);
 }
 
-static char *why_search_fell_short(const Subject *subject, const Evidence *evidence,
-                                   const json_t *target, const json_t *counts) {
-  const char *name = json_get_text(target, "name");
-  if (evidence->shortfall)
-    return g_strdup(evidence->shortfall);
-  if (json_get_number(counts, "runs") == 0)
-    return why_nothing_was_compared(name, counts);
-  JSON_FOR_EACH (change, json_object_get(target, "reaches"))
-    if (!evidence->only_replayed && never_ran(subject, evidence, json_string_value(change)))
-      return g_strdup_printf("%s changed, but never ran", json_string_value(change));
-  return NULL;
+static char *why_not_compared(const char *name, const json_t *counts) {
+  json_int_t unchecked = json_get_number(counts, "inconclusive");
+  return g_strdup_printf("%lld call%s of %s could not be compared: %s", unchecked,
+                         plural(unchecked), name, json_get_text(counts, "reason"));
 }
 
-static char *why_inconclusive(const Subject *subject, const Evidence *evidence,
-                              const json_t *target, const json_t *counts) {
+/* With one revision, a call that faults is a finding, and what no input reached is a note. */
+static char *why_not_fuzzed(const Judge *judge, const char *name, const json_t *counts) {
+  if (json_get_number(counts, "runs") == 0 && json_get_number(counts, "inconclusive") > 0)
+    return g_strdup_printf("no call of %s could be checked: %s", name,
+                           json_get_text(counts, "reason"));
+  return g_strdup(judge->evidence->shortfall);
+}
+
+/* The reasons that a longer search would not remove. */
+static char *why_unchecked(const Judge *judge, const json_t *target, const json_t *counts) {
   const char *name = json_get_text(target, "name");
-  const json_t *doubt = json_find(evidence->doubts, "name", name);
-  json_int_t unchecked = json_get_number(counts, "inconclusive");
-  if (*json_get_text(target, "obstacle"))
+  const json_t *doubt = json_find(judge->evidence->doubts, "name", name);
+  bool is_helper = json_get_flag(target, "is_helper");
+  if (*json_get_text(target, "obstacle") && !is_helper)
     return g_strdup_printf("%s cannot be checked: %s", name, json_get_text(target, "obstacle"));
-  if (doubt)
-    return g_strdup(json_get_text(doubt, "reason"));
-  if (unchecked > 0)
-    return g_strdup_printf("%lld call%s of %s could not be compared: %s", unchecked,
-                           plural(unchecked), name, json_get_text(counts, "reason"));
-  if (json_array_size(json_object_get(target, "reaches")) == 0)
+  if (doubt || is_helper)
+    return doubt ? g_strdup(json_get_text(doubt, "reason")) : NULL;
+  if (options_are_single(judge->subject->options))
+    return why_not_fuzzed(judge, name, counts);
+  if (json_get_number(counts, "inconclusive") > 0)
+    return why_not_compared(name, counts);
+  return json_array_size(json_object_get(target, "reaches")) > 0
+             ? g_strdup(judge->evidence->shortfall)
+             : NULL;
+}
+
+/* What the search has yet to reach: changed functions, or NULL if it is not for want of searching.
+ */
+static json_t *find_unmet(const Judge *judge, const json_t *target, const json_t *counts) {
+  const json_t *reaches = json_object_get(target, "reaches");
+  if (options_are_single(judge->subject->options) || json_get_flag(target, "is_helper") ||
+      json_array_size(reaches) == 0)
     return NULL;
-  return why_search_fell_short(subject, evidence, target, counts);
+  g_autoptr(json_t) unmet = json_array();
+  JSON_FOR_EACH (change, reaches)
+    if (g_hash_table_contains(judge->idle, json_string_value(change)))
+      json_array_append(unmet, change);
+  return json_array_size(unmet) > 0 || json_get_number(counts, "runs") == 0
+             ? g_steal_pointer(&unmet)
+             : NULL;
+}
+
+char *verdict_why_unmet(const json_t *row) {
+  const char *idle = json_string_value(json_array_get(json_object_get(row, "unmet"), 0));
+  if (json_get_number(row, "runs") == 0)
+    return why_nothing_was_compared(json_get_text(row, "name"), row);
+  return idle ? g_strdup_printf("%s changed, but never ran", idle) : NULL;
 }
 
 static json_t *new_row(const char *name, const char *verdict, const char *reason,
@@ -65,16 +98,37 @@ static json_t *new_row(const char *name, const char *verdict, const char *reason
   return row;
 }
 
-static json_t *judge_target(const Subject *subject, const Evidence *evidence,
-                            const json_t *target) {
+static json_t *finding_ids(const Judge *judge, const char *target) {
+  json_t *ids = json_array();
+  JSON_FOR_EACH (sighting, judge->sightings)
+    if (g_str_equal(json_get_text(sighting, "target"), target))
+      json_array_append(ids, json_object_get(sighting, "id"));
+  return ids;
+}
+
+static json_t *judge_target(const Judge *judge, const json_t *target) {
   const char *name = json_get_text(target, "name");
-  const json_t *counts = json_find(evidence->targets, "name", name);
-  bool has_finding = json_find(evidence->findings, "target", name) != NULL;
-  g_autofree char *reason =
-      has_finding ? NULL : why_inconclusive(subject, evidence, target, counts);
-  const char *verdict = has_finding ? "diverged" : reason ? "inconclusive" : "plausible";
-  json_t *row = new_row(name, verdict, reason, counts);
-  json_object_set(row, "reaches", json_object_get(target, "reaches"));
+  const json_t *counts = json_find(judge->evidence->targets, "name", name);
+  json_t *ids = finding_ids(judge, name);
+  bool has_finding = json_array_size(ids) > 0;
+  g_autofree char *reason = has_finding ? NULL : why_unchecked(judge, target, counts);
+  json_t *unmet = has_finding || reason ? NULL : find_unmet(judge, target, counts);
+  json_t *row = new_row(name,
+                        has_finding       ? "diverged"
+                        : reason || unmet ? "inconclusive"
+                                          : "plausible",
+                        reason, counts);
+  json_copy_members(row, target, WORDS("reaches", "line"));
+  g_autofree char *file = path_tidy(json_get_text(target, "file"));
+  if (json_object_get(target, "file"))
+    json_object_set_new(row, "file", json_string(file));
+  json_object_update_new(
+      row, json_pack("{sb so}", "is_helper", json_get_flag(target, "is_helper"), "findings", ids));
+  if (unmet) {
+    json_object_set_new(row, "unmet", unmet);
+    g_autofree char *why = verdict_why_unmet(row);
+    json_object_set_new(row, "reason", json_text(why));
+  }
   return row;
 }
 
@@ -82,37 +136,65 @@ json_t *verdict_of_gap(const json_t *gap) {
   return new_row(json_get_text(gap, "name"), "inconclusive", json_get_text(gap, "reason"), NULL);
 }
 
+static json_t *located_row_of_gap(const Subject *subject, const json_t *gap) {
+  json_t *row = verdict_of_gap(gap);
+  const char *name = json_get_text(gap, "name");
+  const json_t *change = json_find(json_object_get(subject->analysis, "changed"), "name", name);
+  g_autofree char *file = path_tidy(change ? json_get_text(change, "file") : name);
+  if (change || revision_has(subject->revisions[NEW], file))
+    json_object_update_new(row, json_pack("{ss sI}", "file", file, "line",
+                                          change ? json_get_number(change, "line") : 1));
+  return row;
+}
+
 static void add_unreached_changes(const Subject *subject, json_t *gaps) {
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "unreached")) {
     const json_t *change =
         json_find(json_object_get(subject->analysis, "changed"), "name", json_string_value(name));
     g_autofree char *file = path_tidy(json_get_text(change, "file"));
-    gap_add(gaps, json_string_value(name),
-            "%s (%s:%lld) changed, but no public function reaches it; choose targets with "
-            "--function, or list the sources",
-            json_string_value(name), file, json_get_number(change, "line"));
+    gap_add(gaps, json_string_value(name), "%s (%s:%lld) changed, but %s", json_string_value(name),
+            file, json_get_number(change, "line"),
+            subject->options->harness ? "the harness does not reach it"
+                                      : "no public function reaches it; choose targets with "
+                                        "--function, or list the sources");
   }
 }
 
+/* With one revision, a function that never ran is a note and no target; but something must run. */
+static void drop_idle_rows(json_t *rows, json_t *gaps) {
+  for (size_t i = json_array_size(rows); i-- > 0;) {
+    const json_t *row = json_array_get(rows, i);
+    if (json_get_number(row, "runs") == 0 &&
+        g_str_equal(json_get_text(row, "verdict"), "plausible"))
+      json_array_remove(rows, i);
+  }
+  if (json_array_size(rows) == 0)
+    gap_add(gaps, "(all)", "no function ran; is any of them public?");
+}
+
 json_t *verdict_judge_targets(const Subject *subject, const Evidence *evidence) {
+  g_autoptr(GHashTable) idle = verdict_idle_functions(subject, evidence);
+  g_autoptr(json_t) sightings = findings_sightings(evidence->findings);
+  Judge judge = {subject, evidence, idle, sightings};
   json_t *rows = json_array();
   JSON_FOR_EACH (target, json_object_get(subject->analysis, "targets"))
-    json_array_append_new(rows, judge_target(subject, evidence, target));
+    json_array_append_new(rows, judge_target(&judge, target));
   /* A finding counts even if it is blamed on a function that was called only as set-up. */
-  JSON_FOR_EACH (finding, evidence->findings) {
-    const char *name = json_get_text(finding, "target");
-    if (!json_find(rows, "name", name))
-      json_array_append_new(
-          rows, new_row(name, "diverged", NULL, json_find(evidence->targets, "name", name)));
+  JSON_FOR_EACH (sighting, sightings) {
+    g_autoptr(json_t) target = json_pack("{ss}", "name", json_get_text(sighting, "target"));
+    if (!json_find(rows, "name", json_get_text(target, "name")))
+      json_array_append_new(rows, judge_target(&judge, target));
   }
   g_autoptr(json_t) gaps = json_copy(subject->gaps);
-  if (!subject->has_chosen_targets)
+  if (options_are_single(subject->options) && !evidence->only_replayed)
+    drop_idle_rows(rows, gaps);
+  else if (!subject->has_chosen_targets && !options_are_single(subject->options))
     add_unreached_changes(subject, gaps);
   JSON_FOR_EACH (doubt, evidence->doubts)
     if (!json_find(rows, "name", json_get_text(doubt, "name")))
       json_array_append(gaps, doubt);
   JSON_FOR_EACH (gap, gaps)
-    json_array_append_new(rows, verdict_of_gap(gap));
+    json_array_append_new(rows, located_row_of_gap(subject, gap));
   return rows;
 }
 

@@ -8,6 +8,12 @@
 /* The report's `targets`: each target, then each gap as an inconclusive one. */
 json_t *verdict_judge_targets(const Subject *subject, const Evidence *evidence);
 
+/* The changed functions of which nothing ran. */
+GHashTable *verdict_idle_functions(const Subject *subject, const Evidence *evidence);
+
+/* Why a row that has `unmet` is inconclusive, or NULL if it no longer is. */
+char *verdict_why_unmet(const json_t *row);
+
 json_t *verdict_of_gap(const json_t *gap);
 
 /* The gravest verdict among the targets. */

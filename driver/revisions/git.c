@@ -167,6 +167,12 @@ static bool export_submodule(const char *top, const char *entry, const char *des
   return git_export(checkout, commit, inner, error);
 }
 
+bool git_ignores(const char *top, const char *path) {
+  g_autoptr(GString) output =
+      run_git((Invocation){.folder = top}, WORDS("check-ignore", "--", path), NULL);
+  return output != NULL;
+}
+
 bool git_export(const char *top, const char *commit, const char *destination, GError **error) {
   g_autofree char *index = g_strconcat(destination, ".twincall-index", NULL);
   g_autofree char *prefix = g_strconcat("--prefix=", destination, "/", NULL);

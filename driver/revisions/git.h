@@ -21,6 +21,8 @@ bool git_list_working_files(const char *top, const char *prefix, GPtrArray *path
 bool git_list_ignored_files(const char *top, const char *const *patterns, GPtrArray *paths,
                             GError **error);
 
+bool git_ignores(const char *top, const char *path);
+
 /* Writes the files of a commit, and of its submodules, into `destination`. */
 bool git_export(const char *top, const char *commit, const char *destination, GError **error);
 

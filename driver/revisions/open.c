@@ -1,6 +1,7 @@
 #include "revisions/open.h"
 
 #include "revisions/git.h"
+#include "revisions/mirror.h"
 #include "sources/kinds.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -28,7 +29,19 @@ static bool verify_commit(const char *top, const char *name, GError **error) {
   return commit != NULL;
 }
 
+static bool verify_single(const Options *options, GError **error) {
+  for (char **path = options->words; *path; path++) {
+    if (access(*path, R_OK) != 0)
+      return FAIL(error, "cannot read %s: %s", *path, g_strerror(errno));
+    if (!g_file_test(*path, G_FILE_TEST_IS_DIR) && !is_source(*path) && !is_header(*path))
+      return FAIL(error, "%s is no C or C++ file, and no folder", *path);
+  }
+  return true;
+}
+
 bool revisions_verify(const Options *options, GError **error) {
+  if (options_are_single(options))
+    return verify_single(options, error);
   if (options->old_path)
     return verify_paths(options, error);
   g_autoptr(GError) cause = NULL;
@@ -56,7 +69,7 @@ static Revision *open_commit(Side side, const char *name, const Workspace *works
                                : g_strdup_printf("%s (%.7s)", name, commit);
   Revision *revision = revision_new(side, label, root, workspace->project);
   revision->commit = g_steal_pointer(&commit);
-  revision_list_root(revision);
+  revision_list_folder(revision, ".");
   return revision;
 }
 
@@ -106,7 +119,7 @@ static bool open_from_git(const Options *options, const Workspace *workspace, Re
 static Revision *open_folder(Side side, const char *path) {
   g_autofree char *root = path_resolve(path, NULL);
   Revision *revision = revision_new(side, path, root, root);
-  revision_list_root(revision);
+  revision_list_folder(revision, ".");
   return revision;
 }
 
@@ -122,34 +135,11 @@ static void add_with_includes(Revision *revision, const char *path) {
   }
 }
 
-/* Fills `mirror` with links to all that `folder` holds, except for one name. */
-static bool link_entries(const char *folder, const char *mirror, const char *exception,
-                         GError **error) {
-  if (!folder_make(mirror, error))
-    return false;
-  g_autoptr(GPtrArray) names = folder_names(folder);
-  FOR_EACH (const char *, name, names) {
-    g_autofree char *original = g_build_filename(folder, name, NULL);
-    g_autofree char *link = g_build_filename(mirror, name, NULL);
-    if (!g_str_equal(name, exception) && !link_make(link, original, error))
-      return false;
-  }
-  return true;
-}
-
-/* A likeness of the file's folder in which it has another name. The folder above is mirrored too,
- * for `#include "../x.h"`. */
 static char *mirror_with_name(const char *file, const char *name, const Workspace *workspace,
                               GError **error) {
   g_autofree char *folder = g_path_get_dirname(file);
-  g_autofree char *parent = g_path_get_dirname(folder);
-  g_autofree char *parent_mirror = workspace_scratch_path(workspace, "mirror");
-  const char *own_name = *path_name(folder) ? path_name(folder) : "root";
-  g_autofree char *mirror = g_build_filename(parent_mirror, own_name, NULL);
-  g_autofree char *link = g_build_filename(mirror, name, NULL);
-  bool ok = link_entries(parent, parent_mirror, own_name, error) &&
-            link_entries(folder, mirror, name, error) && link_make(link, file, error);
-  return ok ? g_steal_pointer(&mirror) : NULL;
+  g_autofree char *mirror = mirror_make(folder, workspace, error);
+  return mirror && mirror_put(mirror, name, file, error) ? g_steal_pointer(&mirror) : NULL;
 }
 
 /* Both sides go by `name`, so that neither __FILE__ nor a static seems to have changed. */
@@ -169,8 +159,66 @@ static Revision *open_file(Side side, const char *path, const char *name,
   return revision;
 }
 
+static char *common_folder(char **paths) {
+  char *folder = path_resolve(paths[0], NULL);
+  for (char **given = paths; *given; given++) {
+    g_autofree char *path = path_resolve(*given, NULL);
+    while (!path_below(folder, path) || !g_file_test(folder, G_FILE_TEST_IS_DIR)) {
+      g_autofree char *inner = folder;
+      folder = g_path_get_dirname(inner);
+    }
+  }
+  return folder;
+}
+
+/* The working tree is the better root, since it has the headers and is how reports name files. But
+ * seen from there, examples/x/ would be no library, and an ignored folder would be empty. */
+static bool is_library_of_tree(const Revision *tree, char **paths) {
+  for (char **given = paths; *given; given++) {
+    g_autofree char *path = path_resolve(*given, NULL);
+    const char *below = path_below(tree->root, path);
+    bool has_code = below && g_str_equal(below, ".");
+    FOR_EACH (const char *, file, tree->files)
+      has_code |= below && path_below(below, file) && !is_auxiliary(file) &&
+                  (is_source(file) || is_header(file));
+    if (!has_code)
+      return false;
+  }
+  return true;
+}
+
+/* The old side of `twincall fuzz` is an empty folder. */
+static bool open_single(const Options *options, const Workspace *workspace, Revision *revisions[],
+                        GError **error) {
+  g_autofree char *nothing = workspace_scratch_path(workspace, "nothing");
+  g_autofree char *label = g_strjoinv(" ", options->words);
+  g_autofree char *top = git_find_top(NULL);
+  revisions[OLD] = revision_new(OLD, "nothing", nothing, nothing);
+  if (top) {
+    revisions[NEW] = revision_new(NEW, label, top, top);
+    if (!list_working_tree(revisions[NEW], error))
+      return false;
+    if (is_library_of_tree(revisions[NEW], options->words))
+      return options->build_command || borrow_ignored_headers(top, revisions, error);
+    revision_free(revisions[NEW]);
+  }
+  g_autofree char *root = common_folder(options->words);
+  revisions[NEW] = revision_new(NEW, label, root, root);
+  for (char **given = options->words; *given; given++) {
+    g_autofree char *path = path_resolve(*given, NULL);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+      revision_list_folder(revisions[NEW], path_below(root, path));
+    else
+      add_with_includes(revisions[NEW], path_below(root, path));
+  }
+  strings_sort_unique(revisions[NEW]->files);
+  return true;
+}
+
 bool revisions_open(const Options *options, const Workspace *workspace,
                     Revision *revisions[SIDE_COUNT], GPtrArray *absent, GError **error) {
+  if (options_are_single(options))
+    return open_single(options, workspace, revisions, error);
   if (!options->old_path)
     return open_from_git(options, workspace, revisions, absent, error);
   const char *paths[] = {[OLD] = options->old_path, [NEW] = options->new_path};

@@ -66,8 +66,8 @@ static void list_folder(Revision *revision, const char *folder) {
   }
 }
 
-void revision_list_root(Revision *revision) {
-  list_folder(revision, "");
+void revision_list_folder(Revision *revision, const char *folder) {
+  list_folder(revision, g_str_equal(folder, ".") ? "" : folder);
   strings_sort_unique(revision->files);
 }
 
@@ -76,6 +76,7 @@ void revision_move(Revision *revision, const char *root) {
   revision->root = g_strdup(root);
   revision->is_editable = false;
   g_hash_table_remove_all(revision->texts);
+  g_hash_table_remove_all(revision->namesakes);
 }
 
 char *revision_path(const Revision *revision, const char *path) {
@@ -104,6 +105,11 @@ bool revision_has(Revision *revision, const char *path) {
 const char *revision_digest(Revision *revision, const char *path) {
   const char *digest = text_of(revision, path)->digest;
   return digest ? digest : "";
+}
+
+const char *revision_text(Revision *revision, const char *path) {
+  const char *bytes = text_of(revision, path)->bytes;
+  return bytes ? bytes : "";
 }
 
 const Outline *revision_outline(Revision *revision, const char *path) {

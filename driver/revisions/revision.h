@@ -24,8 +24,8 @@ void revision_free(Revision *revision);
 
 const char *side_name(Side side);
 
-/* Takes the files below the root for the revision's. */
-void revision_list_root(Revision *revision);
+/* Takes the files below a folder of the root for the revision's. */
+void revision_list_folder(Revision *revision, const char *folder);
 
 /* Reads the files from another folder from now on. */
 void revision_move(Revision *revision, const char *root);
@@ -36,6 +36,7 @@ bool revision_has(Revision *revision, const char *path);
 
 /* A missing file has the digest "", and is empty. */
 const char *revision_digest(Revision *revision, const char *path);
+const char *revision_text(Revision *revision, const char *path);
 const Outline *revision_outline(Revision *revision, const char *path);
 
 /* The files, then the borrowed ones, whose last component is that of `path`. */

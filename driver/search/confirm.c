@@ -10,9 +10,10 @@
 
 enum { MOST_REPLAYS_OF_ONE_ID = 4 };
 
-/* All that is known under one id. */
+/* All that is known under one id, in one target. */
 typedef struct {
   char *id;
+  char *target;
   json_t *untried; /* events, the most promising first */
   json_t *tried;
   bool awaits_shrinking;
@@ -25,7 +26,7 @@ typedef struct {
 struct Confirmer {
   const Subject *subject;
   Evidence *evidence;
-  Listener listener;
+  Casebook *casebook;
   GPtrArray *cases;
   json_t *private_events; /* by id */
 };
@@ -33,6 +34,7 @@ struct Confirmer {
 static void case_free(void *data) {
   Case *item = data;
   g_free(item->id);
+  g_free(item->target);
   json_decref(item->untried);
   json_decref(item->tried);
   worker_free(item->replay);
@@ -41,9 +43,9 @@ static void case_free(void *data) {
   g_free(item);
 }
 
-Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Listener listener) {
+Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Casebook *casebook) {
   Confirmer *confirmer = g_new(Confirmer, 1);
-  *confirmer = (Confirmer){subject, evidence, listener, g_ptr_array_new_with_free_func(case_free),
+  *confirmer = (Confirmer){subject, evidence, casebook, g_ptr_array_new_with_free_func(case_free),
                            json_object()};
   return confirmer;
 }
@@ -54,12 +56,18 @@ void confirmer_free(Confirmer *confirmer) {
   g_free(confirmer);
 }
 
+static bool is_about(const Case *item, const json_t *event) {
+  return g_str_equal(item->id, json_get_text(event, "id")) &&
+         g_str_equal(item->target, json_get_text(event, "target"));
+}
+
 static Case *case_of(Confirmer *confirmer, const json_t *event) {
   FOR_EACH (Case *, item, confirmer->cases)
-    if (g_str_equal(item->id, json_get_text(event, "id")))
+    if (is_about(item, event))
       return item;
   Case *item = g_new(Case, 1);
   *item = (Case){.id = g_strdup(json_get_text(event, "id")),
+                 .target = g_strdup(json_get_text(event, "target")),
                  .untried = json_array(),
                  .tried = json_array(),
                  .awaits_shrinking = true};
@@ -96,15 +104,11 @@ static json_t *last_tried(const Case *item) {
   return json_array_get(item->tried, json_array_size(item->tried) - 1);
 }
 
-static bool announce(const Confirmer *confirmer, const Case *item, GError **error) {
-  return confirmer->listener.call(item->finding, confirmer->listener.data, error);
-}
-
 static bool accept_finding(const Confirmer *confirmer, Case *item, const json_t *event,
                            const json_t *progress, GError **error) {
   item->finding = finding_from_event(confirmer->subject, event, progress);
   if (!g_str_equal(json_get_text(event, "kind"), "crash"))
-    return announce(confirmer, item, error);
+    return casebook_add(confirmer->casebook, item->finding, error);
   item->replay =
       worker_start_replay(confirmer->subject, json_get_text(event, "input"), true, error);
   return item->replay != NULL;
@@ -131,7 +135,7 @@ static bool judge_replay(Confirmer *confirmer, Case *item, Worker *replay, GErro
     evidence_add_progress(confirmer->evidence, replay->progress);
   const json_t *repeated = NULL;
   JSON_FOR_EACH (event, events) {
-    if (g_str_equal(json_get_text(event, "id"), item->id) && !json_get_flag(event, "private"))
+    if (is_about(item, event) && !json_get_flag(event, "private"))
       repeated = event;
     else
       add_event(confirmer, event, true);
@@ -153,7 +157,7 @@ static bool collect(Confirmer *confirmer, Case *item, GError **error) {
   g_autofree char *output = process_errors(replay->process);
   g_autofree char *report = sanitizer_report_in(output);
   json_object_set_new(item->finding, "sanitizer_report", json_text(report));
-  return announce(confirmer, item, error);
+  return casebook_add(confirmer->casebook, item->finding, error);
 }
 
 static bool is_ready(const Case *item) {
@@ -162,16 +166,25 @@ static bool is_ready(const Case *item) {
          json_array_size(item->tried) < MOST_REPLAYS_OF_ONE_ID;
 }
 
-static bool has_room(const Confirmer *confirmer) {
+static const json_t *any_event(const Case *item) {
+  return json_array_size(item->tried) > 0 ? last_tried(item) : json_array_get(item->untried, 0);
+}
+
+static bool is_covered(const Confirmer *confirmer, const Case *item) {
+  return casebook_covers(confirmer->casebook, any_event(item));
+}
+
+static bool has_room(const Confirmer *confirmer, const Case *next) {
   const Options *options = confirmer->subject->options;
   gint64 running = 0;
-  gint64 possible_findings = 0;
+  gint64 possible_findings = (gint64)casebook_count(confirmer->casebook);
   FOR_EACH (const Case *, item, confirmer->cases) {
     running += item->replay != NULL;
-    possible_findings += item->replay || item->finding;
+    possible_findings += item->replay && casebook_would_grow(confirmer->casebook, any_event(item));
   }
   /* One more than the jobs, so that the replay of a hang does not hold up all others. */
-  return running <= options->jobs && possible_findings < options->max_findings;
+  return running <= options->jobs && (possible_findings < options->max_findings ||
+                                      !casebook_would_grow(confirmer->casebook, any_event(next)));
 }
 
 static bool start_replay(const Confirmer *confirmer, Case *item, GError **error) {
@@ -187,7 +200,8 @@ bool confirmer_advance(Confirmer *confirmer, GError **error) {
     if (item->replay && !collect(confirmer, item, error))
       return false;
   FOR_EACH (Case *, item, confirmer->cases)
-    if (is_ready(item) && has_room(confirmer) && !start_replay(confirmer, item, error))
+    if (is_ready(item) && !is_covered(confirmer, item) && has_room(confirmer, item) &&
+        !start_replay(confirmer, item, error))
       return false;
   return true;
 }
@@ -199,20 +213,12 @@ bool confirmer_is_busy(const Confirmer *confirmer) {
   return false;
 }
 
-size_t confirmer_count(const Confirmer *confirmer) {
-  size_t count = 0;
-  FOR_EACH (const Case *, item, confirmer->cases)
-    count += item->finding != NULL;
-  return count;
-}
-
 static void add_note(Evidence *evidence, const char *kind, const json_t *event, const char *what) {
   json_t *note = note_add(evidence->notes, kind, "%s: %s in %s (%s): old %s, new %s",
                           json_get_text(event, "target"), what, json_get_text(event, "path"),
                           json_get_text(event, "kind"), json_get_text(event, "old"),
                           json_get_text(event, "new"));
-  for (const char *const *key = WORDS("id", "target", "path", "old", "new", "witness"); *key; key++)
-    json_object_set(note, *key, json_object_get(event, *key));
+  json_copy_members(note, event, WORDS("id", "target", "path", "old", "new", "witness", "prelude"));
 }
 
 static void conclude_unconfirmed(Evidence *evidence, const Case *item) {
@@ -232,13 +238,15 @@ static void conclude_unconfirmed(Evidence *evidence, const Case *item) {
 
 void confirmer_conclude(Confirmer *confirmer) {
   FOR_EACH (const Case *, item, confirmer->cases) {
-    if (item->finding)
-      json_array_append(confirmer->evidence->findings, item->finding);
-    else
+    if (item->finding && item->replay) /* only the sanitizer's report is missing */
+      casebook_add(confirmer->casebook, item->finding, NULL);
+    else if (!item->finding && !is_covered(confirmer, item))
       conclude_unconfirmed(confirmer->evidence, item);
   }
   for (void *at = json_object_iter(confirmer->private_events); at;
        at = json_object_iter_next(confirmer->private_events, at))
     add_note(confirmer->evidence, "private", json_object_iter_value(at),
-             "a difference that no caller was seen to notice");
+             json_get_flag(json_object_iter_value(at), "undefined")
+                 ? "after undefined behaviour of the old side, a difference"
+                 : "a difference that no caller was seen to notice");
 }

@@ -3,18 +3,11 @@
 #ifndef TWINCALL_SEARCH_CONFIRM_H
 #define TWINCALL_SEARCH_CONFIRM_H
 
-#include "search/evidence.h"
-#include "subject.h"
-
-/* Called once for each finding, as soon as it is confirmed. */
-typedef struct {
-  bool (*call)(const json_t *finding, void *data, GError **error);
-  void *data;
-} Listener;
+#include "search/casebook.h"
 
 typedef struct Confirmer Confirmer;
 
-Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Listener listener);
+Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Casebook *casebook);
 void confirmer_free(Confirmer *confirmer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmer, confirmer_free)
 
@@ -22,16 +15,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmer, confirmer_free)
 void confirmer_offer(Confirmer *confirmer, json_t *event);
 void confirmer_stop_waiting(Confirmer *confirmer);
 
-/* A finding of an earlier run. If it is gone, that is no flakiness. */
+/* A sighting of an earlier run. If it is gone, that is no flakiness. */
 void confirmer_offer_stored(Confirmer *confirmer, json_t *finding);
 
 /* Collects the replays that have ended, and starts others. */
 bool confirmer_advance(Confirmer *confirmer, GError **error);
 bool confirmer_is_busy(const Confirmer *confirmer);
-size_t confirmer_count(const Confirmer *confirmer);
 
-/* Puts the findings into the evidence, in the order of their discovery, and accounts for the rest.
- */
+/* Accounts for what was not confirmed. */
 void confirmer_conclude(Confirmer *confirmer);
 
 #endif

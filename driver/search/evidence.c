@@ -11,6 +11,8 @@ Evidence *evidence_new(void) {
   *evidence = (Evidence){.targets = json_array(),
                          .probes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .findings = json_array(),
+                         .accepted = json_array(),
+                         .fixes = json_array(),
                          .notes = json_array(),
                          .doubts = json_array()};
   return evidence;
@@ -20,6 +22,8 @@ void evidence_free(Evidence *evidence) {
   json_decref(evidence->targets);
   g_hash_table_unref(evidence->probes);
   json_decref(evidence->findings);
+  json_decref(evidence->accepted);
+  json_decref(evidence->fixes);
   json_decref(evidence->notes);
   json_decref(evidence->doubts);
   g_free(evidence->shortfall);

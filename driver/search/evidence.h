@@ -10,6 +10,8 @@ typedef struct {
   GHashTable *probes; /* from the index of each that ran to the second at which that was known */
   double seconds;     /* since the search began */
   json_t *findings;   /* confirmed, as in the report */
+  json_t *accepted;
+  json_t *fixes; /* as in the report */
   json_t *notes;
   json_t *doubts;  /* gaps, by target */
   char *shortfall; /* why the search as a whole fell short, or NULL */

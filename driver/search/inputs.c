@@ -1,10 +1,13 @@
 #include "search/inputs.h"
 
+#include "sources/harness.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/strings.h"
 
 #include <string.h>
+
+enum { MOST_CORPUS_FILES = 4096 };
 
 /* libFuzzer exits on a line that it cannot read, so that is checked here, where it can be named. */
 static bool append_user_dictionary(const char *path, GString *dictionary, GError **error) {
@@ -30,7 +33,8 @@ bool inputs_verify(const Options *options, GError **error) {
   if (options->corpus && !g_file_test(options->corpus, G_FILE_TEST_IS_DIR))
     return FAIL(error, "--corpus %s is not a folder", options->corpus);
   g_autoptr(GString) dictionary = g_string_new(NULL);
-  return !options->dictionary || append_user_dictionary(options->dictionary, dictionary, error);
+  return harness_verify(options, error) &&
+         (!options->dictionary || append_user_dictionary(options->dictionary, dictionary, error));
 }
 
 static void append_constant(GString *dictionary, const char *hex) {
@@ -40,13 +44,19 @@ static void append_constant(GString *dictionary, const char *hex) {
   g_string_append(dictionary, "\"\n");
 }
 
-static bool prepare_dictionary(const Subject *subject, GPtrArray *arguments, GError **error) {
+GString *inputs_dictionary(const Subject *subject, GError **error) {
   g_autoptr(GString) dictionary = g_string_new(NULL);
   JSON_FOR_EACH (constant, json_object_get(subject->analysis, "dictionary"))
     if (json_string_length(constant) >= 2)
       append_constant(dictionary, json_string_value(constant));
   const char *users = subject->options->dictionary;
-  if (users && !append_user_dictionary(users, dictionary, error))
+  return !users || append_user_dictionary(users, dictionary, error) ? g_steal_pointer(&dictionary)
+                                                                    : NULL;
+}
+
+static bool prepare_dictionary(const Subject *subject, GPtrArray *arguments, GError **error) {
+  g_autoptr(GString) dictionary = inputs_dictionary(subject, error);
+  if (!dictionary)
     return false;
   if (dictionary->len == 0)
     return true;
@@ -59,17 +69,41 @@ static char *fresh_corpus(const Subject *subject) {
   return g_build_filename(subject->workspace->scratch, "corpus", NULL);
 }
 
+char *inputs_kept_corpus(const Subject *subject) {
+  g_autofree char *harness = harness_name(subject);
+  if (!harness)
+    return g_strdup(subject->workspace->corpus);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, harness, -1);
+  return g_strdup_printf("%s-%.8s", subject->workspace->corpus, digest);
+}
+
+/* What is near an input that the patch fixes tells the most about the fix. */
+static bool prepare_fixes(const Subject *subject, GPtrArray *arguments, GError **error) {
+  if (!subject->options->fixes)
+    return true;
+  g_autofree char *folder = workspace_scratch_path(subject->workspace, "fixes");
+  strings_add(arguments, folder);
+  bool ok = folder_make(folder, error);
+  for (char **path = subject->options->fixes; ok && *path; path++) {
+    g_autofree char *copy = g_strdup_printf("%s/%td", folder, path - subject->options->fixes);
+    ok = file_copy(*path, copy, error);
+  }
+  return ok;
+}
+
 bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error) {
   g_autofree char *fresh = fresh_corpus(subject);
-  if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error))
+  g_autofree char *kept = inputs_kept_corpus(subject);
+  if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error) ||
+      !folder_make(kept, error))
     return false;
   strings_add_printf(arguments, "-reload=%d", subject->options->jobs > 1);
   strings_add(arguments, fresh);
   if (!subject->options->is_reproducible)
-    strings_add(arguments, subject->workspace->corpus);
+    strings_add(arguments, kept);
   if (subject->options->corpus)
     g_ptr_array_add(arguments, path_resolve(subject->options->corpus, NULL));
-  return true;
+  return prepare_fixes(subject, arguments, error);
 }
 
 static bool copy_missing(const char *from, const char *to, GError **error) {
@@ -85,6 +119,9 @@ static bool copy_missing(const char *from, const char *to, GError **error) {
 
 bool inputs_keep(const Subject *subject, GError **error) {
   g_autofree char *fresh = fresh_corpus(subject);
-  return copy_missing(fresh, subject->workspace->corpus, error) &&
-         (!subject->options->corpus || copy_missing(fresh, subject->options->corpus, error));
+  g_autofree char *kept = inputs_kept_corpus(subject);
+  bool ok = copy_missing(fresh, kept, error) &&
+            (!subject->options->corpus || copy_missing(fresh, subject->options->corpus, error));
+  folder_trim(kept, MOST_CORPUS_FILES, G_MAXUINT64);
+  return ok;
 }

@@ -4,12 +4,18 @@
 
 #include "subject.h"
 
-/* Fails if --corpus or --dict cannot be used. */
+/* Fails if --corpus, --dict or --harness cannot be used. */
 bool inputs_verify(const Options *options, GError **error);
 
 /* Adds libFuzzer's arguments for both. New inputs go to the scratch folder at first: libFuzzer
  * deletes files as it finds shorter ones, which would upset another run. */
 bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error);
+
+/* The constants of the changed code and the entries of --dict, as a libFuzzer dictionary. */
+GString *inputs_dictionary(const Subject *subject, GError **error);
+
+/* The folder under .twincall/. Each harness has its own. */
+char *inputs_kept_corpus(const Subject *subject);
 
 /* Copies the new inputs to the kept corpus, and to --corpus. */
 bool inputs_keep(const Subject *subject, GError **error);

@@ -1,85 +1,120 @@
 #include "search/search.h"
 
+#include "report/finding.h"
+#include "search/fixes.h"
 #include "search/fuzzers.h"
 #include "search/inputs.h"
+#include "sources/harness.h"
 #include "support/interrupt.h"
 #include "support/process.h"
+#include "support/strings.h"
 #include "support/terminal.h"
 
 enum { POLL_MS = 20 };
 
-static void show_progress(const Subject *subject, const Fuzzers *fuzzers,
-                          const Confirmer *confirmer, const Evidence *evidence) {
-  size_t findings = confirmer_count(confirmer);
-  progress_update("%.0f s, %lld inputs, %u of %zu changed blocks run, %zu finding%s",
-                  evidence->seconds, fuzzers_count_inputs(fuzzers),
-                  g_hash_table_size(evidence->probes),
-                  json_array_size(json_object_get(subject->analysis, "probes")), findings,
-                  plural((long long)findings));
+Search *search_new(const Subject *subject, Database *database) {
+  Search *search = g_new(Search, 1);
+  *search = (Search){subject, evidence_new(), casebook_new(subject, database), NULL};
+  search->confirmer = confirmer_new(subject, search->evidence, search->casebook);
+  search->evidence->only_replayed = true;
+  return search;
+}
+
+void search_free(Search *search) {
+  confirmer_free(search->confirmer);
+  casebook_free(search->casebook);
+  evidence_free(search->evidence);
+  g_free(search);
+}
+
+/* An input means something only to the harness that it was made for, or to none. */
+static void offer(const Search *search, json_t *sighting) {
+  const Subject *subject = search->subject;
+  g_autofree char *harness = harness_name(subject);
+  if (subject->worker && json_is_string(json_object_get(sighting, "input")) &&
+      g_str_equal(json_get_text(sighting, "harness"), harness ? harness : "") &&
+      json_find(json_object_get(subject->analysis, "targets"), "name",
+                json_get_text(sighting, "target")))
+    confirmer_offer_stored(search->confirmer, sighting);
+}
+
+void search_offer_stored(Search *search, const json_t *findings) {
+  g_autoptr(json_t) sightings = findings_sightings(findings);
+  JSON_FOR_EACH (sighting, sightings)
+    offer(search, sighting);
+}
+
+void search_offer_accepted(Search *search) {
+  JSON_FOR_EACH (acceptance, search->subject->acceptances) {
+    JSON_FOR_EACH (target, json_object_get(acceptance, "targets")) {
+      g_autoptr(json_t) sighting = json_pack("{ss}", "target", json_get_text(target, "name"));
+      json_copy_members(sighting, acceptance, WORDS("id", "kind", "harness"));
+      json_copy_members(sighting, target, WORDS("input"));
+      offer(search, sighting);
+    }
+  }
+}
+
+static void show_progress(const Search *search, const Fuzzers *fuzzers) {
+  size_t findings = casebook_count(search->casebook);
+  progress_update("%.0f s, %lld inputs, %u of %zu %s run, %zu finding%s", search->evidence->seconds,
+                  fuzzers_count_inputs(fuzzers), g_hash_table_size(search->evidence->probes),
+                  json_array_size(json_object_get(search->subject->analysis, "probes")),
+                  options_are_single(search->subject->options) ? "blocks" : "changed blocks",
+                  findings, plural((long long)findings));
 }
 
 /* When a repeatable search stops must not depend on how long the replays take. */
-static bool is_over(const Options *options, const Confirmer *confirmer, double seconds) {
-  return interrupt_count() > 0 || seconds >= options->seconds ||
-         (!options->is_reproducible && (gint64)confirmer_count(confirmer) >= options->max_findings);
+static bool is_over(const Search *search) {
+  const Options *options = search->subject->options;
+  return interrupt_count() > 0 || search->evidence->seconds >= options->seconds ||
+         (!options->is_reproducible &&
+          (gint64)casebook_count(search->casebook) >= options->max_findings);
 }
 
 /* The first Ctrl-C ends the search, and a second one the replays too. */
-static bool fuzz(const Subject *subject, Evidence *evidence, Confirmer *confirmer, GError **error) {
-  progress_step("searching with %ld job%s, seed %ld", subject->options->jobs,
-                plural(subject->options->jobs), subject->options->seed);
+static bool run_fuzzers(Search *search, GError **error) {
+  const Options *options = search->subject->options;
+  progress_step("searching with %ld job%s, seed %ld", options->jobs, plural(options->jobs),
+                options->seed);
   g_autoptr(GTimer) timer = g_timer_new();
-  g_autoptr(Fuzzers) fuzzers = fuzzers_start(subject, evidence, confirmer, error);
+  g_autoptr(Fuzzers) fuzzers =
+      fuzzers_start(search->subject, search->evidence, search->confirmer, error);
   if (!fuzzers)
     return false;
   while (fuzzers_are_running(fuzzers) && interrupt_count() < 2) {
     process_await_any(POLL_MS);
-    evidence->seconds = g_timer_elapsed(timer, NULL);
-    if (is_over(subject->options, confirmer, evidence->seconds))
+    search->evidence->seconds = g_timer_elapsed(timer, NULL);
+    if (is_over(search))
       fuzzers_stop(fuzzers);
-    if (!fuzzers_advance(fuzzers, error) || !confirmer_advance(confirmer, error))
+    if (!fuzzers_advance(fuzzers, error) || !confirmer_advance(search->confirmer, error))
       return false;
-    show_progress(subject, fuzzers, confirmer, evidence);
+    show_progress(search, fuzzers);
   }
-  return inputs_keep(subject, error);
+  return inputs_keep(search->subject, error);
 }
 
-static bool finish_replays(Confirmer *confirmer, GError **error) {
-  while (confirmer_is_busy(confirmer) && interrupt_count() < 2) {
+bool search_fuzz(Search *search, GError **error) {
+  const Subject *subject = search->subject;
+  search->evidence->only_replayed = false;
+  return fixes_try(subject, search->evidence, subject->worker ? search->confirmer : NULL, error) &&
+         (!subject->worker ||
+          (confirmer_advance(search->confirmer, error) && run_fuzzers(search, error)));
+}
+
+bool search_finish(Search *search, GError **error) {
+  confirmer_stop_waiting(search->confirmer);
+  while (interrupt_count() < 2) {
+    if (!confirmer_advance(search->confirmer, error))
+      return false;
+    if (!confirmer_is_busy(search->confirmer))
+      break;
     progress_update("replaying in a fresh process");
     process_await_any(POLL_MS);
-    if (!confirmer_advance(confirmer, error))
-      return false;
   }
+  if (interrupt_count() > 0 && search->subject->worker)
+    evidence_fall_short(search->evidence, "the search was interrupted");
+  confirmer_conclude(search->confirmer);
+  casebook_conclude(search->casebook, search->evidence);
   return true;
-}
-
-static Evidence *run(const Subject *subject, const json_t *stored, Listener listener, bool fuzzes,
-                     GError **error) {
-  g_autoptr(Evidence) evidence = evidence_new();
-  evidence->only_replayed = !fuzzes;
-  if (!subject->worker)
-    return g_steal_pointer(&evidence);
-  g_autoptr(Confirmer) confirmer = confirmer_new(subject, evidence, listener);
-  const json_t *targets = json_object_get(subject->analysis, "targets");
-  JSON_FOR_EACH (finding, stored)
-    if (json_find(targets, "name", json_get_text(finding, "target")))
-      confirmer_offer_stored(confirmer, finding);
-  if (!confirmer_advance(confirmer, error) ||
-      (fuzzes && !fuzz(subject, evidence, confirmer, error)) || !finish_replays(confirmer, error))
-    return NULL;
-  if (interrupt_count() > 0)
-    evidence_fall_short(evidence, "the search was interrupted");
-  confirmer_conclude(confirmer);
-  return g_steal_pointer(&evidence);
-}
-
-Evidence *search_run(const Subject *subject, const json_t *stored, Listener listener,
-                     GError **error) {
-  return run(subject, subject->options->is_reproducible ? NULL : stored, listener, true, error);
-}
-
-Evidence *search_replay(const Subject *subject, const json_t *stored, Listener listener,
-                        GError **error) {
-  return run(subject, stored, listener, false, error);
 }

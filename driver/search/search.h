@@ -1,15 +1,29 @@
-/* Runs the worker program within the budget. */
+/* Runs the worker program: on known inputs, and within the budget on generated ones. */
 #ifndef TWINCALL_SEARCH_SEARCH_H
 #define TWINCALL_SEARCH_SEARCH_H
 
 #include "search/confirm.h"
 
-/* Tries the stored findings, an array, and searches for more. */
-Evidence *search_run(const Subject *subject, const json_t *stored, Listener listener,
-                     GError **error);
+typedef struct {
+  const Subject *subject;
+  Evidence *evidence;
+  Casebook *casebook;
+  Confirmer *confirmer;
+} Search;
 
-/* Tries just the stored findings. */
-Evidence *search_replay(const Subject *subject, const json_t *stored, Listener listener,
-                        GError **error);
+/* Findings are stored in `database`, which may be NULL. */
+Search *search_new(const Subject *subject, Database *database);
+void search_free(Search *search);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
+
+/* Queues the witnesses of earlier findings, an array, and those of the acceptances. */
+void search_offer_stored(Search *search, const json_t *findings);
+void search_offer_accepted(Search *search);
+
+/* Tries the inputs of --fixes, and generates others. */
+bool search_fuzz(Search *search, GError **error);
+
+/* Waits for the replays, and completes the evidence. */
+bool search_finish(Search *search, GError **error);
 
 #endif

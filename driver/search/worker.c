@@ -3,20 +3,32 @@
 #include "installation.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/interrupt.h"
 #include "support/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 /* The worker enforces the limits and handles the faults itself; libFuzzer's way is to exit. */
-static const char *const engine_flags[] = {
-    "-rss_limit_mb=0", "-malloc_limit_mb=0",   "-timeout=0",
-    "-detect_leaks=0", "-handle_segv=0",       "-handle_bus=0",
-    "-handle_abrt=0",  "-handle_ill=0",        "-handle_fpe=0",
-    "-len_control=0",  "-use_value_profile=1", "-max_len=4096",
-    "-verbosity=0",    "-print_funcs=0",       NULL};
+static const char *const engine_flags[] = {"-rss_limit_mb=0",
+                                           "-malloc_limit_mb=0",
+                                           "-timeout=0",
+                                           "-detect_leaks=0",
+                                           "-handle_segv=0",
+                                           "-handle_bus=0",
+                                           "-handle_abrt=0",
+                                           "-handle_ill=0",
+                                           "-handle_fpe=0",
+                                           "-use_value_profile=1",
+                                           "-verbosity=0",
+                                           "-print_funcs=0",
+                                           NULL};
+
+/* With a harness, libFuzzer's own choice suits its corpus. */
+static const char *const sequence_flags[] = {"-len_control=0", "-max_len=4096", NULL};
 
 /* Settings meant for the user's own programs would change what counts as a fault. */
 static const char *const foreign_variables[] = {"ASAN_OPTIONS",
@@ -24,9 +36,12 @@ static const char *const foreign_variables[] = {"ASAN_OPTIONS",
                                                 "LSAN_OPTIONS",
                                                 "TWINCALL_WORKER_REPLAY",
                                                 "TWINCALL_WORKER_SANITIZER_REPORT",
+                                                "TWINCALL_WORKER_MUST_BE_FIXED",
+                                                "TWINCALL_WORKER_PROPOSAL",
+                                                "TWINCALL_WORKER_CRASH_ON_FINDING",
                                                 NULL};
 
-static GPtrArray *environment_for(const Options *options) {
+GPtrArray *worker_environment(const Options *options) {
   GPtrArray *environment = strings_of(foreign_variables);
   strings_add_printf(environment,
                      "TWINCALL_OPTIONS=ulps=%ld:rel_tol=%.17g:abs_tol=%.17g:signed_zero=%d",
@@ -55,6 +70,8 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
     return NULL;
   g_autoptr(GPtrArray) argv = strings_of(WORDS(subject->worker));
   strings_add_all(argv, engine_flags);
+  if (!subject->options->harness)
+    strings_add_all(argv, sequence_flags);
   strings_extend(argv, arguments);
   strings_add_printf(environment, "TWINCALL_WORKER_EVENTS=%s", events);
   strings_add_printf(environment, "PWD=%s", folder);
@@ -69,16 +86,14 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
 }
 
 Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments, GError **error) {
-  g_autoptr(GPtrArray) environment = environment_for(subject->options);
+  g_autoptr(GPtrArray) environment = worker_environment(subject->options);
   return start(subject, arguments, environment, error);
 }
 
 static bool write_input(const char *path, const char *hex, GError **error) {
-  g_autoptr(GString) bytes = g_string_new(NULL);
-  for (; hex[0] && hex[1]; hex += 2)
-    g_string_append_c(bytes,
-                      (char)((g_ascii_xdigit_value(hex[0]) * 16) + g_ascii_xdigit_value(hex[1])));
-  return file_write(path, bytes->str, bytes->len, error);
+  g_autoptr(GString) bytes = hex_decode(hex);
+  return bytes ? file_write(path, bytes->str, bytes->len, error)
+               : FAIL(error, "a stored input is not hexadecimal");
 }
 
 Worker *worker_start_replay(const Subject *subject, const char *input, bool wants_sanitizer_report,
@@ -86,8 +101,10 @@ Worker *worker_start_replay(const Subject *subject, const char *input, bool want
   g_autofree char *path = workspace_scratch_path(subject->workspace, "input");
   if (!write_input(path, input, error))
     return NULL;
-  g_autoptr(GPtrArray) environment = environment_for(subject->options);
+  g_autoptr(GPtrArray) environment = worker_environment(subject->options);
   strings_add_printf(environment, "TWINCALL_WORKER_REPLAY=%s", path);
+  if (json_find(subject->fixes, "input", input))
+    strings_add(environment, "TWINCALL_WORKER_MUST_BE_FIXED=1");
   if (wants_sanitizer_report) {
     g_autofree char *symbolizer = installation_find_compiler("llvm-symbolizer", NULL);
     strings_add(environment, "TWINCALL_WORKER_SANITIZER_REPORT=1");
@@ -99,11 +116,22 @@ Worker *worker_start_replay(const Subject *subject, const char *input, bool want
   return start(subject, no_arguments, environment, error);
 }
 
+Worker *worker_start_encoding(const Subject *subject, const char *lines, GError **error) {
+  g_autofree char *path = workspace_scratch_path(subject->workspace, "proposal");
+  if (!file_write(path, lines, strlen(lines), error))
+    return NULL;
+  g_autoptr(GPtrArray) environment = worker_environment(subject->options);
+  g_autoptr(GPtrArray) no_arguments = strings_new();
+  strings_add_printf(environment, "TWINCALL_WORKER_PROPOSAL=%s", path);
+  return start(subject, no_arguments, environment, error);
+}
+
 void worker_free(Worker *worker) {
   if (!worker)
     return;
   process_free(worker->process);
   json_decref(worker->progress);
+  json_decref(worker->answer);
   if (worker->events >= 0)
     close(worker->events);
   g_string_free(worker->unread, TRUE);
@@ -125,11 +153,27 @@ json_t *worker_read_events(Worker *worker) {
     } else if (g_str_equal(json_get_text(event, "event"), "progress")) {
       json_decref(worker->progress);
       worker->progress = json_incref(event);
+    } else if (g_strv_contains(WORDS("outcome", "encoded"), json_get_text(event, "event"))) {
+      json_decref(worker->answer);
+      worker->answer = json_incref(event);
     } else {
       worker->wrote_nonsense = true;
     }
   }
   return findings;
+}
+
+json_t *worker_finish(Worker *worker, const Options *options, GError **error) {
+  while (!process_has_ended(worker->process)) {
+    if (interrupt_count() > 0) {
+      (void)FAIL(error, "interrupted");
+      return NULL;
+    }
+    if (worker_is_stuck(worker, options))
+      process_signal(worker->process, SIGKILL);
+    process_await_any(100);
+  }
+  return worker_read_events(worker);
 }
 
 bool worker_is_stuck(const Worker *worker, const Options *options) {

@@ -63,7 +63,7 @@ static bool add_from_origin(Subject *subject, GPtrArray *const candidates[], GEr
     return compile_commands_read(options->database_folder, subject->revisions, candidates, error);
   if (!options->build_command)
     return add_from_tree(subject, candidates, error);
-  for (Side side = OLD; side < SIDE_COUNT; side++)
+  for (Side side = options_are_single(options) ? NEW : OLD; side < SIDE_COUNT; side++)
     if (!watch_build(options->build_command, subject->revisions[side], subject->workspace,
                      candidates[side], error))
       return false;
@@ -83,10 +83,21 @@ static void drop_repeats(GPtrArray *units) {
   }
 }
 
+static void keep_asked_for(const Subject *subject, GPtrArray *const candidates[]) {
+  g_ptr_array_set_size(candidates[OLD], 0);
+  for (guint i = candidates[NEW]->len; i-- > 0;) {
+    const Unit *unit = candidates[NEW]->pdata[i];
+    if (!strings_contain(subject->changed_files, unit->path) && !is_auxiliary(unit->path))
+      g_ptr_array_remove_index(candidates[NEW], i);
+  }
+}
+
 bool find_candidates(Subject *subject, const GPtrArray *user_flags,
                      GPtrArray *const candidates[SIDE_COUNT], GError **error) {
   if (!add_from_origin(subject, candidates, error))
     return false;
+  if (options_are_single(subject->options))
+    keep_asked_for(subject, candidates);
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     drop_repeats(candidates[side]);
     FOR_EACH (Unit *, unit, candidates[side])

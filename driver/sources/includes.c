@@ -11,6 +11,7 @@ typedef struct {
   Revision *revision;
   GPtrArray *flags; /* grows by the folders that are guessed */
   GHashTable *reached;
+  bool starts_outside; /* else files outside the tree are not followed */
 } Walk;
 
 static char *find_in(Revision *revision, const char *folder, const char *name) {
@@ -69,7 +70,8 @@ static char *guess(const Walk *walk, const char *includer, const char *include) 
 }
 
 static void visit(const Walk *walk, const char *path) {
-  if (g_path_is_absolute(path) || g_hash_table_contains(walk->reached, path))
+  if ((g_path_is_absolute(path) && !walk->starts_outside) ||
+      g_hash_table_contains(walk->reached, path))
     return;
   string_set_add(walk->reached, path);
   FOR_EACH (const char *, include, revision_outline(walk->revision, path)->includes) {
@@ -84,12 +86,12 @@ static void visit(const Walk *walk, const char *path) {
 GHashTable *includes_reached(Revision *revision, const Unit *unit) {
   g_autoptr(GPtrArray) flags = strings_new();
   strings_extend(flags, unit->flags);
-  Walk walk = {revision, flags, string_set_new()};
+  Walk walk = {revision, flags, string_set_new(), g_path_is_absolute(unit->path)};
   visit(&walk, unit->path);
   return walk.reached;
 }
 
 void includes_guess_folders(Revision *revision, Unit *unit) {
   g_autoptr(GHashTable) reached = string_set_new();
-  visit(&(Walk){revision, unit->flags, reached}, unit->path);
+  visit(&(Walk){revision, unit->flags, reached, g_path_is_absolute(unit->path)}, unit->path);
 }

@@ -2,6 +2,7 @@
 
 #include "sources/candidates.h"
 #include "sources/flags.h"
+#include "sources/harness.h"
 #include "sources/includes.h"
 #include "sources/kinds.h"
 #include "support/strings.h"
@@ -14,7 +15,7 @@ static bool is_entry_point(const char *name) {
   return g_str_equal(name, "main") || g_str_equal(name, "LLVMFuzzerTestOneInput");
 }
 
-static bool is_program(const Outline *outline) {
+bool is_program(const Outline *outline) {
   return g_hash_table_contains(outline->exports, "main") ||
          g_hash_table_contains(outline->exports, "LLVMFuzzerTestOneInput");
 }
@@ -70,6 +71,8 @@ static bool is_wanted_for_itself(const Choice *choice, const Unit *unit) {
   if (subject->options->files || outline->has_mark ||
       (!is_auxiliary(unit->path) && !is_program(outline)))
     return true;
+  if (options_are_single(subject->options))
+    return strings_contain(subject->changed_files, unit->path);
   g_autoptr(GHashTable) reached = includes_reached(subject->revisions[choice->side], unit);
   FOR_EACH (const char *, path, subject->changed_files)
     if (is_source(path) && g_hash_table_contains(reached, path) &&
@@ -100,6 +103,8 @@ static void choose_on_side(Subject *subject, Side side, const GPtrArray *candida
   g_autoptr(GHashTable) defined = string_set_new();
   Choice choice = {subject, side, chosen, used, declared, defined};
   g_autoptr(GPtrArray) others = g_ptr_array_new();
+  FOR_EACH (const Unit *, unit, subject->harness[side])
+    choose(&choice, unit);
   FOR_EACH (Unit *, unit, candidates) {
     if (is_wanted_for_itself(&choice, unit))
       choose(&choice, unit);
@@ -147,7 +152,8 @@ bool select_units(Subject *subject, GError **error) {
   g_autoptr(GPtrArray) new_candidates = units_new();
   GPtrArray *const candidates[] = {[OLD] = old_candidates, [NEW] = new_candidates};
   flags_from_user(subject->options->cflags, subject->revisions, user_flags, subject->link_flags);
-  if (!find_candidates(subject, user_flags, candidates, error))
+  if (!find_candidates(subject, user_flags, candidates, error) ||
+      !harness_select(subject, user_flags, candidates, error))
     return false;
   g_autoptr(GHashTable) chosen = string_set_new();
   for (Side side = OLD; side < SIDE_COUNT; side++) {
@@ -164,6 +170,9 @@ bool select_units(Subject *subject, GError **error) {
 }
 
 static bool header_matters(const Subject *subject, Side side, const char *path) {
+  if (options_are_single(subject->options))
+    return strings_contain(subject->changed_files, path) &&
+           g_hash_table_size(outline_of(subject, side, path)->definitions) > 0;
   if (strings_contain(subject->changed_files, path))
     return true;
   if (is_auxiliary(path))

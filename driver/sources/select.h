@@ -11,6 +11,9 @@ bool select_units(Subject *subject, GError **error);
 /* Once the sources are compiled: adds a unit for each header that matters and that none read. */
 void select_lone_headers(Subject *subject);
 
+/* Whether it has a `main`, or is a harness. */
+bool is_program(const Outline *outline);
+
 /* Whether it defines a function that --function names. */
 bool defines_named_target(const Subject *subject, Side side, const char *path);
 

@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_CORPUS_FILES = 4096 };
 static const guint64 most_cache_bytes = 2ULL << 30;
 
 static const char scratch_prefix[] = "twincall-scratch-";
@@ -84,7 +83,6 @@ void workspace_close(Workspace *workspace) {
   if (workspace->scratch_lock >= 0)
     close(workspace->scratch_lock);
   folder_trim(workspace->cache, G_MAXUINT, most_cache_bytes);
-  folder_trim(workspace->corpus, MOST_CORPUS_FILES, G_MAXUINT64);
   g_free(workspace->project);
   g_free(workspace->cache);
   g_free(workspace->corpus);

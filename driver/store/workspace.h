@@ -18,7 +18,7 @@ char *workspace_database_path(const char *project);
 
 Workspace *workspace_open(const char *project, GError **error);
 
-/* Removes the scratch folder, and keeps the cache and the corpus within their limits. */
+/* Removes the scratch folder, and keeps the cache within its limit. */
 void workspace_close(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 

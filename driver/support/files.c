@@ -37,6 +37,10 @@ const char *path_name(const char *path) {
   return slash ? slash + 1 : path;
 }
 
+char *path_with_line(const char *path, long long line) {
+  return g_strdup_printf("%s:%lld", path, line);
+}
+
 unsigned path_shared_depth(const char *a, const char *b) {
   unsigned depth = 0;
   for (; *a && *a == *b; a++, b++)

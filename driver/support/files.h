@@ -16,6 +16,8 @@ char *path_tidy(const char *path);
 
 const char *path_name(const char *path);
 
+char *path_with_line(const char *path, long long line);
+
 /* How many folders two relative paths begin with in common. */
 unsigned path_shared_depth(const char *a, const char *b);
 

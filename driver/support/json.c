@@ -1,9 +1,11 @@
 #include "support/json.h"
 
+#include "sources/tokens.h"
 #include "support/error.h"
 #include "support/strings.h"
 
 #include <stdarg.h>
+#include <string.h>
 
 json_t *json_text(const char *bytes) {
   if (!bytes)
@@ -27,14 +29,49 @@ json_t *json_texts(const GPtrArray *list) {
   return array;
 }
 
-json_t *json_parse(const char *bytes, size_t size, GError **error) {
-  g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
-  const char *text = g_str_has_prefix(valid, "\uFEFF") ? g_utf8_next_char(valid) : valid;
+static json_t *load(const char *utf8, size_t flags, GError **error) {
+  const char *text = g_str_has_prefix(utf8, "\uFEFF") ? g_utf8_next_char(utf8) : utf8;
   json_error_t problem;
-  json_t *value = json_loads(text, JSON_ALLOW_NUL, &problem);
+  json_t *value = json_loads(text, flags | JSON_ALLOW_NUL, &problem);
   if (!value)
     (void)FAIL(error, "line %d: %s", problem.line, problem.text);
   return value;
+}
+
+json_t *json_parse(const char *bytes, size_t size, GError **error) {
+  g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)size);
+  return load(valid, 0, error);
+}
+
+json_t *json_parse_edited(const char *bytes, size_t size, GError **error) {
+  bool is_wide = g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF");
+  g_autofree char *converted =
+      g_utf8_validate_len(bytes, size, NULL)
+          ? NULL
+          : g_convert(bytes, (gssize)size, "UTF-8", is_wide ? "UTF-16" : "WINDOWS-1252", NULL, NULL,
+                      NULL);
+  g_autofree char *valid =
+      converted ? g_steal_pointer(&converted) : g_utf8_make_valid(bytes, (gssize)size);
+  return load(valid, JSON_REJECT_DUPLICATES, error);
+}
+
+/* Jansson keeps no positions. */
+unsigned json_line_of_element(const char *text, const char *member, size_t index) {
+  g_autofree char *key = g_strdup_printf("\"%s\"", member);
+  g_autoptr(GArray) tokens = tokens_split(text, strlen(text));
+  int depth = 0;
+  int array_depth = 0; /* among the elements, once they have begun */
+  for (guint i = 0; i + 1 < tokens->len; i++) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    depth += (strchr("[{", *token->start) != NULL) - (strchr("]}", *token->start) != NULL);
+    bool opens =
+        token_is(token, "[") && (i == 0 || (depth == 2 && i >= 2 && token_is(token - 2, key)));
+    if (opens)
+      array_depth = depth;
+    if ((opens || (depth == array_depth && token_is(token, ","))) && index-- == 0)
+      return token[1].line;
+  }
+  return 1;
 }
 
 char *json_print(const json_t *value, size_t flags) {
@@ -52,6 +89,12 @@ json_int_t json_get_number(const json_t *object, const char *key) {
 
 bool json_get_flag(const json_t *object, const char *key) {
   return json_is_true(json_object_get(object, key));
+}
+
+void json_copy_members(json_t *to, const json_t *from, const char *const *keys) {
+  for (; *keys; keys++)
+    if (json_object_get(from, *keys))
+      json_object_set(to, *keys, json_object_get(from, *keys));
 }
 
 json_t *json_find(const json_t *array, const char *key, const char *text) {

@@ -21,6 +21,14 @@ json_t *json_text_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
 json_t *json_texts(const GPtrArray *list);
 json_t *json_parse(const char *bytes, size_t size, GError **error);
 
+/* For a file that a person wrote: a key that comes twice is an error, and text that is not UTF-8 is
+ * Windows-1252, or UTF-16 after its byte order mark. */
+json_t *json_parse_edited(const char *bytes, size_t size, GError **error);
+
+/* The line of `text`, which is valid JSON, on which an element begins: of the array `member` of the
+ * outermost object, or of the outermost array. */
+unsigned json_line_of_element(const char *text, const char *member, size_t index);
+
 /* Free the result with g_free. */
 char *json_print(const json_t *value, size_t flags);
 
@@ -28,6 +36,9 @@ char *json_print(const json_t *value, size_t flags);
 const char *json_get_text(const json_t *object, const char *key);
 json_int_t json_get_number(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
+
+/* Those that `from` has. The list ends in NULL. */
+void json_copy_members(json_t *to, const json_t *from, const char *const *keys);
 
 /* The first object of an array whose member `key` is this text, or NULL. */
 json_t *json_find(const json_t *array, const char *key, const char *text);

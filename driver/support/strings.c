@@ -34,6 +34,12 @@ void strings_add_once(GPtrArray *list, const char *word) {
     strings_add(list, word);
 }
 
+void strings_remove(GPtrArray *list, const char *word) {
+  guint index = 0;
+  if (g_ptr_array_find_with_equal_func(list, word, g_str_equal, &index))
+    g_ptr_array_remove_index(list, index);
+}
+
 void strings_extend(GPtrArray *list, const GPtrArray *more) {
   FOR_EACH (const char *, word, more)
     strings_add(list, word);
@@ -81,6 +87,21 @@ GString *strings_pack(const GPtrArray *list) {
 char *strings_digest(const GPtrArray *list) {
   g_autoptr(GString) bytes = strings_pack(list);
   return g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes->str, bytes->len);
+}
+
+char *hex_encode(const void *bytes, size_t size) {
+  GString *text = g_string_sized_new(2 * size);
+  for (size_t i = 0; i < size; i++)
+    g_string_append_printf(text, "%02x", ((const guchar *)bytes)[i]);
+  return g_string_free(text, FALSE);
+}
+
+GString *hex_decode(const char *text) {
+  g_autoptr(GString) bytes = g_string_new(NULL);
+  for (; g_ascii_isxdigit(text[0]) && g_ascii_isxdigit(text[1]); text += 2)
+    g_string_append_c(bytes,
+                      (char)((g_ascii_xdigit_value(text[0]) * 16) + g_ascii_xdigit_value(text[1])));
+  return *text ? NULL : g_steal_pointer(&bytes);
 }
 
 GHashTable *string_set_new(void) {

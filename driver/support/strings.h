@@ -21,6 +21,7 @@ void strings_add(GPtrArray *list, const char *word);
 void strings_add_all(GPtrArray *list, const char *const *words);
 void strings_add_printf(GPtrArray *list, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void strings_add_once(GPtrArray *list, const char *word);
+void strings_remove(GPtrArray *list, const char *word);
 void strings_extend(GPtrArray *list, const GPtrArray *more);
 bool strings_contain(const GPtrArray *list, const char *word);
 void strings_sort_unique(GPtrArray *list);
@@ -32,6 +33,11 @@ GString *strings_pack(const GPtrArray *list);
 
 /* SHA-256 of a list, in hexadecimal. */
 char *strings_digest(const GPtrArray *list);
+
+char *hex_encode(const void *bytes, size_t size);
+
+/* NULL unless the text is pairs of hexadecimal digits. */
+GString *hex_decode(const char *text);
 
 GHashTable *string_set_new(void);
 void string_set_add(GHashTable *set, const char *word);

@@ -1,0 +1,66 @@
+/* `twincall accept ID`: records that a finding is wanted. */
+#include "command.h"
+#include "revisions/git.h"
+#include "store/database.h"
+#include "store/workspace.h"
+#include "support/error.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+#include "triage/acceptances.h"
+
+static const char summary[] = "Record in .twincall/accepted.json, a file to commit, that a finding "
+                              "is wanted. It then no longer\n"
+                              "fails a check, until the code behind it changes on either side.";
+
+static const char examples[] =
+    "Examples:\n"
+    "  twincall accept 3fa91c2e --as fix --why 'An empty queue must not move its head'\n"
+    "  twincall accept 77c0 --as equivalent --why 'No caller reads the padding count'\n";
+
+static bool record(const char *id, const char *as, const char *why, GError **error) {
+  g_autofree char *project = workspace_find_project();
+  g_autoptr(GPtrArray) found = database_read_findings(project, id, error);
+  if (!found)
+    return false;
+  const StoredFinding *stored = found->pdata[0];
+  const json_t *finding = stored->finding;
+  if (!*json_get_text(finding, "code"))
+    return FAIL(
+        error,
+        "%s was stored without a digest of its code, so an acceptance could never lapse. Let "
+        "'twincall check' find it, and accept that finding",
+        json_get_text(finding, "id"));
+  if (!acceptances_add(project, finding, as, why, error))
+    return false;
+  terminal_print(STYLE_PLAIN, "Accepted %s as %s, for %s", json_get_text(finding, "id"), as,
+                 json_get_text(finding, "target"));
+  JSON_FOR_EACH (other, json_object_get(finding, "also"))
+    terminal_print(STYLE_PLAIN, ", %s", json_get_text(other, "target"));
+  g_autofree char *path = acceptances_path(project);
+  terminal_print(STYLE_PLAIN, ".\nCommit %s with the patch.\n", path);
+  if (git_ignores(project, path))
+    terminal_print(STYLE_YELLOW, "A rule of yours makes git ignore that file. Drop the rule, since "
+                                 ".twincall/ has its own, or use git add --force.\n");
+  return true;
+}
+
+ExitStatus accept_command(int argc, char **argv) {
+  g_autofree char *as = NULL;
+  g_autofree char *why = NULL;
+  const GOptionEntry entries[] = {
+      {"as", 0, 0, G_OPTION_ARG_FILENAME, &as,
+       "The old behaviour was wrong, or the two are as good", "fix|equivalent"},
+      {"why", 0, 0, G_OPTION_ARG_FILENAME, &why, "The reason, for the reviewer", "TEXT"},
+      {0},
+  };
+  g_autoptr(GError) error = NULL;
+  if (!command_parse(&(Usage){"ID", summary, examples, entries}, &argc, &argv, &error))
+    return command_bad_usage("%s", error->message);
+  if (argc != 2)
+    return command_bad_usage("give the id of one finding; 'twincall list' shows them");
+  if (!as || !g_strv_contains(WORDS("fix", "equivalent"), as))
+    return command_bad_usage("give --as fix or --as equivalent");
+  if (!why || !*g_strstrip(why))
+    return command_bad_usage("give the reason with --why");
+  return record(argv[1], as, why, &error) ? STATUS_OK : command_failure(error);
+}

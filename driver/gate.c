@@ -1,0 +1,79 @@
+#include "gate.h"
+
+#include "report/output.h"
+#include "report/report.h"
+#include "report/text.h"
+#include "revisions/open.h"
+#include "search/inputs.h"
+#include "store/origin.h"
+#include "support/interrupt.h"
+#include "support/strings.h"
+
+enum { MOST_STORED_WITNESSES = 100 };
+
+static json_t *latest_findings(Database *database, GError **error) {
+  g_autoptr(GPtrArray) stored = database_findings(database, error);
+  if (!stored)
+    return NULL;
+  json_t *findings = json_array();
+  FOR_EACH (const StoredFinding *, item, stored)
+    if (json_array_size(findings) < MOST_STORED_WITNESSES && origin_can_replay(item))
+      json_array_append(findings, item->finding);
+  return findings;
+}
+
+Gate *gate_open(const Options *options, GError **error) {
+  if (!revisions_verify(options, error) || !inputs_verify(options, error))
+    return NULL;
+  interrupt_catch();
+  g_autofree char *project = workspace_find_project();
+  g_autoptr(Gate) gate = g_new0(Gate, 1);
+  gate->workspace = workspace_open(project, error);
+  gate->database = gate->workspace ? database_open(project, error) : NULL;
+  gate->stored = gate->database ? latest_findings(gate->database, error) : NULL;
+  gate->subject = gate->stored ? subject_build(options, gate->workspace, error) : NULL;
+  if (!gate->subject ||
+      !database_begin_run(gate->database, options, gate->subject->revisions[OLD]->commit, error))
+    return NULL;
+  gate->search = search_new(gate->subject, gate->database);
+  return g_steal_pointer(&gate);
+}
+
+void gate_close(Gate *gate) {
+  g_clear_pointer(&gate->search, search_free);
+  g_clear_pointer(&gate->subject, subject_free);
+  json_decref(gate->stored);
+  g_clear_pointer(&gate->database, database_close);
+  g_clear_pointer(&gate->workspace, workspace_close);
+  g_free(gate);
+}
+
+bool gate_search(Gate *gate, GError **error) {
+  search_offer_accepted(gate->search);
+  if (!gate->subject->options->is_reproducible)
+    search_offer_stored(gate->search, gate->stored);
+  return search_fuzz(gate->search, error);
+}
+
+json_t *gate_report(Gate *gate, GError **error) {
+  return search_finish(gate->search, error) ? report_new(gate->subject, gate->search->evidence)
+                                            : NULL;
+}
+
+bool gate_publish(Gate *gate, const json_t *report, GError **error) {
+  text_print_summary(report);
+  bool is_stored = database_end_run(gate->database, report, error);
+  return outputs_write(gate->subject->options, report, is_stored ? error : NULL) && is_stored;
+}
+
+ExitStatus gate_command(const Syntax *syntax, char **argv) {
+  g_autoptr(Options) options = command_options(syntax, argv);
+  if (!options)
+    return STATUS_ERROR;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Gate) gate = gate_open(options, &error);
+  g_autoptr(json_t) report = gate && gate_search(gate, &error) ? gate_report(gate, &error) : NULL;
+  if (!report || !gate_publish(gate, report, &error))
+    return command_failure(error);
+  return report_exit_status(report, options->allows_inconclusive);
+}

@@ -1,0 +1,31 @@
+/* The confirmed differences of a run. It joins those that have one id, sets the accepted apart, and
+ * drops those that say nothing new. */
+#ifndef TWINCALL_SEARCH_CASEBOOK_H
+#define TWINCALL_SEARCH_CASEBOOK_H
+
+#include "search/evidence.h"
+#include "store/database.h"
+#include "subject.h"
+
+typedef struct Casebook Casebook;
+
+/* `database` may be NULL. */
+Casebook *casebook_new(const Subject *subject, Database *database);
+void casebook_free(Casebook *casebook);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
+
+/* Stores it and then, if it is a new finding, prints it: what the user has seen survives a kill. */
+bool casebook_add(Casebook *casebook, json_t *sighting, GError **error);
+
+/* The number of ids that count against the patch. */
+size_t casebook_count(const Casebook *casebook);
+
+/* Whether confirming this event would be likely to raise that number. */
+bool casebook_would_grow(const Casebook *casebook, const json_t *event);
+
+/* Whether a confirmed difference has a cause that is a part of this event's. */
+bool casebook_covers(const Casebook *casebook, const json_t *event);
+
+void casebook_conclude(Casebook *casebook, Evidence *evidence);
+
+#endif

@@ -1,0 +1,43 @@
+#include "search/fixes.h"
+
+#include "report/remarks.h"
+#include "search/worker.h"
+
+static bool try_one(const Subject *subject, const json_t *fix, Evidence *evidence,
+                    Confirmer *confirmer, GError **error) {
+  const char *file = json_get_text(fix, "file");
+  g_autoptr(Worker) worker =
+      worker_start_replay(subject, json_get_text(fix, "input"), false, error);
+  g_autoptr(json_t) events = worker ? worker_finish(worker, subject->options, error) : NULL;
+  if (!events)
+    return false;
+  evidence_add_progress(evidence, worker->progress);
+  JSON_FOR_EACH (event, events)
+    confirmer_offer(confirmer, event);
+  if (!worker->answer) {
+    g_autofree char *end = worker_describe_end(worker);
+    gap_add(evidence->doubts, file, "the worker died on --fixes %s (%s)", file, end);
+    return true;
+  }
+  const char *old_fault = json_string_value(json_object_get(worker->answer, "old"));
+  const char *new_fault = json_string_value(json_object_get(worker->answer, "new"));
+  bool is_fixed = old_fault && !new_fault;
+  json_array_append_new(evidence->fixes,
+                        json_pack("{ss ss? ss? sb}", "file", file, "old", old_fault, "new",
+                                  new_fault, "is_fixed", is_fixed));
+  if (!is_fixed && json_array_size(events) == 0)
+    gap_add(evidence->doubts, file, "--fixes %s was not seen to be fixed", file);
+  return true;
+}
+
+bool fixes_try(const Subject *subject, Evidence *evidence, Confirmer *confirmer, GError **error) {
+  JSON_FOR_EACH (fix, subject->fixes) {
+    const char *file = json_get_text(fix, "file");
+    if (!confirmer)
+      gap_add(evidence->doubts, file,
+              "--fixes %s cannot have been fixed: the harness reaches no changed code", file);
+    else if (!try_one(subject, fix, evidence, confirmer, error))
+      return false;
+  }
+  return true;
+}

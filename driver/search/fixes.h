@@ -1,0 +1,10 @@
+/* `--fixes FILE`: an input that must fault the old side and run clean on the new. */
+#ifndef TWINCALL_SEARCH_FIXES_H
+#define TWINCALL_SEARCH_FIXES_H
+
+#include "search/confirm.h"
+
+/* Runs each, and hands what it shows to the confirmer, which is NULL if there is no worker. */
+bool fixes_try(const Subject *subject, Evidence *evidence, Confirmer *confirmer, GError **error);
+
+#endif

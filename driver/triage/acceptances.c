@@ -1,0 +1,207 @@
+#include "triage/acceptances.h"
+
+#include "report/finding.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { FORMAT_VERSION = 1 };
+
+static const char relative_path[] = ".twincall/accepted.json";
+
+char *acceptances_path(const char *project) {
+  return g_build_filename(project, relative_path, NULL);
+}
+
+static const char *flaw_of_target(const json_t *target) {
+  if (!*json_get_text(target, "name") || !*json_get_text(target, "code"))
+    return "each of \"targets\" needs a \"name\" and a \"code\"";
+  g_autoptr(GString) input = hex_decode(json_get_text(target, "input"));
+  return input ? NULL : "\"input\" must be pairs of hexadecimal digits";
+}
+
+static const char *flaw_of(const json_t *entry) {
+  if (!*json_get_text(entry, "id"))
+    return "an acceptance needs an \"id\"";
+  if (!g_strv_contains(WORDS("fix", "equivalent"), json_get_text(entry, "as")))
+    return "\"as\" must be \"fix\" or \"equivalent\"";
+  if (!*json_get_text(entry, "why"))
+    return "\"why\" must give the reason";
+  if (json_array_size(json_object_get(entry, "targets")) == 0)
+    return "\"targets\" must list what was accepted";
+  JSON_FOR_EACH (target, json_object_get(entry, "targets"))
+    if (flaw_of_target(target))
+      return flaw_of_target(target);
+  return NULL;
+}
+
+static bool validate(const json_t *file, const char *text, GError **error) {
+  json_int_t version = json_get_number(file, "version");
+  const json_t *entries = json_object_get(file, "accepted");
+  if (version > FORMAT_VERSION)
+    return FAIL(error, "it is from a newer twincall: its version is %lld, and this one knows %d",
+                version, FORMAT_VERSION);
+  if (version < 1 || !json_is_array(entries))
+    return FAIL(error, "line 1: expected {\"version\": %d, \"accepted\": [...]}", FORMAT_VERSION);
+  JSON_FOR_EACH (entry, entries)
+    if (flaw_of(entry))
+      return FAIL(error, "line %u: %s", json_line_of_element(text, "accepted", entry_index),
+                  flaw_of(entry));
+  return true;
+}
+
+/* All of the file, so that keys which someone added are written back. `text` may be NULL. */
+static json_t *read_file(const char *path, char **text, GError **error) {
+  if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    return json_pack("{si s[]}", "version", FORMAT_VERSION, "accepted");
+  g_autofree char *bytes = NULL;
+  gsize size = 0;
+  if (!g_file_get_contents(path, &bytes, &size, error))
+    return NULL;
+  g_autoptr(json_t) file = json_parse_edited(bytes, size, error);
+  if (!file || !validate(file, bytes, error)) {
+    g_prefix_error(error, "cannot use %s, which was left as it is: ", path);
+    return NULL;
+  }
+  if (text)
+    *text = g_steal_pointer(&bytes);
+  return g_steal_pointer(&file);
+}
+
+static json_t *read_entries(const char *root, char **text, GError **error) {
+  g_autofree char *path = acceptances_path(root);
+  g_autoptr(json_t) file = read_file(path, text, error);
+  return json_incref(json_object_get(file, "accepted"));
+}
+
+json_t *acceptances_read(const char *project, GError **error) {
+  return read_entries(project, NULL, error);
+}
+
+/* A merge of two branches may leave one id twice. */
+static const json_t *find(const json_t *acceptances, const char *id, const char *name,
+                          const char *code) {
+  JSON_FOR_EACH (entry, acceptances)
+    if (g_str_equal(json_get_text(entry, "id"), id))
+      JSON_FOR_EACH (target, json_object_get(entry, "targets"))
+        if (g_str_equal(json_get_text(target, "name"), name) &&
+            (!code || g_str_equal(json_get_text(target, "code"), code)))
+          return entry;
+  return NULL;
+}
+
+const json_t *acceptances_find(const json_t *acceptances, const char *id, const json_t *sighting,
+                               bool *holds) {
+  const char *name = json_get_text(sighting, "target");
+  const json_t *entry = find(acceptances, id, name, json_get_text(sighting, "code"));
+  *holds = entry != NULL;
+  return entry ? entry : find(acceptances, id, name, NULL);
+}
+
+static bool is_among(const json_t *acceptances, const json_t *entry) {
+  JSON_FOR_EACH (target, json_object_get(entry, "targets"))
+    if (!find(acceptances, json_get_text(entry, "id"), json_get_text(target, "name"),
+              json_get_text(target, "code")))
+      return false;
+  return true;
+}
+
+/* `earlier` are those that are no news, and `all` those in force so far. */
+static bool add_from(const char *root, json_t *all, const json_t *earlier, json_t *waivers,
+                     GError **error) {
+  g_autofree char *text = NULL;
+  g_autoptr(json_t) entries = read_entries(root, &text, error);
+  JSON_FOR_EACH (entry, entries) {
+    if (is_among(all, entry))
+      continue;
+    json_array_append(all, entry);
+    if (waivers && !is_among(earlier, entry))
+      json_array_append_new(
+          waivers,
+          json_pack("{ss ss si so}", "kind", "acceptance", "file", relative_path, "line",
+                    (int)json_line_of_element(text, "accepted", entry_index), "text",
+                    json_text_printf("%s as %s: %s", json_get_text(entry, "id"),
+                                     json_get_text(entry, "as"), json_get_text(entry, "why"))));
+  }
+  return entries != NULL;
+}
+
+json_t *acceptances_in_force(const char *project, Revision *const revisions[SIDE_COUNT],
+                             json_t *waivers, GError **error) {
+  g_autoptr(json_t) all = json_array();
+  g_autoptr(json_t) earlier = read_entries(revisions[OLD]->root, NULL, NULL);
+  bool is_in_patch = g_str_equal(revisions[NEW]->origin, project) && revisions[OLD]->files->len > 0;
+  if (revisions[NEW]->commit && !add_from(revisions[NEW]->root, all, earlier, waivers, error))
+    return NULL;
+  return add_from(project, all, earlier, is_in_patch ? waivers : NULL, error)
+             ? g_steal_pointer(&all)
+             : NULL;
+}
+
+static json_t *new_entry(const json_t *finding, const char *as, const char *why) {
+  json_t *entry = json_pack("{ss ss so ss}", "id", json_get_text(finding, "id"), "as", as, "why",
+                            json_text(why), "kind", json_get_text(finding, "kind"));
+  json_copy_members(entry, finding, WORDS("path", "old", "new", "harness"));
+  json_t *targets = json_array();
+  g_autoptr(json_t) sightings = finding_sightings(finding);
+  JSON_FOR_EACH (sighting, sightings)
+    json_array_append_new(targets,
+                          json_pack("{ss ss ss}", "name", json_get_text(sighting, "target"), "code",
+                                    json_get_text(sighting, "code"), "input",
+                                    json_get_text(sighting, "input")));
+  json_object_set_new(entry, "targets", targets);
+  return entry;
+}
+
+/* In the order of the ids, so that two branches seldom touch the same lines. What was accepted for
+ * other targets stays. */
+static void insert(json_t *entries, json_t *entry) {
+  json_t *targets = json_object_get(entry, "targets");
+  size_t place = 0;
+  for (size_t i = json_array_size(entries); i-- > 0;) {
+    json_t *other = json_array_get(entries, i);
+    if (!g_str_equal(json_get_text(other, "id"), json_get_text(entry, "id")))
+      continue;
+    JSON_FOR_EACH (target, json_object_get(other, "targets"))
+      if (!json_find(targets, "name", json_get_text(target, "name")))
+        json_array_append(targets, target);
+    json_object_update_missing(entry, other);
+    json_array_remove(entries, i);
+  }
+  while (place < json_array_size(entries) &&
+         strcmp(json_get_text(json_array_get(entries, place), "id"), json_get_text(entry, "id")) <
+             0)
+    place++;
+  json_array_insert(entries, place, entry);
+}
+
+static bool rewrite(const char *path, json_t *entry, GError **error) {
+  g_autoptr(json_t) file = read_file(path, NULL, error);
+  if (!file)
+    return false;
+  insert(json_object_get(file, "accepted"), entry);
+  g_autofree char *json = json_print(file, JSON_INDENT(2));
+  g_autofree char *text = g_strconcat(json, "\n", NULL);
+  return file_write(path, text, strlen(text), error);
+}
+
+bool acceptances_add(const char *project, const json_t *finding, const char *as, const char *why,
+                     GError **error) {
+  g_autofree char *path = acceptances_path(project);
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_autoptr(json_t) entry = new_entry(finding, as, why);
+  int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (lock < 0)
+    return FAIL(error, "cannot open %s: %s", folder, g_strerror(errno));
+  bool ok = flock(lock, LOCK_EX) == 0
+                ? rewrite(path, entry, error)
+                : FAIL(error, "cannot lock %s: %s", folder, g_strerror(errno));
+  close(lock);
+  return ok;
+}

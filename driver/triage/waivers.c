@@ -1,0 +1,123 @@
+#include "triage/waivers.h"
+
+#include "revisions/diff.h"
+#include "sources/unit.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+#include <string.h>
+
+static const struct {
+  const char *word;
+  const char *kind;
+} marks[] = {
+    {"TWINCALL_IGNORE", "ignore"},       {"\"twincall.ignore\"", "ignore"},
+    {"twincall_assume", "assume"},       {"__twincall_drop", "assume"},
+    {"TWINCALL_PURE", "pure"},           {"\"twincall.pure\"", "pure"},
+    {"TWINCALL_ENABLED", "conditional"},
+};
+
+static const char *kind_in_definition(GHashTable *kinds, const Macro *macro) {
+  g_auto(GStrv) words = g_strsplit(macro->definition->str, " ", -1);
+  for (char **word = words; *word; word++)
+    if (g_hash_table_contains(kinds, *word))
+      return g_hash_table_lookup(kinds, *word);
+  return NULL;
+}
+
+static void add_macros_of(GHashTable *kinds, const Outline *outline) {
+  GHashTableIter macros;
+  g_hash_table_iter_init(&macros, outline->macros);
+  for (void *name, *macro; g_hash_table_iter_next(&macros, &name, &macro);) {
+    const char *kind = g_hash_table_contains(kinds, name) ? NULL : kind_in_definition(kinds, macro);
+    if (kind)
+      g_hash_table_insert(kinds, name, (void *)kind);
+  }
+}
+
+/* From each mark, and each macro of the project that stands for one, to its kind. */
+static GHashTable *find_marking_words(const Subject *subject) {
+  GHashTable *kinds = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+    g_hash_table_insert(kinds, (void *)marks[i].word, (void *)marks[i].kind);
+  g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
+  g_autoptr(GPtrArray) paths = string_set_sorted(read);
+  for (guint known = 0; known < g_hash_table_size(kinds);) {
+    known = g_hash_table_size(kinds);
+    FOR_EACH (const char *, path, paths)
+      if (!g_path_is_absolute(path))
+        add_macros_of(kinds, revision_outline(subject->revisions[NEW], path));
+  }
+  return kinds;
+}
+
+/* An assumption may go on for several lines. */
+static unsigned last_line_of(const Token *mark, const Token *end) {
+  const Token *token = mark;
+  for (int depth = 0;
+       token + 1 < end && (depth > 0 || (token == mark && token_is(token + 1, "(")));) {
+    token++;
+    depth += token_is(token, "(") - token_is(token, ")");
+  }
+  return token->line;
+}
+
+static bool hunk_touches(const Hunk *hunk, unsigned first, unsigned last) {
+  unsigned start = hunk->first_line[NEW];
+  if (hunk->lines[NEW]->len == 0)
+    return first < start && start <= last;
+  for (unsigned line = MAX(first, start); line <= last && line < start + hunk->lines[NEW]->len;
+       line++) {
+    g_autofree char *added = g_strstrip(g_strdup(hunk->lines[NEW]->pdata[line - start]));
+    bool is_only_indented = false;
+    FOR_EACH (const char *, removed, hunk->lines[OLD])
+      is_only_indented |= g_str_equal(removed + strspn(removed, " \t"), added);
+    if (!is_only_indented)
+      return true;
+  }
+  return false;
+}
+
+static bool patch_touches(const Subject *subject, const char *path, unsigned first, unsigned last) {
+  FOR_EACH (const Hunk *, hunk, subject->hunks)
+    if (g_str_equal(hunk->path, path) && hunk_touches(hunk, first, last))
+      return true;
+  return false;
+}
+
+static char *line_around(const char *text, const char *at) {
+  while (at > text && at[-1] != '\n')
+    at--;
+  return g_strstrip(g_strndup(at, strcspn(at, "\n")));
+}
+
+static void search_file(Subject *subject, const char *path, GHashTable *kinds) {
+  Revision *revision = subject->revisions[NEW];
+  const GArray *tokens = revision_outline(revision, path)->tokens;
+  const Token *end = &g_array_index(tokens, Token, tokens->len);
+  unsigned last_listed = 0;
+  for (guint i = 0; i < tokens->len; i++) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    g_autofree char *word = token_text(token);
+    const char *kind = g_hash_table_lookup(kinds, word);
+    if (!kind || token->line == last_listed ||
+        !patch_touches(subject, path, token->line, last_line_of(token, end)))
+      continue;
+    g_autofree char *text = line_around(revision_text(revision, path), token->start);
+    json_array_append_new(subject->waivers,
+                          json_pack("{ss so si so}", "kind", kind, "file", json_text(path), "line",
+                                    (int)token->line, "text", json_text(text)));
+    last_listed = token->line;
+  }
+}
+
+void waivers_find_marks(Subject *subject) {
+  g_autoptr(GHashTable) kinds = find_marking_words(subject);
+  const char *searched = "";
+  FOR_EACH (const Hunk *, hunk, subject->hunks) {
+    /* A project may keep its own copy of the header. */
+    if (!g_str_equal(hunk->path, searched) && !g_str_equal(path_name(hunk->path), "twincall.h"))
+      search_file(subject, hunk->path, kinds);
+    searched = hunk->path;
+  }
+}
