@@ -59,6 +59,11 @@ json() {
   python3 -c 'import json, sys; r = json.load(open(sys.argv[1], "rb")); print(eval(sys.argv[2]))' "$@"
 }
 
+# finding_id [REPORT]: that of the first finding
+finding_id() {
+  json "${1:-../report.json}" 'r["findings"][0]["id"]'
+}
+
 sql() {
   python3 -c 'import sqlite3, sys
 print(*sqlite3.connect(".twincall/twincall.db").execute(sys.argv[1]).fetchone() or ())' "$1"
