@@ -20,8 +20,8 @@ and their output.")
 # sanitizers' and libFuzzer's archives, and llvm-symbolizer.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(n ${TWINCALL_LLVM_MAJOR})
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${n}, libclang-rt-${n}-dev, llvm-${n}, git")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-${n}, zip")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${n}, libclang-rt-${n}-dev, llvm-${n}, git, zip")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lld-${n}")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, pkgconf")
 
 include(CPack)

@@ -1,4 +1,5 @@
 configure_file(build_info.h.in build_info.h @ONLY)
+include(formats/style.cmake)
 
 pkg_check_modules(DRIVER_LIBRARIES IMPORTED_TARGET jansson>=2.13 sqlite3>=3.20)
 if(NOT DRIVER_LIBRARIES_FOUND)

@@ -15,9 +15,11 @@ typedef enum {
 ExitStatus accept_command(int argc, char **argv);
 ExitStatus check_command(int argc, char **argv);
 ExitStatus config_command(int argc, char **argv);
+ExitStatus export_command(int argc, char **argv);
 ExitStatus fuzz_command(int argc, char **argv);
 ExitStatus list_command(int argc, char **argv);
 ExitStatus replay_command(int argc, char **argv);
+ExitStatus report_command(int argc, char **argv);
 ExitStatus show_command(int argc, char **argv);
 
 extern const Syntax check_syntax;

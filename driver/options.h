@@ -18,6 +18,7 @@ typedef enum {
   FOR_REPAIR = 1 << 5,
   FOR_REPLAY = 1 << 6,
   FOR_MERGE = 1 << 7,
+  FOR_REPORT = 1 << 8,
 } Use;
 
 typedef struct {
@@ -69,6 +70,7 @@ typedef struct {
   gboolean strict_state;
   char **ignores;
 
+  char *name; /* of an exported target */
   gboolean allows_inconclusive;
   char *report_paths[FORMAT_COUNT]; /* "-" is stdout */
 } Options;

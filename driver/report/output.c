@@ -1,5 +1,6 @@
 #include "report/output.h"
 
+#include "formats/formats.h"
 #include "support/error.h"
 #include "support/terminal.h"
 
@@ -13,6 +14,9 @@ static char *format_json(const json_t *report) {
 
 static char *(*const formats[FORMAT_COUNT])(const json_t *report) = {
     [FORMAT_JSON] = format_json,
+    [FORMAT_SARIF] = format_sarif,
+    [FORMAT_MARKDOWN] = format_markdown,
+    [FORMAT_HTML] = format_html,
 };
 
 static bool is_stdout(const char *path) {
@@ -39,8 +43,6 @@ bool outputs_prepare(Options *options, GError **error) {
   for (Format format = 0; format < FORMAT_COUNT; format++) {
     if (!paths[format])
       continue;
-    if (!formats[format])
-      return FAIL(error, "this build cannot write the form asked for in %s", paths[format]);
     if (!output_prepare(paths[format], error))
       return false;
     g_autofree char *given = paths[format];

@@ -12,8 +12,6 @@
 
 #include <math.h>
 
-enum { REPORT_SCHEMA = 1 };
-
 static void note_changes(const Subject *subject, json_t *notes) {
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "added"))
     note_add(notes, "added", "%s was added", json_string_value(name));

@@ -6,6 +6,8 @@
 #include "search/evidence.h"
 #include "subject.h"
 
+enum { REPORT_SCHEMA = 1 };
+
 json_t *report_new(const Subject *subject, const Evidence *evidence);
 
 /* A report on nothing, to which others can be added. */

@@ -1,0 +1,13 @@
+/* The files of an exported target. docs/ci.md describes them. */
+#ifndef TWINCALL_EXPORT_EXPORT_H
+#define TWINCALL_EXPORT_EXPORT_H
+
+#include "subject.h"
+
+/* Links the worker again, with the options built in: any finding but the `accepted` aborts. */
+bool export_program(Subject *subject, const json_t *accepted, const char *path, GError **error);
+
+/* A zip file of the kept corpus, --corpus, and the inputs of the `findings`. */
+bool export_seeds(const Subject *subject, const json_t *findings, const char *path, GError **error);
+
+#endif

@@ -1,0 +1,45 @@
+#include "compile/link.h"
+#include "export/export.h"
+#include "search/worker.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+#include <string.h>
+
+static GPtrArray *settings_for(const Options *options, const json_t *accepted) {
+  g_autoptr(GPtrArray) ids = strings_new();
+  JSON_FOR_EACH (finding, accepted)
+    strings_add(ids, json_get_text(finding, "id"));
+  g_autofree char *known = strings_join(ids, ",");
+  GPtrArray *settings = worker_environment(options);
+  strings_add(settings, "TWINCALL_WORKER_CRASH_ON_FINDING=1");
+  strings_add_printf(settings, "TWINCALL_WORKER_KNOWN=%s", known);
+  return settings;
+}
+
+/* A cluster starts the bare program, so it sets its own environment, before the runtime's
+ * constructors read that. The sanitizers' variables are the cluster's to choose. */
+static GString *source_for(const GPtrArray *settings) {
+  GString *source = g_string_new("#include <stdlib.h>\n"
+                                 "__attribute__((constructor(101))) static void set_up() {\n");
+  FOR_EACH (const char *, setting, settings) {
+    if (!strchr(setting, '='))
+      continue;
+    g_autofree char *literal = g_strescape(setting, NULL);
+    g_string_append_printf(source, "  putenv(const_cast<char *>(\"%s\"));\n", literal);
+  }
+  return g_string_append(source, "}\n");
+}
+
+bool export_program(Subject *subject, const json_t *accepted, const char *path, GError **error) {
+  g_autoptr(GPtrArray) settings = settings_for(subject->options, accepted);
+  g_autoptr(GString) source = source_for(settings);
+  /* Named by its content, since the cache knows a worker by its link flags. */
+  g_autofree char *digest = strings_digest(settings);
+  g_autofree char *source_path = g_strdup_printf("%s/%s.cpp", subject->workspace->cache, digest);
+  strings_add(subject->link_flags, source_path);
+  g_clear_pointer(&subject->analysis, json_decref);
+  g_clear_pointer(&subject->worker, g_free);
+  return file_write(source_path, source->str, source->len, error) && link_worker(subject, error) &&
+         file_copy(subject->worker, path, error);
+}

@@ -1,0 +1,101 @@
+/* A finding as a card: the witness, and old beside new. */
+#include "formats/html.h"
+
+#include "formats/readable.h"
+#include "report/wording.h"
+
+#include <string.h>
+
+/* The bytes at each end that two values share, in whole characters. */
+typedef struct {
+  size_t start;
+  size_t end;
+} Shared;
+
+static bool is_inside_character(char byte) {
+  return ((guchar)byte & 0xc0) == 0x80;
+}
+
+static Shared shared_ends(const char *a, const char *b) {
+  size_t a_length = strlen(a);
+  size_t b_length = strlen(b);
+  size_t shorter = MIN(a_length, b_length);
+  Shared shared = {0};
+  while (shared.start < shorter && a[shared.start] == b[shared.start])
+    shared.start++;
+  while (is_inside_character(a[shared.start]))
+    shared.start--;
+  while (shared.start + shared.end < shorter &&
+         a[a_length - shared.end - 1] == b[b_length - shared.end - 1])
+    shared.end++;
+  while (is_inside_character(a[a_length - shared.end]))
+    shared.end--;
+  return shared;
+}
+
+static void append_value(GString *out, const char *side, const char *value, Shared shared) {
+  size_t middle = strlen(value) - shared.start - shared.end;
+  g_autofree char *start = g_strndup(value, shared.start);
+  g_autofree char *differing = g_strndup(value + shared.start, middle);
+  html_printf(out, "<div class=\"%s\"><dt>%s</dt><dd><code>%s<mark>%s</mark>%s</code></dd></div>",
+              side, side, start, differing, value + shared.start + middle);
+}
+
+static void append_evidence(GString *out, const json_t *report, const json_t *finding) {
+  g_autofree char *witness = readable_witness(finding);
+  const char *path = json_get_text(finding, "path");
+  const char *old = json_get_text(finding, "old");
+  const char *new = json_get_text(finding, "new");
+  html_printf(out, "<pre class=\"witness\">%s</pre>\n", witness);
+  if (report_is_single(report)) {
+    html_printf(out, "<dl class=\"sides\"><div class=\"new\"><dt><code>%s</code></dt>", path);
+    html_printf(out, "<dd><code>%s</code></dd></div></dl>\n", new);
+    return;
+  }
+  html_printf(out, "<p class=\"path\"><code>%s</code></p>\n<dl class=\"sides\">", path);
+  append_value(out, "old", old, shared_ends(old, new));
+  append_value(out, "new", new, shared_ends(old, new));
+  html_printf(out, "</dl>\n");
+}
+
+static void append_place(GString *out, const json_t *report, const json_t *finding) {
+  bool is_linked = html_diff_has(report, finding);
+  html_printf(out, "<p class=\"place\">");
+  if (is_linked)
+    html_printf(out, "<a href=\"#at-%s\">", json_get_text(finding, "id"));
+  html_printf(out, "<code>%s:%lld</code>", json_get_text(finding, "file"),
+              json_get_number(finding, "line"));
+  html_printf(out, is_linked ? "</a></p>\n" : "</p>\n");
+  html_excerpt(out, finding);
+}
+
+void html_finding(GString *out, const json_t *report, const json_t *finding) {
+  const char *id = json_get_text(finding, "id");
+  const json_t *acceptance = json_object_get(finding, "acceptance");
+  g_autofree char *headline = wording_headline(report, finding);
+  html_printf(out,
+              "<article class=\"card finding %s\" id=\"finding-%s\">\n"
+              "<h3><span class=\"badge\">%s</span> <span>%s</span> <code class=\"quiet\">%s</code>"
+              "</h3>\n",
+              acceptance ? "accepted" : "diverged", id, json_get_text(finding, "kind"), headline,
+              id);
+  if (acceptance)
+    html_printf(out, "<p class=\"why\"><b>Accepted as %s:</b> %s</p>\n",
+                json_get_text(acceptance, "as"), json_get_text(acceptance, "why"));
+  append_evidence(out, report, finding);
+  if (json_object_get(finding, "tolerance")) {
+    g_autofree char *tolerance = wording_tolerance(json_object_get(finding, "tolerance"));
+    html_printf(out, "<p class=\"quiet\">%s</p>\n", tolerance);
+  }
+  append_place(out, report, finding);
+  if (*json_get_text(finding, "sanitizer_report"))
+    html_printf(out, "<details><summary>Sanitizer report</summary><pre>%s</pre></details>\n",
+                json_get_text(finding, "sanitizer_report"));
+  JSON_FOR_EACH (other, json_object_get(finding, "also")) {
+    html_printf(out, "<details><summary>Also in <code>%s</code></summary>\n",
+                json_get_text(other, "target"));
+    append_evidence(out, report, other);
+    html_printf(out, "</details>\n");
+  }
+  html_printf(out, "</article>\n");
+}
