@@ -26,6 +26,12 @@ bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error) 
   return g_option_context_parse(context, argc, argv, error);
 }
 
+void command_warn(const char *message) {
+  g_autofree char *text = terminal_escape(message);
+  progress_clear();
+  fprintf(stderr, "twincall: warning: %s\n", text);
+}
+
 ExitStatus command_failure(const GError *error) {
   g_autofree char *message = terminal_escape(error->message);
   progress_clear();

@@ -16,6 +16,7 @@ ExitStatus accept_command(int argc, char **argv);
 ExitStatus check_command(int argc, char **argv);
 ExitStatus config_command(int argc, char **argv);
 ExitStatus export_command(int argc, char **argv);
+ExitStatus emit_test_command(int argc, char **argv);
 ExitStatus fuzz_command(int argc, char **argv);
 ExitStatus list_command(int argc, char **argv);
 ExitStatus replay_command(int argc, char **argv);
@@ -37,6 +38,8 @@ typedef struct {
   const GOptionEntry *entries;
 } Usage;
 bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error);
+
+void command_warn(const char *message);
 
 /* Both print to stderr and return STATUS_ERROR. The second also points at --help. */
 ExitStatus command_failure(const GError *error);

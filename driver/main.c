@@ -20,6 +20,7 @@ static const Command commands[] = {
     {"show", show_command, "Show a stored finding"},
     {"replay", replay_command, "Rerun stored findings on the tree as it is now"},
     {"accept", accept_command, "Record that a finding is wanted"},
+    {"emit-test", emit_test_command, "Print a finding as a plain C test"},
     {"report", report_command, "Turn a JSON report into Markdown, SARIF or HTML"},
     {"export", export_command, "Write a libFuzzer target for a fuzzing cluster"},
     {"config", config_command, "Print the compiler and flags for a shadow build"},

@@ -61,7 +61,7 @@ static void note_cures(json_t *report, const json_t *witnesses) {
 
 static json_t *replay_together(const StoredFinding *origin, const json_t *findings,
                                const Workspace *workspace, GError **error) {
-  g_autoptr(Options) options = origin_restore(origin, workspace->project, error);
+  g_autoptr(Options) options = origin_restore(origin, workspace->project, false, error);
   g_autoptr(Subject) subject = options ? subject_build(options, workspace, error) : NULL;
   if (!subject)
     return NULL;

@@ -29,7 +29,8 @@ bool origin_can_replay(const StoredFinding *stored) {
   return syntax_of(stored) != NULL;
 }
 
-Options *origin_restore(const StoredFinding *stored, const char *project, GError **error) {
+Options *origin_restore(const StoredFinding *stored, const char *project, bool keeps_head,
+                        GError **error) {
   g_autofree char *folder = g_build_filename(project, stored->folder, NULL);
   if (!origin_can_replay(stored)) {
     (void)FAIL(error, "%s was met by 'twincall %s', which keeps no input; run that again",
@@ -43,7 +44,8 @@ Options *origin_restore(const StoredFinding *stored, const char *project, GError
   g_autoptr(Options) options = options_parse(syntax_of(stored), stored->arguments, error);
   if (!options)
     return NULL;
-  g_clear_pointer(&options->head, g_free);
+  if (!keeps_head)
+    g_clear_pointer(&options->head, g_free);
   g_free(options->base);
   options->base = g_strdup(stored->base);
   options->max_findings = G_MAXINT;

@@ -100,13 +100,23 @@ Process *process_start(const Launch *launch, GError **error) {
   return g_steal_pointer(&process);
 }
 
-bool process_wait(Process *process, GError **error) {
+bool process_wait_at_most(Process *process, double seconds, bool *was_late, GError **error) {
+  g_autoptr(GTimer) timer = g_timer_new();
   while (!process_has_ended(process)) {
     if (interrupt_count() > 0)
       return FAIL(error, "interrupted");
+    if (g_timer_elapsed(timer, NULL) > seconds) {
+      kill(-process->pid, SIGKILL);
+      if (was_late)
+        *was_late = true;
+    }
     process_await_any(100);
   }
   return true;
+}
+
+bool process_wait(Process *process, GError **error) {
+  return process_wait_at_most(process, G_MAXDOUBLE, NULL, error);
 }
 
 Process *process_run(const Launch *launch, GError **error) {

@@ -21,6 +21,10 @@ Process *process_start(const Launch *launch, GError **error);
 /* Fails if the user interrupts. */
 bool process_wait(Process *process, GError **error);
 
+/* The same, but when the time is over the child and its group are killed. `was_late` may be NULL.
+ */
+bool process_wait_at_most(Process *process, double seconds, bool *was_late, GError **error);
+
 /* Starts a child and waits for it. NULL if it cannot start, or if the user interrupts it. */
 Process *process_run(const Launch *launch, GError **error);
 

@@ -64,6 +64,26 @@ finding_id() {
   json "${1:-../report.json}" 'r["findings"][0]["id"]'
 }
 
+# passes_only_on_old TEST: builds it as its head comment says, with each compiler, on HEAD and on the working tree
+passes_only_on_old() {
+  local commands name compiler
+  mapfile -t commands < <(sed -n 's|^//   cc ||p' "$1")
+  name=$(grep -oP 'Save it as \K\S+' "$1")
+  rm -rf "$scratch/old" "$scratch/new"
+  git clone --quiet . "$scratch/old"
+  cp -r . "$scratch/new"
+  cp "$1" "$scratch/old/$name"
+  cp "$1" "$scratch/new/$name"
+  for compiler in gcc clang; do
+    (cd "$scratch/old" && sh -c "$compiler ${commands[-1]}" >/dev/null)
+    (cd "$scratch/new" && sh -c "$compiler ${commands[0]% && *}")
+    if (cd "$scratch/new" && sh -c "${commands[0]##* && }") &>/dev/null; then
+      echo "story: $name passes on the new side, with $compiler"
+      exit 1
+    fi
+  done
+}
+
 sql() {
   python3 -c 'import sqlite3, sys
 print(*sqlite3.connect(".twincall/twincall.db").execute(sys.argv[1]).fetchone() or ())' "$1"

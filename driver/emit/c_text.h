@@ -1,0 +1,21 @@
+/* The user's names and bytes as C source, in which they stay text. */
+#ifndef TWINCALL_EMIT_C_TEXT_H
+#define TWINCALL_EMIT_C_TEXT_H
+
+#include <glib.h>
+
+/* For a // comment or an #include: nothing in it ends the line, or joins the next to it. */
+char *c_text_one_line(const char *text);
+
+void c_text_append_comment(GString *code, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* String literals, on as many indented lines as it takes. */
+void c_text_append_bytes(GString *code, const GString *bytes, const char *indent);
+
+/* Lines, which may be NULL, indented by two more. */
+void c_text_append_block(GString *code, const char *lines);
+
+/* "TYPE name", for any type. */
+char *c_text_declaration(const char *type, const char *name);
+
+#endif

@@ -1,0 +1,368 @@
+#include "emit/compose.h"
+
+#include "emit/c_text.h"
+#include "report/wording.h"
+#include "sources/pieces.h"
+#include "sources/unit.h"
+#include "support/files.h"
+#include "support/strings.h"
+
+#include <string.h>
+
+const char recording_file[] = "recorded-by-twincall";
+
+static const char entry_point[] = "LLVMFuzzerTestOneInput";
+
+static const char expect_macro[] = "#undef EXPECT\n"
+                                   "#define EXPECT(condition) \\\n"
+                                   "  ((condition) ? (void)0 \\\n"
+                                   "               : (fprintf(stderr, \"%s:%d: failed: %s\\n\", "
+                                   "__FILE__, __LINE__, #condition), _Exit(1)))\n";
+
+/* A header is included if the test has one of its words. */
+static const struct {
+  const char *name;
+  const char *words;
+} system_headers[] = {
+    {"errno.h", "errno"},
+    {"fcntl.h", "open|O_[A-Z]+"},
+    {"math.h", "NAN|INFINITY|isnan|signbit|fabs"},
+    {"setjmp.h", "setjmp|jmp_buf"},
+    {"stdbool.h", "bool|true|false"},
+    {"stdint.h", "u?int[a-z0-9]+_t|U?INT[0-9]+_M[A-Z]+|SIZE_MAX"},
+    {"stdio.h", "EXPECT|FILE|fopen|NULL"},
+    {"stdlib.h", "EXPECT|malloc|free|exit|size_t"},
+    {"string.h", "(str|mem)[a-z]+"},
+    {"sys/resource.h", "setrlimit"},
+    {"sys/stat.h", "lstat"},
+    {"sys/wait.h", "waitpid"},
+    {"unistd.h", "alarm|fork|dup2|lseek|write|close"},
+};
+
+bool design_needs_recording(const Design *design) {
+  return design->check->measure || design->check->compares_bytes;
+}
+
+static const Options *options_of(const Design *design) {
+  return design->subject->options;
+}
+
+static bool tells_sides_apart(const Design *design) {
+  return !options_are_single(options_of(design)) &&
+         (design->check->is_for_new_side ||
+          !g_str_equal(design->layout->includes[OLD], design->layout->includes[NEW]));
+}
+
+GPtrArray *design_arguments(const Design *design, Side side, const char *source,
+                            const char *program) {
+  GPtrArray *arguments = strings_new();
+  if (design->is_sanitized)
+    strings_add_all(arguments,
+                    WORDS("-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"));
+  if (side == OLD && tells_sides_apart(design))
+    strings_add(arguments, "-DOLD_REVISION");
+  strings_add(arguments, source);
+  strings_extend(arguments, design->layout->arguments[side]);
+  strings_add_all(arguments, WORDS("-o", program));
+  return arguments;
+}
+
+static char *command_line(const Design *design, Side side, const char *source,
+                          const char *program) {
+  g_autoptr(GPtrArray) arguments = design_arguments(design, side, source, program);
+  GString *line = g_string_new("cc");
+  FOR_EACH (const char *, word, arguments) {
+    g_autofree char *quoted = g_regex_match_simple("^[-\\w+=,./]+$", word, G_REGEX_RAW, 0)
+                                  ? g_strdup(word)
+                                  : g_shell_quote(word);
+    g_string_append_printf(line, " %s", quoted);
+  }
+  g_string_append_printf(line, " && ./%s", program);
+  return g_string_free(line, FALSE);
+}
+
+static void append_head(const Design *design, GString *code) {
+  const json_t *finding = design->finding;
+  bool is_single = options_are_single(options_of(design));
+  g_autoptr(json_t) report = json_pack("{ss}", "command", options_of(design)->syntax->name);
+  g_autofree char *headline = wording_headline(report, finding);
+  c_text_append_comment(code, "Regression test for finding %s: %s.", json_get_text(finding, "id"),
+                        headline);
+  c_text_append_comment(code, "  %s", json_get_text(finding, "path"));
+  if (!is_single)
+    c_text_append_comment(code, "    old: %s", json_get_text(finding, "old"));
+  c_text_append_comment(code, "    %s%s", is_single ? "" : "new: ", json_get_text(finding, "new"));
+
+  g_autofree char *program = g_strconcat("test_", json_get_text(finding, "id"), NULL);
+  g_autofree char *source = g_strconcat(program, design->layout->is_cxx ? ".cpp" : ".c", NULL);
+  g_autofree char *for_old = command_line(design, OLD, source, program);
+  g_autofree char *for_new = command_line(design, NEW, source, program);
+  g_string_append(code, "//\n");
+  c_text_append_comment(
+      code, "It exits with 0 if it passes. Save it as %s at the top of the sources%s, and run",
+      source, options_of(design)->build_command ? ", build them" : "");
+  c_text_append_comment(code, "  %s", for_new);
+  if (!is_single && !g_str_equal(for_old, for_new)) {
+    c_text_append_comment(code, "For the old revision:");
+    c_text_append_comment(code, "  %s", for_old);
+  }
+}
+
+static void append_includes(const Design *design, const char *body, GString *code) {
+  char *const *includes = design->layout->includes;
+  g_autofree char *all = g_strconcat(body, includes[NEW], NULL);
+  if (!design->layout->is_cxx)
+    g_string_append(code, "\n#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif");
+  g_string_append_c(code, '\n');
+  for (size_t i = 0; i < G_N_ELEMENTS(system_headers); i++) {
+    g_autofree char *pattern = g_strdup_printf("\\b(%s)\\b", system_headers[i].words);
+    if (g_regex_match_simple(pattern, all, G_REGEX_RAW, 0))
+      g_string_append_printf(code, "#include <%s>\n", system_headers[i].name);
+  }
+  if (!options_are_single(options_of(design)) && !g_str_equal(includes[OLD], includes[NEW]))
+    g_string_append_printf(code, "\n#ifdef OLD_REVISION\n%s#else\n%s#endif\n", includes[OLD],
+                           includes[NEW]);
+  else if (*includes[NEW])
+    g_string_append_printf(code, "\n%s", includes[NEW]);
+}
+
+static void append_expect_bytes(const Design *design, GString *code) {
+  g_string_append(code, "\nstatic void expect_bytes(const void *bytes, size_t size) {\n");
+  if (!design->expected) {
+    g_string_append_printf(code,
+                           "  FILE *file = fopen(\"%s\", \"wb\");\n  fwrite(bytes, 1, size, "
+                           "file);\n  _Exit(fclose(file));\n}\n",
+                           recording_file);
+    return;
+  }
+  g_string_append(code, "  static const char expected[] =\n");
+  c_text_append_bytes(code, design->expected, "      ");
+  g_string_append(
+      code, ";\n  EXPECT(size == sizeof expected - 1 && memcmp(bytes, expected, size) == 0);\n}\n");
+}
+
+static void append_helpers(const Design *design, GString *code) {
+  const Check *check = design->check;
+  const char *linkage = design->layout->is_cxx ? "extern \"C\" " : "";
+  if (check->condition || check->exit_status >= 0 || design_needs_recording(design))
+    g_string_append_printf(code, "\n%s", expect_macro);
+  if (design->is_sanitized)
+    g_string_append_printf(
+        code,
+        "\n/* What the calls still hold at the end is no leak. */\n"
+        "%sconst char *__asan_default_options(void) {\n  return "
+        "\"leak_check_at_exit=0:abort_on_error=1:detect_stack_use_after_return=1\";\n}\n"
+        "\n%sconst char *__ubsan_default_options(void) {\n  return \"abort_on_error=1\";\n}\n",
+        linkage, linkage);
+  if (check->compares_bytes || (check->measure && !design->expected))
+    append_expect_bytes(design, code);
+  if (check->helpers) {
+    g_autoptr(GString) helpers = g_string_new(check->helpers);
+    g_string_replace(helpers, "FROM_SANITIZER ", linkage, 0);
+    g_string_append_printf(code, "\n%s", helpers->str);
+  }
+}
+
+static void append_assertion(const Design *design, GString *code) {
+  const Check *check = design->check;
+  if (check->condition && check->is_for_new_side && tells_sides_apart(design))
+    g_string_append_printf(code, "#ifndef OLD_REVISION\nEXPECT(%s);\n#endif\n", check->condition);
+  else if (check->condition)
+    g_string_append_printf(code, "EXPECT(%s);\n", check->condition);
+  else if (check->measure && design->expected)
+    g_string_append_printf(code, "EXPECT(%s %s);\n", check->measure, design->expected->str);
+  else if (check->measure)
+    g_string_append_printf(code,
+                           "char measured[32];\nexpect_bytes(measured, sprintf(measured, "
+                           "\"%%lld\", (long long)(%.*s)));\n",
+                           (int)(strrchr(check->measure, ' ') - check->measure), check->measure);
+}
+
+static const char *result_type(const Design *design) {
+  return json_get_text(json_object_get(design->finding, "call"), "result");
+}
+
+/* `call` is an expression. A result that is a new block is kept, so that it is not taken for lost.
+ */
+static char *checked_call(const Design *design, const char *call) {
+  const Check *check = design->check;
+  GString *code = g_string_new(check->before);
+  bool is_harness = g_str_has_prefix(call, entry_point);
+  bool is_void = is_harness || g_str_equal(result_type(design), "void");
+  const char *assertion = check->condition ? check->condition : check->measure;
+  bool is_read =
+      assertion && g_regex_match_simple("(?<![\\w.>])result\\b", assertion, G_REGEX_RAW, 0);
+  bool is_held = check->helpers && check->needs_sanitizers && *result_type(design);
+  g_autofree char *result =
+      c_text_declaration(*result_type(design) ? result_type(design) : "__auto_type", "result");
+  if (!is_void && (is_read || is_held))
+    g_string_append_printf(code, "%s = %s;\n%s", result, call, is_read ? "" : "(void)result;\n");
+  else
+    g_string_append_printf(code, "%s;\n", call);
+  g_string_append(code, check->after ? check->after : "");
+  append_assertion(design, code);
+  return g_string_free(code, FALSE);
+}
+
+/* The target's parameters, as a prototype has them or as a call passes them on. */
+static char *parameter_list(const Design *design, bool has_types) {
+  g_autoptr(GPtrArray) parts = strings_new();
+  JSON_FOR_EACH (parameter,
+                 json_object_get(json_object_get(design->finding, "call"), "parameters")) {
+    const char *given = json_get_text(parameter, "name");
+    g_autofree char *name =
+        *given ? g_strdup(given) : g_strdup_printf("argument%zu", parameter_index);
+    g_ptr_array_add(parts, has_types ? c_text_declaration(json_get_text(parameter, "type"), name)
+                                     : g_strdup(name));
+  }
+  return parts->len == 0 && has_types ? g_strdup("void") : strings_join(parts, ", ");
+}
+
+/* A function with the target's parameters, under whose names the path is written. In a harness it
+ * stands in for every call of the target, and the test ends at the one that differed. */
+static void append_stand_in(const Design *design, GString *code) {
+  const char *target = json_get_text(design->finding, "target");
+  bool is_in_harness = options_of(design)->harness != NULL;
+  g_autofree char *parameters = parameter_list(design, true);
+  g_autofree char *arguments = parameter_list(design, false);
+  g_autofree char *call = g_strdup_printf("%s(%s)", target, arguments);
+  g_autofree char *name = g_strconcat("checked_", target, NULL);
+  g_autofree char *head = c_text_declaration(is_in_harness ? result_type(design) : "void", name);
+  g_autofree char *body = checked_call(design, call);
+  g_string_append_printf(code, "static %s(%s) {\n", head, parameters);
+  if (is_in_harness) {
+    bool is_void = g_str_equal(result_type(design), "void");
+    g_string_append_printf(
+        code, "  static int calls_so_far;\n  if (++calls_so_far < %lld) {\n    %s%s;\n%s  }\n",
+        json_get_number(json_object_get(design->finding, "call"), "occurrence"),
+        is_void ? "" : "return ", call, is_void ? "    return;\n" : "");
+  }
+  c_text_append_block(code, body);
+  g_string_append(code, is_in_harness ? "  exit(0);\n}\n" : "}\n");
+}
+
+static char *witness_statements(const Design *design, GString *code) {
+  const char *target = json_get_text(design->finding, "target");
+  g_autofree char *witness = g_strchomp(g_strdup(json_get_text(design->finding, "witness")));
+  char *last = strrchr(witness, '\n') ? strrchr(witness, '\n') + 1 : witness;
+  g_autofree char *call = g_strndup(last, strlen(last) - g_str_has_suffix(last, ";"));
+  *last = '\0';
+  if (*json_get_text(design->finding, "prelude"))
+    g_string_append_printf(code, "\n%s\n", json_get_text(design->finding, "prelude"));
+  append_helpers(design, code);
+  if (design->check->reads_parameters && g_str_has_prefix(call, target)) {
+    g_string_append_c(code, '\n');
+    append_stand_in(design, code);
+    return g_strdup_printf("%schecked_%s;\n", witness, call);
+  }
+  g_autofree char *checked = checked_call(design, call);
+  return g_strconcat(witness, checked, NULL);
+}
+
+static bool watches_one_call(const Design *design) {
+  return !design->check->is_about_whole_input &&
+         !g_str_equal(json_get_text(design->finding, "target"), entry_point);
+}
+
+/* The line on which the first definition that names the target begins. */
+static unsigned first_use(const GArray *tokens, const char *target) {
+  g_autoptr(GPtrArray) pieces = pieces_new();
+  pieces_add(pieces, "harness.cpp", tokens);
+  FOR_EACH (const Piece *, piece, pieces)
+    if (g_hash_table_contains(piece->words, target))
+      return piece->first_line;
+  return 0;
+}
+
+/* The test lies elsewhere, so a neighbour of the harness is named from the top of the sources. */
+static char *moved_include(Revision *revision, const char *harness, const Token *token) {
+  if (*token->start != '"' || !token_is(token - 1, "include") || !token->is_in_directive)
+    return NULL;
+  g_autofree char *folder = g_path_get_dirname(harness);
+  g_autofree char *joined =
+      g_strdup_printf("%s/%.*s", folder, (int)token->length - 2, token->start + 1);
+  g_autofree char *path = path_tidy(joined);
+  g_autofree char *name = c_text_one_line(path);
+  return revision_has(revision, path) ? g_strdup_printf("\"%s\"", name) : NULL;
+}
+
+/* A copy, since the old revision may lack the file, and since one call in it must be watched. */
+static void append_harness(const Design *design, GString *code) {
+  Revision *revision = design->subject->revisions[NEW];
+  const char *path = ((const Unit *)design->subject->harness[NEW]->pdata[0])->path;
+  const char *target = json_get_text(design->finding, "target");
+  const char *copied = revision_text(revision, path);
+  const GArray *tokens = revision_outline(revision, path)->tokens;
+  unsigned line = watches_one_call(design) ? first_use(tokens, target) : 0;
+  bool is_renaming = false;
+  copied += g_str_has_prefix(copied, "\uFEFF") ? strlen("\uFEFF") : 0;
+  g_string_append_c(code, '\n');
+  c_text_append_comment(code, "A copy of the harness, %s.", path_name(path));
+  for (guint i = 0; i < tokens->len; i++) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    g_string_append_len(code, copied, token->start - copied);
+    copied = token->start + token->length;
+    if (token->line == line && !is_renaming) {
+      append_stand_in(design, code);
+      g_string_append_c(code, '\n');
+      is_renaming = true;
+    }
+    g_autofree char *include = i > 0 ? moved_include(revision, path, token) : NULL;
+    g_string_append(code, is_renaming && token_is(token, target) ? "checked_" : "");
+    g_string_append_len(code, include ? include : token->start,
+                        include ? -1 : (gssize)token->length);
+  }
+  g_string_append_printf(code, "%s%s", copied, g_str_has_suffix(copied, "\n") ? "" : "\n");
+}
+
+static char *harness_statements(const Design *design, GString *code) {
+  append_helpers(design, code);
+  append_harness(design, code);
+  g_autoptr(GString) input = hex_decode(json_get_text(design->finding, "input"));
+  GString *statements = g_string_new("static const char input[] =\n");
+  c_text_append_bytes(statements, input ? input : &(GString){0}, "    ");
+  g_string_append(statements, ";\nsize_t size = sizeof input - 1;\nuint8_t *data = (uint8_t "
+                              "*)memcpy(malloc(size), input, size);\n");
+  if (strstr(code->str, "LLVMFuzzerInitialize"))
+    g_string_append(statements, "int argc = 1;\nchar name[] = \"test\", *words[] = {name, NULL}, "
+                                "**argv = words;\nLLVMFuzzerInitialize(&argc, &argv);\n");
+  g_autofree char *call = g_strconcat(entry_point, "(data, size)", NULL);
+  g_autofree char *checked =
+      watches_one_call(design)
+          ? g_strconcat(call, ";\nEXPECT(!\"the harness made the call\");\n", NULL)
+          : checked_call(design, call);
+  g_string_append(statements, checked);
+  return g_string_free(statements, FALSE);
+}
+
+static void append_main(const Design *design, const char *statements, GString *code) {
+  int status = design->check->exit_status;
+  g_string_append(code, status < 0 ? "\nint main(void) {\n" : "\nstatic void make_calls(void) {\n");
+  c_text_append_block(code, design->check->start);
+  c_text_append_block(code, statements);
+  if (status < 0) {
+    g_string_append(code, "  return 0;\n}\n");
+    return;
+  }
+  g_autofree char *expected =
+      status == STATUS_OF_RETURN ? g_strdup("RETURNED") : g_strdup_printf("%d", status);
+  g_string_append_printf(
+      code,
+      "}\n\nint main(void) {\n  enum { RETURNED = %d };\n  pid_t child = fork();\n"
+      "  if (child == 0) {\n    make_calls();\n    _Exit(RETURNED);\n  }\n  int status = 0;\n"
+      "  EXPECT(waitpid(child, &status, 0) == child);\n  EXPECT(WIFEXITED(status) && "
+      "WEXITSTATUS(status) == %s);\n  return 0;\n}\n",
+      STATUS_OF_RETURN, expected);
+}
+
+char *design_compose(const Design *design) {
+  g_autoptr(GString) body = g_string_new(NULL);
+  g_autofree char *statements = options_of(design)->harness ? harness_statements(design, body)
+                                                            : witness_statements(design, body);
+  append_main(design, statements, body);
+  GString *code = g_string_new(NULL);
+  append_head(design, code);
+  append_includes(design, body->str, code);
+  g_string_append(code, body->str);
+  return g_string_free(code, FALSE);
+}

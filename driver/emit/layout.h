@@ -1,0 +1,18 @@
+/* How a plain test gets at the project: what it includes, and the command that builds it. */
+#ifndef TWINCALL_EMIT_LAYOUT_H
+#define TWINCALL_EMIT_LAYOUT_H
+
+#include "subject.h"
+
+typedef struct {
+  char *includes[SIDE_COUNT]; /* lines of C */
+  GPtrArray *
+      arguments[SIDE_COUNT]; /* for the compiler, after the test's file, in the root of that side */
+  bool is_cxx;
+} Layout;
+
+/* The plainest first: through the headers, then with a source included for the sake of its statics
+ * and private types. */
+GPtrArray *layouts_for(const Subject *subject, const json_t *finding);
+
+#endif

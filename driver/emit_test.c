@@ -1,0 +1,65 @@
+/* `twincall emit-test ID`: a stored finding as a test that needs nothing of twincall. */
+#include "command.h"
+#include "emit/emit.h"
+#include "report/finding.h"
+#include "store/origin.h"
+#include "support/error.h"
+#include "support/interrupt.h"
+#include "support/terminal.h"
+
+#include <stdio.h>
+
+static const char summary[] =
+    "Print a plain C test that passes on the old revision and fails on the new. It is built and "
+    "run on\n"
+    "both first, and a warning says if that claim does not hold. Its head says how to build it.";
+
+static const char examples[] =
+    "Exit status: 0 printed, 2 error, 3 printed but it does not pass on the old revision.\n"
+    "\n"
+    "Examples:\n"
+    "  twincall emit-test 3fa91c2e > test_3fa91c2e.c\n"
+    "  twincall emit-test 3fa9 --target queue_peek\n";
+
+static PlainTest *emit(const char *id, const char *target, GError **error) {
+  g_autofree char *project = workspace_find_project();
+  g_autoptr(GPtrArray) found = database_read_findings(project, id, error);
+  if (!found)
+    return NULL;
+  const StoredFinding *stored = found->pdata[0];
+  g_autoptr(json_t) sightings = finding_sightings(stored->finding);
+  const json_t *sighting =
+      target ? json_find(sightings, "target", target) : json_array_get(sightings, 0);
+  if (!sighting) {
+    (void)FAIL(error, "%s was not seen in '%s'; 'twincall show' lists its targets",
+               json_get_text(stored->finding, "id"), target);
+    return NULL;
+  }
+  interrupt_catch();
+  g_autoptr(Options) options = origin_restore(stored, project, true, error);
+  g_autoptr(Workspace) workspace = options ? workspace_open(project, error) : NULL;
+  g_autoptr(Subject) subject = workspace ? subject_build(options, workspace, error) : NULL;
+  return subject ? emit_test(subject, sighting, error) : NULL;
+}
+
+ExitStatus emit_test_command(int argc, char **argv) {
+  g_autofree char *target = NULL;
+  const GOptionEntry entries[] = {
+      {"target", 0, 0, G_OPTION_ARG_FILENAME, &target,
+       "Use the witness in this one of the finding's targets", "NAME"},
+      {0},
+  };
+  g_autoptr(GError) error = NULL;
+  if (!command_parse(&(Usage){"ID", summary, examples, entries}, &argc, &argv, &error))
+    return command_bad_usage("%s", error->message);
+  if (argc != 2)
+    return command_bad_usage("give the id of one finding; 'twincall list' shows them");
+  g_autoptr(PlainTest) test = emit(argv[1], target, &error);
+  if (!test)
+    return command_failure(error);
+  progress_clear();
+  fputs(test->code, stdout);
+  if (test->warning)
+    command_warn(test->warning);
+  return test->passes_on_old ? STATUS_OK : STATUS_INCONCLUSIVE;
+}
