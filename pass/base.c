@@ -1,5 +1,7 @@
 #include "base.h"
 
+#include "run/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
@@ -11,6 +13,7 @@
 #define INDEX_TAG "twincall-base-1"
 
 enum { FIELD_TAG, FIELD_ID, FIELD_PATH, FIELD_SETTINGS, FIELD_MACROS, FIELD_FIRST_SYMBOL };
+enum { MACRO_DIGITS = 16 };
 
 struct base {
   LLVMModuleRef host;
@@ -20,6 +23,7 @@ struct base {
   GHashTable *definers; /* "E" or "S" and a name, to an array of files */
   char *old_root;       /* what precedes the common end of the two revisions' paths */
   char *new_root;
+  bool is_for_run; /* it is fresh, and the patch may have changed the flags */
 };
 
 char *source_path_of(LLVMModuleRef module) {
@@ -58,7 +62,9 @@ static char *hash_macros(LLVMModuleRef module) {
   }
   bool is_executable = LLVMGetModuleFlag(module, "PIE Level", strlen("PIE Level"));
   g_checksum_update(checksum, (const guchar *)(is_executable ? "pie" : "other"), -1);
-  return g_strndup(g_checksum_get_string(checksum), 16);
+  const char *variant = g_getenv(RUN_VARIANT_VARIABLE);
+  return g_strdup_printf("%.*s%s", MACRO_DIGITS, g_checksum_get_string(checksum),
+                         variant ? variant : "");
 }
 
 static struct base_file describe_file(LLVMModuleRef module, unsigned level) {
@@ -93,7 +99,14 @@ static void list_symbol(GString *line, LLVMValueRef global) {
   g_string_append_printf(line, "\t%c%s", ir_is_local(global) ? 'S' : 'E', name);
 }
 
-/* One write for each file, so that parallel compilers do not mix their lines. */
+bool append_at_once(const char *path, const GString *text) {
+  int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor < 0)
+    return false;
+  bool written = write(descriptor, text->str, text->len) == (ssize_t)text->len;
+  return close(descriptor) == 0 && written;
+}
+
 static bool append_to_index(LLVMModuleRef module, const struct base_file *file,
                             const char *folder) {
   g_autoptr(GString) line = g_string_new(NULL);
@@ -106,11 +119,7 @@ static bool append_to_index(LLVMModuleRef module, const struct base_file *file,
   g_string_append_c(line, '\n');
 
   g_autofree char *index = g_build_filename(folder, "index", NULL);
-  int descriptor = open(index, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor < 0)
-    return false;
-  bool written = write(descriptor, line->str, line->len) == (ssize_t)line->len;
-  return close(descriptor) == 0 && written;
+  return append_at_once(index, line);
 }
 
 void base_record(LLVMModuleRef module, unsigned level, const char *folder) {
@@ -207,6 +216,7 @@ struct base *base_open(LLVMModuleRef module, unsigned level, const char *folder)
       .host = module,
       .folder = g_strdup(folder),
       .self = describe_file(module, level),
+      .is_for_run = g_getenv(RUN_VARIABLE) != NULL,
       .files = g_ptr_array_new_with_free_func(free_file),
       .definers =
           g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
@@ -233,7 +243,7 @@ struct unit *base_load(struct base *base, struct base_file *file) {
   bool is_same_file =
       base->old_root && g_str_has_prefix(file->path, base->old_root) &&
       strcmp(file->path + strlen(base->old_root), base->self.path + strlen(base->new_root)) == 0;
-  if (is_same_file && !check_settings(base, file, SIZE_MAX))
+  if (is_same_file && !base->is_for_run && !check_settings(base, file, SIZE_MAX))
     return NULL;
   g_autofree char *path = g_strdup_printf("%s/%s.bc", base->folder, file->id);
   char *error = NULL;
@@ -261,7 +271,8 @@ static size_t common_suffix(const char *a, const char *b) {
 }
 
 static size_t closeness(const struct base *base, const struct base_file *file) {
-  return 2 * common_suffix(file->path, base->self.path) +
+  return 3 * common_suffix(file->path, base->self.path) +
+         (strncmp(file->macros, base->self.macros, MACRO_DIGITS) == 0) +
          (strcmp(file->macros, base->self.macros) == 0);
 }
 
@@ -293,15 +304,20 @@ static void warn_if_recorded_twice(const struct base *base, const struct base_fi
 struct base_file *base_match(struct base *base, const struct unit *new_unit) {
   struct base_file *best = NULL;
   FOR_EACH (struct base_file *, file, base->files) {
-    if (common_suffix(file->path, base->self.path) == 0)
+    if (base->is_for_run ? strcmp(file->path, base->self.path) != 0
+                         : common_suffix(file->path, base->self.path) == 0)
       continue;
     if (!best || closeness(base, file) > closeness(base, best) ||
         (closeness(base, file) == closeness(base, best) &&
          count_shared(file, new_unit) > count_shared(best, new_unit)))
       best = file;
   }
-  if (!best)
-    return NULL;
+  if (base->is_for_run) {
+    base->old_root = g_strdup("");
+    base->new_root = g_strdup("");
+  }
+  if (!best || base->is_for_run)
+    return best;
   warn_if_recorded_twice(base, best, new_unit);
   size_t suffix = common_suffix(best->path, base->self.path);
   base->old_root = g_strndup(best->path, strlen(best->path) - suffix);
@@ -325,6 +341,19 @@ struct base_file *base_definer(const struct base *base, const char *name, bool o
     if (!best || closeness(base, file) > closeness(base, best))
       best = file;
   return best;
+}
+
+static int closest_first(const void *a, const void *b, void *base) {
+  size_t first = closeness(base, *(struct base_file *const *)a);
+  size_t second = closeness(base, *(struct base_file *const *)b);
+  return (first < second) - (first > second);
+}
+
+GPtrArray *base_definers(const struct base *base, const struct symbol *symbol) {
+  GPtrArray *files = definers_of(base, symbol->is_local ? "S" : "E", symbol->name);
+  files = files ? g_ptr_array_copy(files, NULL, NULL) : g_ptr_array_new();
+  g_ptr_array_sort_with_data(files, closest_first, (void *)base);
+  return files;
 }
 
 bool base_file_survives(const struct base *base, const struct base_file *file) {

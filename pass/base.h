@@ -9,7 +9,7 @@ struct base_file {
   char *id;           /* names its bitcode */
   char *path;         /* absolute */
   char *settings;     /* compiler and flags that must be the same in both revisions */
-  char *macros;       /* a hash that tells apart builds of one file with different -D flags */
+  char *macros;       /* a hash that tells apart builds of one file with different flags */
   GPtrArray *symbols; /* "E" or "S", for extern or static, then the name */
   struct unit *unit;  /* once it is loaded; the caller of base_load frees it */
 };
@@ -32,6 +32,12 @@ struct base_file *base_definer(const struct base *base, const char *name, bool o
 /* Does the new revision still have a file in this one's place? */
 bool base_file_survives(const struct base *base, const struct base_file *file);
 
+/* The files that define a symbol, the likeliest first. The caller frees the array. */
+GPtrArray *base_definers(const struct base *base, const struct symbol *symbol);
+
 char *source_path_of(LLVMModuleRef module);
+
+/* In one write, so that parallel compilers do not mix their lines. On false, errno says why. */
+bool append_at_once(const char *path, const GString *text);
 
 #endif

@@ -4,7 +4,7 @@
  * A file hosts all of its own old revision. From other old files, the donors, it takes what has
  * moved here, and what only a deleted file defined. Taking something twice is harmless: clones have
  * no state of their own. */
-#include "twin.h"
+#include "run/run.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
@@ -17,9 +17,12 @@ struct pairing {
   bool failed;
 };
 
-static void measure(struct unit *unit) {
+static void describe(const struct twin *twin, struct unit *unit) {
   FOR_EACH (struct symbol *, symbol, unit->symbols)
     shape_measure(symbol);
+  type_table_add_unit(twin->types, unit);
+  if (twin->run)
+    run_locate_symbols(twin->run, unit);
 }
 
 /* __FILE__ names the folder that each revision was built in, which is no part of the patch. */
@@ -63,9 +66,9 @@ static struct unit *load(struct pairing *pairing, struct base_file *file) {
     pairing->failed = true;
     return NULL;
   }
-  adopt_file_names(unit, twin->ir.module);
-  measure(unit);
-  type_table_add_unit(twin->types, unit);
+  if (!twin->run)
+    adopt_file_names(unit, twin->ir.module);
+  describe(twin, unit);
   g_ptr_array_add(twin->units, unit);
   g_hash_table_insert(pairing->files, unit, file);
   return unit;
@@ -81,7 +84,8 @@ static void want(struct pairing *pairing, struct symbol *old) {
 }
 
 static void pair(struct pairing *pairing, struct symbol *new, struct symbol *old) {
-  if (make_counterparts(new, old))
+  const struct run *run = pairing->twin->run;
+  if (old && (!run || run_may_pair(run, new, old)) && make_counterparts(new, old))
     want(pairing, old);
 }
 
@@ -95,7 +99,8 @@ static void pair_moved(struct pairing *pairing) {
   struct twin *twin = pairing->twin;
   FOR_EACH (struct symbol *, new, twin->new_unit->symbols) {
     bool marked = new->marks &(MARK_DIFF | MARK_INVARIANT);
-    if (!new->is_defined || new->counterpart || (!marked && (new->is_local || new->is_inline)))
+    if (!new->is_defined || new->counterpart || new->is_test ||
+        (!marked && (new->is_local || new->is_inline || strcmp(new->name, "main") == 0)))
       continue;
     const struct unit *donor = load(pairing, base_definer(twin->base, new->name, marked));
     if (donor)
@@ -106,14 +111,34 @@ static void pair_moved(struct pairing *pairing) {
       pair_by_name(pairing, unit);
 }
 
+/* The old revision of this file may not have included the header or source that holds a static. */
+static void pair_included(struct pairing *pairing) {
+  enum { MOST_DONORS = 4 };
+  struct twin *twin = pairing->twin;
+  FOR_EACH (struct symbol *, new, twin->new_unit->symbols) {
+    if (!new->path || new->counterpart || new->is_test)
+      continue;
+    g_autoptr(GPtrArray) files = base_definers(twin->base, new);
+    for (guint i = 0; i < MIN(files->len, MOST_DONORS) && !new->counterpart; i++) {
+      const struct unit *donor = load(pairing, files->pdata[i]);
+      struct symbol *old = donor ? unit_definition(donor, new->name) : NULL;
+      if (old && g_strcmp0(old->path, new->path) == 0)
+        pair(pairing, new, old);
+    }
+  }
+}
+
 /* An extern symbol that this file's new revision names has its home wherever it is defined now. */
 static void want_reference(struct pairing *pairing, struct symbol *used) {
   struct twin *twin = pairing->twin;
+  const struct symbol *now = unit_find(twin->new_unit, used->name);
+  if (used->is_test && now && now->is_test && now->is_function == used->is_function)
+    return;
   if (used->is_defined && (used->is_local || used->is_inline)) {
     want(pairing, used);
     return;
   }
-  if (unit_find(twin->new_unit, used->name) || g_hash_table_contains(twin->old_externs, used->name))
+  if (now || g_hash_table_contains(twin->old_externs, used->name))
     return;
   struct base_file *file = used->is_defined ? g_hash_table_lookup(pairing->files, used->unit)
                                             : base_definer(twin->base, used->name, false);
@@ -154,8 +179,16 @@ static void prepare_new_unit(struct twin *twin) {
     symbol->plain = ir_named(twin->ir.module, symbol->name);
     symbol->is_wanted = symbol->is_defined;
   }
-  measure(unit);
-  type_table_add_unit(twin->types, unit);
+  describe(twin, unit);
+}
+
+static void pair_for_run(struct twin *twin) {
+  if (has_test_code(twin->new_unit)) {
+    struct unit *copy = unit_new(copy_of(twin->ir.module), TC_OLD, twin->new_unit->path);
+    describe(twin, copy);
+    share_tests(twin, copy);
+  }
+  note_changed_constants(twin);
 }
 
 bool pair_revisions(struct twin *twin) {
@@ -168,15 +201,21 @@ bool pair_revisions(struct twin *twin) {
   if (same_file) {
     pair_by_name(&pairing, same_file);
     FOR_EACH (struct symbol *, old, same_file->symbols)
-      if (old->is_defined)
+      if (old->is_defined && !old->is_test)
         want(&pairing, old);
   }
   pair_moved(&pairing);
+  if (twin->run) {
+    twin->run->has_old_build = same_file != NULL;
+    pair_included(&pairing);
+  }
   FOR_EACH (struct symbol *, old, wanted)
     FOR_EACH (struct symbol *, used, old->references)
       want_reference(&pairing, used);
   resolve_definitions(twin);
   pair_renamed(twin->new_unit->symbols, wanted);
+  if (twin->run)
+    pair_for_run(twin);
   find_changes(twin->new_unit->symbols, false);
   return !pairing.failed;
 }

@@ -3,7 +3,8 @@
 #include "pass.h"
 
 #include "check/check.h"
-#include "twin.h"
+#include "run/files.h"
+#include "run/run.h"
 
 #include <llvm-c/Analysis.h>
 #include <llvm/Config/llvm-config.h>
@@ -53,6 +54,10 @@ static bool can_work_on(LLVMModuleRef module) {
 }
 
 static void instrument(struct twin *twin) {
+  if (twin->run) {
+    choose_targets(twin);
+    account_for_changes(twin);
+  }
   prepare_clones(twin);
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
     if (symbol->is_function && symbol->is_changed) {
@@ -70,13 +75,17 @@ static void instrument(struct twin *twin) {
 
 static void build_twin(LLVMModuleRef module, struct base *base) {
   struct twin twin = twin_open(module, base);
-  if (pair_revisions(&twin)) {
+  const char *run_folder = setting(RUN_VARIABLE);
+  twin.run = run_folder ? run_open(module, run_folder) : NULL;
+  if ((twin.run || !run_folder) && pair_revisions(&twin)) {
     marks_remove_assumptions(module);
     watch_plain_code(&twin.ir);
     guard_changed_layouts(&twin);
     if (link_units(&twin))
       instrument(&twin);
   }
+  if (twin.run)
+    run_close(twin.run, module);
   twin_close(&twin);
 }
 

@@ -1,6 +1,6 @@
 /* Replaces a marked function by a shim that packs its arguments into a frame and hands it to the
  * runtime, together with thunks that call each revision from such a frame. */
-#include "twin.h"
+#include "run/run.h"
 
 #include <string.h>
 
@@ -106,12 +106,13 @@ static struct verdict judge(struct twin *twin, const struct symbol *new,
   } else {
     verdict.signature[TC_OLD] =
         type_table_add_signature(twin->types, old->value, frame->offsets, true);
+    verdict.doubt = twin->run ? g_strdup(twin->run->doubt) : NULL;
     compare_parameters(twin, &verdict);
   }
   return verdict;
 }
 
-static const char *unsupported(const struct ir *ir, const struct symbol *target) {
+const char *why_no_shim_fits(const struct ir *ir, const struct symbol *target) {
   LLVMTypeRef type = LLVMGlobalGetValueType(target->value);
   if (ir_has_attribute(target->value, LLVMAttributeFunctionIndex, "naked") ||
       ir_has_attribute(target->value, LLVMAttributeFunctionIndex, "returns_twice"))
@@ -158,7 +159,7 @@ static LLVMValueRef emit_record(struct twin *twin, struct symbol *target, LLVMVa
 void add_shim(struct twin *twin, struct symbol *target) {
   struct ir *ir = &twin->ir;
   LLVMValueRef body = target->plain;
-  const char *refusal = unsupported(ir, target);
+  const char *refusal = why_no_shim_fits(ir, target);
   if (refusal) {
     ir_diagnose(ir->module, body, LLVMDSError, "cannot compare %s: %s", target->source_name,
                 refusal);

@@ -1,5 +1,5 @@
 /* Emits the records of abi.h that describe this file, and registers them at start-up. */
-#include "twin.h"
+#include "run/run.h"
 
 #include <string.h>
 
@@ -275,6 +275,8 @@ void emit_tables(struct twin *twin) {
   IR_FIELD(module, struct tc_module, structs[TC_OLD]) = emit_structs(twin, TC_OLD);
   IR_FIELD(module, struct tc_module, structs[TC_NEW]) = emit_structs(twin, TC_NEW);
   IR_FIELD(module, struct tc_module, flags) = ir_number(ir, module_flags(twin));
+  IR_FIELD(module, struct tc_module, options) =
+      ir_string(ir, twin->run ? twin->run->options : NULL);
   LLVMValueRef record = ir_add_private(ir, ir_record_value(ir, &module, sizeof(struct tc_module)),
                                        "twincall.module", true);
   replace_stand_in(twin->module_record, record);

@@ -13,6 +13,7 @@ struct twin {
   struct ir ir;          /* the host: the module that clang is compiling */
   struct base *base;     /* NULL for `twincall check`, whose host takes in both whole programs */
   struct unit *new_unit; /* likewise */
+  struct run *run;       /* NULL unless `twincall run` is building */
   GPtrArray *units;      /* the new one, the old revision of this file, and donors of moved code */
   GHashTable *old_externs; /* name to the old definition that the host takes in */
   struct type_table *types;
@@ -63,6 +64,7 @@ uint64_t result_in_memory(const struct ir *ir, LLVMValueRef function); /* its si
 uint64_t result_size(const struct ir *ir, LLVMValueRef function);
 
 /* shim.c */
+const char *why_no_shim_fits(const struct ir *ir, const struct symbol *target); /* or NULL */
 void add_shim(struct twin *twin, struct symbol *target);
 
 /* plain_code.c: the few changes to code outside marked calls. */

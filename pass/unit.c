@@ -63,6 +63,7 @@ static void free_symbol(void *data) {
   struct symbol *symbol = data;
   g_ptr_array_unref(symbol->references);
   g_ptr_array_unref(symbol->indirect_calls);
+  g_free(symbol->path);
   g_free(symbol->name);
   g_free(symbol);
 }

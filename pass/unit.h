@@ -39,6 +39,8 @@ struct symbol {
   const char *source_name;
   const char *file; /* NULL without debug information */
   unsigned line;
+  char *path;   /* `twincall run` only: the file from the top of the tree, or NULL if outside */
+  bool is_test; /* likewise */
 
   struct symbol *counterpart; /* the definition in the other revision, if this file holds both */
   struct symbol *definition;  /* what the name stands for in the host, if that defines it */

@@ -6,7 +6,7 @@
 
 #include "types.h"
 
-#define TC_ABI_VERSION 1
+#define TC_ABI_VERSION 2
 
 enum tc_side { TC_OLD, TC_NEW, TC_SIDES };
 
@@ -41,6 +41,7 @@ enum tc_function_flag {
   TC_FUNCTION_LOCAL = 1 << 0,
   TC_FUNCTION_CHANGED = 1 << 1,
   TC_FUNCTION_INVARIANT = 1 << 2,
+  TC_FUNCTION_PROBE = 1 << 3, /* stands for some changed lines, and is in no table */
 };
 
 /* A node of the call graph. One whose name starts with '*' stands for an indirect call, and leads
@@ -135,6 +136,7 @@ struct tc_module {
   uint64_t target_count;
   const struct tc_type *const *structs[TC_SIDES]; /* the named ones, then NULL */
   uint64_t flags;
+  const char *options; /* replace TWINCALL_OPTIONS; NULL unless `twincall run` built it */
 };
 
 /* How much a problem that the pass foresaw takes away from the call that meets it. */

@@ -31,6 +31,7 @@ static const struct option {
     {"journal_mb", COUNT, FIELD(journal_mb), "1024", 1, 1 << 17},
     {"print_summary", SWITCH, FIELD(prints_summary), "0", 0, 0},
     {"symbolize", SWITCH, FIELD(symbolizes), "1", 0, 0},
+    {"driven", SWITCH, FIELD(is_driven), "0", 0, 0},
 #undef FIELD
 };
 enum { OPTION_COUNT = sizeof table / sizeof *table };

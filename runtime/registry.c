@@ -1,5 +1,6 @@
 #include "registry.h"
 
+#include "options.h"
 #include "report.h"
 
 #include <link.h>
@@ -266,6 +267,8 @@ void __twincall_register(const struct tc_module *module) {
   if (module->abi_version != TC_ABI_VERSION)
     tc_die("this program was built with another version of twincall; rebuild it");
   tc_lock();
+  if (module->options && modules.count == 0)
+    tc_read_options(module->options);
   const struct tc_module **entry = tc_vector_push(&modules, sizeof(void *));
   if (!entry)
     tc_die("out of memory");

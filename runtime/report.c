@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include "registry.h"
+#include "shadow/events.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -99,6 +100,21 @@ void tc_print_finding_json(struct tc_text *text, uint32_t id, const char *target
   tc_print(text, ",\"line\":%u", line);
 }
 
+static void log_finding(const struct tc_finding *finding, uint32_t id, const struct tc_place *place,
+                        const char *frames) {
+  static char buffer[4 * REPORT_BYTES]; /* under the lock */
+  struct tc_text text = tc_text_in(buffer, sizeof buffer);
+  tc_print_finding_json(&text, id, finding->target->name, finding->difference, finding->call,
+                        place->file, place->line);
+  if (tc_options.is_driven) {
+    tc_print(&text, ",\"frames\":");
+    tc_print_json(&text, frames);
+    tc_print_circumstances_json(&text);
+  }
+  tc_print(&text, ",\"pid\":%d}\n", getpid());
+  tc_log(&text);
+}
+
 static void print_finding(const struct tc_finding *finding, uint32_t id) {
   static char buffer[REPORT_BYTES]; /* under the lock */
   const struct tc_difference *difference = finding->difference;
@@ -111,6 +127,7 @@ static void print_finding(const struct tc_finding *finding, uint32_t id) {
   tc_print(&text, "  %s%s%s\n", tc_style(TC_BOLD), difference->path, plain);
   tc_print(&text, "    old: %s%s%s\n", tc_style(TC_GREEN), difference->value[TC_OLD], plain);
   tc_print(&text, "    new: %s%s%s\n", tc_style(TC_RED), difference->value[TC_NEW], plain);
+  const char *frames = buffer + text.length;
   struct tc_place place = print_origins(&text, finding);
 
   struct tc_trace callers = {0};
@@ -118,14 +135,11 @@ static void print_finding(const struct tc_finding *finding, uint32_t id) {
   tc_print(&text, "  called from:\n");
   tc_trace_resolve(&callers, TC_FRAMES_OF_CALLER, print_frame,
                    &(struct frame_printer){.text = &text});
+  log_finding(finding, id, &place, frames);
   tc_print(&text, "SUMMARY: twincall: %s divergence %s:%u in %s [%08x]\n\n", kind, place.file,
            place.line, finding->target->name, id);
-  tc_say(&text);
-  text = tc_text_in(buffer, sizeof buffer);
-  tc_print_finding_json(&text, id, finding->target->name, difference, finding->call, place.file,
-                        place.line);
-  tc_print(&text, ",\"pid\":%d}\n", getpid());
-  tc_log(&text);
+  if (!tc_options.is_driven)
+    tc_say(&text);
 }
 
 void tc_report(const struct tc_finding *finding) {

@@ -22,6 +22,7 @@ enum { TC_TALLY_TEXT = 512 };
 /* It outlives its target, whose shared object may be unloaded before the summary is due. */
 struct tc_tally {
   uint64_t counts[TC_COUNTERS];
+  uint64_t logged[TC_COUNTERS]; /* what `twincall run` has been told */
   _Atomic uint64_t hangs;
   _Atomic uint64_t longest_replay; /* nanoseconds */
   uint64_t findings;
@@ -45,6 +46,7 @@ void tc_count_inconclusive(struct tc_tally *tally, const char *reason);
 void tc_print_tally_json(struct tc_text *text, const struct tc_tally *tally,
                          const char *reason); /* members only */
 void tc_settle_targets(void);                 /* looks at the call graph while it is still there */
+void tc_read_options(const char *text);       /* a mistake ends the process */
 void tc_write_summary(void);
 void tc_halt_if_diverged(void);
 _Noreturn void tc_die(const char *message);

@@ -3,6 +3,7 @@
 #include "options.h"
 #include "registry.h"
 #include "report.h"
+#include "shadow/events.h"
 #include "thread.h"
 
 #include <errno.h>
@@ -57,6 +58,8 @@ void tc_count_inconclusive(struct tc_tally *tally, const char *reason) {
   if (tc_count(tally, TC_INCONCLUSIVE_CALLS) == 0) {
     struct tc_text text = tc_text_in(tally->reason, sizeof tally->reason);
     tc_print(&text, "%s", reason);
+    if (tc_options.is_driven)
+      tc_log_inconclusive(tally);
   }
 }
 
@@ -88,16 +91,22 @@ void tc_settle_targets(void) {
       settle(index->modules[i], index->modules[i]->targets[j]);
 }
 
+static bool has_unfinished_call(const struct tc_tally *tally) {
+  uint64_t ended = 0;
+  for (int counter = TC_ALL_CALLS + 1; counter < TC_COUNTERS; counter++)
+    ended += tally->counts[counter];
+  return ended < (tally->counts[TC_ALL_CALLS] + tc_options.sample - 1) / tc_options.sample;
+}
+
 static const char *reason_of(const struct tc_tally *tally) {
   const uint64_t *counts = tally->counts;
   uint64_t faults = counts[TC_FIXED_FAULTS] + counts[TC_PREEXISTING_FAULTS];
-  uint64_t judged = counts[TC_COMPARED_CALLS] + faults + counts[TC_DROPPED_CALLS];
   if (counts[TC_INCONCLUSIVE_CALLS])
     return tally->reason;
-  if (counts[TC_ALL_CALLS] && !counts[TC_COMPARED_CALLS] && judged)
+  if (!counts[TC_COMPARED_CALLS] && faults + counts[TC_DROPPED_CALLS] > 0)
     return faults ? "the old side faulted or hung on every call"
                   : "twincall_assume dropped every call";
-  if (judged < (counts[TC_ALL_CALLS] + tc_options.sample - 1) / tc_options.sample)
+  if (has_unfinished_call(tally))
     return "a call had not ended when the program did";
   return *tally->unexercised ? tally->unexercised : NULL;
 }
@@ -170,10 +179,7 @@ static void print_summary(struct tc_text *text) {
 }
 
 /* A child that compared nothing has nothing to add to its parent's summary. */
-void tc_write_summary(void) {
-  if (getpid() != owner || (tc_this_thread() && tc_this_thread()->apart))
-    return;
-  tc_lock();
+static void summarise(void) {
   uint64_t calls = total(TC_ALL_CALLS);
   size_t size = (all_tallies.count + 1) * BYTES_FOR_A_TARGET;
   char *buffer = summarised_at != calls && (calls || !is_forked) ? tc_map_pages(size) : NULL;
@@ -186,6 +192,17 @@ void tc_write_summary(void) {
     log_summary(&text);
     tc_unmap_pages(buffer, size);
   }
+}
+
+void tc_write_summary(void) {
+  if (getpid() != owner || (tc_this_thread() && tc_this_thread()->apart))
+    return;
+  tc_lock();
+  if (tc_options.is_driven)
+    for (struct tc_tally *tally = tallies; tally; tally = tally->next)
+      tc_log_counts(tally, has_unfinished_call(tally));
+  else
+    summarise();
   tc_unlock();
 }
 
@@ -238,13 +255,13 @@ static void start_anew_in_child(void) {
   tc_forget_findings();
   for (struct tc_tally *tally = tallies; tally; tally = tally->next) {
     memset(tally->counts, 0, sizeof tally->counts);
+    memset(tally->logged, 0, sizeof tally->logged);
     tally->findings = 0;
   }
 }
 
-__attribute__((constructor)) static void start(void) {
+void tc_read_options(const char *text) {
   int error = errno;
-  const char *text = getenv("TWINCALL_OPTIONS");
   char buffer[TC_TALLY_TEXT];
   struct tc_text problem = tc_text_in(buffer, sizeof buffer);
   tc_print(&problem, "TWINCALL_OPTIONS: ");
@@ -252,6 +269,12 @@ __attribute__((constructor)) static void start(void) {
     tc_die(buffer);
   if (tc_log(&(struct tc_text){0}) != 0)
     _exit(BAD_USAGE);
+  errno = error;
+}
+
+__attribute__((constructor)) static void start(void) {
+  int error = errno;
+  tc_read_options(getenv("TWINCALL_OPTIONS"));
   owner = getpid();
   on_exit(at_exit, NULL);
   if (__sanitizer_set_death_callback)

@@ -1,6 +1,7 @@
 /* One twin call: run the new revision for real, undo it, replay the old one, compare, and leave
  * the new one's state. */
 #include "endings.h"
+#include "events.h"
 #include "machine.h"
 #include "options.h"
 #include "registry.h"
@@ -80,6 +81,8 @@ static void credit_changes(const struct tc_thread *thread) {
   for (size_t i = 0; i < thread->entered.count; i++) {
     struct tc_function *function = ((struct tc_function **)thread->entered.items)[i];
     function->ran = function;
+    if (function->flags & TC_FUNCTION_PROBE)
+      tc_log_probe(thread->target, function);
   }
 }
 
@@ -96,7 +99,9 @@ static void count_old_failure(const struct tc_thread *thread) {
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
   tc_count(thread->target->tally,
            tc_has_failed(new) || new->undefined ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
-  credit_changes(thread);
+  /* `twincall run` has no row for an inner function that could say how all its calls faulted. */
+  if (!tc_options.is_driven)
+    credit_changes(thread);
 }
 
 /* The table in the contract: nothing that a faulty old side does is held against the new one. */
