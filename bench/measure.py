@@ -35,6 +35,11 @@ def output_with_every_call_compared(run: Run) -> str:
     shadow = run_shadow(run.argv())
     require_success(shadow.process)
     target = shadow.target("workload_marked")
+    if run.mode == "unchanged":
+        target = shadow.target("unchanged_marked")
+        if not target.unchanged == target.calls == BATCHES * run.calls:
+            raise Failure(f"{show(run.argv())} had to meet no change, but: {target}")
+        return shadow.process.stdout
     expected = 1 + (BATCHES * run.calls if run.mode == "marked" else 0)
     if not (target.verdict == "plausible" and target.compared == target.calls == expected
             and target.old_faults == 0):

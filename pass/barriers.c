@@ -37,7 +37,8 @@ static void build_inline_barrier(const struct barriers *barriers, LLVMValueRef p
   struct ir *ir = barriers->ir;
   LLVMBuilderRef b = ir->builder;
   const unsigned slot_bits = __builtin_ctz(sizeof(struct tc_slot));
-  LLVMValueRef address = LLVMBuildPtrToInt(b, pointer, ir->i64, "");
+  /* Otherwise each step of the arithmetic below becomes an induction variable of its own. */
+  LLVMValueRef address = LLVMBuildFreeze(b, LLVMBuildPtrToInt(b, pointer, ir->i64, ""), "");
   LLVMValueRef position =
       LLVMBuildAnd(b, LLVMBuildLShr(b, address, ir_number(ir, TC_LINE_BITS - slot_bits), ""),
                    ir_number(ir, (TC_SLOTS - 1) * sizeof(struct tc_slot)), "");
@@ -192,7 +193,11 @@ static void guard_call(const struct barriers *barriers, LLVMValueRef call) {
 static void announce_synchronisation(struct ir *ir, LLVMValueRef access, LLVMValueRef pointer) {
   if (pointer && is_private_memory(pointer))
     return;
+  LLVMValueRef flag = LLVMGetNamedGlobal(ir->module, "__libc_single_threaded");
+  flag = flag ? flag : LLVMAddGlobal(ir->module, ir->i8, "__libc_single_threaded");
   ir_position_before(ir, access);
+  LLVMValueRef has_threads = LLVMBuildIsNull(ir->builder, load_state(ir, flag, ir->i8, 0), "");
+  ir_position_before(ir, bridge_insert_if(has_threads, access));
   ir_call_hook(ir, "__twincall_atomic", ir->nothing, NULL, 0);
 }
 

@@ -10,9 +10,17 @@
 #include <string.h>
 #include <unistd.h>
 
-#define INDEX_TAG "twincall-base-1"
+#define INDEX_TAG "twincall-base-2"
 
-enum { FIELD_TAG, FIELD_ID, FIELD_PATH, FIELD_SETTINGS, FIELD_MACROS, FIELD_FIRST_SYMBOL };
+enum {
+  FIELD_TAG,
+  FIELD_ID,
+  FIELD_PATH,
+  FIELD_SETTINGS,
+  FIELD_MACROS,
+  FIELD_CONTENTS,
+  FIELD_FIRST_SYMBOL
+};
 enum { MACRO_DIGITS = 16 };
 
 struct base {
@@ -111,7 +119,8 @@ static bool append_to_index(LLVMModuleRef module, const struct base_file *file,
                             const char *folder) {
   g_autoptr(GString) line = g_string_new(NULL);
   g_autofree char *path = g_strescape(file->path, NULL);
-  g_string_printf(line, INDEX_TAG "\t%s\t%s\t%s\t%s", file->id, path, file->settings, file->macros);
+  g_string_printf(line, INDEX_TAG "\t%s\t%s\t%s\t%s\t%" G_GINT64_MODIFIER "x", file->id, path,
+                  file->settings, file->macros, file->contents);
   FOR_EACH_FUNCTION (function, module)
     list_symbol(line, function);
   FOR_EACH_GLOBAL (global, module)
@@ -126,6 +135,9 @@ void base_record(LLVMModuleRef module, unsigned level, const char *folder) {
   struct base_file file = describe_file(module, level);
   g_autofree char *path = g_strdup_printf("%s/%s.bc", folder, file.id);
   LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
+  g_autofree char *digest = g_compute_checksum_for_data(
+      G_CHECKSUM_MD5, (const guchar *)LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
+  file.contents = shape_of_text(digest);
   g_autoptr(GError) error = NULL;
   if (g_mkdir_with_parents(folder, 0777) != 0 ||
       !g_file_set_contents_full(
@@ -147,6 +159,7 @@ static struct base_file *parse_line(const char *line) {
                              .path = g_strcompress(fields[FIELD_PATH]),
                              .settings = g_strdup(fields[FIELD_SETTINGS]),
                              .macros = g_strdup(fields[FIELD_MACROS]),
+                             .contents = g_ascii_strtoull(fields[FIELD_CONTENTS], NULL, 16),
                              .symbols = g_ptr_array_new_with_free_func(g_free)};
   for (char **symbol = fields + FIELD_FIRST_SYMBOL; *symbol; symbol++)
     g_ptr_array_add(file->symbols, g_strcompress(*symbol));
@@ -354,6 +367,26 @@ GPtrArray *base_definers(const struct base *base, const struct symbol *symbol) {
   files = files ? g_ptr_array_copy(files, NULL, NULL) : g_ptr_array_new();
   g_ptr_array_sort_with_data(files, closest_first, (void *)base);
   return files;
+}
+
+/* The least hash of the extern names: two sets have the same as often as they share a member. */
+uint64_t base_project(const struct base *base) {
+  uint64_t least = 0;
+  FOR_EACH (struct base_file *, file, base->files) {
+    FOR_EACH (char *, symbol, file->symbols) {
+      uint64_t hash = shape_of_text(symbol);
+      if (symbol[0] == 'E' && strcmp(symbol, "Emain") != 0 && (!least || hash < least))
+        least = hash;
+    }
+  }
+  return least;
+}
+
+uint64_t base_contents(const struct base *base) {
+  uint64_t sum = 0;
+  FOR_EACH (struct base_file *, file, base->files)
+    sum += file->contents;
+  return sum;
 }
 
 bool base_file_survives(const struct base *base, const struct base_file *file) {

@@ -10,6 +10,7 @@ struct base_file {
   char *path;         /* absolute */
   char *settings;     /* compiler and flags that must be the same in both revisions */
   char *macros;       /* a hash that tells apart builds of one file with different flags */
+  uint64_t contents;  /* a hash of its bitcode */
   GPtrArray *symbols; /* "E" or "S", for extern or static, then the name */
   struct unit *unit;  /* once it is loaded; the caller of base_load frees it */
 };
@@ -28,6 +29,10 @@ struct base_file *base_match(struct base *base, const struct unit *new_unit);
 /* The file that defines an extern symbol; with `or_static`, else the only one with such a static.
  */
 struct base_file *base_definer(const struct base *base, const char *name, bool or_static);
+
+/* Hashes. Bases of one project nearly always share the first, which may be 0 for unknown. */
+uint64_t base_project(const struct base *base);
+uint64_t base_contents(const struct base *base);
 
 /* Does the new revision still have a file in this one's place? */
 bool base_file_survives(const struct base *base, const struct base_file *file);

@@ -1,6 +1,10 @@
 // The operations on IR that LLVM-C lacks.
 #include "bridge.h"
 
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
@@ -180,6 +184,25 @@ void bridge_gather_allocas(LLVMValueRef function) {
 void bridge_promote_to_register(LLVMValueRef local) {
   DominatorTree dominators(*unwrap<AllocaInst>(local)->getFunction());
   PromoteMemToReg({unwrap<AllocaInst>(local)}, dominators);
+}
+
+void bridge_each_brief_loop(LLVMValueRef function, unsigned most_trips, bridge_loop_visitor *visit,
+                            void *context) {
+  Function &code = *unwrap<Function>(function);
+  DominatorTree dominators(code);
+  LoopInfo loops(dominators);
+  if (loops.empty())
+    return;
+  const TargetLibraryInfoImpl libraries{Triple(code.getParent()->getTargetTriple())};
+  TargetLibraryInfo library(libraries);
+  AssumptionCache assumptions(code);
+  ScalarEvolution evolution(code, library, assumptions, dominators, loops);
+  for (const Loop *loop : loops.getLoopsInPreorder()) {
+    const unsigned trips = loop->isInnermost() ? evolution.getSmallConstantMaxTripCount(loop) : 0;
+    if (trips > 0 && trips <= most_trips)
+      for (const BasicBlock *block : loop->blocks())
+        visit(wrap(block), wrap(loop->getHeader()), context);
+  }
 }
 
 void bridge_add_sanitizer_coverage(LLVMModuleRef module) {

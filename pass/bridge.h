@@ -50,6 +50,11 @@ const char *bridge_raw_data(LLVMValueRef constant, size_t *size);
 void bridge_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
 void bridge_add_destructor(LLVMModuleRef module, LLVMValueRef function, int priority);
 
+/* Visits the blocks of each innermost loop that is known to end within so many trips. */
+typedef void bridge_loop_visitor(LLVMBasicBlockRef block, LLVMBasicBlockRef header, void *context);
+void bridge_each_brief_loop(LLVMValueRef function, unsigned most_trips, bridge_loop_visitor *visit,
+                            void *context);
+
 /* A node of debug information; fields that its kind lacks are zero. */
 struct debug_node {
   unsigned tag;      /* DW_TAG_... */

@@ -22,7 +22,7 @@ void keep_registers(LLVMValueRef call) {
   ir_add_attribute(call, "nomerge");
 }
 
-enum { LOOP_STEPS = 1024 };
+enum { LOOP_STEPS = 1024, BRIEF_LOOP_TRIPS = 1024 };
 
 static void build_steps(struct ir *ir, LLVMValueRef state, uint64_t steps, LLVMValueRef before) {
   const size_t offset = offsetof(struct tc_inline_state, steps);
@@ -61,12 +61,23 @@ static bool may_recurse(LLVMValueRef instruction) {
   return !LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee);
 }
 
+static void note_header(LLVMBasicBlockRef block, LLVMBasicBlockRef header, void *loops) {
+  g_hash_table_insert(loops, block, header);
+}
+
+static bool stays_in_brief_loop(GHashTable *loops, LLVMBasicBlockRef from, LLVMBasicBlockRef to) {
+  return g_hash_table_lookup(loops, from) == to;
+}
+
 /* Every cycle of blocks has an edge that leads backwards in their order. */
-void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
+void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state, bool is_lenient) {
   g_autoptr(GHashTable) passed = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) counted = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) places = g_ptr_array_new();
   g_autoptr(GPtrArray) instructions = ir_instructions(clone);
+  g_autoptr(GHashTable) brief = g_hash_table_new(NULL, NULL);
+  if (is_lenient)
+    bridge_each_brief_loop(clone, BRIEF_LOOP_TRIPS, note_header, brief);
   bool calls = false;
   FOR_EACH (LLVMValueRef, instruction, instructions) {
     calls |= may_recurse(instruction);
@@ -79,7 +90,9 @@ void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
     g_hash_table_add(passed, LLVMGetInstructionParent(instruction));
     for (unsigned i = 0; i < LLVMGetNumSuccessors(instruction); i++) {
       LLVMBasicBlockRef target = LLVMGetSuccessor(instruction, i);
-      if (g_hash_table_contains(passed, target) && g_hash_table_add(counted, target))
+      if (g_hash_table_contains(passed, target) &&
+          !stays_in_brief_loop(brief, LLVMGetInstructionParent(instruction), target) &&
+          g_hash_table_add(counted, target))
         g_ptr_array_add(places, bridge_first_insertion_point(target));
     }
   }
@@ -89,12 +102,11 @@ void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
     build_steps(ir, state, 1, LLVMGetNextInstruction(state));
 }
 
-/* The record's first word is the hook's answer, once it has one that lasts. */
-static void skip_when_answered(struct ir *ir, LLVMValueRef call) {
-  ir_position_before(ir, call);
-  LLVMValueRef known = load_state(ir, LLVMGetOperand(call, 0), ir->pointer, 0);
+/* The hook is called only if `is_unknown`; otherwise `known` is its answer. */
+static void call_only_if(struct ir *ir, LLVMValueRef call, LLVMValueRef is_unknown,
+                         LLVMValueRef known) {
   LLVMBasicBlockRef usual = LLVMGetInstructionParent(call);
-  LLVMValueRef rare_end = bridge_insert_if(LLVMBuildIsNull(ir->builder, known, ""), call);
+  LLVMValueRef rare_end = bridge_insert_if(is_unknown, call);
   LLVMBasicBlockRef rare = LLVMGetInstructionParent(rare_end);
   ir_position_before(ir, call);
   LLVMValueRef answer = LLVMBuildPhi(ir->builder, ir->pointer, "");
@@ -105,11 +117,49 @@ static void skip_when_answered(struct ir *ir, LLVMValueRef call) {
   LLVMAddIncoming(answer, (LLVMValueRef[]){known, call}, (LLVMBasicBlockRef[]){usual, rare}, 2);
 }
 
+/* The record's first word is the hook's answer, once it has one that lasts. */
+static void skip_when_answered(struct ir *ir, LLVMValueRef call) {
+  ir_position_before(ir, call);
+  LLVMValueRef known = load_state(ir, LLVMGetOperand(call, 0), ir->pointer, 0);
+  call_only_if(ir, call, LLVMBuildIsNull(ir->builder, known, ""), known);
+}
+
+void look_up_callees_inline(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
+                            enum tc_side side) {
+  const size_t table = offsetof(struct tc_inline_state, callees) +
+                       (size_t)side * TC_CALLEE_SLOTS * sizeof(struct tc_callee);
+  g_autoptr(GPtrArray) instructions = ir_instructions(clone);
+  FOR_EACH (LLVMValueRef, call, instructions) {
+    if (strcmp(ir_callee_name(call), "__twincall_callee") != 0)
+      continue;
+    ir_position_before(ir, call);
+    LLVMValueRef target = LLVMGetOperand(call, 0);
+    LLVMValueRef position =
+        LLVMBuildAnd(ir->builder, LLVMBuildPtrToInt(ir->builder, target, ir->i64, ""),
+                     ir_number(ir, (TC_CALLEE_SLOTS - 1) * sizeof(struct tc_callee)), "");
+    LLVMValueRef slot = LLVMBuildGEP2(ir->builder, ir->i8, state, &position, 1, "");
+    LLVMValueRef plain =
+        load_state(ir, slot, ir->pointer, table + offsetof(struct tc_callee, plain));
+    LLVMValueRef known =
+        load_state(ir, slot, ir->pointer, table + offsetof(struct tc_callee, clone));
+    call_only_if(ir, call, LLVMBuildICmp(ir->builder, LLVMIntNE, plain, target, ""), known);
+  }
+}
+
+static void note_change(struct ir *ir, LLVMValueRef state, LLVMValueRef before) {
+  ir_position_before(ir, before);
+  LLVMValueRef flag = ir_build_offset(ir, state, offsetof(struct tc_inline_state, met_change));
+  hide_from_sanitizers(ir, LLVMBuildStore(ir->builder, LLVMConstInt(ir->i8, 1, false), flag));
+}
+
 void expand_hooks(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
   g_autoptr(GPtrArray) instructions = ir_instructions(clone);
   FOR_EACH (LLVMValueRef, call, instructions) {
     const char *name = ir_callee_name(call);
-    if (strcmp(name, "__twincall_import") == 0 || strcmp(name, "__twincall_enter") == 0) {
+    if (strcmp(name, "__twincall_import") == 0) {
+      skip_when_answered(ir, call);
+    } else if (strcmp(name, "__twincall_enter") == 0) {
+      note_change(ir, state, call);
       skip_when_answered(ir, call);
     } else if (strcmp(name, "twincall.fill") == 0) {
       ir_position_before(ir, call);

@@ -92,6 +92,7 @@ static void guard_unit(struct twin *twin, const struct unit *old) {
   if (g_hash_table_size(changed) == 0)
     return;
 
+  twin->has_changed_layouts = true;
   struct layout_guard layouts = {twin, ir_open(old->module), changed};
   FOR_EACH (struct symbol *, symbol, old->symbols) {
     if (!symbol->is_function || !symbol->is_wanted)

@@ -60,7 +60,7 @@ static void instrument(struct twin *twin) {
   }
   prepare_clones(twin);
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
-    if (symbol->is_function && symbol->is_changed) {
+    if (symbol->is_function && symbol->is_defined && (symbol->is_changed || !symbol->counterpart)) {
       ir_position_at_entry(&twin->ir, symbol->value);
       IR_HOOK(&twin->ir, "__twincall_enter", twin->ir.pointer, function_record(twin, symbol));
     }
@@ -163,9 +163,11 @@ void pass_after_optimizer(LLVMModuleRef module, unsigned level) {
     LLVMValueRef state = load_thread_state(&ir, function);
     add_barriers(&ir, function, state);
     if (is_old || is_worker)
-      add_step_counts(&ir, function, state);
+      add_step_counts(&ir, function, state, !is_worker);
     fill_large_locals(&ir, function, state);
     expand_hooks(&ir, function, state);
+    if (!is_worker)
+      look_up_callees_inline(&ir, function, state, is_old ? TC_OLD : TC_NEW);
     forget_effects(function, LLVMCountParams(function));
     LLVMAddTargetDependentFunctionAttr(function, CLONE_ATTRIBUTE, "guarded");
   }

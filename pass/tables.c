@@ -232,6 +232,25 @@ static LLVMValueRef emit_structs(struct twin *twin, enum tc_side side) {
   return ir_add_rows(&twin->ir, rows, "twincall.structs", true);
 }
 
+/* Whoever uses a static that only one revision has, has changed; not so with an extern. */
+static bool is_changed_data(const struct twin *twin, const struct symbol *symbol) {
+  const struct symbol *other = symbol->counterpart;
+  if (symbol->is_function || !symbol->is_wanted || (!other && symbol->is_local))
+    return false;
+  return !other || symbol->is_changed || symbol->is_constant != other->is_constant ||
+         symbol->is_thread_local != other->is_thread_local ||
+         tc_type_fit(type_table_get(twin->types, symbol->type),
+                     type_table_get(twin->types, other->type), TC_THROUGH_POINTERS) != TC_FITS;
+}
+
+static bool has_changed_data(const struct twin *twin) {
+  FOR_EACH (struct unit *, unit, twin->units)
+    FOR_EACH (struct symbol *, symbol, unit->symbols)
+      if ((unit->side == TC_NEW || !symbol->counterpart) && is_changed_data(twin, symbol))
+        return true;
+  return twin->has_changed_layouts;
+}
+
 static uint64_t module_flags(const struct twin *twin) {
   static const struct {
     const char *name;
@@ -246,7 +265,7 @@ static uint64_t module_flags(const struct twin *twin) {
       {"fegetexceptflag", TC_READS_FLOAT_FLAGS},
       {"fegetenv", TC_READS_FLOAT_FLAGS},
   };
-  uint64_t flags = 0;
+  uint64_t flags = twin->base && has_changed_data(twin) ? TC_HAS_CHANGED_DATA : 0;
   for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)
     flags |= ir_named(twin->ir.module, signs[i].name) ? signs[i].flag : 0;
   FOR_EACH (struct symbol *, symbol, ((struct unit *)twin->units->pdata[0])->symbols)
@@ -277,6 +296,10 @@ void emit_tables(struct twin *twin) {
   IR_FIELD(module, struct tc_module, flags) = ir_number(ir, module_flags(twin));
   IR_FIELD(module, struct tc_module, options) =
       ir_string(ir, twin->run ? twin->run->options : NULL);
+  if (twin->base) {
+    IR_FIELD(module, struct tc_module, project) = ir_number(ir, base_project(twin->base));
+    IR_FIELD(module, struct tc_module, base) = ir_number(ir, base_contents(twin->base));
+  }
   LLVMValueRef record = ir_add_private(ir, ir_record_value(ir, &module, sizeof(struct tc_module)),
                                        "twincall.module", true);
   replace_stand_in(twin->module_record, record);

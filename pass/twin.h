@@ -18,6 +18,7 @@ struct twin {
   GHashTable *old_externs; /* name to the old definition that the host takes in */
   struct type_table *types;
   GPtrArray *targets; /* their records */
+  bool has_changed_layouts;
 
   /* Stand-ins for what tables.c emits last. */
   LLVMValueRef module_record;
@@ -77,8 +78,11 @@ void emit_tables(struct twin *twin);
 
 /* After the optimizer. `state` is the thread's tc_inline_state. */
 void add_barriers(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);
-void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);
+/* `is_lenient` leaves out inner loops that are known to end soon. */
+void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state, bool is_lenient);
 void expand_hooks(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);
+void look_up_callees_inline(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
+                            enum tc_side side);
 LLVMValueRef load_state(struct ir *ir, LLVMValueRef state, LLVMTypeRef type, size_t offset);
 void hide_from_sanitizers(const struct ir *ir, LLVMValueRef instruction);
 void keep_registers(LLVMValueRef call);

@@ -4,8 +4,8 @@ add_library(twincall_rt_objects OBJECT
   endings.c exceptions.c heap.c imports.c journal.c machine.S memory.c options.c output.c registry.c
   replay.c report.c side.c signals.c stack_trace.c summary.c text.c thread.c types.c
   compare/bytes.c compare/extents.c compare/pairs.c compare/path.c compare/values.c compare/walk.c
-  shadow/call.c shadow/coverage.c shadow/events.c shadow/explain.c shadow/invariants.c
-  shadow/locate.c shadow/ownership.c shadow/suspects.c shadow/view.c)
+  shadow/call.c shadow/constants.c shadow/coverage.c shadow/events.c shadow/explain.c
+  shadow/invariants.c shadow/locate.c shadow/ownership.c shadow/suspects.c shadow/view.c)
 target_include_directories(twincall_rt_objects PUBLIC .)
 target_link_libraries(twincall_rt_objects PRIVATE twincall_warnings)
 set(symbolizer_definition TWINCALL_SYMBOLIZER="${TWINCALL_LLVM_BINDIR}/llvm-symbolizer")

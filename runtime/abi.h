@@ -21,7 +21,7 @@ typedef void tc_code(void);
  *     __twincall_store(address, size);
  *
  * Indexing by the first byte and testing the last sends a store across lines to the slow path. */
-enum { TC_LINE_BITS = 6, TC_LINE = 1 << TC_LINE_BITS, TC_SLOTS = 4096 };
+enum { TC_LINE_BITS = 6, TC_LINE = 1 << TC_LINE_BITS, TC_SLOTS = 32768 };
 
 struct tc_slot {
   uintptr_t line;
@@ -30,11 +30,22 @@ struct tc_slot {
 
 enum { TC_USUAL_FILL = 0xaa };
 
+/* An indirect call looks for its target at `callees[side][target / 16 % TC_CALLEE_SLOTS]`, before
+ * it asks __twincall_callee. */
+enum { TC_CALLEE_SLOTS = 256 };
+
+struct tc_callee {
+  tc_code *plain;
+  tc_code *clone;
+};
+
 struct tc_inline_state {
   int64_t steps;        /* the old side counts it down and calls __twincall_tick below zero */
   uint8_t fill;         /* what uninitialised locals hold */
   uint8_t fills_arrays; /* large locals are filled only when a difference needs explaining */
-  _Alignas(16) struct tc_slot slots[TC_SLOTS];
+  uint8_t met_change;   /* the new side has entered a function that changed or was added */
+  _Alignas(16) struct tc_callee callees[TC_SIDES][TC_CALLEE_SLOTS];
+  struct tc_slot slots[TC_SLOTS];
 };
 
 enum tc_function_flag {
@@ -124,6 +135,7 @@ enum tc_module_flag {
   TC_READS_FLOAT_FLAGS = 1 << 1,
   TC_HAS_INVARIANTS = 1 << 2,
   TC_HAS_CHANGED_CONSTANTS = 1 << 3,
+  TC_HAS_CHANGED_DATA = 1 << 4, /* a variable or a layout, which unchanged code may use */
 };
 
 struct tc_module {
@@ -137,6 +149,8 @@ struct tc_module {
   const struct tc_type *const *structs[TC_SIDES]; /* the named ones, then NULL */
   uint64_t flags;
   const char *options; /* replace TWINCALL_OPTIONS; NULL unless `twincall run` built it */
+  uint64_t project;    /* a hash that bases of one project share */
+  uint64_t base;       /* a hash of all that its base held */
 };
 
 /* How much a problem that the pass foresaw takes away from the call that meets it. */

@@ -185,7 +185,8 @@ tc_code *__twincall_callee(tc_code *function) {
   struct tc_thread *thread = tc_this_thread();
   if (UNLIKELY(!tc_is_running_side(thread)))
     return function;
-  __auto_type slot = &thread->callees[thread->side][(uintptr_t)function / 16 % TC_CALLEE_SLOTS];
+  struct tc_callee *slot =
+      &thread->inline_state.callees[thread->side][(uintptr_t)function / 16 % TC_CALLEE_SLOTS];
   if (LIKELY(slot->plain == function))
     return slot->clone;
   int error = errno;

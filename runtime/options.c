@@ -23,6 +23,7 @@ static const struct option {
     {"exitcode", COUNT, FIELD(exit_code), "1", 0, 255},
     {"halt_on_divergence", SWITCH, FIELD(halts), "0", 0, 0},
     {"sample", COUNT, FIELD(sample), "1", 1, INT64_MAX},
+    {"skip_unchanged", SWITCH, FIELD(skips_unchanged), "1", 0, 0},
     {"ulps", COUNT, FIELD(tolerance.ulps), "0", 0, INT64_MAX},
     {"rel_tol", AMOUNT, FIELD(tolerance.relative), "0", 0, 0},
     {"abs_tol", AMOUNT, FIELD(tolerance.absolute), "0", 0, 0},

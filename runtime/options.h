@@ -23,6 +23,7 @@ struct tc_options {
   bool halts;
   bool prints_summary;
   bool symbolizes;
+  bool skips_unchanged;
   bool is_driven; /* by `twincall run`, which does the printing and the judging */
   struct tc_tolerance tolerance;
 };

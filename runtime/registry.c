@@ -9,6 +9,9 @@
 
 uint64_t tc_registry_age;
 uint64_t tc_program_flags;
+bool tc_has_mixed_bases;
+const char tc_mixed_bases_reason[] =
+    "the program's files were built against different bases; rebuild the new revision in full";
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct tc_arena lasting;
@@ -263,6 +266,15 @@ bool tc_is_read_only(const void *address) {
   return segment_of(address).is_read_only;
 }
 
+static void note_base(const struct tc_module *module) {
+  static struct tc_table bases; /* by project */
+  uint32_t base = (uint32_t)module->base | 1;
+  uint32_t known = module->project ? tc_table_get(&bases, module->project) : base;
+  if (!known && !tc_table_put(&bases, module->project, base))
+    tc_die("out of memory");
+  tc_has_mixed_bases |= known && known != base;
+}
+
 void __twincall_register(const struct tc_module *module) {
   if (module->abi_version != TC_ABI_VERSION)
     tc_die("this program was built with another version of twincall; rebuild it");
@@ -276,6 +288,7 @@ void __twincall_register(const struct tc_module *module) {
   for (size_t i = 0; i < module->target_count; i++)
     module->targets[i]->tally = tc_tally_for(module->targets[i]);
   tc_program_flags |= module->flags;
+  note_base(module);
   current = NULL;
   tc_registry_age++;
   tc_unlock();

@@ -8,6 +8,8 @@
 /* Changes whenever a file comes or goes, which outdates what was looked up before. */
 extern uint64_t tc_registry_age;
 extern uint64_t tc_program_flags; /* those of every file that has registered */
+extern bool tc_has_mixed_bases;   /* so the old side is no one revision */
+extern const char tc_mixed_bases_reason[];
 
 /* A record, the file it is from, and the next entry under the same key. */
 struct tc_entry {

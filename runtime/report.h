@@ -14,6 +14,7 @@ enum tc_counter {
   TC_FIXED_FAULTS,
   TC_PREEXISTING_FAULTS,
   TC_DROPPED_CALLS,
+  TC_UNCHANGED_CALLS, /* met no change, so the old side was not run */
   TC_COUNTERS,
 };
 

@@ -118,18 +118,6 @@ void tc_guard_signals(struct tc_thread *thread) {
     use_signal_stack(thread, TC_SIGNAL_STACK, NULL);
 }
 
-bool tc_can_read(uintptr_t *readable_page, uintptr_t address, size_t size) {
-  enum { PAGE = 4096, LOWEST_ADDRESS = 1 << 16 };
-  if (address < LOWEST_ADDRESS || (address | size) >> 47)
-    return false;
-  for (uintptr_t page = address / PAGE; page <= (address + size - 1) / PAGE; page++) {
-    if (page != *readable_page && !tc_probe((void *)(page * PAGE)))
-      return false;
-    *readable_page = page;
-  }
-  return true;
-}
-
 void tc_unblock_faults(sigset_t *saved) {
   sigset_t wanted;
   sigemptyset(&wanted);

@@ -101,6 +101,8 @@ static bool has_unfinished_call(const struct tc_tally *tally) {
 static const char *reason_of(const struct tc_tally *tally) {
   const uint64_t *counts = tally->counts;
   uint64_t faults = counts[TC_FIXED_FAULTS] + counts[TC_PREEXISTING_FAULTS];
+  if (tc_has_mixed_bases)
+    return tc_mixed_bases_reason;
   if (counts[TC_INCONCLUSIVE_CALLS])
     return tally->reason;
   if (!counts[TC_COMPARED_CALLS] && faults + counts[TC_DROPPED_CALLS] > 0)
@@ -125,8 +127,8 @@ static enum verdict overall_verdict(void) {
 }
 
 void tc_print_tally_json(struct tc_text *text, const struct tc_tally *tally, const char *reason) {
-  static const char *const keys[TC_COUNTERS] = {"calls", "runs",        "inconclusive",
-                                                "fixed", "preexisting", "dropped"};
+  static const char *const keys[TC_COUNTERS] = {"calls",       "runs",    "inconclusive", "fixed",
+                                                "preexisting", "dropped", "unchanged"};
   tc_print(text, "\"name\":");
   tc_print_json(text, tally->name);
   for (int i = 0; i < TC_COUNTERS; i++)
@@ -156,6 +158,8 @@ static void print_target(struct tc_text *text, const struct tc_tally *tally) {
   const uint64_t *counts = tally->counts;
   tc_print(text, "  %s: %s, %lu of %lu calls compared", tally->name,
            verdict_names[verdict_of(tally)], counts[TC_COMPARED_CALLS], counts[TC_ALL_CALLS]);
+  if (counts[TC_UNCHANGED_CALLS])
+    tc_print(text, ", %lu met no change", counts[TC_UNCHANGED_CALLS]);
   if (tally->findings)
     tc_print(text, ", %lu finding%s", tally->findings, tally->findings == 1 ? "" : "s");
   if (counts[TC_FIXED_FAULTS] || counts[TC_PREEXISTING_FAULTS])

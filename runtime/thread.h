@@ -4,6 +4,7 @@
 
 #include "heap.h"
 #include "journal.h"
+#include "readable.h"
 #include "stack_trace.h"
 
 #include <signal.h>
@@ -72,7 +73,7 @@ struct tc_apart {
   bool lets_faults_through; /* to the sanitizer, which also needs the real heap for its report */
 };
 
-enum { TC_REASON_BYTES = 400, TC_CALLEE_SLOTS = 256 };
+enum { TC_REASON_BYTES = 400 };
 
 struct tc_thread {
   struct tc_inline_state inline_state; /* first, as __twincall_thread points at both */
@@ -117,11 +118,7 @@ struct tc_thread {
   bool blocks_faults;
   volatile uint64_t deferred_signals;
 
-  uint64_t registry_age; /* of the callees below */
-  struct {
-    tc_code *plain;
-    tc_code *clone;
-  } callees[TC_SIDES][TC_CALLEE_SLOTS];
+  uint64_t registry_age; /* of the cached callees */
 
   struct tc_heap heap;
   struct tc_journal journal;
@@ -202,15 +199,13 @@ void tc_guard_signals(struct tc_thread *thread);
 void tc_unblock_faults(sigset_t *saved);
 void tc_release_signals(struct tc_thread *thread);
 bool tc_is_on_signal_stack(void);
-bool tc_can_read(uintptr_t *readable_page, uintptr_t address,
-                 size_t size); /* the first is a cache */
 
 /* explain.c: reports what differs between the two runs, and returns whether anything does. */
 enum tc_judgement { TC_AGREED, TC_DIFFERED, TC_UNDECIDED };
 enum tc_judgement tc_explain(struct tc_thread *thread, bool reports);
 void tc_workspace_free(struct tc_workspace *workspace);
 
-/* coverage.c */
+/* constants.c */
 void tc_look_for_changed_constants(struct tc_thread *thread);
 
 /* invariants.c */

@@ -1,4 +1,4 @@
-/* Usage: PROGRAM marked|unmarked|fork SIZE BATCHES CALLS
+/* Usage: PROGRAM marked|unchanged|unmarked|fork SIZE BATCHES CALLS
  * Times batches of calls to a workload. Prints the nanoseconds for one call in the fastest batch,
  * since noise only ever adds time, and then a checksum of the results. */
 #include "workload.h"
@@ -42,11 +42,13 @@ static uint64_t run_in_child(uint64_t number) {
 static Call *parse_mode(const char *mode) {
   if (strcmp(mode, "marked") == 0)
     return workload_marked;
+  if (strcmp(mode, "unchanged") == 0)
+    return unchanged_marked;
   if (strcmp(mode, "unmarked") == 0)
     return workload_run;
   if (strcmp(mode, "fork") == 0)
     return run_in_child;
-  fail("the mode must be marked, unmarked or fork");
+  fail("the mode must be marked, unchanged, unmarked or fork");
 }
 
 static size_t parse_count(const char *text) {
@@ -73,11 +75,13 @@ __attribute__((noinline)) static uint64_t run_batch(Call *call, size_t calls) {
 
 int main(int argc, char **argv) {
   if (argc != 5)
-    fail("arguments: marked|unmarked|fork SIZE BATCHES CALLS");
+    fail("arguments: marked|unchanged|unmarked|fork SIZE BATCHES CALLS");
   Call *call = parse_mode(argv[1]);
   size_t batches = parse_count(argv[3]);
   size_t calls = parse_count(argv[4]);
   workload_prepare(parse_count(argv[2]));
+  if (call == unchanged_marked)
+    unchanged_prepare(parse_count(argv[2]));
 
   /* Unmarked code, too, is measured in a process whose runtime has been at work. */
   uint64_t checksum = workload_marked(0);

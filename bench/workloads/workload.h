@@ -15,6 +15,10 @@ uint64_t workload_run(uint64_t number);
 /* workload_run, with TWINCALL_DIFF. */
 uint64_t workload_marked(uint64_t number);
 
+/* The same from unchanged.c, where both revisions are alike. */
+void unchanged_prepare(size_t size);
+uint64_t unchanged_marked(uint64_t number);
+
 /* malloc that ends the program if it fails. */
 void *allocate_input(size_t size);
 

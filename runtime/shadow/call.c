@@ -157,6 +157,15 @@ static void compare_with_old(struct tc_thread *thread) {
     tc_invariants_check(thread, checks);
 }
 
+/* From the same state, the same code does the same. A fault is still replayed, to be counted. */
+static bool would_repeat_live_run(const struct tc_thread *thread) {
+  const uint64_t hindrances = TC_HAS_CHANGED_DATA | TC_HAS_CHANGED_CONSTANTS | TC_HAS_INVARIANTS;
+  const struct tc_outcome *new = &thread->outcome[TC_NEW];
+  return !thread->inline_state.met_change && tc_options.skips_unchanged &&
+         !(tc_program_flags & hindrances) && !tc_has_failed(new) && !new->undefined &&
+         !thread->doubt && !thread->unchecked && !(thread->target->flags & TC_RESULT_RELAID);
+}
+
 void tc_conclude(struct tc_thread *thread) {
   int error = *thread->errno_at;
   thread->phase = TC_BETWEEN_RUNS;
@@ -165,6 +174,12 @@ void tc_conclude(struct tc_thread *thread) {
     tc_print(&reason, "was interrupted by the program's handler for SIG%s",
              sigabbrev_np(thread->interrupted_by) ? sigabbrev_np(thread->interrupted_by) : "RT");
     tc_abandon(thread);
+    return;
+  }
+  if (would_repeat_live_run(thread)) {
+    tc_count(thread->target->tally, TC_UNCHANGED_CALLS);
+    tc_finish(thread);
+    hand_back(thread, error);
     return;
   }
   thread->outcome[TC_NEW].final_errno = error;
@@ -194,7 +209,7 @@ static void begin(struct tc_thread *thread, struct tc_target *target, void *fram
     tc_arena_reset(&thread->scratch);
   if (UNLIKELY(thread->registry_age != tc_registry_age)) {
     thread->registry_age = tc_registry_age;
-    memset(thread->callees, 0, sizeof thread->callees);
+    memset(thread->inline_state.callees, 0, sizeof thread->inline_state.callees);
   }
   thread->side = TC_NEW;
   thread->target = target;
@@ -210,6 +225,7 @@ static void begin(struct tc_thread *thread, struct tc_target *target, void *fram
   thread->relaid = NULL;
   thread->interrupted_by = 0;
   thread->sites = 0;
+  thread->inline_state.met_change = false;
   *(uint64_t *)result = ((uint64_t *)result)[1] = 0;
   __asm__ volatile("" ::: "memory");
   thread->phase = TC_RUNNING_LIVE;
@@ -236,8 +252,9 @@ static struct tc_thread *admit(struct tc_target *target, uintptr_t stack_top) {
       (UNLIKELY(thread && thread->phase != TC_OUTSIDE) && !is_free_for_call(thread, stack_top)) ||
       !is_sampled(target->tally))
     return NULL;
-  if (UNLIKELY(target->obstacle)) {
-    tc_count_inconclusive(target->tally, target->obstacle);
+  if (UNLIKELY(target->obstacle || tc_has_mixed_bases)) {
+    tc_count_inconclusive(target->tally,
+                          target->obstacle ? target->obstacle : tc_mixed_bases_reason);
     return NULL;
   }
   thread = LIKELY(thread) ? thread : tc_thread_create();

@@ -17,6 +17,7 @@ class Target:
     reason: str | None
     calls: int  # outermost calls
     compared: int
+    unchanged: int  # calls that met no change, and so needed no old side
     old_faults: int  # calls on which the old side crashed or hung
 
     def __str__(self) -> str:
@@ -38,7 +39,8 @@ class ShadowRun:
             for target in summary["targets"]:
                 if target["name"] == name:
                     return Target(target["verdict"], target["reason"], target["calls"],
-                                  target["runs"], target["fixed"] + target["preexisting"])
+                                  target["runs"], target["unchanged"],
+                                  target["fixed"] + target["preexisting"])
         raise Failure(f"{self.process.args[0]} ended with status {self.process.returncode} "
                       f"and logged no summary for {name}\n{self.process.stderr[-4000:]}")
 

@@ -14,7 +14,8 @@
 # %same_as_plain  `%same_as_plain OUT ARGUMENTS...` runs OUT and OUT.plain, each in an empty folder,
 #                 and fails unless status, stdout and the files left there are equal. It prints
 #                 OUT's stdout, then its stderr. Findings do not fail it (it adds exitcode=0 to
-#                 TWINCALL_OPTIONS), so check for them, or for their absence.
+#                 TWINCALL_OPTIONS), so check for them, or for their absence. The old side runs
+#                 even where no code changed, unless the test sets skip_unchanged=1.
 # %verdicts       As %same_as_plain, but prints one line for each target, made from the log:
 #                   NAME: plausible                 only if it was called, and always compared
 #                   NAME: 1 of 3 compared, 2 fixed: plausible

@@ -11,7 +11,8 @@ TIME_LIMIT_SECONDS = 120
 
 def observe(argv, stdin):
     """Returns what must be equal in both programs, and stderr."""
-    options = ":".join(filter(None, [os.environ.get("TWINCALL_OPTIONS"), "exitcode=0"]))
+    options = ":".join(filter(None, ["skip_unchanged=0", os.environ.get("TWINCALL_OPTIONS"),
+                                     "exitcode=0"]))
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(argv, cwd=folder, env={**os.environ, "TWINCALL_OPTIONS": options},
                               input=stdin, capture_output=True, timeout=TIME_LIMIT_SECONDS)

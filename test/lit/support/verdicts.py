@@ -17,7 +17,8 @@ def describe(target, findings):
         return f"diverged{times}: {'; '.join(details)}"
     if target["runs"] == target["calls"] > 0:
         return "plausible"
-    others = [f", {target[key]} {key}" for key in ("fixed", "preexisting", "dropped") if target[key]]
+    others = [f", {target[key]} {key}" for key in ("fixed", "preexisting", "dropped", "unchanged")
+              if target[key]]
     return f"{target['runs']} of {target['calls']} compared{''.join(others)}: plausible"
 
 
