@@ -21,6 +21,7 @@ ExitStatus fuzz_command(int argc, char **argv);
 ExitStatus list_command(int argc, char **argv);
 ExitStatus replay_command(int argc, char **argv);
 ExitStatus report_command(int argc, char **argv);
+ExitStatus run_command(int argc, char **argv);
 ExitStatus show_command(int argc, char **argv);
 
 extern const Syntax check_syntax;

@@ -16,6 +16,7 @@ typedef struct {
 static const Command commands[] = {
     {"check", check_command, "Check a patch with generated inputs"},
     {"fuzz", fuzz_command, "Look for faults in one revision"},
+    {"run", run_command, "Check a patch with the project's own tests"},
     {"list", list_command, "List the stored findings"},
     {"show", show_command, "Show a stored finding"},
     {"replay", replay_command, "Rerun stored findings on the tree as it is now"},
@@ -46,7 +47,7 @@ static char *summary_with_commands(void) {
   return g_string_free(text, FALSE);
 }
 
-static ExitStatus run_command(int argc, char **argv) {
+static ExitStatus dispatch(int argc, char **argv) {
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
     if (g_str_equal(argv[0], commands[i].name)) {
       g_autofree char *full_name = g_strconcat("twincall ", commands[i].name, NULL);
@@ -79,7 +80,7 @@ static ExitStatus run(int argc, char **argv) {
   }
   if (argc < 2)
     return command_bad_usage("no command given");
-  return run_command(argc - 1, argv + 1);
+  return dispatch(argc - 1, argv + 1);
 }
 
 static ExitStatus stand_in_for_compiler(char **argv) {

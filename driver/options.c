@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stddef.h>
 
-enum { DEFAULT_SECONDS = 30, MOST_JOBS = 256 };
+enum { DEFAULT_SECONDS = 30, DEFAULT_TEST_SECONDS = 1800, MOST_JOBS = 256 };
 
 typedef enum { SWITCH, WORD, WORD_LIST, COUNT, AMOUNT } ValueKind;
 
@@ -55,6 +55,7 @@ static const Row rows[] = {
     ROW(FOR_CHECK | FOR_REPAIR, "fixes", "FILE", WORD_LIST, fixes,
         "An input that must fault only the old side; repeatable"),
     ROW(SEARCHING, "time", "S", AMOUNT, seconds, "Seconds of search, after the build (30)"),
+    ROW(FOR_RUN, "time", "S", AMOUNT, seconds, "Seconds after which the tests are stopped (1800)"),
     ROW(SEARCHING, "runs", "N", COUNT, runs, "Inputs to try, over all jobs", .least = 1,
         .most = G_MAXINT),
     ROW(SEARCHING, "seed", "N", COUNT, seed, "Seed of the search (random)", .most = G_MAXUINT32),
@@ -188,6 +189,8 @@ static bool check_combination(const Options *options, GError **error) {
 static void fill_defaults(Options *options) {
   options->is_reproducible =
       options->seed != NOT_GIVEN && options->runs != NOT_GIVEN && options->jobs == 1;
+  if (options->seconds < 0 && options->syntax->use == FOR_RUN)
+    options->seconds = DEFAULT_TEST_SECONDS;
   if (options->seconds < 0)
     options->seconds = options->runs == NOT_GIVEN ? DEFAULT_SECONDS : (double)INFINITY;
   if (options->seed == NOT_GIVEN)

@@ -274,6 +274,20 @@ static uint64_t module_flags(const struct twin *twin) {
   return flags;
 }
 
+/* Clones call such functions of libc by name, so in other files both sides would get the new one.
+ */
+static char *find_obstacle(const struct twin *twin) {
+  FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
+    enum libc_kind kind = libc_kind_of(symbol->name);
+    if (symbol->is_defined && !symbol->is_local && !symbol->is_inline && !symbol->is_test &&
+        !base_definer(twin->base, symbol->name, false) &&
+        (kind == LIBC_PURE || kind == LIBC_READER))
+      return g_strdup_printf("the new revision has its own %s, where the old one has libc's",
+                             symbol->name);
+  }
+  return NULL;
+}
+
 static LLVMValueRef add_announcer(struct ir *ir, const char *hook, LLVMValueRef record) {
   LLVMValueRef function =
       ir_add_function(ir, "twincall.announce", LLVMFunctionType(ir->nothing, NULL, 0, false));
@@ -297,6 +311,8 @@ void emit_tables(struct twin *twin) {
   IR_FIELD(module, struct tc_module, options) =
       ir_string(ir, twin->run ? twin->run->options : NULL);
   if (twin->base) {
+    g_autofree char *obstacle = find_obstacle(twin);
+    IR_FIELD(module, struct tc_module, obstacle) = ir_string(ir, obstacle);
     IR_FIELD(module, struct tc_module, project) = ir_number(ir, base_project(twin->base));
     IR_FIELD(module, struct tc_module, base) = ir_number(ir, base_contents(twin->base));
   }

@@ -148,9 +148,10 @@ struct tc_module {
   uint64_t target_count;
   const struct tc_type *const *structs[TC_SIDES]; /* the named ones, then NULL */
   uint64_t flags;
-  const char *options; /* replace TWINCALL_OPTIONS; NULL unless `twincall run` built it */
-  uint64_t project;    /* a hash that bases of one project share */
-  uint64_t base;       /* a hash of all that its base held */
+  const char *options;  /* replace TWINCALL_OPTIONS; NULL unless `twincall run` built it */
+  uint64_t project;     /* a hash that bases of one project share */
+  uint64_t base;        /* a hash of all that its base held */
+  const char *obstacle; /* why no call of a program with this file can be compared, or NULL */
 };
 
 /* How much a problem that the pass foresaw takes away from the call that meets it. */

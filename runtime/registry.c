@@ -9,9 +9,8 @@
 
 uint64_t tc_registry_age;
 uint64_t tc_program_flags;
-bool tc_has_mixed_bases;
-const char tc_mixed_bases_reason[] =
-    "the program's files were built against different bases; rebuild the new revision in full";
+
+static const char no_memory[] = "twincall has no memory for its tables";
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct tc_arena lasting;
@@ -43,10 +42,17 @@ __attribute__((constructor)) static void survive_forks(void) {
   pthread_atfork(tc_lock, tc_unlock, renew_lock);
 }
 
-void *tc_keep(size_t size) {
+void *tc_try_to_keep(size_t size) {
   void *block = tc_arena_take(&lasting, size);
   if (!block)
-    tc_die("out of memory");
+    tc_obstruct(no_memory);
+  return block;
+}
+
+void *tc_keep(size_t size) {
+  void *block = tc_try_to_keep(size);
+  if (!block)
+    tc_die(no_memory);
   return block;
 }
 
@@ -56,12 +62,14 @@ static void add_entry(struct tc_index *index, uint64_t key, const void *record,
   index->entries[index->entry_count++] =
       (struct tc_entry){(void *)record, module, first ? &index->entries[first - 1] : NULL};
   if (!tc_table_put(&index->keys, key, index->entry_count))
-    tc_die("out of memory");
+    tc_obstruct(no_memory);
 }
 
 static void add_to_list(const struct tc_entry **list, const void *record,
                         const struct tc_module *module) {
-  struct tc_entry *entry = tc_keep(sizeof *entry);
+  struct tc_entry *entry = tc_try_to_keep(sizeof *entry);
+  if (!entry)
+    return;
   *entry = (struct tc_entry){(void *)record, module, *list};
   *list = entry;
 }
@@ -104,10 +112,13 @@ static void index_module(struct tc_index *index, const struct tc_module *module)
   }
 }
 
-static struct tc_index *build_index(void) {
-  struct tc_index *index = tc_keep(sizeof *index);
+static const struct tc_index *build_index(void) {
+  static const struct tc_index empty;
+  struct tc_index *index = tc_try_to_keep(sizeof *index + modules.count * sizeof(void *));
+  if (!index)
+    return &empty;
   index->module_count = modules.count;
-  index->modules = tc_keep(modules.count * sizeof(void *));
+  index->modules = (const struct tc_module **)(index + 1);
   tc_copy((void *)index->modules, modules.items, modules.count * sizeof(void *));
   size_t entries = 0;
   size_t globals = 0;
@@ -119,8 +130,10 @@ static struct tc_index *build_index(void) {
       for (const struct tc_type *const *type = module->structs[side]; *type; type++)
         entries += 2;
   }
-  index->entries = tc_keep(entries * sizeof *index->entries);
-  index->globals = tc_keep(globals * sizeof *index->globals);
+  index->entries = tc_try_to_keep(entries * sizeof *index->entries);
+  index->globals = tc_try_to_keep(globals * sizeof *index->globals);
+  if (!index->entries || !index->globals)
+    return &empty;
   for (size_t i = 0; i < modules.count; i++)
     index_module(index, index->modules[i]);
   tc_sort_by_address(index->globals, index->global_count, sizeof *index->globals);
@@ -271,8 +284,10 @@ static void note_base(const struct tc_module *module) {
   uint32_t base = (uint32_t)module->base | 1;
   uint32_t known = module->project ? tc_table_get(&bases, module->project) : base;
   if (!known && !tc_table_put(&bases, module->project, base))
-    tc_die("out of memory");
-  tc_has_mixed_bases |= known && known != base;
+    tc_obstruct(no_memory);
+  if (known && known != base)
+    tc_obstruct(
+        "the program's files were built against different bases; rebuild the new revision in full");
 }
 
 void __twincall_register(const struct tc_module *module) {
@@ -282,13 +297,19 @@ void __twincall_register(const struct tc_module *module) {
   if (module->options && modules.count == 0)
     tc_read_options(module->options);
   const struct tc_module **entry = tc_vector_push(&modules, sizeof(void *));
-  if (!entry)
-    tc_die("out of memory");
-  *entry = module;
-  for (size_t i = 0; i < module->target_count; i++)
+  if (entry)
+    *entry = module;
+  else
+    tc_obstruct(no_memory);
+  for (size_t i = 0; i < module->target_count; i++) {
     module->targets[i]->tally = tc_tally_for(module->targets[i]);
+    if (!module->targets[i]->tally)
+      tc_obstruct(no_memory);
+  }
   tc_program_flags |= module->flags;
   note_base(module);
+  if (module->obstacle)
+    tc_obstruct(module->obstacle);
   current = NULL;
   tc_registry_age++;
   tc_unlock();

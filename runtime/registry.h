@@ -8,8 +8,6 @@
 /* Changes whenever a file comes or goes, which outdates what was looked up before. */
 extern uint64_t tc_registry_age;
 extern uint64_t tc_program_flags; /* those of every file that has registered */
-extern bool tc_has_mixed_bases;   /* so the old side is no one revision */
-extern const char tc_mixed_bases_reason[];
 
 /* A record, the file it is from, and the next entry under the same key. */
 struct tc_entry {
@@ -38,7 +36,8 @@ struct tc_index {
   size_t entry_count;
 };
 
-const struct tc_index *tc_index(void);
+const struct tc_index *
+tc_index(void); /* empty if there is no memory, which obstructs the program */
 
 /* Different names may share a hash, so callers check the name. */
 const struct tc_entry *tc_functions_at(tc_code *plain);
@@ -63,7 +62,9 @@ bool tc_is_read_only(const void *address);
 
 void tc_lock(void);
 void tc_unlock(void);
-void *tc_keep(size_t size); /* zeroed memory that lasts; call it under the lock */
+/* Zeroed memory that lasts; call them under the lock. Without any, the second ends the process. */
+void *tc_try_to_keep(size_t size);
+void *tc_keep(size_t size);
 
 /* imports.c */
 void tc_forget_imports(void);

@@ -18,6 +18,8 @@ static const char *const verdict_names[] = {"plausible", "inconclusive", "diverg
 
 enum { BAD_USAGE = 2, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
 
+const char *tc_obstacle;
+
 static struct tc_tally *tallies;
 static struct tc_tally **tallies_end = &tallies;
 static struct tc_table tallies_by_place;
@@ -35,6 +37,19 @@ void tc_die(const char *message) {
   _exit(BAD_USAGE);
 }
 
+void tc_obstruct(const char *reason) {
+  static char kept[TC_TALLY_TEXT]; /* the reason may lie in a library that is unloaded */
+  if (tc_this_thread() && tc_this_thread()->apart)
+    tc_die(reason);
+  if (tc_obstacle)
+    return;
+  struct tc_text text = tc_text_in(kept, sizeof kept);
+  tc_print(&text, "%s", reason);
+  tc_obstacle = kept;
+  if (tc_options.is_driven)
+    tc_log_inconclusive("a test program", reason);
+}
+
 /* A marked function in a header is one target, however many files include it. */
 struct tc_tally *tc_tally_for(const struct tc_target *target) {
   const char *slash = strrchr(target->file, '/');
@@ -43,12 +58,12 @@ struct tc_tally *tc_tally_for(const struct tc_target *target) {
   uint32_t position = tc_table_get(&tallies_by_place, place);
   if (position)
     return ((struct tc_tally **)all_tallies.items)[position - 1];
-  struct tc_tally *tally = tc_keep(sizeof *tally);
-  tally->name = strcpy(tc_keep(strlen(target->name) + 1), target->name);
-  tally->place = place;
-  struct tc_tally **entry = tc_vector_push(&all_tallies, sizeof(void *));
+  struct tc_tally *tally = tc_try_to_keep(sizeof *tally + strlen(target->name) + 1);
+  struct tc_tally **entry = tally ? tc_vector_push(&all_tallies, sizeof(void *)) : NULL;
   if (!entry || !tc_table_put(&tallies_by_place, place, all_tallies.count))
-    tc_die("out of memory");
+    return NULL;
+  tally->name = strcpy((char *)(tally + 1), target->name);
+  tally->place = place;
   *entry = *tallies_end = tally;
   tallies_end = &tally->next;
   return tally;
@@ -59,7 +74,7 @@ void tc_count_inconclusive(struct tc_tally *tally, const char *reason) {
     struct tc_text text = tc_text_in(tally->reason, sizeof tally->reason);
     tc_print(&text, "%s", reason);
     if (tc_options.is_driven)
-      tc_log_inconclusive(tally);
+      tc_log_inconclusive(tally->name, tally->reason);
   }
 }
 
@@ -72,6 +87,8 @@ static uint64_t total(enum tc_counter counter) {
 
 static void settle(const struct tc_module *module, const struct tc_target *target) {
   struct tc_tally *tally = target->tally;
+  if (!tally)
+    return;
   struct tc_text reason = tc_text_in(tally->unexercised, sizeof tally->unexercised);
   if (target->obstacle)
     tc_print(&reason, "%s", target->obstacle);
@@ -101,8 +118,8 @@ static bool has_unfinished_call(const struct tc_tally *tally) {
 static const char *reason_of(const struct tc_tally *tally) {
   const uint64_t *counts = tally->counts;
   uint64_t faults = counts[TC_FIXED_FAULTS] + counts[TC_PREEXISTING_FAULTS];
-  if (tc_has_mixed_bases)
-    return tc_mixed_bases_reason;
+  if (tc_obstacle)
+    return tc_obstacle;
   if (counts[TC_INCONCLUSIVE_CALLS])
     return tally->reason;
   if (!counts[TC_COMPARED_CALLS] && faults + counts[TC_DROPPED_CALLS] > 0)
@@ -140,11 +157,12 @@ void tc_print_tally_json(struct tc_text *text, const struct tc_tally *tally, con
     tc_print(text, "null");
 }
 
-static void log_summary(struct tc_text *line) {
+/* `listed` is the first of the targets to show, or NULL for none. */
+static void log_summary(struct tc_text *line, const struct tc_tally *listed) {
   tc_print(line, "{\"event\":\"summary\",\"schema\":1,\"verdict\":\"%s\",\"runs\":%lu,\"pid\":%d",
            verdict_names[overall_verdict()], total(TC_COMPARED_CALLS), getpid());
   tc_print(line, ",\"targets\":[");
-  for (const struct tc_tally *tally = tallies; tally; tally = tally->next) {
+  for (const struct tc_tally *tally = listed; tally; tally = tally->next) {
     tc_print(line, "{");
     tc_print_tally_json(line, tally, reason_of(tally));
     tc_print(line, ",\"verdict\":\"%s\"}%s", verdict_names[verdict_of(tally)],
@@ -168,16 +186,17 @@ static void print_target(struct tc_text *text, const struct tc_tally *tally) {
   tc_print(text, reason_of(tally) ? "; %s\n" : "\n", reason_of(tally));
 }
 
-static void print_summary(struct tc_text *text) {
+static void print_summary(struct tc_text *text, const struct tc_tally *listed) {
   static const enum tc_style styles[] = {TC_GREEN, TC_YELLOW, TC_RED};
   enum verdict verdict = overall_verdict();
   if (verdict == PLAUSIBLE && !tc_options.prints_summary &&
       total(TC_FIXED_FAULTS) + total(TC_PREEXISTING_FAULTS) == 0)
     return;
-  tc_print(text, "==%d==twincall: %s%s%s%s\n", getpid(), tc_style(styles[verdict]),
-           verdict_names[verdict], tc_style(TC_PLAIN_TEXT),
-           tallies ? "" : ": no function of this program is marked TWINCALL_DIFF");
-  for (const struct tc_tally *tally = tallies; tally; tally = tally->next)
+  tc_print(text, "==%d==twincall: %s%s%s", getpid(), tc_style(styles[verdict]),
+           verdict_names[verdict], tc_style(TC_PLAIN_TEXT));
+  tc_print(text, tallies ? "\n" : ": %s\n",
+           tc_obstacle ? tc_obstacle : "no function of this program is marked TWINCALL_DIFF");
+  for (const struct tc_tally *tally = listed; tally; tally = tally->next)
     print_target(text, tally);
   tc_say(text);
 }
@@ -185,17 +204,19 @@ static void print_summary(struct tc_text *text) {
 /* A child that compared nothing has nothing to add to its parent's summary. */
 static void summarise(void) {
   uint64_t calls = total(TC_ALL_CALLS);
+  if (summarised_at == calls || (!calls && is_forked))
+    return;
+  summarised_at = calls;
+  tc_settle_targets();
+  /* Without memory there is still room for the verdict. */
+  static char reserve[BYTES_FOR_A_TARGET];
   size_t size = (all_tallies.count + 1) * BYTES_FOR_A_TARGET;
-  char *buffer = summarised_at != calls && (calls || !is_forked) ? tc_map_pages(size) : NULL;
-  if (buffer) {
-    summarised_at = calls;
-    tc_settle_targets();
-    struct tc_text text = tc_text_in(buffer, size);
-    print_summary(&text);
-    text = tc_text_in(buffer, size);
-    log_summary(&text);
-    tc_unmap_pages(buffer, size);
-  }
+  char *pages = tc_map_pages(size);
+  struct tc_text text = pages ? tc_text_in(pages, size) : tc_text_in(reserve, sizeof reserve);
+  print_summary(&text, pages ? tallies : NULL);
+  text = tc_text_in(text.bytes, text.capacity);
+  log_summary(&text, pages ? tallies : NULL);
+  tc_unmap_pages(pages, size);
 }
 
 void tc_write_summary(void) {

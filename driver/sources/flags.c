@@ -39,10 +39,12 @@ static const char *const meaningful_flags[] = {"-pthread",
                                                "-fno-delete-null-pointer-checks",
                                                NULL};
 
-/* What gcc only warns about must not fail a project that builds with it. */
-static const char *const leniency[] = {"-Wno-error=implicit-function-declaration",
-                                       "-Wno-error=implicit-int", "-Wno-error=int-conversion",
-                                       "-Wno-error=incompatible-function-pointer-types", NULL};
+const char *const flags_of_leniency[] = {"-Wno-error=implicit-function-declaration",
+                                         "-Wno-error=implicit-int",
+                                         "-Wno-error=int-conversion",
+                                         "-Wno-error=incompatible-pointer-types",
+                                         "-Wno-error=return-type",
+                                         NULL};
 
 bool flag_names_include_folder(const char *flag) {
   return g_strv_contains(folder_flags, flag);
@@ -136,7 +138,7 @@ static void keep_path(GPtrArray *flags, Flag flag, const char *folder, const cha
 void flags_from_command(const GPtrArray *command, const char *folder, const char *root,
                         GPtrArray *units) {
   g_autoptr(GPtrArray) words = expand_response_files(command, folder);
-  g_autoptr(GPtrArray) flags = strings_of(leniency);
+  g_autoptr(GPtrArray) flags = strings_of(flags_of_leniency);
   g_autoptr(GPtrArray) sources = strings_new();
   for (guint at = 1; at < words->len;) {
     Flag flag = take_flag(words, &at);

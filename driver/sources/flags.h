@@ -14,6 +14,9 @@ void flags_from_user(const GPtrArray *words, Revision *const revisions[SIDE_COUN
 void flags_from_command(const GPtrArray *command, const char *folder, const char *root,
                         GPtrArray *units);
 
+/* What gcc only warns about must not fail a project that builds with it. The list ends in NULL. */
+extern const char *const flags_of_leniency[];
+
 bool flag_names_include_folder(const char *flag);
 bool flag_names_included_file(const char *flag);
 

@@ -1,6 +1,7 @@
 #include "sources/wrapper.h"
 
 #include "installation.h"
+#include "run/compiler.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/strings.h"
@@ -95,14 +96,15 @@ static void leave_path(const char *folder) {
   g_setenv("PATH", path, TRUE);
 }
 
-static bool write_down(const char *folder, const GPtrArray *command, GError **error) {
+/* Returns the name of the record: the digest of its words. */
+static char *write_down(const char *folder, const GPtrArray *command, GError **error) {
   g_autoptr(GPtrArray) record = strings_new();
   g_ptr_array_add(record, g_get_current_dir());
   strings_extend(record, command);
   g_autofree char *name = strings_digest(record);
   g_autofree char *path = g_build_filename(folder, "log", name, NULL);
   g_autoptr(GString) bytes = strings_pack(record);
-  return file_write(path, bytes->str, bytes->len, error);
+  return file_write(path, bytes->str, bytes->len, error) ? g_steal_pointer(&name) : NULL;
 }
 
 bool wrapper_run(char **argv, GError **error) {
@@ -117,5 +119,7 @@ bool wrapper_run(char **argv, GError **error) {
   strings_add_all(command, (const char *const *)argv + 1);
   g_autofree char *folder = g_strdup(g_getenv(FOLDER_VARIABLE));
   leave_path(folder);
-  return write_down(folder, command, error) && process_replace(command, error);
+  g_autofree char *name = write_down(folder, command, error);
+  return name && (run_compiler_is_wanted() ? run_compiler(command, name, error)
+                                           : process_replace(command, error));
 }

@@ -92,9 +92,10 @@ Process *process_start(const Launch *launch, GError **error) {
   g_auto(GStrv) environment = changed_environment(launch->environment);
   ChildSetup setup = {getpid(), launch->fixes_addresses};
   GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
-  int output = launch->merges_output ? process->errors : process->output;
+  int errors = launch->shows_output ? STDERR_FILENO : process->errors;
+  int output = launch->merges_output || launch->shows_output ? errors : process->output;
   if (!g_spawn_async_with_fds(launch->folder, argv, environment, flags, set_up_child, &setup,
-                              &process->pid, -1, output, process->errors, error))
+                              &process->pid, -1, output, errors, error))
     return NULL;
   process->has_ended = false;
   return g_steal_pointer(&process);
@@ -145,6 +146,10 @@ bool process_has_ended(Process *process) {
 void process_signal(Process *process, int signal) {
   if (!process->has_ended)
     kill(process->pid, signal);
+}
+
+bool process_signal_group(const Process *process, int signal) {
+  return kill(-process->pid, signal) == 0;
 }
 
 int process_exit_status(const Process *process) {

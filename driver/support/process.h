@@ -11,6 +11,7 @@ typedef struct {
   const char *folder;           /* NULL: ours */
   const GPtrArray *environment; /* changes to ours: "NAME=value" sets, "NAME" unsets; may be NULL */
   bool merges_output;           /* stdout goes where stderr does */
+  bool shows_output;            /* both go to our stderr as they come, and are not kept */
   bool fixes_addresses;         /* no address randomization, where the system allows that */
 } Launch;
 
@@ -34,6 +35,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 
 bool process_has_ended(Process *process);
 void process_signal(Process *process, int signal);
+
+/* Reaches what the child started, too, even after its own end. False if none of them is left. */
+bool process_signal_group(const Process *process, int signal);
 
 /* Sleeps until some child may have ended, a signal comes, or the time is over. */
 void process_await_any(int milliseconds);

@@ -107,6 +107,10 @@ static const char *kind_of(const struct symbol *symbol) {
 void account_for_changes(struct twin *twin) {
   struct run *run = twin->run;
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
+    bool may_have_changed = symbol->is_changed || base_definer(twin->base, symbol->name, false);
+    if (symbol->is_function && symbol->is_address_taken && may_have_changed && !symbol->is_test)
+      run_add_event(run,
+                    json_pack("{ss so}", "event", "taken", "symbol", valid_string(symbol->name)));
     const char *state = state_of(run, symbol);
     if (!state)
       continue;

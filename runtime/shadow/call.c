@@ -207,10 +207,6 @@ static void begin(struct tc_thread *thread, struct tc_target *target, void *fram
     tc_journal_reset(&thread->journal);
   if (UNLIKELY(thread->scratch.total))
     tc_arena_reset(&thread->scratch);
-  if (UNLIKELY(thread->registry_age != tc_registry_age)) {
-    thread->registry_age = tc_registry_age;
-    memset(thread->inline_state.callees, 0, sizeof thread->inline_state.callees);
-  }
   thread->side = TC_NEW;
   thread->target = target;
   thread->frame = frame;
@@ -246,21 +242,31 @@ static bool is_sampled(struct tc_tally *tally) {
   return LIKELY(tc_options.sample == 1) || earlier % tc_options.sample == 0;
 }
 
+/* The index is built before a call, since in the middle of one there is no way back. */
+__attribute__((noinline)) static struct tc_thread *catch_up(struct tc_thread *thread) {
+  thread = thread ? thread : tc_thread_create();
+  if (thread) {
+    thread->registry_age = tc_registry_age;
+    memset(thread->inline_state.callees, 0, sizeof thread->inline_state.callees);
+    tc_index();
+  }
+  return thread;
+}
+
 static struct tc_thread *admit(struct tc_target *target, uintptr_t stack_top) {
   struct tc_thread *thread = tc_this_thread();
   if (UNLIKELY(!target->tally) ||
       (UNLIKELY(thread && thread->phase != TC_OUTSIDE) && !is_free_for_call(thread, stack_top)) ||
       !is_sampled(target->tally))
     return NULL;
-  if (UNLIKELY(target->obstacle || tc_has_mixed_bases)) {
-    tc_count_inconclusive(target->tally,
-                          target->obstacle ? target->obstacle : tc_mixed_bases_reason);
-    return NULL;
-  }
-  thread = LIKELY(thread) ? thread : tc_thread_create();
-  if (UNLIKELY(!thread))
-    tc_count_inconclusive(target->tally, "twincall has no memory for another thread");
-  return thread;
+  if (UNLIKELY(!thread || thread->registry_age != tc_registry_age) && !target->obstacle)
+    thread = catch_up(thread);
+  const char *obstacle = tc_obstacle ? tc_obstacle : target->obstacle;
+  if (LIKELY(thread && !obstacle))
+    return thread;
+  tc_count_inconclusive(target->tally,
+                        obstacle ? obstacle : "twincall has no memory for another thread");
+  return NULL;
 }
 
 /* In a function of its own, so that a call that is not compared can leave no frame of ours. */

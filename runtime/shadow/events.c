@@ -21,12 +21,12 @@ void tc_log_probe(const struct tc_target *target, const struct tc_function *prob
   tc_log(&text);
 }
 
-void tc_log_inconclusive(const struct tc_tally *tally) {
+void tc_log_inconclusive(const char *name, const char *reason) {
   char buffer[EVENT_BYTES];
   struct tc_text text = tc_text_in(buffer, sizeof buffer);
-  begin_event(&text, "inconclusive", tally->name);
+  begin_event(&text, "inconclusive", name);
   tc_print(&text, ",\"reason\":");
-  tc_print_json(&text, tally->reason);
+  tc_print_json(&text, reason);
   tc_print(&text, "}\n");
   tc_log(&text);
 }

@@ -6,7 +6,7 @@
 #include "report.h"
 
 void tc_log_probe(const struct tc_target *target, const struct tc_function *probe);
-void tc_log_inconclusive(const struct tc_tally *tally);
+void tc_log_inconclusive(const char *name, const char *reason);
 
 /* Logs the counts since the last time, which keeps them right across fork and a failed exec. */
 void tc_log_counts(struct tc_tally *tally, bool has_unfinished_call);

@@ -93,6 +93,25 @@ static void trace_origin(struct tc_thread *thread, enum tc_side side,
   *trace = thread->trace;
 }
 
+/* An address tells a reader nothing, so this shows the start of what it leads to. */
+static bool print_pointee(struct tc_text *text, struct tc_workspace *work, uintptr_t address,
+                          const struct tc_type *type) {
+  static const struct tc_type character = {.size = 1, .kind = TC_CHAR};
+  const struct tc_type *pointee =
+      type && type->kind == TC_POINTER ? tc_complete_type(tc_target_of(type), TC_NEW) : NULL;
+  uintptr_t value = pointee ? tc_view_word(work, TC_OLD, address) : 0;
+  if (!tc_has_layout(pointee) || tc_global_around(value) ||
+      !tc_can_read(&work->readable_page, value, pointee->size))
+    return false;
+  if (tc_is_byte(pointee)) {
+    tc_print_pointer(text, &work->world, TC_OLD, value, &character);
+  } else {
+    tc_print(text, "&");
+    tc_print_value(text, &work->world, TC_OLD, value, pointee);
+  }
+  return true;
+}
+
 static void print_call(struct tc_text *text, struct tc_workspace *work) {
   const struct tc_thread *thread = work->thread;
   const struct tc_type *signature = thread->target->signature[TC_NEW];
@@ -101,8 +120,9 @@ static void print_call(struct tc_text *text, struct tc_workspace *work) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     const char *name = tc_name_at(&parameter->name);
     tc_print(text, "%s%s%s", i ? ", " : "", name, *name ? " = " : "");
-    tc_print_value(text, &work->world, TC_OLD, tc_argument_at(thread->frame, parameter),
-                   tc_type_of(parameter));
+    uintptr_t address = tc_argument_at(thread->frame, parameter);
+    if (!print_pointee(text, work, address, tc_type_of(parameter)))
+      tc_print_value(text, &work->world, TC_OLD, address, tc_type_of(parameter));
   }
   tc_print(text, ")");
 }
@@ -111,7 +131,7 @@ static void report_differences(struct tc_workspace *work) {
   struct tc_thread *thread = work->thread;
   const struct tc_outcome old = thread->outcome[TC_OLD];
   const struct tc_trace fault = thread->trace;
-  char call[2 * TC_PATH_TEXT];
+  char call[4 * TC_PATH_TEXT];
   struct tc_text text = tc_text_in(call, sizeof call);
   /* With everything undone, the arguments point at what the call was given. */
   tc_rewind(thread);

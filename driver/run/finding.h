@@ -1,0 +1,11 @@
+/* From what a shadow program logged to a finding of the report. */
+#ifndef TWINCALL_RUN_FINDING_H
+#define TWINCALL_RUN_FINDING_H
+
+#include "run/ledger.h"
+#include "subject.h"
+
+/* The subject's analysis must be up to date. */
+json_t *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event);
+
+#endif

@@ -1,0 +1,42 @@
+/* What the compilers and the programs of a run have logged. docs/run.md describes the events. */
+#ifndef TWINCALL_RUN_LEDGER_H
+#define TWINCALL_RUN_LEDGER_H
+
+#include "support/json.h"
+
+#include <stdio.h>
+
+/* All members are JSON objects that serve as tables. */
+typedef struct {
+  char *path;
+  off_t consumed;   /* bytes of the file */
+  bool is_damaged;  /* some line was no event */
+  json_t *symbols;  /* by file, name and state */
+  json_t *probes;   /* key to {key, function, file, lines} */
+  json_t *named;    /* the --function names that some file defines */
+  json_t *taken;    /* the functions whose address some file takes */
+  json_t *ran;      /* key of a probe to the names of the targets that it ran in */
+  json_t *targets;  /* name to its counts and reason, as in the report */
+  json_t *findings; /* by id, in the order in which they were first met */
+} Ledger;
+
+Ledger *ledger_new(const char *path);
+void ledger_free(Ledger *ledger);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ledger, ledger_free)
+
+/* Takes in the lines that were completed since the last time, and says if there were any. */
+bool ledger_catch_up(Ledger *ledger);
+
+/* The targets in whose comparisons a function ran, as the keys of an object; or NULL. */
+json_t *ledger_callers_of(const Ledger *ledger, const json_t *symbol);
+
+bool symbol_is_changed(const json_t *symbol);
+bool symbol_is(const json_t *symbol, const char *state, const char *kind);
+
+/* Declares `key` and `value`, and walks a JSON object with them. */
+#define JSON_FOR_EACH_MEMBER(key, value, object)                                                   \
+  for (const char *key = json_object_iter_key(json_object_iter(object)); key;                      \
+       key = json_object_iter_key(json_object_iter_next(object, json_object_key_to_iter(key))))    \
+    for (json_t *value = json_object_iter_value(json_object_key_to_iter(key)); value; value = NULL)
+
+#endif

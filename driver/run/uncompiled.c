@@ -1,0 +1,121 @@
+#include "run/uncompiled.h"
+
+#include "report/remarks.h"
+#include "sources/kinds.h"
+#include "sources/unit.h"
+#include "support/strings.h"
+
+typedef struct {
+  const Token *first;
+  const Token *end;
+} Span;
+
+static const Token *past_brackets(const Token *open, const Token *end) {
+  int depth = 0;
+  do {
+    depth += token_is(open, "(") + token_is(open, "{") - token_is(open, ")") - token_is(open, "}");
+  } while (++open < end && depth > 0);
+  return open;
+}
+
+/* From the name to the closing brace; empty if the file defines no such function. */
+static Span definition_of(const Outline *outline, const char *name) {
+  const Token *token = (const Token *)outline->tokens->data;
+  if (!g_hash_table_contains(outline->definitions, name))
+    return (Span){0};
+  for (const Token *end = token + outline->tokens->len; token + 1 < end; token++) {
+    if (token->is_in_directive || !token_is(token, name) || !token_is(token + 1, "("))
+      continue;
+    const Token *body = past_brackets(token + 1, end);
+    if (body < end && token_is(body, "{"))
+      return (Span){token, past_brackets(body, end)};
+  }
+  return (Span){0};
+}
+
+static bool is_rewritten(const Subject *subject, const char *path, const char *name) {
+  Span old = definition_of(revision_outline(subject->revisions[OLD], path), name);
+  Span new = definition_of(revision_outline(subject->revisions[NEW], path), name);
+  if (!old.first || !new.first)
+    return false;
+  while (old.first < old.end && new.first < new.end && tokens_equal(old.first, new.first))
+    old.first++, new.first++;
+  return old.first != old.end || new.first != new.end;
+}
+
+static bool defines(const Subject *subject, Side side, const char *path, const char *name) {
+  return g_hash_table_contains(revision_outline(subject->revisions[side], path)->definitions, name);
+}
+
+static void add_name(const Subject *subject, const char *list, const char *name) {
+  if (!json_object_get(subject->analysis, list))
+    json_object_set_new(subject->analysis, list, json_array());
+  if (!json_has_text(json_object_get(subject->analysis, list), name))
+    json_array_append_new(json_object_get(subject->analysis, list), json_text(name));
+}
+
+static bool has_state(const Ledger *ledger, const char *file, const char *symbol,
+                      const char *const *states) {
+  for (; *states; states++) {
+    g_autofree char *key = g_strjoin("\n", file, symbol, *states, NULL);
+    if (json_object_get(ledger->symbols, key))
+      return true;
+  }
+  return false;
+}
+
+/* Without an old build of the file, even an untouched function may have changed by a macro. */
+static void judge_unpaired(Subject *subject, const Ledger *ledger, const json_t *symbol) {
+  const char *name = json_get_text(symbol, "name");
+  const char *file = json_get_text(symbol, "file");
+  if (!revision_has(subject->revisions[NEW], file) ||
+      has_state(ledger, file, json_get_text(symbol, "symbol"), WORDS("same", "changed")))
+    return;
+  if (!defines(subject, OLD, file, name)) {
+    if (strings_contain(subject->changed_files, file))
+      add_name(subject, "added", name);
+  } else if (!ledger_callers_of(ledger, symbol) &&
+             (is_rewritten(subject, file, name) ||
+              (symbol_is(symbol, "unpaired", "function") && subject->hunks->len > 0))) {
+    gap_add(subject->gaps, name,
+            "%s (%s:%lld) was not compiled on the old side, so it could not be compared; --build "
+            "must build the tests too",
+            name, file, json_get_number(symbol, "line"));
+  }
+}
+
+/* An inline function that nothing uses becomes no code, yet runs in the library's users. */
+static void find_unused_inlines(Subject *subject, const Ledger *ledger, const char *path) {
+  g_autoptr(GHashTable) compiled = string_set_new();
+  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols)
+    if (g_str_equal(json_get_text(symbol, "file"), path))
+      string_set_add(compiled, json_get_text(symbol, "name"));
+  g_autoptr(GPtrArray) names =
+      string_set_sorted(revision_outline(subject->revisions[NEW], path)->definitions);
+  FOR_EACH (const char *, name, names)
+    if (!g_hash_table_contains(compiled, name) && is_rewritten(subject, path, name))
+      gap_add(subject->gaps, name, "%s (%s) changed, but no compiled code uses it", name, path);
+}
+
+static void find_removed(Subject *subject, const char *path, GHashTable *remaining) {
+  g_autoptr(GPtrArray) names =
+      string_set_sorted(revision_outline(subject->revisions[OLD], path)->exports);
+  FOR_EACH (const char *, name, names)
+    if (!g_hash_table_contains(remaining, name))
+      add_name(subject, "removed", name);
+}
+
+void find_uncompiled_functions(Subject *subject, const Ledger *ledger) {
+  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols)
+    if (symbol_is(symbol, "added", "function") || symbol_is(symbol, "unpaired", "function"))
+      judge_unpaired(subject, ledger, symbol);
+  g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
+  g_autoptr(GHashTable) remaining = string_set_new();
+  FOR_EACH (const char *, path, subject->changed_files)
+    string_set_merge(remaining, revision_outline(subject->revisions[NEW], path)->definitions);
+  FOR_EACH (const char *, path, subject->changed_files) {
+    if (!is_source(path) && g_hash_table_contains(read, path))
+      find_unused_inlines(subject, ledger, path);
+    find_removed(subject, path, remaining);
+  }
+}
