@@ -1,7 +1,7 @@
 configure_file(build_info.h.in build_info.h @ONLY)
 include(formats/style.cmake)
 
-pkg_check_modules(DRIVER_LIBRARIES IMPORTED_TARGET jansson>=2.13 sqlite3>=3.20)
+pkg_check_modules(DRIVER_LIBRARIES IMPORTED_TARGET jansson>=2.13 sqlite3>=3.24)
 if(NOT DRIVER_LIBRARIES_FOUND)
   message(FATAL_ERROR "twincall needs Jansson and SQLite. On Debian:\n"
                       "  apt-get install libjansson-dev libsqlite3-dev")

@@ -19,13 +19,18 @@ ExitStatus export_command(int argc, char **argv);
 ExitStatus emit_test_command(int argc, char **argv);
 ExitStatus fuzz_command(int argc, char **argv);
 ExitStatus list_command(int argc, char **argv);
+ExitStatus merge_command(int argc, char **argv);
+ExitStatus repair_command(int argc, char **argv);
 ExitStatus replay_command(int argc, char **argv);
 ExitStatus report_command(int argc, char **argv);
 ExitStatus run_command(int argc, char **argv);
 ExitStatus show_command(int argc, char **argv);
+ExitStatus try_command(int argc, char **argv);
 
 extern const Syntax check_syntax;
 extern const Syntax fuzz_syntax;
+extern const Syntax repair_syntax;
+extern const Syntax try_syntax;
 
 /* Reads the options of a command that has a Syntax, and sees that its reports can be written. On
  * failure it prints why, and returns NULL. */

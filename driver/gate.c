@@ -1,5 +1,6 @@
 #include "gate.h"
 
+#include "proposals/proposer.h"
 #include "report/output.h"
 #include "report/report.h"
 #include "report/text.h"
@@ -35,6 +36,10 @@ Gate *gate_open(const Options *options, GError **error) {
   if (!gate->subject ||
       !database_begin_run(gate->database, options, gate->subject->revisions[OLD]->commit, error))
     return NULL;
+  g_autoptr(json_t) outline =
+      json_pack("{so}", "configuration", report_configuration(gate->subject));
+  if (!database_describe_run(gate->database, outline, error))
+    return NULL;
   gate->search = search_new(gate->subject, gate->database);
   return g_steal_pointer(&gate);
 }
@@ -52,7 +57,8 @@ bool gate_search(Gate *gate, GError **error) {
   search_offer_accepted(gate->search);
   if (!gate->subject->options->is_reproducible)
     search_offer_stored(gate->search, gate->stored);
-  return search_fuzz(gate->search, error);
+  return search_fuzz(gate->search, error) &&
+         (!gate->subject->options->proposer || proposer_consult(gate->search, error));
 }
 
 json_t *gate_report(Gate *gate, GError **error) {

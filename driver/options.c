@@ -70,6 +70,17 @@ static const Row rows[] = {
     ROW(SEARCHING | FOR_EXPORT, "corpus", "DIR", WORD, corpus,
         "Read inputs from this folder, and add new ones to it"),
     ROW(SEARCHING | FOR_EXPORT, "dict", "FILE", WORD, dictionary, "A libFuzzer dictionary"),
+    ROW(FOR_CHECK | FOR_FUZZ, "shard", "I/N", WORD, shard,
+        "Do part I of a search that N machines share"),
+    ROW(FOR_CHECK, "propose", "CMD", WORD, proposer,
+        "After the search, try the witnesses that this command prints"),
+    ROW(FOR_REPAIR, "agent", "CMD", WORD, agent, "Reads a brief on stdin, and edits the tree"),
+    ROW(FOR_REPAIR, "rounds", "N", COUNT, rounds, "Run the agent at most this often (3)",
+        .least = 1, .most = G_MAXINT),
+    ROW(FOR_REPAIR, "clean-runs", "N", COUNT, clean_runs,
+        "Inputs that a repair must then pass (100000)", .least = 1, .most = G_MAXINT),
+    ROW(FOR_CHECK | FOR_REPAIR, "command-timeout", "S", AMOUNT, command_timeout,
+        "Seconds for each run of the proposer or agent (900)"),
     ROW(COMPARING, "ulps", "N", COUNT, ulps, "Floats may be this many steps apart",
         .most = G_MAXINT64),
     ROW(COMPARING, "rel-tol", "X", AMOUNT, rel_tol, "Floats may differ by this fraction"),
@@ -181,12 +192,34 @@ static bool check_combination(const Options *options, GError **error) {
   if (options->harness && options->functions)
     return FAIL(error,
                 "give either --harness or --function: a harness's targets are what it calls");
+  if (options->syntax->use == FOR_REPAIR && !options->agent)
+    return FAIL(error, "give the command that edits the tree, with --agent");
+  if (options->command_timeout == 0)
+    return FAIL(error, "--command-timeout needs a number above 0");
   if (options->seconds == 0)
     return FAIL(error, "--time needs a number above 0");
   return true;
 }
 
+static bool read_shard(Options *options, GError **error) {
+  if (!options->shard)
+    return true;
+  g_auto(GStrv) parts = g_strsplit(options->shard, "/", 2);
+  gint64 number = 0;
+  if (g_strv_length(parts) != 2 ||
+      !g_ascii_string_to_signed(parts[1], 10, 1, MOST_SHARDS, &options->shard_count, NULL) ||
+      !g_ascii_string_to_signed(parts[0], 10, 1, options->shard_count, &number, NULL))
+    return FAIL(error, "--shard needs I/N, with I from 1 to N and N at most %d, not '%s'",
+                MOST_SHARDS, options->shard);
+  options->shard_index = number - 1;
+  return options->runs == NOT_GIVEN || options->runs >= options->shard_count ||
+         FAIL(error, "--runs is shared by the shards, so it must be at least %ld",
+              options->shard_count);
+}
+
 static void fill_defaults(Options *options) {
+  if (!(options->syntax->use & SEARCHING))
+    options->max_findings = G_MAXINT;
   options->is_reproducible =
       options->seed != NOT_GIVEN && options->runs != NOT_GIVEN && options->jobs == 1;
   if (options->seconds < 0 && options->syntax->use == FOR_RUN)
@@ -209,6 +242,10 @@ Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError 
                        .jobs = MIN(g_get_num_processors(), MOST_JOBS),
                        .max_findings = 10,
                        .timeout = 5,
+                       .shard_count = 1,
+                       .rounds = 3,
+                       .clean_runs = 100000,
+                       .command_timeout = 900,
                        .rss_limit_mb = 2048};
   strings_extend(options->arguments, arguments);
 
@@ -225,7 +262,7 @@ Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError 
   }
   g_auto(GStrv) argv = g_strv_builder_end(ours);
   if (!read_words(options, &argv, error) || !sort_words(options, error) ||
-      !check_combination(options, error))
+      !check_combination(options, error) || !read_shard(options, error))
     return NULL;
   fill_defaults(options);
   return g_steal_pointer(&options);

@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { NOT_GIVEN = -1 };
+enum { NOT_GIVEN = -1, MOST_SHARDS = 4096 };
 
 /* Each option is one row, with the set of commands that take it. */
 typedef enum {
@@ -61,7 +61,16 @@ typedef struct {
   gint64 rss_limit_mb;
   char *corpus;
   char *dictionary;
+  char *shard;
+  gint64 shard_index; /* from 0 */
+  gint64 shard_count;
   bool is_reproducible; /* the result must not depend on earlier runs or on the clock */
+
+  char *proposer;
+  char *agent;
+  gint64 rounds;
+  gint64 clean_runs;
+  double command_timeout;
 
   gint64 ulps;
   double rel_tol;

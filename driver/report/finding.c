@@ -191,3 +191,23 @@ json_t *findings_sightings(const json_t *findings) {
   }
   return all;
 }
+
+json_t *finding_ids_in(const json_t *sightings, const char *target) {
+  json_t *ids = json_array();
+  JSON_FOR_EACH (sighting, sightings)
+    if (g_str_equal(json_get_text(sighting, "target"), target))
+      json_array_append(ids, json_object_get(sighting, "id"));
+  return ids;
+}
+
+bool finding_explains(const json_t *sighting, const json_t *other) {
+  const json_t *part = json_object_get(sighting, "cause");
+  const json_t *whole = json_object_get(other, "cause");
+  if (json_array_size(part) >= json_array_size(whole) ||
+      !json_equal(json_object_get(sighting, "family"), json_object_get(other, "family")))
+    return false;
+  JSON_FOR_EACH (name, part)
+    if (!json_has_text(whole, json_string_value(name)))
+      return false;
+  return true;
+}

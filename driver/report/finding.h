@@ -15,5 +15,10 @@ bool finding_code_holds(const Subject *subject, const json_t *finding, const cha
 void finding_add_sighting(json_t *finding, const json_t *other);
 json_t *finding_sightings(const json_t *finding);
 json_t *findings_sightings(const json_t *findings);
+json_t *finding_ids_in(const json_t *sightings, const char *target);
+
+/* Whether two are of one family, and the cause of the first is a part of the other's, and not all
+ * of it. */
+bool finding_explains(const json_t *sighting, const json_t *other);
 
 #endif

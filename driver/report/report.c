@@ -11,6 +11,7 @@
 #include "support/terminal.h"
 
 #include <math.h>
+#include <string.h>
 
 static void note_changes(const Subject *subject, json_t *notes) {
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "added"))
@@ -86,12 +87,41 @@ static json_t *describe_build(const Subject *subject) {
                    "sanitizers", "address", "undefined");
 }
 
-static json_t *configuration(const Subject *subject) {
+/* The same on every machine that checks this code in this way, whatever its budget. */
+static json_t *digest_of_question(const Subject *subject) {
+  const Options *options = subject->options;
+  g_autoptr(GPtrArray) parts = strings_new();
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    g_autoptr(GHashTable) read = units_dependencies(subject->units[side]);
+    FOR_EACH (const char *, path, subject->revisions[side]->files)
+      if (g_hash_table_contains(read, path))
+        strings_add_all(
+            parts, WORDS(side_name(side), path, revision_digest(subject->revisions[side], path)));
+    FOR_EACH (const Unit *, unit, subject->harness[side])
+      strings_add(parts, revision_digest(subject->revisions[side], unit->path));
+  }
+  FOR_EACH (const char *, flag, options->cflags)
+    if (!strchr(flag, '/'))
+      strings_add(parts, flag);
+  strings_add_all(parts, (const char *const *)options->functions);
+  strings_add_printf(parts, "%ld %a %a %d %d", options->ulps, options->rel_tol, options->abs_tol,
+                     options->signed_zero, options->strict_state);
+  strings_add_all(parts, (const char *const *)options->ignores);
+  g_autofree char *digest = strings_digest(parts);
+  return json_string(digest);
+}
+
+json_t *report_configuration(const Subject *subject) {
   const Options *options = subject->options;
   g_autoptr(GPtrArray) ignores = strings_of((const char *const *)options->ignores);
   json_t *all = describe_build(subject);
   g_autofree char *harness = harness_name(subject);
   json_object_set_new(all, "harness", json_text(harness));
+  json_object_set_new(
+      all, "shard",
+      options->shard ? json_text_printf("%ld/%ld", options->shard_index + 1, options->shard_count)
+                     : json_null());
+  json_object_set_new(all, "digest", digest_of_question(subject));
   if (options_are_single(options))
     json_object_set_new(all, "old", json_null());
   json_object_set_new(
@@ -124,9 +154,11 @@ json_t *report_new(const Subject *subject, const Evidence *evidence) {
       report, json_pack("{ss sI so sO so so so}", "verdict", verdict_overall(targets), "runs",
                         evidence->inputs, "targets", targets, "findings", evidence->findings,
                         "notes", all_notes(subject, evidence), "changed", changed_names(subject),
-                        "configuration", configuration(subject)));
+                        "configuration", report_configuration(subject)));
   json_object_update_new(report, json_pack("{sO sO sO}", "accepted", evidence->accepted, "waivers",
                                            subject->waivers, "fixes", evidence->fixes));
+  if (json_array_size(evidence->proposals) > 0)
+    json_object_set(report, "proposals", evidence->proposals);
   coverage_describe(subject, evidence, report);
   return report;
 }

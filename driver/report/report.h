@@ -10,6 +10,8 @@ enum { REPORT_SCHEMA = 1 };
 
 json_t *report_new(const Subject *subject, const Evidence *evidence);
 
+json_t *report_configuration(const Subject *subject);
+
 /* A report on nothing, to which others can be added. */
 json_t *report_new_empty(const char *command);
 

@@ -130,6 +130,25 @@ static void print_fix(const json_t *fix) {
   terminal_print(json_get_flag(fix, "is_fixed") ? STYLE_PLAIN : STYLE_RED, "  %s\n", text);
 }
 
+static void print_proposal(const json_t *proposal) {
+  const char *result = json_get_text(proposal, "result");
+  const char *name = json_get_text(proposal, "name");
+  const char *reason = json_get_text(proposal, "reason");
+  terminal_print(STYLE_PLAIN, "  %lld%s%s%s: ", json_get_number(proposal, "number"),
+                 *name ? " (" : "", name, *name ? ")" : "");
+  terminal_print(g_str_equal(result, "confirmed") ? STYLE_RED : STYLE_PLAIN, "%s", result);
+  JSON_FOR_EACH (id, json_object_get(proposal, "findings"))
+    terminal_print(STYLE_PLAIN, "%s %s", id_index ? "," : " as", json_string_value(id));
+  terminal_print(STYLE_PLAIN, "%s%s\n", *reason ? ": " : "", reason);
+}
+
+static void print_proposals(const json_t *proposals) {
+  if (proposals)
+    terminal_print(STYLE_BOLD, "\nProposals\n");
+  JSON_FOR_EACH (proposal, proposals)
+    print_proposal(proposal);
+}
+
 static void print_list(const char *title, const json_t *items, void (*print)(const json_t *)) {
   size_t count = json_array_size(items);
   if (count > 0)
@@ -155,6 +174,7 @@ static void print_verdict(const json_t *report) {
 
 void text_print_summary(const json_t *report) {
   print_targets(report);
+  print_proposals(json_object_get(report, "proposals"));
   print_list("Inputs that the patch must fix", json_object_get(report, "fixes"), print_fix);
   print_list("Accepted findings", json_object_get(report, "accepted"), print_accepted);
   print_list("The patch narrows its own check", json_object_get(report, "waivers"), print_waiver);

@@ -98,18 +98,10 @@ static json_t *new_row(const char *name, const char *verdict, const char *reason
   return row;
 }
 
-static json_t *finding_ids(const Judge *judge, const char *target) {
-  json_t *ids = json_array();
-  JSON_FOR_EACH (sighting, judge->sightings)
-    if (g_str_equal(json_get_text(sighting, "target"), target))
-      json_array_append(ids, json_object_get(sighting, "id"));
-  return ids;
-}
-
 static json_t *judge_target(const Judge *judge, const json_t *target) {
   const char *name = json_get_text(target, "name");
   const json_t *counts = json_find(judge->evidence->targets, "name", name);
-  json_t *ids = finding_ids(judge, name);
+  json_t *ids = finding_ids_in(judge->sightings, name);
   bool has_finding = json_array_size(ids) > 0;
   g_autofree char *reason = has_finding ? NULL : why_unchecked(judge, target, counts);
   json_t *unmet = has_finding || reason ? NULL : find_unmet(judge, target, counts);

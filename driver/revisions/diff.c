@@ -149,3 +149,36 @@ bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArra
       g_ptr_array_remove_index(hunks, i);
   return true;
 }
+
+static void append_hunk(GString *text, const json_t *lines) {
+  g_string_append(text, "@@");
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    json_int_t last = 0;
+    json_int_t count = 0;
+    JSON_FOR_EACH (line, lines) {
+      last = MAX(last, json_get_number(line, side_name(side)));
+      count += json_get_number(line, side_name(side)) > 0;
+    }
+    g_string_append_printf(text, " %c%lld,%lld", side == OLD ? '-' : '+',
+                           count ? last - count + 1 : 0, count);
+  }
+  g_string_append(text, " @@\n");
+  JSON_FOR_EACH (line, lines)
+    g_string_append_printf(text, "%c%s\n",
+                           !json_get_number(line, "new")   ? '-'
+                           : !json_get_number(line, "old") ? '+'
+                                                           : ' ',
+                           json_get_text(line, "text"));
+}
+
+char *diff_as_text(const json_t *files) {
+  GString *text = g_string_new(NULL);
+  JSON_FOR_EACH (file, files) {
+    const char *former = json_get_text(file, "old_file");
+    g_string_append_printf(text, "--- %s%s\n+++ b/%s\n", *former ? "a/" : "/dev/null", former,
+                           json_get_text(file, "file"));
+    JSON_FOR_EACH (hunk, json_object_get(file, "hunks"))
+      append_hunk(text, json_object_get(hunk, "lines"));
+  }
+  return g_string_free(text, FALSE);
+}

@@ -19,4 +19,7 @@ GPtrArray *hunks_new(void);
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
                json_t *files, GError **error);
 
+/* The report's `diff` as a unified one. */
+char *diff_as_text(const json_t *files);
+
 #endif

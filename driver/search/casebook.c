@@ -46,15 +46,9 @@ static const char *id_of(const Entry *entry) {
 
 /* An acceptance speaks only for the code whose change would make it lapse. */
 static bool covers(const Casebook *casebook, const Entry *entry, const json_t *other) {
-  const json_t *part = json_object_get(entry->sighting, "cause");
-  const json_t *whole = json_object_get(other, "cause");
-  if (json_array_size(part) >= json_array_size(whole) ||
-      !json_equal(json_object_get(entry->sighting, "family"), json_object_get(other, "family")))
+  if (!finding_explains(entry->sighting, other))
     return false;
-  JSON_FOR_EACH (name, part)
-    if (!json_has_text(whole, json_string_value(name)))
-      return false;
-  JSON_FOR_EACH (name, whole)
+  JSON_FOR_EACH (name, json_object_get(other, "cause"))
     if (entry->acceptance &&
         !finding_code_holds(casebook->subject, entry->sighting, json_string_value(name)))
       return false;
@@ -70,6 +64,13 @@ static const Entry *find_cover(const Casebook *casebook, const json_t *sighting)
 
 bool casebook_covers(const Casebook *casebook, const json_t *event) {
   return find_cover(casebook, event) != NULL;
+}
+
+bool casebook_knows(const Casebook *casebook, const json_t *event) {
+  FOR_EACH (const Entry *, entry, casebook->entries)
+    if (g_str_equal(id_of(entry), json_get_text(event, "id")))
+      return true;
+  return casebook_covers(casebook, event);
 }
 
 static void recount(const Casebook *casebook) {

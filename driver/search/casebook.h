@@ -26,6 +26,9 @@ bool casebook_would_grow(const Casebook *casebook, const json_t *event);
 /* Whether a confirmed difference has a cause that is a part of this event's. */
 bool casebook_covers(const Casebook *casebook, const json_t *event);
 
+/* Whether it holds, or covers, what this event is about. */
+bool casebook_knows(const Casebook *casebook, const json_t *event);
+
 void casebook_conclude(Casebook *casebook, Evidence *evidence);
 
 #endif

@@ -13,6 +13,7 @@ Evidence *evidence_new(void) {
                          .findings = json_array(),
                          .accepted = json_array(),
                          .fixes = json_array(),
+                         .proposals = json_array(),
                          .notes = json_array(),
                          .doubts = json_array()};
   return evidence;
@@ -24,6 +25,7 @@ void evidence_free(Evidence *evidence) {
   json_decref(evidence->findings);
   json_decref(evidence->accepted);
   json_decref(evidence->fixes);
+  json_decref(evidence->proposals);
   json_decref(evidence->notes);
   json_decref(evidence->doubts);
   g_free(evidence->shortfall);

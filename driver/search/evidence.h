@@ -11,7 +11,8 @@ typedef struct {
   double seconds;     /* since the search began */
   json_t *findings;   /* confirmed, as in the report */
   json_t *accepted;
-  json_t *fixes; /* as in the report */
+  json_t *fixes;     /* as in the report */
+  json_t *proposals; /* likewise */
   json_t *notes;
   json_t *doubts;  /* gaps, by target */
   char *shortfall; /* why the search as a whole fell short, or NULL */

@@ -26,15 +26,21 @@ struct Fuzzers {
 };
 
 static bool start_worker(Fuzzers *fuzzers, Job *job, GError **error) {
-  /* Each start gets another seed. To libFuzzer, 0 would mean the clock. */
+  /* Each start gets another seed, in each shard. To libFuzzer, 0 would mean the clock. */
   enum { SEED_STRIDE = 1000003 };
-  gint64 seed = fuzzers->subject->options->seed + (SEED_STRIDE * fuzzers->starts++);
+  const Options *options = fuzzers->subject->options;
+  gint64 seed = options->seed +
+                (SEED_STRIDE * ((fuzzers->starts++ * options->shard_count) + options->shard_index));
   g_autoptr(GPtrArray) arguments = strings_new();
   strings_add_printf(arguments, "-seed=%ld", 1 + (seed % G_MAXUINT32));
   strings_add_printf(arguments, "-runs=%ld", job->runs_left);
   strings_extend(arguments, fuzzers->input_arguments);
   job->worker = worker_start_fuzzing(fuzzers->subject, arguments, error);
   return job->worker != NULL;
+}
+
+static gint64 share_of(gint64 runs, gint64 index, gint64 count) {
+  return runs == NOT_GIVEN ? NOT_GIVEN : (runs / count) + (index < runs % count);
 }
 
 Fuzzers *fuzzers_start(const Subject *subject, Evidence *evidence, Confirmer *confirmer,
@@ -47,11 +53,12 @@ Fuzzers *fuzzers_start(const Subject *subject, Evidence *evidence, Confirmer *co
                        .jobs = g_ptr_array_new_with_free_func(g_free)};
   if (!inputs_prepare(subject, fuzzers->input_arguments, error))
     return NULL;
-  gint64 runs = subject->options->runs;
+  gint64 runs = share_of(subject->options->runs, subject->options->shard_index,
+                         subject->options->shard_count);
   gint64 count = subject->options->jobs;
   for (gint64 i = 0; i < count && (runs == NOT_GIVEN || i < runs); i++) {
     Job *job = g_new0(Job, 1);
-    job->runs_left = runs == NOT_GIVEN ? NOT_GIVEN : (runs / count) + (i < runs % count);
+    job->runs_left = share_of(runs, i, count);
     g_ptr_array_add(fuzzers->jobs, job);
     if (!start_worker(fuzzers, job, error))
       return NULL;

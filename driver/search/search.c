@@ -102,7 +102,7 @@ bool search_fuzz(Search *search, GError **error) {
           (confirmer_advance(search->confirmer, error) && run_fuzzers(search, error)));
 }
 
-bool search_finish(Search *search, GError **error) {
+bool search_settle(Search *search, GError **error) {
   confirmer_stop_waiting(search->confirmer);
   while (interrupt_count() < 2) {
     if (!confirmer_advance(search->confirmer, error))
@@ -112,6 +112,12 @@ bool search_finish(Search *search, GError **error) {
     progress_update("replaying in a fresh process");
     process_await_any(POLL_MS);
   }
+  return true;
+}
+
+bool search_finish(Search *search, GError **error) {
+  if (!search_settle(search, error))
+    return false;
   if (interrupt_count() > 0 && search->subject->worker)
     evidence_fall_short(search->evidence, "the search was interrupted");
   confirmer_conclude(search->confirmer);

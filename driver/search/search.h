@@ -23,7 +23,10 @@ void search_offer_accepted(Search *search);
 /* Tries the inputs of --fixes, and generates others. */
 bool search_fuzz(Search *search, GError **error);
 
-/* Waits for the replays, and completes the evidence. */
+/* Waits for the replays. */
+bool search_settle(Search *search, GError **error);
+
+/* The same, and completes the evidence. */
 bool search_finish(Search *search, GError **error);
 
 #endif

@@ -129,6 +129,12 @@ static bool migrate(const Database *database, GError **error) {
   return execute(database, stamp, error);
 }
 
+static bool bring_up_to_date(const Database *database, GError **error) {
+  int version = 0;
+  return inspect(database, &version, error) &&
+         (version == SCHEMA_VERSION || migrate(database, error));
+}
+
 Database *database_open(const char *project, GError **error) {
   g_autoptr(Database) database = g_new0(Database, 1);
   database->project = g_strdup(project);
@@ -138,11 +144,32 @@ Database *database_open(const char *project, GError **error) {
     return NULL;
   }
   sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
+  return bring_up_to_date(database, error) ? g_steal_pointer(&database) : NULL;
+}
+
+Database *database_open_copy(const char *path, GError **error) {
+  g_autoptr(Database) original = g_new0(Database, 1);
+  g_autoptr(Database) copy = g_new0(Database, 1);
+  original->path = g_strdup(path);
+  copy->path = g_strdup(path);
+  g_autofree char *absolute = path_resolve(path, NULL); /* so that no name is special to SQLite */
   int version = 0;
-  if (!inspect(database, &version, error) ||
-      (version < SCHEMA_VERSION && !migrate(database, error)))
+  if (sqlite3_open_v2(absolute, &original->handle, SQLITE_OPEN_READONLY, NULL) != SQLITE_OK) {
+    fail_with_last_error(original, error);
     return NULL;
-  return g_steal_pointer(&database);
+  }
+  sqlite3_busy_timeout(original->handle, BUSY_TIMEOUT_MS);
+  if (!inspect(original, &version, error))
+    return NULL;
+  sqlite3_open("", &copy->handle);
+  sqlite3_backup *backup = sqlite3_backup_init(copy->handle, "main", original->handle, "main");
+  int result = backup ? sqlite3_backup_step(backup, -1) : SQLITE_NOMEM;
+  sqlite3_backup_finish(backup);
+  if (result != SQLITE_DONE) {
+    (void)FAIL(error, "cannot read the database %s: %s", path, sqlite3_errstr(result));
+    return NULL;
+  }
+  return bring_up_to_date(copy, error) ? g_steal_pointer(&copy) : NULL;
 }
 
 void database_close(Database *database) {
@@ -187,9 +214,88 @@ bool database_add_finding(Database *database, const json_t *finding, GError **er
                     "id", error);
 }
 
+bool database_describe_run(Database *database, const json_t *outline, GError **error) {
+  return write_json(database, "UPDATE runs SET verdict = nullif(?, ''), report = ? WHERE id = ?",
+                    outline, "verdict", error);
+}
+
 bool database_end_run(Database *database, const json_t *report, GError **error) {
   return write_json(database, "UPDATE runs SET verdict = ?, report = ? WHERE id = ?", report,
                     "verdict", error);
+}
+
+/* Hands each row of a query on `source` to a statement on `database`, as its parameters. */
+static bool copy_rows(const Database *database, const char *insertion, const Database *source,
+                      const char *query, GError **error) {
+  g_autoptr(sqlite3_stmt) row = prepare(source, query);
+  g_autoptr(sqlite3_stmt) insert = prepare(database, insertion);
+  int result = SQLITE_OK;
+  while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+    for (int i = 0; i < sqlite3_column_count(row); i++)
+      sqlite3_bind_value(insert, i + 1, sqlite3_column_value(row, i));
+    if (!finish(database, insert, error))
+      return false;
+    sqlite3_reset(insert);
+  }
+  return result == SQLITE_DONE || fail_with_last_error(source, error);
+}
+
+static unsigned count_runs(const Database *database) {
+  g_autoptr(sqlite3_stmt) row = prepare(database, "SELECT count(*) FROM runs");
+  return sqlite3_step(row) == SQLITE_ROW ? (unsigned)sqlite3_column_int(row, 0) : 0;
+}
+
+/* A run that was copied while it ran may have ended since, and its findings have only grown. */
+bool database_import(Database *database, Database *source, unsigned *added, GError **error) {
+  if (!execute(database, "BEGIN IMMEDIATE", error))
+    return false;
+  unsigned before = count_runs(database);
+  bool ok =
+      copy_rows(database,
+                "INSERT INTO runs (uid, started, folder, arguments, base, command, verdict, "
+                "report) VALUES (?, ?, ?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT (uid) DO UPDATE SET verdict = excluded.verdict, report = "
+                "excluded.report WHERE verdict IS NULL AND excluded.report IS NOT NULL",
+                source,
+                "SELECT uid, started, folder, arguments, base, command, verdict, report FROM runs "
+                "ORDER BY id",
+                error) &&
+      copy_rows(database,
+                "INSERT INTO findings (id, finding, run) SELECT ?, ?, id FROM runs WHERE uid = ? "
+                "ON CONFLICT (id, run) DO UPDATE SET finding = excluded.finding WHERE "
+                "length(excluded.finding) > length(finding)",
+                source, "SELECT findings.id, finding, uid FROM findings JOIN runs ON runs.id = run",
+                error);
+  *added += count_runs(database) - before;
+  return ok && execute(database, "COMMIT", error);
+}
+
+static json_t *column_json(sqlite3_stmt *row, int column) {
+  const char *text = column_text(row, column);
+  return text ? json_parse(text, strlen(text), NULL) : NULL;
+}
+
+json_t *database_runs(Database *database, GError **error) {
+  g_autoptr(json_t) runs = json_array();
+  g_autoptr(sqlite3_stmt) row = prepare(
+      database, "SELECT uid, verdict IS NOT NULL, report, (SELECT '[' || group_concat(finding) || "
+                "']' FROM findings WHERE run = runs.id AND verdict IS NULL) "
+                "FROM runs WHERE report IS NOT NULL ORDER BY started DESC, id DESC");
+  int result = SQLITE_OK;
+  while ((result = sqlite3_step(row)) == SQLITE_ROW) {
+    json_t *report = column_json(row, 2);
+    if (!report) {
+      fail_as_damaged(database, "a report cannot be read", error);
+      return NULL;
+    }
+    if (!sqlite3_column_int(row, 1))
+      json_object_set_new(report, "findings", column_json(row, 3));
+    json_array_append_new(runs,
+                          json_pack("{so sb so}", "uid", json_text(column_text(row, 0)),
+                                    "is_finished", sqlite3_column_int(row, 1), "report", report));
+  }
+  return result == SQLITE_DONE || fail_with_last_error(database, error) ? g_steal_pointer(&runs)
+                                                                        : NULL;
 }
 
 static void stored_finding_free(void *data) {
@@ -204,11 +310,10 @@ static void stored_finding_free(void *data) {
 }
 
 static StoredFinding *read_row(sqlite3_stmt *row) {
-  const char *text = column_text(row, 0);
   const char *arguments = sqlite3_column_blob(row, 4);
   StoredFinding *stored = g_new(StoredFinding, 1);
   *stored =
-      (StoredFinding){.finding = text ? json_parse(text, strlen(text), NULL) : NULL,
+      (StoredFinding){.finding = column_json(row, 0),
                       .time = g_strdup(column_text(row, 1)),
                       .folder = g_strdup(column_text(row, 2)),
                       .base = g_strdup(column_text(row, 3)),
@@ -219,10 +324,11 @@ static StoredFinding *read_row(sqlite3_stmt *row) {
 
 GPtrArray *database_findings(Database *database, GError **error) {
   g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(stored_finding_free);
-  g_autoptr(sqlite3_stmt) row = prepare(
-      database, "SELECT finding, started, folder, base, arguments, command, max(run) AS latest "
-                "FROM findings JOIN runs ON runs.id = run "
-                "GROUP BY findings.id ORDER BY latest DESC, findings.id");
+  g_autoptr(sqlite3_stmt) row =
+      prepare(database, "SELECT finding, started, folder, base, arguments, command, max(printf('%s "
+                        "%020d', started, run)) AS latest "
+                        "FROM findings JOIN runs ON runs.id = run "
+                        "GROUP BY findings.id ORDER BY latest DESC, findings.id");
   int result = SQLITE_OK;
   while ((result = sqlite3_step(row)) == SQLITE_ROW) {
     StoredFinding *stored = read_row(row);

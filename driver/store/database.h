@@ -22,12 +22,24 @@ Database *database_open(const char *project, GError **error);
 void database_close(Database *database);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
 
-/* A run in the current folder, whose old side is the commit `base`, or NULL. The next two calls
+/* A run in the current folder, whose old side is the commit `base`, or NULL. The next three calls
  * refer to it. A finding replaces one of the run that has its id. */
 bool database_begin_run(Database *database, const Options *options, const char *base,
                         GError **error);
+/* What stands for the report until the run ends. */
+bool database_describe_run(Database *database, const json_t *outline, GError **error);
 bool database_add_finding(Database *database, const json_t *finding, GError **error);
 bool database_end_run(Database *database, const json_t *report, GError **error);
+
+/* A private copy of another file, migrated. That file is only read. */
+Database *database_open_copy(const char *path, GError **error);
+
+/* Adds the runs and findings of `source` that it lacks, and counts those runs. */
+bool database_import(Database *database, Database *source, unsigned *added, GError **error);
+
+/* The runs that have a report, the latest first: {uid, is_finished, report}. The report of an
+ * unfinished one has just its configuration and its findings. */
+json_t *database_runs(Database *database, GError **error);
 
 /* Each finding once, the latest first. */
 GPtrArray *database_findings(Database *database, GError **error);

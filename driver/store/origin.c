@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-static const Syntax *const syntaxes[] = {&check_syntax, &fuzz_syntax};
+static const Syntax *const syntaxes[] = {&check_syntax, &fuzz_syntax, &repair_syntax, &try_syntax};
 
 static const Syntax *syntax_of(const StoredFinding *stored) {
   for (size_t i = 0; i < G_N_ELEMENTS(syntaxes); i++)

@@ -43,35 +43,44 @@ json_t *json_parse(const char *bytes, size_t size, GError **error) {
   return load(valid, 0, error);
 }
 
-json_t *json_parse_edited(const char *bytes, size_t size, GError **error) {
+static char *decode_edited(const char *bytes, size_t size) {
   bool is_wide = g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF");
-  g_autofree char *converted =
-      g_utf8_validate_len(bytes, size, NULL)
-          ? NULL
-          : g_convert(bytes, (gssize)size, "UTF-8", is_wide ? "UTF-16" : "WINDOWS-1252", NULL, NULL,
-                      NULL);
-  g_autofree char *valid =
-      converted ? g_steal_pointer(&converted) : g_utf8_make_valid(bytes, (gssize)size);
-  return load(valid, JSON_REJECT_DUPLICATES, error);
+  char *converted = g_utf8_validate_len(bytes, size, NULL)
+                        ? NULL
+                        : g_convert(bytes, (gssize)size, "UTF-8",
+                                    is_wide ? "UTF-16" : "WINDOWS-1252", NULL, NULL, NULL);
+  return converted ? converted : g_utf8_make_valid(bytes, (gssize)size);
+}
+
+json_t *json_parse_edited(const char *bytes, size_t size, GError **error) {
+  g_autofree char *text = decode_edited(bytes, size);
+  return load(text, JSON_REJECT_DUPLICATES, error);
+}
+
+/* `key` is a token, and so may hold escapes. */
+static bool is_key(const Token *key, const char *member) {
+  g_autoptr(json_t) name = json_loadb(key->start, key->length, JSON_DECODE_ANY, NULL);
+  return g_strcmp0(json_string_value(name), member) == 0;
 }
 
 /* Jansson keeps no positions. */
-unsigned json_line_of_element(const char *text, const char *member, size_t index) {
-  g_autofree char *key = g_strdup_printf("\"%s\"", member);
+GArray *json_lines_of_elements(const char *bytes, size_t size, const char *member) {
+  g_autofree char *text = decode_edited(bytes, size);
   g_autoptr(GArray) tokens = tokens_split(text, strlen(text));
+  GArray *lines = g_array_new(FALSE, FALSE, sizeof(unsigned));
   int depth = 0;
   int array_depth = 0; /* among the elements, once they have begun */
-  for (guint i = 0; i + 1 < tokens->len; i++) {
+  for (guint i = 0; i + 1 < tokens->len && depth >= array_depth; i++) {
     const Token *token = &g_array_index(tokens, Token, i);
     depth += (strchr("[{", *token->start) != NULL) - (strchr("]}", *token->start) != NULL);
     bool opens =
-        token_is(token, "[") && (i == 0 || (depth == 2 && i >= 2 && token_is(token - 2, key)));
+        token_is(token, "[") && (i == 0 || (depth == 2 && i >= 2 && is_key(token - 2, member)));
     if (opens)
       array_depth = depth;
-    if ((opens || (depth == array_depth && token_is(token, ","))) && index-- == 0)
-      return token[1].line;
+    if (opens || (depth == array_depth && token_is(token, ",")))
+      g_array_append_val(lines, token[1].line);
   }
-  return 1;
+  return lines;
 }
 
 char *json_print(const json_t *value, size_t flags) {

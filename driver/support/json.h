@@ -25,9 +25,9 @@ json_t *json_parse(const char *bytes, size_t size, GError **error);
  * Windows-1252, or UTF-16 after its byte order mark. */
 json_t *json_parse_edited(const char *bytes, size_t size, GError **error);
 
-/* The line of `text`, which is valid JSON, on which an element begins: of the array `member` of the
- * outermost object, or of the outermost array. */
-unsigned json_line_of_element(const char *text, const char *member, size_t index);
+/* For such a file that is valid: the line on which each element begins, of the array `member` of
+ * the outermost object, or of the outermost array. */
+GArray *json_lines_of_elements(const char *bytes, size_t size, const char *member);
 
 /* Free the result with g_free. */
 char *json_print(const json_t *value, size_t flags);

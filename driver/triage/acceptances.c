@@ -41,7 +41,7 @@ static const char *flaw_of(const json_t *entry) {
   return NULL;
 }
 
-static bool validate(const json_t *file, const char *text, GError **error) {
+static bool validate(const json_t *file, const GArray *lines, GError **error) {
   json_int_t version = json_get_number(file, "version");
   const json_t *entries = json_object_get(file, "accepted");
   if (version > FORMAT_VERSION)
@@ -51,13 +51,13 @@ static bool validate(const json_t *file, const char *text, GError **error) {
     return FAIL(error, "line 1: expected {\"version\": %d, \"accepted\": [...]}", FORMAT_VERSION);
   JSON_FOR_EACH (entry, entries)
     if (flaw_of(entry))
-      return FAIL(error, "line %u: %s", json_line_of_element(text, "accepted", entry_index),
+      return FAIL(error, "line %u: %s", g_array_index(lines, unsigned, entry_index),
                   flaw_of(entry));
   return true;
 }
 
-/* All of the file, so that keys which someone added are written back. `text` may be NULL. */
-static json_t *read_file(const char *path, char **text, GError **error) {
+/* All of the file, so that keys which someone added are written back. `lines` may be NULL. */
+static json_t *read_file(const char *path, GArray **lines, GError **error) {
   if (!g_file_test(path, G_FILE_TEST_EXISTS))
     return json_pack("{si s[]}", "version", FORMAT_VERSION, "accepted");
   g_autofree char *bytes = NULL;
@@ -65,18 +65,19 @@ static json_t *read_file(const char *path, char **text, GError **error) {
   if (!g_file_get_contents(path, &bytes, &size, error))
     return NULL;
   g_autoptr(json_t) file = json_parse_edited(bytes, size, error);
-  if (!file || !validate(file, bytes, error)) {
+  g_autoptr(GArray) found = file ? json_lines_of_elements(bytes, size, "accepted") : NULL;
+  if (!file || !validate(file, found, error)) {
     g_prefix_error(error, "cannot use %s, which was left as it is: ", path);
     return NULL;
   }
-  if (text)
-    *text = g_steal_pointer(&bytes);
+  if (lines)
+    *lines = g_steal_pointer(&found);
   return g_steal_pointer(&file);
 }
 
-static json_t *read_entries(const char *root, char **text, GError **error) {
+static json_t *read_entries(const char *root, GArray **lines, GError **error) {
   g_autofree char *path = acceptances_path(root);
-  g_autoptr(json_t) file = read_file(path, text, error);
+  g_autoptr(json_t) file = read_file(path, lines, error);
   return json_incref(json_object_get(file, "accepted"));
 }
 
@@ -115,8 +116,8 @@ static bool is_among(const json_t *acceptances, const json_t *entry) {
 /* `earlier` are those that are no news, and `all` those in force so far. */
 static bool add_from(const char *root, json_t *all, const json_t *earlier, json_t *waivers,
                      GError **error) {
-  g_autofree char *text = NULL;
-  g_autoptr(json_t) entries = read_entries(root, &text, error);
+  g_autoptr(GArray) lines = NULL;
+  g_autoptr(json_t) entries = read_entries(root, &lines, error);
   JSON_FOR_EACH (entry, entries) {
     if (is_among(all, entry))
       continue;
@@ -125,7 +126,7 @@ static bool add_from(const char *root, json_t *all, const json_t *earlier, json_
       json_array_append_new(
           waivers,
           json_pack("{ss ss si so}", "kind", "acceptance", "file", relative_path, "line",
-                    (int)json_line_of_element(text, "accepted", entry_index), "text",
+                    (int)g_array_index(lines, unsigned, entry_index), "text",
                     json_text_printf("%s as %s: %s", json_get_text(entry, "id"),
                                      json_get_text(entry, "as"), json_get_text(entry, "why"))));
   }

@@ -85,10 +85,14 @@ static bool patch_touches(const Subject *subject, const char *path, unsigned fir
   return false;
 }
 
-static char *line_around(const char *text, const char *at) {
+/* The lines from that of `at` on, as one. */
+static char *joined_lines(const char *text, const char *at, unsigned count) {
   while (at > text && at[-1] != '\n')
     at--;
-  return g_strstrip(g_strndup(at, strcspn(at, "\n")));
+  g_autoptr(GPtrArray) lines = strings_new();
+  for (; lines->len < count && *at; at += strcspn(at, "\n") + (strchr(at, '\n') != NULL))
+    g_ptr_array_add(lines, g_strstrip(g_strndup(at, strcspn(at, "\n"))));
+  return strings_join(lines, " ");
 }
 
 static void search_file(Subject *subject, const char *path, GHashTable *kinds) {
@@ -103,7 +107,8 @@ static void search_file(Subject *subject, const char *path, GHashTable *kinds) {
     if (!kind || token->line == last_listed ||
         !patch_touches(subject, path, token->line, last_line_of(token, end)))
       continue;
-    g_autofree char *text = line_around(revision_text(revision, path), token->start);
+    g_autofree char *text = joined_lines(revision_text(revision, path), token->start,
+                                         last_line_of(token, end) + 1 - token->line);
     json_array_append_new(subject->waivers,
                           json_pack("{ss so si so}", "kind", kind, "file", json_text(path), "line",
                                     (int)token->line, "text", json_text(text)));

@@ -1,0 +1,187 @@
+#include "proposals/form.h"
+
+#include "sources/harness.h"
+#include "support/error.h"
+#include "support/strings.h"
+
+#include <string.h>
+
+enum { FORMAT_VERSION = 1, MOST_PROPOSALS = 1000 };
+
+const char proposals_guide[] =
+    "Propose inputs on which the old and the new code behave differently, above all ones that run "
+    "lines_not_run. Print only JSON: {\"version\": 1, \"proposals\": [PROPOSAL, ...]}. With a "
+    "harness, a "
+    "PROPOSAL is {\"input\": \"text\"} or {\"input\": {\"hex\": \"00ff\"}}. Without, it is "
+    "{\"calls\": "
+    "[{\"function\": \"name\", \"arguments\": [VALUE, ...]}, ...]}, made from the program's "
+    "initial state. "
+    "A VALUE is a number, true, false, null, a string (text, or the name of an enumerator), an "
+    "array of "
+    "values, {\"hex\": \"00ff\"} for bytes, {\"number\": \"nan\"} for what JSON cannot spell, "
+    "{\"fields\": "
+    "{\"name\": VALUE}} for a struct, {\"object\": I} for the object that call I, counted from 0, "
+    "returned or "
+    "initialised, or {\"any\": true} for a callback, an out-parameter or a length.";
+
+static void append_hex(GString *lines, const char *keyword, const char *bytes, size_t size) {
+  g_autofree char *hex = hex_encode(bytes, size);
+  g_string_append_printf(lines, "%s %s", keyword, hex);
+}
+
+/* A string, or {"hex": ...}. */
+static GString *bytes_of(const json_t *value, GError **error) {
+  if (json_is_string(value))
+    return g_string_new_len(json_string_value(value), (gssize)json_string_length(value));
+  const json_t *hex = json_object_get(value, "hex");
+  GString *bytes = json_is_string(hex) ? hex_decode(json_string_value(hex)) : NULL;
+  if (!bytes)
+    (void)FAIL(error, "expected a string, or {\"hex\": \"...\"} with pairs of hexadecimal digits");
+  return bytes;
+}
+
+static bool append_value(GString *lines, json_t *value, size_t call, GError **error);
+
+static bool append_values(GString *lines, const json_t *values, const char *noun, size_t call,
+                          GError **error) {
+  g_string_append_printf(lines, " %zu\n", json_array_size(values));
+  JSON_FOR_EACH (value, values) {
+    if (!append_value(lines, value, call, error)) {
+      g_prefix_error(error, "%s %zu: ", noun, value_index);
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool append_fields(GString *lines, json_t *fields, size_t call, GError **error) {
+  g_string_append_printf(lines, "fields %zu\n", json_object_size(fields));
+  for (void *at = json_object_iter(fields); at; at = json_object_iter_next(fields, at)) {
+    const char *name = json_object_iter_key(at);
+    append_hex(lines, "field", name, strlen(name));
+    g_string_append_c(lines, '\n');
+    if (!append_value(lines, json_object_iter_value(at), call, error)) {
+      g_prefix_error(error, "field %s: ", name);
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool append_tagged(GString *lines, const json_t *value, size_t call, GError **error) {
+  const json_t *object = json_object_get(value, "object");
+  const char *number = json_get_text(value, "number");
+  bool has_one_tag = json_object_size(value) == 1;
+  if (has_one_tag && json_is_object(json_object_get(value, "fields")))
+    return append_fields(lines, json_object_get(value, "fields"), call, error);
+  if (object && (!json_is_integer(object) || (size_t)json_integer_value(object) >= call))
+    return FAIL(error, "\"object\" must be the number of an earlier call, counted from 0");
+  if (has_one_tag && object)
+    g_string_append_printf(lines, "object %lld\n", json_integer_value(object));
+  else if (has_one_tag && g_regex_match_simple("^[-+.\\w]+$", number, G_REGEX_DOLLAR_ENDONLY, 0))
+    g_string_append_printf(lines, "number %s\n", number);
+  else if (has_one_tag && json_get_flag(value, "any"))
+    g_string_append(lines, "any\n");
+  else
+    return FAIL(
+        error,
+        "an object must have just one of \"hex\", \"number\", \"fields\", \"object\" and \"any\"");
+  return true;
+}
+
+static bool append_value(GString *lines, json_t *value, size_t call, GError **error) {
+  if (json_is_string(value) || json_object_get(value, "hex")) {
+    g_autoptr(GString) bytes = bytes_of(value, error);
+    if (!bytes)
+      return false;
+    append_hex(lines, "bytes", bytes->str, bytes->len);
+    g_string_append_c(lines, '\n');
+  } else if (json_is_object(value)) {
+    return append_tagged(lines, value, call, error);
+  } else if (json_is_array(value)) {
+    g_string_append(lines, "list");
+    return append_values(lines, value, "element", call, error);
+  } else if (json_is_real(value)) {
+    g_string_append_printf(lines, "number %.17g\n", json_real_value(value));
+  } else if (json_is_null(value)) {
+    g_string_append(lines, "null\n");
+  } else {
+    g_string_append_printf(lines, "number %lld\n",
+                           json_is_true(value) ? 1 : json_integer_value(value));
+  }
+  return true;
+}
+
+static json_t *spell_calls(const json_t *calls, GError **error) {
+  g_autoptr(GString) lines = g_string_new(NULL);
+  JSON_FOR_EACH (call, calls) {
+    const char *name = json_get_text(call, "function");
+    const json_t *arguments = json_object_get(call, "arguments");
+    if (!*name || (arguments ? !json_is_array(arguments) : json_object_size(call) > 1)) {
+      (void)FAIL(error, "call %zu: expected {\"function\": \"name\", \"arguments\": [...]}",
+                 call_index);
+      return NULL;
+    }
+    append_hex(lines, "call", name, strlen(name));
+    if (!append_values(lines, arguments, "argument", call_index, error)) {
+      g_prefix_error(error, "call %zu (%s): ", call_index, name);
+      return NULL;
+    }
+  }
+  return json_string(lines->str);
+}
+
+static bool translate(const json_t *written, bool is_for_harness, json_t *proposal,
+                      GError **error) {
+  const json_t *calls = json_object_get(written, "calls");
+  const json_t *input = json_object_get(written, "input");
+  if (!is_for_harness && input)
+    return FAIL(error, "an \"input\" is for a harness; give --harness, or propose \"calls\"");
+  if (!is_for_harness && json_array_size(calls) == 0)
+    return FAIL(error, "expected {\"calls\": [...]} with at least one call");
+  if (!is_for_harness)
+    return json_object_set_new(proposal, "calls", spell_calls(calls, error)) == 0;
+  if (!input || calls)
+    return FAIL(error, "with --harness, expected {\"input\": ...} and no \"calls\"");
+  g_autoptr(GString) bytes = bytes_of(input, error);
+  if (!bytes)
+    return false;
+  if (bytes->len > MOST_HARNESS_INPUT_BYTES)
+    return FAIL(error, "the input is larger than the limit of 1 MiB");
+  g_autofree char *hex = hex_encode(bytes->str, bytes->len);
+  return json_object_set_new(proposal, "input", json_string(hex)) == 0;
+}
+
+static bool check_file(const json_t *file, const json_t *list, GError **error) {
+  if (json_get_number(file, "version") > FORMAT_VERSION)
+    return FAIL(error, "its version is %lld, and this twincall knows %d",
+                json_get_number(file, "version"), FORMAT_VERSION);
+  if (!json_is_array(list))
+    return FAIL(error, "line 1: expected {\"version\": %d, \"proposals\": [...]}", FORMAT_VERSION);
+  return json_array_size(list) <= MOST_PROPOSALS ||
+         FAIL(error, "it has %zu proposals, and the limit is %d", json_array_size(list),
+              MOST_PROPOSALS);
+}
+
+json_t *proposals_read(const char *path, bool is_for_harness, GError **error) {
+  g_autofree char *text = NULL;
+  gsize size = 0;
+  g_autoptr(json_t) file =
+      g_file_get_contents(path, &text, &size, error) ? json_parse_edited(text, size, error) : NULL;
+  const json_t *list = json_is_array(file) ? file : json_object_get(file, "proposals");
+  if (!file || !check_file(file, list, error))
+    return NULL;
+  g_autoptr(GArray) lines = json_lines_of_elements(text, size, "proposals");
+  json_t *proposals = json_array();
+  JSON_FOR_EACH (written, list) {
+    g_autoptr(GError) flaw = NULL;
+    json_t *proposal = json_pack("{sI ss}", "number", (json_int_t)written_index + 1, "name",
+                                 json_get_text(written, "name"));
+    if (!translate(written, is_for_harness, proposal, &flaw))
+      json_object_set_new(proposal, "reason", json_text(flaw->message));
+    json_object_set_new(proposal, "line",
+                        json_integer(g_array_index(lines, unsigned, written_index)));
+    json_array_append_new(proposals, proposal);
+  }
+  return proposals;
+}

@@ -1,0 +1,68 @@
+#include "proposals/proposer.h"
+
+#include "proposals/form.h"
+#include "proposals/trial.h"
+#include "report/coverage.h"
+#include "report/remarks.h"
+#include "revisions/diff.h"
+#include "sources/unit.h"
+#include "support/files.h"
+#include "support/interrupt.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+#include "support/user_command.h"
+
+#include <string.h>
+
+static json_t *signatures(const Subject *subject) {
+  json_t *list = json_array();
+  JSON_FOR_EACH (target, json_object_get(subject->analysis, "targets"))
+    if (*json_get_text(target, "prototype") && !*json_get_text(target, "obstacle"))
+      json_array_append(list, json_object_get(target, "prototype"));
+  return list;
+}
+
+static char *compose_brief(const Search *search) {
+  const Subject *subject = search->subject;
+  g_autoptr(json_t) coverage = json_object();
+  coverage_describe(subject, search->evidence, coverage);
+  g_autofree char *diff = diff_as_text(subject->diff);
+  g_autoptr(json_t) brief = json_pack(
+      "{si ss ss so sO sn}", "version", 1, "task", proposals_guide, "diff", diff, "signatures",
+      signatures(subject), "lines_not_run", json_object_get(coverage, "lines_not_run"), "harness");
+  FOR_EACH (const Unit *, unit, subject->harness[NEW])
+    json_object_set_new(brief, "harness",
+                        json_text(revision_text(subject->revisions[NEW], unit->path)));
+  return json_print(brief, JSON_INDENT(2));
+}
+
+static json_t *ask(const Search *search, GError **error) {
+  const Options *options = search->subject->options;
+  g_autofree char *input = workspace_scratch_path(search->subject->workspace, "brief.json");
+  g_autofree char *output = workspace_scratch_path(search->subject->workspace, "proposals.json");
+  g_autofree char *brief = compose_brief(search);
+  progress_step("asking the proposer");
+  if (!file_write(input, brief, strlen(brief), error) ||
+      !user_command_run(&(UserCommand){"the proposer", options->proposer, input, output,
+                                       options->command_timeout},
+                        error))
+    return NULL;
+  json_t *proposals = proposals_read(output, options->harness != NULL, error);
+  if (!proposals)
+    g_prefix_error(error, "the proposer printed no list of proposals: ");
+  return proposals;
+}
+
+bool proposer_consult(Search *search, GError **error) {
+  const Options *options = search->subject->options;
+  if (!search_settle(search, error))
+    return false;
+  if (!search->subject->worker || interrupt_count() > 0 ||
+      (gint64)casebook_count(search->casebook) >= options->max_findings)
+    return true;
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(json_t) proposals = ask(search, &failure);
+  if (!proposals || !proposals_try(search, proposals, &failure))
+    gap_add(search->evidence->doubts, "--propose", "%s", failure->message);
+  return true;
+}

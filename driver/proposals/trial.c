@@ -1,0 +1,118 @@
+#include "proposals/trial.h"
+
+#include "search/worker.h"
+#include "support/strings.h"
+#include "support/terminal.h"
+
+static bool conclude(json_t *row, const char *result, const char *reason) {
+  json_object_update_new(row, json_pack("{ss so}", "result", result, "reason", json_text(reason)));
+  return true;
+}
+
+static bool conclude_malformed(json_t *row, const char *why) {
+  g_autofree char *reason = g_strdup_printf("line %lld: %s", json_get_number(row, "line"), why);
+  return conclude(row, "malformed", reason);
+}
+
+static bool conclude_dead(json_t *row, const Worker *worker) {
+  g_autofree char *end = worker_describe_end(worker);
+  g_autofree char *reason = g_strdup_printf("the worker died (%s)", end);
+  return conclude(row, "inconclusive", reason);
+}
+
+static const json_t *target_with(const Worker *worker, const char *count) {
+  JSON_FOR_EACH (target, json_object_get(worker->progress, "targets"))
+    if (json_get_number(target, count) > 0)
+      return target;
+  return NULL;
+}
+
+static bool conclude_without_difference(json_t *row, const Worker *worker, const json_t *notes) {
+  const char *old_fault = json_get_text(worker->answer, "old");
+  if (!worker->answer || process_exit_status(worker->process) != 0)
+    return conclude_dead(row, worker);
+  if (*old_fault)
+    return conclude(row, "faults the old side", old_fault);
+  if (target_with(worker, "inconclusive"))
+    return conclude(row, "inconclusive",
+                    json_get_text(target_with(worker, "inconclusive"), "reason"));
+  if (target_with(worker, "dropped"))
+    return conclude(row, "inconclusive", "twincall_assume dropped it");
+  if (json_get_flag(json_array_get(notes, 0), "undefined"))
+    return conclude(row, "faults the old side", "undefined behaviour");
+  if (json_array_size(notes) > 0)
+    return conclude(row, "no difference", "but for one in private state; see the notes");
+  bool ran_a_change = json_array_size(json_object_get(worker->progress, "probes")) > 0;
+  return conclude(row, "no difference", ran_a_change ? NULL : "it ran no changed function");
+}
+
+/* The differences that it shows wait in the row, as `events`, until they have been replayed. */
+static bool run_input(const Search *search, const char *input, json_t *row, GError **error) {
+  g_autoptr(Worker) worker = worker_start_replay(search->subject, input, false, error);
+  g_autoptr(json_t) events = worker ? worker_finish(worker, search->subject->options, error) : NULL;
+  if (!events)
+    return false;
+  evidence_add_progress(search->evidence, worker->progress);
+  g_autoptr(json_t) visible = json_array();
+  JSON_FOR_EACH (event, events) {
+    confirmer_offer(search->confirmer, event);
+    if (!json_get_flag(event, "private"))
+      json_array_append(visible, event);
+  }
+  if (json_array_size(visible) == 0)
+    return conclude_without_difference(row, worker, events);
+  json_object_set(row, "events", visible);
+  return confirmer_advance(search->confirmer, error);
+}
+
+static bool run_calls(const Search *search, const char *calls, json_t *row, GError **error) {
+  g_autoptr(Worker) worker = worker_start_encoding(search->subject, calls, error);
+  g_autoptr(json_t) events = worker ? worker_finish(worker, search->subject->options, error) : NULL;
+  if (!events)
+    return false;
+  if (!worker->answer)
+    return conclude_dead(row, worker);
+  if (json_object_get(worker->answer, "error"))
+    return conclude_malformed(row, json_get_text(worker->answer, "error"));
+  return run_input(search, json_get_text(worker->answer, "input"), row, error);
+}
+
+static bool run_one(const Search *search, const json_t *proposal, json_t *row, GError **error) {
+  if (json_object_get(proposal, "reason"))
+    return conclude_malformed(row, json_get_text(proposal, "reason"));
+  if (!search->subject->worker)
+    return conclude(row, "inconclusive",
+                    "it was not run, since no function that can be driven reaches a change");
+  if (json_object_get(proposal, "calls"))
+    return run_calls(search, json_get_text(proposal, "calls"), row, error);
+  return run_input(search, json_get_text(proposal, "input"), row, error);
+}
+
+static void conclude_replayed(const Search *search, json_t *row) {
+  json_t *ids = json_object_get(row, "findings");
+  JSON_FOR_EACH (event, json_object_get(row, "events"))
+    if (casebook_knows(search->casebook, event) && !json_has_text(ids, json_get_text(event, "id")))
+      json_array_append(ids, json_object_get(event, "id"));
+  json_object_del(row, "events");
+  if (json_array_size(ids) > 0)
+    conclude(row, "confirmed", NULL);
+  else
+    conclude(row, "inconclusive", "it showed a difference that was not seen to repeat");
+}
+
+bool proposals_try(Search *search, const json_t *proposals, GError **error) {
+  JSON_FOR_EACH (proposal, proposals) {
+    json_t *row = json_pack("{s[]}", "findings");
+    json_copy_members(row, proposal, WORDS("number", "name", "line"));
+    json_array_append_new(search->evidence->proposals, row);
+    progress_update("trying proposal %zu of %zu", proposal_index + 1, json_array_size(proposals));
+    if (!run_one(search, proposal, row, error))
+      return false;
+  }
+  if (!search_settle(search, error))
+    return false;
+  JSON_FOR_EACH (row, search->evidence->proposals)
+    if (json_object_get(row, "events"))
+      conclude_replayed(search, row);
+  return true;
+}

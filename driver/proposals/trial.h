@@ -1,0 +1,10 @@
+/* Runs proposals. Only what then differs, and repeats, is a finding. */
+#ifndef TWINCALL_PROPOSALS_TRIAL_H
+#define TWINCALL_PROPOSALS_TRIAL_H
+
+#include "search/search.h"
+
+/* Adds the result of each to the evidence. */
+bool proposals_try(Search *search, const json_t *proposals, GError **error);
+
+#endif

@@ -1,0 +1,57 @@
+/* `twincall try FILE`: runs proposed witnesses, and says what became of each. */
+#include "gate.h"
+#include "proposals/form.h"
+#include "proposals/trial.h"
+#include "report/remarks.h"
+#include "report/report.h"
+
+const Syntax try_syntax = {
+    .name = "try",
+    .use = FOR_TRY,
+    .operand = "the file of proposals",
+    .parameters = "PROPOSALS [FILE...] [-- CFLAGS...]",
+    .summary = "Run the witnesses that a JSON file proposes on both revisions, and say which are "
+               "confirmed.\n"
+               "Without options, the working tree is compared with HEAD.",
+    .examples =
+        "Exit status: 0 no difference, 1 one is confirmed, 2 error, 3 inconclusive.\n"
+        "\n"
+        "Examples:\n"
+        "  echo '[{\"calls\": [{\"function\": \"fee\", \"arguments\": [100]}]}]' > ideas.json\n"
+        "  twincall try ideas.json\n"
+        "  twincall try inputs.json --base main --harness fuzz/parse.c --json -\n"};
+
+static void doubt_what_did_not_run(Evidence *evidence) {
+  JSON_FOR_EACH (row, evidence->proposals) {
+    const char *result = json_get_text(row, "result");
+    g_autofree char *name = g_strdup_printf("proposal %lld", json_get_number(row, "number"));
+    if (g_str_equal(result, "malformed") || g_str_equal(result, "inconclusive"))
+      gap_add(evidence->doubts, name, "%s is %s: %s", name, result, json_get_text(row, "reason"));
+  }
+}
+
+static json_t *try_file(const Options *options, GError **error) {
+  g_autoptr(json_t) proposals = proposals_read(options->operand, options->harness != NULL, error);
+  if (!proposals) {
+    g_prefix_error(error, "cannot use %s: ", options->operand);
+    return NULL;
+  }
+  g_autoptr(Gate) gate = gate_open(options, error);
+  if (!gate || !proposals_try(gate->search, proposals, error))
+    return NULL;
+  /* What the proposals left out is unchecked, as after a search. */
+  gate->search->evidence->only_replayed = false;
+  doubt_what_did_not_run(gate->search->evidence);
+  g_autoptr(json_t) report = gate_report(gate, error);
+  json_object_del(report, "progress");
+  return report && gate_publish(gate, report, error) ? g_steal_pointer(&report) : NULL;
+}
+
+ExitStatus try_command(int argc G_GNUC_UNUSED, char **argv) {
+  g_autoptr(Options) options = command_options(&try_syntax, argv);
+  if (!options)
+    return STATUS_ERROR;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(json_t) report = try_file(options, &error);
+  return report ? report_exit_status(report, options->allows_inconclusive) : command_failure(error);
+}
