@@ -6,12 +6,15 @@ set(TWINCALL_CMAKE_ARGS "" CACHE STRING "More arguments for configuring twincall
 set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
 
 # Each is given a value, or it would come from the outer build's environment.
-set(own_settings -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_TOOLCHAIN_FILE=)
+set(own_settings -DCMAKE_BUILD_TYPE=RelWithDebInfo -DCMAKE_TOOLCHAIN_FILE=
+                 "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}")
 foreach(tool IN ITEMS C CXX ASM EXE_LINKER MODULE_LINKER SHARED_LINKER)
   list(APPEND own_settings -DCMAKE_${tool}_FLAGS=)
 endforeach()
 
+string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
 ExternalProject_Add(twincall_build
+  CMAKE_GENERATOR "${generator}"
   SOURCE_DIR "${CMAKE_CURRENT_SOURCE_DIR}"
   PREFIX "${CMAKE_CURRENT_BINARY_DIR}/external"
   BINARY_DIR "${CMAKE_CURRENT_BINARY_DIR}/build"
