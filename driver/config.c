@@ -1,6 +1,7 @@
 /* `twincall config`: the compiler and flags for a shadow build. */
 #include "command.h"
 #include "installation.h"
+#include "support/strings.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -24,63 +25,53 @@ static bool needs_quotes(const char *word) {
   return strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]{}#") != NULL;
 }
 
-static void add_word(GString *line, const char *option, const char *value) {
-  g_autofree char *word = g_strconcat(option, value, NULL);
+static void add_word(GString *line, const char *word) {
   g_autofree char *quoted = needs_quotes(word) ? g_shell_quote(word) : NULL;
   g_string_append_printf(line, "%s%s", line->len ? " " : "", quoted ? quoted : word);
 }
 
-static void add_flag(GString *line, const char *flag) {
-  add_word(line, flag, "");
-}
-
 /* Takes over the result of a look-up, and returns whether it succeeded. */
-static bool add_found(GString *line, const char *option, char *path) {
+static bool add_found(GString *line, char *path) {
   if (!path)
     return false;
-  add_word(line, option, path);
+  add_word(line, path);
   g_free(path);
   return true;
 }
 
 static bool add_cc(GString *line, GError **error) {
-  return add_found(line, "", installation_find_compiler("clang", error));
+  return add_found(line, installation_find_compiler("clang", error));
 }
 
 static bool add_cxx(GString *line, GError **error) {
-  return add_found(line, "", installation_find_compiler("clang++", error));
+  return add_found(line, installation_find_compiler("clang++", error));
 }
 
 static bool add_plugin(GString *line, GError **error) {
-  return add_found(line, "", installation_find(PART_PASS, error));
+  return add_found(line, installation_find(PART_PASS, error));
 }
 
 static bool add_plain_cflags(GString *line, GError **error) {
-  return add_found(line, "-I", installation_find_folder(PART_HEADER, error));
+  g_autofree char *folder = installation_find_folder(PART_HEADER, error);
+  return folder && add_found(line, g_strconcat("-I", folder, NULL));
 }
 
 /* cmake/package/ repeats these flags and the linker's, and a test holds the three together. */
-static bool add_cflags(GString *line, GError **error) {
-  if (!add_found(line, "-fplugin=", installation_find(PART_GUARD, error)) ||
-      !add_found(line, "-fpass-plugin=", installation_find(PART_PASS, error)))
+static bool add_flags(GString *line, bool (*list)(GPtrArray *, GError **), GError **error) {
+  g_autoptr(GPtrArray) flags = strings_new();
+  if (!list(flags, error))
     return false;
-  add_flag(line, "-g");
-  add_flag(line, "-DTWINCALL_ENABLED");
-  /* The pass warns about what it cannot compare; that must not fail a -Werror build. */
-  add_flag(line, "-Wno-error=backend-plugin");
-  return add_plain_cflags(line, error);
+  FOR_EACH (const char *, flag, flags)
+    add_word(line, flag);
+  return true;
+}
+
+static bool add_cflags(GString *line, GError **error) {
+  return add_flags(line, installation_add_cflags, error);
 }
 
 static bool add_ldflags(GString *line, GError **error) {
-  g_autofree char *folder = installation_find_folder(PART_RUNTIME, error);
-  if (!folder)
-    return false;
-  add_word(line, "-L", folder);
-  add_word(line, "-Wl,-rpath,", folder);
-  /* Under --as-needed a library that stands before the objects would be dropped. The group is one
-   * word, so that tools which sort flags and libraries cannot pull it apart. */
-  add_flag(line, "-Wl,--push-state,--no-as-needed,-ltwincall_rt,-lm,--pop-state");
-  return true;
+  return add_flags(line, installation_add_ldflags, error);
 }
 
 typedef struct {

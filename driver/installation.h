@@ -4,6 +4,7 @@
 #define TWINCALL_INSTALLATION_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef enum { PART_PASS, PART_GUARD, PART_RUNTIME, PART_WORKER, PART_HEADER } InstalledPart;
 
@@ -16,5 +17,9 @@ char *installation_find_folder(InstalledPart part, GError **error);
 /* The absolute path of an LLVM tool such as "clang", in the major version that the pass was built
  * for. */
 char *installation_find_compiler(const char *name, GError **error);
+
+/* These append the flags of a shadow build to a list of strings. */
+bool installation_add_cflags(GPtrArray *flags, GError **error);
+bool installation_add_ldflags(GPtrArray *flags, GError **error);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "compile/jobs.h"
 #include "compile/link.h"
+#include "compile/macros.h"
 #include "compile/unseen.h"
 #include "report/remarks.h"
 #include "revisions/diff.h"
@@ -97,13 +98,24 @@ static bool build_single(Subject *subject, GError **error) {
          link_worker(subject, error);
 }
 
+/* Only the first analysis tells which macros need them. */
+static bool add_macro_wrappers(Subject *subject, GError **error) {
+  if (!wrap_unseen_macros(subject, error))
+    return false;
+  if (g_hash_table_size(subject->wrapped) == 0)
+    return true;
+  g_clear_pointer(&subject->analysis, json_decref);
+  g_clear_pointer(&subject->worker, g_free);
+  return compile_selected_units(subject, error) && link_worker(subject, error);
+}
+
 static bool build_both(Subject *subject, GError **error) {
   if (!select_units(subject, error) || !compile_selected_units(subject, error) ||
       !diff_what_was_compiled(subject, error) || !link_worker(subject, error))
     return false;
   subject->has_chosen_targets |= json_is_false(json_object_get(subject->analysis, "automatic"));
   waivers_find_marks(subject);
-  return find_unseen_changes(subject, error);
+  return add_macro_wrappers(subject, error) && find_unseen_changes(subject, error);
 }
 
 static bool look_around(Subject *subject, GError **error) {
@@ -132,6 +144,7 @@ Subject *subject_open(const Options *options, const Workspace *workspace, GError
                        .harness = {units_new(), units_new()},
                        .link_flags = strings_new(),
                        .hunks = hunks_new(),
+                       .wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                        .diff = json_array(),
                        .has_chosen_targets = options->functions != NULL,
                        .gaps = json_array(),
@@ -158,6 +171,7 @@ void subject_free(Subject *subject) {
   g_ptr_array_unref(subject->changed_files);
   g_ptr_array_unref(subject->link_flags);
   g_ptr_array_unref(subject->hunks);
+  g_hash_table_unref(subject->wrapped);
   json_decref(subject->diff);
   json_decref(subject->analysis);
   g_free(subject->worker);

@@ -22,6 +22,7 @@ typedef struct {
   GPtrArray *link_flags;
   GPtrArray *hunks;
   json_t *diff;            /* as in the report, without `ran` */
+  GHashTable *wrapped;     /* from a macro or an enumerator to the function that checks it */
   bool has_chosen_targets; /* by --function or by marks */
 
   json_t *analysis; /* as in docs/check-protocol.md */

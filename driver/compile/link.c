@@ -2,6 +2,7 @@
 
 #include "compile/cache.h"
 #include "compile/suggest.h"
+#include "compile/wrappers.h"
 #include "installation.h"
 #include "sources/kinds.h"
 #include "sources/unit.h"
@@ -54,6 +55,9 @@ static json_t *header_names(const Subject *subject) {
     string_set_merge(names, outline->words);
     has_interface |= g_hash_table_size(outline->declarations) > 0;
   }
+  g_autoptr(GList) wrappers = g_hash_table_get_values(subject->wrapped);
+  for (const GList *wrapper = wrappers; wrapper; wrapper = wrapper->next)
+    string_set_add(names, wrapper->data);
   g_autoptr(GPtrArray) sorted = string_set_sorted(names);
   return has_interface ? json_texts(sorted) : json_null();
 }
@@ -134,8 +138,9 @@ static bool run_linker(const Subject *subject, const Tools *tools, const char *o
 static json_t *read_analysis(const char *path, GError **error) {
   g_autofree char *text = NULL;
   gsize size = 0;
-  json_t *analysis =
-      g_file_get_contents(path, &text, &size, error) ? json_parse(text, size, error) : NULL;
+  g_autofree char *renamed =
+      g_file_get_contents(path, &text, &size, error) ? wrappers_rename(text, size) : NULL;
+  json_t *analysis = renamed ? json_parse(renamed, strlen(renamed), error) : NULL;
   if (!analysis)
     g_prefix_error(error, "cannot read the plugin's analysis: ");
   return analysis;

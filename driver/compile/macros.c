@@ -1,7 +1,10 @@
 #include "compile/macros.h"
 
+#include "compile/wrappers.h"
 #include "report/remarks.h"
 #include "sources/kinds.h"
+#include "sources/macro_shape.h"
+#include "sources/pieces.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
@@ -30,10 +33,11 @@ static GHashTable *expanded_words(Revision *revision, const GPtrArray *users,
   return words;
 }
 
-static GPtrArray *files_with_changed_code(const json_t *analysis) {
+static GPtrArray *files_with_changed_code(const Subject *subject) {
   GPtrArray *files = strings_new();
-  JSON_FOR_EACH (change, json_object_get(analysis, "changed"))
-    g_ptr_array_add(files, path_tidy(json_get_text(change, "file")));
+  JSON_FOR_EACH (change, json_object_get(subject->analysis, "changed"))
+    if (!g_hash_table_contains(subject->wrapped, json_get_text(change, "name")))
+      g_ptr_array_add(files, path_tidy(json_get_text(change, "file")));
   strings_sort_unique(files);
   return files;
 }
@@ -43,11 +47,13 @@ static GPtrArray *files_with_changed_code(const json_t *analysis) {
  */
 typedef struct {
   GHashTable *anywhere;
+  GHashTable *in_sources;
   GHashTable *in_changed_code;
 } Uses;
 
 static void uses_clear(Uses *uses) {
   g_clear_pointer(&uses->anywhere, g_hash_table_unref);
+  g_clear_pointer(&uses->in_sources, g_hash_table_unref);
   g_clear_pointer(&uses->in_changed_code, g_hash_table_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Uses, uses_clear)
@@ -58,8 +64,13 @@ static void find_uses(const Subject *subject, Uses *uses) {
   for (guint i = paths->len; i-- > 0;)
     if (g_path_is_absolute(paths->pdata[i]))
       g_ptr_array_remove_index(paths, i);
-  g_autoptr(GPtrArray) changed = files_with_changed_code(subject->analysis);
+  g_autoptr(GPtrArray) changed = files_with_changed_code(subject);
   uses->anywhere = expanded_words(subject->revisions[NEW], paths, paths);
+  g_autoptr(GPtrArray) sources = strings_new();
+  FOR_EACH (const char *, path, paths)
+    if (!is_header(path))
+      strings_add(sources, path);
+  uses->in_sources = expanded_words(subject->revisions[NEW], sources, paths);
   uses->in_changed_code = expanded_words(subject->revisions[NEW], changed, paths);
 }
 
@@ -84,32 +95,141 @@ static const Macro *find_new_definition(const Subject *subject, const char **pat
   return macro;
 }
 
-static void judge_macro(Subject *subject, Uses *uses, const char *path, const char *name,
-                        const Macro *before) {
-  const Macro *after = find_new_definition(subject, &path, name);
-  if (!after) {
-    if (before->definition->len > 0) /* an include guard is no loss */
-      note_add(subject->notes, "removed", "the macro %s was removed from %s", name, path);
+/* A macro of a public header, and what became of it. */
+typedef struct {
+  const char *name;
+  const char *paths[SIDE_COUNT];
+  const Macro *before;
+  const Macro *after; /* NULL if it was removed */
+} Change;
+
+static bool is_public_header(const char *path) {
+  return is_header(path) && !is_auxiliary(path);
+}
+
+static GArray *find_unshown_changes(const Subject *subject, Uses *uses) {
+  GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));
+  FOR_EACH (const char *, path, subject->changed_files) {
+    if (!is_public_header(path))
+      continue;
+    GHashTable *macros = revision_outline(subject->revisions[OLD], path)->macros;
+    g_autoptr(GPtrArray) names = string_set_sorted(macros);
+    FOR_EACH (const char *, name, names) {
+      Change change = {.paths = {path, path}};
+      g_hash_table_lookup_extended(macros, name, (void **)&change.name, (void **)&change.before);
+      change.after = find_new_definition(subject, &change.paths[NEW], name);
+      if (!change.after || !(g_string_equal(change.before->definition, change.after->definition) ||
+                             is_shown(subject, uses, name, change.after)))
+        g_array_append_val(changes, change);
+    }
+  }
+  return changes;
+}
+
+static void add_macro(const Subject *subject, const Change *change, GPtrArray *wrappables) {
+  int arity = change->after ? macro_arity(change->after) : -1;
+  if (arity < 0 || arity != macro_arity(change->before) ||
+      change->after->has_parameters != change->before->has_parameters ||
+      json_has_text(json_object_get(subject->analysis, "functions"), change->name))
+    return;
+  Wrappable item = {g_strdup(change->name),
+                    {g_strdup(change->paths[OLD]), g_strdup(change->paths[NEW])},
+                    {change->before->line, change->after->line},
+                    change->after->has_parameters ? arity : NO_PARAMETER_LIST,
+                    false};
+  g_ptr_array_add(wrappables, g_memdup2(&item, sizeof item));
+}
+
+static GHashTable *enum_pieces_by_name(Revision *revision, const char *path, GPtrArray *pieces) {
+  GHashTable *by_name = g_hash_table_new(g_str_hash, g_str_equal);
+  pieces_add(pieces, path, revision_outline(revision, path)->tokens);
+  FOR_EACH (Piece *, piece, pieces)
+    if (g_hash_table_contains(piece->words, "enum"))
+      FOR_EACH (char *, name, piece->names)
+        g_hash_table_insert(by_name, name, piece);
+  return by_name;
+}
+
+static unsigned line_of_word(Revision *revision, const Piece *piece, const char *word) {
+  unsigned count = 0;
+  const Token *tokens =
+      outline_tokens_on(revision_outline(revision, piece->path), piece->first_line,
+                        piece->last_line + 1 - piece->first_line, &count);
+  for (unsigned i = 0; i < count; i++)
+    if (token_is(&tokens[i], word))
+      return tokens[i].line;
+  return piece->first_line;
+}
+
+/* A new enumerator moves those after it, so all of a changed enum are candidates. */
+static void add_enumerators(const Subject *subject, const char *path, Uses *uses,
+                            GPtrArray *wrappables) {
+  Revision *const *revisions = subject->revisions;
+  g_autoptr(GPtrArray) old_pieces = pieces_new();
+  g_autoptr(GPtrArray) new_pieces = pieces_new();
+  g_autoptr(GHashTable) before = enum_pieces_by_name(revisions[OLD], path, old_pieces);
+  g_autoptr(GHashTable) after = enum_pieces_by_name(revisions[NEW], path, new_pieces);
+  g_autoptr(GPtrArray) names = string_set_sorted(before);
+  FOR_EACH (const char *, name, names) {
+    const Piece *old_piece = g_hash_table_lookup(before, name);
+    const Piece *new_piece = g_hash_table_lookup(after, name);
+    if (!new_piece || g_str_equal(old_piece->digest, new_piece->digest))
+      continue;
+    if (!uses->anywhere)
+      find_uses(subject, uses);
+    if (g_hash_table_contains(uses->in_sources, name))
+      continue;
+    Wrappable item = {g_strdup(name),
+                      {g_strdup(path), g_strdup(path)},
+                      {line_of_word(revisions[OLD], old_piece, name),
+                       line_of_word(revisions[NEW], new_piece, name)},
+                      NO_PARAMETER_LIST,
+                      true};
+    g_ptr_array_add(wrappables, g_memdup2(&item, sizeof item));
+  }
+}
+
+static bool asks_about_everything(const Subject *subject) {
+  return !subject->has_chosen_targets && !subject->options->files;
+}
+
+bool wrap_unseen_macros(Subject *subject, GError **error) {
+  if (!asks_about_everything(subject) || subject->options->harness)
+    return true;
+  g_auto(Uses) uses = {0};
+  g_autoptr(GArray) changes = find_unshown_changes(subject, &uses);
+  g_autoptr(GPtrArray) wrappables = wrappables_new();
+  for (guint i = 0; i < changes->len; i++)
+    add_macro(subject, &g_array_index(changes, Change, i), wrappables);
+  FOR_EACH (const char *, path, subject->changed_files)
+    if (is_public_header(path))
+      add_enumerators(subject, path, &uses, wrappables);
+  return wrappers_add(subject, wrappables, error);
+}
+
+static void judge_macro(Subject *subject, const Change *change) {
+  const char *name = change->name;
+  if (!change->after) {
+    if (change->before->definition->len > 0) /* an include guard is no loss */
+      note_add(subject->notes, "removed", "the macro %s was removed from %s", name,
+               change->paths[OLD]);
     return;
   }
-  if (g_string_equal(before->definition, after->definition) || is_shown(subject, uses, name, after))
-    return;
-  g_autofree char *text = g_strdup_printf(
-      "the macro %s (%s:%u) changed, but no compiled code shows how", name, path, after->line);
-  if (subject->has_chosen_targets || subject->options->files)
-    note_add(subject->notes, "unreached", "%s", text);
-  else
-    gap_add(subject->gaps, name, "%s; use it in a function to have it checked", text);
+  g_autofree char *text = g_strdup_printf("the macro %s (%s:%u) changed", name, change->paths[NEW],
+                                          change->after->line);
+  const char *hidden = macro_hidden_difference(change->before, change->after);
+  if (!asks_about_everything(subject))
+    note_add(subject->notes, "unreached", "%s, but no compiled code shows how", text);
+  else if (!g_hash_table_contains(subject->wrapped, name))
+    gap_add(subject->gaps, name,
+            "%s, but no compiled code shows how; use it in a function to have it checked", text);
+  else if (hidden)
+    gap_add(subject->gaps, name, "%s, and only its value was compared: %s", text, hidden);
 }
 
 void find_unseen_macros(Subject *subject) {
   g_auto(Uses) uses = {0};
-  FOR_EACH (const char *, path, subject->changed_files) {
-    if (!is_header(path) || is_auxiliary(path))
-      continue;
-    GHashTable *macros = revision_outline(subject->revisions[OLD], path)->macros;
-    g_autoptr(GPtrArray) names = string_set_sorted(macros);
-    FOR_EACH (const char *, name, names)
-      judge_macro(subject, &uses, path, name, g_hash_table_lookup(macros, name));
-  }
+  g_autoptr(GArray) changes = find_unshown_changes(subject, &uses);
+  for (guint i = 0; i < changes->len; i++)
+    judge_macro(subject, &g_array_index(changes, Change, i));
 }

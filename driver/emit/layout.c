@@ -52,7 +52,10 @@ static GPtrArray *project_files(const Subject *subject, Side side) {
   return paths;
 }
 
-static bool offers(const Outline *outline, const char *name) {
+static bool offers(const Draft *draft, const char *path, const char *name) {
+  const Outline *outline = outline_of(draft, path);
+  if (g_hash_table_contains(draft->subject->wrapped, name))
+    return g_hash_table_contains(outline->words, name);
   return g_hash_table_contains(outline->declarations, name) ||
          g_hash_table_contains(outline->definitions, name) ||
          g_hash_table_contains(outline->macros, name);
@@ -60,18 +63,9 @@ static bool offers(const Outline *outline, const char *name) {
 
 static bool includes_offer(const Draft *draft, const char *name) {
   FOR_EACH (const char *, path, draft->included)
-    if (offers(outline_of(draft, path), name))
+    if (offers(draft, path, name))
       return true;
   return false;
-}
-
-static const Unit *unit_that_reads(const Draft *draft, const char *path) {
-  const GPtrArray *units = draft->subject->units[draft->side];
-  const Unit *own = units_find(units, path);
-  FOR_EACH (const Unit *, unit, units)
-    if (!own && strings_contain(unit->dependencies, path))
-      return unit;
-  return own;
 }
 
 /* An included source brings its own headers, which may have no guards. */
@@ -79,8 +73,8 @@ static void include_headers(const Draft *draft, const Unit *source) {
   g_autoptr(GPtrArray) paths = project_files(draft->subject, draft->side);
   FOR_EACH (const char *, name, draft->wanted)
     FOR_EACH (const char *, path, paths)
-      if (is_header(path) && offers(outline_of(draft, path), name) &&
-          !includes_offer(draft, name) && !(source && strings_contain(source->dependencies, path)))
+      if (is_header(path) && offers(draft, path, name) && !includes_offer(draft, name) &&
+          !(source && strings_contain(source->dependencies, path)))
         strings_add(draft->included, path);
 }
 
@@ -89,7 +83,7 @@ static const Unit *source_that_defines(const Draft *draft, const char *name) {
   FOR_EACH (const char *, path, paths)
     if (!is_header(path) && !is_cxx(path) &&
         g_hash_table_contains(outline_of(draft, path)->definitions, name))
-      return unit_that_reads(draft, path);
+      return units_reader_of(draft->subject->units[draft->side], path);
   return NULL;
 }
 
@@ -133,7 +127,8 @@ static void link_what_is_used(const Draft *draft, const Unit *source) {
   for (guint before = G_MAXUINT; before != draft->linked->len;) {
     before = draft->linked->len;
     FOR_EACH (Unit *, unit, draft->subject->units[draft->side]) {
-      if (unit == source || is_header(unit->path) || is_program(outline_of(draft, unit->path)) ||
+      if (unit == source || path_below(draft->subject->workspace->cache, unit->path) ||
+          is_header(unit->path) || is_program(outline_of(draft, unit->path)) ||
           g_ptr_array_find(draft->linked, unit, NULL) || !is_used(draft, unit, used))
         continue;
       g_ptr_array_add(draft->linked, unit);
@@ -194,7 +189,7 @@ static GPtrArray *arguments_of(const Draft *draft, bool is_cxx_test) {
   }
   strings_add(arguments, "-I.");
   FOR_EACH (const char *, path, draft->included)
-    g_ptr_array_add(units, (void *)unit_that_reads(draft, path));
+    g_ptr_array_add(units, (void *)units_reader_of(draft->subject->units[draft->side], path));
   g_ptr_array_extend(units, draft->subject->harness[draft->side], NULL, NULL);
   FOR_EACH (const Unit *, unit, units) {
     add_flags(unit, arguments);
@@ -231,7 +226,7 @@ static void append_prototypes(const Draft *draft, const Unit *source, GString *t
     bool is_known = includes_offer(draft, name);
     for (guint i = 0; source && i < source->dependencies->len; i++) {
       const char *path = source->dependencies->pdata[i];
-      is_known |= !g_path_is_absolute(path) && offers(outline_of(draft, path), name);
+      is_known |= !g_path_is_absolute(path) && offers(draft, path, name);
     }
     if (!is_known && *json_get_text(target, "prototype"))
       g_string_append_printf(text, "%s;\n", json_get_text(target, "prototype"));

@@ -78,8 +78,9 @@ static const char *source_origin(const Options *options) {
 static json_t *describe_build(const Subject *subject) {
   json_t *files = json_array();
   FOR_EACH (const Unit *, unit, subject->units[NEW])
-    json_array_append_new(files, json_pack("{so so}", "file", json_text(unit->path), "flags",
-                                           json_texts(unit->flags)));
+    if (!path_below(subject->workspace->cache, unit->path))
+      json_array_append_new(files, json_pack("{so so}", "file", json_text(unit->path), "flags",
+                                             json_texts(unit->flags)));
   return json_pack("{so so ss so so ss s[ss]}", "old", json_text(subject->revisions[OLD]->label),
                    "new", json_text(subject->revisions[NEW]->label), "sources",
                    source_origin(subject->options), "files", files, "cflags",

@@ -52,6 +52,8 @@ static char *why_not_fuzzed(const Judge *judge, const char *name, const json_t *
 static char *why_unchecked(const Judge *judge, const json_t *target, const json_t *counts) {
   const char *name = json_get_text(target, "name");
   const json_t *doubt = json_find(judge->evidence->doubts, "name", name);
+  if (!doubt)
+    doubt = json_find(judge->subject->gaps, "name", name);
   bool is_helper = json_get_flag(target, "is_helper");
   if (*json_get_text(target, "obstacle") && !is_helper)
     return g_strdup_printf("%s cannot be checked: %s", name, json_get_text(target, "obstacle"));
@@ -186,7 +188,9 @@ json_t *verdict_judge_targets(const Subject *subject, const Evidence *evidence) 
     if (!json_find(rows, "name", json_get_text(doubt, "name")))
       json_array_append(gaps, doubt);
   JSON_FOR_EACH (gap, gaps)
-    json_array_append_new(rows, located_row_of_gap(subject, gap));
+    if (!json_find(json_object_get(subject->analysis, "targets"), "name",
+                   json_get_text(gap, "name")))
+      json_array_append_new(rows, located_row_of_gap(subject, gap));
   return rows;
 }
 

@@ -13,36 +13,6 @@ bool run_compiler_is_wanted(void) {
   return g_getenv(RUN_VARIABLE) != NULL;
 }
 
-/* Takes over the result of a look-up, and returns whether it succeeded. */
-static bool add_found(GPtrArray *flags, const char *option, char *path) {
-  if (!path)
-    return false;
-  strings_add_printf(flags, "%s%s", option, path);
-  g_free(path);
-  return true;
-}
-
-static bool installation_add_cflags(GPtrArray *flags, GError **error) {
-  if (!add_found(flags, "-fplugin=", installation_find(PART_GUARD, error)) ||
-      !add_found(flags, "-fpass-plugin=", installation_find(PART_PASS, error)))
-    return false;
-  /* The pass warns about what it cannot compare; that must not fail a -Werror build. */
-  strings_add_all(flags, WORDS("-g", "-DTWINCALL_ENABLED", "-Wno-error=backend-plugin"));
-  return add_found(flags, "-I", installation_find_folder(PART_HEADER, error));
-}
-
-static bool installation_add_ldflags(GPtrArray *flags, GError **error) {
-  g_autofree char *folder = installation_find_folder(PART_RUNTIME, error);
-  if (!folder)
-    return false;
-  strings_add_printf(flags, "-L%s", folder);
-  strings_add_printf(flags, "-Wl,-rpath,%s", folder);
-  /* Under --as-needed a library that stands before the objects would be dropped. The group is one
-   * word, so that tools which sort flags and libraries cannot pull it apart. */
-  strings_add(flags, "-Wl,--push-state,--no-as-needed,-ltwincall_rt,-lm,--pop-state");
-  return true;
-}
-
 static bool has_any(const GPtrArray *words, const char *const *wanted) {
   FOR_EACH (const char *, word, words)
     if (g_strv_contains(wanted, word))

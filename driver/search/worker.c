@@ -1,5 +1,6 @@
 #include "search/worker.h"
 
+#include "compile/wrappers.h"
 #include "installation.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -145,7 +146,8 @@ json_t *worker_read_events(Worker *worker) {
   json_t *findings = json_array();
   for (const char *end; (end = memchr(worker->unread->str, '\n', worker->unread->len));) {
     gssize length = end + 1 - worker->unread->str;
-    g_autoptr(json_t) event = json_parse(worker->unread->str, (size_t)length, NULL);
+    g_autofree char *line = wrappers_rename(worker->unread->str, (size_t)length);
+    g_autoptr(json_t) event = line ? json_parse(line, strlen(line), NULL) : NULL;
     g_string_erase(worker->unread, 0, length);
     worker->last_heard = g_get_monotonic_time();
     if (g_str_equal(json_get_text(event, "event"), "finding")) {

@@ -57,7 +57,8 @@ static void fill(Index *index) {
   string_set_merge(read, read_by_harness);
   g_autoptr(GPtrArray) paths = string_set_sorted(read);
   FOR_EACH (const char *, path, paths)
-    if (!g_path_is_absolute(path) || is_source(path))
+    if (!g_path_is_absolute(path) ||
+        (is_source(path) && g_hash_table_contains(read_by_harness, path)))
       pieces_add(index->pieces, path, revision_outline(index->revision, path)->tokens);
   add_macros_of_flags(index);
   FOR_EACH (Piece *, piece, index->pieces) {

@@ -34,6 +34,14 @@ Unit *units_find(const GPtrArray *units, const char *path) {
   return NULL;
 }
 
+const Unit *units_reader_of(const GPtrArray *units, const char *path) {
+  const Unit *own = units_find(units, path);
+  FOR_EACH (const Unit *, unit, units)
+    if (!own && strings_contain(unit->dependencies, path))
+      return unit;
+  return own;
+}
+
 static unsigned nearness(const Unit *unit, const char *path) {
   return (2 * path_shared_depth(unit->path, path)) + !is_auxiliary(unit->path);
 }

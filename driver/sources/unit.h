@@ -20,6 +20,9 @@ GPtrArray *units_new(void);
 Unit *units_add(GPtrArray *units, const char *path, const GPtrArray *flags);
 Unit *units_find(const GPtrArray *units, const char *path);
 
+/* The file's own unit, else the first that read it, or NULL. */
+const Unit *units_reader_of(const GPtrArray *units, const char *path);
+
 /* The unit whose folder is most like that of `path`, or NULL if there is none. */
 const Unit *units_nearest(const GPtrArray *units, const char *path);
 
