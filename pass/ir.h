@@ -72,7 +72,7 @@ LLVMValueRef ir_add_rows(struct ir *ir, const GPtrArray *rows, const char *name,
 LLVMValueRef ir_add_function(struct ir *ir, const char *name, LLVMTypeRef type); /* and enter it */
 
 /* A record of abi.h, filled field by field; what is not set stays zero. */
-enum { IR_RECORD_WORDS = 16 };
+enum { IR_RECORD_WORDS = 24 };
 struct ir_record {
   LLVMValueRef words[IR_RECORD_WORDS];
 };

@@ -1,43 +1,6 @@
-#include "type_table.h"
+#include "type_builder.h"
 
 #include <string.h>
-
-/* From the DWARF 5 standard, tables 7.3 and 7.11. */
-enum {
-  DW_TAG_array_type = 0x01,
-  DW_TAG_class_type = 0x02,
-  DW_TAG_enumeration_type = 0x04,
-  DW_TAG_member = 0x0d,
-  DW_TAG_pointer_type = 0x0f,
-  DW_TAG_reference_type = 0x10,
-  DW_TAG_structure_type = 0x13,
-  DW_TAG_subroutine_type = 0x15,
-  DW_TAG_typedef = 0x16,
-  DW_TAG_union_type = 0x17,
-  DW_TAG_inheritance = 0x1c,
-  DW_TAG_base_type = 0x24,
-  DW_TAG_const_type = 0x26,
-  DW_TAG_volatile_type = 0x35,
-  DW_TAG_restrict_type = 0x37,
-  DW_TAG_rvalue_reference_type = 0x42,
-  DW_TAG_atomic_type = 0x47,
-  DW_ATE_boolean = 0x02,
-  DW_ATE_complex_float = 0x03,
-  DW_ATE_float = 0x04,
-  DW_ATE_signed = 0x05,
-  DW_ATE_signed_char = 0x06,
-};
-
-struct type_table {
-  GByteArray *bytes;
-  GHashTable *ids;           /* debug node to type_id */
-  GHashTable *names;         /* text to its offset */
-  GHashTable *typedef_names; /* of structs that have no tag */
-  GPtrArray *unfinished;     /* pointer types, whose targets wait so that cycles end */
-  const struct unit *marked; /* the new revision, whose marks count */
-};
-
-static type_id add_type(struct type_table *table, LLVMMetadataRef node);
 
 static uint32_t reserve(struct type_table *table, size_t size) {
   uint32_t at = table->bytes->len;
@@ -55,6 +18,7 @@ struct type_table *type_table_new(void) {
       .names = g_hash_table_new(g_str_hash, g_str_equal),
       .typedef_names = g_hash_table_new(NULL, NULL),
       .unfinished = g_ptr_array_new(),
+      .callbacks = g_array_new(false, false, sizeof(struct callback)),
   };
   reserve(table, 1); /* so that no type has the id 0 */
   return table;
@@ -66,10 +30,11 @@ void type_table_free(struct type_table *table) {
   g_hash_table_unref(table->names);
   g_hash_table_unref(table->typedef_names);
   g_ptr_array_unref(table->unfinished);
+  g_array_unref(table->callbacks);
   g_free(table);
 }
 
-static struct tc_type *type_at(const struct type_table *table, type_id id) {
+struct tc_type *type_at(const struct type_table *table, type_id id) {
   return (struct tc_type *)(table->bytes->data + id);
 }
 
@@ -82,7 +47,7 @@ const void *type_table_bytes(const struct type_table *table, size_t *size) {
   return table->bytes->data;
 }
 
-static void refer(struct type_table *table, uint32_t field, uint32_t target) {
+void refer(struct type_table *table, uint32_t field, uint32_t target) {
   *(tc_reference *)(table->bytes->data + field) = target ? (tc_reference)(target - field) : 0;
 }
 
@@ -96,8 +61,8 @@ static uint32_t add_name(struct type_table *table, const char *name) {
   return at;
 }
 
-static type_id new_type(struct type_table *table, enum tc_type_kind kind, const char *name,
-                        uint64_t size) {
+type_id new_type(struct type_table *table, enum tc_type_kind kind, const char *name,
+                 uint64_t size) {
   type_id id = reserve(table, sizeof(struct tc_type));
   *type_at(table, id) = (struct tc_type){.kind = kind, .size = size};
   refer(table, id + offsetof(struct tc_type, name), add_name(table, name));
@@ -108,14 +73,7 @@ static void inherit_pointers(struct type_table *table, type_id whole, type_id pa
   type_at(table, whole)->flags |= part ? type_at(table, part)->flags & TC_HOLDS_POINTERS : 0;
 }
 
-struct member {
-  const char *name;
-  const char *spelling;
-  type_id type;
-  struct tc_member place;
-};
-
-static void set_members(struct type_table *table, type_id id, const GArray *members) {
+void set_members(struct type_table *table, type_id id, const GArray *members) {
   uint32_t at = reserve(table, members->len * sizeof(struct tc_member));
   type_at(table, id)->member_count = members->len;
   refer(table, id + offsetof(struct tc_type, members), at);
@@ -129,7 +87,7 @@ static void set_members(struct type_table *table, type_id id, const GArray *memb
   }
 }
 
-static bool is_transparent(unsigned tag) {
+bool is_transparent(unsigned tag) {
   return tag == DW_TAG_typedef || tag == DW_TAG_const_type || tag == DW_TAG_volatile_type ||
          tag == DW_TAG_restrict_type || tag == DW_TAG_atomic_type;
 }
@@ -216,9 +174,10 @@ static type_id add_record(struct type_table *table, LLVMMetadataRef source) {
     struct debug_node field = bridge_describe(bridge_element(source, i));
     if ((field.tag != DW_TAG_member && field.tag != DW_TAG_inheritance) || field.is_static)
       continue;
+    type_id callback = add_callback_pointer(table, field.type, &field);
     struct member member = {field.name,
-                            NULL,
-                            add_type(table, field.type),
+                            table->parameter_names ? spell(field.type) : NULL,
+                            callback ? callback : add_type(table, field.type),
                             {.position = (int64_t)field.bit_offset,
                              .bit_width = field.is_bit_field ? field.bits : 0,
                              .flags = is_marked_ignored(table, &field) ? TC_MEMBER_IGNORED : 0}};
@@ -277,7 +236,7 @@ static type_id convert(struct type_table *table, LLVMMetadataRef source) {
   }
 }
 
-static type_id add_type(struct type_table *table, LLVMMetadataRef node) {
+type_id add_type(struct type_table *table, LLVMMetadataRef node) {
   if (!node)
     return 0;
   type_id id = GPOINTER_TO_UINT(g_hash_table_lookup(table->ids, node));
@@ -290,7 +249,11 @@ static type_id add_type(struct type_table *table, LLVMMetadataRef node) {
 
 type_id type_table_add(struct type_table *table, LLVMMetadataRef type) {
   type_id id = add_type(table, type);
-  while (table->unfinished->len) {
+  while (table->unfinished->len || table->callbacks->len) {
+    if (table->callbacks->len) {
+      finish_callback(table);
+      continue;
+    }
     LLVMMetadataRef pointer =
         g_ptr_array_steal_index(table->unfinished, table->unfinished->len - 1);
     type_id target = add_type(table, bridge_describe(pointer).type);
@@ -342,106 +305,4 @@ void type_table_add_unit(struct type_table *table, struct unit *unit) {
     if (!symbol->is_function)
       symbol->type = type_table_add(table, node.type);
   }
-}
-
-/* Good for the types that a witness declares: not for arrays and functions. */
-static const char *spell(LLVMMetadataRef type) {
-  if (!type)
-    return "void";
-  struct debug_node node = bridge_describe(type);
-  g_autofree char *text = NULL;
-  if (node.tag == DW_TAG_pointer_type)
-    text =
-        g_strconcat(spell(node.type), g_str_has_suffix(spell(node.type), "*") ? "*" : " *", NULL);
-  else if (node.tag == DW_TAG_const_type && !g_str_has_suffix(spell(node.type), "*"))
-    text = g_strconcat("const ", spell(node.type), NULL);
-  else if (node.tag == DW_TAG_structure_type || node.tag == DW_TAG_union_type)
-    text = g_strconcat(node.tag == DW_TAG_union_type ? "union " : "struct ", node.name, NULL);
-  else if (node.tag == DW_TAG_enumeration_type)
-    text = g_strconcat("enum ", node.name, NULL);
-  else
-    return *node.name || !node.type ? node.name : spell(node.type);
-  return g_intern_string(text);
-}
-
-void type_table_note_uses(struct type_table *table, type_id signature, unsigned parameter,
-                          unsigned uses) {
-  ((struct tc_member *)tc_members_of(type_at(table, signature)))[parameter].uses = uses;
-}
-
-static void note_parameter(LLVMMetadataRef variable, LLVMValueRef address, void *context) {
-  (void)address;
-  GArray *members = context;
-  struct debug_node node = bridge_describe(variable);
-  if (node.value > 0 && node.value <= members->len)
-    g_array_index(members, struct member, node.value - 1).name = node.name;
-}
-
-/* On x86-64 a struct travels in one argument for each eight bytes, or by address. */
-static bool place_parameters(const struct type_table *table, GArray *members, LLVMValueRef function,
-                             const uint64_t *offsets) {
-  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
-  unsigned count = LLVMCountParams(function);
-  unsigned next = count > 0 && ir_has_attribute(function, 1, "sret");
-  for (unsigned i = 0; i < members->len; i++) {
-    struct member *member = &g_array_index(members, struct member, i);
-    uint64_t size = member->type ? type_at(table, member->type)->size : 0;
-    if (next == count)
-      return false;
-    member->place.position = (int64_t)offsets[next] * 8;
-    if (size > 2 * sizeof(uint64_t) || ir_has_attribute(function, next + 1, "byval")) {
-      bool by_address =
-          LLVMGetTypeKind(LLVMTypeOf(LLVMGetParam(function, next))) == LLVMPointerTypeKind;
-      member->place.flags = by_address ? TC_MEMBER_INDIRECT : 0;
-      next++;
-      continue;
-    }
-    for (uint64_t taken = 0; taken < size && next < count; next++)
-      taken += MAX(8, LLVMABISizeOfType(layout, LLVMTypeOf(LLVMGetParam(function, next))));
-  }
-  return next == count;
-}
-
-static uint64_t size_behind(const struct type_table *table, type_id id) {
-  const struct tc_type *type = type_table_get(table, id);
-  const struct tc_type *target = type && type->kind == TC_POINTER ? tc_target_of(type) : NULL;
-  return target ? target->size : 0;
-}
-
-/* The declared type, unless the function takes it for a pointer to a larger struct. */
-static type_id add_part_of_signature(struct type_table *table, LLVMValueRef function,
-                                     unsigned number, bool follows_casts) {
-  LLVMMetadataRef signature = bridge_describe(LLVMGetSubprogram(function)).type;
-  type_id declared = type_table_add(table, bridge_element(signature, number));
-  if (!follows_casts || !declared || type_at(table, declared)->kind != TC_POINTER)
-    return declared;
-  type_id cast = type_table_add(table, type_behind_cast(function, number));
-  const struct tc_type *target = tc_target_of(type_at(table, declared));
-  bool says_more = size_behind(table, cast) > size_behind(table, declared) &&
-                   tc_target_of(type_at(table, cast))->kind == TC_STRUCT &&
-                   (!target || target->kind == TC_STRUCT || target->kind == TC_OPAQUE);
-  return says_more ? cast : declared;
-}
-
-type_id type_table_add_signature(struct type_table *table, LLVMValueRef function,
-                                 const uint64_t *offsets, bool follows_casts) {
-  type_id id = new_type(table, TC_FUNCTION, "", 0);
-  LLVMMetadataRef subprogram = LLVMGetSubprogram(function);
-  LLVMMetadataRef signature = subprogram ? bridge_describe(subprogram).type : NULL;
-  unsigned count = signature ? bridge_describe(signature).element_count : 0;
-  if (count == 0)
-    return id;
-  refer(table, id + offsetof(struct tc_type, target),
-        add_part_of_signature(table, function, 0, follows_casts));
-  g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
-  for (unsigned i = 1; i < count && bridge_element(signature, i); i++) {
-    struct member member = {.name = "",
-                            .spelling = spell(bridge_element(signature, i)),
-                            .type = add_part_of_signature(table, function, i, follows_casts)};
-    g_array_append_val(members, member);
-  }
-  bridge_each_local(function, note_parameter, members);
-  if (place_parameters(table, members, function, offsets))
-    set_members(table, id, members);
-  return id;
 }

@@ -19,8 +19,10 @@ type_id type_table_add(struct type_table *table, LLVMMetadataRef type);
 type_id type_table_add_signature(struct type_table *table, LLVMValueRef function,
                                  const uint64_t *offsets, bool follows_casts);
 
-void type_table_note_uses(struct type_table *table, type_id signature, unsigned parameter,
-                          unsigned uses);
+/* From now on function pointers in signatures and structs have their parameters, and fields their
+ * spelling. The namer gives the parameters' names in a declaration, as strings that last. */
+typedef GPtrArray *parameter_namer(const struct debug_node *declaration, void *context);
+void type_table_describe_callbacks(struct type_table *table, parameter_namer *namer, void *context);
 
 /* casts.c: the one type of the locals that take a parameter's value, or with number 0 give the
  * result. NULL if there is none, or more than one. */

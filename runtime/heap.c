@@ -33,13 +33,13 @@ TC_WEAK void delete_array(void *) __asm__("_ZdaPv");
 static void *real_allocate(enum tc_allocator allocator, size_t size, size_t alignment) {
   if (alignment > MALLOC_ALIGNMENT)
     return memalign(alignment, size);
-  if (allocator == TC_MALLOC)
+  if (allocator == TC_MALLOC || allocator == TC_GENERATED_HOOK)
     return malloc(size);
   return (allocator == TC_NEW_OBJECT ? new_object : new_array)(size, &size);
 }
 
 static void real_release(enum tc_allocator allocator, void *block) {
-  if (allocator == TC_MALLOC)
+  if (allocator == TC_MALLOC || allocator == TC_GENERATED_HOOK)
     free(block);
   else
     (allocator == TC_NEW_OBJECT ? delete_object : delete_array)(block);
@@ -259,6 +259,10 @@ static struct tc_block *claim(struct tc_thread *thread, enum tc_allocator alloca
   if (block ? use_of(thread, block)->state != TC_BLOCK_HELD
             : thread->apart || !could_be_block(address)) {
     tc_fault("free of memory that is not a heap block");
+    return NULL;
+  }
+  if (block && (block->allocator == TC_GENERATED_HOOK) != (allocator == TC_GENERATED_HOOK)) {
+    tc_fault(TC_WRONG_ALLOCATOR);
     return NULL;
   }
   if (block)

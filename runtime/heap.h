@@ -31,7 +31,9 @@ struct tc_block {
   bool is_zeroed; /* by the allocator, unseen by the journal */
 };
 
-enum { TC_SIZE_CLASSES = 130, TC_ALLOCATORS = TC_NEW_ARRAY + 1 };
+enum { TC_SIZE_CLASSES = 130, TC_ALLOCATORS = TC_GENERATED_HOOK + 1 };
+
+#define TC_WRONG_ALLOCATOR "a block goes back to another allocator than it came from"
 
 struct tc_heap {
   struct tc_vector blocks;

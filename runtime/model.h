@@ -47,7 +47,7 @@ tc_code *tc_callback(tc_code *function);
 
 /* The program's heap. Live blocks come from the real allocator, and frees wait for the end of the
  * call. An alignment of 0 is malloc's. */
-enum tc_allocator { TC_MALLOC, TC_NEW_OBJECT, TC_NEW_ARRAY };
+enum tc_allocator { TC_MALLOC, TC_NEW_OBJECT, TC_NEW_ARRAY, TC_GENERATED_HOOK };
 void *tc_allocate(enum tc_allocator allocator, size_t size, size_t alignment);
 void *tc_allocate_zeroed(size_t size);
 void *tc_reallocate(void *address, size_t size);

@@ -19,7 +19,7 @@ enum tc_type_kind {
   TC_FLOAT,    /* float, double or the x87 long double */
   TC_ENUM,     /* members are the enumerators */
   TC_POINTER,  /* target is none for void */
-  TC_FUNCTION, /* target is the result, members are the parameters */
+  TC_FUNCTION, /* target is the result, name its spelling, members are the parameters */
   TC_ARRAY,    /* size is 0 if it has no stated length */
   TC_STRUCT,
   TC_UNION,
@@ -47,21 +47,19 @@ enum tc_member_flag {
   TC_MEMBER_INDIRECT = 1 << 1, /* a parameter whose slot holds the address of its value */
 };
 
-/* What the old revision does with a pointer that it is passed. */
-enum tc_use {
-  TC_TESTED_FOR_NULL = 1 << 0,
-  TC_INDEXED = 1 << 1,
-  TC_HANDED_ON = 1 << 2, /* to code that was not followed */
-};
-
 struct tc_member {
   int64_t position; /* in bits, from the start of the struct or argument frame; an enum's value */
   tc_reference name;
   tc_reference type;
-  uint32_t bit_width; /* 0 unless it is a bit-field */
+  tc_reference spelling; /* of its type, as its declaration has it */
+  uint16_t bit_width;    /* 0 unless it is a bit-field */
   uint16_t flags;
+
+  /* How `twincall check` gives it a value; see worker/plan.h. */
   uint16_t uses;
-  tc_reference spelling; /* of a parameter's type, as its declaration has it */
+  uint16_t length; /* one more than the index of the member that says how long it is; or 0 */
+  uint8_t role;
+  uint8_t variety; /* the kind of an object, or the style of a callback */
 };
 
 static inline const void *tc_follow(const tc_reference *reference) {

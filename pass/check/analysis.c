@@ -1,8 +1,7 @@
 /* Tells the driver what changed and what will be checked. */
-#include "check.h"
+#include "shapes.h"
 
 #include "auxiliary_paths.h"
-#include "worker/plan.h"
 
 #include <string.h>
 
@@ -52,6 +51,18 @@ static bool counts_as_change(const struct symbol *symbol) {
   return symbol->is_changed && symbol->file && !g_path_is_absolute(symbol->file);
 }
 
+static char *prototype_of(const struct tc_type *signature, const char *name) {
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "%s %s(%s", tc_name_at(&signature->name), name,
+                  signature->member_count ? "" : "void");
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    g_string_append_printf(
+        text, strpbrk(spelling_of(signature, i), "([") ? "%s__typeof__(%s) %s" : "%s%s %s",
+        i ? ", " : "", spelling_of(signature, i), name_of(signature, i));
+  g_string_replace(text, "* ", "*", 0);
+  return g_string_free(g_string_append_c(text, ')'), false);
+}
+
 static void describe_targets(struct check *check, GHashTable *reached) {
   json_t *targets = json_array();
   json_object_set_new(check->analysis, "targets", targets);
@@ -60,6 +71,12 @@ static void describe_targets(struct check *check, GHashTable *reached) {
       continue;
     json_t *target = describe_place(entry->symbol);
     json_object_set_new(target, "obstacle", json_text(entry->obstacle));
+    const char *file = entry->symbol->file;
+    g_autofree char *prototype =
+        prototype_of(signature_of(check, entry, TC_NEW), entry->symbol->source_name);
+    json_object_set_new(target, "is_helper", json_boolean(entry->is_helper));
+    json_object_set_new(target, "header", json_text(file && is_header(file) ? file : NULL));
+    json_object_set_new(target, "prototype", json_text(prototype));
     struct names reaches = names_under(target, "reaches");
     FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
       if (counts_as_change(symbol) && g_hash_table_contains(entry->reach, symbol)) {
@@ -89,7 +106,7 @@ static void describe_functions(struct check *check) {
     }
   }
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
-    if (symbol->is_function && is_project_code(symbol) && !symbol->counterpart &&
+    if (symbol->is_function && is_project_code(symbol) && !revision_of(check, symbol, TC_OLD) &&
         !g_hash_table_contains(old.seen, symbol->source_name))
       add_name(added, symbol->source_name);
 

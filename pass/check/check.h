@@ -4,28 +4,56 @@
 #define TWINCALL_CHECK_H
 
 #include "twin.h"
+#include "worker/plan.h"
 
 #include <jansson.h>
 
 #define PLAN_SYMBOL "__twincall_plan"
+#define HARNESS_FUNCTION "LLVMFuzzerTestOneInput"
+#define HARNESS_SET_UP "LLVMFuzzerInitialize"
+
+/* The body must not change the set. */
+#define FOR_EACH_SYMBOL(item, set)                                                                 \
+  for (GHashTableIter item##_members, *item##_more = start_iteration(&item##_members, set);        \
+       item##_more; item##_more = NULL)                                                            \
+    for (struct symbol * item; g_hash_table_iter_next(&item##_members, (void **)&item, NULL);)
+
+static inline GHashTableIter *start_iteration(GHashTableIter *members, GHashTable *set) {
+  g_hash_table_iter_init(members, set);
+  return members;
+}
 
 /* A function that the worker may call. */
 struct entry {
   struct symbol *symbol; /* of the new revision */
   uint64_t flags;        /* tc_callable_flag */
   bool is_needed;        /* a target that reaches a change, or one that shares its state */
+  bool is_helper;        /* the latter */
   char *obstacle;
   GHashTable *reach; /* the new definitions that it leads to */
   type_id signature[TC_SIDES];
+  uint64_t weight;
+
+  /* The names of the structs that void pointers are taken for: the result, then each parameter. */
+  const char *casts[TC_MOST_PARAMETERS + 1];
+  uint64_t result_kind;
+  uint64_t needs; /* a bit for each kind of object */
+  uint64_t takes; /* those, and the ones that it can do without */
+  uint64_t makes;
 };
 
 struct check {
   struct twin twin;
   const json_t *plan;
   json_t *analysis;
+  bool is_single;
+  struct symbol *harness[TC_SIDES];
   GPtrArray *definitions[TC_SIDES];
   GPtrArray *entries;
   GPtrArray *constructors[TC_SIDES];
+  GPtrArray *invariants; /* of the new revision */
+  GHashTable *kinds;     /* name to struct kind */
+  GHashTable *sources;   /* path to its lines */
 };
 
 void build_worker(LLVMModuleRef host, const char *plan_path);
@@ -34,14 +62,38 @@ void add_fuzzing_coverage(LLVMModuleRef host);
 /* programs.c: loads both revisions, resolves their names and pairs their definitions. */
 bool load_programs(struct check *check);
 GHashTable *reach_of(struct symbol *symbol);
+void add_reach(GHashTable *reach, struct symbol *root);
+
+/* The function that the worker has for this side. With one revision it is the same for both. */
+struct symbol *revision_of(const struct check *check, struct symbol *new, enum tc_side side);
 
 /* entries.c: chooses the targets, and the functions that set up state for them. */
 void choose_entries(struct check *check);
+struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t flags);
+bool is_chosen(const struct check *check, const struct symbol *symbol); /* named or marked */
+bool reaches_change(GHashTable *reach);
 bool is_called(const struct entry *entry);
 
-/* arguments.c */
-void examine_arguments(struct check *check, struct entry *entry, GHashTable *made_types);
-GHashTable *find_made_types(struct check *check);
+/* harness.c */
+void choose_harness_entries(struct check *check);
+bool is_harness_code(const struct check *check, const struct symbol *symbol);
+void instrument_harness(struct check *check);
+
+/* uses.c: what a function does with its pointers. */
+type_id describe_function(struct check *check, const struct symbol *function);
+void describe_entry(struct check *check, struct entry *entry);
+/* initialisers.c */
+bool fills_in(const struct symbol *function, LLVMValueRef argument, const struct tc_type *type);
+uint64_t sign_of_failure(const struct symbol *function); /* a tc_callable_flag */
+
+/* roles.c: says what each parameter stands for, or why the function cannot be driven. */
+void assign_roles(struct check *check, struct entry *entry);
+bool sounds_like_destructor(const char *name);
+void check_supply_of_objects(struct check *check);
+void mark_hidden_handles(const struct check *check, struct entry *entry);
+
+/* declarations.c */
+GPtrArray *read_parameter_names(const struct debug_node *declaration, void *check);
 
 /* analysis.c */
 bool is_project_code(const struct symbol *symbol);
@@ -50,6 +102,13 @@ void describe_changes(struct check *check);
 
 /* probes.c */
 LLVMValueRef add_probes(struct check *check, uint64_t *count);
+LLVMValueRef add_trails(struct check *check, uint64_t *count);
+
+/* constants.c */
 GArray *collect_constants(struct check *check);
+bool is_new_code(const struct symbol *symbol);
+
+/* plan.c */
+void emit_worker(struct check *check);
 
 #endif

@@ -1,11 +1,11 @@
 /* Targets are the named functions; else the marked ones; else every public function that can reach
- * a change, and those that share variables with these. Any other public function that shares
- * variables with a target may be called to set up state. */
-#include "check.h"
-
-#include "worker/plan.h"
+ * a change. Any other public function that shares variables or objects with a target is called
+ * too, to set up state and to read it. */
+#include "shapes.h"
 
 #include <string.h>
+
+enum { WEIGHT_OF_A_CHANGE = 1 << 16, FAVOUR_FOR_CHANGED_ENTRY = 4 };
 
 static void note_privacy(const struct check *check) {
   const json_t *names = json_object_get(check->plan, "header_names");
@@ -21,7 +21,7 @@ static void note_privacy(const struct check *check) {
   }
 }
 
-static struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t flags) {
+struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t flags) {
   struct entry *entry = g_new(struct entry, 1);
   *entry = (struct entry){.symbol = symbol, .flags = flags, .reach = reach_of(symbol)};
   g_ptr_array_add(check->entries, entry);
@@ -34,34 +34,31 @@ static bool is_first_copy(GHashTable *seen, const struct symbol *symbol) {
                           g_strconcat(symbol->file ? symbol->file : "", ":", symbol->name, NULL));
 }
 
-static bool is_named(const struct check *check, const struct symbol *symbol) {
+bool is_chosen(const struct check *check, const struct symbol *symbol) {
   const json_t *names = json_object_get(check->plan, "functions");
   for (size_t i = 0; i < json_array_size(names); i++)
     if (strcmp(json_string_value(json_array_get(names, i)), symbol->source_name) == 0)
       return true;
-  return false;
+  return json_array_size(names) == 0 && symbol->marks & MARK_DIFF;
 }
 
 static void add_candidates(struct check *check) {
-  bool has_names = json_array_size(json_object_get(check->plan, "functions")) > 0;
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   /* Copies that the old revision has too come first. */
   for (int is_paired = 1; is_paired >= 0; is_paired--) {
     FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
-      bool is_chosen = has_names ? is_named(check, symbol) : symbol->marks & MARK_DIFF;
-      if (symbol->is_function && !symbol->counterpart == !is_paired &&
-          (is_chosen || (is_paired && !symbol->is_private)) && is_first_copy(seen, symbol))
-        add_entry(check, symbol, is_chosen ? TC_IS_TARGET | TC_IS_STRICT : 0);
+      if (!symbol->is_function || (revision_of(check, symbol, TC_OLD) != NULL) != is_paired)
+        continue;
+      bool is_public = is_paired && !symbol->is_private && !(symbol->marks & MARK_INVARIANT);
+      if ((is_chosen(check, symbol) || is_public) && is_first_copy(seen, symbol))
+        add_entry(check, symbol, is_chosen(check, symbol) ? TC_IS_TARGET | TC_IS_STRICT : 0);
     }
   }
 }
 
-static bool reaches_change(GHashTable *reach) {
-  GHashTableIter members;
-  void *symbol;
-  g_hash_table_iter_init(&members, reach);
-  while (g_hash_table_iter_next(&members, &symbol, NULL))
-    if (((const struct symbol *)symbol)->is_changed)
+bool reaches_change(GHashTable *reach) {
+  FOR_EACH_SYMBOL (symbol, reach)
+    if (symbol->is_changed)
       return true;
   return false;
 }
@@ -70,97 +67,183 @@ static bool is_state(const struct symbol *symbol) {
   return !symbol->is_function && !symbol->is_constant;
 }
 
-static void add_all(GHashTable *to, GHashTable *from, bool only_state) {
-  GHashTableIter members;
-  void *symbol;
-  g_hash_table_iter_init(&members, from);
-  while (g_hash_table_iter_next(&members, &symbol, NULL))
-    if (!only_state || is_state(symbol))
-      g_hash_table_add(to, symbol);
+static void add_state(GHashTable *state, GHashTable *reach) {
+  FOR_EACH_SYMBOL (symbol, reach)
+    if (is_state(symbol))
+      g_hash_table_add(state, symbol);
 }
 
 static bool overlaps(GHashTable *state, GHashTable *reach) {
-  GHashTableIter members;
-  void *symbol;
-  g_hash_table_iter_init(&members, reach);
-  while (g_hash_table_iter_next(&members, &symbol, NULL))
+  FOR_EACH_SYMBOL (symbol, reach)
     if (is_state(symbol) && g_hash_table_contains(state, symbol))
       return true;
   return false;
 }
 
-/* What a constructor does to a function's variables is part of that function's behaviour. */
-static void include_constructors(const struct check *check) {
+static uint64_t kinds_of(const struct entry *entry) {
+  return entry->takes | entry->makes;
+}
+
+/* What a constructor does to a function's variables is part of that function's behaviour, and so is
+ * whether it keeps an invariant. */
+static void include_constructors_and_invariants(const struct check *check) {
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
-    if (!(symbol->marks & MARK_CONSTRUCTOR))
+    if (!(symbol->marks & (MARK_CONSTRUCTOR | MARK_INVARIANT)) || !symbol->is_function)
       continue;
+    bool is_about_objects = symbol->marks & MARK_INVARIANT && LLVMCountParams(symbol->value) > 0;
     g_autoptr(GHashTable) reach = reach_of(symbol);
-    FOR_EACH (struct entry *, entry, check->entries)
-      if (overlaps(reach, entry->reach))
-        add_all(entry->reach, reach, false);
+    FOR_EACH (struct entry *, entry, check->entries) {
+      bool has_state =
+          kinds_of(entry) || overlaps(entry->reach, entry->reach) || check->harness[TC_NEW];
+      if (is_about_objects ? has_state : overlaps(reach, entry->reach))
+        add_reach(entry->reach, symbol);
+    }
   }
 }
 
-static bool calls_indirectly(GHashTable *reach) {
-  GHashTableIter members;
-  void *symbol;
-  g_hash_table_iter_init(&members, reach);
-  while (g_hash_table_iter_next(&members, &symbol, NULL))
-    if (((const struct symbol *)symbol)->indirect_calls->len > 0)
+static bool may_call(GHashTable *reach, const struct symbol *function) {
+  FOR_EACH_SYMBOL (symbol, reach)
+    if (g_ptr_array_find(symbol->indirect_calls, LLVMGlobalGetValueType(function->value), NULL))
       return true;
   return false;
 }
 
-/* A call through a pointer may reach any function that another entry can leave in shared state. */
-static void include_stored_functions(const struct check *check, struct entry *entry) {
-  g_autoptr(GHashTable) candidates = g_hash_table_new(NULL, NULL);
-  FOR_EACH (struct entry *, other, check->entries)
-    if (other != entry && overlaps(entry->reach, other->reach))
-      add_all(candidates, other->reach, false);
-  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
-    if (symbol->is_function && symbol->is_address_taken &&
-        g_hash_table_contains(candidates, symbol) && !g_hash_table_contains(entry->reach, symbol)) {
-      g_autoptr(GHashTable) reach = reach_of(symbol);
-      add_all(entry->reach, reach, false);
-    }
+/* A call through a pointer may reach a function that another entry left in shared state. */
+static void include_stored_functions(const struct check *check) {
+  g_autoptr(GHashTable) stored = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) state = g_hash_table_new(NULL, NULL);
+  uint64_t kinds = 0;
+  FOR_EACH (struct entry *, entry, check->entries) {
+    if (!reaches_change(entry->reach))
+      continue;
+    add_state(state, entry->reach);
+    kinds |= kinds_of(entry);
+    FOR_EACH_SYMBOL (symbol, entry->reach)
+      if (symbol->is_function && symbol->is_address_taken)
+        g_hash_table_add(stored, symbol);
   }
+  FOR_EACH (struct entry *, entry, check->entries)
+    if (kinds_of(entry) & kinds || overlaps(state, entry->reach))
+      FOR_EACH_SYMBOL (function, stored)
+        if (!g_hash_table_contains(entry->reach, function) && may_call(entry->reach, function))
+          add_reach(entry->reach, function);
 }
 
 bool is_called(const struct entry *entry) {
   return !entry->obstacle && entry->is_needed;
 }
 
-void choose_entries(struct check *check) {
-  note_privacy(check);
-  add_candidates(check);
-  include_constructors(check);
+static void examine_entries(struct check *check) {
   FOR_EACH (struct entry *, entry, check->entries)
-    if (entry->flags & TC_IS_TARGET && calls_indirectly(entry->reach))
-      include_stored_functions(check, entry);
-  bool is_automatic = json_array_size(json_object_get(check->plan, "functions")) == 0;
+    describe_entry(check, entry);
+  find_kinds(check);
   FOR_EACH (struct entry *, entry, check->entries)
-    is_automatic &= !(entry->flags & TC_IS_TARGET);
+    assign_roles(check, entry);
+  check_supply_of_objects(check);
+}
 
-  json_object_set_new(check->analysis, "automatic", json_boolean(is_automatic));
+static bool has_bytes(const struct check *check, const struct entry *entry, bool as_output) {
+  const struct tc_type *signature = signature_of(check, entry, TC_NEW);
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_type *type = type_of(signature, i);
+    if (is_pointer(type) && tc_is_byte(tc_target_of(type)) &&
+        member_at(signature, i)->role == TC_GENERATED &&
+        !(type->flags & TC_TARGET_IS_CONST) == as_output)
+      return true;
+  }
+  return as_output && points_to(tc_target_of(signature), TC_CHAR);
+}
 
+/* An encoder beside a decoder knows what valid input looks like. */
+static void add_suppliers(const struct check *check) {
+  g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
+  FOR_EACH (struct entry *, entry, check->entries)
+    if (entry->weight && has_bytes(check, entry, false))
+      g_hash_table_add(readers, entry->symbol->unit);
+  FOR_EACH (struct entry *, entry, check->entries)
+    entry->is_needed |= !entry->needs && !(entry->flags & TC_IS_TARGET) &&
+                        g_hash_table_contains(readers, entry->symbol->unit) &&
+                        has_bytes(check, entry, true);
+}
+
+static void add_helpers(const struct check *check, bool are_targets) {
   g_autoptr(GHashTable) state = g_hash_table_new(NULL, NULL);
+  uint64_t kinds = 0;
   FOR_EACH (struct entry *, entry, check->entries) {
-    entry->is_needed = (is_automatic || entry->flags & TC_IS_TARGET) &&
-                       (reaches_change(entry->reach) || !entry->symbol->counterpart);
     if (entry->is_needed) {
-      entry->flags |= TC_IS_TARGET;
-      add_all(state, entry->reach, true);
+      add_state(state, entry->reach);
+      kinds |= kinds_of(entry);
     }
   }
-  g_autoptr(GHashTable) made_types = NULL;
+  for (uint64_t before = ~kinds; before != kinds;) {
+    before = kinds;
+    FOR_EACH (struct entry *, entry, check->entries) {
+      if (entry->is_needed || !(kinds_of(entry) & kinds || overlaps(state, entry->reach)))
+        continue;
+      entry->is_needed = true;
+      entry->is_helper = !(entry->flags & TC_IS_TARGET);
+      entry->flags |= are_targets ? TC_IS_TARGET : 0;
+      kinds |= entry->obstacle ? 0 : kinds_of(entry);
+    }
+  }
+}
+
+/* Each change gets an equal share of the search, however many entries lead to it. */
+static void weigh_entries(const struct check *check) {
+  FOR_EACH (struct symbol *, change, check->definitions[TC_NEW]) {
+    unsigned shares = 0;
+    for (int is_counted = 0; change->is_changed && is_counted < 2; is_counted++) {
+      FOR_EACH (struct entry *, entry, check->entries) {
+        if (!is_called(entry) || !g_hash_table_contains(entry->reach, change))
+          continue;
+        unsigned share = entry->symbol == change ? FAVOUR_FOR_CHANGED_ENTRY : 1;
+        if (is_counted)
+          entry->weight += MAX(WEIGHT_OF_A_CHANGE * share / shares, 1);
+        else
+          shares += share;
+      }
+    }
+  }
+}
+
+static void choose_public_entries(struct check *check) {
+  add_candidates(check);
+  bool is_automatic = json_array_size(json_object_get(check->plan, "functions")) == 0;
+  bool has_work = false;
   FOR_EACH (struct entry *, entry, check->entries) {
-    bool is_helper = !entry->is_needed && overlaps(state, entry->reach);
-    if (!entry->is_needed && !is_helper)
-      continue;
-    made_types = made_types ? made_types : find_made_types(check);
-    examine_arguments(check, entry, made_types);
-    entry->is_needed = true;
-    entry->flags |= overlaps(entry->reach, entry->reach) ? TC_HAS_STATE : 0;
-    entry->flags |= is_automatic ? TC_IS_TARGET : 0;
+    is_automatic &= !(entry->flags & TC_IS_TARGET);
+    has_work |= entry->flags & TC_IS_TARGET;
+  }
+  json_object_set_new(check->analysis, "automatic", json_boolean(is_automatic));
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    has_work |= symbol->is_changed;
+  if (!has_work)
+    return;
+  examine_entries(check);
+  include_constructors_and_invariants(check);
+  include_stored_functions(check);
+  FOR_EACH (struct entry *, entry, check->entries) {
+    entry->is_needed = (is_automatic || entry->flags & TC_IS_TARGET) &&
+                       (reaches_change(entry->reach) || !revision_of(check, entry->symbol, TC_OLD));
+    entry->flags |= entry->is_needed ? TC_IS_TARGET : 0;
+    entry->flags |= kinds_of(entry) || overlaps(entry->reach, entry->reach) ? TC_HAS_STATE : 0;
+  }
+  weigh_entries(check);
+  add_helpers(check, is_automatic);
+  add_suppliers(check);
+  FOR_EACH (struct entry *, entry, check->entries)
+    if (entry->flags & TC_IS_TARGET && !entry->is_needed)
+      g_clear_pointer(&entry->obstacle, g_free); /* it reaches no change, and so is not called */
+}
+
+void choose_entries(struct check *check) {
+  note_privacy(check);
+  if (check->harness[TC_NEW]) {
+    choose_harness_entries(check);
+    include_constructors_and_invariants(check);
+    ((struct entry *)check->entries->pdata[0])->is_needed =
+        reaches_change(((struct entry *)check->entries->pdata[0])->reach);
+  } else {
+    choose_public_entries(check);
   }
 }

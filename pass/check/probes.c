@@ -1,11 +1,9 @@
-/* What the worker learns from the changed code: which of its lines run, and its constants. */
+/* Makes the changed code tell the worker which of its lines run, and what its functions return. */
 #include "check.h"
 
 #include <string.h>
 
-enum { MOST_CONSTANTS = 1024, LONGEST_WORD = 64 };
-
-static bool is_new_code(const struct symbol *symbol) {
+bool is_new_code(const struct symbol *symbol) {
   return symbol->is_function && symbol->is_wanted && symbol->file &&
          !g_path_is_absolute(symbol->file) && (symbol->is_changed || !symbol->counterpart);
 }
@@ -57,75 +55,67 @@ LLVMValueRef add_probes(struct check *check, uint64_t *count) {
   return flags;
 }
 
-struct collector {
-  GArray *numbers;
-  json_t *words;
-  GHashTable *seen;
-};
-
-static void add_word(struct collector *collector, const void *bytes, size_t size) {
-  g_autoptr(GString) hex = g_string_new(NULL);
-  for (size_t i = 0; i < size; i++)
-    g_string_append_printf(hex, "%02x", ((const unsigned char *)bytes)[i]);
-  if (size > 0 && size <= LONGEST_WORD && json_array_size(collector->words) < MOST_CONSTANTS)
-    json_array_append_new(collector->words, json_string(hex->str));
+static void add_to_trail(struct ir *ir, LLVMValueRef trail, LLVMValueRef number) {
+  enum { ODD_FACTOR = 1000003 };
+  LLVMValueRef before = LLVMBuildLoad2(ir->builder, ir->i64, trail, "");
+  LLVMValueRef mixed =
+      LLVMBuildAdd(ir->builder, LLVMBuildMul(ir->builder, before, ir_number(ir, ODD_FACTOR), ""),
+                   LLVMBuildShl(ir->builder, LLVMBuildZExt(ir->builder, number, ir->i64, ""),
+                                ir_number(ir, 1), ""),
+                   "");
+  hide_from_sanitizers(ir, before);
+  hide_from_sanitizers(
+      ir,
+      LLVMBuildStore(ir->builder, LLVMBuildOr(ir->builder, mixed, ir_number(ir, 1), ""), trail));
 }
 
-static void add_number(struct collector *collector, uint64_t value, unsigned bytes) {
-  if (collector->numbers->len < MOST_CONSTANTS)
-    g_array_append_val(collector->numbers, value);
-  add_word(collector, &value, value <= UINT8_MAX ? 1 : bytes);
-}
-
-static void add_constant(struct collector *collector, LLVMValueRef value) {
-  LLVMBool is_inexact;
-  if (!value || !LLVMIsAConstant(value) || LLVMIsAFunction(value) ||
-      !g_hash_table_add(collector->seen, value))
-    return;
-  if (LLVMIsAConstantInt(value)) {
-    unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(value));
-    if (bits >= 8 && bits <= 64)
-      add_number(collector, LLVMConstIntGetSExtValue(value), bits / 8);
-  } else if (LLVMIsAConstantFP(value)) {
-    double real = LLVMConstRealGetDouble(value, &is_inexact);
-    uint64_t bits;
-    memcpy(&bits, &real, sizeof bits);
-    add_number(collector, bits, sizeof bits);
-  } else if (ir_string_in(value)) {
-    add_word(collector, ir_string_in(value), strlen(ir_string_in(value)));
-  } else if (LLVMIsAGlobalVariable(value)) {
-    add_constant(collector, LLVMGetInitializer(value));
-  } else {
-    for (int i = 0; i < LLVMGetNumOperands(value); i++)
-      add_constant(collector, LLVMGetOperand(value, i));
-  }
-}
-
-static void add_constants_of(struct collector *collector, LLVMValueRef function) {
-  g_autoptr(GPtrArray) instructions = ir_instructions(function);
-  FOR_EACH (LLVMValueRef, at, instructions) {
-    const char *callee = ir_callee_name(at);
-    if (LLVMIsAAllocaInst(at) || strstr(callee, "__ubsan_handle") ||
-        strstr(callee, "__assert_fail"))
+static void leave_trail(struct ir *ir, LLVMValueRef function, LLVMValueRef trail) {
+  ir_position_at_entry(ir, function);
+  add_to_trail(ir, trail, ir_number(ir, 0));
+  LLVMTypeRef result = result_type(function);
+  bool is_number =
+      LLVMGetTypeKind(result) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(result) <= 64;
+  FOR_EACH_BLOCK (block, function) {
+    LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+    if (!LLVMIsAReturnInst(last) || (!is_number && result != ir->pointer) ||
+        (LLVMGetPreviousInstruction(last) && LLVMIsACallInst(LLVMGetPreviousInstruction(last)) &&
+         LLVMGetTailCallKind(LLVMGetPreviousInstruction(last)) == LLVMTailCallKindMustTail))
       continue;
-    for (int i = 0; i < LLVMGetNumOperands(at); i++)
-      add_constant(collector, LLVMGetOperand(at, i));
-    for (unsigned i = 1; LLVMIsASwitchInst(at) && i < LLVMGetNumSuccessors(at); i++)
-      add_constant(collector, bridge_case_value(at, i - 1));
+    ir_position_before(ir, last);
+    LLVMValueRef value = LLVMGetOperand(last, 0);
+    add_to_trail(ir, trail, is_number ? value : LLVMBuildIsNull(ir->builder, value, ""));
   }
 }
 
-GArray *collect_constants(struct check *check) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  struct collector collector = {g_array_new(false, false, sizeof(uint64_t)),
-                                json_object_get(check->analysis, "dictionary"), seen};
-  for (int side = 0; side < TC_SIDES; side++) {
-    FOR_EACH (struct symbol *, symbol, check->definitions[side]) {
-      if (is_new_code(symbol))
-        add_constants_of(&collector, symbol->value);
-      else if (symbol->is_wanted && symbol->is_changed)
-        add_constant(&collector, symbol->value);
-    }
+/* The copies of an inline function share a row. */
+LLVMValueRef add_trails(struct check *check, uint64_t *count) {
+  struct ir *ir = &check->twin.ir;
+  g_autoptr(GPtrArray) changed = g_ptr_array_new();
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  g_autoptr(GPtrArray) rows = g_ptr_array_new();
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
+    if (!symbol->is_function || !symbol->is_wanted || !symbol->is_changed || !symbol->counterpart ||
+        symbol->marks & MARK_INVARIANT)
+      continue;
+    g_ptr_array_add(changed, symbol);
+    if (g_ptr_array_find_with_equal_func(names, symbol->source_name, g_str_equal, NULL))
+      continue;
+    struct ir_record record = {0};
+    IR_FIELD(record, struct tc_change, name) = ir_string(ir, symbol->source_name);
+    g_ptr_array_add(rows, ir_record_value(ir, &record, sizeof(struct tc_change)));
+    g_ptr_array_add(names, (char *)symbol->source_name);
   }
-  return collector.numbers;
+  *count = rows->len;
+  LLVMValueRef table = ir_add_rows(ir, rows, "twincall.probes.trails", false);
+  FOR_EACH (struct symbol *, symbol, changed) {
+    guint row = 0;
+    g_ptr_array_find_with_equal_func(names, symbol->source_name, g_str_equal, &row);
+    for (int side = 0; side < TC_SIDES; side++)
+      if (revision_of(check, symbol, side)->is_wanted)
+        leave_trail(ir, revision_of(check, symbol, side)->value,
+                    ir_offset(ir, table,
+                              row * sizeof(struct tc_change) + offsetof(struct tc_change, trail) +
+                                  side * sizeof(uint64_t)));
+  }
+  return table;
 }

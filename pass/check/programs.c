@@ -15,28 +15,45 @@ static const char *file_of(LLVMModuleRef module) {
   return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-static bool load_side(struct check *check, enum tc_side side) {
+static struct unit *load_unit(struct check *check, enum tc_side side, const json_t *file,
+                              const char *name) {
   struct twin *twin = &check->twin;
-  const json_t *files = json_object_get(check->plan, side == TC_OLD ? "old" : "new");
-  for (size_t i = 0; i < json_array_size(files); i++) {
-    const char *path = json_string_value(json_array_get(files, i));
-    char *error = NULL;
-    LLVMModuleRef module = bridge_read_bitcode(twin->ir.context, path, &error);
-    if (!module) {
-      ir_diagnose(twin->ir.module, NULL, LLVMDSError, "cannot read %s: %s", path, error);
-      LLVMDisposeMessage(error);
-      return false;
-    }
-    struct unit *unit = unit_new(module, side, file_of(module));
-    g_ptr_array_add(twin->units, unit);
-    type_table_add_unit(twin->types, unit);
-    FOR_EACH (struct symbol *, symbol, unit->symbols) {
-      shape_measure(symbol);
-      if (symbol->is_defined)
-        g_ptr_array_add(check->definitions[side], symbol);
-    }
+  char *error = NULL;
+  LLVMModuleRef module = bridge_read_bitcode(twin->ir.context, json_string_value(file), &error);
+  if (!module) {
+    ir_diagnose(twin->ir.module, NULL, LLVMDSError, "cannot read %s: %s", json_string_value(file),
+                error);
+    LLVMDisposeMessage(error);
+    return NULL;
   }
-  return true;
+  struct unit *unit = unit_new(module, side, name ? name : file_of(module));
+  g_ptr_array_add(twin->units, unit);
+  type_table_add_unit(twin->types, unit);
+  FOR_EACH (struct symbol *, symbol, unit->symbols) {
+    shape_measure(symbol);
+    if (symbol->is_defined)
+      g_ptr_array_add(check->definitions[side], symbol);
+  }
+  return unit;
+}
+
+static bool load_harness(struct check *check, enum tc_side side, const json_t *file) {
+  const struct unit *unit = load_unit(check, side, file, "the harness");
+  check->harness[side] = unit ? unit_definition(unit, HARNESS_FUNCTION) : NULL;
+  if (unit && !check->harness[side])
+    ir_diagnose(check->twin.ir.module, NULL, LLVMDSError, "the harness does not define %s",
+                HARNESS_FUNCTION);
+  return check->harness[side];
+}
+
+static bool load_side(struct check *check, enum tc_side side) {
+  const char *key = side == TC_OLD ? "old" : "new";
+  const json_t *files = json_object_get(check->plan, key);
+  const json_t *harness = json_object_get(json_object_get(check->plan, "harness"), key);
+  for (size_t i = 0; i < json_array_size(files); i++)
+    if (!load_unit(check, side, json_array_get(files, i), NULL))
+      return false;
+  return !json_is_string(harness) || load_harness(check, side, harness);
 }
 
 static GHashTable *group_by_name(const GPtrArray *symbols) {
@@ -119,8 +136,22 @@ static void share_pure_marks(const struct twin *twin) {
   }
 }
 
+/* A new invariant is a change: nobody knows yet whether the code keeps it. */
+static void note_what_is_unchecked(struct check *check) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
+    if (symbol->is_function && symbol->marks & MARK_INVARIANT) {
+      if (!(symbol->file && is_header(symbol->file)) || g_hash_table_add(seen, symbol->name))
+        g_ptr_array_add(check->invariants, symbol);
+      symbol->is_changed |= !symbol->counterpart;
+    }
+    symbol->is_changed |= check->is_single && symbol->is_function && is_project_code(symbol) &&
+                          !is_harness_code(check, symbol);
+  }
+}
+
 bool load_programs(struct check *check) {
-  if (!load_side(check, TC_NEW) || !load_side(check, TC_OLD))
+  if (!load_side(check, TC_NEW) || (!check->is_single && !load_side(check, TC_OLD)))
     return false;
   g_autoptr(GHashTable) old_definitions = group_by_name(check->definitions[TC_OLD]);
   g_autoptr(GHashTable) new_definitions = group_by_name(check->definitions[TC_NEW]);
@@ -139,17 +170,26 @@ bool load_programs(struct check *check) {
   pair_renamed(check->definitions[TC_NEW], check->definitions[TC_OLD]);
   find_changes(check->definitions[TC_NEW], true);
   share_pure_marks(&check->twin);
+  note_what_is_unchecked(check);
   return true;
 }
 
-GHashTable *reach_of(struct symbol *symbol) {
-  GHashTable *reach = g_hash_table_new(NULL, NULL);
+void add_reach(GHashTable *reach, struct symbol *root) {
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
-  g_ptr_array_add(queue, symbol);
-  g_hash_table_add(reach, symbol);
+  if (g_hash_table_add(reach, root))
+    g_ptr_array_add(queue, root);
   FOR_EACH (struct symbol *, user, queue)
     FOR_EACH (struct symbol *, used, user->references)
       if (used->definition && g_hash_table_add(reach, used->definition))
         g_ptr_array_add(queue, used->definition);
+}
+
+GHashTable *reach_of(struct symbol *symbol) {
+  GHashTable *reach = g_hash_table_new(NULL, NULL);
+  add_reach(reach, symbol);
   return reach;
+}
+
+struct symbol *revision_of(const struct check *check, struct symbol *new, enum tc_side side) {
+  return side == TC_NEW || check->is_single ? new : new->counterpart;
 }

@@ -1,28 +1,37 @@
 /* The stages that build a worker, in order. */
 #include "check.h"
 
-#include "worker/plan.h"
-
 static void want_reach(struct symbol *root) {
-  g_autoptr(GHashTable) reach = reach_of(root);
-  GHashTableIter members;
-  void *symbol;
-  g_hash_table_iter_init(&members, reach);
-  while (g_hash_table_iter_next(&members, &symbol, NULL))
-    ((struct symbol *)symbol)->is_wanted = true;
+  g_autoptr(GPtrArray) queue = g_ptr_array_new();
+  if (root && !root->is_wanted) {
+    root->is_wanted = true;
+    g_ptr_array_add(queue, root);
+  }
+  FOR_EACH (struct symbol *, user, queue) {
+    FOR_EACH (struct symbol *, used, user->references) {
+      if (used->definition && !used->definition->is_wanted) {
+        used->definition->is_wanted = true;
+        g_ptr_array_add(queue, used->definition);
+      }
+    }
+  }
+}
+
+static void want_both(struct symbol *new) {
+  want_reach(new);
+  want_reach(new->counterpart);
 }
 
 static bool touches_wanted_state(struct symbol *constructor) {
   g_autoptr(GHashTable) reach = reach_of(constructor);
-  GHashTableIter members;
-  void *member;
-  g_hash_table_iter_init(&members, reach);
-  while (g_hash_table_iter_next(&members, &member, NULL)) {
-    const struct symbol *symbol = member;
+  FOR_EACH_SYMBOL (symbol, reach)
     if (symbol->is_wanted && !symbol->is_function && !symbol->is_constant)
       return true;
-  }
   return false;
+}
+
+static bool is_wanted_on_one_side(const struct symbol *new) {
+  return new->counterpart && !new->is_function &&new->is_wanted != new->counterpart->is_wanted;
 }
 
 /* Only what the entries reach is compiled. Returns whether any target is among them. */
@@ -30,12 +39,15 @@ static bool select_code(struct check *check) {
   bool has_target = false;
   FOR_EACH (struct entry *, entry, check->entries) {
     if (is_called(entry)) {
-      has_target |= entry->flags & TC_IS_TARGET;
-      want_reach(entry->symbol);
-      want_reach(entry->symbol->counterpart);
+      has_target |= entry->flags & TC_IS_TARGET && !entry->is_helper;
+      want_both(entry->symbol);
     }
   }
+  FOR_EACH (struct symbol *, invariant, check->invariants)
+    want_both(invariant);
   for (int side = 0; side < TC_SIDES; side++) {
+    if (check->harness[side])
+      want_reach(unit_definition(check->harness[side]->unit, HARNESS_SET_UP));
     FOR_EACH (struct symbol *, symbol, check->definitions[side]) {
       if (symbol->marks & MARK_CONSTRUCTOR && touches_wanted_state(symbol)) {
         g_ptr_array_add(check->constructors[side], symbol);
@@ -44,91 +56,13 @@ static bool select_code(struct check *check) {
     }
   }
   /* A variable that one side no longer uses is still there to be compared. */
-  FOR_EACH (struct symbol *, new, check->definitions[TC_NEW]) {
-    if (new->counterpart && !new->is_function &&new->is_wanted != new->counterpart->is_wanted) {
-      want_reach(new);
-      want_reach(new->counterpart);
-    }
-  }
   FOR_EACH (struct symbol *, new, check->definitions[TC_NEW])
-    if (new->counterpart && !new->is_function &&new->is_wanted != new->counterpart->is_wanted)
+    if (is_wanted_on_one_side(new))
+      want_both(new);
+  FOR_EACH (struct symbol *, new, check->definitions[TC_NEW])
+    if (is_wanted_on_one_side(new))
       new->counterpart = new->counterpart->counterpart = NULL;
   return has_target;
-}
-
-static void bind_apart(struct twin *twin) {
-  FOR_EACH (struct unit *, unit, twin->units) {
-    FOR_EACH (struct symbol *, symbol, unit->symbols) {
-      symbol->plain = symbol->value;
-      if (!symbol->value || symbol->is_wanted)
-        continue;
-      bridge_remove_dead_users(symbol->value);
-      bool is_defined = symbol->definition && symbol->definition->is_wanted;
-      if (LLVMGetFirstUse(symbol->value))
-        bridge_replace_uses(symbol->value, is_defined ? symbol->definition->value
-                                                      : outside_declaration(twin, symbol));
-    }
-  }
-}
-
-static LLVMValueRef callable_row(struct twin *twin, const struct entry *entry) {
-  struct ir *ir = &twin->ir;
-  struct ir_record record = {0};
-  IR_FIELD(record, struct tc_callable, name) = ir_string(ir, entry->symbol->source_name);
-  IR_FIELD(record, struct tc_callable, file) =
-      ir_string(ir, entry->symbol->file ? entry->symbol->file : entry->symbol->unit->path);
-  IR_FIELD(record, struct tc_callable, line) = ir_number(ir, entry->symbol->line);
-  IR_FIELD(record, struct tc_callable, flags) = ir_number(ir, entry->flags);
-  for (int side = 0; side < TC_SIDES; side++) {
-    LLVMValueRef function = (side == TC_NEW ? entry->symbol : entry->symbol->counterpart)->value;
-    struct frame frame = lay_out_frame(ir, function);
-    LLVMValueRef *words = &IR_FIELD(record, struct tc_callable, side) +
-                          side * sizeof(struct tc_callable_side) / sizeof(uint64_t);
-    words[0] = add_thunk(ir, function, &frame);
-    words[1] = type_reference(twin, entry->signature[side]);
-    words[2] = ir_number(ir, result_size(ir, function));
-    words[3] = ir_number(ir, result_in_memory(ir, function) > 0);
-    g_free(frame.offsets);
-  }
-  return ir_record_value(ir, &record, sizeof(struct tc_callable));
-}
-
-static LLVMValueRef emit_constructors(struct ir *ir, const GPtrArray *constructors) {
-  g_autoptr(GPtrArray) rows = g_ptr_array_new();
-  FOR_EACH (struct symbol *, symbol, constructors)
-    g_ptr_array_add(rows, symbol->value);
-  g_ptr_array_add(rows, LLVMConstNull(ir->pointer));
-  return ir_add_rows(ir, rows, "twincall.constructors", true);
-}
-
-static void emit_worker(struct check *check) {
-  struct twin *twin = &check->twin;
-  struct ir *ir = &twin->ir;
-  struct ir_record plan = {0};
-  uint64_t probe_count;
-  g_autoptr(GArray) constants = collect_constants(check);
-  IR_FIELD(plan, struct tc_plan, constants) =
-      ir_bytes(ir, constants->data ? constants->data : "", constants->len * sizeof(uint64_t));
-  IR_FIELD(plan, struct tc_plan, constant_count) = ir_number(ir, constants->len);
-  IR_FIELD(plan, struct tc_plan, probes) = add_probes(check, &probe_count);
-  IR_FIELD(plan, struct tc_plan, probe_count) = ir_number(ir, probe_count);
-
-  prepare_clones(twin);
-  bind_apart(twin);
-  g_autoptr(GPtrArray) rows = g_ptr_array_new();
-  FOR_EACH (struct entry *, entry, check->entries)
-    if (is_called(entry))
-      g_ptr_array_add(rows, callable_row(twin, entry));
-  IR_FIELD(plan, struct tc_plan, callables) = ir_add_rows(ir, rows, "twincall.callables", true);
-  IR_FIELD(plan, struct tc_plan, callable_count) = ir_number(ir, rows->len);
-  for (int side = 0; side < TC_SIDES; side++)
-    (&IR_FIELD(plan, struct tc_plan, constructors))[side] =
-        emit_constructors(ir, check->constructors[side]);
-  LLVMValueRef record =
-      ir_add_private(ir, ir_record_value(ir, &plan, sizeof(struct tc_plan)), PLAN_SYMBOL, true);
-  LLVMSetLinkage(record, LLVMExternalLinkage);
-  emit_tables(twin);
-  remove_leftovers(twin);
 }
 
 static void free_entry(void *data) {
@@ -167,13 +101,22 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
                         .analysis = json_pack("{s:[], s:[]}", "probes", "dictionary"),
                         .definitions = {g_ptr_array_new(), g_ptr_array_new()},
                         .entries = g_ptr_array_new_with_free_func(free_entry),
-                        .constructors = {g_ptr_array_new(), g_ptr_array_new()}};
+                        .constructors = {g_ptr_array_new(), g_ptr_array_new()},
+                        .is_single = json_is_true(json_object_get(plan, "single")),
+                        .invariants = g_ptr_array_new(),
+                        .kinds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                        .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                         (GDestroyNotify)g_ptr_array_unref)};
+  type_table_describe_callbacks(check.twin.types, read_parameter_names, &check);
   run_stages(&check);
   for (int side = 0; side < TC_SIDES; side++) {
     g_ptr_array_unref(check.definitions[side]);
     g_ptr_array_unref(check.constructors[side]);
   }
   g_ptr_array_unref(check.entries);
+  g_ptr_array_unref(check.invariants);
+  g_hash_table_unref(check.kinds);
+  g_hash_table_unref(check.sources);
   json_decref(check.analysis);
   json_decref(plan);
   twin_close(&check.twin);

@@ -193,6 +193,40 @@ static void find_regions(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
         walk->world->region_of(walk->world, side, value[side], value[TC_OLD] != value[TC_NEW]);
 }
 
+static bool is_private(const struct tc_type *type) {
+  return type && type->flags & TC_IS_PRIVATE;
+}
+
+/* A public struct may be the head of a private one. */
+static bool has_private_surroundings(const uintptr_t value[TC_SIDES],
+                                     const struct tc_region block[TC_SIDES],
+                                     const struct tc_type *const type[TC_SIDES]) {
+  for (int side = 0; side < TC_SIDES; side++)
+    if (is_block(block[side].kind) && tc_has_layout(type[side]) && type[side]->kind == TC_STRUCT &&
+        block[side].size > type[side]->size &&
+        is_private(tc_enclosing_struct(type[side], value[side] - block[side].start,
+                                       block[side].size, side)))
+      return true;
+  return false;
+}
+
+static bool agree_by_other_approach(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                                    const struct tc_region region[TC_SIDES],
+                                    const struct tc_type *const type[TC_SIDES],
+                                    const struct tc_path *path) {
+  bool hides_private = walk->skips_private && !path->is_callers;
+  if (hides_private && (is_private(type[TC_OLD]) || is_private(type[TC_NEW])))
+    return true;
+  bool is_typed = tc_has_layout(type[TC_NEW]);
+  size_t extent = is_typed && !tc_is_char(type[TC_NEW]) ? type[TC_NEW]->size : 0;
+  enum tc_approach approach = walk->approach(value, type[TC_NEW], path, &extent);
+  if (approach == TC_BY_PLACE && hides_private && has_private_surroundings(value, region, type))
+    approach = TC_BY_VALUE;
+  if (approach == TC_BY_VALUE && (extent || tc_is_char(type[TC_NEW])))
+    queue_by_value(walk, value, type, extent, path);
+  return approach != TC_BY_PLACE;
+}
+
 bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                        const struct tc_type *const pointee[TC_SIDES], const struct tc_path *path) {
   if (!value[TC_OLD] || !value[TC_NEW])
@@ -205,6 +239,8 @@ bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                           tc_complete_type(pointee[TC_NEW], TC_NEW)};
   if (old == TC_DEAD)
     return true; /* nothing can depend on where a dangling pointer pointed */
+  if (walk->approach && new != TC_DEAD && agree_by_other_approach(walk, value, region, type, path))
+    return true;
   if (is_block(old) && is_block(new) && (old == TC_FRESH || new == TC_FRESH))
     return blocks_agree(walk, value, region, type, path);
   if (is_block(old) || new == TC_FRESH)
@@ -239,6 +275,15 @@ bool tc_are_movable_pointers(struct tc_walk *walk, uintptr_t value[TC_SIDES]) {
 void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct tc_path *path) {
   tc_pointers_agree(walk, (uintptr_t[]){address, address}, (const struct tc_type *[]){NULL, NULL},
                     path);
+}
+
+void tc_walk_assume_equal(struct tc_walk *walk, const uintptr_t value[TC_SIDES]) {
+  struct tc_region block[TC_SIDES];
+  find_regions(walk, value, block);
+  if (!is_block(block[TC_OLD].kind) || !is_block(block[TC_NEW].kind))
+    return;
+  block[TC_OLD].size = block[TC_NEW].size = 0;
+  pair_up(walk, block);
 }
 
 size_t tc_length_of_string(struct tc_walk *walk, uintptr_t address, size_t room) {

@@ -7,18 +7,23 @@ const char *tc_kind_name(enum tc_kind kind) {
 }
 
 struct tc_path tc_path_root(const char *name, enum tc_kind kind) {
-  return (struct tc_path){.root = name, .identity = tc_mix_text(0, name), .kind = kind};
+  uint64_t identity = tc_mix_text(0, name);
+  return (struct tc_path){
+      .root = name, .root_identity = identity, .identity = identity, .kind = kind};
 }
 
 static struct tc_path step_from(const struct tc_path *parent, enum tc_step step, int64_t index) {
   return (struct tc_path){.parent = parent,
                           .root = parent->root,
+                          .root_identity = parent->root_identity,
+                          .is_variable = parent->is_variable,
                           .index = index,
                           .identity = parent->identity,
                           .step = step,
                           .kind = parent->kind,
                           .is_private = parent->is_private,
-                          .is_callers = parent->is_callers};
+                          .is_callers = parent->is_callers,
+                          .is_hidden = parent->is_hidden};
 }
 
 struct tc_path tc_path_field(const struct tc_path *parent, const char *name) {
@@ -37,7 +42,7 @@ struct tc_path tc_path_pointee(const struct tc_path *pointer, const struct tc_ty
   struct tc_path path = step_from(pointer, TC_POINTEE, index);
   path.is_private |= type && type->flags & TC_IS_PRIVATE && !path.is_callers;
   if (type && type->kind == TC_STRUCT)
-    path.identity = tc_mix_text(tc_mix_text(0, pointer->root), tc_name_at(&type->name));
+    path.identity = tc_mix_text(pointer->root_identity, tc_name_at(&type->name));
   else
     path.identity = tc_mix(pointer->identity, TC_POINTEE);
   return path;

@@ -24,6 +24,7 @@ enum tc_step { TC_ROOT, TC_FIELD, TC_ELEMENT, TC_POINTEE, TC_BYTE, TC_OWN_BYTE }
 struct tc_path {
   const struct tc_path *parent;
   const char *root;
+  uint64_t root_identity;
   const char *field;
   int64_t index;
   /* The same for every element of an array and every node of a list or tree, so that one cause
@@ -31,8 +32,10 @@ struct tc_path {
   uint64_t identity;
   uint8_t step;
   uint8_t kind;
-  bool is_private; /* behind a static, or behind a pointer to a type that no header defines */
-  bool is_callers; /* the caller made the object, so it knows the type wherever that is defined */
+  bool is_private;  /* behind a static, or behind a pointer to a type that no header defines */
+  bool is_callers;  /* the caller made the object, so it knows the type wherever that is defined */
+  bool is_hidden;   /* a handle whose type says nothing about what is behind it */
+  bool is_variable; /* the root is */
   bool is_kept;
 };
 

@@ -38,11 +38,22 @@ struct tc_passed_over {
   size_t size;
 };
 
+/* How two pointers are held against each other. */
+enum tc_approach {
+  TC_BY_PLACE, /* they lead to the same place in blocks that stand for each other */
+  TC_BY_VALUE, /* what they point to is equal, wherever it lies */
+  TC_NOT_AT_ALL,
+};
+
 struct tc_walk {
   struct tc_world *world;
   const struct tc_tolerance *tolerance;
   /* Asked before a difference is described; false if the caller has no use for it. */
   bool (*wants)(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private);
+  /* Optional, for pointers that are not null. By value, it may set how many bytes count. */
+  enum tc_approach (*approach)(const uintptr_t value[TC_SIDES], const struct tc_type *type,
+                               const struct tc_path *path, size_t *extent);
+  bool skips_private;        /* what lies behind a pointer to a type that no header defines */
   uintptr_t returned_string; /* on the new side; what follows its terminator does not count */
   size_t returned_length;
 
@@ -74,6 +85,9 @@ void tc_walk_compare_pointees(struct tc_walk *walk, const struct tc_subject *sub
 
 /* Two blocks that no pointer led to. */
 void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct tc_path *path);
+
+/* Two blocks that stand for each other, and whose contents need no comparing. */
+void tc_walk_assume_equal(struct tc_walk *walk, const uintptr_t value[TC_SIDES]);
 
 /* Compares everything that the comparisons so far have led to. */
 void tc_walk_drain(struct tc_walk *walk);

@@ -1,12 +1,12 @@
 /* Lays decoded values out in memory, as one side's types want them. */
-#include "input.h"
+#include "worker.h"
 
-#include "memory.h"
-#include "model.h"
-
+#include <stdio.h>
 #include <string.h>
 
 typedef unsigned __int128 wide;
+
+enum { WIDENING = 64 };
 
 static void build(const struct tc_value *value, const struct tc_type *type, uint8_t *at);
 
@@ -39,6 +39,80 @@ static size_t size_of_element(const struct tc_type *pointer) {
   return tc_target_of(pointer) ? tc_target_of(pointer)->size : 1;
 }
 
+static int given(const struct tc_value *value) {
+  return tc_stock.turns[tc_worker.call].given[value->link];
+}
+
+/* A struct that its initialiser fills in starts out unset, so that a field which it forgets shows.
+ */
+static void *build_callers_object(const struct tc_value *value, const struct tc_type *type) {
+  enum tc_role role = value->member->role;
+  if (role == TC_STORAGE && value->member->uses & TC_FILLED_IN)
+    return tc_allocate(TC_MALLOC, type->size, 0);
+  void *block = tc_allocate_zeroed(role == TC_ITEM ? TC_ITEM_BYTES : type->size);
+  if (role == TC_ITEM) {
+    memcpy(block, value->bytes, sizeof(int));
+    if (tc_block_around((uintptr_t)block))
+      tc_note_of(tc_block_around((uintptr_t)block))->item = (int16_t)(given(value) + 1);
+  } else if (role == TC_ZEROED && !tc_keeps_invariants((uintptr_t)block, type)) {
+    __twincall_drop();
+  }
+  return block;
+}
+
+static void build_object(const struct tc_value *value, const struct tc_type *type, uint8_t *at) {
+  enum tc_side side = tc_worker.thread->side;
+  struct tc_object *object = given(value) == TC_NONE ? NULL : &tc_stock.objects[given(value)];
+  if (object && object->call == tc_worker.call) {
+    object->type[side] = type->kind == TC_POINTER ? tc_target_of(type) : type;
+    object->address[side] = (uintptr_t)build_callers_object(value, object->type[side]);
+  }
+  uintptr_t address = object ? object->address[side] : 0;
+  if (value->member->role == TC_SLOT) {
+    address = (uintptr_t)memcpy(tc_allocate_zeroed(sizeof address), &address, sizeof address);
+    tc_stock.slots[value->link][side] = address;
+  }
+  if (type->kind == TC_POINTER)
+    memcpy(at, &address, sizeof address);
+  else
+    tc_copy(at, (void *)address, type->size);
+}
+
+void tc_name_file(char name[static TC_SCALAR_BYTES], int number) {
+  (void)snprintf(name, TC_SCALAR_BYTES, "file%d", number + 1);
+}
+
+bool tc_makes_file(const struct tc_value *value) {
+  return value->member->role == TC_STREAM || value->choices >> TC_MODE_SHIFT < TC_OTHER_MODE;
+}
+
+#define MODEL(function) ((__typeof__(function) *)tc_libc_by_name(#function))
+
+static void *build_file(const struct tc_value *value) {
+  char name[TC_SCALAR_BYTES];
+  tc_name_file(name, given(value));
+  FILE *file = tc_makes_file(value) ? MODEL(fopen)(name, "w+") : NULL;
+  if (file)
+    MODEL(fwrite)(value->bytes, 1, value->count, file);
+  if (file && value->member->role == TC_STREAM) {
+    MODEL(rewind)(file);
+    return file;
+  }
+  if (file)
+    MODEL(fclose)(file);
+  return memcpy(tc_allocate_zeroed(strlen(name) + 1), name, strlen(name) + 1);
+}
+
+static void build_link(const struct tc_value *value, const struct tc_type *type, uint8_t *at) {
+  if (tc_is_object_role(value->member)) {
+    build_object(value, type, at);
+    return;
+  }
+  void *pointer =
+      value->member->role == TC_CALLBACK ? tc_address_of_callback(given(value)) : build_file(value);
+  memcpy(at, (void *)&pointer, sizeof pointer);
+}
+
 static void build_members(const struct tc_value *value, const struct tc_type *type, uint8_t *at) {
   uint8_t *previous = NULL;
   for (uint32_t i = 0; i < value->count; i++) {
@@ -54,11 +128,13 @@ static void build_members(const struct tc_value *value, const struct tc_type *ty
     }
     if (member->bit_width) {
       build_bit_field(part, member, at);
-    } else if (part->kind == TC_END && previous) {
+    } else if (part->kind == TC_PAST_END && previous) {
       uintptr_t end;
       memcpy(&end, previous, sizeof end);
       end += part[-1].count * size_of_element(tc_type_of(member));
       memcpy(place, &end, sizeof end);
+    } else if (part->kind == TC_LINKED) {
+      build_link(part, tc_type_of(member), place);
     } else {
       build(part, tc_type_of(member), place);
     }
@@ -71,7 +147,8 @@ static void build(const struct tc_value *value, const struct tc_type *type, uint
     wide number = integer_in(value->bytes, value->type);
     memcpy(at, &number, tc_min(type->size, sizeof number));
   } else if (value->kind == TC_ADDRESS) {
-    uint8_t *block = tc_allocate_zeroed(value->capacity * size_of_element(type));
+    size_t factor = value->is_guessed && tc_worker.trial->widens_guesses ? WIDENING : 1;
+    uint8_t *block = tc_allocate_zeroed(factor * value->capacity * size_of_element(type));
     memcpy(at, (void *)&block, sizeof block);
     build_elements(value, tc_target_of(type), block);
   } else if (type->kind == TC_STRUCT) {

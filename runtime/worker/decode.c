@@ -1,13 +1,13 @@
 /* Turns the bytes of one call into values of its parameters' types. */
 #include "input.h"
 
-#include "report.h"
+#include "memory.h"
 
 #include <string.h>
 
 /* Where no length is stated and the code indexes the pointer, it gets this much to work in. */
-enum { UNSTATED_BYTES = 256, UNSTATED_ELEMENTS = 64, UNSTATED_STRUCTS = 8, NULL_BITS = 7 };
-enum { TERMINATED_BIT = 8, NULL_LENGTH_STEP = 64 };
+enum { UNSTATED_BYTES = 256, UNSTATED_ELEMENTS = 64, UNSTATED_STRUCTS = 8 };
+enum { LONGEST_LIST = 64, NULL_LENGTHS = 4 };
 
 struct decoder {
   const uint8_t *bytes;
@@ -15,6 +15,7 @@ struct decoder {
   struct tc_decoded *out;
   bool is_full;
   bool has_guessed_length;
+  size_t depth; /* of links */
 };
 
 static uint8_t *take_room(struct decoder *decoder, size_t size) {
@@ -78,6 +79,7 @@ static void decode_scalar(struct decoder *decoder, struct tc_value *value) {
     memcpy(bytes, &wide, 10);
   }
   value->bytes = bytes;
+  value->field = decoder->out->field_count;
 }
 
 static void decode_value(struct decoder *decoder, struct tc_value *value);
@@ -86,6 +88,7 @@ static void decode_elements(struct decoder *decoder, struct tc_value *value, siz
   const struct tc_type *element = tc_target_of(value->type);
   if (tc_is_byte(element)) {
     value->bytes = take_field(decoder, TC_FIXED_BLOB, element, count);
+    value->field = decoder->out->field_count;
     value->count = count;
     return;
   }
@@ -96,16 +99,22 @@ static void decode_elements(struct decoder *decoder, struct tc_value *value, siz
   }
 }
 
+static const uint8_t *take_blob(struct decoder *decoder, const struct tc_type *element,
+                                size_t *size) {
+  const uint8_t *length = take_bytes(decoder, sizeof(uint16_t));
+  *size = tc_min(length[0] | length[1] << 8, TC_LONGEST_BLOB);
+  return take_field(decoder, TC_SIZED_BLOB, element, *size);
+}
+
 static void decode_counted(struct decoder *decoder, struct tc_value *value, size_t most) {
   const struct tc_type *element = tc_target_of(value->type);
+  value->field = decoder->out->field_count + 1;
   if (!tc_is_byte(element)) {
     decode_elements(decoder, value, tc_min(*take_field(decoder, TC_COUNT_FIELD, NULL, 1), most));
     return;
   }
-  const uint8_t *length = take_bytes(decoder, sizeof(uint16_t));
-  size_t size = tc_min(length[0] | length[1] << 8, TC_LONGEST_BLOB);
-  value->bytes = take_field(decoder, TC_SIZED_BLOB, element, size);
-  value->count = tc_min(size, most);
+  value->bytes = take_blob(decoder, element, &value->count);
+  value->count = tc_min(value->count, most);
 }
 
 static void decode_unmeasured(struct decoder *decoder, struct tc_value *value, unsigned uses) {
@@ -113,7 +122,8 @@ static void decode_unmeasured(struct decoder *decoder, struct tc_value *value, u
   if (element && element->kind == TC_CHAR) {
     decode_counted(decoder, value, SIZE_MAX);
     value->count = strnlen((const char *)value->bytes, value->count);
-    value->capacity = value->count + (value->type->flags & TC_TARGET_IS_CONST ? 1 : UNSTATED_BYTES);
+    value->is_guessed = !(value->type->flags & TC_TARGET_IS_CONST);
+    value->capacity = value->count + (value->is_guessed ? UNSTATED_BYTES : 1);
   } else if (element &&
              !(uses & (element->kind == TC_STRUCT ? TC_INDEXED : TC_INDEXED | TC_HANDED_ON))) {
     decode_elements(decoder, value, 1);
@@ -125,7 +135,7 @@ static void decode_unmeasured(struct decoder *decoder, struct tc_value *value, u
     size_t room = tc_is_byte(element) ? UNSTATED_BYTES : UNSTATED_ELEMENTS;
     decode_counted(decoder, value, room);
     value->capacity = room + 1;
-    decoder->has_guessed_length = true;
+    decoder->has_guessed_length = value->is_guessed = true;
   }
 }
 
@@ -140,7 +150,7 @@ static void set_length(struct decoder *decoder, struct tc_value *length, size_t 
                        bool is_end) {
   struct tc_value *number = length;
   if (is_end) {
-    length->kind = TC_END;
+    length->kind = TC_PAST_END;
     return;
   }
   if (length->type->kind == TC_POINTER) {
@@ -154,82 +164,128 @@ static void set_length(struct decoder *decoder, struct tc_value *length, size_t 
   number->bytes = memcpy(take_room(decoder, TC_SCALAR_BYTES), &count, sizeof count);
 }
 
-/* What the members of one struct or signature say about each other's lengths. */
-static const int *lengths_in(const struct tc_type *owner) {
-  static struct tc_table known;
-  static struct tc_vector lists;
-  static struct tc_arena room;
-  uint32_t position = tc_table_get(&known, (uintptr_t)owner);
-  if (position)
-    return ((int **)lists.items)[position - 1];
-  int *lengths = tc_arena_take(&room, (owner->member_count + 1) * sizeof *lengths);
-  int **entry = tc_vector_push(&lists, sizeof lengths);
-  if (!lengths || !entry || !tc_table_put(&known, (uintptr_t)owner, lists.count))
-    tc_die("out of memory");
-  for (uint32_t i = 0; i < owner->member_count; i++)
-    lengths[i] = tc_length_of(owner, i);
-  return *entry = lengths;
-}
-
-static const struct tc_value *first_with_length(const struct tc_value *whole, const int *lengths,
-                                                uint32_t index) {
+static const struct tc_value *first_with_length(const struct tc_value *whole, uint32_t index) {
+  const struct tc_member *members = tc_members_of(whole->type);
   for (uint32_t i = 0; i < index; i++)
-    if (lengths[i] == lengths[index] && whole->parts[i].kind == TC_ADDRESS)
+    if (members[i].length == members[index].length && whole->parts[i].kind == TC_ADDRESS)
       return &whole->parts[i];
   return NULL;
 }
 
+static unsigned take_choices(struct decoder *decoder, struct tc_value *value) {
+  value->choice_field = decoder->out->field_count + 1;
+  return *take_field(decoder, TC_CHOICE_FIELD, NULL, 1);
+}
+
+static bool chooses_null(struct decoder *decoder, const struct tc_member *member,
+                         unsigned choices) {
+  bool is_null = member->uses & TC_TESTED_FOR_NULL && choices >> TC_MODE_SHIFT == TC_NULL_MODE;
+  decoder->out->has_null |= is_null;
+  return is_null;
+}
+
 static void decode_pointer_member(struct decoder *decoder, struct tc_value *whole, uint32_t index) {
-  const int *lengths = lengths_in(whole->type);
-  unsigned uses = tc_members_of(whole->type)[index].uses;
+  const struct tc_member *member = &tc_members_of(whole->type)[index];
   struct tc_value *value = &whole->parts[index];
   const struct tc_type *element = tc_target_of(value->type);
-  bool is_measured_text = lengths[index] >= 0 && element && element->kind == TC_CHAR;
-  unsigned choices = uses & TC_TESTED_FOR_NULL || is_measured_text
-                         ? *take_field(decoder, TC_CHOICE_FIELD, NULL, 1)
-                         : 0;
-  const struct tc_value *sharer =
-      lengths[index] < 0 ? NULL : first_with_length(whole, lengths, index);
-  bool is_null = uses & TC_TESTED_FOR_NULL && (choices & NULL_BITS) == NULL_BITS;
+  bool is_measured_text = member->length && element && element->kind == TC_CHAR;
+  unsigned choices =
+      member->uses & TC_TESTED_FOR_NULL || is_measured_text ? take_choices(decoder, value) : 0;
+  const struct tc_value *sharer = member->length ? first_with_length(whole, index) : NULL;
+  bool is_null = chooses_null(decoder, member, choices);
   value->kind = is_null ? TC_NULL : TC_ADDRESS;
-  if (lengths[index] < 0) {
+  if (!member->length) {
     if (!is_null)
-      decode_unmeasured(decoder, value, uses);
+      decode_unmeasured(decoder, value, member->uses);
     return;
   }
-  struct tc_value *length = &whole->parts[lengths[index]];
+  struct tc_value *length = &whole->parts[member->length - 1];
   if (sharer && !is_null)
     decode_elements(decoder, value, sharer->count);
   else if (!is_null)
     decode_counted(decoder, value, largest_length(length->type));
+  size_t each = element ? 1 : tc_max(decoder->out->element_size, 1);
+  value->count -= value->count % each;
   /* Text with a length may or may not have a terminator after it; code is written for either. */
-  value->capacity = value->count + (is_measured_text && choices & TERMINATED_BIT);
+  value->capacity = value->count + (is_measured_text && choices & TC_TERMINATED);
   /* Code that tests for null may do so before it looks at the length. */
-  bool is_end = tc_is_end_pointer(whole->type, lengths[index]);
   if (!sharer)
-    set_length(decoder, length, is_null ? choices / NULL_LENGTH_STEP : value->count, is_end);
+    set_length(decoder, length, is_null ? choices % NULL_LENGTHS : value->count / each,
+               tc_members_of(whole->type)[member->length - 1].role == TC_END);
 }
 
-static bool is_a_length(const struct tc_type *owner, uint32_t index) {
-  const int *lengths =
-      owner->flags & TC_HOLDS_POINTERS || owner->kind == TC_FUNCTION ? lengths_in(owner) : NULL;
-  for (uint32_t i = 0; lengths && i < owner->member_count; i++)
-    if (lengths[i] == (int)index)
-      return true;
-  return false;
+static void decode_next_node(struct decoder *decoder, struct tc_value *value) {
+  bool goes_on = *take_field(decoder, TC_COUNT_FIELD, NULL, 1) && decoder->depth < LONGEST_LIST;
+  value->field = decoder->out->field_count;
+  value->kind = goes_on ? TC_ADDRESS : TC_NULL;
+  if (!goes_on)
+    return;
+  value->capacity = 1;
+  decoder->depth++;
+  decode_elements(decoder, value, 1);
+  decoder->depth--;
+}
+
+static void decode_answers(struct decoder *decoder, struct tc_value *value) {
+  const struct tc_type *result = tc_target_of(tc_target_of(value->type));
+  if (value->member->variety == TC_READS) {
+    value->bytes = take_blob(decoder, NULL, &value->count);
+  } else if (value->member->variety == TC_VISITS && result && result->kind != TC_POINTER) {
+    struct tc_value answer = {.type = result};
+    value->count = *take_field(decoder, TC_COUNT_FIELD, NULL, 1);
+    decode_scalar(decoder, &answer);
+    value->bytes = answer.bytes;
+  }
+}
+
+static void decode_link(struct decoder *decoder, struct tc_value *value,
+                        const struct tc_member *member) {
+  static const struct tc_type key = {.size = sizeof(int), .kind = TC_SIGNED};
+  static const struct tc_type letter = {.size = 1, .kind = TC_CHAR};
+  struct tc_decoded *out = decoder->out;
+  value->member = member;
+  value->choices = member->role == TC_STORAGE ? 0 : take_choices(decoder, value);
+  bool may_be_null = value->type->kind == TC_POINTER && member->role != TC_SLOT;
+  value->kind = may_be_null && chooses_null(decoder, member, value->choices) ? TC_NULL : TC_LINKED;
+  value->field = out->field_count + 1;
+  if (member->role == TC_ITEM)
+    value->bytes = take_field(decoder, TC_NUMBER_FIELD, &key, key.size);
+  else if (member->role == TC_CALLBACK)
+    decode_answers(decoder, value);
+  else if (member->role == TC_STREAM || member->role == TC_PATH)
+    value->bytes = take_blob(decoder, &letter, &value->count);
+  decoder->is_full |= out->link_count == TC_MOST_LINKS;
+  if (value->kind == TC_LINKED && !decoder->is_full) {
+    value->link = out->link_count;
+    out->links[out->link_count++] = value;
+  }
+}
+
+static void decode_element_size(struct decoder *decoder, struct tc_value *value) {
+  static const uint64_t sizes[] = {4, 8, 1, 2, 12, 16, 24, TC_ITEM_BYTES};
+  decoder->out->element_size = sizes[take_choices(decoder, value) % (sizeof sizes / sizeof *sizes)];
+  value->bytes =
+      memcpy(take_room(decoder, TC_SCALAR_BYTES), &decoder->out->element_size, sizeof(size_t));
 }
 
 static void decode_members(struct decoder *decoder, struct tc_value *whole) {
+  const struct tc_member *members = tc_members_of(whole->type);
   whole->kind = TC_PARTS;
   add_parts(decoder, whole, whole->type->member_count);
-  for (uint32_t i = 0; i < whole->count; i++)
-    whole->parts[i].type = tc_type_of(&tc_members_of(whole->type)[i]);
+  for (uint32_t i = 0; i < whole->count; i++) {
+    whole->parts[i].type = tc_type_of(&members[i]);
+    if (members[i].role == TC_ELEMENT_SIZE)
+      decode_element_size(decoder, &whole->parts[i]);
+  }
   for (uint32_t i = 0; i < whole->count && !decoder->is_full; i++) {
-    if (is_a_length(whole->type, i))
-      continue;
-    if (whole->parts[i].type->kind == TC_POINTER)
+    enum tc_role role = members[i].role;
+    if (role == TC_LINK)
+      decode_next_node(decoder, &whole->parts[i]);
+    else if (role >= TC_OBJECT)
+      decode_link(decoder, &whole->parts[i], &members[i]);
+    else if (role == TC_GENERATED && whole->parts[i].type->kind == TC_POINTER)
       decode_pointer_member(decoder, whole, i);
-    else
+    else if (role == TC_GENERATED || role == TC_DIMENSION)
       decode_value(decoder, &whole->parts[i]);
   }
 }
@@ -256,6 +312,7 @@ static void decode_value(struct decoder *decoder, struct tc_value *value) {
     value->kind = TC_BYTES;
     value->count = value->type->size;
     value->bytes = take_field(decoder, TC_FIXED_BLOB, NULL, value->count);
+    value->field = decoder->out->field_count;
     break;
   case TC_POINTER:
     value->kind = TC_ADDRESS;
@@ -271,8 +328,7 @@ static void fit_dimensions(const struct tc_value *arguments) {
   enum { LARGEST_DIMENSION = 8 };
   for (uint32_t i = 0; i < arguments->count; i++) {
     const struct tc_value *value = &arguments->parts[i];
-    if ((value->type->kind == TC_SIGNED || value->type->kind == TC_UNSIGNED) &&
-        tc_is_dimension(tc_name_at(&tc_members_of(arguments->type)[i].name))) {
+    if (tc_members_of(arguments->type)[i].role == TC_DIMENSION) {
       uint8_t *bytes = (uint8_t *)value->bytes;
       bytes[0] %= LARGEST_DIMENSION + 1;
       memset(bytes + 1, 0, TC_SCALAR_BYTES - 1);
@@ -280,10 +336,11 @@ static void fit_dimensions(const struct tc_value *arguments) {
   }
 }
 
-bool tc_decode(const struct tc_sequence *input, const struct tc_call *call,
-               struct tc_decoded *decoded) {
-  struct decoder decoder = {input->bytes + call->start + TC_CALL_HEADER, call->size, decoded, false,
-                            false};
+bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_decoded *decoded) {
+  struct decoder decoder = {
+      .bytes = input.bytes + call->start + TC_CALL_HEADER, .size = call->size, .out = decoded};
+  decoded->element_size = decoded->link_count = 0;
+  decoded->has_null = false;
   decoded->consumed = decoded->field_count = decoded->value_count = decoded->byte_count = 0;
   decoded->arguments = (struct tc_value){.type = call->callable->side[TC_NEW].signature};
   decode_members(&decoder, &decoded->arguments);
@@ -294,7 +351,7 @@ bool tc_decode(const struct tc_sequence *input, const struct tc_call *call,
 
 bool tc_decode_for_change(struct tc_sequence *input, struct tc_call *call,
                           struct tc_decoded *decoded) {
-  if (!tc_decode(input, call, decoded))
+  if (!tc_decode(tc_view(input), call, decoded))
     return false;
   size_t kept = tc_min(call->size, decoded->consumed);
   if (!tc_splice(input, call, call->start + TC_CALL_HEADER + kept, call->size - kept, NULL,

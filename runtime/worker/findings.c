@@ -8,9 +8,8 @@ enum { MOST_AT_ONCE = 16 };
 static struct tc_trial shrinking;
 
 struct suspect {
-  uint32_t key;
-  enum tc_kind kind;
-  size_t call;
+  uint32_t family;
+  uint64_t functions;
   bool is_ignored;
   bool is_private;
 };
@@ -29,50 +28,12 @@ struct tc_place tc_place_in_project(const struct tc_trace *trace) {
   return place;
 }
 
-static const char *skip_index(const char *text) {
-  return *text == '[' && strchr(text, ']') ? strchr(text, ']') + 1 : text;
-}
-
-static bool is_name_part(char c) {
-  return c == '_' || (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
-}
-
-/* Indices count only where the pattern gives one, and "->" is the same as ".". */
-static bool matches_here(const char *pattern, const char *end, const char *path) {
-  while (pattern < end) {
-    if (strncmp(pattern, "[]", 2) == 0 || strncmp(pattern, "[*]", 3) == 0)
-      pattern = skip_index(pattern);
-    if (pattern == end)
-      break;
-    while (*pattern != '[' && skip_index(path) != path)
-      path = skip_index(path);
-    bool pattern_arrow = strncmp(pattern, "->", 2) == 0;
-    bool path_arrow = strncmp(path, "->", 2) == 0;
-    if ((pattern_arrow ? '.' : *pattern) != (path_arrow ? '.' : *path))
-      return false;
-    pattern += 1 + pattern_arrow;
-    path += 1 + path_arrow;
-  }
-  return !is_name_part(*path) || !is_name_part(end[-1]);
-}
-
-/* A pattern names whole steps anywhere in a path, and covers whatever lies behind them. */
-static bool is_ignored(const char *path) {
-  for (const char *pattern = tc_worker.ignored_paths, *end; *pattern; pattern = end + !!*end) {
-    end = pattern + strcspn(pattern, "\n");
-    for (const char *at = path; *at && end > pattern; at++)
-      if ((at == path || !is_name_part(at[-1])) && matches_here(pattern, end, at))
-        return true;
-  }
-  return false;
-}
-
 static const struct tc_difference *found(void) {
   return tc_worker.walk.differences.items;
 }
 
 /* What moves with the fill was never initialised by the old side, and is no difference. */
-static bool survives_other_fill(const struct tc_sequence *input, struct tc_trial trial) {
+static bool survives_other_fill(struct tc_input input, struct tc_trial trial) {
   trial.call = tc_worker.call;
   trial.remembers_fill = true;
   tc_execute(input, &trial);
@@ -86,12 +47,26 @@ static bool depends_on_values(enum tc_kind kind) {
          kind == TC_KIND_OUTPUT;
 }
 
-static bool still_differs(const struct tc_sequence *input) {
-  return !tc_worker.is_stopping && tc_execute(input, &shrinking) &&
-         (!depends_on_values(found()->kind) || survives_other_fill(input, shrinking));
+static bool is_real(struct tc_input input, struct tc_trial trial) {
+  if (!tc_execute(input, &trial))
+    return false;
+  trial.flips_answers = tc_worker.hinges_on_answer;
+  if (trial.flips_answers && !tc_execute(input, &trial))
+    return false;
+  return !depends_on_values(found()->kind) || survives_other_fill(input, trial);
 }
 
-static struct tc_place place_of(const struct tc_sequence *input, struct tc_trial trial) {
+static bool still_differs(struct tc_input input) {
+  return !tc_worker.is_stopping && is_real(input, shrinking);
+}
+
+/* With no old side to go by, a fault that more room cures may be our own guess's doing. */
+static bool is_for_want_of_room(struct tc_input input, struct tc_trial trial) {
+  trial.widens_guesses = true;
+  return tc_is_single() && !tc_has_harness() && !tc_execute(input, &trial);
+}
+
+static struct tc_place place_of(struct tc_input input, struct tc_trial trial) {
   const struct tc_difference *difference = found();
   size_t in_result = difference->address[TC_NEW] - (uintptr_t)tc_worker.sides[TC_NEW].result;
   if (difference->kind != TC_KIND_CRASH && difference->kind != TC_KIND_HANG) {
@@ -103,78 +78,73 @@ static struct tc_place place_of(const struct tc_sequence *input, struct tc_trial
   return tc_place_in_project(&tc_worker.thread->trace);
 }
 
-static void announce(const struct tc_sequence *input, struct tc_trial trial, bool is_final) {
+static void announce(struct tc_input input, struct tc_trial trial) {
   if (!tc_execute(input, &trial))
+    return;
+  tc_explain_family(trial.sought, tc_functions_run());
+  if (!tc_is_first_announcement(trial.sought, tc_id_of(found())))
     return;
   /* Symbolizing is slow, and the driver takes the place from its replay. */
   struct tc_place place = tc_worker.is_replay ? place_of(input, trial) : (struct tc_place){0};
   if (tc_worker.walk.differences.count > 0)
-    tc_announce_finding(found(), input, &place, is_final);
-}
-
-static void set_standing(uint32_t key, enum tc_standing standing) {
-  tc_walk_put(&tc_worker.walk, &tc_worker.standings, key, standing);
+    tc_announce_finding(found(), input, &place);
 }
 
 /* Some other call may show a private difference to the caller. */
-static void look_for_getter(const struct tc_sequence *witness) {
+static void look_for_getter(struct tc_input witness) {
   const struct tc_plan *plan = &__twincall_plan;
-  for (size_t i = 0; i < plan->callable_count; i++) {
-    struct tc_sequence longer = *witness;
-    if (plan->callables[i].flags & TC_HAS_STATE &&
-        tc_splice(&longer, NULL, longer.size, 0, (uint16_t[]){tc_code_for(&plan->callables[i]), 0},
-                  TC_CALL_HEADER))
-      tc_examine(&longer, TC_QUICK);
-  }
+  struct tc_sequence longer;
+  tc_load(&longer, witness);
+  for (size_t i = 0, size = longer.size; i < plan->callable_count; i++, longer.size = size)
+    if (plan->callables[i].flags & TC_HAS_STATE && tc_add_call(&longer, size, &plan->callables[i]))
+      tc_examine(tc_view(&longer), TC_QUICK);
 }
 
 /* Returns whether it is now known. */
-static bool pursue(const struct tc_sequence *original, const struct suspect *suspect,
+static bool pursue(struct tc_input input, const struct suspect *suspect,
                    enum tc_patience patience) {
-  struct tc_sequence input = *original;
   struct tc_trial trial = {.patience = patience == TC_QUICK ? TC_PATIENT : patience,
-                           .sought = suspect->key};
-  tc_worker.call = suspect->call;
+                           .sought = suspect->family};
   if (suspect->is_ignored) {
-    set_standing(suspect->key, TC_IGNORED_PATH);
+    tc_ignore_family(suspect->family);
     return true;
   }
-  if (depends_on_values(suspect->kind) && !survives_other_fill(&input, trial))
+  if (tc_is_explained(suspect->family, suspect->functions) || !is_real(input, trial))
     return false;
-  set_standing(suspect->key, TC_ANNOUNCED);
-  if (!tc_worker.is_replay && patience != TC_BY_THE_CLOCK) {
-    announce(&input, trial, false);
-    shrinking = (struct tc_trial){.patience = patience, .sought = suspect->key};
-    tc_shrink(&input, still_differs);
+  tc_explain_family(suspect->family, suspect->functions);
+  bool is_searching = !tc_worker.is_replay && !tc_worker.crashes_on_finding;
+  if (is_searching && patience != TC_BY_THE_CLOCK) {
+    shrinking = (struct tc_trial){.patience = patience, .sought = suspect->family};
+    input = tc_shrink(input, still_differs);
   }
-  announce(&input, trial, true);
-  if (suspect->is_private && !tc_worker.is_replay)
-    look_for_getter(&input);
+  if (!is_for_want_of_room(input, trial))
+    announce(input, trial);
+  if (suspect->is_private && is_searching && !tc_has_harness())
+    look_for_getter(input);
   return true;
 }
 
 /* A hang is not shrunk: a smaller value might pass the limit on steps, and not the clock's. Waiting
  * for the clock in vain may take a quarter of the search, no more. */
-static void pursue_hang(const struct tc_sequence *input, enum tc_patience patience) {
+static void pursue_hang(struct tc_input input, enum tc_patience patience) {
   static uint64_t wasted;
-  const uint32_t key = tc_key_of(TC_KIND_HANG, found()->identity, false);
+  const uint32_t family = tc_family_of(TC_KIND_HANG, found()->identity, false);
   uint64_t start = tc_processor_time();
   if (patience == TC_BY_THE_CLOCK) {
-    set_standing(key, TC_ANNOUNCED);
-    tc_announce_finding(found(), input, &(struct tc_place){0}, true);
+    tc_explain_family(family, 0);
+    tc_announce_finding(found(), input, &(struct tc_place){0});
   } else if (patience == TC_QUICK) {
     tc_examine(input, TC_PATIENT);
   } else if (wasted <= start / 4) {
     tc_examine(input, TC_BY_THE_CLOCK);
-    wasted += tc_table_get(&tc_worker.standings, key) ? 0 : tc_processor_time() - start;
-  } else {
-    tc_count_inconclusive(tc_tally_of_call(),
-                          "the new side is far slower than the old on some "
-                          "inputs, and there was no time to see whether it ends");
+    wasted += tc_is_explained(family, 0) ? 0 : tc_processor_time() - start;
+  } else if (!tc_is_single()) {
+    tc_count_unchecked("the new side is far slower than the old on some inputs, and there was no "
+                       "time to see whether it ends");
   }
 }
 
-void tc_examine(const struct tc_sequence *input, enum tc_patience patience) {
+void tc_examine(struct tc_input input, enum tc_patience patience) {
   struct tc_trial trial = {.is_counted = true, .patience = patience};
   /* A note or an ignored path stops the input only until it is known. */
   for (bool again = true; again && tc_execute(input, &trial); trial.is_counted = false) {
@@ -186,13 +156,29 @@ void tc_examine(const struct tc_sequence *input, enum tc_patience patience) {
     size_t count = tc_min(tc_worker.walk.differences.count, MOST_AT_ONCE);
     for (size_t i = 0; i < count; i++) {
       const struct tc_difference *difference = found() + i;
+      bool is_private = tc_is_note(difference->is_private) && !tc_worker.old_is_undefined;
       suspects[i] = (struct suspect){
-          tc_key_of(difference->kind, difference->identity, difference->is_private),
-          difference->kind, tc_worker.call, is_ignored(difference->path),
-          tc_is_note(difference->is_private) && !tc_worker.old_is_undefined};
+          tc_family_of(difference->kind, difference->identity, difference->is_private),
+          is_private ? 0 : tc_functions_run(), tc_is_ignored(difference->path), is_private};
     }
     again = false;
     for (size_t i = 0; i < count; i++)
       again |= pursue(input, &suspects[i], patience);
   }
+}
+
+void tc_demand_fix(struct tc_input input) {
+  const char *const *failure = tc_worker.failure;
+  if (failure[TC_OLD] && !failure[TC_NEW])
+    return;
+  const struct tc_difference difference = {
+      .kind = TC_KIND_CRASH,
+      .identity = tc_mix_text(0, failure[TC_OLD] ? "not fixed" : "nothing to fix"),
+      .path = __twincall_plan.callables->name,
+      .value = {failure[TC_OLD] ? failure[TC_OLD] : "runs clean, so this input shows no fix",
+                failure[TC_NEW] ? failure[TC_NEW] : "runs clean"}};
+  struct tc_place place =
+      failure[TC_NEW] ? tc_place_in_project(&tc_worker.thread->trace) : (struct tc_place){0};
+  tc_worker.old_is_undefined = false;
+  tc_announce_finding(&difference, input, &place);
 }

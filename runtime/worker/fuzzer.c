@@ -1,6 +1,6 @@
 /* The worker's side of libFuzzer's interface. */
+#include "mutation.h"
 #include "registry.h"
-#include "worker.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@ EXPORTED size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_siz
 EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__ubsan_default_options(void);
 
-enum { ONE_PATIENT_RUN_IN = 128 };
+enum { ONE_PATIENT_RUN_IN = 128, ONE_LEAD_IN = 2, PILED_CHANGES = 2, ONE_RUN_IN = 12 };
 static const uint64_t between_reports = 500000000;
 static struct tc_sequence input;
 
@@ -37,6 +37,10 @@ static const char *setting(const char *name, const char *preset) {
   return value && *value ? value : preset;
 }
 
+static bool is_set(const char *name) {
+  return strcmp(setting(name, "0"), "1") == 0;
+}
+
 static void ask_to_stop(int number) {
   (void)number;
   tc_worker.is_stopping = true;
@@ -47,23 +51,23 @@ static _Noreturn void stop(void) {
   _exit(0);
 }
 
-static void take(struct tc_sequence *to, const uint8_t *data, size_t size) {
-  to->size = tc_min(size, TC_INPUT_BYTES);
-  memcpy(to->bytes, data, to->size);
-}
-
 static _Noreturn void replay(const char *path) {
+  static uint8_t bytes[TC_HARNESS_INPUT_BYTES];
   FILE *file = fopen(path, "rb");
   if (!file)
     tc_die("cannot read the input to replay");
-  input.size = fread(input.bytes, 1, sizeof input.bytes, file);
+  const struct tc_input given = {bytes, fread(bytes, 1, sizeof bytes, file)};
   (void)fclose(file);
   tc_worker.inputs = 1;
   tc_worker.is_replay = true;
-  if (strcmp(setting("TWINCALL_WORKER_SANITIZER_REPORT", "0"), "1") == 0)
-    tc_execute_new_side(&input);
-  else
-    tc_examine(&input, TC_BY_THE_CLOCK);
+  if (is_set("TWINCALL_WORKER_SANITIZER_REPORT")) {
+    tc_execute_new_side(given);
+    stop();
+  }
+  tc_examine(given, TC_BY_THE_CLOCK);
+  if (is_set("TWINCALL_WORKER_MUST_BE_FIXED"))
+    tc_demand_fix(given);
+  tc_announce_outcome();
   stop();
 }
 
@@ -74,12 +78,26 @@ static void read_settings(void) {
   tc_worker.timeout = tc_worker.timeout > 0 ? tc_worker.timeout : 1e9;
   size_t megabytes = strtoul(setting("TWINCALL_WORKER_RSS_LIMIT_MB", "2048"), NULL, 10);
   tc_worker.memory_limit = megabytes ? megabytes << 20 : SIZE_MAX / 2;
-  tc_worker.is_strict = strcmp(setting("TWINCALL_WORKER_STRICT_STATE", "0"), "1") == 0;
+  tc_worker.is_strict = is_set("TWINCALL_WORKER_STRICT_STATE");
+  tc_worker.crashes_on_finding = is_set("TWINCALL_WORKER_CRASH_ON_FINDING");
+  tc_worker.known_ids = setting("TWINCALL_WORKER_KNOWN", "");
   tc_worker.ignored_paths = setting("TWINCALL_WORKER_IGNORE", "");
 }
 
+/* Faults and limits are ours to handle, whatever a cluster asks for. The last flag wins. */
+static void add_own_flags(int *argc, char ***argv) {
+  static char flags[][24] = {"-rss_limit_mb=0", "-malloc_limit_mb=0",  "-detect_leaks=0",
+                             "-handle_segv=0",  "-handle_bus=0",       "-handle_ill=0",
+                             "-handle_fpe=0",   "-use_value_profile=1"};
+  const size_t count = sizeof flags / sizeof *flags;
+  char **longer = (char **)tc_keep((*argc + count + 1) * sizeof *longer);
+  memcpy((void *)longer, (void *)*argv, *argc * sizeof *longer);
+  for (size_t i = 0; i < count; i++)
+    longer[(*argc)++] = flags[i];
+  *argv = longer;
+}
+
 int LLVMFuzzerInitialize(int *argc, char ***argv) {
-  (void)argc, (void)argv;
   const struct tc_plan *plan = &__twincall_plan;
   read_settings();
   tc_worker.thread = tc_thread_create();
@@ -94,6 +112,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   tc_worker.slowness = tc_keep(plan->callable_count);
   tc_worker.probes_run = tc_keep(plan->probe_count + 1);
   tc_open_world();
+  tc_register_callbacks();
+  if (tc_worker.crashes_on_finding) {
+    add_own_flags(argc, argv);
+    return 0;
+  }
 
   /* libFuzzer leaves alone a signal that already has a handler. */
   struct sigaction stopping = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
@@ -102,6 +125,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   const char *replayed = setting("TWINCALL_WORKER_REPLAY", NULL);
   if (replayed)
     replay(replayed);
+  const char *proposal = setting("TWINCALL_WORKER_PROPOSAL", NULL);
+  if (proposal) {
+    tc_encode_proposal(proposal);
+    _exit(0);
+  }
   (void)atexit(tc_announce_progress);
   return 0;
 }
@@ -110,10 +138,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static uint64_t last_report;
   if (tc_worker.is_stopping)
     stop();
-  take(&input, data, size);
+  const struct tc_input given = {data, tc_min(size, TC_HARNESS_INPUT_BYTES)};
   tc_worker.inputs++;
   tc_worker.was_slow = false;
-  tc_examine(&input, tc_worker.inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
+  tc_examine(given, tc_worker.inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
+  tc_keep_leads(given);
   if (tc_coarse_now() - last_report > between_reports) {
     last_report = tc_coarse_now();
     tc_announce_progress();
@@ -128,16 +157,29 @@ static size_t give(uint8_t *data, size_t most) {
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
-  take(&input, data, size);
-  tc_mutate(&input, seed);
+  struct tc_input source = {data, size};
+  tc_seed(seed);
+  /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
+  if (!tc_is_single() && tc_one_in((size_t)ONE_LEAD_IN * PILED_CHANGES))
+    tc_recall_lead(tc_random(), &source);
+  if (tc_has_harness()) {
+    size = tc_min(source.size, most);
+    memmove(data, source.bytes, size);
+    return tc_one_in(ONE_RUN_IN) ? tc_change_text(data, size, most)
+                                 : LLVMFuzzerMutate(data, size, most);
+  }
+  tc_load(&input, source);
+  tc_mutate(&input);
   return give(data, most);
 }
 
+/* For a harness, LLVMFuzzerMutate crosses inputs in its own way. */
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *out, size_t most, unsigned seed) {
-  static struct tc_sequence other;
-  take(&input, first, first_size);
-  take(&other, second, second_size);
-  tc_cross(&input, &other, seed);
+  if (tc_has_harness())
+    return 0;
+  tc_seed(~(uint64_t)seed);
+  tc_load(&input, (struct tc_input){first, first_size});
+  tc_cross(&input, (struct tc_input){second, second_size});
   return give(out, most);
 }

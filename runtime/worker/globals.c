@@ -14,6 +14,7 @@ static bool is_compared(const struct tc_global *global, bool private_ones) {
 static void compare_range(const struct tc_global *global, size_t from, size_t to) {
   struct tc_path path = tc_path_root(global->name, TC_KIND_STATE);
   path.is_private = global->flags & TC_GLOBAL_PRIVATE;
+  path.is_variable = true;
   struct tc_subject subject = {
       .room = global->side[TC_NEW].size, .from = from, .to = to, .path = &path};
   for (int side = 0; side < TC_SIDES; side++) {

@@ -24,11 +24,17 @@ static const struct tc_callable *callable_for(uint16_t code) {
   return by_code[code] ? by_code[code] : &plan->callables[code % tc_max(plan->callable_count, 1)];
 }
 
-size_t tc_split_input(const struct tc_sequence *input, struct tc_call calls[TC_MOST_CALLS]) {
+void tc_load(struct tc_sequence *sequence, struct tc_input input) {
+  sequence->size = tc_min(input.size, TC_INPUT_BYTES);
+  memmove(sequence->bytes, input.bytes, sequence->size);
+}
+
+size_t tc_split_input(struct tc_input input, struct tc_call calls[TC_MOST_CALLS]) {
   size_t count = 0;
-  for (size_t at = 0; at + TC_CALL_HEADER <= input->size && count < TC_MOST_CALLS; count++) {
-    const uint8_t *header = input->bytes + at;
-    size_t size = tc_min(header[2] | header[3] << 8, input->size - at - TC_CALL_HEADER);
+  input.size = tc_min(input.size, TC_INPUT_BYTES);
+  for (size_t at = 0; at + TC_CALL_HEADER <= input.size && count < TC_MOST_CALLS; count++) {
+    const uint8_t *header = input.bytes + at;
+    size_t size = tc_min(header[2] | header[3] << 8, input.size - at - TC_CALL_HEADER);
     calls[count] = (struct tc_call){callable_for(header[0] | header[1] << 8), at, size};
     at += TC_CALL_HEADER + size;
   }
@@ -51,6 +57,10 @@ bool tc_splice(struct tc_sequence *input, const struct tc_call *call, size_t sta
     memcpy(input->bytes + call->start + 2, &length, sizeof length);
   }
   return true;
+}
+
+bool tc_add_call(struct tc_sequence *input, size_t at, const struct tc_callable *callable) {
+  return tc_splice(input, NULL, at, 0, (uint16_t[]){tc_code_for(callable), 0}, TC_CALL_HEADER);
 }
 
 bool tc_replace_blob(struct tc_sequence *input, const struct tc_call *call,

@@ -3,72 +3,40 @@
 #include "compare/pairs.h"
 #include "worker.h"
 
-enum { WORD = sizeof(uintptr_t) };
-
-static struct tc_table reached;
-static struct tc_vector queue;
-
 void tc_add_root(enum tc_side side, uintptr_t address) {
-  *(uintptr_t *)tc_walk_push(&tc_worker.walk, &tc_worker.sides[side].roots, WORD) = address;
+  if (tc_block_around(address))
+    *(uintptr_t *)tc_walk_push(&tc_worker.walk, &tc_worker.sides[side].roots, sizeof address) =
+        address;
 }
 
-static bool is_held(const struct tc_block *block) {
-  return block->use[TC_OLD].state == TC_BLOCK_HELD;
-}
-
-static void reach(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address & TC_ADDRESS_BITS);
-  if (!block || !is_held(block) || tc_table_get(&reached, (uintptr_t)block))
-    return;
-  tc_walk_put(&tc_worker.walk, &reached, (uintptr_t)block, 1);
-  *(const struct tc_block **)tc_walk_push(&tc_worker.walk, &queue, sizeof(void *)) = block;
-}
-
-static void reach_from(uintptr_t start, size_t size, size_t step) {
-  for (size_t at = 0; at + WORD <= size; at += step) {
-    uintptr_t word;
-    tc_copy(&word, (void *)(start + at), WORD);
-    reach(word);
+static void mark_what_is_reachable(void) {
+  for (int side = tc_first_side(); side < TC_SIDES; side++) {
+    /* The caller's struct outlives its destructor, and what is still in it is of no more use. */
+    for (size_t i = 0; i < tc_stock.count; i++)
+      if (tc_stock.objects[i].is_ended && tc_stock.objects[i].is_callers &&
+          !tc_stock.objects[i].was_freed)
+        tc_mark_alone(tc_stock.objects[i].address[side]);
+    for (size_t i = 0; i < tc_stock.count; i++)
+      if (!tc_stock.objects[i].is_ended && !tc_stock.objects[i].is_borrowed)
+        tc_mark_from(tc_stock.objects[i].address[side]);
+    for (size_t i = 0; i < tc_worker.sides[side].roots.count; i++)
+      tc_mark_from(((uintptr_t *)tc_worker.sides[side].roots.items)[i]);
+    for (size_t i = 0; i < tc_stock.count; i++)
+      if (tc_stock.objects[i].is_live)
+        tc_mark_from(tc_stock.objects[i].address[side]);
   }
-}
-
-/* Only lines that were written can hold a pointer, which matters for a huge block. */
-static void reach_from_block(const struct tc_block *block, size_t step) {
-  uintptr_t start = (uintptr_t)block->address;
-  uintptr_t end = start + block->use[TC_OLD].size;
-  const struct tc_journal *journal = &tc_worker.thread->journal;
-  if ((end - start) / TC_LINE <= journal->lines.count) {
-    reach_from(start, end - start, step);
-    return;
-  }
-  for (size_t i = 0; i < journal->lines.count; i++) {
-    uintptr_t line = tc_journal_lines(journal)[i].address;
-    if (line + TC_LINE > start && line < end)
-      reach_from(tc_max(line, start), tc_min(line + TC_LINE + WORD - 1, end) - tc_max(line, start),
-                 step);
-  }
+  tc_mark_from_variables();
 }
 
 static const struct tc_block *count_lost(size_t step, size_t lost[TC_SIDES]) {
-  const struct tc_thread *thread = tc_worker.thread;
-  tc_table_clear(&reached);
-  queue.count = 0;
-  for (int side = 0; side < TC_SIDES; side++)
-    for (size_t i = 0; i < tc_worker.sides[side].roots.count; i++)
-      reach(((uintptr_t *)tc_worker.sides[side].roots.items)[i]);
-  for (size_t i = 0; i < thread->journal.lines.count; i++) {
-    uintptr_t line = tc_journal_lines(&thread->journal)[i].address;
-    if (line - (uintptr_t)thread->heap.spare > thread->heap.spare_used)
-      reach_from(line, TC_LINE, step);
-  }
-  for (size_t i = 0; i < queue.count; i++)
-    reach_from_block(((const struct tc_block **)queue.items)[i], step);
-
+  const struct tc_heap *heap = &tc_worker.thread->heap;
   const struct tc_block *last = NULL;
+  tc_begin_marking(step);
+  mark_what_is_reachable();
   lost[TC_OLD] = lost[TC_NEW] = 0;
-  for (size_t i = 0; i < thread->heap.blocks.count; i++) {
-    const struct tc_block *block = &tc_heap_blocks(&thread->heap)[i];
-    if (is_held(block) && !tc_table_get(&reached, (uintptr_t)block)) {
+  for (size_t i = 0; i < heap->blocks.count; i++) {
+    const struct tc_block *block = &tc_heap_blocks(heap)[i];
+    if (tc_is_held(block) && !tc_is_marked(block)) {
       lost[block->side]++;
       last = block->side == TC_NEW ? block : last;
     }
@@ -76,9 +44,19 @@ static const struct tc_block *count_lost(size_t step, size_t lost[TC_SIDES]) {
   return last;
 }
 
+static bool project_holds_blocks(void) {
+  const struct tc_heap *heap = &tc_worker.thread->heap;
+  for (size_t i = heap->blocks.count; i-- > 0;)
+    if (tc_is_held(&tc_heap_blocks(heap)[i]) && !tc_note_of(&tc_heap_blocks(heap)[i])->is_callers)
+      return true;
+  return false;
+}
+
 void tc_compare_leaks(void) {
   size_t lost[TC_SIDES];
-  const struct tc_block *example = count_lost(WORD, lost);
+  if (!tc_worker.has_ended_object && !project_holds_blocks())
+    return;
+  const struct tc_block *example = count_lost(sizeof(void *), lost);
   if (example)
     example = count_lost(1, lost); /* packed structs hold pointers anywhere */
   char buffer[TC_SIDES][TC_VALUE_TEXT];
@@ -87,7 +65,11 @@ void tc_compare_leaks(void) {
     newly[side] = lost[side] - tc_min(lost[side], tc_worker.sides[side].lost_blocks);
     tc_worker.sides[side].lost_blocks = lost[side];
   }
-  if (!example || newly[TC_NEW] <= newly[TC_OLD] || lost[TC_NEW] <= lost[TC_OLD])
+  /* Where both lose a whole object, the number of its blocks says nothing. */
+  bool loses_objects =
+      tc_worker.has_ended_object || tc_has_harness() || __twincall_plan.flags & TC_HAS_RELAID_TYPES;
+  if (!example || newly[TC_NEW] <= newly[TC_OLD] || lost[TC_NEW] <= lost[TC_OLD] ||
+      (loses_objects && newly[TC_OLD] > 0))
     return;
   for (int side = 0; side < TC_SIDES; side++) {
     struct tc_text text = tc_text_in(buffer[side], TC_VALUE_TEXT);

@@ -4,12 +4,75 @@
 
 #include "abi.h"
 
-enum { TC_FRAME_BYTES = 512, TC_MOST_PARAMETERS = 24, TC_LARGEST_OBJECT = 1 << 16 };
+enum {
+  TC_FRAME_BYTES = 512,
+  TC_MOST_PARAMETERS = 24,
+  TC_LARGEST_OBJECT = 1 << 16,
+  TC_ITEM_KIND = 0, /* of what the caller passes as a void pointer */
+  TC_MOST_KINDS = 64,
+};
+
+/* What the code does with a pointer that it is passed. */
+enum tc_use {
+  TC_TESTED_FOR_NULL = 1 << 0, /* by the old side */
+  TC_INDEXED = 1 << 1,
+  TC_HANDED_ON = 1 << 2, /* to code that was not followed */
+  TC_READ = 1 << 3,
+  TC_WRITTEN = 1 << 4,
+  TC_KEPT = 1 << 5, /* stored where it outlives the call */
+  TC_FREED = 1 << 6,
+  TC_OPENED = 1 << 7,        /* as a path */
+  TC_LOOKED_BEHIND = 1 << 8, /* for a header before what it points to */
+  TC_FILLED_IN = 1 << 9,     /* the old side sets every field of the struct, and reads none first */
+  TC_ENDS_OBJECT = 1 << 10,  /* the function is its destructor */
+  TC_TAKES_OUT = 1 << 11,    /* of the object before it, which must therefore hold it */
+  TC_MAY_BE_HELD = 1 << 12,  /* objects of its kind are only ever made inside others */
+  TC_IS_HIDDEN = 1 << 13,    /* a handle whose type says nothing about what is behind it */
+};
+
+/* What a parameter or field stands for. The plugin sets it in the new revision's types. */
+enum tc_role {
+  TC_GENERATED,
+  TC_LENGTH, /* of a pointer beside it: a number, or a pointer to one */
+  TC_END,    /* of what the pointer before it leads to */
+  TC_DIMENSION,
+  TC_ELEMENT_SIZE,
+  TC_LINK,    /* to the next node of a generated list or tree */
+  TC_OBJECT,  /* one that an earlier call made, by address or by value */
+  TC_ZEROED,  /* the same, of a struct that the caller may start as all zeros */
+  TC_STORAGE, /* for an object that this call initialises */
+  TC_SLOT,    /* the address of a handle, which this call may set */
+  TC_ITEM,    /* a void pointer to something of the caller's */
+  TC_CALLBACK,
+  TC_STREAM,
+  TC_PATH,
+  TC_OFFSET, /* in a callback: where it reads or writes */
+  TC_BUFFER, /* in a callback: what it reads or writes, or the block that it resizes or frees */
+};
+
+enum tc_callback_style {
+  TC_VISITS, /* what it is handed counts, in order */
+  TC_COMPARES,
+  TC_TESTS_EQUALITY,
+  TC_TESTS_ORDER,
+  TC_HASHES,
+  TC_DISPOSES, /* what it is handed counts, in any order */
+  TC_WRITES,   /* the bytes count, however they are chunked */
+  TC_READS,
+  TC_ALLOCATES, /* or resizes or frees, by its parameters */
+};
+
+/* A generated callback has this many words for integers, and after them as many for floats. */
+enum { TC_CALLBACK_WORDS = 8 };
 
 enum tc_callable_flag {
-  TC_IS_TARGET = 1 << 0, /* otherwise it only sets up state */
-  TC_HAS_STATE = 1 << 1, /* it reaches a variable, so earlier calls matter */
-  TC_IS_STRICT = 1 << 2, /* named or marked, so private state counts too */
+  TC_IS_TARGET = 1 << 0,     /* otherwise it only sets up state */
+  TC_HAS_STATE = 1 << 1,     /* it reaches a variable or an object, so earlier calls matter */
+  TC_IS_STRICT = 1 << 2,     /* named or marked, so private state counts too */
+  TC_FAILS_IF_ZERO = 1 << 3, /* these two tell whether it has initialised an object */
+  TC_FAILS_UNLESS_ZERO = 1 << 4,
+  TC_HIDES_RESULT = 1 << 5, /* as TC_IS_HIDDEN */
+  TC_MAKES_CURSOR = 1 << 6, /* its object is good until what it walks is changed */
 };
 
 struct tc_callable_side {
@@ -24,33 +87,71 @@ struct tc_callable {
   const char *file;
   uint64_t line;
   uint64_t flags;
+  uint64_t weight;      /* its share of the search; 0 if it reaches no change */
+  uint64_t result_kind; /* 0 unless it returns an object */
+  uint64_t needs;       /* a bit for each kind of object */
+  uint64_t makes;
   struct tc_callable_side side[TC_SIDES];
 };
 
+struct tc_invariant {
+  const char *name;
+  const struct tc_type *signature[TC_SIDES];
+  tc_code *check[TC_SIDES]; /* NULL for a side that lacks it */
+};
+
+/* A changed function. Its code adds to the trail of its side as it is entered, and mixes in each
+ * number that it returns. */
+struct tc_change {
+  const char *name;
+  uint64_t trail[TC_SIDES];
+};
+
+/* A function of the harness that the project may call back. */
+struct tc_harness_callback {
+  const char *name;
+  const struct tc_type *signature;
+  uint64_t style;
+};
+
+enum tc_plan_flag {
+  TC_IS_SINGLE = 1 << 0,        /* there is no old side */
+  TC_STARTS_DIFFERENT = 1 << 1, /* so the sides may differ before any changed code has run */
+  TC_HAS_RELAID_TYPES = 1 << 2,
+};
+
+typedef int tc_harness(const uint8_t *data, size_t size);
+
 struct tc_plan {
-  const struct tc_callable *callables;
+  uint64_t flags;
+  const struct tc_callable *callables; /* with a harness, the first is the harness itself */
   uint64_t callable_count;
+  const struct tc_invariant *invariants;
+  uint64_t invariant_count;
+  struct tc_change *changes;
+  uint64_t change_count;
   tc_code *const *constructors[TC_SIDES]; /* then NULL */
-  uint8_t *probes;                        /* each is set when its block runs */
+  tc_harness *harness[TC_SIDES];
+  int (*harness_set_up[TC_SIDES])(int *argc, char ***argv);
+  uint8_t *probes; /* each is set when its block runs */
   uint64_t probe_count;
   const uint64_t *constants; /* of the changed code */
   uint64_t constant_count;
 };
 
+#pragma GCC visibility push(default)
+
 extern const struct tc_plan __twincall_plan;
 
-/* shapes.c, which the plugin shares: what the pointers among parameters and fields stand for. */
+/* What the code of a harness calls: around each call into the project, as the project calls it
+ * back, and for its locals, which live on the heap so that their extents are known. */
+void __twincall_before_call(uint64_t callable);
+void __twincall_after_call(void *frame, void *result);
+void __twincall_called_back(const struct tc_harness_callback *callback, void *frame);
+void __twincall_callback_returns(void *frame);
+void *__twincall_open_local(size_t size, size_t alignment);
+void __twincall_close_local(void *local);
 
-/* The member of a signature or struct that says how long the pointer at `index` is: a number, a
- * pointer to one, or a pointer to its end. -1 if there is none. */
-int tc_length_of(const struct tc_type *owner, uint32_t index);
-bool tc_is_dimension(const char *name); /* of a matrix, whose length it does not give alone */
-bool tc_is_end_pointer(const struct tc_type *owner, uint32_t index);
-
-/* NULL if values of the member can be generated; else the type that stands in the way. */
-const struct tc_type *tc_ungenerable_part(const struct tc_type *owner, uint32_t index);
-
-/* Whether a value that was generated for the new type can be given to the old one too. */
-bool tc_can_share_values(const struct tc_type *old_type, const struct tc_type *new_type);
+#pragma GCC visibility pop
 
 #endif

@@ -1,9 +1,7 @@
 /* Makes a witness small: fewer calls, shorter buffers, numbers nearer zero. The number of tries is
  * bounded, and no clock is involved, so the same input always shrinks to the same result. */
-#include "input.h"
-
 #include "compare/values.h"
-#include "memory.h"
+#include "worker.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +10,7 @@ enum { MOST_TRIES = 4000 };
 
 struct shrinker {
   struct tc_sequence *best;
-  bool (*holds)(const struct tc_sequence *);
+  bool (*holds)(struct tc_input);
   int tries_left;
   bool has_progressed;
   struct tc_call call;
@@ -25,25 +23,38 @@ static struct tc_decoded decoded;
 static bool keep_if_it_holds(struct shrinker *shrinker) {
   bool is_same = trial.size == shrinker->best->size &&
                  memcmp(trial.bytes, shrinker->best->bytes, trial.size) == 0;
-  if (is_same || shrinker->tries_left-- <= 0 || !shrinker->holds(&trial))
+  if (is_same || shrinker->tries_left-- <= 0 || !shrinker->holds(tc_view(&trial)))
     return false;
-  *shrinker->best = trial;
+  tc_load(shrinker->best, tc_view(&trial));
   shrinker->has_progressed = true;
   return true;
+}
+
+/* Without an object, those after it are selected by other numbers. Zero is the likeliest. */
+static void drop_and_reselect(struct shrinker *shrinker) {
+  struct tc_call calls[TC_MOST_CALLS];
+  for (size_t i = 0; i < tc_split_input(tc_view(&trial), calls); i++)
+    for (size_t j = 0; tc_decode_for_change(&trial, &calls[i], &decoded) && j < decoded.link_count;
+         j++)
+      if (tc_is_object_role(decoded.links[j]->member) && decoded.links[j]->choice_field)
+        trial.bytes[calls[i].start + TC_CALL_HEADER +
+                    decoded.fields[decoded.links[j]->choice_field - 1].start] &= ~TC_SELECTOR_BITS;
+  keep_if_it_holds(shrinker);
 }
 
 /* Calls may only be dispensable together, as a push and its pop are. */
 static void drop_calls(struct shrinker *shrinker) {
   struct tc_call calls[TC_MOST_CALLS];
   for (size_t span = TC_MOST_CALLS / 2; span > 0; span = span > 8 ? span / 2 : span - 1) {
-    for (size_t end = tc_split_input(shrinker->best, calls); end >= span; end--) {
-      if (end > tc_split_input(shrinker->best, calls))
+    for (size_t end = tc_split_input(tc_view(shrinker->best), calls); end >= span;
+         end -= span > 8 ? span : 1) {
+      if (end > tc_split_input(tc_view(shrinker->best), calls))
         continue;
       size_t start = calls[end - span].start;
-      trial = *shrinker->best;
-      tc_splice(&trial, NULL, start,
-                calls[end - 1].start + TC_CALL_HEADER + calls[end - 1].size - start, NULL, 0);
-      keep_if_it_holds(shrinker);
+      tc_load(&trial, tc_view(shrinker->best));
+      tc_splice(&trial, NULL, start, tc_end_of(&calls[end - 1]) - start, NULL, 0);
+      if (!keep_if_it_holds(shrinker) && span == 1 && calls[end - 1].callable->makes)
+        drop_and_reselect(shrinker);
     }
   }
 }
@@ -53,7 +64,7 @@ static uint8_t *field_in(struct tc_sequence *input, const struct shrinker *shrin
 }
 
 static bool try_bytes(struct shrinker *shrinker, size_t offset, const void *bytes, size_t size) {
-  trial = *shrinker->best;
+  tc_load(&trial, tc_view(shrinker->best));
   memcpy(field_in(&trial, shrinker) + offset, bytes, size);
   return keep_if_it_holds(shrinker);
 }
@@ -77,6 +88,15 @@ static void shrink_integer(struct shrinker *shrinker) {
   }
 }
 
+static void shrink_choices(struct shrinker *shrinker) {
+  const uint8_t now = *field_in(shrinker->best, shrinker);
+  const uint8_t mode = now & ~TC_SELECTOR_BITS;
+  const uint8_t simpler[] = {0, 1, 2, 3, now & TC_SELECTOR_BITS, mode, mode + 1};
+  for (size_t i = 0; i < sizeof simpler && simpler[i] != now; i++)
+    if (try_bytes(shrinker, 0, &simpler[i], 1))
+      return;
+}
+
 static void shrink_real(struct shrinker *shrinker) {
   size_t size = shrinker->field.size;
   double now = (double)tc_float_at(field_in(shrinker->best, shrinker), size);
@@ -98,7 +118,7 @@ static bool shorten_blob(struct shrinker *shrinker) {
     for (size_t end = size; end >= cut; end -= cut) {
       memcpy(shorter, bytes, end - cut);
       memcpy(shorter + end - cut, bytes + end, size - end);
-      trial = *shrinker->best;
+      tc_load(&trial, tc_view(shrinker->best));
       if (tc_replace_blob(&trial, &shrinker->call, &shrinker->field, shorter, size - cut) &&
           keep_if_it_holds(shrinker))
         return true;
@@ -116,7 +136,7 @@ static bool shorten_with_length_byte(struct shrinker *shrinker) {
          cut /= 2) {
       memcpy(shorter, field_in(shrinker->best, shrinker), size);
       shorter[at] -= cut;
-      trial = *shrinker->best;
+      tc_load(&trial, tc_view(shrinker->best));
       if (tc_replace_blob(&trial, &shrinker->call, &shrinker->field, shorter, size - cut) &&
           keep_if_it_holds(shrinker))
         return true;
@@ -128,7 +148,7 @@ static bool shorten_with_length_byte(struct shrinker *shrinker) {
 static void simplify_bytes(struct shrinker *shrinker) {
   bool is_text = shrinker->field.type && shrinker->field.type->kind == TC_CHAR;
   const uint8_t simplest[] = {is_text ? 'a' : 0, is_text ? 'z' : 1};
-  trial = *shrinker->best;
+  tc_load(&trial, tc_view(shrinker->best));
   memset(field_in(&trial, shrinker), 0, shrinker->field.size);
   if (shrinker->field.kind == TC_FIXED_BLOB && keep_if_it_holds(shrinker))
     return;
@@ -148,6 +168,8 @@ static bool shrink_field(struct shrinker *shrinker) {
     return true;
   if (field->kind == TC_SIZED_BLOB || field->kind == TC_FIXED_BLOB)
     simplify_bytes(shrinker);
+  else if (field->kind == TC_CHOICE_FIELD)
+    shrink_choices(shrinker);
   else if (field->type && field->type->kind == TC_FLOAT)
     shrink_real(shrinker);
   else
@@ -158,7 +180,7 @@ static bool shrink_field(struct shrinker *shrinker) {
 static void shrink_call(struct shrinker *shrinker, size_t index) {
   struct tc_call calls[TC_MOST_CALLS];
   for (size_t field = 0; shrinker->tries_left > 0; field += !shrink_field(shrinker)) {
-    if (index >= tc_split_input(shrinker->best, calls) ||
+    if (index >= tc_split_input(tc_view(shrinker->best), calls) ||
         !tc_decode_for_change(shrinker->best, &calls[index], &decoded) ||
         field >= decoded.field_count)
       return;
@@ -167,12 +189,51 @@ static void shrink_call(struct shrinker *shrinker, size_t index) {
   }
 }
 
-void tc_shrink(struct tc_sequence *input, bool (*holds)(const struct tc_sequence *)) {
-  struct shrinker shrinker = {.best = input, .holds = holds, .tries_left = MOST_TRIES};
+static size_t cut_bytes(struct shrinker *shrinker, uint8_t *bytes, size_t size) {
+  static uint8_t shorter[TC_HARNESS_INPUT_BYTES];
+  for (size_t cut = size / 2 + 1; cut > 0; cut = cut > 8 ? cut / 2 : cut - 1) {
+    for (size_t end = size; end >= cut && shrinker->tries_left-- > 0;
+         end -= tc_min(end, cut > 8 ? cut : 1)) {
+      memcpy(shorter, bytes, end - cut);
+      memcpy(shorter + end - cut, bytes + end, size - end);
+      if (!shrinker->holds((struct tc_input){shorter, size - cut}))
+        continue;
+      memcpy(bytes, shorter, size -= cut);
+      end -= cut > 8 ? 0 : cut - 1;
+      shrinker->has_progressed = true;
+    }
+  }
+  return size;
+}
+
+static struct tc_input shrink_harness_input(struct shrinker *shrinker, struct tc_input input) {
+  static uint8_t bytes[TC_HARNESS_INPUT_BYTES];
+  size_t size = input.size;
+  memmove(bytes, input.bytes, size);
+  do {
+    shrinker->has_progressed = false;
+    size = cut_bytes(shrinker, bytes, size);
+  } while (shrinker->has_progressed);
+  for (size_t i = 0; i < size && shrinker->tries_left-- > 0; i++) {
+    uint8_t byte = bytes[i];
+    bytes[i] = byte >= '0' && byte <= '9' ? '1' : 'a';
+    if (bytes[i] != byte && !shrinker->holds((struct tc_input){bytes, size}))
+      bytes[i] = byte;
+  }
+  return (struct tc_input){bytes, size};
+}
+
+struct tc_input tc_shrink(struct tc_input input, bool (*holds)(struct tc_input)) {
+  static struct tc_sequence best;
+  struct shrinker shrinker = {.best = &best, .holds = holds, .tries_left = MOST_TRIES};
+  if (tc_has_harness())
+    return shrink_harness_input(&shrinker, input);
+  tc_load(&best, input);
   do {
     shrinker.has_progressed = false;
     drop_calls(&shrinker);
     for (size_t i = 0; i < TC_MOST_CALLS; i++)
       shrink_call(&shrinker, i);
   } while (shrinker.has_progressed && shrinker.tries_left > 0);
+  return tc_view(&best);
 }

@@ -1,198 +1,269 @@
-/* Prints an input as the C statements that make the same calls. */
-#include "input.h"
+/* Prints the input that has just run as the C statements that make the same calls. The variables
+ * of the last call have its parameters' names, which the path of a finding uses. */
+#include "witness.h"
 
-#include "compare/values.h"
-#include "memory.h"
-
-#include <math.h>
+#include <ctype.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-static void print_value(struct tc_text *text, const struct tc_value *value, unsigned bit_width);
+static struct tc_decoded decoded;
+static size_t current; /* the call that is being printed */
+static size_t last;
+static bool is_used[TC_MOST_OBJECTS];
+static const char *last_names[TC_MOST_OBJECTS];
 
-static void print_real(struct tc_text *text, const struct tc_value *value) {
-  bool is_single = value->type->size == sizeof(float);
-  double real = (double)tc_float_at(value->bytes, value->type->size);
-  if (!isfinite(real)) {
-    tc_print(text, "%s%s", signbit(real) ? "-" : "", isnan(real) ? "NAN" : "INFINITY");
-    return;
-  }
-  char digits[32];
-  for (int precision = 6; precision <= 17; precision++) {
-    (void)snprintf(digits, sizeof digits, "%.*g", precision, real);
-    if (is_single ? strtof(digits, NULL) == (float)real : strtod(digits, NULL) == real)
-      break;
-  }
-  tc_print(text, "%s%s%s", digits, strpbrk(digits, ".e") ? "" : ".0", is_single ? "f" : "");
+static const struct tc_turn *turn(void) {
+  return &tc_stock.turns[current];
 }
 
-static void print_integer(struct tc_text *text, const struct tc_value *value, unsigned bit_width) {
-  const struct tc_type *type = value->type;
-  uint64_t words[2] = {0};
-  memcpy(words, value->bytes, tc_min(type->size, sizeof words));
-  unsigned bits = bit_width ? bit_width : 8 * type->size;
-  words[0] &= bits < 64 ? ((uint64_t)1 << bits) - 1 : UINT64_MAX;
-  bool is_least =
-      type->kind == TC_SIGNED && bits >= 32 && words[0] == (uint64_t)1 << (bits - 1) % 64;
-  if (bits > 64)
-    tc_print(text, "(unsigned __int128)%#lx << 64 | %#lx", words[1], words[0]);
-  else if (is_least)
-    tc_print(text, "-%lu - 1", words[0] - 1); /* its magnitude is no literal of the type */
-  else if (type->kind == TC_UNSIGNED && words[0] > UINT16_MAX)
-    tc_print(text, "%#lx", words[0]);
+size_t tc_number_of_call(size_t call) {
+  size_t number = 1;
+  for (size_t i = 0; i < call; i++)
+    number += !tc_stock.turns[i].is_skipped;
+  return number;
+}
+
+void tc_print_object_name(struct tc_text *text, int index) {
+  const struct tc_object *object = &tc_stock.objects[index];
+  const char *type = object->type[TC_NEW] ? tc_name_at(&object->type[TC_NEW]->name) : "";
+  size_t number = 1;
+  for (int i = 0; i < index; i++)
+    number += tc_stock.objects[i].kind == object->kind;
+  if (last_names[index]) {
+    tc_print(text, "%s", last_names[index]);
+    return;
+  }
+  type = object->kind == TC_ITEM_KIND         ? "item"
+         : *type && strcmp(type, "char") != 0 ? type
+                                              : "handle";
+  for (; isalnum((unsigned char)*type) || *type == '_'; type++)
+    tc_print(text, "%c", tolower((unsigned char)*type));
+  tc_print(text, "_%zu", number);
+}
+
+/* Else its variable is a pointer to it. */
+static bool is_in_variable(int index) {
+  const struct tc_object *object = &tc_stock.objects[index];
+  return object->is_callers && !object->was_freed && object->kind != TC_ITEM_KIND;
+}
+
+static void print_parameter_name(struct tc_text *text, const struct tc_member *parameter) {
+  const char *name = tc_name_at(&parameter->name);
+  if (!*name)
+    tc_print(text, "argument%zu_", (size_t)(parameter - tc_members_of(decoded.arguments.type)));
+  tc_print(text, "%s", name);
+  if (current != last || !*name)
+    tc_print(text, "%zu", tc_number_of_call(current));
+}
+
+static void print_slot_name(struct tc_text *text, const struct tc_value *value) {
+  int made = turn()->made[value->link];
+  if (made != TC_NONE && current != last && tc_stock.objects[made].call == current)
+    tc_print_object_name(text, made);
   else
-    tc_print_number(text, type, words, bits);
+    print_parameter_name(text, value->member);
 }
 
-static bool reads_as_text(const struct tc_value *value) {
-  const struct tc_type *element = tc_target_of(value->type);
-  return value->bytes && value->type->kind != TC_UNION && element && element->kind == TC_CHAR;
-}
-
-static void print_elements(struct tc_text *text, const struct tc_value *value) {
-  if (reads_as_text(value)) {
-    tc_print_quoted(text, value->bytes, value->count);
-    return;
-  }
-  tc_print(text, "{%s", value->count ? "" : "0");
-  for (size_t i = 0; i < value->count; i++) {
-    tc_print(text, "%s", i ? ", " : "");
-    if (value->bytes)
-      tc_print(text, "0x%02x", value->bytes[i]);
-    else
-      print_value(text, &value->parts[i], 0);
-  }
-  tc_print(text, "}");
-}
-
-static void print_type(struct tc_text *text, const struct tc_type *type) {
-  static const char *const keywords[] = {
-      [TC_ENUM] = "enum ", [TC_STRUCT] = "struct ", [TC_UNION] = "union "};
-  if (type && type->kind == TC_POINTER) {
-    print_type(text, tc_target_of(type));
-    tc_print(text, " *");
-  } else if (type) {
-    bool is_tagged = keywords[type->kind] && !(type->flags & TC_IS_NAMED_BY_TYPEDEF);
-    tc_print(text, "%s%s", is_tagged ? keywords[type->kind] : "", tc_name_at(&type->name));
+void tc_print_link(struct tc_text *text, const struct tc_value *value) {
+  int given = turn()->given[value->link];
+  char name[TC_SCALAR_BYTES];
+  tc_name_file(name, given);
+  if (value->member->role == TC_CALLBACK) {
+    tc_print_callback_name(text, given);
+  } else if (!tc_is_object_role(value->member)) {
+    tc_print(text, value->member->role == TC_PATH ? "\"%s\"" : "%s", name);
+  } else if (value->member->role == TC_SLOT) {
+    tc_print(text, "&");
+    print_slot_name(text, value);
+  } else if (given == TC_NONE) {
+    tc_print(text, "NULL");
   } else {
-    tc_print(text, "unsigned char");
+    bool by_address = value->type->kind == TC_POINTER;
+    tc_print(text, "%s", by_address != is_in_variable(given) ? "" : by_address ? "&" : "*");
+    tc_print_object_name(text, given);
   }
 }
 
-static bool is_literal(const struct tc_value *value) {
-  return reads_as_text(value) && value->type->flags & TC_TARGET_IS_CONST &&
-         value->capacity == value->count + 1;
-}
-
-static void print_fields(struct tc_text *text, const struct tc_value *value) {
-  tc_print(text, "{");
-  for (uint32_t i = 0; i < value->count; i++) {
-    const struct tc_member *member = &tc_members_of(value->type)[i];
-    const char *name = tc_name_at(&member->name);
-    tc_print(text, *name ? "%s.%s = " : "%s%s", i ? ", " : "", name);
-    print_value(text, &value->parts[i], member->bit_width);
-  }
-  tc_print(text, "}");
-}
-
-static void print_value(struct tc_text *text, const struct tc_value *value, unsigned bit_width) {
-  if (value->kind == TC_SCALAR && value->type->kind == TC_FLOAT) {
-    print_real(text, value);
-  } else if (value->kind == TC_SCALAR) {
-    print_integer(text, value, bit_width);
-  } else if (value->kind == TC_NULL || value->kind == TC_END) {
-    tc_print(text, value->kind == TC_NULL ? "NULL" : "/* the end of the field before */");
-  } else if (value->type->kind == TC_STRUCT) {
-    print_fields(text, value);
-  } else {
-    if (value->kind == TC_ADDRESS && !is_literal(value)) {
-      tc_print(text, "(");
-      print_type(text, tc_target_of(value->type));
-      tc_print(text, "[%zu])", value->capacity);
-    }
-    print_elements(text, value);
-  }
-}
-
-static bool is_one_object(const struct tc_value *value) {
-  return value->capacity == 1 && value->count == 1 && value->parts;
-}
-
-struct call_printer {
-  struct tc_text *text;
-  const struct tc_value *arguments;
-  size_t number; /* tells apart the variables of several calls; 0 if there is one */
-};
-
-static void print_variable(const struct call_printer *printer, uint32_t index) {
-  const char *name = tc_name_at(&tc_members_of(printer->arguments->type)[index].name);
-  tc_print(printer->text, "%s", *name ? name : "argument");
-  if (printer->number || !*name)
-    tc_print(printer->text, "%zu", *name ? printer->number : 100 * printer->number + index);
-}
-
-static bool needs_variable(const struct tc_value *arguments, uint32_t index) {
-  const struct tc_value *value = &arguments->parts[index];
-  bool has_end = index + 1 < arguments->count && value[1].kind == TC_END;
-  return value->kind == TC_ADDRESS && (has_end || !is_literal(value));
-}
-
-static void print_declaration(const struct call_printer *printer, uint32_t index) {
-  struct tc_text *text = printer->text;
-  const struct tc_value *value = &printer->arguments->parts[index];
-  const char *spelling = tc_name_at(&tc_members_of(printer->arguments->type)[index].spelling);
+/* The type that a member is, or with `is_behind` points to, as the source has it. */
+static void print_own_type(struct tc_text *text, const struct tc_member *member, bool is_behind) {
+  const char *spelling = tc_name_at(&member->spelling);
   size_t length = strlen(spelling);
-  if (length > 1 && spelling[length - 1] == '*' && tc_target_of(value->type)) {
+  if (!is_behind) {
+    tc_print(text, "%s ", spelling);
+  } else if (length > 1 && spelling[length - 1] == '*' && tc_target_of(tc_type_of(member))) {
     tc_print(text, "%.*s", (int)length - 1, spelling);
   } else {
-    print_type(text, tc_target_of(value->type));
+    tc_print_type(text, tc_target_of(tc_type_of(member)));
     tc_print(text, " ");
   }
-  print_variable(printer, index);
-  if (is_one_object(value)) {
+}
+
+static void declare_callers_object(struct tc_text *text, const struct tc_value *value, int index) {
+  char buffer[TC_NAME_TEXT];
+  struct tc_text name = tc_text_in(buffer, sizeof buffer);
+  const size_t ints = TC_ITEM_BYTES / sizeof(int);
+  tc_print_object_name(&name, index);
+  if (value->member->role == TC_ITEM && tc_stock.objects[index].was_freed) {
+    tc_print(text, "int *%s = calloc(%zu, sizeof(int));\n*%s = %d;\n", buffer, ints, buffer,
+             *(const int *)value->bytes);
+  } else if (value->member->role == TC_ITEM) {
+    tc_print(text, "int %s[%zu] = {%d};\n", buffer, ints, *(const int *)value->bytes);
+  } else {
+    tc_print_type(text, tc_stock.objects[index].type[TC_NEW]);
+    if (is_in_variable(index))
+      tc_print(text, " %s%s;\n", buffer, value->member->uses & TC_FILLED_IN ? "" : " = {0}");
+    else
+      tc_print(text, " *%s = calloc(1, sizeof *%s);\n", buffer, buffer);
+  }
+}
+
+static void declare_file(struct tc_text *text, const struct tc_value *value) {
+  char name[TC_SCALAR_BYTES];
+  tc_name_file(name, turn()->given[value->link]);
+  tc_print(text, "FILE *%s = fopen(\"%s\", \"w+\");\n", name, name);
+  if (value->count) {
+    tc_print(text, "fwrite(");
+    tc_print_quoted(text, value->bytes, value->count);
+    tc_print(text, ", 1, %zu, %s);\n", value->count, name);
+  }
+  if (value->count || value->member->role == TC_PATH)
+    tc_print(text, "%s(%s);\n", value->member->role == TC_PATH ? "fclose" : "rewind", name);
+}
+
+static void declare_link(struct tc_text *text, const struct tc_value *value) {
+  int given = turn()->given[value->link];
+  if (value->member->role == TC_SLOT) {
+    print_own_type(text, value->member, true);
+    print_slot_name(text, value);
+    tc_print(text, " = %s", given == TC_NONE ? "NULL" : "");
+    if (given != TC_NONE)
+      tc_print_object_name(text, given);
+    tc_print(text, ";\n");
+  } else if (tc_is_object_role(value->member)) {
+    if (given != TC_NONE && tc_stock.objects[given].call == current)
+      declare_callers_object(text, value, given);
+  } else if (value->member->role != TC_CALLBACK && tc_makes_file(value)) {
+    declare_file(text, value);
+  }
+}
+
+static bool is_freed(uint32_t index) {
+  return turn()->freed_parameters >> index & 1;
+}
+
+static bool is_one_object(uint32_t index) {
+  const struct tc_value *value = &decoded.arguments.parts[index];
+  return value->capacity == 1 && value->count == 1 && value->parts && !is_freed(index);
+}
+
+static bool needs_variable(uint32_t index) {
+  const struct tc_value *value = &decoded.arguments.parts[index];
+  bool has_end = index + 1 < decoded.arguments.count && value[1].kind == TC_PAST_END;
+  return value->kind == TC_ADDRESS && (has_end || !tc_is_literal(value) || is_freed(index));
+}
+
+static void declare_generated(struct tc_text *text, uint32_t index) {
+  const struct tc_value *value = &decoded.arguments.parts[index];
+  const struct tc_member *parameter = &tc_members_of(decoded.arguments.type)[index];
+  char buffer[TC_NAME_TEXT];
+  struct tc_text name = tc_text_in(buffer, sizeof buffer);
+  print_parameter_name(&name, parameter);
+  print_own_type(text, parameter, true);
+  tc_print(text, "%s%s", buffer, is_freed(index) ? "_value" : "");
+  if (is_one_object(index)) {
     tc_print(text, " = ");
-    print_value(text, value->parts, 0);
+    tc_print_literal(text, value->parts, 0);
   } else {
     tc_print(text, "[%zu] = ", tc_max(value->capacity, 1));
-    print_elements(text, value);
+    tc_print_elements(text, value);
   }
   tc_print(text, ";\n");
+  if (!is_freed(index))
+    return;
+  tc_print_declarator(text, tc_name_at(&parameter->spelling), buffer);
+  tc_print(text, " = memcpy(malloc(sizeof %s_value), %s_value, sizeof %s_value);\n", buffer, buffer,
+           buffer);
 }
 
-static void print_argument(const struct call_printer *printer, uint32_t index) {
-  const struct tc_value *value = &printer->arguments->parts[index];
-  if (needs_variable(printer->arguments, index)) {
-    tc_print(printer->text, "%s", is_one_object(value) ? "&" : "");
-    print_variable(printer, index);
-  } else if (value->kind == TC_END) {
-    print_argument(printer, index - 1);
+static void print_argument(struct tc_text *text, uint32_t index) {
+  const struct tc_value *value = &decoded.arguments.parts[index];
+  const struct tc_member *parameter = &tc_members_of(decoded.arguments.type)[index];
+  if (needs_variable(index)) {
+    tc_print(text, "%s", is_one_object(index) ? "&" : "");
+    print_parameter_name(text, parameter);
+  } else if (value->kind == TC_PAST_END) {
+    print_argument(text, index - 1);
     if (value[-1].count)
-      tc_print(printer->text, " + %zu", value[-1].count);
+      tc_print(text, " + %zu", value[-1].count);
   } else {
-    if (value->type->kind == TC_STRUCT || value->type->kind == TC_UNION)
-      tc_print(printer->text, "(%s)",
-               tc_name_at(&tc_members_of(printer->arguments->type)[index].spelling));
-    print_value(printer->text, value, 0);
+    if (value->kind != TC_LINKED &&
+        (value->type->kind == TC_STRUCT || value->type->kind == TC_UNION))
+      tc_print(text, "(%s)", tc_name_at(&parameter->spelling));
+    tc_print_literal(text, value, 0);
   }
 }
 
-void tc_print_witness(struct tc_text *text, const struct tc_sequence *input, size_t count) {
-  static struct tc_decoded decoded;
-  struct tc_call calls[TC_MOST_CALLS];
-  count = tc_min(count, tc_split_input(input, calls));
-  for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
-    /* The last call keeps its parameters' own names, which the path of the finding uses. */
-    struct call_printer printer = {text, &decoded.arguments, i + 1 < count ? i + 1 : 0};
-    tc_print(text, "%s", i ? "\n" : "");
-    for (uint32_t j = 0; j < decoded.arguments.count; j++)
-      if (needs_variable(&decoded.arguments, j))
-        print_declaration(&printer, j);
-    tc_print(text, "%s(", calls[i].callable->name);
-    for (uint32_t j = 0; j < decoded.arguments.count; j++) {
-      tc_print(text, "%s", j ? ", " : "");
-      print_argument(&printer, j);
-    }
-    tc_print(text, ");");
+static void print_call(struct tc_text *text, const struct tc_callable *callable) {
+  for (size_t i = 0; i < decoded.link_count; i++)
+    declare_link(text, decoded.links[i]);
+  for (uint32_t i = 0; i < decoded.arguments.count; i++)
+    if (needs_variable(i))
+      declare_generated(text, i);
+  int result = current == last ? TC_NONE : turn()->result;
+  if (result != TC_NONE && is_used[result] && tc_stock.objects[result].call == current) {
+    char buffer[TC_NAME_TEXT];
+    struct tc_text name = tc_text_in(buffer, sizeof buffer);
+    tc_print_object_name(&name, result);
+    tc_print_declarator(text, tc_name_at(&decoded.arguments.type->name), buffer);
+    tc_print(text, " = ");
   }
+  tc_print(text, "%s(", callable->name);
+  for (uint32_t i = 0; i < decoded.arguments.count; i++) {
+    tc_print(text, "%s", i ? ", " : "");
+    print_argument(text, i);
+  }
+  tc_print(text, ");%s", current == last ? "" : "\n");
+}
+
+static void note_used_objects(void) {
+  for (size_t i = 0; i < decoded.link_count; i++) {
+    const struct tc_value *link = decoded.links[i];
+    int given = turn()->given[i];
+    if (!tc_is_object_role(link->member) || given == TC_NONE)
+      continue;
+    const char *name = tc_name_at(&link->member->name);
+    const struct tc_type *type = tc_stock.objects[given].type[TC_NEW];
+    bool is_parameter =
+        link >= decoded.arguments.parts && link < decoded.arguments.parts + decoded.arguments.count;
+    bool hides_type = (type && strcmp(name, tc_name_at(&type->name)) == 0 &&
+                       !strstr(tc_name_at(&link->member->spelling), "struct "));
+    is_used[given] = true;
+    if (current == last && is_parameter && *name && !hides_type && !last_names[given] &&
+        link->member->role != TC_SLOT && link->member->role != TC_ITEM)
+      last_names[given] = name;
+  }
+}
+
+static void print_harness_input(struct tc_text *text, struct tc_input input) {
+  tc_print(text, "static const unsigned char data[%zu] = ", tc_max(input.size, 1));
+  tc_print_quoted(text, input.bytes, input.size);
+  tc_print(text, ";\n%s(data, %zu);", __twincall_plan.callables->name, input.size);
+}
+
+void tc_print_witness(struct tc_text *text, struct tc_input input, size_t last_call) {
+  struct tc_call calls[TC_MOST_CALLS];
+  if (tc_has_harness()) {
+    print_harness_input(text, input);
+    return;
+  }
+  size_t count = tc_min(last_call + 1, tc_split_input(input, calls));
+  last = count - 1;
+  memset(is_used, 0, sizeof is_used);
+  for (current = 0; current < count && tc_decode(input, &calls[current], &decoded); current++)
+    if (!turn()->is_skipped)
+      note_used_objects();
+  for (current = 0; current < count && tc_decode(input, &calls[current], &decoded); current++)
+    if (!turn()->is_skipped)
+      print_call(text, calls[current].callable);
+  memset((void *)last_names, 0, sizeof last_names);
 }

@@ -7,15 +7,6 @@ struct remembered_line {
   uint8_t bytes[TC_LINE];
 };
 
-const struct tc_block *tc_block_around(uintptr_t address) {
-  const struct tc_heap *heap = &tc_worker.thread->heap;
-  const struct tc_block *blocks = tc_heap_blocks(heap);
-  /* They are all spare blocks, which are handed out in ascending order. */
-  size_t count = tc_count_up_to(blocks, heap->blocks.count, sizeof *blocks, address);
-  const struct tc_block *block = count ? &blocks[count - 1] : NULL;
-  return block && address - (uintptr_t)block->address <= block->capacity ? block : NULL;
-}
-
 static bool excuses_fill(enum tc_side side) {
   return side == TC_OLD && tc_worker.trial->excuses_fill;
 }
@@ -66,7 +57,7 @@ static bool is_same_in_both(const struct tc_global *global) {
 }
 
 static const char *parameter_pointing_at(const struct tc_block *block, enum tc_side side) {
-  const struct tc_type *signature = tc_worker.callable->side[side].signature;
+  const struct tc_type *signature = tc_signature(side);
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     if (tc_type_of(parameter)->kind == TC_POINTER &&
@@ -74,6 +65,20 @@ static const char *parameter_pointing_at(const struct tc_block *block, enum tc_s
       return tc_name_at(&parameter->name);
   }
   return NULL;
+}
+
+/* Items count by which they are, whatever is in them. */
+static struct tc_region region_of_item(const struct tc_block *block) {
+  static char names[TC_MOST_OBJECTS][TC_SCALAR_BYTES];
+  int index = tc_note_of(block)->item - 1;
+  struct tc_text name = tc_text_in(names[index], TC_SCALAR_BYTES);
+  if (tc_worker.trial->sought)
+    tc_print_object_name(&name, index);
+  return (struct tc_region){.kind = TC_NAMED,
+                            .start = (uintptr_t)block->address,
+                            .size = TC_ITEM_BYTES,
+                            .name = name.bytes,
+                            .identity = index};
 }
 
 static struct tc_region region_of(struct tc_world *world, enum tc_side side, uintptr_t address,
@@ -84,8 +89,10 @@ static struct tc_region region_of(struct tc_world *world, enum tc_side side, uin
   const struct tc_block *block = tc_block_around(address);
   if (block && block->side != side)
     return elsewhere;
+  if (block && tc_note_of(block)->item && tc_is_held(block))
+    return region_of_item(block);
   if (block) {
-    bool is_held = block->use[TC_OLD].state == TC_BLOCK_HELD;
+    bool is_held = tc_is_held(block);
     return (struct tc_region){.kind = is_held ? TC_FRESH : TC_DEAD,
                               .start = (uintptr_t)block->address,
                               .size = block->use[TC_OLD].size + !is_held,
@@ -122,12 +129,14 @@ void tc_open_world(void) {
   tc_worker.walk.world = &tc_worker.world;
   tc_worker.walk.tolerance = &tc_options.tolerance;
   tc_worker.walk.wants = tc_wants_difference;
+  tc_worker.walk.approach = tc_approach_to;
 }
 
 void tc_remember_fill(void) {
   const struct tc_journal *journal = &tc_worker.thread->journal;
   tc_worker.earlier_effects = tc_worker.sides[TC_OLD].effects;
   tc_worker.earlier_lines.count = 0;
+  tc_remember_handed();
   for (size_t i = 0; i < journal->lines.count; i++) {
     struct remembered_line *line =
         tc_walk_push(&tc_worker.walk, &tc_worker.earlier_lines, sizeof *line);

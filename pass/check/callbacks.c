@@ -1,0 +1,223 @@
+/* Tells from its signature and names what a callback is for. That decides how a generated one
+ * answers, and what about its calls a refactor must keep. */
+#include "shapes.h"
+
+#include <string.h>
+
+static bool is_size(const struct tc_type *signature, uint32_t index) {
+  const char *name = name_of(signature, index);
+  return is_count(type_of(signature, index)) &&
+         (*name ? sounds_like_length(name) : has_part(spelling_of(signature, index), "size_t"));
+}
+
+static bool is_offset(const struct tc_type *signature, uint32_t index) {
+  return is_count(type_of(signature, index)) &&
+         (has_part(name_of(signature, index), "off addr pos") ||
+          has_part(spelling_of(signature, index), "off_t"));
+}
+
+static bool is_bytes(const struct tc_type *type) {
+  return is_pointer(type) && tc_is_byte(tc_target_of(type));
+}
+
+static unsigned count_members(const struct tc_type *signature,
+                              bool (*is_wanted)(const struct tc_type *)) {
+  unsigned count = 0;
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    count += is_wanted(type_of(signature, i));
+  return count;
+}
+
+/* Returns the last pointer to bytes that has a length, or -1. */
+static int tie_lengths(const struct tc_type *signature) {
+  int buffer = -1;
+  for (uint32_t i = 0; i + 1 < signature->member_count; i++) {
+    const struct tc_type *type = type_of(signature, i);
+    bool may_be_context = i == 0 && is_void_pointer(type) && !(type->flags & TC_TARGET_IS_CONST) &&
+                          !has_part(name_of(signature, i), "buf data ptr bytes dst dest");
+    bool counts_text = points_to(type, TC_CHAR) && has_part(name_of(signature, i + 1), "count num");
+    if (is_pointer(type) && !may_be_context && !counts_text && is_size(signature, i + 1)) {
+      member_at(signature, i)->length = i + 2;
+      member_at(signature, i + 1)->role = TC_LENGTH;
+      buffer = is_bytes(type) ? (int)i : buffer;
+      if (i + 2 < signature->member_count && is_size(signature, i + 2))
+        member_at(signature, i + 2)->role = TC_ELEMENT_SIZE;
+    }
+  }
+  return buffer;
+}
+
+static bool is_allocator_hook(const struct tc_type *signature, const char *names) {
+  return is_void_pointer(tc_target_of(signature)) && count_members(signature, is_count) > 0 &&
+         (has_part(names, "alloc") ||
+          (signature->member_count == 1 && is_size(signature, 0) && !has_part(names, "get at")));
+}
+
+static void mark_last_void_pointer(const struct tc_type *signature, uint32_t end) {
+  for (uint32_t i = end; i-- > 0;) {
+    if (is_void_pointer(type_of(signature, i)) &&
+        (i == 0 || !has_part(name_of(signature, i), "ctx context user opaque"))) {
+      member_at(signature, i)->role = TC_BUFFER;
+      return;
+    }
+  }
+}
+
+/* malloc, calloc, realloc, free or Lua's all in one, with or without a context. */
+static void describe_allocator(const struct tc_type *signature, const char *names) {
+  uint32_t first_size = 0;
+  while (first_size < signature->member_count && !is_count(type_of(signature, first_size)))
+    first_size++;
+  bool takes_block =
+      !tc_target_of(signature) || first_size > 1 || has_part(names, "realloc resize");
+  if (takes_block)
+    mark_last_void_pointer(signature, first_size);
+  bool has_length = false;
+  for (uint32_t i = signature->member_count; tc_target_of(signature) && i-- > first_size;) {
+    if (!is_count(type_of(signature, i)) || has_part(name_of(signature, i), "align old line"))
+      continue;
+    if (!has_length || !takes_block)
+      member_at(signature, i)->role = has_length ? TC_ELEMENT_SIZE : TC_LENGTH;
+    has_length = true;
+  }
+}
+
+static bool mark_operands(const struct tc_type *signature) {
+  for (uint32_t i = signature->member_count; i-- > 1;) {
+    const struct tc_type *type = type_of(signature, i);
+    bool is_last_context = i > 1 && i + 1 == signature->member_count && is_void_pointer(type) &&
+                           type_of(signature, 0) == type &&
+                           !has_part(name_of(signature, 0), "ctx context user");
+    if (type && type == type_of(signature, i - 1) && !is_last_context) {
+      member_at(signature, i)->role = member_at(signature, i - 1)->role = TC_ITEM;
+      return true;
+    }
+  }
+  return false;
+}
+
+static bool has_two_constant_pointers(const struct tc_type *signature) {
+  return signature->member_count >= 2 && signature->member_count <= 3 &&
+         type_of(signature, 0) == type_of(signature, 1) && is_void_pointer(type_of(signature, 0)) &&
+         type_of(signature, 0)->flags & TC_TARGET_IS_CONST;
+}
+
+static bool find_pure_style(const struct tc_type *signature, const char *names,
+                            enum tc_callback_style *style) {
+  const struct tc_type *result = tc_target_of(signature);
+  if (!result || !tc_is_integer(result) || signature->member_count == 0)
+    return false;
+  if (has_part(names, "hash") && !has_part(names, "cmp compar eq") &&
+      !has_word(names, "visit each iter walk") && !has_two_constant_pointers(signature)) {
+    bool starts_with_context = has_part(name_of(signature, 0), "ctx context user");
+    member_at(signature, starts_with_context && signature->member_count > 1)->role = TC_ITEM;
+    *style = TC_HASHES;
+    return true;
+  }
+  bool is_named = has_part(names, "cmp compar equal less order") || has_word(names, "eq lt same");
+  bool is_guessed =
+      has_two_constant_pointers(signature) && !has_part(names, "visit each iter walk");
+  if (!(is_named || is_guessed) || !mark_operands(signature))
+    return false;
+  *style = has_part(names, "less before") || has_word(names, "lt") ? TC_TESTS_ORDER
+           : has_part(names, "equal") || has_word(names, "eq same match") || result->kind == TC_BOOL
+               ? TC_TESTS_EQUALITY
+               : TC_COMPARES;
+  return true;
+}
+
+/* Besides the bytes and their length it may have only a context and an offset. */
+static bool find_stream_style(const struct tc_type *signature, const char *names, int buffer,
+                              enum tc_callback_style *style) {
+  const struct tc_type *type = type_of(signature, buffer);
+  unsigned others = 0;
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    others += (int)i != buffer && member_at(signature, i)->role == TC_GENERATED &&
+              !is_offset(signature, i) &&
+              (!is_pointer(type_of(signature, i)) || points_to(type_of(signature, i), TC_CHAR));
+  bool is_constant = type->flags & TC_TARGET_IS_CONST;
+  bool is_named_writer = has_part(names, "write sink output send flush append print dump") ||
+                         has_word(names, "out put emit");
+  bool is_named_part = has_part(names, "token field word line record packet frame message visit");
+  bool reads =
+      !is_constant && !is_named_writer && has_part(names, "read fill source input recv get");
+  if (others > 0 || (!reads && !is_named_writer && (is_named_part || points_to(type, TC_CHAR))) ||
+      (is_named_part && has_word(names, "emit")))
+    return false;
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    if (member_at(signature, i)->role == TC_GENERATED && is_offset(signature, i))
+      member_at(signature, i)->role = TC_OFFSET;
+  member_at(signature, buffer)->role = TC_BUFFER;
+  *style = reads ? TC_READS : TC_WRITES;
+  return true;
+}
+
+/* Such as puts and putc. */
+static bool writes_text(const struct tc_type *signature, const char *names) {
+  unsigned contexts = count_members(signature, is_void_pointer);
+  if (signature->member_count != contexts + 1 || has_part(names, "line") ||
+      !(has_part(names, "write sink output") || has_word(names, "out put puts putc putchar")))
+    return false;
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    if (points_to(type_of(signature, i), TC_CHAR) || is_kind(type_of(signature, i), TC_CHAR)) {
+      member_at(signature, i)->role = TC_BUFFER;
+      return true;
+    }
+  }
+  return false;
+}
+
+enum tc_callback_style style_of_callback(const struct tc_type *signature, const char *names,
+                                         bool is_beside_allocator) {
+  enum tc_callback_style style = TC_VISITS;
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    member_at(signature, i)->role = TC_GENERATED;
+  bool releases =
+      !tc_target_of(signature) && count_members(signature, is_void_pointer) > 0 &&
+      has_part(names, "free dealloc release destroy destruct dtor dispose delete clean");
+  if (is_allocator_hook(signature, names) ||
+      (releases && is_beside_allocator && has_part(names, "free dealloc release"))) {
+    describe_allocator(signature, names);
+    return TC_ALLOCATES;
+  }
+  if (releases) {
+    mark_last_void_pointer(signature, signature->member_count);
+    return TC_DISPOSES;
+  }
+  int buffer = tie_lengths(signature);
+  if (find_pure_style(signature, names, &style) ||
+      (buffer >= 0 && find_stream_style(signature, names, buffer, &style)))
+    return style;
+  return writes_text(signature, names) ? TC_WRITES : TC_VISITS;
+}
+
+static bool is_in_register(const struct tc_type *type) {
+  return type && type->size <= sizeof(double) &&
+         (tc_is_integer(type) || type->kind == TC_FLOAT || type->kind == TC_POINTER);
+}
+
+bool can_generate_callback(const struct tc_type *signature) {
+  bool is_variadic = signature->member_count && !type_of(signature, signature->member_count - 1);
+  return *tc_name_at(&signature->name) && signature->member_count <= TC_CALLBACK_WORDS &&
+         count_members(signature, is_in_register) + is_variadic == signature->member_count &&
+         (!tc_target_of(signature) || is_in_register(tc_target_of(signature)));
+}
+
+static char *names_of(const struct tc_type *owner, uint32_t index) {
+  return g_strjoin(" ", name_of(owner, index), tc_name_at(&type_of(owner, index)->name), NULL);
+}
+
+void assign_callback_style(const struct tc_type *owner, uint32_t index) {
+  const struct tc_type *signature = tc_target_of(type_of(owner, index));
+  bool is_beside_allocator = false;
+  for (uint32_t i = 0; i < owner->member_count; i++) {
+    g_autofree char *names = points_to(type_of(owner, i), TC_FUNCTION) ? names_of(owner, i) : NULL;
+    is_beside_allocator |= names && is_allocator_hook(tc_target_of(type_of(owner, i)), names);
+  }
+  g_autofree char *names = names_of(owner, index);
+  member_at(owner, index)->role = TC_CALLBACK;
+  member_at(owner, index)->variety = style_of_callback(signature, names, is_beside_allocator);
+  int64_t next[] = {0, TC_CALLBACK_WORDS};
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    member_at(signature, i)->position = 64 * next[is_kind(type_of(signature, i), TC_FLOAT)]++;
+}

@@ -1,0 +1,228 @@
+/* Makes an unmodified libFuzzer harness tell the worker about each call between it and the project.
+ */
+#include "shapes.h"
+
+#include <string.h>
+
+bool is_harness_code(const struct check *check, const struct symbol *symbol) {
+  const struct symbol *harness = check->harness[symbol->unit->side];
+  return harness && symbol->unit == harness->unit && g_strcmp0(symbol->file, harness->file) == 0;
+}
+
+static GPtrArray *project_callees(const struct check *check, enum tc_side side) {
+  GPtrArray *callees = g_ptr_array_new();
+  FOR_EACH (struct symbol *, caller, check->definitions[side]) {
+    FOR_EACH (struct symbol *, used, caller->references) {
+      struct symbol *callee = used->definition;
+      if (is_harness_code(check, caller) && callee && callee->is_function &&
+          is_project_code(callee) && !is_harness_code(check, callee) &&
+          !g_ptr_array_find(callees, callee, NULL))
+        g_ptr_array_add(callees, callee);
+    }
+  }
+  return callees;
+}
+
+static bool fits_frame(const struct check *check, const struct symbol *function) {
+  const struct ir *ir = &check->twin.ir;
+  return LLVMCountParams(function->value) <= TC_FRAME_BYTES / 16 &&
+         (result_in_memory(ir, function->value) ||
+          result_size(ir, function->value) <= TC_RESULT_BYTES);
+}
+
+/* The first entry is the harness itself, and it answers for whatever could not be checked. What is
+ * a macro in one revision and a function in the other is no call to wait at. */
+void choose_harness_entries(struct check *check) {
+  json_object_set_new(check->analysis, "automatic", json_true());
+  describe_entry(check, add_entry(check, check->harness[TC_NEW], TC_IS_TARGET));
+  g_autoptr(GPtrArray) old_callees = project_callees(check, check->is_single ? TC_NEW : TC_OLD);
+  g_autoptr(GPtrArray) callees = project_callees(check, TC_NEW);
+  FOR_EACH (struct symbol *, callee, callees) {
+    struct symbol *old = revision_of(check, callee, TC_OLD);
+    if (!g_ptr_array_find(old_callees, old, NULL) || !fits_frame(check, callee) ||
+        !fits_frame(check, old))
+      continue;
+    struct entry *entry =
+        add_entry(check, callee, TC_IS_TARGET | (is_chosen(check, callee) ? TC_IS_STRICT : 0));
+    entry->is_needed = entry->is_helper = true;
+    describe_entry(check, entry);
+  }
+  find_kinds(check);
+  FOR_EACH (struct entry *, entry, check->entries) {
+    const struct tc_type *signature = signature_of(check, entry, TC_NEW);
+    mark_hidden_handles(check, entry);
+    if (signature->member_count == 1 && sounds_like_destructor(entry->symbol->source_name))
+      member_at(signature, 0)->uses |= TC_ENDS_OBJECT;
+  }
+  /* Its own counters and buffers count only where it hands them to the project. */
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    if (!symbol->is_function && is_harness_code(check, symbol))
+      symbol->marks |= MARK_IGNORE;
+}
+
+static bool is_lifetime_marker(LLVMValueRef instruction) {
+  return g_str_has_prefix(ir_callee_name(instruction), "llvm.lifetime");
+}
+
+static bool is_handed_out(LLVMValueRef address) {
+  FOR_EACH_USE (use, address) {
+    LLVMValueRef user = LLVMGetUser(use);
+    if (LLVMIsAGetElementPtrInst(user) || LLVMIsASelectInst(user)
+            ? is_handed_out(user)
+            : LLVMIsAPHINode(user) || (ir_is_call(user) && !LLVMIsAIntrinsicInst(user)) ||
+                  (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) == address))
+      return true;
+  }
+  return false;
+}
+
+static void move_to_heap(struct ir *ir, LLVMValueRef local, const GPtrArray *returns) {
+  g_autoptr(GPtrArray) markers = g_ptr_array_new();
+  FOR_EACH_USE (use, local)
+    if (is_lifetime_marker(LLVMGetUser(use)))
+      g_ptr_array_add(markers, LLVMGetUser(use));
+  FOR_EACH (LLVMValueRef, marker, markers)
+    LLVMInstructionEraseFromParent(marker);
+  LLVMBasicBlockRef block = LLVMGetInstructionParent(local);
+  LLVMValueRef function = LLVMGetBasicBlockParent(block);
+  if (LLVMIsAConstant(LLVMGetOperand(local, 0)) && block == LLVMGetEntryBasicBlock(function))
+    ir_position_at_entry(ir, function);
+  else
+    ir_position_before(ir, local);
+  LLVMValueRef size =
+      LLVMBuildMul(ir->builder, LLVMBuildZExt(ir->builder, LLVMGetOperand(local, 0), ir->i64, ""),
+                   ir_number(ir, LLVMABISizeOfType(ir->layout, LLVMGetAllocatedType(local))), "");
+  LLVMValueRef moved = IR_HOOK(ir, "__twincall_open_local", ir->pointer, size,
+                               ir_number(ir, LLVMGetAlignment(local)));
+  LLVMReplaceAllUsesWith(local, moved);
+  LLVMInstructionEraseFromParent(local);
+  FOR_EACH (LLVMValueRef, at, returns) {
+    ir_position_before(ir, at);
+    if (block == LLVMGetEntryBasicBlock(function))
+      IR_HOOK(ir, "__twincall_close_local", ir->nothing, moved);
+  }
+}
+
+static LLVMValueRef add_room(struct ir *ir, LLVMValueRef function, uint64_t size) {
+  ir_position_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+  return LLVMBuildAlloca(ir->builder, LLVMArrayType2(ir->i64, size / 8 + 1), "");
+}
+
+static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, unsigned index) {
+  LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+  struct frame frame = lay_out_frame(ir, callee);
+  g_autofree uint64_t *offsets = frame.offsets;
+  LLVMValueRef arguments = add_room(ir, caller, offsets[frame.count]);
+  LLVMValueRef result = add_room(ir, caller, TC_RESULT_BYTES);
+  ir_position_before(ir, call);
+  for (unsigned i = 0; i < MIN(frame.count, LLVMGetNumArgOperands(call)); i++)
+    store_value(ir, LLVMGetOperand(call, i), ir_build_offset(ir, arguments, offsets[i]));
+  IR_HOOK(ir, "__twincall_before_call", ir->nothing, ir_number(ir, index));
+  ir_position_before(ir, LLVMIsAInvokeInst(call)
+                             ? bridge_first_insertion_point(LLVMGetNormalDest(call))
+                             : LLVMGetNextInstruction(call));
+  if (LLVMTypeOf(call) != ir->nothing)
+    store_value(ir, call, result);
+  IR_HOOK(ir, "__twincall_after_call", ir->nothing, arguments, result);
+}
+
+/* By now each call names its side's definition. */
+static void report_calls(struct check *check, enum tc_side side, const GPtrArray *calls) {
+  FOR_EACH (LLVMValueRef, call, calls)
+    FOR_EACH (const struct entry *, entry, check->entries)
+      if (entry_index > 0 &&
+          LLVMGetCalledValue(call) == revision_of(check, entry->symbol, side)->value)
+        report_call(&check->twin.ir, call, LLVMGetCalledValue(call), entry_index);
+}
+
+static bool has_same_shape(const struct tc_type *one, const struct tc_type *other) {
+  bool is_same =
+      one->member_count == other->member_count && !tc_target_of(one) == !tc_target_of(other);
+  for (uint32_t i = 0; is_same && i < one->member_count; i++)
+    is_same = strcmp(spelling_of(one, i), spelling_of(other, i)) == 0;
+  return is_same;
+}
+
+/* The project's name for a callback usually says more than the harness's. */
+static void add_declared_names(GString *names, const struct tc_type *owner,
+                               const struct tc_type *signature) {
+  for (uint32_t i = 0; i < owner->member_count; i++) {
+    const struct tc_type *type = type_of(owner, i);
+    if (points_to(type, TC_FUNCTION) && has_same_shape(tc_target_of(type), signature))
+      g_string_append_printf(names, " %s %s", name_of(owner, i), tc_name_at(&type->name));
+    else if (owner->kind == TC_FUNCTION && points_to(type, TC_STRUCT))
+      add_declared_names(names, tc_target_of(type), signature);
+  }
+}
+
+static bool is_callback(const struct check *check, const struct symbol *symbol) {
+  return symbol->is_function && symbol->is_wanted && symbol->is_address_taken &&
+         is_harness_code(check, symbol);
+}
+
+static enum tc_callback_style style_of(const struct check *check, const struct symbol *callback,
+                                       type_id id, bool is_beside_allocator) {
+  const struct tc_type *signature = type_table_get(check->twin.types, id);
+  g_autoptr(GString) names = g_string_new(callback->source_name);
+  FOR_EACH (const struct entry *, entry, check->entries)
+    add_declared_names(names, signature_of(check, entry, TC_NEW), signature);
+  return style_of_callback(signature, names->str, is_beside_allocator);
+}
+
+static void report_callback(struct check *check, const struct symbol *callback,
+                            const GPtrArray *returns, bool has_allocator) {
+  struct ir *ir = &check->twin.ir;
+  type_id signature = describe_function(check, callback);
+  struct ir_record record = {0};
+  IR_FIELD(record, struct tc_harness_callback, name) = ir_string(ir, callback->source_name);
+  IR_FIELD(record, struct tc_harness_callback, signature) = type_reference(&check->twin, signature);
+  IR_FIELD(record, struct tc_harness_callback, style) =
+      ir_number(ir, style_of(check, callback, signature, has_allocator));
+  struct frame frame = lay_out_frame(ir, callback->value);
+  g_autofree uint64_t *offsets = frame.offsets;
+  LLVMValueRef arguments = add_room(ir, callback->value, offsets[frame.count]);
+  ir_position_at_entry(ir, callback->value);
+  for (unsigned i = 0; i < frame.count; i++)
+    store_value(ir, LLVMGetParam(callback->value, i), ir_build_offset(ir, arguments, offsets[i]));
+  IR_HOOK(ir, "__twincall_called_back", ir->nothing,
+          ir_add_private(ir, ir_record_value(ir, &record, sizeof(struct tc_harness_callback)),
+                         "twincall.callback", true),
+          arguments);
+  FOR_EACH (LLVMValueRef, at, returns) {
+    ir_position_before(ir, at);
+    IR_HOOK(ir, "__twincall_callback_returns", ir->nothing, arguments);
+  }
+}
+
+static void instrument_function(struct check *check, const struct symbol *function,
+                                bool has_allocator) {
+  g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
+  g_autoptr(GPtrArray) locals = g_ptr_array_new();
+  g_autoptr(GPtrArray) calls = g_ptr_array_new();
+  g_autoptr(GPtrArray) returns = g_ptr_array_new();
+  FOR_EACH (LLVMValueRef, at, instructions) {
+    if (LLVMIsAAllocaInst(at) && is_handed_out(at))
+      g_ptr_array_add(locals, at);
+    else if (LLVMIsAReturnInst(at))
+      g_ptr_array_add(returns, at);
+    else if (ir_is_call(at) && !LLVMIsAIntrinsicInst(at))
+      g_ptr_array_add(calls, at);
+  }
+  FOR_EACH (LLVMValueRef, local, locals)
+    move_to_heap(&check->twin.ir, local, returns);
+  report_calls(check, function->unit->side, calls);
+  if (is_callback(check, function))
+    report_callback(check, function, returns, has_allocator);
+}
+
+void instrument_harness(struct check *check) {
+  bool has_allocator = false;
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    if (is_callback(check, symbol))
+      has_allocator |=
+          style_of(check, symbol, describe_function(check, symbol), false) == TC_ALLOCATES;
+  for (int side = 0; side < TC_SIDES; side++)
+    FOR_EACH (struct symbol *, symbol, check->definitions[side])
+      if (symbol->is_function && symbol->is_wanted && is_harness_code(check, symbol))
+        instrument_function(check, symbol, has_allocator);
+}

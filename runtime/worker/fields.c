@@ -1,0 +1,273 @@
+/* Changes the arguments of one call. They must often fit those of another, or what came out of it:
+ * a key that was inserted, an id that was returned, text that an encoder wrote. */
+#include "mutation.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { ONE_OBSERVATION_IN = 24 };
+
+struct change {
+  struct tc_sequence *input;
+  struct tc_call calls[TC_MOST_CALLS];
+  size_t count;
+  size_t index;
+  const struct tc_field *field;
+};
+
+static struct tc_decoded decoded;
+static struct tc_decoded lender;
+
+static uint8_t *bytes_of(const struct change *change) {
+  return change->input->bytes + change->calls[change->index].start + TC_CALL_HEADER +
+         change->field->start;
+}
+
+static void change_real(uint8_t *bytes, size_t size) {
+  float single;
+  double twice;
+  if (size == sizeof single) {
+    memcpy(&single, bytes, size);
+    single = (float)tc_some_real(single);
+  } else {
+    memcpy(&twice, bytes, size);
+    twice = tc_some_real(twice);
+  }
+  memcpy(bytes, size == sizeof single ? (void *)&single : (void *)&twice, size);
+}
+
+static bool is_blob(const struct tc_field *field) {
+  return field->kind == TC_SIZED_BLOB || field->kind == TC_FIXED_BLOB;
+}
+
+static bool is_alike(const struct tc_field *one, const struct tc_field *other) {
+  if (one->kind != TC_NUMBER_FIELD || other->kind != TC_NUMBER_FIELD)
+    return is_blob(one) && is_blob(other);
+  return one->size == other->size &&
+         (one->type->kind == TC_FLOAT) == (other->type->kind == TC_FLOAT);
+}
+
+/* Another field of this call or of another. Its bytes are left in `bytes`. */
+static const struct tc_field *some_other_field(const struct change *change, bool must_be_alike,
+                                               const uint8_t **bytes) {
+  enum { TRIES = 4 };
+  for (int tries = 0; tries < TRIES; tries++) {
+    size_t index =
+        change->index && tc_one_in(2) ? tc_below(change->index) : tc_below(change->count);
+    const struct tc_call *call = &change->calls[index];
+    if (!tc_decode(tc_view(change->input), call, &lender))
+      continue;
+    for (size_t i = 0, first = tc_random(); i < lender.field_count; i++) {
+      const struct tc_field *other = &lender.fields[(first + i) % lender.field_count];
+      bool is_same = index == change->index && other->start == change->field->start;
+      *bytes = change->input->bytes + call->start + TC_CALL_HEADER + other->start;
+      if (!is_same && other->kind != TC_CHOICE_FIELD && other->start + other->size <= call->size &&
+          (!must_be_alike || is_alike(change->field, other)))
+        return other;
+    }
+  }
+  return NULL;
+}
+
+static bool borrow_number(const struct change *change, uint64_t *value) {
+  const struct tc_observed *observed = change->index > 0 && tc_one_in(ONE_OBSERVATION_IN / 4)
+                                           ? tc_observe(change->input, change->index, true)
+                                           : NULL;
+  const uint8_t *bytes;
+  const struct tc_field *other = observed ? NULL : some_other_field(change, tc_one_in(2), &bytes);
+  if (!observed && !other)
+    return false;
+  *value = observed ? observed->number : other->kind == TC_SIZED_BLOB ? other->size : 0;
+  if (other && other->kind != TC_SIZED_BLOB)
+    memcpy(value, bytes, tc_min(other->size, sizeof *value));
+  *value += tc_one_in(3) ? tc_below(5) - 2 : 0;
+  return true;
+}
+
+static void change_number(const struct change *change) {
+  uint8_t *bytes = bytes_of(change);
+  const struct tc_type *type = change->field->type;
+  size_t size = tc_min(change->field->size, sizeof(uint64_t));
+  uint64_t value = 0;
+  memcpy(&value, bytes, size);
+  if (type->kind == TC_BOOL) {
+    value ^= 1;
+  } else if (type->kind == TC_ENUM && type->member_count) {
+    value = tc_members_of(type)[tc_below(type->member_count)].position;
+  } else if (tc_one_in(4)) {
+    LLVMFuzzerMutate(bytes, change->field->size, change->field->size);
+    return;
+  } else if (!tc_one_in(4) || !borrow_number(change, &value)) {
+    if (type->kind == TC_FLOAT) {
+      change_real(bytes, size);
+      return;
+    }
+    value = change->count > 1 && tc_one_in(3) ? tc_below(8) : tc_some_integer(value, 8 * size);
+  }
+  memcpy(bytes, &value, size);
+}
+
+static uint8_t some_byte(bool is_text, size_t size) {
+  if (tc_one_in(3))
+    return (uint8_t)tc_some_constant();
+  if (is_text && !tc_one_in(8))
+    return ' ' + tc_below('~' - ' ' + 1);
+  return tc_one_in(2) ? size - tc_below(6) : tc_random(); /* a byte often holds a length */
+}
+
+static size_t insert(uint8_t *bytes, size_t size, size_t most, size_t at, const void *part,
+                     size_t length) {
+  length = tc_min(length, most - size);
+  memmove(bytes + at + length, bytes + at, size - at);
+  memcpy(bytes + at, part, length);
+  return size + length;
+}
+
+/* Long runs reach the limits of buffers and of nesting, and numerals those of arithmetic. */
+size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
+  enum { LONGEST_PART = 32 };
+  char part[LONGEST_PART];
+  size_t at = tc_below(size + 1);
+  if (at == size || tc_one_in(2)) {
+    int length =
+        tc_one_in(4)
+            ? snprintf(part, sizeof part, "%.*g", (int)tc_below(18), tc_some_real(1))
+            : snprintf(part, sizeof part, "%ld", (long)tc_some_integer(0, tc_one_in(2) ? 32 : 64));
+    return insert(bytes, size, most, at, part, length);
+  }
+  size_t length = tc_one_in(2) ? 1 : 1 + tc_below(tc_min(size - at, LONGEST_PART / 4));
+  memcpy(part, bytes + at, length);
+  for (size_t times = tc_some_count(TC_LONGEST_BLOB); times > 0; times--)
+    size = insert(bytes, size, most, at, part, length);
+  return size;
+}
+
+static size_t change_bytes(uint8_t *bytes, const struct tc_field *field, size_t most) {
+  size_t size = field->size;
+  bool is_text = field->type && field->type->kind == TC_CHAR;
+  if (field->kind == TC_SIZED_BLOB && tc_one_in(10))
+    return tc_change_text(bytes, size, TC_LONGEST_BLOB);
+  if (size > 0 && !tc_one_in(3))
+    return LLVMFuzzerMutate(bytes, size, most);
+  if (size > 0 && (tc_one_in(2) || size == most)) {
+    bytes[tc_below(size)] = some_byte(is_text, size);
+    return size;
+  }
+  size_t grown = tc_min(most, size + 1 + tc_below(tc_one_in(12) ? 300 : tc_one_in(2) ? 8 : 2));
+  while (size < grown)
+    bytes[size++] = some_byte(is_text, grown);
+  return size;
+}
+
+/* All of another blob, or a part of it, as a needle is of its haystack. */
+static bool borrow_blob(const struct change *change, uint8_t *blob, size_t *size) {
+  const struct tc_observed *observed =
+      tc_one_in(ONE_OBSERVATION_IN / 4) ? tc_observe(change->input, change->index, false) : NULL;
+  const uint8_t *bytes = observed ? observed->bytes : NULL;
+  const struct tc_field *other = observed ? NULL : some_other_field(change, true, &bytes);
+  size_t length = observed ? observed->size : other ? tc_min(other->size, TC_LONGEST_BLOB) : 0;
+  if (length == 0)
+    return false;
+  size_t start = tc_one_in(3) ? tc_below(length) : 0;
+  length = start || tc_one_in(4) ? 1 + tc_below(length - start) : length;
+  *size = tc_one_in(4) ? *size : 0;
+  *size = insert(blob, *size, TC_LONGEST_BLOB, tc_below(*size + 1), bytes + start, length);
+  return true;
+}
+
+static void change_blob(const struct change *change) {
+  uint8_t blob[TC_LONGEST_BLOB];
+  const struct tc_field field = *change->field;
+  size_t size = field.size;
+  memcpy(blob, bytes_of(change), size);
+  if (!tc_one_in(size ? 6 : 2) || !borrow_blob(change, blob, &size))
+    size = change_bytes(blob, &field,
+                        tc_min(TC_LONGEST_BLOB, size + (tc_one_in(8) ? TC_LONGEST_BLOB : 32)));
+  tc_replace_blob(change->input, &change->calls[change->index], &field, blob, size);
+}
+
+static void change_field(const struct change *change) {
+  uint8_t *bytes = bytes_of(change);
+  switch (change->field->kind) {
+  case TC_NUMBER_FIELD:
+    change_number(change);
+    break;
+  case TC_CHOICE_FIELD:
+    *bytes = tc_one_in(3) ? tc_below(4) : tc_random();
+    break;
+  case TC_COUNT_FIELD:
+    *bytes = tc_one_in(3) ? *bytes + 1u : tc_some_count(UINT8_MAX);
+    break;
+  case TC_FIXED_BLOB:
+    if (change->field->size)
+      change_bytes(bytes, change->field, change->field->size);
+    break;
+  case TC_SIZED_BLOB:
+    change_blob(change);
+  }
+}
+
+/* Returns how many fields the call has. */
+static size_t prepare(struct change *change) {
+  change->count = tc_split_input(tc_view(change->input), change->calls);
+  if (change->index >= change->count)
+    return 0;
+  size_t size = change->calls[change->index].size;
+  if (!tc_decode_for_change(change->input, &change->calls[change->index], &decoded))
+    return 0;
+  if (size != change->calls[change->index].size)
+    tc_split_input(tc_view(change->input), change->calls);
+  return decoded.field_count;
+}
+
+/* A blob holds far more than a byte of choices does, and a long array must not drown the rest. */
+static const struct tc_field *some_field(void) {
+  const struct tc_field *field =
+      &decoded
+           .fields[tc_below(tc_one_in(4) ? tc_min(decoded.field_count, 4) : decoded.field_count)];
+  if (field->kind == TC_CHOICE_FIELD && !tc_one_in(3))
+    field = &decoded.fields[decoded.field_count - 1 - tc_below(tc_min(decoded.field_count, 4))];
+  return field;
+}
+
+void tc_change_call(struct tc_sequence *input, size_t index, size_t changes) {
+  struct change change = {.input = input, .index = index};
+  for (; changes > 0 && prepare(&change) > 0; changes--) {
+    change.field = some_field();
+    change_field(&change);
+  }
+}
+
+void tc_fit_call(struct tc_sequence *input, size_t index) {
+  struct change change = {.input = input, .index = index};
+  for (size_t i = 0; i < TC_MOST_PARAMETERS && i < prepare(&change); i++) {
+    uint8_t blob[TC_LONGEST_BLOB];
+    const uint8_t *bytes;
+    change.field = &decoded.fields[i];
+    const struct tc_field *other = tc_one_in(3) ? NULL : some_other_field(&change, true, &bytes);
+    if (other && change.field->kind == TC_NUMBER_FIELD)
+      memmove(bytes_of(&change), bytes, other->size);
+    else if (other && other->kind == TC_SIZED_BLOB && change.field->kind == TC_SIZED_BLOB)
+      tc_replace_blob(input, &change.calls[index], change.field, memcpy(blob, bytes, other->size),
+                      other->size);
+    else if (change.field->kind != TC_CHOICE_FIELD)
+      change_field(&change);
+  }
+}
+
+/* Makes the next of a run of calls: the next key, or the next name. */
+void tc_step_call(struct tc_sequence *input, size_t index, size_t field, int step) {
+  struct change change = {.input = input, .index = index};
+  for (size_t i = 0, count = prepare(&change); i < count; i++) {
+    change.field = &decoded.fields[(field + i) % count];
+    uint64_t value = 0;
+    size_t size =
+        tc_min(change.field->size, change.field->kind == TC_NUMBER_FIELD ? sizeof value : 1);
+    if (size == 0 || (change.field->kind != TC_NUMBER_FIELD && !is_blob(change.field)))
+      continue;
+    memcpy(&value, bytes_of(&change), size);
+    value += step;
+    memcpy(bytes_of(&change), &value, size);
+    return;
+  }
+}

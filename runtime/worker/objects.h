@@ -1,0 +1,105 @@
+/* What the calls of one input have made and handed over, and what each later call may be given. */
+#ifndef TWINCALL_OBJECTS_H
+#define TWINCALL_OBJECTS_H
+
+#include "input.h"
+
+enum { TC_MOST_OBJECTS = 256, TC_MOST_CALLBACKS = 16, TC_STORE_BYTES = 4096, TC_NONE = -1 };
+
+/* Each side has its own copy, built by its own code. The old side decides what is still usable. */
+struct tc_object {
+  uintptr_t address[TC_SIDES];
+  const struct tc_type *type[TC_SIDES]; /* of what the address leads to; NULL for void */
+  uint8_t kind;
+  uint8_t call;     /* that made it */
+  int16_t holder;   /* the object that it is part of, or TC_NONE */
+  int16_t source;   /* the first object of the call that made it, or TC_NONE */
+  bool is_live;     /* a later call may get it */
+  bool is_ended;    /* what it alone leads to is lost */
+  bool is_callers;  /* the memory is the caller's */
+  bool is_borrowed; /* it came as part of another */
+  bool is_fleeting; /* good only until its source is changed */
+  bool is_stored;   /* a variable of the project took it up */
+  bool was_freed;
+};
+
+/* How one call of the input went. It stays until the next input begins. */
+struct tc_turn {
+  bool is_skipped;              /* for want of an object */
+  int16_t given[TC_MOST_LINKS]; /* the object, callback or file for each link; or TC_NONE */
+  int16_t made[TC_MOST_LINKS];  /* the object that a slot held afterwards */
+  int16_t result;
+  uint8_t links_picked;
+  uint32_t freed_parameters; /* a bit for each generated block that the call took over */
+};
+
+struct tc_stock {
+  size_t count;
+  struct tc_object objects[TC_MOST_OBJECTS];
+  struct tc_turn turns[TC_MOST_CALLS];
+  size_t files;
+  size_t element_size;                      /* the latest that a call was told; or 0 */
+  uintptr_t slots[TC_MOST_LINKS][TC_SIDES]; /* of the running call */
+  uintptr_t result[TC_SIDES];               /* the object that it returned */
+};
+
+extern struct tc_stock tc_stock;
+
+static inline bool tc_is_object_role(const struct tc_member *member) {
+  return member->role >= TC_OBJECT && member->role <= TC_ITEM;
+}
+
+/* picking.c: fills in the running call's turn. False if the call cannot be made. */
+bool tc_pick_links(const struct tc_decoded *decoded);
+bool tc_is_within(int object, int ancestor);
+
+/* ownership.c: learns from a call that has returned what it made, took over and ended. */
+void tc_update_objects(const struct tc_decoded *decoded);
+void tc_recall_objects(const struct tc_decoded *decoded); /* the new side alone */
+
+/* arguments.c. It runs as part of a side, whose heap holds what the pointers lead to. */
+void tc_build_arguments(const struct tc_value *arguments, const struct tc_callable_side *side,
+                        uint8_t *frame);
+void tc_name_file(char name[static TC_SCALAR_BYTES], int number);
+bool tc_makes_file(const struct tc_value *value); /* else it names an earlier one, or none */
+
+/* callbacks.c: stand-ins for the caller's functions, which give both sides the same answers. */
+struct tc_callback {
+  const struct tc_member *member;
+  const struct tc_type *signature;
+  uint8_t choices;
+  uint64_t later_answer;
+  size_t first_answers;
+
+  size_t progress[TC_SIDES]; /* calls, or bytes read */
+  bool gets_addresses;       /* of the items, as from qsort */
+  size_t size;               /* of what a reader has to give */
+  uint8_t bytes[TC_LONGEST_BLOB];
+};
+
+void tc_register_callbacks(void);
+void tc_forget_callbacks(void);
+int tc_add_callback(const struct tc_value *value); /* TC_NONE if there are too many */
+struct tc_callback *tc_callback_at(int index);     /* NULL past the last */
+tc_code *tc_address_of_callback(int index);
+const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role);
+uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter); /* 0 for NULL */
+const struct tc_type *tc_key_type(const struct tc_type *pointee); /* NULL if it has no key */
+const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback);
+bool tc_guesses_answer(const struct tc_callback *callback);
+size_t tc_size_of_buffer(const struct tc_type *signature, const uint8_t *frame);
+
+/* handed.c: what callbacks were handed, generated ones and a harness's alike. */
+void tc_note_handed(const char *name, enum tc_callback_style style, const struct tc_type *signature,
+                    const uint8_t *frame);
+void tc_forget_handed(void);
+void tc_remember_handed(void);
+void tc_compare_handed(void);
+
+/* witness.c and witness_values.c: the input that has just run, as C. */
+void tc_print_witness(struct tc_text *text, struct tc_input input, size_t last_call);
+size_t tc_number_of_call(size_t call); /* among those that were made, from 1 */
+void tc_print_object_name(struct tc_text *text, int object);
+void tc_print_prelude(struct tc_text *text);
+
+#endif

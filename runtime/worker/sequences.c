@@ -1,0 +1,245 @@
+/* Changes which calls an input makes. A call that needs objects comes with calls that make them. */
+#include "mutation.h"
+
+#include <string.h>
+
+enum { DEEPEST_SUPPLY = 3, TRIES = 8 };
+
+struct editor {
+  struct tc_sequence *input;
+  struct tc_call calls[TC_MOST_CALLS];
+  size_t count;
+};
+
+static size_t split(struct editor *editor) {
+  return editor->count = tc_split_input(tc_view(editor->input), editor->calls);
+}
+
+static bool has_state(const struct tc_callable *callable) {
+  return callable->flags & TC_HAS_STATE || __twincall_plan.invariant_count ||
+         tc_worker.has_had_effects[callable - __twincall_plan.callables];
+}
+
+static size_t start_of(const struct editor *editor, size_t index) {
+  return index < editor->count ? editor->calls[index].start : editor->input->size;
+}
+
+static size_t count_makers(const struct editor *editor, size_t before, unsigned kind) {
+  size_t count = 0;
+  for (size_t i = 0; i < tc_min(before, editor->count); i++)
+    count += editor->calls[i].callable->makes >> kind & 1;
+  return count;
+}
+
+static uint64_t kinds_made(const struct editor *editor, size_t before) {
+  uint64_t kinds = 0;
+  for (size_t i = 0; i < tc_min(before, editor->count); i++)
+    kinds |= editor->calls[i].callable->makes;
+  return kinds;
+}
+
+static const struct tc_callable *any_callable(void) {
+  return &__twincall_plan.callables[tc_below(__twincall_plan.callable_count)];
+}
+
+static const struct tc_callable *some_target(void) {
+  const struct tc_plan *plan = &__twincall_plan;
+  uint64_t total = 0;
+  for (size_t i = 0; i < plan->callable_count; i++)
+    total += plan->callables[i].weight;
+  const struct tc_callable *callable = plan->callables;
+  for (uint64_t left = total ? tc_below(total) : 0; total && left >= callable->weight; callable++)
+    left -= callable->weight;
+  return total ? callable : any_callable();
+}
+
+static bool ends_object(const struct tc_callable *callable) {
+  const struct tc_type *signature = callable->side[TC_NEW].signature;
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    if (tc_members_of(signature)[i].uses & TC_ENDS_OBJECT)
+      return true;
+  return false;
+}
+
+/* One that goes with the objects at hand, and that does not end them before their time. */
+static const struct tc_callable *some_companion(const struct editor *editor, size_t index) {
+  uint64_t kinds = kinds_made(editor, index);
+  for (int tries = 0; tries < TRIES; tries++) {
+    const struct tc_callable *callable = any_callable();
+    bool is_idle = kinds && callable->makes && !callable->needs && !tc_one_in(3);
+    if (has_state(callable) && !(callable->needs & ~kinds) && !is_idle &&
+        (index == editor->count || !ends_object(callable) || tc_one_in(4)))
+      return callable;
+  }
+  return some_target();
+}
+
+static const struct tc_callable *some_maker(unsigned kind, uint64_t at_hand) {
+  const struct tc_plan *plan = &__twincall_plan;
+  const struct tc_callable *chosen = NULL;
+  size_t shares = 0;
+  for (const struct tc_callable *maker = plan->callables;
+       maker < plan->callables + plan->callable_count; maker++) {
+    size_t share = !maker->needs ? 16 : maker->needs & ~at_hand ? !(maker->needs >> kind & 1) : 2;
+    if (maker->makes >> kind & 1 && share && tc_below(shares += share) < share)
+      chosen = maker;
+  }
+  return chosen;
+}
+
+/* Returns how many calls it has put in at `index`; the one that was asked for is the last. */
+static size_t insert_with_makers(struct editor *editor, size_t index,
+                                 const struct tc_callable *callable, int depth) {
+  const struct tc_type *signature = callable->side[TC_NEW].signature;
+  size_t wanted[TC_MOST_KINDS] = {0};
+  size_t added = 0;
+  for (uint64_t kinds = callable->needs; kinds; kinds &= kinds - 1)
+    wanted[__builtin_ctzll(kinds)] = 1;
+  for (uint32_t i = 1; i < signature->member_count; i++)
+    if (tc_members_of(signature)[i].role == TC_OBJECT &&
+        tc_members_of(signature)[i].uses & TC_KEPT && !tc_one_in(4))
+      wanted[tc_members_of(signature)[i].variety] =
+          tc_max(count_makers(editor, index, tc_members_of(signature)[i].variety),
+                 tc_members_of(signature)[i].variety == tc_members_of(signature)->variety) +
+          1;
+  for (unsigned kind = 0; depth < DEEPEST_SUPPLY && kind < TC_MOST_KINDS; kind++) {
+    for (int tries = 0; tries < 2 && count_makers(editor, index + added, kind) < wanted[kind];
+         tries++) {
+      const struct tc_callable *maker = some_maker(kind, kinds_made(editor, index + added));
+      added += maker ? insert_with_makers(editor, index + added, maker, depth + 1) : 0;
+    }
+  }
+  if (editor->count == TC_MOST_CALLS ||
+      !tc_add_call(editor->input, start_of(editor, index + added), callable))
+    return added;
+  if (editor->count > 0 && tc_one_in(2))
+    tc_fit_call(editor->input, index + added);
+  else
+    tc_change_call(editor->input, index + added, tc_below(8));
+  split(editor);
+  return added + 1;
+}
+
+static bool copy_call(struct editor *editor, size_t from, size_t to) {
+  uint8_t copy[TC_INPUT_BYTES];
+  const struct tc_call *model = &editor->calls[from];
+  size_t size = tc_end_of(model) - model->start;
+  memcpy(copy, editor->input->bytes + model->start, size);
+  return editor->count < TC_MOST_CALLS &&
+         tc_splice(editor->input, NULL, start_of(editor, to), 0, copy, size) && split(editor);
+}
+
+/* Containers change their ways only when they are full. A call may need its maker each time. */
+static void repeat_call(struct editor *editor, size_t index) {
+  size_t span = index > 0 && editor->calls[index - 1].callable->makes && tc_one_in(3) ? 2 : 1;
+  size_t field = tc_below(4);
+  int step = tc_one_in(4) ? 0 : tc_one_in(3) ? (int)tc_below(33) - 16 : 1;
+  for (size_t times = span * tc_some_count(TC_MOST_CALLS / span);
+       times > 0 && copy_call(editor, index + 1 - span, index + 1); times--) {
+    tc_step_call(editor->input, ++index, field, step);
+    split(editor);
+  }
+}
+
+static void insert_call(struct editor *editor, size_t index) {
+  if (editor->count > 0 && tc_one_in(3)) {
+    if (copy_call(editor, tc_one_in(2) ? tc_min(index, editor->count - 1) : tc_below(editor->count),
+                  index))
+      tc_change_call(editor->input, index, tc_below(2));
+    return;
+  }
+  const struct tc_callable *callable =
+      tc_one_in(editor->count ? 3 : 1) ? some_target() : some_companion(editor, index);
+  if (!has_state(callable))
+    editor->input->size = editor->count = index = 0;
+  insert_with_makers(editor, index, callable, 0);
+}
+
+static void drop_calls(struct editor *editor, size_t first, size_t count) {
+  size_t start = start_of(editor, first);
+  tc_splice(editor->input, NULL, start, start_of(editor, first + count) - start, NULL, 0);
+  split(editor);
+}
+
+/* A sequence of calls without state could show nothing that they do not show alone. */
+static bool stands_alone(const struct tc_call *calls, size_t count) {
+  return count > 0 && !has_state(calls[0].callable);
+}
+
+/* What follows the last call means nothing, and that call may claim more bytes than there are. */
+static void tidy(struct editor *editor) {
+  split(editor);
+  editor->count = stands_alone(editor->calls, editor->count) ? 1 : editor->count;
+  const struct tc_call *last = editor->count ? &editor->calls[editor->count - 1] : NULL;
+  editor->input->size = last ? tc_end_of(last) : 0;
+  if (last)
+    tc_splice(editor->input, last, editor->input->size, 0, NULL, 0);
+}
+
+static void replace_call(struct editor *editor, size_t index) {
+  uint64_t makes = editor->calls[index].callable->makes;
+  const struct tc_callable *maker =
+      makes ? some_maker(__builtin_ctzll(makes), kinds_made(editor, index)) : NULL;
+  drop_calls(editor, index, 1);
+  if (maker)
+    insert_with_makers(editor, index, maker, 0);
+  else
+    insert_call(editor, index);
+}
+
+static void change_sequence(struct editor *editor) {
+  size_t count = editor->count;
+  size_t some = tc_below(count);
+  size_t choice = tc_below(64);
+  if (choice < 24)
+    tc_change_call(editor->input, tc_one_in(3) ? count - 1 : some,
+                   tc_one_in(3) ? 2 + tc_below(3) : 1);
+  else if (choice < 46)
+    insert_call(editor, tc_one_in(2) ? count : 1 + some);
+  else if (choice < 52)
+    replace_call(editor, some);
+  else if (choice < 58)
+    drop_calls(editor, some, tc_one_in(4) ? 1 + tc_below(count - some) : 1);
+  else if (choice < 60)
+    repeat_call(editor, some);
+  else if (choice < 62)
+    tc_fit_call(editor->input, some);
+  else
+    insert_call(editor, 0);
+}
+
+void tc_mutate(struct tc_sequence *input) {
+  struct editor editor = {.input = input};
+  tidy(&editor);
+  bool is_alone = stands_alone(editor.calls, editor.count);
+  if (editor.count == 0 || tc_one_in(is_alone ? 8 : 32)) {
+    input->size = editor.count = 0;
+    insert_call(&editor, 0);
+  } else if (is_alone) {
+    tc_change_call(input, 0, tc_one_in(3) ? 2 + tc_below(3) : 1);
+  } else {
+    change_sequence(&editor);
+  }
+}
+
+void tc_cross(struct tc_sequence *input, struct tc_input other) {
+  struct editor editor = {.input = input};
+  struct tc_call others[TC_MOST_CALLS];
+  tidy(&editor);
+  size_t other_count = tc_split_input(other, others);
+  if (stands_alone(editor.calls, editor.count) || stands_alone(others, other_count) ||
+      editor.count == 0 || other_count == 0 || !tc_one_in(4)) {
+    tc_mutate(input);
+    return;
+  }
+  /* The start of one and the end of the other, either way round. */
+  size_t cut = tc_below(other_count);
+  size_t own = tc_below(editor.count);
+  if (tc_one_in(2))
+    tc_splice(input, NULL, tc_end_of(&editor.calls[own]),
+              input->size - tc_end_of(&editor.calls[own]), other.bytes + others[cut].start,
+              tc_end_of(&others[other_count - 1]) - others[cut].start);
+  else
+    tc_splice(input, NULL, 0, editor.calls[own].start, other.bytes, tc_end_of(&others[cut]));
+  tidy(&editor);
+}
