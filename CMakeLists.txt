@@ -35,9 +35,9 @@ target_compile_options(twincall_warnings INTERFACE
   -Wall -Wextra $<$<BOOL:${TWINCALL_DEVELOP}>:-Werror>)
 target_compile_definitions(twincall_warnings INTERFACE _GNU_SOURCE)
 
-# No binary names the checkout or the build tree; a debugger finds the sources from the root.
-# gcc hands only the second flag to the assembler.
-foreach(map IN ITEMS "${PROJECT_SOURCE_DIR}=." "${PROJECT_BINARY_DIR}=.")
+# No binary names the checkout or the build tree. The stand-in is absolute, since the worker takes
+# a stack frame with a relative path for the user's. gcc hands only the second flag to the assembler.
+foreach(map IN ITEMS "${PROJECT_SOURCE_DIR}=/twincall.src" "${PROJECT_BINARY_DIR}=/twincall.build")
   add_compile_options("-ffile-prefix-map=${map}" "-fdebug-prefix-map=${map}")
 endforeach()
 

@@ -6,6 +6,8 @@
 #include "formats/readable.h"
 #include "report/wording.h"
 
+#include <string.h>
+
 /* GitHub takes 65,536 characters. Each list has its own share, so that none crowds another out. */
 enum { FINDINGS_BYTES = 30000, LIST_BYTES = 4000, MOST_OTHER_TARGETS = 3, MOST_VALUE_BYTES = 1000 };
 
@@ -66,7 +68,11 @@ static void append_other_targets(GString *out, const json_t *report, const json_
 }
 
 static void append_title(GString *out, const json_t *report, const json_t *finding) {
-  append_taken_prose(out, wording_headline(report, finding));
+  g_autofree char *headline = wording_headline(report, finding);
+  const char *target = json_get_text(finding, "target");
+  markdown_code(out, target);
+  g_string_append(out, " ");
+  markdown_prose(out, headline + (g_str_has_prefix(headline, target) ? strlen(target) : 0));
   g_string_append(out, " (");
   markdown_code(out, json_get_text(finding, "id"));
   g_string_append(out, ")");
@@ -126,7 +132,7 @@ static void append_fix(GString *out, const json_t *report G_GNUC_UNUSED, const j
 static void append_target(GString *out, const json_t *report, const json_t *target) {
   g_string_append(out, "- ");
   markdown_code(out, json_get_text(target, "name"));
-  g_string_append(out, " is **");
+  g_string_append(out, " **");
   markdown_prose(out, json_get_text(target, "verdict"));
   g_string_append(out, "**: ");
   append_taken_prose(out, wording_counts(report, target));

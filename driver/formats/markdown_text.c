@@ -36,7 +36,7 @@ static void append_word(GString *out, const GRegex *plain, const char *word) {
 }
 
 void markdown_prose(GString *out, const char *text) {
-  g_autoptr(GRegex) plain = g_regex_new("^\\(?[\\p{L}\\p{N}']+(-\\p{L}+)*\\)?$", 0, 0, NULL);
+  g_autoptr(GRegex) plain = g_regex_new("^\\(?([\\p{L}']+|[0-9]+)(-\\p{L}+)*\\)?$", 0, 0, NULL);
   g_autofree char *line = readable_clip(text, MOST_INLINE_BYTES);
   g_auto(GStrv) words = g_strsplit_set(g_strstrip(line), " \t\n", -1);
   for (char **word = words; *word; word++) {
