@@ -77,6 +77,12 @@ static void append_fix(GString *out, const json_t *report G_GNUC_UNUSED, const j
   html_printf(out, "<div class=\"row\">%s</div>\n", text);
 }
 
+static void append_proposal(GString *out, const json_t *report G_GNUC_UNUSED,
+                            const json_t *proposal) {
+  g_autofree char *text = proposal_description(proposal);
+  html_printf(out, "<div class=\"row\">%s</div>\n", text);
+}
+
 static void append_target(GString *out, const json_t *report, const json_t *target) {
   const char *verdict = json_get_text(target, "verdict");
   g_autofree char *counts = wording_counts(report, target);
@@ -127,6 +133,7 @@ char *format_html(const json_t *raw_report) {
   append_section(out, report, "findings", "Findings", html_finding);
   append_section(out, report, "accepted", "Accepted findings", html_finding);
   append_section(out, report, "fixes", "Inputs that the patch must fix", append_fix);
+  append_section(out, report, "proposals", "Proposals", append_proposal);
   html_diff(out, report);
   if (json_array_size(json_object_get(report, "diff")) == 0)
     append_section(out, report, "lines_not_run", "Lines that never ran", append_source_line);

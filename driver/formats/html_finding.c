@@ -89,7 +89,7 @@ void html_finding(GString *out, const json_t *report, const json_t *finding) {
   }
   append_place(out, report, finding);
   if (*json_get_text(finding, "sanitizer_report"))
-    html_printf(out, "<details><summary>Sanitizer report</summary><pre>%s</pre></details>\n",
+    html_printf(out, "<details><summary>%s</summary><pre>%s</pre></details>\n", trace_title(report),
                 json_get_text(finding, "sanitizer_report"));
   JSON_FOR_EACH (other, json_object_get(finding, "also")) {
     html_printf(out, "<details><summary>Also in <code>%s</code></summary>\n",

@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* GitHub takes 65,536 characters. Each list has its own share, so that none crowds another out. */
-enum { FINDINGS_BYTES = 30000, LIST_BYTES = 4000, MOST_OTHER_TARGETS = 3, MOST_VALUE_BYTES = 1000 };
+enum { FINDINGS_BYTES = 28000, LIST_BYTES = 4000, MOST_OTHER_TARGETS = 3, MOST_VALUE_BYTES = 1000 };
 
 typedef void AppendItem(GString *out, const json_t *report, const json_t *item);
 
@@ -93,7 +93,7 @@ static void append_finding(GString *out, const json_t *report, const json_t *fin
   g_string_append(out, "\n\n");
   append_changed_lines(out, finding);
   if (*json_get_text(finding, "sanitizer_report")) {
-    open_fold(out, "Sanitizer report");
+    open_fold(out, trace_title(report));
     markdown_block(out, "text", json_get_text(finding, "sanitizer_report"));
     close_fold(out);
   }
@@ -126,6 +126,13 @@ static void append_source_line(GString *out, const json_t *report G_GNUC_UNUSED,
 static void append_fix(GString *out, const json_t *report G_GNUC_UNUSED, const json_t *fix) {
   g_string_append(out, "- ");
   append_taken_prose(out, wording_fix(fix));
+  g_string_append(out, "\n");
+}
+
+static void append_proposal(GString *out, const json_t *report G_GNUC_UNUSED,
+                            const json_t *proposal) {
+  g_string_append(out, "- ");
+  append_taken_prose(out, proposal_description(proposal));
   g_string_append(out, "\n");
 }
 
@@ -203,6 +210,8 @@ char *format_markdown(const json_t *raw_report) {
               append_accepted, false);
   append_list(out, report, "Inputs that the patch must fix", json_object_get(report, "fixes"),
               append_fix, false);
+  append_list(out, report, "Proposals", json_object_get(report, "proposals"), append_proposal,
+              true);
   append_list(out, report, "Targets", targets, append_target, is_all_checked);
   append_list(out, report, "Changed lines that never ran", json_object_get(report, "lines_not_run"),
               append_source_line, true);

@@ -62,6 +62,23 @@ json_t *targets_by_urgency(const json_t *report) {
   return sorted;
 }
 
+const char *trace_title(const json_t *report) {
+  return g_str_equal(json_get_text(report, "command"), "run") ? "Stack frames" : "Sanitizer report";
+}
+
+char *proposal_description(const json_t *proposal) {
+  GString *text = g_string_new(NULL);
+  g_string_printf(text, "Number %lld", json_get_number(proposal, "number"));
+  if (*json_get_text(proposal, "name"))
+    g_string_append_printf(text, " (%s)", json_get_text(proposal, "name"));
+  g_string_append_printf(text, ": %s", json_get_text(proposal, "result"));
+  JSON_FOR_EACH (id, json_object_get(proposal, "findings"))
+    g_string_append_printf(text, "%s %s", id_index ? "," : " as", json_string_value(id));
+  if (*json_get_text(proposal, "reason"))
+    g_string_append_printf(text, ": %s", json_get_text(proposal, "reason"));
+  return g_string_free(text, FALSE);
+}
+
 const char *waiver_description(const json_t *waiver) {
   static const char *const descriptions[][2] = {
       {"ignore", "state that is not compared"},

@@ -17,6 +17,12 @@ char *readable_witness(const json_t *finding);
 /* The targets, with those that need attention first. */
 json_t *targets_by_urgency(const json_t *report);
 
+/* What a finding's `sanitizer_report` is: the tests of `run` give only stack frames. */
+const char *trace_title(const json_t *report);
+
+/* What came of an element of `proposals`, in one line. */
+char *proposal_description(const json_t *proposal);
+
 /* Such as "an assumption that drops inputs". */
 const char *waiver_description(const json_t *waiver);
 

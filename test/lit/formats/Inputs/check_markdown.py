@@ -41,7 +41,7 @@ for start in ("queue_pop(q);", "Summed in another order", "twincall_assume(q->si
 
 for extra in ("", "é" * 5000, "`" * 5000):
     huge = full_report(extra)
-    for key in ("findings", "accepted", "waivers", "fixes", "targets", "lines_not_run", "notes"):
+    for key in ("findings", "accepted", "waivers", "fixes", "proposals", "targets", "lines_not_run", "notes"):
         huge[key] *= 20 if extra else 2000
     markdown = convert(huge, "markdown")
     assert len(markdown.encode()) <= 65536, len(markdown.encode())

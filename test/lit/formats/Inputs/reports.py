@@ -51,6 +51,8 @@ def full_report(extra=""):
         "waivers": [{"kind": "assume", "file": file, "line": 63,
                      "text": "  twincall_assume(q->size > 1);" + extra}],
         "fixes": [{"file": "crash-1f3a" + extra, "old": "stack-overflow", "new": None, "is_fixed": True}],
+        "proposals": [{"number": 1, "name": "pop once" + extra, "result": "confirmed", "findings": ["3fa91c2e"]},
+                      {"number": 2, "result": "malformed", "reason": "no function pip" + extra}],
         "notes": [{"kind": "private", "text": "queue_pop: pops differs" + extra,
                    "witness": "queue_pop(q);" + extra}],
         "changed": ["queue_pop"],
