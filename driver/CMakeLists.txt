@@ -15,6 +15,13 @@ target_link_libraries(twincall PRIVATE
   twincall_warnings PkgConfig::GLIB PkgConfig::DRIVER_LIBRARIES m)
 set_target_properties(twincall PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${TWINCALL_BINDIR}")
 
+option(TWINCALL_SANITIZE_DRIVER "Build the twincall command with ASan and UBSan, to test it" OFF)
+if(TWINCALL_SANITIZE_DRIVER)
+  target_compile_options(twincall PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(twincall PRIVATE -fsanitize=address,undefined)
+  target_compile_definitions(twincall PRIVATE TWINCALL_SANITIZE_DRIVER)
+endif()
+
 add_library(twincall_guard MODULE clang_guard.c)
 target_include_directories(twincall_guard PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(twincall_guard PRIVATE twincall_warnings ${CMAKE_DL_LIBS})

@@ -53,23 +53,32 @@ void gate_close(Gate *gate) {
   g_free(gate);
 }
 
-bool gate_search(Gate *gate, GError **error) {
+void gate_search(Gate *gate) {
   search_offer_accepted(gate->search);
   if (!gate->subject->options->is_reproducible)
     search_offer_stored(gate->search, gate->stored);
-  return search_fuzz(gate->search, error) &&
-         (!gate->subject->options->proposer || proposer_consult(gate->search, error));
+  search_fuzz(gate->search);
+  if (gate->subject->options->proposer)
+    proposer_consult(gate->search);
 }
 
-json_t *gate_report(Gate *gate, GError **error) {
-  return search_finish(gate->search, error) ? report_new(gate->subject, gate->search->evidence)
-                                            : NULL;
+json_t *gate_report(Gate *gate) {
+  search_conclude(gate->search);
+  return report_new(gate->subject, gate->search->evidence);
+}
+
+void gate_store(Gate *gate, const json_t *report) {
+  g_autoptr(GError) error = NULL;
+  if (database_end_run(gate->database, report, &error))
+    return;
+  g_prefix_error(&error, "the report was not stored: ");
+  command_warn(error->message);
 }
 
 bool gate_publish(Gate *gate, const json_t *report, GError **error) {
+  gate_store(gate, report);
   text_print_summary(report);
-  bool is_stored = database_end_run(gate->database, report, error);
-  return outputs_write(gate->subject->options, report, is_stored ? error : NULL) && is_stored;
+  return outputs_write(gate->subject->options, report, error);
 }
 
 ExitStatus gate_command(const Syntax *syntax, char **argv) {
@@ -78,8 +87,11 @@ ExitStatus gate_command(const Syntax *syntax, char **argv) {
     return STATUS_ERROR;
   g_autoptr(GError) error = NULL;
   g_autoptr(Gate) gate = gate_open(options, &error);
-  g_autoptr(json_t) report = gate && gate_search(gate, &error) ? gate_report(gate, &error) : NULL;
-  if (!report || !gate_publish(gate, report, &error))
+  if (!gate)
+    return command_failure(error);
+  gate_search(gate);
+  g_autoptr(json_t) report = gate_report(gate);
+  if (!gate_publish(gate, report, &error))
     return command_failure(error);
   return report_exit_status(report, options->allows_inconclusive);
 }

@@ -19,12 +19,15 @@ void gate_close(Gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_close)
 
 /* Tries what is known, and searches for more. */
-bool gate_search(Gate *gate, GError **error);
+void gate_search(Gate *gate);
 
 /* Ends the search, and returns its report. */
-json_t *gate_report(Gate *gate, GError **error);
+json_t *gate_report(Gate *gate);
 
-/* Prints and stores a report, and writes the files that were asked for. */
+/* If that fails, the verdict still stands, and there is a warning. */
+void gate_store(Gate *gate, const json_t *report);
+
+/* Stores and prints a report, and writes the files that were asked for. */
 bool gate_publish(Gate *gate, const json_t *report, GError **error);
 
 /* All of these steps, as a command. */

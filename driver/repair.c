@@ -47,25 +47,25 @@ static void repair_clear(Repair *repair) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repair, repair_clear)
 
-static bool take_report(Repair *repair, Gate *gate, GError **error) {
+static void take_report(Repair *repair, Gate *gate) {
   json_decref(repair->report);
-  repair->report = gate_report(gate, error);
-  if (!repair->report || !database_end_run(gate->database, repair->report, error))
-    return false;
+  repair->report = gate_report(gate);
+  gate_store(gate, repair->report);
   json_t *findings = json_object_get(repair->report, "findings");
   json_array_extend(repair->findings, findings);
   g_free(repair->brief);
   repair->brief =
       json_array_size(findings) > 0 ? brief_compose(gate->subject, repair->report) : NULL;
-  return true;
 }
 
 /* From now on the old side stays what it is, even if the agent commits. */
 static bool check_first(Repair *repair, GError **error) {
   Options *options = repair->options;
   g_autoptr(Gate) gate = gate_open(options, error);
-  if (!gate || !gate_search(gate, error) || !take_report(repair, gate, error))
+  if (!gate)
     return false;
+  gate_search(gate);
+  take_report(repair, gate);
   repair->terms = terms_of(gate->subject);
   g_free(options->base);
   options->base = g_strdup(gate->subject->revisions[OLD]->commit);
@@ -90,7 +90,7 @@ static bool run_agent(const Repair *repair, GError **error) {
 }
 
 /* New inputs are worth their time only once the old witnesses pass. */
-static bool check_again(Repair *repair, GError **error) {
+static void check_again(Repair *repair) {
   g_autoptr(GError) objection = NULL;
   repair->options->seed++;
   g_autoptr(Gate) gate = gate_open(repair->options, &objection);
@@ -98,12 +98,13 @@ static bool check_again(Repair *repair, GError **error) {
   if (!gate || !terms_are_kept(repair->terms, repair->findings, gate->subject, &objection)) {
     repair->objection = g_strdup(objection->message);
     terminal_print(STYLE_YELLOW, "\nRejected: %s\n", repair->objection);
-    return true;
+    return;
   }
   search_offer_stored(gate->search, repair->findings);
-  return search_settle(gate->search, error) &&
-         (casebook_count(gate->search->casebook) > 0 || gate_search(gate, error)) &&
-         take_report(repair, gate, error);
+  search_settle(gate->search);
+  if (casebook_count(gate->search->casebook) == 0)
+    gate_search(gate);
+  take_report(repair, gate);
 }
 
 static bool run_rounds(Repair *repair, GError **error) {
@@ -111,7 +112,9 @@ static bool run_rounds(Repair *repair, GError **error) {
   bool ok = true;
   while (ok && repair->brief && rounds < repair->options->rounds && interrupt_count() == 0) {
     terminal_print(STYLE_BOLD, "\nRound %ld of at most %ld\n", ++rounds, repair->options->rounds);
-    ok = run_agent(repair, error) && check_again(repair, error);
+    ok = run_agent(repair, error);
+    if (ok)
+      check_again(repair);
   }
   json_t *notes = json_object_get(repair->report, "notes");
   if (repair->objection)
@@ -134,10 +137,8 @@ ExitStatus repair_command(int argc G_GNUC_UNUSED, char **argv) {
   if (!check_first(&repair, &error))
     return command_failure(error);
   bool ok = run_rounds(&repair, &error);
-  if (repair.report) {
-    text_print_summary(repair.report);
-    ok = outputs_write(options, repair.report, ok ? &error : NULL) && ok;
-  }
+  text_print_summary(repair.report);
+  ok = outputs_write(options, repair.report, ok ? &error : NULL) && ok;
   return ok ? report_exit_status(repair.report, options->allows_inconclusive)
             : command_failure(error);
 }

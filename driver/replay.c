@@ -67,8 +67,7 @@ static json_t *replay_together(const StoredFinding *origin, const json_t *findin
     return NULL;
   g_autoptr(Search) search = search_new(subject, NULL);
   search_offer_stored(search, findings);
-  if (!search_finish(search, error))
-    return NULL;
+  search_conclude(search);
   json_t *report = report_new(subject, search->evidence);
   g_autoptr(json_t) witnesses = findings_sightings(findings);
   keep_replayed_targets(report, subject, witnesses);

@@ -42,9 +42,9 @@ static json_t *try_file(const Options *options, GError **error) {
   /* What the proposals left out is unchecked, as after a search. */
   gate->search->evidence->only_replayed = false;
   doubt_what_did_not_run(gate->search->evidence);
-  g_autoptr(json_t) report = gate_report(gate, error);
+  g_autoptr(json_t) report = gate_report(gate);
   json_object_del(report, "progress");
-  return report && gate_publish(gate, report, error) ? g_steal_pointer(&report) : NULL;
+  return gate_publish(gate, report, error) ? g_steal_pointer(&report) : NULL;
 }
 
 ExitStatus try_command(int argc G_GNUC_UNUSED, char **argv) {

@@ -11,6 +11,7 @@
 #include "support/terminal.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -63,10 +64,20 @@ static bool refuse_edits(const Subject *subject, const Job *job, GError **error)
   return true;
 }
 
+/* A file that is left out for a full disk or a killed compiler would pass for one of another
+ * system. */
+static bool is_fault_of_source(const Job *job) {
+  return process_fatal_signal(job->clang) < 0 &&
+         !strstr(job->unit->errors, "IO failure on output stream") &&
+         !strstr(job->unit->errors, "unable to open output file");
+}
+
 static bool finish_job(const Subject *subject, const Job *job, GError **error) {
   if (process_exit_status(job->clang) != 0) {
     job->unit->errors = process_errors(job->clang);
-    return true;
+    g_autofree char *end = process_describe_end(job->clang);
+    return is_fault_of_source(job) || FAIL(error, "the compiler failed on %s (%s):\n%s",
+                                           job->unit->path, end, job->unit->errors);
   }
   bool ok = compiler_read_dependencies(job->rule, job->unit->dependencies, error) &&
             refuse_edits(subject, job, error) &&

@@ -53,16 +53,14 @@ static json_t *ask(const Search *search, GError **error) {
   return proposals;
 }
 
-bool proposer_consult(Search *search, GError **error) {
+void proposer_consult(Search *search) {
   const Options *options = search->subject->options;
-  if (!search_settle(search, error))
-    return false;
+  search_settle(search);
   if (!search->subject->worker || interrupt_count() > 0 ||
       (gint64)casebook_count(search->casebook) >= options->max_findings)
-    return true;
+    return;
   g_autoptr(GError) failure = NULL;
   g_autoptr(json_t) proposals = ask(search, &failure);
   if (!proposals || !proposals_try(search, proposals, &failure))
     gap_add(search->evidence->doubts, "--propose", "%s", failure->message);
-  return true;
 }

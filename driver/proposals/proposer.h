@@ -6,6 +6,6 @@
 
 /* A command that fails is a gap in the evidence, and no error: what the search found still stands.
  */
-bool proposer_consult(Search *search, GError **error);
+void proposer_consult(Search *search);
 
 #endif

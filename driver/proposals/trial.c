@@ -62,7 +62,8 @@ static bool run_input(const Search *search, const char *input, json_t *row, GErr
   if (json_array_size(visible) == 0)
     return conclude_without_difference(row, worker, events);
   json_object_set(row, "events", visible);
-  return confirmer_advance(search->confirmer, error);
+  confirmer_advance(search->confirmer);
+  return true;
 }
 
 static bool run_calls(const Search *search, const char *calls, json_t *row, GError **error) {
@@ -109,8 +110,7 @@ bool proposals_try(Search *search, const json_t *proposals, GError **error) {
     if (!run_one(search, proposal, row, error))
       return false;
   }
-  if (!search_settle(search, error))
-    return false;
+  search_settle(search);
   JSON_FOR_EACH (row, search->evidence->proposals)
     if (json_object_get(row, "events"))
       conclude_replayed(search, row);

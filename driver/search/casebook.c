@@ -20,6 +20,7 @@ struct Casebook {
   Database *database;
   GPtrArray *entries;
   GHashTable *counted; /* ids */
+  json_t *notes;
 };
 
 static void entry_free(void *data) {
@@ -29,14 +30,15 @@ static void entry_free(void *data) {
 
 Casebook *casebook_new(const Subject *subject, Database *database) {
   Casebook *casebook = g_new(Casebook, 1);
-  *casebook =
-      (Casebook){subject, database, g_ptr_array_new_with_free_func(entry_free), string_set_new()};
+  *casebook = (Casebook){subject, database, g_ptr_array_new_with_free_func(entry_free),
+                         string_set_new(), json_array()};
   return casebook;
 }
 
 void casebook_free(Casebook *casebook) {
   g_ptr_array_unref(casebook->entries);
   g_hash_table_unref(casebook->counted);
+  json_decref(casebook->notes);
   g_free(casebook);
 }
 
@@ -104,7 +106,7 @@ static bool store(const Casebook *casebook, const char *id, GError **error) {
          database_add_finding(casebook->database, json_array_get(findings, 0), error);
 }
 
-bool casebook_add(Casebook *casebook, json_t *sighting, GError **error) {
+void casebook_enter(Casebook *casebook, json_t *sighting) {
   const char *id = json_get_text(sighting, "id");
   bool holds = false;
   const json_t *acceptance = acceptances_find(casebook->subject->acceptances, id, sighting, &holds);
@@ -113,11 +115,12 @@ bool casebook_add(Casebook *casebook, json_t *sighting, GError **error) {
   *entry = (Entry){json_incref(sighting), holds ? acceptance : NULL, acceptance && !holds, false};
   g_ptr_array_add(casebook->entries, entry);
   recount(casebook);
-  bool is_stored = store(casebook, id, error);
+  g_autoptr(GError) failure = NULL;
+  if (!store(casebook, id, &failure))
+    note_add(casebook->notes, "search", "%s was not stored: %s", id, failure->message);
   entry->was_printed = !was_counted && g_hash_table_contains(casebook->counted, id);
   if (entry->was_printed)
     text_print_finding(sighting, casebook->subject->options->syntax->name);
-  return is_stored;
 }
 
 size_t casebook_count(const Casebook *casebook) {
@@ -171,4 +174,5 @@ void casebook_conclude(Casebook *casebook, Evidence *evidence) {
     g_ptr_array_sort(casebook->entries, compare_entries);
   FOR_EACH (const Entry *, entry, casebook->entries)
     conclude_entry(casebook, entry, evidence);
+  json_array_extend(evidence->notes, casebook->notes);
 }

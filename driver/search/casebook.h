@@ -14,8 +14,15 @@ Casebook *casebook_new(const Subject *subject, Database *database);
 void casebook_free(Casebook *casebook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
 
-/* Stores it and then, if it is a new finding, prints it: what the user has seen survives a kill. */
-bool casebook_add(Casebook *casebook, json_t *sighting, GError **error);
+/* Stores it and then, if it is a new finding, prints it: what the user has seen survives a kill.
+ * One that cannot be stored still counts. */
+void casebook_enter(Casebook *casebook, json_t *sighting);
+
+static inline bool casebook_add(Casebook *casebook, json_t *sighting,
+                                GError **error G_GNUC_UNUSED) {
+  casebook_enter(casebook, sighting);
+  return true;
+}
 
 /* The number of ids that count against the patch. */
 size_t casebook_count(const Casebook *casebook);

@@ -104,14 +104,15 @@ static json_t *last_tried(const Case *item) {
   return json_array_get(item->tried, json_array_size(item->tried) - 1);
 }
 
-static bool accept_finding(const Confirmer *confirmer, Case *item, const json_t *event,
-                           const json_t *progress, GError **error) {
+/* A finding stands even if the sanitizer's report cannot be had. */
+static void accept_finding(const Confirmer *confirmer, Case *item, const json_t *event,
+                           const json_t *progress) {
   item->finding = finding_from_event(confirmer->subject, event, progress);
-  if (!g_str_equal(json_get_text(event, "kind"), "crash"))
-    return casebook_add(confirmer->casebook, item->finding, error);
-  item->replay =
-      worker_start_replay(confirmer->subject, json_get_text(event, "input"), true, error);
-  return item->replay != NULL;
+  if (g_str_equal(json_get_text(event, "kind"), "crash"))
+    item->replay =
+        worker_start_replay(confirmer->subject, json_get_text(event, "input"), true, NULL);
+  if (!item->replay)
+    casebook_enter(confirmer->casebook, item->finding);
 }
 
 static void record_failure(const Confirmer *confirmer, Case *item, const Worker *replay) {
@@ -121,15 +122,17 @@ static void record_failure(const Confirmer *confirmer, Case *item, const Worker 
     json_decref(item->failure);
     item->failure = json_incref(event);
     item->ended_in_time = has_finished && g_str_equal(json_get_text(event, "kind"), "hang");
-  } else if (!has_finished) {
+  }
+  if (!has_finished) {
     g_autofree char *end = worker_describe_end(replay);
-    gap_add(confirmer->evidence->doubts, json_get_text(event, "target"),
-            "the worker died on the stored witness %s (%s)", item->id, end);
+    gap_add(confirmer->evidence->doubts, item->target,
+            "the worker died on the %switness of %s (%s)",
+            json_get_flag(event, "stored") ? "stored " : "", item->id, end);
   }
 }
 
 /* An input may show other differences than the one expected. Each is a case of its own. */
-static bool judge_replay(Confirmer *confirmer, Case *item, Worker *replay, GError **error) {
+static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
   g_autoptr(json_t) events = worker_read_events(replay);
   if (json_get_flag(last_tried(item), "stored"))
     evidence_add_progress(confirmer->evidence, replay->progress);
@@ -141,23 +144,25 @@ static bool judge_replay(Confirmer *confirmer, Case *item, Worker *replay, GErro
       add_event(confirmer, event, true);
   }
   if (repeated)
-    return accept_finding(confirmer, item, repeated, replay->progress, error);
-  record_failure(confirmer, item, replay);
-  return true;
+    accept_finding(confirmer, item, repeated, replay->progress);
+  else
+    record_failure(confirmer, item, replay);
 }
 
-static bool collect(Confirmer *confirmer, Case *item, GError **error) {
+static void collect(Confirmer *confirmer, Case *item) {
   if (worker_is_stuck(item->replay, confirmer->subject->options))
     process_signal(item->replay->process, SIGKILL);
   if (!process_has_ended(item->replay->process))
-    return true;
+    return;
   g_autoptr(Worker) replay = g_steal_pointer(&item->replay);
-  if (!item->finding)
-    return judge_replay(confirmer, item, replay, error);
+  if (!item->finding) {
+    judge_replay(confirmer, item, replay);
+    return;
+  }
   g_autofree char *output = process_errors(replay->process);
   g_autofree char *report = sanitizer_report_in(output);
   json_object_set_new(item->finding, "sanitizer_report", json_text(report));
-  return casebook_add(confirmer->casebook, item->finding, error);
+  casebook_enter(confirmer->casebook, item->finding);
 }
 
 static bool is_ready(const Case *item) {
@@ -187,23 +192,24 @@ static bool has_room(const Confirmer *confirmer, const Case *next) {
                                       !casebook_would_grow(confirmer->casebook, any_event(next)));
 }
 
-static bool start_replay(const Confirmer *confirmer, Case *item, GError **error) {
+static void start_replay(const Confirmer *confirmer, Case *item) {
+  g_autoptr(GError) error = NULL;
   json_array_append(item->tried, json_array_get(item->untried, 0));
   json_array_remove(item->untried, 0);
   const char *input = json_get_text(last_tried(item), "input");
-  item->replay = worker_start_replay(confirmer->subject, input, false, error);
-  return item->replay != NULL;
+  item->replay = worker_start_replay(confirmer->subject, input, false, &error);
+  if (!item->replay)
+    gap_add(confirmer->evidence->doubts, item->target,
+            "a difference in %s could not be replayed: %s", item->target, error->message);
 }
 
-bool confirmer_advance(Confirmer *confirmer, GError **error) {
+void confirmer_advance(Confirmer *confirmer) {
   FOR_EACH (Case *, item, confirmer->cases)
-    if (item->replay && !collect(confirmer, item, error))
-      return false;
+    if (item->replay)
+      collect(confirmer, item);
   FOR_EACH (Case *, item, confirmer->cases)
-    if (is_ready(item) && !is_covered(confirmer, item) && has_room(confirmer, item) &&
-        !start_replay(confirmer, item, error))
-      return false;
-  return true;
+    if (is_ready(item) && !is_covered(confirmer, item) && has_room(confirmer, item))
+      start_replay(confirmer, item);
 }
 
 bool confirmer_is_busy(const Confirmer *confirmer) {
@@ -239,7 +245,7 @@ static void conclude_unconfirmed(Evidence *evidence, const Case *item) {
 void confirmer_conclude(Confirmer *confirmer) {
   FOR_EACH (const Case *, item, confirmer->cases) {
     if (item->finding && item->replay) /* only the sanitizer's report is missing */
-      casebook_add(confirmer->casebook, item->finding, NULL);
+      casebook_enter(confirmer->casebook, item->finding);
     else if (!item->finding && !is_covered(confirmer, item))
       conclude_unconfirmed(confirmer->evidence, item);
   }

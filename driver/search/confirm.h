@@ -19,7 +19,7 @@ void confirmer_stop_waiting(Confirmer *confirmer);
 void confirmer_offer_stored(Confirmer *confirmer, json_t *finding);
 
 /* Collects the replays that have ended, and starts others. */
-bool confirmer_advance(Confirmer *confirmer, GError **error);
+void confirmer_advance(Confirmer *confirmer);
 bool confirmer_is_busy(const Confirmer *confirmer);
 
 /* Accounts for what was not confirmed. */

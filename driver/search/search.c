@@ -1,6 +1,7 @@
 #include "search/search.h"
 
 #include "report/finding.h"
+#include "report/remarks.h"
 #include "search/fixes.h"
 #include "search/fuzzers.h"
 #include "search/inputs.h"
@@ -78,6 +79,7 @@ static bool run_fuzzers(Search *search, GError **error) {
   progress_step("searching with %ld job%s, seed %ld", options->jobs, plural(options->jobs),
                 options->seed);
   g_autoptr(GTimer) timer = g_timer_new();
+  confirmer_advance(search->confirmer);
   g_autoptr(Fuzzers) fuzzers =
       fuzzers_start(search->subject, search->evidence, search->confirmer, error);
   if (!fuzzers)
@@ -87,40 +89,40 @@ static bool run_fuzzers(Search *search, GError **error) {
     search->evidence->seconds = g_timer_elapsed(timer, NULL);
     if (is_over(search))
       fuzzers_stop(fuzzers);
-    if (!fuzzers_advance(fuzzers, error) || !confirmer_advance(search->confirmer, error))
+    if (!fuzzers_advance(fuzzers, error))
       return false;
+    confirmer_advance(search->confirmer);
     show_progress(search, fuzzers);
   }
-  return inputs_keep(search->subject, error);
+  return true;
 }
 
-bool search_fuzz(Search *search, GError **error) {
+void search_fuzz(Search *search) {
   const Subject *subject = search->subject;
+  g_autoptr(GError) error = NULL;
   search->evidence->only_replayed = false;
-  return fixes_try(subject, search->evidence, subject->worker ? search->confirmer : NULL, error) &&
-         (!subject->worker ||
-          (confirmer_advance(search->confirmer, error) && run_fuzzers(search, error)));
+  if (!fixes_try(subject, search->evidence, subject->worker ? search->confirmer : NULL, &error) ||
+      (subject->worker && !run_fuzzers(search, &error)))
+    evidence_fall_short(search->evidence, "the search was cut short: %s", error->message);
+  else if (subject->worker && !inputs_keep(subject, &error))
+    note_add(search->evidence->notes, "search", "the new inputs were not kept: %s", error->message);
 }
 
-bool search_settle(Search *search, GError **error) {
+void search_settle(Search *search) {
   confirmer_stop_waiting(search->confirmer);
   while (interrupt_count() < 2) {
-    if (!confirmer_advance(search->confirmer, error))
-      return false;
+    confirmer_advance(search->confirmer);
     if (!confirmer_is_busy(search->confirmer))
       break;
     progress_update("replaying in a fresh process");
     process_await_any(POLL_MS);
   }
-  return true;
 }
 
-bool search_finish(Search *search, GError **error) {
-  if (!search_settle(search, error))
-    return false;
+void search_conclude(Search *search) {
+  search_settle(search);
   if (interrupt_count() > 0 && search->subject->worker)
     evidence_fall_short(search->evidence, "the search was interrupted");
   confirmer_conclude(search->confirmer);
   casebook_conclude(search->casebook, search->evidence);
-  return true;
 }

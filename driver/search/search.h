@@ -20,13 +20,19 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 void search_offer_stored(Search *search, const json_t *findings);
 void search_offer_accepted(Search *search);
 
-/* Tries the inputs of --fixes, and generates others. */
-bool search_fuzz(Search *search, GError **error);
+/* Tries the inputs of --fixes, and generates others. What goes wrong, such as a full disk, is kept
+ * in the evidence. */
+void search_fuzz(Search *search);
 
 /* Waits for the replays. */
-bool search_settle(Search *search, GError **error);
+void search_settle(Search *search);
 
 /* The same, and completes the evidence. */
-bool search_finish(Search *search, GError **error);
+void search_conclude(Search *search);
+
+static inline bool search_finish(Search *search, GError **error G_GNUC_UNUSED) {
+  search_conclude(search);
+  return true;
+}
 
 #endif
