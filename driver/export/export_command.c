@@ -93,12 +93,24 @@ static bool write_dictionary(const Subject *subject, GError **error) {
   return text && file_write(path, text->str, text->len, error);
 }
 
-/* The worker looks for leaks itself, and only those of the new side alone count. */
+/* The worker finds leaks and catches faults itself, since those of the old side do not count;
+ * ClusterFuzz's handle_*=2 would keep the signals from it. A token of three frames ends in abort.
+ */
+static const char asan_options[] = "[asan]\n"
+                                   "detect_leaks = 0\n"
+                                   "allocator_may_return_null = 1\n"
+                                   "handle_abort = 1\n"
+                                   "handle_segv = 1\n"
+                                   "handle_sigbus = 1\n"
+                                   "handle_sigfpe = 1\n"
+                                   "handle_sigill = 1\n"
+                                   "handle_sigtrap = 1\n"
+                                   "dedup_token_length = 6\n";
+
 static bool write_options(const Options *options, GError **error) {
   g_autofree char *text = g_strdup_printf(
-      "[libfuzzer]\ndict = %s.dict\nuse_value_profile = 1\ndetect_leaks = 0\n%s"
-      "\n[asan]\ndetect_leaks = 0\nallocator_may_return_null = 1\n",
-      target_name(options), options->harness ? "" : "max_len = 4096\nlen_control = 0\n");
+      "[libfuzzer]\ndict = %s.dict\nuse_value_profile = 1\ndetect_leaks = 0\n%s\n%s",
+      target_name(options), options->harness ? "" : "max_len = 4096\n", asan_options);
   g_autofree char *path = output_path(options, ".options");
   return file_write(path, text, strlen(text), error);
 }
