@@ -65,11 +65,10 @@ static bool print_unchecked(const Subject *subject) {
 }
 
 /* An acceptance may have lapsed, which only a replay shows. Those then join the `findings`. */
-static json_t *replay_acceptances(const Subject *subject, json_t *findings, GError **error) {
+static json_t *replay_acceptances(const Subject *subject, json_t *findings) {
   g_autoptr(Search) search = search_new(subject, NULL);
   search_offer_accepted(search);
-  if (!search_finish(search, error))
-    return NULL;
+  search_conclude(search);
   json_array_extend(findings, search->evidence->findings);
   return json_incref(search->evidence->accepted);
 }
@@ -118,7 +117,7 @@ static bool write_options(const Options *options, GError **error) {
 static bool write_target(Subject *subject, GError **error) {
   const Options *options = subject->options;
   g_autoptr(json_t) findings = stored_findings(subject->workspace->project, error);
-  g_autoptr(json_t) accepted = findings ? replay_acceptances(subject, findings, error) : NULL;
+  g_autoptr(json_t) accepted = findings ? replay_acceptances(subject, findings) : NULL;
   g_autofree char *program = output_path(options, "");
   g_autofree char *seeds = output_path(options, "_seed_corpus.zip");
   if (!accepted || !folder_make(options->operand, error) ||

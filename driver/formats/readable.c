@@ -12,8 +12,10 @@ static bool is_invisible(gunichar letter) {
 static json_t *readable_string(const json_t *string) {
   g_autoptr(GString) text = g_string_new(NULL);
   const char *next = json_string_value(string);
-  for (const char *end = next + json_string_length(string); next < end;
-       next = g_utf8_next_char(next)) {
+  const char *end = next + json_string_length(string);
+  if (g_str_has_prefix(next, "\uFEFF")) /* the first line of a file with a byte order mark */
+    next = g_utf8_next_char(next);
+  for (; next < end; next = g_utf8_next_char(next)) {
     gunichar letter = g_utf8_get_char(next);
     if (!is_invisible(letter))
       g_string_append_unichar(text, letter);

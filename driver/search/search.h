@@ -30,9 +30,4 @@ void search_settle(Search *search);
 /* The same, and completes the evidence. */
 void search_conclude(Search *search);
 
-static inline bool search_finish(Search *search, GError **error G_GNUC_UNUSED) {
-  search_conclude(search);
-  return true;
-}
-
 #endif
