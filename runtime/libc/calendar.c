@@ -12,10 +12,19 @@ static void deliver_fields(struct tm *to, const struct tm *from) {
   tc_deliver(&to->tm_gmtoff, &from->tm_gmtoff, sizeof *from - offsetof(struct tm, tm_gmtoff));
 }
 
+/* libc loads it at the first conversion, and changes errno then, which only the live side sees. */
+static void load_time_zone(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  int error = errno;
+  pthread_once(&once, tzset);
+  errno = error;
+}
+
 static struct tm *split(struct tm *(*function)(const time_t *, struct tm *), const time_t *time,
                         struct tm *result) {
   struct tm fields;
   tc_will_read(time, sizeof *time);
+  load_time_zone();
   if (!function(time, &fields))
     return NULL;
   deliver_fields(result, &fields);
@@ -32,6 +41,7 @@ struct tm *tc_model_localtime_r(const time_t *time, struct tm *result) {
 
 static time_t join(time_t (*function)(struct tm *), struct tm *fields) {
   tc_will_read(fields, sizeof *fields);
+  load_time_zone();
   struct tm normal = *fields;
   time_t time = function(&normal);
   deliver_fields(fields, &normal);
@@ -58,6 +68,7 @@ char *tc_model_asctime_r(const struct tm *fields, char *result) {
 char *tc_model_ctime_r(const time_t *time, char *result) {
   struct tm fields;
   tc_will_read(time, sizeof *time);
+  load_time_zone();
   return localtime_r(time, &fields) ? tc_model_asctime_r(&fields, result) : NULL;
 }
 

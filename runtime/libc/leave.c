@@ -14,7 +14,7 @@ void tc_model__exit(int status) {
 
 void tc_model_quick_exit(int status) {
   tc_exit("quick_exit", status);
-  quick_exit(status);
+  __twincall_quick_exit(status);
 }
 
 void tc_model_abort(void) {

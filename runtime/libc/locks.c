@@ -253,6 +253,7 @@ int tc_model_pthread_key_create(pthread_key_t *result, void (*destructor)(void *
 struct specific {
   bool is_known;
   const void *values[TC_RUN_COUNT];
+  int error; /* of the live side: a key that is not valid is so for both */
 };
 
 static void rewind_specific(void *entry) {
@@ -301,7 +302,9 @@ int tc_model_pthread_setspecific(pthread_key_t key, const void *value) {
   const void *live = specific->values[TC_LIVE_RUN];
   if (tc_replaying() && value && live && value != live && value != start && live != start)
     tc_give_up("calls pthread_setspecific with an address that is not the same on both sides");
-  int error = tc_replaying() ? 0 : pthread_setspecific(key, value);
+  if (!tc_replaying())
+    specific->error = pthread_setspecific(key, value);
+  int error = specific->error;
   if (!error)
     specific->values[tc_this_run()] = value;
   return error;
