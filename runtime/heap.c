@@ -288,8 +288,10 @@ void tc_release(enum tc_allocator allocator, void *address) {
   }
   struct tc_heap *heap = &thread->heap;
   use_of(thread, block)->state = TC_BLOCK_FREED;
-  if (thread->apart)
+  if (thread->apart) {
     thread->apart->held_bytes[thread->side] -= use_of(thread, block)->size;
+    heap->releases++;
+  }
   if (block->is_older)
     use_of(thread, block)->site = tc_next_site(thread);
   if (tc_has_asan())

@@ -40,6 +40,7 @@ struct tc_heap {
   struct tc_table by_address; /* to the index plus one */
   size_t live_count;          /* later blocks belong to a replay */
   size_t freed_bytes;         /* that the allocator would have back by now */
+  size_t releases;            /* ever, when the sides run apart */
   size_t smallest_refused;
   size_t last_found;
   uint32_t recycled[TC_ALLOCATORS][TC_SIZE_CLASSES];

@@ -44,7 +44,8 @@ void choose_harness_entries(struct check *check) {
       continue;
     struct entry *entry =
         add_entry(check, callee, TC_IS_TARGET | (is_chosen(check, callee) ? TC_IS_STRICT : 0));
-    entry->is_needed = entry->is_helper = true;
+    entry->is_needed = true;
+    entry->is_helper = !reaches_change(entry->reach);
     describe_entry(check, entry);
   }
   find_kinds(check);

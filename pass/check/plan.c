@@ -71,26 +71,31 @@ static void emit_invariants(struct check *check, struct ir_record *plan) {
   IR_FIELD(*plan, struct tc_plan, invariant_count) = ir_number(ir, rows->len);
 }
 
-static const struct tc_type *old_struct_named(const struct check *check, const char *name) {
+/* Two files may each have a struct of their own by one name. */
+static const struct tc_type *old_struct_named(const struct check *check, const char *name,
+                                              const char *path) {
+  const struct tc_type *found = NULL;
   FOR_EACH (const struct unit *, unit, check->twin.units)
-    if (unit->side == TC_OLD && g_hash_table_contains(unit->structs, name))
-      return type_table_get(check->twin.types,
-                            GPOINTER_TO_UINT(g_hash_table_lookup(unit->structs, name)));
-  return NULL;
+    if (unit->side == TC_OLD && g_hash_table_contains(unit->structs, name) &&
+        (!found || strcmp(unit->path, path) == 0))
+      found = type_table_get(check->twin.types,
+                             GPOINTER_TO_UINT(g_hash_table_lookup(unit->structs, name)));
+  return found;
 }
 
-static bool has_relaid_types(const struct check *check, const struct unit *unit) {
+static uint64_t relaid_types(const struct check *check, const struct unit *unit) {
+  uint64_t flags = 0;
   GHashTableIter structs;
   const char *name;
   void *id;
   g_hash_table_iter_init(&structs, unit->structs);
   while (g_hash_table_iter_next(&structs, (void **)&name, &id)) {
-    const struct tc_type *old = old_struct_named(check, name);
+    const struct tc_type *old = old_struct_named(check, name, unit->path);
     const struct tc_type *new = type_table_get(check->twin.types, GPOINTER_TO_UINT(id));
-    if (new->flags & TC_IS_PRIVATE && (!old || tc_type_fit(old, new, TC_SHALLOW) != TC_FITS))
-      return true;
+    if (!old || tc_type_fit(old, new, TC_SHALLOW) != TC_FITS)
+      flags |= new->flags &TC_IS_PRIVATE ? TC_HAS_RELAID_TYPES : old ? TC_HAS_RELAID_INTERFACE : 0;
   }
-  return false;
+  return flags;
 }
 
 static uint64_t plan_flags(const struct check *check) {
@@ -99,8 +104,7 @@ static uint64_t plan_flags(const struct check *check) {
     if (symbol->is_wanted && symbol->is_changed && !symbol->is_function)
       flags |= TC_STARTS_DIFFERENT;
   FOR_EACH (const struct unit *, unit, check->twin.units)
-    if (unit->side == TC_NEW && has_relaid_types(check, unit))
-      flags |= TC_HAS_RELAID_TYPES;
+    flags |= unit->side == TC_NEW ? relaid_types(check, unit) : 0;
   return flags;
 }
 
@@ -112,6 +116,17 @@ static void emit_starts(struct check *check, struct ir_record *plan) {
         emit_constructors(&check->twin.ir, check->constructors[side]);
     (&IR_FIELD(*plan, struct tc_plan, harness))[side] = harness ? harness->value : NULL;
     (&IR_FIELD(*plan, struct tc_plan, harness_set_up))[side] = set_up ? set_up->value : NULL;
+  }
+}
+
+/* The new side's coverage of unchanged code stands for the old side's. */
+static void spare_coverage(const struct check *check) {
+  FOR_EACH (const struct symbol *, symbol, check->definitions[TC_OLD]) {
+    if (!symbol->is_function || !symbol->is_wanted || !symbol->counterpart)
+      continue;
+    if (symbol->is_changed)
+      ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "alwaysinline");
+    ir_add_attribute(symbol->value, symbol->is_changed ? "noinline" : "nosanitize_coverage");
   }
 }
 
@@ -131,6 +146,7 @@ void emit_worker(struct check *check) {
   IR_FIELD(plan, struct tc_plan, change_count) = ir_number(ir, count);
 
   prepare_clones(twin);
+  spare_coverage(check);
   if (check->harness[TC_NEW])
     instrument_harness(check);
   bind_apart(twin);

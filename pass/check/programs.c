@@ -4,7 +4,11 @@
 
 #include <string.h>
 
+/* A test that includes the file it tests is named after its own main. */
 static const char *file_of(LLVMModuleRef module) {
+  LLVMValueRef main = LLVMGetNamedFunction(module, "main");
+  if (main && LLVMGetSubprogram(main) && !LLVMIsDeclaration(main))
+    return bridge_describe(LLVMGetSubprogram(main)).file;
   FOR_EACH_FUNCTION (function, module) {
     LLVMMetadataRef source = LLVMGetSubprogram(function);
     if (source && !LLVMIsDeclaration(function) && !is_header(bridge_describe(source).file))

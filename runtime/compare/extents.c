@@ -104,6 +104,14 @@ static size_t end_of_data(struct tc_walk *walk, const struct tc_pair *pair) {
   return repeats ? 0 : end;
 }
 
+static bool ends_within(struct tc_walk *walk, const struct tc_pair *pair) {
+  const struct tc_region *new = &pair->block[TC_NEW];
+  struct tc_sample sample = {.bytes = {1}};
+  for (size_t at = pair->offset; at < new->size &&sample.bytes[0]; at++)
+    walk->world->read(walk->world, TC_NEW, new->start + at, 1, &sample);
+  return !sample.bytes[0];
+}
+
 /* Beyond the new side's block, the old side's must hold only spare capacity. */
 static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
   const struct tc_region *old = &pair->block[TC_OLD];
@@ -112,7 +120,8 @@ static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
       tc_table_get(&walk->split[TC_OLD], old->start))
     return;
   size_t used = tc_is_char(pair->type[TC_NEW]) ? end_of_text(walk, pair) : end_of_data(walk, pair);
-  if (used <= new->size)
+  /* A string that ends sooner has already been seen to differ. */
+  if (used <= new->size || (tc_is_char(pair->type[TC_NEW]) && ends_within(walk, pair)))
     return;
   struct tc_texts texts;
   tc_open_texts(&texts);

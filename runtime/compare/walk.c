@@ -163,7 +163,10 @@ void tc_compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], siz
     tc_print_pointer(&texts.side[side], walk->world, side, value[side], pointee[side]);
   if (strcmp(texts.buffer[TC_OLD], texts.buffer[TC_NEW]) == 0)
     tc_print(&texts.side[TC_NEW], ", but not the same one");
+  size_t count = walk->differences.count;
   tc_note_at(walk, path, &texts, at, offset);
+  if (walk->differences.count > count)
+    ((struct tc_difference *)walk->differences.items)[count].is_link = true;
 }
 
 static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *subject,

@@ -14,6 +14,7 @@ struct tc_difference {
   enum tc_kind kind;
   uint64_t identity;
   bool is_private;
+  bool is_link; /* two pointers lead to different places */
   const char *path;
   const char *value[TC_SIDES];
   /* Either tells where each side did it. */

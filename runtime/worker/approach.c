@@ -18,8 +18,8 @@ static bool is_private_handle(const struct tc_member *parameter, enum tc_side si
   return pointee && pointee->flags & TC_IS_PRIVATE;
 }
 
-void tc_choose_approach(bool has_private_difference) {
-  is_lenient = has_private_difference || is_relaid();
+void tc_choose_approach(void) {
+  is_lenient = tc_worker.has_private_difference || is_relaid();
   if (!is_lenient)
     return;
   tc_begin_marking(sizeof(void *));

@@ -2,7 +2,12 @@
  * address of a block is taken for a pointer to it. */
 #include "worker.h"
 
-enum { WORD = sizeof(uintptr_t) };
+enum { WORD = sizeof(uintptr_t), GRANULE = 64, GRANULES = 1 << 14 };
+
+static uint32_t block_in_granule[GRANULES];
+static size_t indexed;
+static struct tc_vector variable_lines; /* indices into the journal */
+static size_t sorted_lines;
 
 static struct tc_vector notes;
 static struct tc_vector queue;
@@ -10,15 +15,42 @@ static uint32_t current_mark;
 static size_t marking_step;
 static bool met_newly_freed;
 
+/* Red zones keep two blocks out of one granule. Entries of earlier inputs fail the range check. */
+static void index_new_blocks(const struct tc_heap *heap) {
+  for (; indexed < heap->blocks.count; indexed++) {
+    const struct tc_block *block = &tc_heap_blocks(heap)[indexed];
+    size_t start = block->address - heap->spare;
+    for (size_t at = start / GRANULE;
+         at < tc_min((start + block->capacity) / GRANULE + 1, GRANULES); at++)
+      block_in_granule[at] = indexed;
+  }
+}
+
+/* They are all spare blocks, which are handed out in ascending order. */
 const struct tc_block *tc_block_around(uintptr_t address) {
   const struct tc_heap *heap = &tc_worker.thread->heap;
   const struct tc_block *blocks = tc_heap_blocks(heap);
-  /* They are all spare blocks, which are handed out in ascending order. */
-  if (address - (uintptr_t)heap->spare > heap->spare_used)
+  size_t offset = address - (uintptr_t)heap->spare;
+  if (offset > heap->spare_used)
     return NULL;
-  size_t count = tc_count_up_to(blocks, heap->blocks.count, sizeof *blocks, address);
-  const struct tc_block *block = count ? &blocks[count - 1] : NULL;
-  return block && address - (uintptr_t)block->address <= block->capacity ? block : NULL;
+  if (UNLIKELY(indexed < heap->blocks.count))
+    index_new_blocks(heap);
+  size_t index = offset / GRANULE < GRANULES
+                     ? block_in_granule[offset / GRANULE]
+                     : tc_count_up_to(blocks, heap->blocks.count, sizeof *blocks, address) - 1;
+  return index < heap->blocks.count &&
+                 address - (uintptr_t)blocks[index].address <= blocks[index].capacity
+             ? &blocks[index]
+             : NULL;
+}
+
+const struct tc_line *tc_line_of_variables(size_t index) {
+  const struct tc_thread *thread = tc_worker.thread;
+  const struct tc_line *lines = tc_journal_lines(&thread->journal);
+  for (; sorted_lines < thread->journal.lines.count; sorted_lines++)
+    if (lines[sorted_lines].address - (uintptr_t)thread->heap.spare > thread->heap.spare_used)
+      *(size_t *)tc_walk_push(&tc_worker.walk, &variable_lines, sizeof(size_t)) = sorted_lines;
+  return index < variable_lines.count ? &lines[((size_t *)variable_lines.items)[index]] : NULL;
 }
 
 struct tc_block_note *tc_note_of(const struct tc_block *block) {
@@ -30,7 +62,7 @@ struct tc_block_note *tc_note_of(const struct tc_block *block) {
 }
 
 void tc_forget_blocks(void) {
-  notes.count = current_mark = 0;
+  notes.count = indexed = variable_lines.count = sorted_lines = current_mark = 0;
 }
 
 bool tc_is_held(const struct tc_block *block) {
@@ -107,12 +139,8 @@ void tc_mark_from(uintptr_t address) {
 }
 
 void tc_mark_from_variables(void) {
-  const struct tc_thread *thread = tc_worker.thread;
-  for (size_t i = 0; i < thread->journal.lines.count; i++) {
-    uintptr_t line = tc_journal_lines(&thread->journal)[i].address;
-    if (line - (uintptr_t)thread->heap.spare > thread->heap.spare_used)
-      reach_from(line, TC_LINE);
-  }
+  for (size_t i = 0; tc_line_of_variables(i); i++)
+    reach_from(tc_line_of_variables(i)->address, TC_LINE);
   drain();
 }
 

@@ -22,6 +22,11 @@ static struct tc_vector families;
 static struct tc_table announced;
 static uint8_t *traces; /* for each change */
 static unsigned any_trace;
+static bool result_differs; /* in the running call */
+
+static uint64_t result_identity(void) {
+  return tc_path_root("result", TC_KIND_RETURN).identity;
+}
 
 /* libFuzzer keeps inputs that set a new one of these, and so goes on from states that differ. */
 static uint8_t leads[4096] __attribute__((section("__libfuzzer_extra_counters"), used));
@@ -32,6 +37,7 @@ static void follow_lead(uint64_t key) {
 }
 
 void tc_clear_trails(void) {
+  result_differs = false;
   for (size_t i = 0; i < __twincall_plan.change_count; i++)
     __twincall_plan.changes[i].trail[TC_OLD] = __twincall_plan.changes[i].trail[TC_NEW] = 0;
 }
@@ -60,6 +66,10 @@ void tc_read_trails(void) {
 bool tc_sides_may_differ(void) {
   return any_trace || __twincall_plan.flags & TC_STARTS_DIFFERENT ||
          tc_needs_constructing(TC_OLD) || tc_needs_constructing(TC_NEW);
+}
+
+bool tc_call_ran_change(void) {
+  return any_trace & RAN_NOW;
 }
 
 static unsigned period(void) {
@@ -101,12 +111,16 @@ uint32_t tc_id_of(const struct tc_difference *difference) {
     return tc_family_of(difference->kind, difference->identity, difference->is_private);
   bool is_shared = (any_trace & RAN_NOW || (tc_is_single() && difference->kind == TC_KIND_CRASH)) &&
                    !(tc_worker.callable->flags & TC_IS_STRICT);
+  /* One wrong link shows in every pointer around it, and goes with a result that differs too. */
+  bool is_link = difference->is_link && difference->kind == TC_KIND_STATE &&
+                 !(tc_worker.callable->flags & TC_IS_STRICT);
+  enum tc_kind kind = is_link && result_differs ? TC_KIND_RETURN : difference->kind;
+  uint64_t identity = is_link ? result_identity() : difference->identity;
   uint64_t cause = 0;
   for (size_t i = 0; i < __twincall_plan.change_count; i++)
     cause += tc_is_in_cause(i) ? tc_mix_text(0, __twincall_plan.changes[i].name) : 0;
-  return (uint32_t)tc_mix(tc_key_of_finding(is_shared ? "" : tc_worker.callable->name,
-                                            difference->kind, difference->identity),
-                          cause);
+  return (uint32_t)tc_mix(
+      tc_key_of_finding(is_shared ? "" : tc_worker.callable->name, kind, identity), cause);
 }
 
 static struct family *find(uint32_t family) {
@@ -166,6 +180,7 @@ bool tc_wants_difference(struct tc_walk *walk, enum tc_kind kind, uint64_t ident
   (void)walk;
   uint32_t family = tc_family_of(kind, identity, is_private);
   const struct family *known = find(family);
+  result_differs |= kind == TC_KIND_RETURN && identity == result_identity();
   /* What follows a difference would only be its echo. Private state may yet become visible. */
   tc_worker.has_diverged |= !(known && known->is_ignored) && !is_lasting_note(is_private);
   return is_wanted(family);

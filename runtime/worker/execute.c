@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <string.h>
 
+enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64 };
+
 static struct tc_decoded decoded;
 
 /* A struct that comes back by value needs a place to stay. */
@@ -92,8 +94,12 @@ static void run_sequence(struct tc_input input) {
     tc_worker.callable = calls[i].callable;
     tc_worker.call = i;
     if (tc_pick_links(&decoded) && !run_call())
-      return;
+      break;
   }
+  tc_worker.cost = count + tc_worker.thread->heap.blocks.count / BLOCKS_FOR_A_CALL +
+                   (count > 1 ? input.size / BYTES_FOR_A_CALL : 0);
+  tc_worker.may_leak = tc_worker.trial->puts_off_leaks && !tc_worker.has_diverged &&
+                       (tc_is_single() || tc_sides_may_differ()) && tc_new_side_loses_more();
 }
 
 bool tc_execute(struct tc_input input, const struct tc_trial *trial) {

@@ -145,9 +145,14 @@ static void pursue_hang(struct tc_input input, enum tc_patience patience) {
 }
 
 void tc_examine(struct tc_input input, enum tc_patience patience) {
-  struct tc_trial trial = {.is_counted = true, .patience = patience};
+  struct tc_trial trial = {
+      .is_counted = true, .puts_off_leaks = patience != TC_BY_THE_CLOCK, .patience = patience};
   /* A note or an ignored path stops the input only until it is known. */
-  for (bool again = true; again && tc_execute(input, &trial); trial.is_counted = false) {
+  for (bool again = true; again; trial.is_counted = trial.puts_off_leaks = false) {
+    if (!tc_execute(input, &trial)) {
+      again = tc_worker.may_leak;
+      continue;
+    }
     if (found()->kind == TC_KIND_HANG) {
       pursue_hang(input, patience);
       return;

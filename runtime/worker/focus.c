@@ -5,17 +5,19 @@
 
 #include <string.h>
 
-enum { SLOTS = 64, MOST_PENDING = 8, DRAWS = 3, RENEWAL = 16 };
+enum { SLOTS = 64, DRAWS = 3, RENEWAL = 16, MODEST_COST = 10 };
 enum lead_kind { DIFFERENCE, BLOCK, LEAD_KINDS };
 
 struct lead {
   uint64_t hits;
+  size_t cost;
   struct tc_sequence input;
 };
 
 static struct lead leads[LEAD_KINDS][SLOTS];
 static uint64_t pending[LEAD_KINDS]; /* the slots that the running input belongs in */
 static uint64_t filled[LEAD_KINDS];
+static bool is_first; /* the running input, to run some block */
 
 void tc_note_lead(uint64_t key) {
   pending[DIFFERENCE] |= (uint64_t)tc_worker.trial->is_counted << key % SLOTS;
@@ -30,26 +32,31 @@ void tc_note_probes(void) {
       pending[BLOCK] |= (uint64_t)1 << index % SLOTS;
     if (!tc_worker.probes_run[index])
       leads[BLOCK][index % SLOTS].hits = 0;
+    is_first |= !tc_worker.probes_run[index];
     tc_worker.probes_run[index] = 1;
   }
 }
 
 /* Now and then a longer input takes over too, so that a lead can build on itself. */
-void tc_keep_leads(struct tc_input input) {
+bool tc_keep_leads(struct tc_input input) {
+  bool was_first = is_first;
+  is_first = false;
   bool is_useful = !tc_worker.was_slow && !tc_worker.has_diverged && !tc_worker.failure[TC_OLD] &&
                    input.size <= TC_INPUT_BYTES;
   for (int kind = 0; kind < LEAD_KINDS; kind++) {
     for (uint64_t slots = is_useful ? pending[kind] : 0; slots; slots &= slots - 1) {
       struct lead *lead = &leads[kind][__builtin_ctzll(slots)];
-      bool is_due = lead->hits % RENEWAL == 0 &&
-                    input.size < 2 * lead->input.size + TC_ITEM_BYTES &&
-                    (input.size < TC_INPUT_BYTES / 8 || input.size < lead->input.size);
-      if (lead->hits++ == 0 || is_due)
+      bool is_due = tc_worker.cost < lead->cost ||
+                    (lead->hits % RENEWAL == 0 && tc_worker.cost <= MODEST_COST);
+      if (lead->hits++ == 0 || is_due) {
         tc_load(&lead->input, input);
+        lead->cost = tc_worker.cost;
+      }
       filled[kind] |= slots & -slots;
     }
     pending[kind] = 0;
   }
+  return was_first;
 }
 
 static const struct lead *draw(enum lead_kind kind, uint64_t random) {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -23,9 +24,13 @@ enum { ONE_PATIENT_RUN_IN = 128, ONE_LEAD_IN = 2, PILED_CHANGES = 2, ONE_RUN_IN 
 static const uint64_t between_reports = 500000000;
 static struct tc_sequence input;
 
+#define ASAN_OPTIONS "detect_leaks=0:allocator_may_return_null=1:handle_abort=1:handle_sigill=1"
+
+/* An exported target runs where our symbolizer may not be. ASan is not up yet to intercept libc. */
 const char *__asan_default_options(void) {
-  return "detect_leaks=0:allocator_may_return_null=1:handle_abort=1:handle_sigill=1:"
-         "external_symbolizer_path=" TWINCALL_SYMBOLIZER;
+  return syscall(SYS_access, TWINCALL_SYMBOLIZER, X_OK) == 0 ? ASAN_OPTIONS
+             ":external_symbolizer_path=" TWINCALL_SYMBOLIZER
+                                                             : ASAN_OPTIONS;
 }
 
 const char *__ubsan_default_options(void) {
@@ -84,11 +89,12 @@ static void read_settings(void) {
   tc_worker.ignored_paths = setting("TWINCALL_WORKER_IGNORE", "");
 }
 
-/* Faults and limits are ours to handle, whatever a cluster asks for. The last flag wins. */
+/* Faults and limits are ours to handle, whatever a cluster asks for; the last flag wins. With a
+ * large corpus, the entropic schedule took a sixth of the time. */
 static void add_own_flags(int *argc, char ***argv) {
-  static char flags[][24] = {"-rss_limit_mb=0", "-malloc_limit_mb=0",  "-detect_leaks=0",
-                             "-handle_segv=0",  "-handle_bus=0",       "-handle_ill=0",
-                             "-handle_fpe=0",   "-use_value_profile=1"};
+  static char flags[][24] = {"-rss_limit_mb=0", "-malloc_limit_mb=0",   "-detect_leaks=0",
+                             "-handle_segv=0",  "-handle_bus=0",        "-handle_ill=0",
+                             "-handle_fpe=0",   "-use_value_profile=1", "-entropic=0"};
   const size_t count = sizeof flags / sizeof *flags;
   char **longer = (char **)tc_keep((*argc + count + 1) * sizeof *longer);
   memcpy((void *)longer, (void *)*argv, *argc * sizeof *longer);
@@ -113,10 +119,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   tc_worker.probes_run = tc_keep(plan->probe_count + 1);
   tc_open_world();
   tc_register_callbacks();
-  if (tc_worker.crashes_on_finding) {
-    add_own_flags(argc, argv);
+  add_own_flags(argc, argv);
+  if (tc_worker.crashes_on_finding)
     return 0;
-  }
 
   /* libFuzzer leaves alone a signal that already has a handler. */
   struct sigaction stopping = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
@@ -134,6 +139,14 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   return 0;
 }
 
+/* More calls nearly always count as more coverage, and a corpus of long sequences is slow. They are
+ * run from the start, but kept only as the search goes on. */
+static bool is_too_long(void) {
+  enum { FIRST_LIMIT = 10, STEP = 4, INPUTS_BEFORE_A_STEP = 1 << 14 };
+  size_t doublings = 63 - __builtin_clzll(1 + tc_worker.inputs / INPUTS_BEFORE_A_STEP);
+  return !tc_has_harness() && tc_worker.cost > FIRST_LIMIT + STEP * doublings;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static uint64_t last_report;
   if (tc_worker.is_stopping)
@@ -142,12 +155,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   tc_worker.inputs++;
   tc_worker.was_slow = false;
   tc_examine(given, tc_worker.inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
-  tc_keep_leads(given);
+  bool is_first = tc_keep_leads(given);
   if (tc_coarse_now() - last_report > between_reports) {
     last_report = tc_coarse_now();
     tc_announce_progress();
   }
-  return tc_worker.was_slow ? -1 : 0; /* keeps it out of the corpus */
+  return tc_worker.was_slow || (!is_first && is_too_long()) ? -1
+                                                            : 0; /* keeps it out of the corpus */
 }
 
 static size_t give(uint8_t *data, size_t most) {

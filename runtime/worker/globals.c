@@ -3,15 +3,19 @@
 #include "registry.h"
 #include "worker.h"
 
-static bool is_compared(const struct tc_global *global, bool private_ones) {
+static bool wants_private_ones;
+
+static bool is_in_both(const struct tc_global *global) {
   const struct tc_definition *old = &global->side[TC_OLD];
   const struct tc_definition *new = &global->side[TC_NEW];
   return old->address && new->address && old->type &&new->type &&
-         !(old->is_constant && new->is_constant) && !(global->flags & TC_GLOBAL_IGNORED) &&
-         !(global->flags & TC_GLOBAL_PRIVATE) == !private_ones;
+         !(old->is_constant && new->is_constant);
 }
 
 static void compare_range(const struct tc_global *global, size_t from, size_t to) {
+  if (global->flags & TC_GLOBAL_IGNORED ||
+      (bool)(global->flags & TC_GLOBAL_PRIVATE) != wants_private_ones)
+    return;
   struct tc_path path = tc_path_root(global->name, TC_KIND_STATE);
   path.is_private = global->flags & TC_GLOBAL_PRIVATE;
   path.is_variable = true;
@@ -44,7 +48,7 @@ static const struct tc_vector *compared_whole(void) {
   return &globals;
 }
 
-static void compare_line(const struct tc_line *line, bool private_ones) {
+static void visit_line(const struct tc_line *line, tc_range_visitor *visit) {
   for (uint64_t written = tc_line_written(line); written;) {
     uintptr_t address = line->address + __builtin_ctzll(written);
     const struct tc_placed_global *placed = tc_global_around(address);
@@ -52,24 +56,25 @@ static void compare_line(const struct tc_line *line, bool private_ones) {
         placed ? placed->address + placed->global->side[placed->side].size : address + 1;
     uint64_t inside =
         end - line->address < TC_LINE ? written & ((1ul << (end - line->address)) - 1) : written;
-    if (placed && is_compared(placed->global, private_ones))
-      compare_range(placed->global, address - placed->address,
-                    line->address + TC_LINE - __builtin_clzll(inside) - placed->address);
+    if (placed && is_in_both(placed->global))
+      visit(placed->global, address - placed->address,
+            line->address + TC_LINE - __builtin_clzll(inside) - placed->address);
     written &= ~inside;
   }
 }
 
-void tc_compare_globals(bool private_ones) {
+void tc_each_written_variable(tc_range_visitor *visit) {
   const struct tc_vector *whole = compared_whole();
   for (size_t i = 0; i < whole->count; i++) {
     const struct tc_global *global = ((const struct tc_global **)whole->items)[i];
-    if (is_compared(global, private_ones))
-      compare_range(global, 0, global->side[TC_NEW].size);
+    if (is_in_both(global))
+      visit(global, 0, global->side[TC_NEW].size);
   }
-  const struct tc_thread *thread = tc_worker.thread;
-  for (size_t i = 0; i < thread->journal.lines.count; i++) {
-    const struct tc_line *line = &tc_journal_lines(&thread->journal)[i];
-    if (line->address - (uintptr_t)thread->heap.spare > thread->heap.spare_used)
-      compare_line(line, private_ones);
-  }
+  for (size_t i = 0; tc_line_of_variables(i); i++)
+    visit_line(tc_line_of_variables(i), visit);
+}
+
+void tc_compare_globals(bool private_ones) {
+  wants_private_ones = private_ones;
+  tc_each_written_variable(compare_range);
 }

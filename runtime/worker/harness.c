@@ -229,6 +229,7 @@ void tc_run_harness(struct tc_input input) {
   if (tc_worker.is_replay && tc_worker.failure[TC_OLD])
     run_out(TC_NEW);
   count_input();
+  tc_worker.cost = input.size / TC_ITEM_BYTES;
   abandon(TC_OLD);
   abandon(TC_NEW);
 }

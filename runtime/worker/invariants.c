@@ -71,12 +71,9 @@ static void look_into(struct subject whole, enum tc_side side) {
 }
 
 static void consider_written_variables(enum tc_side side) {
-  const struct tc_thread *thread = tc_worker.thread;
-  for (size_t i = 0; i < thread->journal.lines.count; i++) {
-    const struct tc_line *line = &tc_journal_lines(&thread->journal)[i];
-    bool is_in_heap = line->address - (uintptr_t)thread->heap.spare <= thread->heap.spare_used;
-    for (uint64_t written = is_in_heap ? 0 : tc_line_written(line); written;
-         written &= written - 1) {
+  for (size_t i = 0; tc_line_of_variables(i); i++) {
+    const struct tc_line *line = tc_line_of_variables(i);
+    for (uint64_t written = tc_line_written(line); written; written &= written - 1) {
       const struct tc_placed_global *placed =
           tc_global_around(line->address + __builtin_ctzll(written));
       if (placed && placed->side == side && !(placed->global->flags & TC_GLOBAL_IGNORED))

@@ -41,7 +41,8 @@ static void compare_output(void) {
 
 /* A harness holds its objects where we cannot tell, until it returns. */
 static bool can_count_leaks(void) {
-  return !tc_has_harness() || tc_worker.callable == __twincall_plan.callables;
+  return tc_has_harness() ? tc_worker.callable == __twincall_plan.callables
+                          : !tc_worker.trial->puts_off_leaks;
 }
 
 void tc_judge_call(void) {

@@ -52,6 +52,12 @@ static bool project_holds_blocks(void) {
   return false;
 }
 
+bool tc_new_side_loses_more(void) {
+  size_t lost[TC_SIDES];
+  return (tc_stock.count > 0 || project_holds_blocks()) && count_lost(sizeof(void *), lost) &&
+         lost[TC_NEW] > lost[TC_OLD];
+}
+
 void tc_compare_leaks(void) {
   size_t lost[TC_SIDES];
   if (!tc_worker.has_ended_object && !project_holds_blocks())

@@ -70,7 +70,7 @@ static bool is_freed_on_any_side(const struct tc_object *object) {
 
 /* Whether a part keeps its address is no promise of the interface, so either side may move it. */
 static void retire_freed_objects(const struct update *update) {
-  for (size_t i = 0; i < tc_stock.count; i++) {
+  for (size_t i = 0; update->has_freed && i < tc_stock.count; i++) {
     struct tc_object *object = object_at((int)i);
     bool is_newly_freed = !object->was_freed && tc_is_freed(address_of((int)i));
     object->was_freed |= is_newly_freed;
@@ -188,7 +188,9 @@ static bool is_inner_pointer(uintptr_t address) {
 static void note_holders(const struct update *update) {
   bool has_others = false;
   for (size_t i = 0; i < tc_stock.count; i++)
-    has_others |= (int)i != update->subject && object_at((int)i)->is_live;
+    has_others |= (int)i != update->subject && object_at((int)i)->is_live &&
+                  (was_passed(update, (int)i) || (int)i == update->turn->result ||
+                   object_at((int)i)->call == tc_worker.call);
   if (!has_others || update->subject == TC_NONE || !object_at(update->subject)->is_live)
     return;
   tc_begin_marking(sizeof(void *));
@@ -229,6 +231,12 @@ static void retire_dependants(const struct update *update) {
 /* What the call freed may have been in use elsewhere; only its own arguments are its to keep sound.
  * A struct of the caller's is done with when the one thing that a call did was to empty it. */
 static void retire_dangling_objects(const struct update *update) {
+  tc_begin_marking(sizeof(void *));
+  for (int i = 0; i < (int)tc_stock.count; i++)
+    if (object_at(i)->is_live)
+      tc_mark_from(address_of(i));
+  if (!tc_met_newly_freed())
+    return;
   bool takes_only_subject =
       tc_signature(TC_NEW)->member_count == 1 && !tc_target_of(tc_signature(TC_NEW));
   for (int i = 0; i < (int)tc_stock.count; i++) {
@@ -270,7 +278,7 @@ static bool note_frees(bool are_past) {
   for (size_t i = 0; i < heap->blocks.count; i++) {
     const struct tc_block *block = &tc_heap_blocks(heap)[i];
     if (!tc_is_held(block) && !tc_note_of(block)->was_freed) {
-      has_freed |= block->side == tc_first_side();
+      has_freed = true;
       tc_note_of(block)->was_freed = are_past;
     }
   }
@@ -287,7 +295,9 @@ void tc_update_objects(const struct tc_decoded *decoded) {
       update.subject_link = decoded->links[i];
     }
   }
-  update.has_freed = note_frees(false);
+  static size_t releases;
+  update.has_freed = releases != tc_worker.thread->heap.releases && note_frees(false);
+  releases = tc_worker.thread->heap.releases;
   admit_callers_objects(&update);
   retire_freed_objects(&update);
   read_slots(&update);

@@ -117,7 +117,8 @@ struct tc_harness_callback {
 enum tc_plan_flag {
   TC_IS_SINGLE = 1 << 0,        /* there is no old side */
   TC_STARTS_DIFFERENT = 1 << 1, /* so the sides may differ before any changed code has run */
-  TC_HAS_RELAID_TYPES = 1 << 2,
+  TC_HAS_RELAID_TYPES = 1 << 2, /* private ones */
+  TC_HAS_RELAID_INTERFACE = 1 << 3,
 };
 
 typedef int tc_harness(const uint8_t *data, size_t size);

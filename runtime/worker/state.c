@@ -12,7 +12,6 @@
 
 static struct {
   bool has_difference;
-  bool has_private_difference;
   bool has_unseen_note;
 } first_look;
 
@@ -126,6 +125,10 @@ static bool prepare_pointer(uint32_t index, const struct tc_subject *argument,
     compare_ownership(value, path);
   bool is_constant =
       argument->type[TC_NEW]->flags & TC_TARGET_IS_CONST && !(parameter->uses & TC_WRITTEN);
+  /* Unchanged code that only reads an object leaves it as it was when it was last compared. */
+  if (is_constant && !path->is_callers && !tc_call_ran_change() &&
+      !(__twincall_plan.flags & TC_STARTS_DIFFERENT))
+    return false;
   if (tc_has_harness() && is_constant && tc_is_byte(pointee))
     tc_walk_assume_equal(&tc_worker.walk, value);
   else if (!is_constant && (tc_has_harness() || !(parameter->uses & TC_KEPT)))
@@ -229,7 +232,7 @@ static bool wants_nothing(struct tc_walk *walk, enum tc_kind kind, uint64_t iden
                           bool is_private) {
   (void)walk;
   first_look.has_difference = true;
-  first_look.has_private_difference |= is_private;
+  tc_worker.has_private_difference |= is_private;
   first_look.has_unseen_note |= is_private && tc_would_want_note(kind, identity);
   return false;
 }
@@ -241,6 +244,10 @@ static bool wants_private(struct tc_walk *walk, enum tc_kind kind, uint64_t iden
 
 void tc_compare_state(const struct tc_outcome outcome[TC_SIDES]) {
   struct tc_walk *walk = &tc_worker.walk;
+  if (tc_call_is_mirrored()) {
+    tc_compare_errno(walk, outcome, 0);
+    return;
+  }
   if (tc_worker.is_strict || tc_worker.callable->flags & TC_IS_STRICT) {
     look(outcome);
     return;
@@ -252,7 +259,7 @@ void tc_compare_state(const struct tc_outcome outcome[TC_SIDES]) {
   if (!first_look.has_difference && !walk->undecided)
     return;
   walk->skips_private = true;
-  tc_choose_approach(first_look.has_private_difference);
+  tc_choose_approach();
   look(outcome);
   walk->skips_private = false;
   if (!first_look.has_unseen_note || walk->differences.count > 0 || walk->undecided)

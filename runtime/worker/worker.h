@@ -13,8 +13,9 @@ enum tc_patience { TC_QUICK, TC_PATIENT, TC_BY_THE_CLOCK };
 
 /* How to run an input. */
 struct tc_trial {
-  bool is_counted;  /* towards the totals */
-  bool is_observed; /* for the values that come out of it; nothing is compared */
+  bool is_counted;     /* towards the totals */
+  bool is_observed;    /* for the values that come out of it; nothing is compared */
+  bool puts_off_leaks; /* until the end, when it only sets `may_leak` */
   enum tc_patience patience;
   uint32_t sought;     /* the one family of differences to look for; 0 for any that is unseen */
   size_t call;         /* for the two below: the call that they are about */
@@ -73,6 +74,7 @@ struct tc_worker {
   const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
   bool old_is_undefined;         /* from then on, any difference is a note */
   bool has_diverged;
+  bool has_private_difference;
   bool has_been_called_back;
   bool has_ended_object;   /* in this call */
   bool has_other_object;   /* this call returned different ones of the known objects */
@@ -80,6 +82,8 @@ struct tc_worker {
   bool has_guessed_answer; /* a callback has, in this call */
   bool hinges_on_answer;   /* the difference may come from that guess */
   bool was_slow;
+  bool may_leak;
+  size_t cost; /* roughly, in calls */
   struct tc_vector earlier_lines;
   uint8_t earlier_result[TC_RESULT_BYTES];
 
@@ -147,7 +151,7 @@ void tc_note_loans(void);
 uintptr_t tc_place_of_result(enum tc_side side);
 
 /* approach.c: which pointers count only by what they point to. */
-void tc_choose_approach(bool has_private_difference);
+void tc_choose_approach(void);
 enum tc_approach tc_approach_to(const uintptr_t value[TC_SIDES], const struct tc_type *type,
                                 const struct tc_path *path, size_t *extent);
 
@@ -156,6 +160,7 @@ void tc_forget_causes(void);
 void tc_clear_trails(void);
 void tc_read_trails(void);
 bool tc_sides_may_differ(void);
+bool tc_call_ran_change(void);
 bool tc_is_in_cause(size_t change);
 bool tc_is_note(bool is_private);
 uint32_t tc_family_of(enum tc_kind kind, uint64_t identity, bool is_private);
@@ -175,12 +180,14 @@ void tc_remember_fill(void);
 
 /* blocks.c: what the worker knows about the heap, and what leads where in it. */
 struct tc_block_note {
+  intptr_t to_image; /* from an old block to its like on the new side */
   uint32_t mark;
   int16_t item;    /* one more than the index of the object that it is, if that is an item */
   bool is_callers; /* an argument, or a harness's own */
   bool was_freed;  /* before this call */
 };
 const struct tc_block *tc_block_around(uintptr_t address);
+const struct tc_line *tc_line_of_variables(size_t index); /* that was written; NULL past the last */
 struct tc_block_note *tc_note_of(const struct tc_block *block);
 void tc_forget_blocks(void);
 bool tc_is_held(const struct tc_block *block);
@@ -195,11 +202,18 @@ bool tc_is_marked(const struct tc_block *block); /* false for NULL */
 bool tc_met_newly_freed(void);                   /* since the marking began */
 
 /* globals.c */
+typedef void tc_range_visitor(const struct tc_global *global, size_t from, size_t to);
+void tc_each_written_variable(tc_range_visitor *visit); /* that both revisions have */
 void tc_compare_globals(bool private_ones);
+
+/* mirror.c */
+bool tc_memory_is_mirrored(void);
+bool tc_call_is_mirrored(void);
 
 /* leaks.c */
 void tc_add_root(enum tc_side side, uintptr_t address);
 void tc_compare_leaks(void);
+bool tc_new_side_loses_more(void);
 
 /* invariants.c */
 void tc_check_invariants(void);
@@ -208,7 +222,7 @@ bool tc_keeps_invariants(uintptr_t object, const struct tc_type *type); /* as pa
 /* focus.c: inputs that came close to showing something. */
 void tc_note_lead(uint64_t key);
 void tc_note_probes(void);
-void tc_keep_leads(struct tc_input input);
+bool tc_keep_leads(struct tc_input input); /* returns whether it ran a block for the first time */
 bool tc_recall_lead(uint64_t random, struct tc_input *input);
 
 /* findings.c: confirms, shrinks and announces what an input shows. */
