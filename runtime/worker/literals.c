@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { SHORT_LIST = 4 }; /* zeros after it go without saying */
+
 static void print_real(struct tc_text *text, const struct tc_value *value) {
   bool is_single = value->type->size == sizeof(float);
   double real = (double)tc_float_at(value->bytes, value->type->size);
@@ -47,13 +49,24 @@ static bool reads_as_text(const struct tc_value *value) {
   return value->bytes && value->type->kind != TC_UNION && element && element->kind == TC_CHAR;
 }
 
+static bool is_zero(const struct tc_value *array, size_t index) {
+  static const uint8_t zeros[TC_SCALAR_BYTES];
+  if (array->bytes)
+    return array->bytes[index] == 0;
+  return array->parts[index].kind == TC_SCALAR &&
+         memcmp(array->parts[index].bytes, zeros, sizeof zeros) == 0;
+}
+
 void tc_print_elements(struct tc_text *text, const struct tc_value *value) {
   if (reads_as_text(value)) {
     tc_print_quoted(text, value->bytes, value->count);
     return;
   }
-  tc_print(text, "{%s", value->count ? "" : "0");
-  for (size_t i = 0; i < value->count; i++) {
+  size_t count = value->count;
+  while (count > SHORT_LIST && is_zero(value, count - 1))
+    count--;
+  tc_print(text, "{%s", count ? "" : "0");
+  for (size_t i = 0; i < count; i++) {
     tc_print(text, "%s", i ? ", " : "");
     if (value->bytes)
       tc_print(text, "0x%02x", value->bytes[i]);

@@ -101,21 +101,25 @@ static int known_object(uintptr_t address, enum tc_side side, unsigned kind) {
   return TC_NONE;
 }
 
+/* No call will get it, but the caller has not lost it. */
+static int set_aside(const uintptr_t address[TC_SIDES]) {
+  for (int side = tc_first_side(); side < TC_SIDES; side++)
+    tc_add_root(side, address[side]);
+  return TC_NONE;
+}
+
 static int add_object(const struct update *update, const uintptr_t address[TC_SIDES], unsigned kind,
                       const struct tc_type *const handle[TC_SIDES]) {
   if (!address[tc_first_side()] || !address[TC_NEW] || tc_is_freed(address[tc_first_side()]))
-    return TC_NONE;
+    return set_aside(address);
   int old = known_object(address[tc_first_side()], tc_first_side(), kind);
   int new = known_object(address[TC_NEW], TC_NEW, kind);
   if (old != TC_NONE && old == new)
     return old;
   tc_worker.has_other_object |= old != TC_NONE && new != TC_NONE && !object_at(old)->is_borrowed &&
                                 !object_at(new)->is_borrowed;
-  if (tc_stock.count == TC_MOST_OBJECTS) {
-    for (int side = tc_first_side(); side < TC_SIDES; side++)
-      tc_add_root(side, address[side]);
-    return TC_NONE;
-  }
+  if (tc_stock.count == TC_MOST_OBJECTS)
+    return set_aside(address);
   struct tc_object *object = object_at((int)tc_stock.count);
   *object = (struct tc_object){.kind = kind,
                                .call = tc_worker.call,
