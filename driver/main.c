@@ -1,6 +1,7 @@
 /* The `twincall` command: reads the global options and hands the rest to a command. */
 #include "build_info.h"
 #include "command.h"
+#include "compile/suggest.h"
 #include "sources/wrapper.h"
 
 #include <errno.h>
@@ -58,7 +59,11 @@ static ExitStatus dispatch(int argc, char **argv) {
       return commands[i].run(argc, argv);
     }
   }
-  return command_bad_usage("unknown command '%s'", argv[0]);
+  g_autoptr(json_t) names = json_array();
+  for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+    json_array_append_new(names, json_string(commands[i].name));
+  return command_bad_usage("unknown command '%s'; did you mean '%s'?", argv[0],
+                           suggest_nearest(argv[0], names));
 }
 
 static ExitStatus run(int argc, char **argv) {
@@ -83,6 +88,10 @@ static ExitStatus run(int argc, char **argv) {
   }
   if (argc < 2)
     return command_bad_usage("no command given");
+  if (g_str_equal(argv[1], "help") && argc > 2)
+    return dispatch(2, (char *[]){argv[2], "--help", NULL});
+  if (g_str_equal(argv[1], "help"))
+    return run(2, (char *[]){argv[0], "--help", NULL});
   return dispatch(argc - 1, argv + 1);
 }
 

@@ -160,7 +160,9 @@ static void add_pointer_checks(GPtrArray *checks, const json_t *finding) {
   const char *old_value = json_get_text(finding, "old");
   g_autofree char *string = *old_value == '"' ? extract(quoted_pattern, old_value) : NULL;
   g_autofree char *place =
-      extract("(?:^| at )((?:\\(char \\*\\))?&[\\w.]+(?: \\+ \\d+)?)$", old_value);
+      extract("(?:^| at )((?:\\(char \\*\\))?&?[A-Za-z_][\\w.]*(?: \\+ \\d+)?)$", old_value);
+  if (place)
+    add_condition(checks, finding, g_strdup_printf("(const void *)%s == %s", path, place));
   if (string && g_str_has_prefix(old_value + strlen(string), "..."))
     add_condition(
         checks, finding,
@@ -170,8 +172,6 @@ static void add_pointer_checks(GPtrArray *checks, const json_t *finding) {
                   g_strdup_printf("%s && strcmp(%s, %s) == 0", path, path, string));
   if (g_str_equal(json_get_text(finding, "new"), "NULL"))
     add_condition(checks, finding, g_strdup_printf("%s != NULL", path));
-  if (place)
-    add_condition(checks, finding, g_strdup_printf("(const void *)%s == %s", path, place));
   JSON_FOR_EACH (parameter, parameters_of(finding)) {
     if (!g_str_has_suffix(json_get_text(parameter, "type"), "*"))
       continue;
@@ -287,7 +287,7 @@ static void add_invariant_checks(GPtrArray *checks, const json_t *finding) {
   const char *path = json_get_text(finding, "path");
   add_condition(checks, finding, g_strconcat(path, strchr(path, '(') ? "" : "()", NULL));
   ((Check *)checks->pdata[0])->is_for_new_side =
-      strstr(json_get_text(finding, "old"), "no such") != NULL;
+      g_str_equal(json_get_text(finding, "old"), "absent");
 }
 
 GPtrArray *checks_for(const json_t *finding, const Options *options) {

@@ -264,13 +264,26 @@ static bool watches_one_call(const Design *design) {
          !g_str_equal(json_get_text(design->finding, "target"), entry_point);
 }
 
+/* A definition may begin under an #if of its own, as `extern "C"` often does. */
+static unsigned back_over_conditions(const GArray *tokens, unsigned line) {
+  for (guint i = tokens->len; i-- > 0;) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    if (token->line >= line || (token->is_in_directive && !token->starts_directive))
+      continue;
+    if (!token->starts_directive || !g_str_has_prefix(token[1].start, "if"))
+      break;
+    line = token->line;
+  }
+  return line;
+}
+
 /* The line on which the first definition that names the target begins. */
 static unsigned first_use(const GArray *tokens, const char *target) {
   g_autoptr(GPtrArray) pieces = pieces_new();
   pieces_add(pieces, "harness.cpp", tokens);
   FOR_EACH (const Piece *, piece, pieces)
     if (g_hash_table_contains(piece->words, target))
-      return piece->first_line;
+      return back_over_conditions(tokens, piece->first_line);
   return 0;
 }
 

@@ -120,10 +120,9 @@ static char *warning_for(const Mark *mark, const char *compiler, bool is_single)
                                           "plain build does not show the difference"};
   if (mark->grade == TELLS_APART)
     return NULL;
-  const char *text =
-      is_single && mark->grade == PASSES_ON_BOTH
-          ? "passes. If the code is not fixed yet, a plain build does not show the fault"
-          : texts[mark->grade];
+  const char *text = is_single && mark->grade == PASSES_ON_BOTH
+                         ? "passes: the code is fixed, or a plain build hides the fault"
+                         : texts[mark->grade];
   bool has_messages = mark->grade != PASSES_ON_BOTH && mark->messages && *mark->messages;
   return g_strdup_printf("with %s, the test %s%s%.*s", compiler, text, has_messages ? ":\n" : "",
                          MOST_BYTES, has_messages ? mark->messages : "");
@@ -146,9 +145,10 @@ static bool attempt(Design design, const char *compiler, Best *best, GError **er
   if (!grade(&next.design, compiler, &next.mark, error))
     return false;
   if (!best->design.check || next.mark.grade > best->mark.grade) {
-    Best worse = *best;
+    best_clear(best);
     *best = next;
-    next = worse;
+    next.mark.messages = NULL;
+    next.design.expected = NULL;
   }
   return true;
 }

@@ -200,11 +200,11 @@ json_t *finding_ids_in(const json_t *sightings, const char *target) {
   return ids;
 }
 
-bool finding_explains(const json_t *sighting, const json_t *other) {
-  const json_t *part = json_object_get(sighting, "cause");
-  const json_t *whole = json_object_get(other, "cause");
+bool finding_explains(const json_t *simpler, const json_t *wider) {
+  const json_t *part = json_object_get(simpler, "cause");
+  const json_t *whole = json_object_get(wider, "cause");
   if (json_array_size(part) >= json_array_size(whole) ||
-      !json_equal(json_object_get(sighting, "family"), json_object_get(other, "family")))
+      !json_equal(json_object_get(simpler, "family"), json_object_get(wider, "family")))
     return false;
   JSON_FOR_EACH (name, part)
     if (!json_has_text(whole, json_string_value(name)))

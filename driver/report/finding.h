@@ -19,6 +19,6 @@ json_t *finding_ids_in(const json_t *sightings, const char *target);
 
 /* Whether two are of one family, and the cause of the first is a part of the other's, and not all
  * of it. */
-bool finding_explains(const json_t *sighting, const json_t *other);
+bool finding_explains(const json_t *simpler, const json_t *wider);
 
 #endif

@@ -26,6 +26,9 @@ static void note_changes(const Subject *subject, json_t *notes) {
 static void note_what_was_not_fuzzed(const Subject *subject, const Evidence *evidence,
                                      json_t *notes) {
   g_autoptr(GHashTable) idle = verdict_idle_functions(subject, evidence);
+  JSON_FOR_EACH (name, json_object_get(subject->analysis, "unreached"))
+    if (!evidence->only_replayed && !subject->options->functions)
+      string_set_add(idle, json_string_value(name));
   g_autoptr(GPtrArray) names = string_set_sorted(idle);
   FOR_EACH (const char *, name, names)
     note_add(notes, "unreached", "%s never ran", name);

@@ -13,9 +13,10 @@ static bool is_frame(const char *line) {
   return g_str_has_prefix(line, "    #");
 }
 
-/* The thunk through which the worker calls a target. It and its callers are not the user's. */
+/* The thunk through which the worker calls a target, or its own code. These and their callers are
+ * not the user's. */
 static bool is_first_worker_frame(const char *line) {
-  return is_frame(line) && strstr(line, " in twincall.run.");
+  return strstr(line, " in twincall.run.") || strstr(line, "/runtime/worker/harness.c:");
 }
 
 /* "==1234==" would differ from run to run. */
@@ -28,7 +29,7 @@ char *sanitizer_report_in(const char *output) {
   char **line = lines;
   while (*line && !starts_report(*line))
     line++;
-  GString *report = g_string_new(NULL);
+  g_autoptr(GString) report = g_string_new(NULL);
   for (bool is_in_worker = false; *line; line++) {
     is_in_worker = is_frame(*line) && (is_in_worker || is_first_worker_frame(*line));
     if (!is_in_worker)
@@ -36,6 +37,6 @@ char *sanitizer_report_in(const char *output) {
     if (g_str_has_prefix(*line, "SUMMARY: ")) /* a dump of shadow memory follows */
       break;
   }
-  g_string_replace(report, "twincall.new.", "", 0);
-  return g_string_free(report, report->len == 0);
+  g_autoptr(GRegex) prefix = g_regex_new("twincall\\.new[0-9]*\\.", G_REGEX_RAW, 0, NULL);
+  return report->len > 0 ? g_regex_replace_literal(prefix, report->str, -1, 0, "", 0, NULL) : NULL;
 }

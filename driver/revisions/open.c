@@ -8,6 +8,7 @@
 #include "support/strings.h"
 
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 static bool verify_paths(const Options *options, GError **error) {
@@ -46,11 +47,12 @@ bool revisions_verify(const Options *options, GError **error) {
     return verify_paths(options, error);
   g_autoptr(GError) cause = NULL;
   g_autofree char *top = git_find_top(&cause);
+  bool is_plain = !top && strstr(cause->message, "not a git repository");
   if (!top)
     return FAIL(error,
                 "not in a git repository; to compare two folders or files, give --old and "
-                "--new\n%s",
-                cause->message);
+                "--new%s%s",
+                is_plain ? "" : "\n", is_plain ? "" : cause->message);
   if (!options->base && !git_has_commit(top, "HEAD"))
     return FAIL(error, "the repository has no commit yet, so there is no old revision; commit "
                        "first, or give --old and --new");

@@ -9,7 +9,7 @@ static GArray *tokens_of(const Macro *macro) {
 }
 
 static char letter_at(const GArray *tokens, guint index) {
-  return index < tokens->len ? *g_array_index(tokens, Token, index).start : ' ';
+  return *(index < tokens->len ? g_array_index(tokens, Token, index).start : " ");
 }
 
 static guint start_of_body(const Macro *macro, const GArray *tokens) {

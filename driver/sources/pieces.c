@@ -174,13 +174,13 @@ static void read_at_file_scope(Cutter *cutter, const Token *token, const Token *
     return;
   }
   bool follows_tag = previous > draft->start && is_tag_keyword(previous - 1);
+  bool is_class =
+      token_is(token, ":") && is_ahead(cutter, token, 1, ":"); /* its methods belong to it */
+  bool is_variable =
+      strchr("=;[,", *token->start) && !follows_tag && (token_is(token, "=") || !draft->is_extern);
   if (token_is(token, "("))
     read_parenthesis(cutter, token, previous);
-  else if (token_is(token, ":") &&
-           is_ahead(cutter, token, 1, ":")) /* a method belongs to its class */
-    add_name(cutter, previous);
-  else if (strchr("=;[,", *token->start) && !follows_tag &&
-           (token_is(token, "=") || !draft->is_extern))
+  else if (is_class || is_variable)
     add_name(cutter, previous);
   draft->is_in_initializer = token_is(token, "=");
   draft->is_in_body = token_is(token, "{") && !follows_tag && !draft->is_typedef &&

@@ -54,6 +54,24 @@ refactor_fee() {
   sed -i 's/amount >= 100/amount > 99/' "${1:-fee.c}"
 }
 
+# A parser that overflows on a name of 8 bytes, and a harness that throws its result away.
+write_parser() {
+  write pair.h '#include <stddef.h>' '#ifdef __cplusplus' 'extern "C"' '#endif' 'int name_length(const char *text, size_t size);'
+  write pair.c '#include "pair.h"' '#include <string.h>' 'int name_length(const char *text, size_t size) {' \
+    '  char name[8] = "";' '  size_t length = 0;' "  while (length < size && text[length] != '=')" '    length++;' \
+    '  memcpy(name, text, length);' '  name[length] = 0;' '  return (int)strlen(name);' '}'
+}
+# write_harness FILE HEADER
+write_harness() {
+  write "$1" "#include \"$2\"" '#include <stdint.h>' '#ifdef __cplusplus' 'extern "C"' '#endif' \
+    'int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {' '  name_length("a=b", 3);' \
+    '  name_length((const char *)data, size);' '  return 0;' '}'
+}
+# refuse_names_from LENGTH
+refuse_names_from() {
+  sed -i "/return -1/d; s/^  memcpy/  if (length >= $1) return -1;\n&/" pair.c
+}
+
 # json FILE EXPRESSION: prints a Python expression over the file's contents, `r`
 json() {
   python3 -c 'import json, sys; r = json.load(open(sys.argv[1], "rb")); print(eval(sys.argv[2]))' "$@"
@@ -75,8 +93,8 @@ passes_only_on_old() {
   cp "$1" "$scratch/old/$name"
   cp "$1" "$scratch/new/$name"
   for compiler in gcc clang; do
-    (cd "$scratch/old" && sh -c "$compiler ${commands[-1]}" >/dev/null)
-    (cd "$scratch/new" && sh -c "$compiler ${commands[0]% && *}")
+    (cd "$scratch/old" && sh -c "$compiler -w ${commands[-1]}" >/dev/null)
+    (cd "$scratch/new" && sh -c "$compiler -w ${commands[0]% && *}")
     if (cd "$scratch/new" && sh -c "${commands[0]##* && }") &>/dev/null; then
       echo "story: $name passes on the new side, with $compiler"
       exit 1
