@@ -1,0 +1,104 @@
+"""Asks twincall about one case, with no harness and no hint, and keeps its reports beside it."""
+
+import json
+import tempfile
+import threading
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from cases import MUTANT, Case, digest_of, save
+from process import Argv, Failure, run
+
+Report = dict[str, Any]
+
+FAULTS = ("crash", "hang")
+ERROR = "error"  # stands for the verdict where twincall gave none
+SECONDS_TO_BUILD = 600
+NO_LIMIT = "1000"  # on findings: a library's own faults must not end a search
+
+
+@dataclass
+class Outcome:
+    settings: str
+    verdict: str
+    detail: str  # the first finding, or what went unchecked
+    is_changed: bool
+    is_fault: bool
+    is_found_by_fuzz: bool | None = None  # None if nobody asked
+
+    def is_wrong(self, case: Case) -> bool:
+        return self.verdict != ("diverged" if case.role == MUTANT else "plausible")
+
+
+def detail_of(report: Report) -> str:
+    if report["findings"]:
+        return "{kind} in {target}".format_map(report["findings"][0])
+    reasons = [f"{target['name']}: {target['reason']}" for target in report["targets"]
+               if target["verdict"] == "inconclusive"]
+    return reasons[0] if reasons else f"{report['runs']} inputs"
+
+
+def fault_ids(report: Report) -> set[str]:
+    return {finding["id"] for finding in report["findings"] if finding["kind"] in FAULTS}
+
+
+class Judge:
+    def __init__(self, twincall: Path, work: Path, seconds: int, seed: int) -> None:
+        self.twincall, self.seconds, self.seed = twincall, seconds, seed
+        self.cache = work / "cache"
+        self.cache.mkdir(exist_ok=True)
+        build = digest_of([twincall, *(twincall.parents[1] / "lib").rglob("*")])
+        self.settings = f"twincall {build}, {seconds} s, seed {seed}"
+        self.faults_of_originals: dict[str, set[str]] = {}
+        self.originals_lock = threading.Lock()
+
+    def search(self, arguments: Argv, report: Path) -> Report:
+        """Starts outside any repository, so that nothing but compiled code is handed on."""
+        report.unlink(missing_ok=True)
+        with tempfile.TemporaryDirectory() as name:
+            Path(name, ".twincall").mkdir()
+            Path(name, ".twincall/cache").symlink_to(self.cache)
+            done = run([self.twincall, *arguments, "--time", str(self.seconds), "--seed",
+                        str(self.seed), "--jobs", "1", "--json", report], cwd=Path(name),
+                       timeout=self.seconds + SECONDS_TO_BUILD)
+        log = report.with_suffix(".txt")
+        log.write_text(done.stderr + done.stdout)
+        if done.returncode not in (0, 1, 3):
+            raise Failure(f"status {done.returncode}; see {log}")
+        result: Report = json.loads(report.read_text())
+        return result
+
+    def check(self, case: Case) -> Outcome:
+        try:
+            report = self.search(["check", "--old", case.folder / "old", "--new",
+                                  case.folder / "new", "--max-findings", "1"],
+                                 case.folder / "check.json")
+        except Failure as failure:
+            return Outcome(self.settings, ERROR, str(failure), is_changed=True, is_fault=False)
+        is_unchanged = report["verdict"] == "plausible" and not report["changed"]
+        return Outcome(self.settings, report["verdict"], detail_of(report), not is_unchanged,
+                       is_fault=any(first["kind"] in FAULTS for first in report["findings"][:1]))
+
+    def fuzz(self, tree: Path) -> set[str]:
+        return fault_ids(self.search(["fuzz", tree, "--max-findings", NO_LIMIT],
+                                     tree.parent / "fuzz.json"))
+
+    def has_new_fault(self, case: Case) -> bool:
+        with self.originals_lock:
+            if case.library not in self.faults_of_originals:
+                self.faults_of_originals[case.library] = self.fuzz((case.folder / "old").resolve())
+        return bool(self.fuzz(case.folder / "new") - self.faults_of_originals[case.library])
+
+    def outcome(self, case: Case, only_misses: bool, with_fuzz: bool) -> Outcome:
+        record = case.folder / "outcome.json"
+        outcome = Outcome(**json.loads(record.read_text())) if record.exists() else None
+        if not outcome or (outcome.is_wrong(case) if only_misses
+                           else outcome.settings != self.settings):
+            outcome = self.check(case)
+            save(record, asdict(outcome))
+        if (with_fuzz and case.role == MUTANT and not outcome.is_fault
+                and outcome.is_found_by_fuzz is None):
+            outcome.is_found_by_fuzz = self.has_new_fault(case)
+            save(record, asdict(outcome))
+        return outcome
