@@ -57,7 +57,6 @@ struct check {
 };
 
 void build_worker(LLVMModuleRef host, const char *plan_path);
-void add_fuzzing_coverage(LLVMModuleRef host);
 
 /* programs.c: loads both revisions, resolves their names and pairs their definitions. */
 bool load_programs(struct check *check);
@@ -80,6 +79,7 @@ bool is_harness_code(const struct check *check, const struct symbol *symbol);
 void instrument_harness(struct check *check);
 
 /* uses.c: what a function does with its pointers. */
+bool is_sanitizer_check(LLVMValueRef instruction);
 type_id describe_function(struct check *check, const struct symbol *function);
 void describe_entry(struct check *check, struct entry *entry);
 /* initialisers.c */
@@ -107,6 +107,10 @@ LLVMValueRef add_trails(struct check *check, uint64_t *count);
 /* constants.c */
 GArray *collect_constants(struct check *check);
 bool is_new_code(const struct symbol *symbol);
+
+/* tuning.c */
+void tune_worker(const struct check *check);
+void add_fuzzing_coverage(LLVMModuleRef host);
 
 /* plan.c */
 void emit_worker(struct check *check);

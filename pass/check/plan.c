@@ -119,17 +119,6 @@ static void emit_starts(struct check *check, struct ir_record *plan) {
   }
 }
 
-/* The new side's coverage of unchanged code stands for the old side's. */
-static void spare_coverage(const struct check *check) {
-  FOR_EACH (const struct symbol *, symbol, check->definitions[TC_OLD]) {
-    if (!symbol->is_function || !symbol->is_wanted || !symbol->counterpart)
-      continue;
-    if (symbol->is_changed)
-      ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "alwaysinline");
-    ir_add_attribute(symbol->value, symbol->is_changed ? "noinline" : "nosanitize_coverage");
-  }
-}
-
 void emit_worker(struct check *check) {
   struct twin *twin = &check->twin;
   struct ir *ir = &twin->ir;
@@ -146,7 +135,7 @@ void emit_worker(struct check *check) {
   IR_FIELD(plan, struct tc_plan, change_count) = ir_number(ir, count);
 
   prepare_clones(twin);
-  spare_coverage(check);
+
   if (check->harness[TC_NEW])
     instrument_harness(check);
   bind_apart(twin);
@@ -163,4 +152,5 @@ void emit_worker(struct check *check) {
   LLVMSetLinkage(record, LLVMExternalLinkage);
   emit_tables(twin);
   remove_leftovers(twin);
+  tune_worker(check);
 }

@@ -57,7 +57,7 @@ static unsigned uses_in_call(struct tracer tracer, LLVMValueRef call, LLVMValueR
   return uses;
 }
 
-static bool is_sanitizer_check(LLVMValueRef instruction) {
+bool is_sanitizer_check(LLVMValueRef instruction) {
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
   return LLVMGetMetadata(instruction,
                          LLVMGetMDKindIDInContext(context, "nosanitize", strlen("nosanitize")));

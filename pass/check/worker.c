@@ -121,14 +121,3 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
   json_decref(plan);
   twin_close(&check.twin);
 }
-
-/* Before the barriers go in, so that their branches and comparisons do not steer the search. */
-void add_fuzzing_coverage(LLVMModuleRef host) {
-  FOR_EACH_FUNCTION (function, host)
-    if (!LLVMIsDeclaration(function) && !*ir_string_attribute(function, CLONE_ATTRIBUTE))
-      ir_add_attribute(function, "nosanitize_coverage");
-  bridge_add_sanitizer_coverage(host);
-  FOR_EACH_FUNCTION (function, host)
-    if (!LLVMIsDeclaration(function))
-      ir_add_attribute(function, "nosanitize_coverage");
-}

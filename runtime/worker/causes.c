@@ -54,8 +54,9 @@ void tc_read_trails(void) {
   for (size_t i = 0; i < __twincall_plan.change_count; i++) {
     const uint64_t *trail = __twincall_plan.changes[i].trail;
     traces[i] = (traces[i] | traces[i] >> NOW_SHIFT) & (RAN_BEFORE | DIFFERED_BEFORE);
-    traces[i] |= (trail[TC_OLD] || trail[TC_NEW] ? RAN_NOW : 0) |
-                 (trail[TC_OLD] != trail[TC_NEW] ? DIFFERED_NOW : 0);
+    traces[i] |=
+        (trail[TC_OLD] || trail[TC_NEW] ? RAN_NOW : 0) |
+        (trail[TC_OLD] && trail[TC_NEW] && trail[TC_OLD] != trail[TC_NEW] ? DIFFERED_NOW : 0);
     any_trace |= traces[i];
     if (traces[i] & DIFFERED_NOW && !tc_has_failed(&tc_worker.sides[TC_OLD].outcome))
       follow_lead(i);

@@ -1,0 +1,91 @@
+/* Spends compile time and coverage only where they help the search. */
+#include "check.h"
+
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+/* In instructions before the optimizer, which takes about a second for 20,000 of them. A harness
+ * spends most of its time in the project's code; a sequence of calls does not. */
+enum { MOST_TO_OPTIMIZE = 15000, MOST_TO_OPTIMIZE_FOR_HARNESS = 100000 };
+
+/* The new side's coverage of unchanged code stands for the old side's. */
+static void spare_coverage(const struct check *check) {
+  FOR_EACH (const struct symbol *, symbol, check->definitions[TC_OLD]) {
+    if (!symbol->is_function || !symbol->value || !symbol->is_wanted || !symbol->counterpart)
+      continue;
+    if (symbol->is_changed)
+      ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "alwaysinline");
+    ir_add_attribute(symbol->value, symbol->is_changed ? "noinline" : "nosanitize_coverage");
+  }
+}
+
+static size_t count_instructions(LLVMModuleRef module) {
+  size_t count = 0;
+  FOR_EACH_FUNCTION (function, module)
+    FOR_EACH_BLOCK (block, function)
+      for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
+        count++;
+  return count;
+}
+
+static void run_passes(LLVMModuleRef module, const char *passes) {
+  LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+  LLVMErrorRef error = LLVMRunPasses(module, passes, NULL, options);
+  LLVMDisposePassBuilderOptions(options);
+  if (error) {
+    char *message = LLVMGetErrorMessage(error);
+    ir_diagnose(module, NULL, LLVMDSError, "internal error: %s", message);
+    LLVMDisposeErrorMessage(message);
+  }
+}
+
+/* A large worker gets its locals into registers and no more. It builds three times sooner, and its
+ * code runs about a quarter slower. */
+void tune_worker(const struct check *check) {
+  LLVMModuleRef module = check->twin.ir.module;
+  size_t most = check->harness[TC_NEW] ? MOST_TO_OPTIMIZE_FOR_HARNESS : MOST_TO_OPTIMIZE;
+  spare_coverage(check);
+  run_passes(module, "strip-nonlinetable-debuginfo");
+  if (count_instructions(module) <= most)
+    return;
+  run_passes(module, "always-inline,function(sroa,early-cse,simplifycfg)");
+  FOR_EACH_FUNCTION (function, module) {
+    if (LLVMIsDeclaration(function))
+      continue;
+    static const char *const rivals[] = {"alwaysinline", "optsize", "minsize"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rivals); i++)
+      ir_remove_attribute(function, LLVMAttributeFunctionIndex, rivals[i]);
+    ir_add_attribute(function, "noinline");
+    ir_add_attribute(function, "optnone");
+  }
+}
+
+static bool is_address(LLVMValueRef number) {
+  if (LLVMIsAPtrToIntInst(number))
+    return true;
+  LLVMOpcode operation = LLVMIsABinaryOperator(number) ? LLVMGetInstructionOpcode(number) : 0;
+  return (operation == LLVMAnd || operation == LLVMAdd) &&
+         (is_address(LLVMGetOperand(number, 0)) || is_address(LLVMGetOperand(number, 1)));
+}
+
+/* Most of UBSan's comparisons are of addresses, which no input steers. */
+static void drop_idle_traces(LLVMModuleRef host, const char *hook) {
+  g_autoptr(GPtrArray) calls = ir_calls_to(LLVMGetNamedFunction(host, hook));
+  FOR_EACH (LLVMValueRef, call, calls)
+    if (is_sanitizer_check(LLVMGetNextInstruction(call)) || is_address(LLVMGetOperand(call, 0)) ||
+        is_address(LLVMGetOperand(call, 1)))
+      LLVMInstructionEraseFromParent(call);
+}
+
+/* Before the barriers go in, so that their branches and comparisons do not steer the search. */
+void add_fuzzing_coverage(LLVMModuleRef host) {
+  FOR_EACH_FUNCTION (function, host)
+    if (!LLVMIsDeclaration(function) && !*ir_string_attribute(function, CLONE_ATTRIBUTE))
+      ir_add_attribute(function, "nosanitize_coverage");
+  bridge_add_sanitizer_coverage(host);
+  drop_idle_traces(host, "__sanitizer_cov_trace_cmp8");
+  drop_idle_traces(host, "__sanitizer_cov_trace_const_cmp8");
+  FOR_EACH_FUNCTION (function, host)
+    if (!LLVMIsDeclaration(function))
+      ir_add_attribute(function, "nosanitize_coverage");
+}
