@@ -3,13 +3,11 @@
 import re
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from process import Failure, output_of, require_success, show
 from shadow_run import run_shadow
-
-BATCHES = 10
 
 
 @dataclass(frozen=True)
@@ -20,15 +18,17 @@ class Run:
     mode: str
     size: int
     calls: int  # in one batch, which is short so that some batches go undisturbed
+    batches: int = 10
 
-    def argv(self, batches: int = BATCHES) -> list[str]:
-        return [str(self.program), self.mode, str(self.size), str(batches), str(self.calls)]
+    def argv(self) -> list[str]:
+        return [str(self.program), self.mode, str(self.size), str(self.batches), str(self.calls)]
 
 
 @dataclass(frozen=True, order=True)
 class Timing:
     nanoseconds: float  # for one call
     checksum: str
+    peak_kib: int
 
 
 def output_with_every_call_compared(run: Run) -> str:
@@ -37,10 +37,10 @@ def output_with_every_call_compared(run: Run) -> str:
     target = shadow.target("workload_marked")
     if run.mode == "unchanged":
         target = shadow.target("unchanged_marked")
-        if not target.unchanged == target.calls == BATCHES * run.calls:
+        if not target.unchanged == target.calls == run.batches * run.calls:
             raise Failure(f"{show(run.argv())} had to meet no change, but: {target}")
         return shadow.process.stdout
-    expected = 1 + (BATCHES * run.calls if run.mode == "marked" else 0)
+    expected = 1 + (run.batches * run.calls if run.mode == "marked" else 0)
     if not (target.verdict == "plausible" and target.compared == target.calls == expected
             and target.old_faults == 0):
         raise Failure(f"{show(run.argv())} had to compare {expected} calls, but: {target}")
@@ -49,8 +49,8 @@ def output_with_every_call_compared(run: Run) -> str:
 
 def time_once(run: Run) -> Timing:
     output = output_with_every_call_compared(run) if run.is_shadow else output_of(run.argv())
-    nanoseconds, checksum = output.split()
-    return Timing(float(nanoseconds), checksum)
+    nanoseconds, checksum, peak_kib = output.split()
+    return Timing(float(nanoseconds), checksum, int(peak_kib))
 
 
 def fastest_in_turns(runs: Sequence[Run], rounds: int) -> list[Timing]:
@@ -66,7 +66,7 @@ def count_instructions(run: Run) -> int:
         stripped, counts = Path(folder, "program"), Path(folder, "counts")
         output_of(["objcopy", "--strip-debug", run.program, stripped])
         output_of(["valgrind", "--tool=callgrind", "--toggle-collect=run_batch",
-                   f"--callgrind-out-file={counts}", stripped, *run.argv(batches=1)[1:]])
+                   f"--callgrind-out-file={counts}", stripped, *replace(run, batches=1).argv()[1:]])
         total = re.search(r"^totals: ([1-9]\d*)$", counts.read_text(), re.MULTILINE)
     if not total:
         raise Failure(f"callgrind counted nothing in run_batch of {run.program}")

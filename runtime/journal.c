@@ -1,40 +1,21 @@
-#include "journal.h"
+#include "journal_inline.h"
 
-#include <emmintrin.h>
-
-enum { VECTORS = TC_LINE / sizeof(__m128i), LINES_WORTH_KEEPING = 1 << 18 };
-
-/* Whole lines move through vector registers: a sanitizer would intercept memcpy, and object to the
- * red zones that share a line with the program's data. */
-static __m128i load(const void *line, int vector) {
-  return _mm_load_si128((const __m128i *)line + vector);
-}
-
-static void copy_line(void *to, const void *from) {
-#pragma GCC unroll 4
-  for (int i = 0; i < VECTORS; i++)
-    _mm_store_si128((__m128i *)to + i, load(from, i));
-}
-
-static void fill_line(void *to, char byte) {
-#pragma GCC unroll 4
-  for (int i = 0; i < VECTORS; i++)
-    _mm_store_si128((__m128i *)to + i, _mm_set1_epi8(byte));
-}
+enum { LINES_WORTH_KEEPING = 1 << 18 };
 
 static uint64_t unequal_bytes(const void *a, const void *b) {
   uint64_t equal = 0;
 #pragma GCC unroll 4
-  for (int i = 0; i < VECTORS; i++)
-    equal |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(load(a, i), load(b, i))) << (16 * i);
+  for (int i = 0; i < TC_VECTORS; i++)
+    equal |= (uint64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(tc_vector_of(a, i), tc_vector_of(b, i)))
+             << (16 * i);
   return ~equal;
 }
 
 static uint64_t marked_bytes(const struct tc_line *line) {
   uint64_t marked = 0;
 #pragma GCC unroll 4
-  for (int i = 0; i < VECTORS; i++)
-    marked |= (uint64_t)_mm_movemask_epi8(load(line->marks, i)) << (16 * i);
+  for (int i = 0; i < TC_VECTORS; i++)
+    marked |= (uint64_t)_mm_movemask_epi8(tc_vector_of(line->marks, i)) << (16 * i);
   return marked;
 }
 
@@ -68,26 +49,25 @@ static inline void copy_run(uint8_t *to, const uint8_t *from, size_t size) {
   }
 }
 
-__attribute__((always_inline)) static inline void
-put_back(const struct tc_line *line, const uint8_t *values, uint64_t written) {
-  uint8_t *memory = (uint8_t *)line->address;
-  if (!(unequal_bytes(memory, values) & written))
-    return;
+__attribute__((always_inline)) static inline void copy_bytes(uint8_t *memory, const uint8_t *values,
+                                                             uint64_t written) {
   if (written == UINT64_MAX) {
-    copy_line(memory, values);
+    tc_copy_line(memory, values);
     return;
   }
-  while (written) {
+  do {
     unsigned start = __builtin_ctzll(written);
     uint64_t past_run = written + (written & -written);
     unsigned end = past_run ? (unsigned)__builtin_ctzll(past_run) : TC_LINE;
     copy_run(memory + start, values + start, end - start);
     written &= past_run;
-  }
+  } while (written);
 }
 
-static struct tc_slot *slot_of(const struct tc_journal *journal, uintptr_t number) {
-  return &journal->slots[number % TC_SLOTS];
+__attribute__((always_inline)) static inline void
+put_back(const struct tc_line *line, const uint8_t *values, uint64_t written) {
+  if (unequal_bytes((void *)line->address, values) & written)
+    copy_bytes((uint8_t *)line->address, values, written);
 }
 
 static struct tc_line *line_in(const struct tc_journal *journal, const struct tc_slot *slot) {
@@ -106,16 +86,9 @@ static bool evict(struct tc_journal *journal, struct tc_slot *slot) {
   return true;
 }
 
-static void occupy(struct tc_journal *journal, uintptr_t number, const uint8_t *marks) {
-  struct tc_slot *slot = slot_of(journal, number);
-  if (!slot->line)
-    journal->used_slots[journal->used_count++] = number % TC_SLOTS;
-  *slot = (struct tc_slot){number, (uintptr_t)marks - number * TC_LINE};
-}
-
 const struct tc_line *tc_journal_find(const struct tc_journal *journal, uintptr_t address) {
   uintptr_t number = address / TC_LINE;
-  const struct tc_slot *slot = slot_of(journal, number);
+  const struct tc_slot *slot = tc_slot_of(journal, number);
   if (slot->line == number)
     return line_in(journal, slot);
   uint32_t position = slot->line ? tc_table_get(&journal->evicted, number) : 0;
@@ -134,40 +107,17 @@ __attribute__((noinline)) static bool grow(struct tc_journal *journal) {
   return true;
 }
 
-static inline bool has_room(const struct tc_journal *journal) {
-  size_t count = journal->lines.count;
-  return count < journal->line_limit &&
-         (count + 1) * sizeof(struct tc_line) <= journal->lines.mapped;
-}
-
-/* Reading the line may fault, which leaves the journal as it was. */
-static inline uint8_t *append_line(struct tc_journal *journal, uintptr_t number) {
-  size_t count = journal->lines.count;
-  struct tc_line *line = &tc_journal_lines(journal)[count];
-  line->address = number * TC_LINE;
-  line->live_written = 0;
-  copy_line(line->before, (void *)line->address);
-  if (journal->is_replaying)
-    copy_line(line->live, line->before);
-  fill_line(line->marks, 0);
-  __asm__ volatile("" ::: "memory");
-  journal->lines.count = count + 1;
-  return line->marks;
-}
-
 static uint8_t *add_line(struct tc_journal *journal, uintptr_t number) {
-  bool fits = has_room(journal) || (journal->lines.count < journal->line_limit && grow(journal));
-  return fits ? append_line(journal, number) : NULL;
-}
-
-static bool is_local(const struct tc_journal *journal, uintptr_t number) {
-  uintptr_t stack_pointer;
-  __asm__("mov %%rsp, %0" : "=r"(stack_pointer));
-  return number >= stack_pointer / TC_LINE && number < journal->stack_top / TC_LINE;
+  bool fits =
+      tc_journal_has_room(journal) || (journal->lines.count < journal->line_limit && grow(journal));
+  uint8_t *marks = fits ? tc_journal_append(journal, number) : NULL;
+  if (marks)
+    tc_clear_line(marks);
+  return marks;
 }
 
 static inline uint8_t *marks_for(struct tc_journal *journal, uintptr_t number) {
-  struct tc_slot *slot = slot_of(journal, number);
+  struct tc_slot *slot = tc_slot_of(journal, number);
   if (slot->line == number && number != 0)
     return (uint8_t *)(number * TC_LINE + slot->to_marks);
   uint32_t position = 0;
@@ -180,80 +130,81 @@ static inline uint8_t *marks_for(struct tc_journal *journal, uintptr_t number) {
   if (position)
     marks = tc_journal_lines(journal)[position - 1].marks;
   else
-    marks = is_local(journal, number) ? journal->discarded_marks : add_line(journal, number);
+    marks =
+        tc_is_local_line(journal, number) ? journal->discarded_marks : add_line(journal, number);
   if (UNLIKELY(!marks))
     return NULL;
-  occupy(journal, number, marks);
+  tc_journal_occupy(journal, number, marks);
   if (UNLIKELY(number == journal->watched / TC_LINE) && !evict(journal, slot))
     return NULL;
   return marks;
 }
 
-static inline void mark(uint8_t *marks, size_t size) {
-  static const int64_t ones[TC_LINE / sizeof(int64_t)] = {-1, -1, -1, -1, -1, -1, -1, -1};
-  copy_run(marks, (const uint8_t *)ones, size);
-}
-
-__attribute__((noinline)) static bool announce_range(struct tc_journal *journal, uintptr_t address,
-                                                     size_t size) {
+bool tc_journal_announce(struct tc_journal *journal, uintptr_t address, size_t size) {
   while (size > 0) {
     uint8_t *marks = marks_for(journal, address / TC_LINE);
     if (UNLIKELY(!marks))
       return false;
-    size_t offset = address % TC_LINE;
-    size_t part = tc_min(size, TC_LINE - offset);
+    size_t part = tc_min(size, TC_LINE - address % TC_LINE);
     if (part == TC_LINE)
-      fill_line(marks, -1);
+      tc_mark_bytes(marks, 0, TC_LINE, true);
     else
-      mark(marks + offset, part);
+      tc_mark_bytes(marks, address % TC_LINE, part, false);
     address += part;
     size -= part;
   }
   return true;
 }
 
-/* Most writes stay inside one line that is either cached or met for the first time. */
-bool tc_journal_announce(struct tc_journal *journal, uintptr_t address, size_t size) {
-  uintptr_t number = address / TC_LINE;
-  const struct tc_slot *slot = slot_of(journal, number);
-  if (size - 1 >= TC_LINE - address % TC_LINE || number == 0)
-    return announce_range(journal, address, size);
-  if (slot->line == number) {
-    mark((uint8_t *)(address + slot->to_marks), size);
-    return true;
-  }
-  if (slot->line || journal->watched || is_local(journal, number) || !has_room(journal))
-    return announce_range(journal, address, size);
-  uint8_t *marks = append_line(journal, number);
-  occupy(journal, number, marks);
-  mark(marks + address % TC_LINE, size);
-  return true;
-}
-
 void tc_journal_let_pass(struct tc_journal *journal, uintptr_t address) {
   if (address >= TC_LINE)
-    occupy(journal, address / TC_LINE, journal->discarded_marks);
+    tc_journal_occupy(journal, address / TC_LINE, journal->discarded_marks);
+}
+
+static inline bool is_zero(__m128i bytes) {
+  return _mm_movemask_epi8(_mm_cmpeq_epi8(bytes, _mm_setzero_si128())) == UINT16_MAX;
+}
+
+static inline void set_line_aside(struct tc_line *line) {
+  uint8_t *memory = (uint8_t *)line->address;
+  __m128i changed = _mm_setzero_si128();
+  uint64_t written = 0;
+#pragma GCC unroll 4
+  for (int i = 0; i < TC_VECTORS; i++) {
+    __m128i marks = tc_vector_of(line->marks, i);
+    __m128i now = tc_vector_of(memory, i);
+    written |= (uint64_t)_mm_movemask_epi8(marks) << (16 * i);
+    _mm_store_si128((__m128i *)line->live + i, now);
+    changed |= (now ^ tc_vector_of(line->before, i)) & marks;
+  }
+  line->live_written = written;
+  tc_clear_line(line->marks);
+  if (!is_zero(changed))
+    copy_bytes(memory, line->before, written);
 }
 
 void tc_journal_set_aside(struct tc_journal *journal) {
   struct tc_line *line = tc_journal_lines(journal);
-  for (struct tc_line *end = line + journal->lines.count; line < end; line++) {
-    line->live_written = marked_bytes(line);
-    copy_line(line->live, (void *)line->address);
-    put_back(line, line->before, line->live_written);
-    fill_line(line->marks, 0);
-  }
+  for (struct tc_line *end = line + journal->lines.count; line < end; line++)
+    set_line_aside(line);
   journal->is_replaying = true;
+}
+
+static inline bool is_as_live_run_left(const struct tc_line *line) {
+  __m128i differing = _mm_setzero_si128();
+#pragma GCC unroll 4
+  for (int i = 0; i < TC_VECTORS; i++)
+    differing |= tc_vector_of((void *)line->address, i) ^ tc_vector_of(line->live, i);
+  return is_zero(differing);
 }
 
 enum tc_agreement tc_journal_compare(const struct tc_journal *journal) {
   uint64_t replay_only = 0;
   const struct tc_line *line = tc_journal_lines(journal);
   for (const struct tc_line *end = line + journal->lines.count; line < end; line++) {
-    uint64_t written = marked_bytes(line);
-    if (unequal_bytes((void *)line->address, line->live) & (written | line->live_written))
+    if (UNLIKELY(!is_as_live_run_left(line)) && tc_line_differing(line))
       return TC_OTHER_VALUES;
-    replay_only |= written & ~line->live_written;
+    replay_only |= marked_bytes(line) & ~line->live_written;
   }
   return replay_only ? TC_SAME_VALUES : TC_SAME_WRITES;
 }
@@ -262,7 +213,7 @@ void tc_journal_rewind(struct tc_journal *journal) {
   struct tc_line *line = tc_journal_lines(journal);
   for (struct tc_line *end = line + journal->lines.count; line < end; line++) {
     put_back(line, line->before, marked_bytes(line));
-    fill_line(line->marks, 0);
+    tc_clear_line(line->marks);
   }
 }
 
@@ -274,20 +225,21 @@ void tc_journal_restore_live(struct tc_journal *journal) {
 
 void tc_journal_watch(struct tc_journal *journal, uintptr_t address) {
   journal->watched = address;
-  struct tc_slot *slot = slot_of(journal, address / TC_LINE);
+  struct tc_slot *slot = tc_slot_of(journal, address / TC_LINE);
   if (address && slot->line)
     evict(journal, slot); /* without memory, a report goes without the line that wrote */
 }
 
 void tc_journal_reset(struct tc_journal *journal) {
-  for (size_t i = 0; i < journal->used_count; i++)
-    journal->slots[journal->used_slots[i]] = (struct tc_slot){0};
-  journal->used_count = 0;
+  struct tc_slot *slots = journal->slots;
+  for (size_t i = journal->used_count; i-- > 0;)
+    slots[journal->used_slots[i]] = (struct tc_slot){0};
+  size_t lines = journal->lines.count;
+  journal->used_count = journal->lines.count = 0;
   journal->is_replaying = false;
-  if (UNLIKELY(journal->lines.count > LINES_WORTH_KEEPING))
+  if (UNLIKELY(lines > LINES_WORTH_KEEPING))
     tc_journal_free(journal);
-  journal->lines.count = 0;
-  if (UNLIKELY(journal->evicted.count))
+  else if (UNLIKELY(journal->evicted.count))
     tc_table_clear(&journal->evicted);
 }
 

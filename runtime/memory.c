@@ -121,22 +121,7 @@ uint64_t tc_mix_text(uint64_t hash, const char *text) {
   return tc_mix(hash, 1);
 }
 
-static struct tc_table_entry *entry_for(const struct tc_table *table, uintptr_t key) {
-  for (size_t at = tc_mix(0, key);; at++) {
-    struct tc_table_entry *entry = &table->entries[at & (table->capacity - 1)];
-    if (entry->age != table->age + 1 || entry->key == key)
-      return entry;
-  }
-}
-
-uint32_t tc_table_get(const struct tc_table *table, uintptr_t key) {
-  if (table->count == 0)
-    return 0;
-  const struct tc_table_entry *entry = entry_for(table, key);
-  return entry->age == table->age + 1 ? entry->value : 0;
-}
-
-static bool grow_table(struct tc_table *table) {
+bool tc_table_grow(struct tc_table *table) {
   struct tc_table larger = *table;
   larger.capacity = tc_max(FIRST_TABLE, 2 * table->capacity);
   larger.entries = tc_map_pages(larger.capacity * sizeof *larger.entries);
@@ -144,18 +129,9 @@ static bool grow_table(struct tc_table *table) {
     return false;
   for (size_t i = 0; i < table->capacity; i++)
     if (table->entries[i].age == table->age + 1)
-      *entry_for(&larger, table->entries[i].key) = table->entries[i];
+      *tc_table_entry_for(&larger, table->entries[i].key) = table->entries[i];
   tc_table_free(table);
   *table = larger;
-  return true;
-}
-
-bool tc_table_put(struct tc_table *table, uintptr_t key, uint32_t value) {
-  if (UNLIKELY(2 * table->count >= table->capacity) && !grow_table(table))
-    return false;
-  struct tc_table_entry *entry = entry_for(table, key);
-  table->count += entry->age != table->age + 1;
-  *entry = (struct tc_table_entry){key, value, table->age + 1};
   return true;
 }
 

@@ -69,8 +69,38 @@ static inline uint64_t tc_mix(uint64_t hash, uint64_t value) {
 }
 
 uint64_t tc_mix_text(uint64_t hash, const char *text);
-uint32_t tc_table_get(const struct tc_table *table, uintptr_t key); /* 0 if it is absent */
-bool tc_table_put(struct tc_table *table, uintptr_t key, uint32_t value);
+
+static inline struct tc_table_entry *tc_table_entry_for(const struct tc_table *table,
+                                                        uintptr_t key) {
+  for (size_t at = tc_mix(0, key);; at++) {
+    struct tc_table_entry *entry = &table->entries[at & (table->capacity - 1)];
+    if (entry->age != table->age + 1 || entry->key == key)
+      return entry;
+  }
+}
+
+/* 0 if it is absent. */
+static inline uint32_t tc_table_get(const struct tc_table *table, uintptr_t key) {
+  if (table->count == 0)
+    return 0;
+  const struct tc_table_entry *entry = tc_table_entry_for(table, key);
+  return entry->age == table->age + 1 ? entry->value : 0;
+}
+
+bool tc_table_grow(struct tc_table *table);
+
+/* Small tables stay emptier, so that a search seldom takes a second step, which is mispredicted. */
+static inline bool tc_table_put(struct tc_table *table, uintptr_t key, uint32_t value) {
+  enum { SMALL = 1 << 16 };
+  size_t wanted = table->count * (table->capacity < SMALL ? 8 : 2);
+  if (UNLIKELY(wanted >= table->capacity) && !tc_table_grow(table))
+    return false;
+  struct tc_table_entry *entry = tc_table_entry_for(table, key);
+  table->count += entry->age != table->age + 1;
+  *entry = (struct tc_table_entry){key, value, table->age + 1};
+  return true;
+}
+
 void tc_table_clear(struct tc_table *table);
 void tc_table_free(struct tc_table *table);
 

@@ -1,5 +1,6 @@
 /* What a running side can tell the runtime, from its clones or from a libc model. */
 #include "asan.h"
+#include "journal_inline.h"
 #include "machine.h"
 #include "options.h"
 #include "registry.h"
@@ -68,9 +69,8 @@ void tc_out_of_room(void) {
              tc_options.journal_mb);
 }
 
-void tc_store(void *address, size_t size);
-void tc_store(void *address, size_t size) {
-  struct tc_thread *thread = tc_this_thread();
+__attribute__((noinline)) static void store_slowly(struct tc_thread *thread, void *address,
+                                                   size_t size) {
   if (UNLIKELY(!tc_is_running_side(thread))) {
     tc_journal_let_pass(&thread->journal, (uintptr_t)address);
     return;
@@ -81,9 +81,15 @@ void tc_store(void *address, size_t size) {
     tc_out_of_room();
 }
 
-void __twincall_store_range(void *address, size_t size) {
-  tc_store(address, size);
+void tc_store(void *address, size_t size);
+void tc_store(void *address, size_t size) {
+  struct tc_thread *thread = tc_this_thread();
+  if (UNLIKELY(!tc_is_running_side(thread) || thread->journal.watched ||
+               !tc_journal_announce_quickly(&thread->journal, (uintptr_t)address, size)))
+    store_slowly(thread, address, size);
 }
+
+void __twincall_store_range(void *address, size_t size) __attribute__((alias("tc_store")));
 
 void __twincall_store_lanes(void *address, size_t lane_size, uint64_t lanes) {
   for (; lanes; lanes &= lanes - 1)

@@ -86,7 +86,7 @@ tc_signal_handler *__twincall_sysv_signal(int number, tc_signal_handler *handler
 
 void __twincall_signals_changed(void) {
   if (tc_this_thread())
-    tc_this_thread()->signals_changed = true;
+    tc_this_thread()->signals_trusted_until = 0;
 }
 
 static void use_signal_stack(const struct tc_thread *thread, enum tc_stack which, stack_t *saved) {
@@ -100,7 +100,7 @@ bool tc_is_on_signal_stack(void) {
 }
 
 void tc_guard_signals(struct tc_thread *thread) {
-  thread->signals_changed = thread->blocks_faults = false;
+  thread->blocks_faults = false;
   guards_faults = true;
   sigset_t blocked;
   pthread_sigmask(SIG_SETMASK, NULL, &blocked);

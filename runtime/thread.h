@@ -114,7 +114,7 @@ struct tc_thread {
   struct tc_exception_state saved_exceptions;
 
   uint64_t replays;
-  bool signals_changed;
+  uint64_t signals_trusted_until; /* a count of replays */
   bool blocks_faults;
   volatile uint64_t deferred_signals;
 

@@ -1,6 +1,7 @@
 /* Usage: PROGRAM marked|unchanged|unmarked|fork SIZE BATCHES CALLS
  * Times batches of calls to a workload. Prints the nanoseconds for one call in the fastest batch,
- * since noise only ever adds time, and then a checksum of the results. */
+ * since noise only ever adds time, then a checksum of the results, and the most memory that it
+ * held, in KiB. */
 #include "workload.h"
 
 #include <float.h>
@@ -65,6 +66,18 @@ static double now_ns(void) {
   return (double)time.tv_sec * 1e9 + (double)time.tv_nsec;
 }
 
+/* getrusage would answer with the peak of the process that started this one, if that is higher. */
+static long peak_kib(void) {
+  FILE *status = fopen("/proc/self/status", "r");
+  long peak = 0;
+  for (char line[256]; status && fgets(line, sizeof line, status);)
+    if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+      peak = strtol(line + strlen("VmHWM:"), NULL, 10);
+  if (!status || fclose(status) != 0 || peak == 0)
+    fail("cannot read /proc/self/status");
+  return peak;
+}
+
 /* Not inlined, because bench/run counts the instructions inside it by name. */
 __attribute__((noinline)) static uint64_t run_batch(Call *call, size_t calls) {
   uint64_t checksum = 0;
@@ -95,6 +108,6 @@ int main(int argc, char **argv) {
     if (elapsed < fastest)
       fastest = elapsed;
   }
-  printf("%.3f %llx\n", fastest / (double)calls, (unsigned long long)checksum);
+  printf("%.3f %llx %ld\n", fastest / (double)calls, (unsigned long long)checksum, peak_kib());
   return 0;
 }

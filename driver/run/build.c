@@ -1,6 +1,7 @@
 #include "run/build.h"
 
 #include "../pass/run/files.h"
+#include "report/remarks.h"
 #include "revisions/diff.h"
 #include "run/compiled.h"
 #include "run/compiler.h"
@@ -11,6 +12,8 @@
 #include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
+
+#include <string.h>
 
 static char *in_scratch(const Subject *subject, const char *name) {
   return g_build_filename(subject->workspace->scratch, name, NULL);
@@ -76,10 +79,18 @@ static Build *build_new_side(Subject *subject, GError **error) {
   }
 }
 
-static void drop_tests(GPtrArray *paths) {
-  for (guint i = paths->len; i-- > 0;)
-    if (is_auxiliary(paths->pdata[i]))
-      g_ptr_array_remove_index(paths, i);
+/* They are known only by their names, so the user is told which they were. */
+static void drop_tests(Subject *subject) {
+  g_autoptr(GPtrArray) tests = strings_new();
+  FOR_EACH (const char *, path, subject->changed_files)
+    if (is_auxiliary(path))
+      strings_add(tests, path);
+  for (guint i = subject->changed_files->len; i-- > 0;)
+    if (is_auxiliary(subject->changed_files->pdata[i]))
+      g_ptr_array_remove_index(subject->changed_files, i);
+  g_autofree char *list = strings_join(tests, ", ");
+  if (tests->len > 0)
+    note_add(subject->notes, "skipped", "changes to tests and examples are not compared: %s", list);
 }
 
 static bool diff_files(Subject *subject, const GPtrArray *paths, GError **error) {
@@ -101,7 +112,11 @@ static bool take_stock(const Build *build, Subject *subject, GError **error) {
 }
 
 Build *build_both_sides(Subject *subject, GError **error) {
-  drop_tests(subject->changed_files);
+  if (strchr(subject->workspace->scratch, ':')) {
+    (void)FAIL(error, "$TMPDIR has a colon in its path, so it cannot go into PATH; choose another");
+    return NULL;
+  }
+  drop_tests(subject);
   FOR_EACH (const char *, path, subject->revisions[NEW]->files)
     if (is_fragment(path) && !is_auxiliary(path) && revisions_differ(subject->revisions, path))
       strings_add_once(subject->changed_files, path);

@@ -10,6 +10,12 @@
 
 #include <string.h>
 
+enum { MOST_TRUSTED_CALLS = 4096 };
+
+/* Under `twincall run`, that of the outermost call under way. A jump out of a call that is not
+ * compared leaves it behind, until a call starts higher up. */
+static _Thread_local uintptr_t outermost_frame __attribute__((tls_model("initial-exec")));
+
 void tc_finish(struct tc_thread *thread) {
   thread->phase = TC_BETWEEN_RUNS;
   tc_journal_reset(&thread->journal);
@@ -45,6 +51,9 @@ void tc_abandon(struct tc_thread *thread) {
 
 static bool same_result(const struct tc_thread *thread) {
   const struct tc_target *target = thread->target;
+  /* The first word starts out as zero on both sides. */
+  if (LIKELY(!target->flags && target->result_size <= sizeof(uint64_t)))
+    return *(const uint64_t *)thread->result == *(const uint64_t *)thread->replay_result;
   size_t words = target->flags & TC_RESULT_IN_MEMORY ? 0 : (target->result_size + 7) / 8;
   for (size_t i = 0; i < words; i++)
     if (((const uint64_t *)thread->result)[i] != ((const uint64_t *)thread->replay_result)[i])
@@ -77,7 +86,7 @@ static bool is_identical(const struct tc_thread *thread) {
   return !effects_differ;
 }
 
-static void credit_changes(const struct tc_thread *thread) {
+__attribute__((noinline)) static void credit_changes(const struct tc_thread *thread) {
   for (size_t i = 0; i < thread->entered.count; i++) {
     struct tc_function *function = ((struct tc_function **)thread->entered.items)[i];
     function->ran = function;
@@ -86,13 +95,14 @@ static void credit_changes(const struct tc_thread *thread) {
   }
 }
 
-static void count_agreement(const struct tc_thread *thread) {
+static inline void count_agreement(const struct tc_thread *thread) {
   if (UNLIKELY(thread->unchecked)) {
     tc_count_inconclusive(thread->target->tally, thread->unchecked);
     return;
   }
   tc_count(thread->target->tally, TC_COMPARED_CALLS);
-  credit_changes(thread);
+  if (UNLIKELY(thread->entered.count))
+    credit_changes(thread);
 }
 
 static void count_old_failure(const struct tc_thread *thread) {
@@ -169,6 +179,9 @@ static bool would_repeat_live_run(const struct tc_thread *thread) {
 void tc_conclude(struct tc_thread *thread) {
   int error = *thread->errno_at;
   thread->phase = TC_BETWEEN_RUNS;
+  if (UNLIKELY(outermost_frame == (uintptr_t)thread->frame) &&
+      thread->outcome[TC_NEW].ending != TC_RETURNED)
+    outermost_frame = 0;
   if (UNLIKELY(thread->interrupted_by)) {
     struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
     tc_print(&reason, "was interrupted by the program's handler for SIG%s",
@@ -184,10 +197,11 @@ void tc_conclude(struct tc_thread *thread) {
   }
   thread->outcome[TC_NEW].final_errno = error;
   /* Code built without the plugin can take over a signal unseen, so look again now and then. */
-  thread->replays++;
-  if (UNLIKELY(thread->signals_changed || thread->replays % 4096 == 0 ||
-               !(thread->replays & (thread->replays - 1))))
+  if (UNLIKELY(++thread->replays > thread->signals_trusted_until)) {
+    thread->signals_trusted_until =
+        thread->replays + tc_min(thread->replays, MOST_TRUSTED_CALLS) - 1;
     tc_guard_signals(thread);
+  }
 
   sigset_t mask;
   bool unblocks = thread->blocks_faults;
@@ -216,7 +230,6 @@ static void begin(struct tc_thread *thread, struct tc_target *target, void *fram
   thread->started = tc_coarse_now();
   thread->live_time = 0;
   tc_clear_outcome(&thread->outcome[TC_NEW]);
-  thread->doubt = target->doubt;
   thread->unchecked = NULL;
   thread->relaid = NULL;
   thread->interrupted_by = 0;
@@ -271,21 +284,43 @@ static struct tc_thread *admit(struct tc_target *target, uintptr_t stack_top) {
 
 /* In a function of its own, so that a call that is not compared can leave no frame of ours. */
 __attribute__((noinline)) static void run_live(struct tc_thread *thread, struct tc_target *target,
-                                               void *frame, void *result) {
+                                               void *frame, void *result, const char *doubt) {
   /* No line of the journal then holds both a caller's object and a local of the side. */
   char gap[TC_LINE];
   __asm__("" : : "r"(gap));
   uintptr_t stack_top = ((uintptr_t)gap + TC_LINE) / TC_LINE * TC_LINE;
+  thread->doubt = doubt;
   begin(thread, target, frame, result, stack_top);
   tc_live_call(frame, result, target->run[TC_NEW]);
   if (LIKELY(thread->phase == TC_RUNNING_LIVE && thread->live_stack_top == stack_top))
     tc_conclude(thread);
 }
 
-void __twincall_call(struct tc_target *target, void *frame, void *result) {
+static inline void call(struct tc_target *target, void *frame, void *result, const char *doubt) {
   struct tc_thread *thread = admit(target, (uintptr_t)frame);
   if (LIKELY(thread))
-    run_live(thread, target, frame, result);
+    run_live(thread, target, frame, result, doubt);
   else
     target->run[TC_PLAIN](frame, result);
+}
+
+/* Nobody marked these targets. One whose changed caller is not being compared may have changed its
+ * contract together with that caller. */
+__attribute__((noinline)) static void call_unmarked(struct tc_target *target, void *frame,
+                                                    void *result) {
+  if ((uintptr_t)frame < outermost_frame) {
+    call(target, frame, result,
+         "it differs inside a changed caller that could not be compared, and may be meant to");
+    return;
+  }
+  outermost_frame = (uintptr_t)frame;
+  call(target, frame, result, target->doubt);
+  outermost_frame = 0;
+}
+
+void __twincall_call(struct tc_target *target, void *frame, void *result) {
+  if (UNLIKELY(tc_options.is_driven))
+    call_unmarked(target, frame, result);
+  else
+    call(target, frame, result, target->doubt);
 }

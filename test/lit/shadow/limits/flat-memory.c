@@ -2,8 +2,6 @@
 // RUN: %verdicts %t | FileCheck %s
 // Memory does not grow with the number of calls, however they end. bench/run makes 100 million.
 #include <story.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static char *label;
 static FILE *sink;
@@ -27,18 +25,21 @@ TWINCALL_DIFF void gives_up(void) {
   __asm__ volatile("nop");
 }
 
-static long peak_after(int calls) {
+static long memory_after(int calls) {
   for (int i = 0; i < calls; i++)
     agrees(i), differs(i), gives_up();
-  struct rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss;
+  long pages;
+  FILE *file = fopen("/proc/self/statm", "r");
+  if (fscanf(file, "%*d %ld", &pages) != 1)
+    abort();
+  fclose(file);
+  return pages * 4;
 }
 
 int main(void) {
   sink = fopen("/dev/null", "w");
-  long early = peak_after(5000);
-  long late = peak_after(100000);
+  long early = memory_after(5000);
+  long late = memory_after(100000);
   if (late - early > 512) // KiB, so five bytes for each call would show
     printf("grew from %ld to %ld KiB\n", early, late);
 }
