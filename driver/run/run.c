@@ -36,11 +36,11 @@ typedef struct {
   size_t findings_taken;
 } Watch;
 
-static bool take_news(void *data, double seconds, GError **error) {
+static void take_news(void *data, double seconds) {
   Watch *watch = data;
   watch->evidence->seconds = seconds;
   if (!ledger_catch_up(watch->ledger) && watch->subject->analysis)
-    return true;
+    return;
   judge_analyse(watch->subject, watch->ledger, watch->evidence);
   size_t position = 0;
   JSON_FOR_EACH_MEMBER (id, event, watch->ledger->findings) {
@@ -48,10 +48,8 @@ static bool take_news(void *data, double seconds, GError **error) {
       continue;
     watch->findings_taken++;
     g_autoptr(json_t) finding = finding_from_test(watch->subject, watch->ledger, event);
-    if (!casebook_add(watch->casebook, finding, error))
-      return false;
+    casebook_enter(watch->casebook, finding);
   }
-  return true;
 }
 
 /* No search took place, so its settings would only mislead. */

@@ -68,10 +68,10 @@ bool suite_run(Subject *subject, const Build *build, SuiteWatcher *watch, void *
   while (!process_has_ended(tests) && interrupt_count() == 0 &&
          g_timer_elapsed(timer, NULL) < options->seconds) {
     process_await_any(POLL_MS);
-    if (!watch(data, g_timer_elapsed(timer, NULL), error))
-      return false;
+    watch(data, g_timer_elapsed(timer, NULL));
   }
   judge_end(subject, tests);
   stop(tests); /* what it left running, too */
-  return watch(data, g_timer_elapsed(timer, NULL), error);
+  watch(data, g_timer_elapsed(timer, NULL));
+  return true;
 }

@@ -8,7 +8,7 @@
 bool suite_verify(const Options *options, GError **error);
 
 /* Is called again and again while the command runs, and once after it. */
-typedef bool SuiteWatcher(void *data, double seconds, GError **error);
+typedef void SuiteWatcher(void *data, double seconds);
 
 /* A command that fails, hangs or is interrupted becomes a gap. Only one that cannot start is an
  * error. */

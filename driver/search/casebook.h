@@ -18,12 +18,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
  * One that cannot be stored still counts. */
 void casebook_enter(Casebook *casebook, json_t *sighting);
 
-static inline bool casebook_add(Casebook *casebook, json_t *sighting,
-                                GError **error G_GNUC_UNUSED) {
-  casebook_enter(casebook, sighting);
-  return true;
-}
-
 /* The number of ids that count against the patch. */
 size_t casebook_count(const Casebook *casebook);
 
