@@ -89,6 +89,7 @@ static void run_sequence(struct tc_input input) {
   size_t count = tc_split_input(input, calls);
   tc_worker.decoded = &decoded;
   tc_stock.count = tc_stock.files = tc_stock.element_size = 0;
+  tc_stock.reuses_file = false;
   tc_forget_callbacks();
   for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
     tc_worker.callable = calls[i].callable;

@@ -60,7 +60,7 @@ bool tc_new_side_loses_more(void) {
 
 void tc_compare_leaks(void) {
   size_t lost[TC_SIDES];
-  if (!tc_worker.has_ended_object && !project_holds_blocks())
+  if (!tc_worker.has_ended_object && !tc_has_harness() && !project_holds_blocks())
     return;
   const struct tc_block *example = count_lost(sizeof(void *), lost);
   if (example)

@@ -38,6 +38,7 @@ struct tc_stock {
   struct tc_object objects[TC_MOST_OBJECTS];
   struct tc_turn turns[TC_MOST_CALLS];
   size_t files;
+  bool reuses_file;
   size_t element_size;                      /* the latest that a call was told; or 0 */
   uintptr_t slots[TC_MOST_LINKS][TC_SIDES]; /* of the running call */
   uintptr_t result[TC_SIDES];               /* the object that it returned */

@@ -33,11 +33,12 @@ void tc_begin_call(void) {
   tc_forget_handed();
 }
 
+/* Opening a file that is still being written was our own idea. */
 static bool could_be_followed(const struct tc_outcome *outcome) {
-  if (outcome->ending == TC_GAVE_UP && tc_worker.trial->is_counted)
-    tc_count_unchecked(tc_worker.thread->reason);
-  else if (outcome->ending == TC_DROPPED)
+  if (outcome->ending == TC_DROPPED || (outcome->ending == TC_GAVE_UP && tc_stock.reuses_file))
     tc_count_call(TC_DROPPED_CALLS);
+  else if (outcome->ending == TC_GAVE_UP && tc_worker.trial->is_counted)
+    tc_count_unchecked(tc_worker.thread->reason);
   return outcome->ending != TC_GAVE_UP && outcome->ending != TC_DROPPED;
 }
 
