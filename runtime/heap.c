@@ -76,7 +76,7 @@ static struct tc_block_use *use_of(const struct tc_thread *thread, struct tc_blo
   return &block->use[thread->phase == TC_RUNNING_LIVE ? TC_NEW : TC_OLD];
 }
 
-static struct tc_block *find(const struct tc_heap *heap, const void *address) {
+static inline struct tc_block *find(const struct tc_heap *heap, const void *address) {
   uint32_t position = tc_table_get(&heap->by_address, (uintptr_t)address);
   return position ? &tc_heap_blocks(heap)[position - 1] : NULL;
 }
@@ -99,7 +99,8 @@ static void push(struct tc_heap *heap, uint32_t *list, struct tc_block *block) {
   *list = block - tc_heap_blocks(heap) + 1;
 }
 
-static struct tc_block *pop(struct tc_heap *heap, uint32_t *list, const struct request *request) {
+static inline struct tc_block *pop(struct tc_heap *heap, uint32_t *list,
+                                   const struct request *request) {
   if (!*list)
     return NULL;
   struct tc_block *block = &tc_heap_blocks(heap)[*list - 1];
@@ -204,13 +205,60 @@ static void *allocate(struct tc_thread *thread, const struct request *request) {
   return block->address;
 }
 
-void *tc_allocate(enum tc_allocator allocator, size_t size, size_t alignment) {
-  struct tc_thread *thread = tc_this_thread();
+/* A shadow build without ASan, and no rerun: what the two quick paths below may take for granted.
+ */
+static inline bool is_usual_run(const struct tc_thread *thread) {
+  return tc_is_running_side(thread) && !thread->apart && !thread->inline_state.fills_arrays &&
+         !thread->watched_site && !tc_has_asan();
+}
+
+static inline void *hold(struct tc_thread *thread, struct tc_block *block, size_t size) {
+  *use_of(thread, block) =
+      (struct tc_block_use){.size = size, .site = ++thread->sites, .state = TC_BLOCK_HELD};
+  return block->address;
+}
+
+/* Small blocks of a class are all alike, so the first on a list will do. */
+static inline struct tc_block *pop_small(struct tc_heap *heap, uint32_t *list) {
+  struct tc_block *block = &tc_heap_blocks(heap)[*list - 1];
+  *list = block->next;
+  return block;
+}
+
+__attribute__((noinline, flatten)) static void *allocate_small_anew(struct tc_thread *thread,
+                                                                    size_t size) {
+  struct request request = request_for(TC_MALLOC, size);
+  struct tc_heap *heap = &thread->heap;
+  char *address = take_real(heap, &request);
+  struct tc_block *block = address ? add(heap, (struct tc_block){.address = address,
+                                                                 .capacity = request.capacity,
+                                                                 .size_class = request.size_class,
+                                                                 .side = thread->side})
+                                   : NULL;
+  return block ? hold(thread, block, size) : address;
+}
+
+__attribute__((noinline)) static void *
+allocate_any(struct tc_thread *thread, enum tc_allocator allocator, size_t size, size_t alignment) {
   if (!is_recorded(thread))
     return real_allocate(allocator, size, alignment);
   struct request request = request_for(allocator, size);
   request.alignment = alignment;
   return allocate(thread, &request);
+}
+
+void *tc_allocate(enum tc_allocator allocator, size_t size, size_t alignment) {
+  struct tc_thread *thread = tc_this_thread();
+  if (allocator != TC_MALLOC || alignment || size > LARGEST_EVEN_CLASS || !is_usual_run(thread))
+    return allocate_any(thread, allocator, size, alignment);
+  struct tc_heap *heap = &thread->heap;
+  unsigned size_class = request_for(TC_MALLOC, size).size_class;
+  uint32_t *list = &heap->recycled[TC_MALLOC][size_class];
+  if (!*list && thread->phase == TC_RUNNING_LIVE)
+    return allocate_small_anew(thread, size);
+  list = *list ? list : &heap->unclaimed[size_class];
+  return *list ? hold(thread, pop_small(heap, list), size)
+               : allocate_any(thread, allocator, size, 0);
 }
 
 static void write_zeros(char *start, size_t size) {
@@ -277,8 +325,8 @@ static struct tc_block *claim(struct tc_thread *thread, enum tc_allocator alloca
                                               .is_older = true});
 }
 
-void tc_release(enum tc_allocator allocator, void *address) {
-  struct tc_thread *thread = tc_this_thread();
+__attribute__((noinline)) static void release_any(struct tc_thread *thread,
+                                                  enum tc_allocator allocator, void *address) {
   struct tc_block *block =
       address && is_recorded(thread) ? claim(thread, allocator, address) : NULL;
   if (!block) {
@@ -303,6 +351,18 @@ void tc_release(enum tc_allocator allocator, void *address) {
     if (heap->freed_bytes > spare_bytes / 2)
       tc_give_up("frees more than %zu GiB that it allocated itself", spare_bytes / 2 >> 30);
   }
+}
+
+void tc_release(enum tc_allocator allocator, void *address) {
+  struct tc_thread *thread = tc_this_thread();
+  struct tc_block *block =
+      allocator == TC_MALLOC && is_usual_run(thread) ? find(&thread->heap, address) : NULL;
+  if (!block || block->size_class == UNCLASSED || use_of(thread, block)->state != TC_BLOCK_HELD) {
+    release_any(thread, allocator, address);
+    return;
+  }
+  use_of(thread, block)->state = TC_BLOCK_FREED;
+  push(&thread->heap, &thread->heap.recycled[TC_MALLOC][block->size_class], block);
 }
 
 void *tc_reallocate(void *address, size_t size) {
@@ -361,6 +421,11 @@ static void lift_poison(const struct tc_heap *heap, const struct tc_block *block
 }
 
 static void empty_lists(struct tc_heap *heap) {
+  if (heap->blocks.count > TC_SIZE_CLASSES / 4 && !tc_has_asan()) {
+    memset(heap->recycled, 0, sizeof heap->recycled);
+    memset(heap->unclaimed, 0, sizeof heap->unclaimed);
+    return;
+  }
   for (size_t i = 0; i < heap->blocks.count; i++) {
     const struct tc_block *block = &tc_heap_blocks(heap)[i];
     for (int allocator = 0; allocator < TC_ALLOCATORS; allocator++)
