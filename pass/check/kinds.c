@@ -91,6 +91,11 @@ static bool sounds_like_initialiser(const char *name) {
          (has_word(name, "init initialize initialise setup") || g_str_has_suffix(name, "init"));
 }
 
+bool adds_reference(const char *function) {
+  return has_word(function, "ref retain incref addref acquire") &&
+         !has_word(function, "count get is dec drop release");
+}
+
 bool initialises(const struct entry *entry, const struct tc_type *signature, uint32_t index) {
   const struct tc_type *type = type_of(signature, index);
   if (!points_to(type, TC_STRUCT) || type->flags & TC_TARGET_IS_CONST ||
@@ -139,6 +144,7 @@ static void note_parameter(const struct check *check, const struct entry *entry,
   const struct tc_type *type = type_of(signature, index);
   unsigned uses = member_at(signature, index)->uses;
   unsigned namesakes = count_parameters(check, entry, kind->name);
+  kind->is_counted |= signature->member_count == 1 && adds_reference(entry->symbol->source_name);
   kind->is_freed |= !!(uses & TC_FREED);
   kind->is_looked_behind |= !!(uses & TC_LOOKED_BEHIND);
   kind->is_used_as_value |= !is_pointer(type) || namesakes > 1;

@@ -37,6 +37,8 @@ static bool counts_elements(const struct tc_type *owner, uint32_t index) {
 /* As in vector_new(item_size), qsort(base, count, size, ...) and fwrite(data, size, count, ...). */
 bool is_element_size(const struct tc_type *owner, uint32_t index) {
   const char *name = name_of(owner, index);
+  if (is_count(type_of(owner, index)) && is_one_of(name, "es esz esize isize"))
+    return true;
   if (!is_count(type_of(owner, index)) || !has_part(name, "size sz width"))
     return false;
   bool follows_array = (index > 0 && is_void_pointer(type_of(owner, index - 1)) &&

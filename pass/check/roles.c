@@ -52,6 +52,7 @@ static void give_object(struct casting *casting, struct tc_member *member, enum 
                         const struct kind *kind) {
   member->role = role == TC_OBJECT && kind->is_zeroed ? TC_ZEROED : role;
   member->variety = kind->number;
+  member->uses |= kind->is_counted ? TC_IS_COUNTED : 0;
 
   casting->entry->takes |= 1ul << kind->number;
   casting->entry->needs |= (uint64_t)(member->role == TC_OBJECT) << kind->number;
@@ -120,7 +121,7 @@ static bool cast_members(struct casting *casting, const struct tc_type *owner, i
 bool sounds_like_destructor(const char *name) {
   return has_word(name, "free destroy delete close release dispose deinit uninit fini finalize "
                         "cleanup unref decref term terminate shutdown") ||
-         g_str_has_suffix(name, "free");
+         g_str_has_suffix(name, "free") || (has_word(name, "ref") && has_word(name, "dec drop"));
 }
 
 static bool is_caller_allocated(const struct check *check, const struct kind *kind) {
@@ -173,6 +174,7 @@ static void note_ownership(struct entry *entry, const struct tc_type *signature)
       entry->needs |= (uint64_t)(member->role == TC_SLOT) << member->variety;
       entry->makes &= ~((uint64_t)(member->role == TC_SLOT) << member->variety);
     }
+    member->uses |= count == 1 && adds_reference(name) ? TC_ADDS_REFERENCE : 0;
     if (objects == 1 && !(member->uses & TC_KEPT && i + 1 == count) &&
         has_part(name, "remove detach unlink erase replace"))
       member->uses |= TC_TAKES_OUT;

@@ -81,9 +81,10 @@ struct kind {
   /* What the public functions do with it. */
   bool is_returned, is_returned_by_value, is_constructed;
   bool is_initialised, is_initialised_by_name, is_set_up_with_values;
-  bool is_mutated, is_freed, is_used_as_value, is_looked_behind, has_invariant;
+  bool is_mutated, is_freed, is_used_as_value, is_looked_behind, is_counted, has_invariant;
 };
 
+bool adds_reference(const char *function);
 void find_kinds(struct check *check);
 
 /* The kind that a parameter, or with -1 the result, is or points to. NULL if it is no object. */

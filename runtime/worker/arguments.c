@@ -39,6 +39,10 @@ static size_t size_of_element(const struct tc_type *pointer) {
   return tc_target_of(pointer) ? tc_target_of(pointer)->size : 1;
 }
 
+static size_t widened(size_t guess) {
+  return tc_worker.trial->widens_guesses ? WIDENING * guess : guess;
+}
+
 static int given(const struct tc_value *value) {
   return tc_stock.turns[tc_worker.call].given[value->link];
 }
@@ -49,7 +53,7 @@ static void *build_callers_object(const struct tc_value *value, const struct tc_
   enum tc_role role = value->member->role;
   if (role == TC_STORAGE && value->member->uses & TC_FILLED_IN)
     return tc_allocate(TC_MALLOC, type->size, 0);
-  void *block = tc_allocate_zeroed(role == TC_ITEM ? TC_ITEM_BYTES : type->size);
+  void *block = tc_allocate_zeroed(role == TC_ITEM ? widened(TC_ITEM_BYTES) : type->size);
   if (role == TC_ITEM) {
     memcpy(block, value->bytes, sizeof(int));
     if (tc_block_around((uintptr_t)block))
@@ -71,6 +75,8 @@ static void build_object(const struct tc_value *value, const struct tc_type *typ
   if (value->member->role == TC_SLOT) {
     address = (uintptr_t)memcpy(tc_allocate_zeroed(sizeof address), &address, sizeof address);
     tc_stock.slots[value->link][side] = address;
+    if (tc_block_around(address))
+      tc_note_of(tc_block_around(address))->is_slot = true;
   }
   if (type->kind == TC_POINTER)
     memcpy(at, &address, sizeof address);
@@ -147,8 +153,8 @@ static void build(const struct tc_value *value, const struct tc_type *type, uint
     wide number = integer_in(value->bytes, value->type);
     memcpy(at, &number, tc_min(type->size, sizeof number));
   } else if (value->kind == TC_ADDRESS) {
-    size_t factor = value->is_guessed && tc_worker.trial->widens_guesses ? WIDENING : 1;
-    uint8_t *block = tc_allocate_zeroed(factor * value->capacity * size_of_element(type));
+    size_t capacity = value->is_guessed ? widened(value->capacity) : value->capacity;
+    uint8_t *block = tc_allocate_zeroed(capacity * size_of_element(type));
     memcpy(at, (void *)&block, sizeof block);
     build_elements(value, tc_target_of(type), block);
   } else if (type->kind == TC_STRUCT) {

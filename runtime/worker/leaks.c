@@ -36,7 +36,7 @@ static const struct tc_block *count_lost(size_t step, size_t lost[TC_SIDES]) {
   lost[TC_OLD] = lost[TC_NEW] = 0;
   for (size_t i = 0; i < heap->blocks.count; i++) {
     const struct tc_block *block = &tc_heap_blocks(heap)[i];
-    if (tc_is_held(block) && !tc_is_marked(block)) {
+    if (tc_is_held(block) && !tc_is_marked(block) && !tc_note_of(block)->is_slot) {
       lost[block->side]++;
       last = block->side == TC_NEW ? block : last;
     }

@@ -11,9 +11,11 @@ struct tc_object {
   uintptr_t address[TC_SIDES];
   const struct tc_type *type[TC_SIDES]; /* of what the address leads to; NULL for void */
   uint8_t kind;
-  uint8_t call;     /* that made it */
-  int16_t holder;   /* the object that it is part of, or TC_NONE */
-  int16_t source;   /* the first object of the call that made it, or TC_NONE */
+  uint8_t call;   /* that made it */
+  int16_t holder; /* the object that it is part of, or TC_NONE */
+  int16_t source; /* the first object of the call that made it, or TC_NONE */
+  uint8_t extra_references;
+  bool is_counted;
   bool is_live;     /* a later call may get it */
   bool is_ended;    /* what it alone leads to is lost */
   bool is_callers;  /* the memory is the caller's */

@@ -85,7 +85,12 @@ static void retire_freed_objects(const struct update *update) {
     if (index == TC_NONE)
       continue;
     struct tc_object *object = object_at(index);
-    bool is_destroyed = update->decoded->links[i]->member->uses & TC_ENDS_OBJECT;
+    unsigned uses = update->decoded->links[i]->member->uses;
+    bool is_destroyed = uses & TC_ENDS_OBJECT && object->extra_references == 0;
+    object->is_counted |= !!(uses & TC_IS_COUNTED);
+    object->extra_references += uses & TC_ADDS_REFERENCE                 ? 1
+                                : uses & TC_ENDS_OBJECT && !is_destroyed ? -1
+                                                                         : 0;
     object->is_live &= !is_destroyed;
     /* With no old side to go by, a name alone does not make a leak. */
     object->is_ended |= is_destroyed && (update->has_freed || !tc_is_single());
@@ -174,7 +179,8 @@ static void read_result(const struct update *update) {
   int result = add_object(update, tc_stock.result, tc_worker.callable->result_kind, handle);
   update->turn->result = (int16_t)result;
   if (result == TC_NONE || result == update->subject || !changes_subject(update) ||
-      object_at(result)->kind != object_at(update->subject)->kind)
+      object_at(result)->kind != object_at(update->subject)->kind ||
+      object_at(update->subject)->is_counted)
     return;
   bool takes_over =
       leads_to(result, update->subject) &&
@@ -227,7 +233,8 @@ static void retire_dependants(const struct update *update) {
                           (!object_at(object->source)->is_live ||
                            (changes_subject(update) && object->source == update->subject));
     if ((source_changed && object->call != tc_worker.call && !was_passed(update, i)) ||
-        (object->holder != TC_NONE && object_at(object->holder)->is_ended))
+        (object->holder != TC_NONE && object_at(object->holder)->is_ended &&
+         (object->is_borrowed || !object->is_counted)))
       object->is_live = false;
   }
 }
@@ -247,6 +254,9 @@ static void retire_dangling_objects(const struct update *update) {
     struct tc_object *object = object_at(i);
     bool is_exempt = was_passed(update, i) ? !(object->is_callers && takes_only_subject)
                                            : object->call == tc_worker.call;
+    /* With counted references, only a holder may have taken over what it holds. */
+    is_exempt |= update->subject != TC_NONE && object_at(update->subject)->is_counted &&
+                 !tc_is_within(update->subject, i) && !object->is_fleeting && !object->is_borrowed;
     if (!object->is_live || is_exempt || object->kind == TC_ITEM_KIND)
       continue;
     tc_begin_marking(sizeof(void *));

@@ -52,7 +52,8 @@ static bool may_be_passed(const struct picker *picker, const struct tc_value *va
   if (object->kind == TC_ITEM_KIND)
     return !(uses & (TC_KEPT | TC_FREED)) || !(is_held || object->is_stored);
   if (picker->subject == TC_NONE)
-    return !(uses & (TC_ENDS_OBJECT | TC_FREED)) || !is_held || uses & TC_MAY_BE_HELD;
+    return !(uses & (TC_ENDS_OBJECT | TC_FREED)) || !is_held || uses & TC_MAY_BE_HELD ||
+           (uses & TC_IS_COUNTED && !object->is_borrowed && !object->extra_references);
   if (uses & TC_TAKES_OUT)
     return object->holder == picker->subject;
   if (is_read_only(value))

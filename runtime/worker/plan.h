@@ -28,6 +28,8 @@ enum tc_use {
   TC_TAKES_OUT = 1 << 11,    /* of the object before it, which must therefore hold it */
   TC_MAY_BE_HELD = 1 << 12,  /* objects of its kind are only ever made inside others */
   TC_IS_HIDDEN = 1 << 13,    /* a handle whose type says nothing about what is behind it */
+  TC_IS_COUNTED = 1 << 14,   /* its kind has counted references */
+  TC_ADDS_REFERENCE = 1 << 15,
 };
 
 /* What a parameter or field stands for. The plugin sets it in the new revision's types. */

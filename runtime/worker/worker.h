@@ -184,6 +184,7 @@ struct tc_block_note {
   uint32_t mark;
   int16_t item;    /* one more than the index of the object that it is, if that is an item */
   bool is_callers; /* an argument, or a harness's own */
+  bool is_slot;    /* it held a handle for one call */
   bool was_freed;  /* before this call */
 };
 const struct tc_block *tc_block_around(uintptr_t address);
