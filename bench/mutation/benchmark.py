@@ -12,9 +12,9 @@ from cases import MUTANT, REWRITE, Case, Generator
 from judge import Judge, Outcome
 from libraries import LIBRARIES
 from process import ROOT, Failure, output_of
-from summary import print_summary, shortfalls
+from summary import Results, counted, print_summary, shortfalls
 
-MUTANTS, REWRITES = 21, 8
+MUTANTS, REWRITES = 21, 7
 
 
 def whole_number(text: str) -> int:
@@ -48,36 +48,46 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def generate(arguments: argparse.Namespace, clang: str, work: Path) -> list[Case]:
-    cases = []
-    for library in LIBRARIES:
-        if arguments.only and library.name not in arguments.only:
-            continue
-        generator = Generator(clang, library, work, arguments.edit_seed)
-        for role, count in ((MUTANT, arguments.mutants), (REWRITE, arguments.rewrites)):
-            sample = generator.sample(role, count)
-            cases += sample.cases
-            others = ", ".join(f"{number} {why}" for why, number in sample.set_aside.items())
-            print(f"{library.name}: {count} {role}s; set aside: {others or 'none'}", flush=True)
-    return cases
+def generate(generator: Generator, role: str, count: int) -> list[Case]:
+    sample = generator.sample(role, count)
+    others = ", ".join(f"{number} {why}" for why, number in sample.set_aside.items())
+    print(f"{generator.library.name}: {count} {role}s; set aside: {others or 'none'}", flush=True)
+    return sample.cases
 
 
-def main() -> int:
-    arguments = parse_arguments()
-    twincall, work = arguments.twincall.resolve(), arguments.work.resolve()
-    cases = generate(arguments, output_of([twincall, "config", "--cc"]).strip(), work)
-    if arguments.generate_only:
-        print(*cases, sep="\n")
-        return 0
-    judge = Judge(twincall, work, arguments.time, arguments.seed)
-
+def judge_library(generator: Generator, judge: Judge, arguments: argparse.Namespace) -> Results:
     def outcome_of(case: Case) -> Outcome:
         outcome = judge.outcome(case, arguments.misses, with_fuzz=not arguments.no_crash_only)
         sys.stderr.write(f"{case.library}/{case.folder.name}: {outcome.verdict}\n")
         return outcome
 
+    results: list[tuple[Case, Outcome]] = []
+    drawn = arguments.rewrites
+    cases = generate(generator, MUTANT, arguments.mutants) + generate(generator, REWRITE, drawn)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(zip(cases, pool.map(outcome_of, cases)))
+        while cases:
+            results += zip(cases, pool.map(outcome_of, cases))
+            # Further rewrites stand in for those that changed no code.
+            lacking = arguments.rewrites - len(counted(results, REWRITE))
+            cases = generator.sample(REWRITE, drawn + lacking).cases[drawn:]
+            drawn += lacking
+    return results
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    twincall, work = arguments.twincall.resolve(), arguments.work.resolve()
+    clang = output_of([twincall, "config", "--cc"]).strip()
+    generators = (Generator(clang, library, work, arguments.edit_seed) for library in LIBRARIES
+                  if not arguments.only or library.name in arguments.only)
+    if arguments.generate_only:
+        for generator in generators:
+            for role, count in ((MUTANT, arguments.mutants), (REWRITE, arguments.rewrites)):
+                print(*generate(generator, role, count), sep="\n")
+        return 0
+    judge = Judge(twincall, work, arguments.time, arguments.seed)
+    results = [result for generator in generators
+               for result in judge_library(generator, judge, arguments)]
     print_summary(results)
     is_whole = not arguments.only and (arguments.mutants, arguments.rewrites) == (MUTANTS, REWRITES)
     missed_goals = shortfalls(results, is_whole)

@@ -1,8 +1,11 @@
 """Asks twincall about one case, with no harness and no hint, and keeps its reports beside it."""
 
 import json
+import shutil
+import sys
 import tempfile
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -45,23 +48,25 @@ def fault_ids(report: Report) -> set[str]:
 
 class Judge:
     def __init__(self, twincall: Path, work: Path, seconds: int, seed: int) -> None:
-        self.twincall, self.seconds, self.seed = twincall, seconds, seed
+        self.twincall, self.seconds = twincall, seconds
+        self.budget = ["--time", str(seconds), "--seed", str(seed), "--jobs", "1"]
         self.cache = work / "cache"
-        self.cache.mkdir(exist_ok=True)
+        self.cache.mkdir(parents=True, exist_ok=True)
         build = digest_of([twincall, *(twincall.parents[1] / "lib").rglob("*")])
         self.settings = f"twincall {build}, {seconds} s, seed {seed}"
-        self.faults_of_originals: dict[str, set[str]] = {}
-        self.originals_lock = threading.Lock()
 
-    def search(self, arguments: Argv, report: Path) -> Report:
-        """Starts outside any repository, so that nothing but compiled code is handed on."""
-        report.unlink(missing_ok=True)
+    @contextmanager
+    def fresh_project(self) -> Iterator[Path]:
+        """A folder outside any repository, which inherits nothing but compiled code."""
         with tempfile.TemporaryDirectory() as name:
             Path(name, ".twincall").mkdir()
             Path(name, ".twincall/cache").symlink_to(self.cache)
-            done = run([self.twincall, *arguments, "--time", str(self.seconds), "--seed",
-                        str(self.seed), "--jobs", "1", "--json", report], cwd=Path(name),
-                       timeout=self.seconds + SECONDS_TO_BUILD)
+            yield Path(name)
+
+    def ask(self, arguments: Argv, project: Path, report: Path) -> Report:
+        report.unlink(missing_ok=True)
+        done = run([self.twincall, *arguments, "--json", report], cwd=project,
+                   timeout=self.seconds + SECONDS_TO_BUILD)
         log = report.with_suffix(".txt")
         log.write_text(done.stderr + done.stdout)
         if done.returncode not in (0, 1, 3):
@@ -71,24 +76,27 @@ class Judge:
 
     def check(self, case: Case) -> Outcome:
         try:
-            report = self.search(["check", "--old", case.folder / "old", "--new",
-                                  case.folder / "new", "--max-findings", "1"],
-                                 case.folder / "check.json")
+            with self.fresh_project() as project:
+                report = self.ask(["check", "--old", case.folder / "old", "--new",
+                                   case.folder / "new", *self.budget, "--max-findings", "1"],
+                                  project, case.folder / "check.json")
         except Failure as failure:
             return Outcome(self.settings, ERROR, str(failure), is_changed=True, is_fault=False)
         is_unchanged = report["verdict"] == "plausible" and not report["changed"]
         return Outcome(self.settings, report["verdict"], detail_of(report), not is_unchanged,
                        is_fault=any(first["kind"] in FAULTS for first in report["findings"][:1]))
 
-    def fuzz(self, tree: Path) -> set[str]:
-        return fault_ids(self.search(["fuzz", tree, "--max-findings", NO_LIMIT],
-                                     tree.parent / "fuzz.json"))
-
     def has_new_fault(self, case: Case) -> bool:
-        with self.originals_lock:
-            if case.library not in self.faults_of_originals:
-                self.faults_of_originals[case.library] = self.fuzz((case.folder / "old").resolve())
-        return bool(self.fuzz(case.folder / "new") - self.faults_of_originals[case.library])
+        """Fuzzes the mutant alone, and replays what that finds on the original."""
+        with self.fresh_project() as project:
+            shutil.copytree(case.folder / "new", project / "code")
+            faults = fault_ids(self.ask(["fuzz", "code", *self.budget, "--max-findings", NO_LIMIT],
+                                        project, case.folder / "fuzz.json"))
+            if not faults:
+                return False
+            shutil.copytree(case.folder / "old", project / "code", dirs_exist_ok=True)
+            replay = self.ask(["replay"], project, case.folder / "replay.json")
+            return bool(faults - fault_ids(replay))
 
     def outcome(self, case: Case, only_misses: bool, with_fuzz: bool) -> Outcome:
         record = case.folder / "outcome.json"
@@ -99,6 +107,9 @@ class Judge:
             save(record, asdict(outcome))
         if (with_fuzz and case.role == MUTANT and not outcome.is_fault
                 and outcome.is_found_by_fuzz is None):
-            outcome.is_found_by_fuzz = self.has_new_fault(case)
-            save(record, asdict(outcome))
+            try:
+                outcome.is_found_by_fuzz = self.has_new_fault(case)
+                save(record, asdict(outcome))
+            except Failure as failure:  # leaves a gap in one column, which the next run can fill
+                print(f"{case}: no crash-only result: {failure}", file=sys.stderr)
         return outcome
