@@ -184,7 +184,10 @@ static void add_pointer_checks(GPtrArray *checks, const json_t *finding) {
 
 static void add_value_checks(GPtrArray *checks, const json_t *finding, const Options *options) {
   const char *path = json_get_text(finding, "path");
-  char *condition = scalar_condition(path, json_get_text(finding, "old"), options);
+  g_autofree char *letter =
+      extract("^('\\\\?.'|-?\\d+) in ", json_get_text(finding, "old")); /* of a string */
+  char *condition =
+      scalar_condition(path, letter ? letter : json_get_text(finding, "old"), options);
   if (condition)
     add_condition(checks, finding, condition);
   if (condition && g_str_equal(path, "errno"))

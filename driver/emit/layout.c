@@ -81,8 +81,7 @@ static void include_headers(const Draft *draft, const Unit *source) {
 static const Unit *source_that_defines(const Draft *draft, const char *name) {
   g_autoptr(GPtrArray) paths = project_files(draft->subject, draft->side);
   FOR_EACH (const char *, path, paths)
-    if (!is_header(path) && !is_cxx(path) &&
-        g_hash_table_contains(outline_of(draft, path)->definitions, name))
+    if (!is_header(path) && g_hash_table_contains(outline_of(draft, path)->definitions, name))
       return units_reader_of(draft->subject->units[draft->side], path);
   return NULL;
 }
@@ -237,8 +236,10 @@ static void append_prototypes(const Draft *draft, const Unit *source, GString *t
 static bool fill_side(Layout *layout, const Draft *draft, const char *inside) {
   const Unit *source = inside ? source_that_defines(draft, inside) : NULL;
   bool has_harness = draft->subject->options->harness != NULL;
-  if (source)
+  if (source) {
     strings_add(draft->included, source->path);
+    layout->is_cxx |= is_cxx(source->path);
+  }
   if (!has_harness)
     include_headers(draft, source);
   link_what_is_used(draft, source);

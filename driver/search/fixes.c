@@ -12,8 +12,11 @@ static bool try_one(const Subject *subject, const json_t *fix, Evidence *evidenc
   if (!events)
     return false;
   evidence_add_progress(evidence, worker->progress);
-  JSON_FOR_EACH (event, events)
+  bool shows_finding = false;
+  JSON_FOR_EACH (event, events) {
     confirmer_offer(confirmer, event);
+    shows_finding |= !json_get_flag(event, "private");
+  }
   if (!worker->answer) {
     g_autofree char *end = worker_describe_end(worker);
     gap_add(evidence->doubts, file, "the worker died on --fixes %s (%s)", file, end);
@@ -25,7 +28,7 @@ static bool try_one(const Subject *subject, const json_t *fix, Evidence *evidenc
   json_array_append_new(evidence->fixes,
                         json_pack("{ss ss? ss? sb}", "file", file, "old", old_fault, "new",
                                   new_fault, "is_fixed", is_fixed));
-  if (!is_fixed && json_array_size(events) == 0)
+  if (!is_fixed && !shows_finding)
     gap_add(evidence->doubts, file, "--fixes %s was not seen to be fixed", file);
   return true;
 }
