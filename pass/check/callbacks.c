@@ -175,8 +175,11 @@ enum tc_callback_style style_of_callback(const struct tc_type *signature, const 
   bool releases =
       !tc_target_of(signature) && count_members(signature, is_void_pointer) > 0 &&
       has_part(names, "free dealloc release destroy destruct dtor dispose delete clean");
-  if (is_allocator_hook(signature, names) ||
-      (releases && is_beside_allocator && has_part(names, "free dealloc release"))) {
+  bool is_free =
+      is_beside_allocator && !tc_target_of(signature) &&
+      (releases ? has_part(names, "free dealloc release")
+                : signature->member_count == 1 && is_void_pointer(type_of(signature, 0)));
+  if (is_allocator_hook(signature, names) || is_free) {
     describe_allocator(signature, names);
     return TC_ALLOCATES;
   }

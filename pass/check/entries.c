@@ -7,14 +7,34 @@
 
 enum { WEIGHT_OF_A_CHANGE = 1 << 16, FAVOUR_FOR_CHANGED_ENTRY = 4 };
 
+/* A library in one header has its helpers there too: beside extern functions, or marked by name. */
+static GHashTable *find_helpers_in_headers(const struct check *check) {
+  GHashTable *helpers = g_hash_table_new(NULL, NULL);
+  g_autoptr(GHashTable) libraries = g_hash_table_new(g_str_hash, g_str_equal);
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    if (symbol->is_function && symbol->file && !symbol->is_local && !symbol->is_inline &&
+        !ir_has_attribute(symbol->value, LLVMAttributeFunctionIndex, "inlinehint"))
+      g_hash_table_add(libraries, (char *)symbol->file);
+  FOR_EACH (struct symbol *, user, check->definitions[TC_NEW])
+    FOR_EACH (struct symbol *, used, user->references)
+      if (used->is_local && used->is_function && used->file &&
+          g_strcmp0(used->file, user->file) == 0 && used != user &&
+          (g_hash_table_contains(libraries, used->file) || *used->source_name == '_' ||
+           strstr(used->source_name, "__")))
+        g_hash_table_add(helpers, used);
+  return helpers;
+}
+
 static void note_privacy(const struct check *check) {
   const json_t *names = json_object_get(check->plan, "header_names");
+  g_autoptr(GHashTable) helpers = find_helpers_in_headers(check);
   g_autoptr(GHashTable) declared = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < json_array_size(names); i++)
     g_hash_table_add(declared, (char *)json_string_value(json_array_get(names, i)));
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
     bool is_in_header = symbol->file && is_header(symbol->file);
-    bool is_visible = !symbol->is_local || (is_in_header && symbol->is_function);
+    bool is_visible = !symbol->is_local || (is_in_header && symbol->is_function &&
+                                            !g_hash_table_contains(helpers, symbol));
     symbol->is_private = !is_visible || !is_project_code(symbol) ||
                          strcmp(symbol->name, "main") == 0 ||
                          (json_is_array(names) && !g_hash_table_contains(declared, symbol->name));
@@ -188,6 +208,20 @@ static void add_helpers(const struct check *check, bool are_targets) {
   }
 }
 
+/* No va_list can be made, but the function that starts one passes it on. */
+static void leave_to_callers(const struct check *check) {
+  FOR_EACH (struct entry *, entry, check->entries) {
+    const struct tc_type *signature = signature_of(check, entry, TC_NEW);
+    const struct tc_type *last =
+        signature->member_count ? type_of(signature, signature->member_count - 1) : NULL;
+    if (!entry->is_needed || entry->flags & TC_IS_STRICT || !points_to(last, TC_IGNORED) ||
+        strcmp(tc_name_at(&tc_target_of(last)->name), "__va_list_tag") != 0)
+      continue;
+    FOR_EACH (const struct entry *, caller, check->entries)
+      entry->is_helper |= is_called(caller) && g_hash_table_contains(caller->reach, entry->symbol);
+  }
+}
+
 /* Each change gets an equal share of the search, however many entries lead to it. */
 static void weigh_entries(const struct check *check) {
   FOR_EACH (struct symbol *, change, check->definitions[TC_NEW]) {
@@ -228,6 +262,7 @@ static void choose_public_entries(struct check *check) {
     entry->flags |= entry->is_needed ? TC_IS_TARGET : 0;
     entry->flags |= kinds_of(entry) || overlaps(entry->reach, entry->reach) ? TC_HAS_STATE : 0;
   }
+  leave_to_callers(check);
   weigh_entries(check);
   add_helpers(check, is_automatic);
   add_suppliers(check);

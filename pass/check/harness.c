@@ -11,11 +11,12 @@ bool is_harness_code(const struct check *check, const struct symbol *symbol) {
 
 static GPtrArray *project_callees(const struct check *check, enum tc_side side) {
   GPtrArray *callees = g_ptr_array_new();
+  g_autoptr(GHashTable) reach = reach_of(check->harness[side]);
   FOR_EACH (struct symbol *, caller, check->definitions[side]) {
     FOR_EACH (struct symbol *, used, caller->references) {
       struct symbol *callee = used->definition;
-      if (is_harness_code(check, caller) && callee && callee->is_function &&
-          is_project_code(callee) && !is_harness_code(check, callee) &&
+      if (is_harness_code(check, caller) && g_hash_table_contains(reach, caller) && callee &&
+          callee->is_function && is_project_code(callee) && !is_harness_code(check, callee) &&
           !g_ptr_array_find(callees, callee, NULL))
         g_ptr_array_add(callees, callee);
     }
@@ -34,7 +35,10 @@ static bool fits_frame(const struct check *check, const struct symbol *function)
  * a macro in one revision and a function in the other is no call to wait at. */
 void choose_harness_entries(struct check *check) {
   json_object_set_new(check->analysis, "automatic", json_true());
-  describe_entry(check, add_entry(check, check->harness[TC_NEW], TC_IS_TARGET));
+  struct entry *harness = add_entry(check, check->harness[TC_NEW], TC_IS_TARGET);
+  describe_entry(check, harness);
+  if (unit_definition(harness->symbol->unit, HARNESS_SET_UP))
+    add_reach(harness->reach, unit_definition(harness->symbol->unit, HARNESS_SET_UP));
   g_autoptr(GPtrArray) old_callees = project_callees(check, check->is_single ? TC_NEW : TC_OLD);
   g_autoptr(GPtrArray) callees = project_callees(check, TC_NEW);
   FOR_EACH (struct symbol *, callee, callees) {
@@ -118,13 +122,13 @@ static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, u
   ir_position_before(ir, call);
   for (unsigned i = 0; i < MIN(frame.count, LLVMGetNumArgOperands(call)); i++)
     store_value(ir, LLVMGetOperand(call, i), ir_build_offset(ir, arguments, offsets[i]));
-  IR_HOOK(ir, "__twincall_before_call", ir->nothing, ir_number(ir, index));
+  IR_HOOK(ir, "__twincall_before_call", ir->nothing, ir_number(ir, index), arguments);
   ir_position_before(ir, LLVMIsAInvokeInst(call)
                              ? bridge_first_insertion_point(LLVMGetNormalDest(call))
                              : LLVMGetNextInstruction(call));
   if (LLVMTypeOf(call) != ir->nothing)
     store_value(ir, call, result);
-  IR_HOOK(ir, "__twincall_after_call", ir->nothing, arguments, result);
+  IR_HOOK(ir, "__twincall_after_call", ir->nothing, result);
 }
 
 /* By now each call names its side's definition. */
@@ -212,6 +216,13 @@ static void instrument_function(struct check *check, const struct symbol *functi
   FOR_EACH (LLVMValueRef, local, locals)
     move_to_heap(&check->twin.ir, local, returns);
   report_calls(check, function->unit->side, calls);
+  FOR_EACH (LLVMValueRef, call, calls) {
+    if (LLVMIsACallInst(call) && g_str_has_suffix(ir_callee_name(call), "setjmp") &&
+        LLVMTypeOf(call) == check->twin.ir.i32) {
+      ir_position_before(&check->twin.ir, LLVMGetNextInstruction(call));
+      IR_HOOK(&check->twin.ir, "__twincall_after_setjmp", check->twin.ir.nothing, call);
+    }
+  }
   if (is_callback(check, function))
     report_callback(check, function, returns, has_allocator);
 }

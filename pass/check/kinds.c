@@ -68,7 +68,12 @@ static const char *kind_name(const struct check *check, const struct entry *entr
   g_autofree char *alias = g_strndup(spelling, strlen(spelling) - (is_slot ? strlen(" *") : 0));
   if ((is_void_pointer(handle) || points_to(handle, TC_CHAR)) && !strchr(alias, '*'))
     return g_intern_string(alias);
-  return index < TC_MOST_PARAMETERS ? entry->casts[index + 1] : NULL;
+  if (index < TC_MOST_PARAMETERS && entry->casts[index + 1])
+    return entry->casts[index + 1];
+  bool is_block =
+      is_pointer(type) && tc_is_byte(tc_target_of(type)) && !(type->flags & TC_TARGET_IS_CONST);
+  bool is_released = signature->member_count == 1 && has_part(entry->symbol->source_name, "free");
+  return is_block && (index < 0 || is_released) ? g_intern_static_string(BLOCK_KIND) : NULL;
 }
 
 static struct kind *kind_named(struct check *check, const char *name) {
@@ -131,6 +136,7 @@ static void note_result(const struct check *check, const struct entry *entry, st
   bool is_named = sounds_like_maker(entry->symbol->source_name);
   if (is_pointer(result)) {
     kind->is_returned = true;
+    kind->is_allocated |= may_allocate(entry);
     kind->is_constructed |= is_named && (may_allocate(entry) || !record_behind(result));
   } else if (count_parameters(check, entry, kind->name) == 0) {
     kind->is_returned_by_value = true;
@@ -145,11 +151,14 @@ static void note_parameter(const struct check *check, const struct entry *entry,
   unsigned uses = member_at(signature, index)->uses;
   unsigned namesakes = count_parameters(check, entry, kind->name);
   kind->is_counted |= signature->member_count == 1 && adds_reference(entry->symbol->source_name);
+  kind->is_passed = true;
+  kind->is_kept |= !!(uses & TC_KEPT);
   kind->is_freed |= !!(uses & TC_FREED);
   kind->is_looked_behind |= !!(uses & TC_LOOKED_BEHIND);
   kind->is_used_as_value |= !is_pointer(type) || namesakes > 1;
   if (points_to(type, TC_POINTER)) {
     kind->is_returned |= !!(uses & TC_WRITTEN);
+    kind->is_allocated |= uses & TC_WRITTEN && may_allocate(entry);
     kind->is_constructed |= uses & TC_WRITTEN && sounds_like_maker(entry->symbol->source_name);
   } else if (initialises(entry, signature, index) && namesakes == 1) {
     kind->is_initialised = true;
@@ -191,13 +200,38 @@ static bool looks_like_container(const struct tc_type *type) {
   return counts > 1 || has_unmeasured_pointer;
 }
 
+/* The caller makes it, and the project links it in and hands it back. Its first number is its key.
+ */
+static bool is_callers_node(const struct kind *kind) {
+  const struct tc_type *type = kind->type;
+  if (type->kind != TC_STRUCT || !kind->is_kept || !kind->is_mutated || kind->is_allocated ||
+      kind->is_initialised || kind->is_returned_by_value || is_plain_value(type) ||
+      type->size > TC_LARGEST_OBJECT)
+    return false;
+  bool is_linked = false;
+  for (uint32_t i = 0; i < type->member_count; i++)
+    is_linked |= is_pointer(type_of(type, i)) && tc_target_of(type_of(type, i)) == type;
+  for (uint32_t i = 0; is_linked && i < type->member_count; i++) {
+    if (is_count(type_of(type, i)) && !member_at(type, i)->bit_width &&
+        type_of(type, i)->size <= sizeof(int64_t)) {
+      member_at(type, i)->role = TC_ITEM;
+      break;
+    }
+  }
+  return is_linked;
+}
+
 static bool is_object(struct kind *kind, bool has_headers) {
   const struct tc_type *type = kind->type;
   bool has_maker = kind->is_returned || kind->is_initialised || kind->is_returned_by_value;
+  if (strcmp(kind->name, BLOCK_KIND) == 0)
+    return kind->is_returned && kind->is_passed;
   if (!type)
     return kind->is_text ? kind->is_returned && kind->is_looked_behind : kind->is_constructed;
   if (type->kind == TC_OPAQUE || (has_headers && type->flags & TC_IS_PRIVATE && has_maker))
     return true;
+  if (is_callers_node(kind))
+    return kind->is_zeroed = true;
   if (!has_maker)
     return kind->is_zeroed =
                kind->is_mutated && type->size <= TC_LARGEST_OBJECT &&

@@ -70,7 +70,7 @@ static bool could_be_length(const struct tc_type *owner, uint32_t index) {
   const char *name = name_of(owner, index);
   if (is_pointer(type))
     return is_count(tc_target_of(type)) && tc_target_of(type)->size >= sizeof(int) &&
-           !(member->uses & TC_INDEXED) && sounds_like_length(name);
+           !(member->uses & (TC_INDEXED | TC_FILLED_IN)) && sounds_like_length(name);
   return is_count(type) && !member->bit_width && !is_dimension(name) &&
          !is_element_size(owner, index) &&
          (sounds_like_length(name) ||
@@ -130,7 +130,7 @@ static bool could_have_length(const struct tc_type *owner, uint32_t index) {
 }
 
 int length_of(const struct tc_type *owner, uint32_t index) {
-  if (!could_have_length(owner, index))
+  if (!could_have_length(owner, index) || has_word(name_of(owner, index), "fmt format"))
     return -1;
   if (index + 1 < owner->member_count && is_end_pointer(owner, index + 1))
     return (int)index + 1;

@@ -257,6 +257,18 @@ static bool signatures_fit(const struct tc_type *old, const struct tc_type *new)
   return fits;
 }
 
+static bool is_variadic(const struct symbol *function) {
+  return LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function->value));
+}
+
+static bool ends_in_format(const struct tc_type *signature) {
+  uint32_t last = signature->member_count - 1;
+  return signature->member_count && points_to(type_of(signature, last), TC_CHAR) &&
+         type_of(signature, last)->flags & TC_TARGET_IS_CONST &&
+         (has_part(name_of(signature, last), "fmt format") ||
+          is_one_of(name_of(signature, last), "f msg message"));
+}
+
 static const char *outward_obstacle(const struct check *check, const struct entry *entry) {
   const struct ir *ir = &check->twin.ir;
   uint32_t count = signature_of(check, entry, TC_NEW)->member_count;
@@ -264,8 +276,10 @@ static const char *outward_obstacle(const struct check *check, const struct entr
   unsigned hidden = result_in_memory(ir, function) > 0;
   if (!revision_of(check, entry->symbol, TC_OLD))
     return "the old revision has no function of that name";
-  if (LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
-    return "it takes variable arguments; call it from a --harness, or use twincall run";
+  if (is_variadic(entry->symbol) != is_variadic(revision_of(check, entry->symbol, TC_OLD)) ||
+      (is_variadic(entry->symbol) && !ends_in_format(signature_of(check, entry, TC_NEW))))
+    return "it takes variable arguments without a format; call it from a --harness, or use "
+           "twincall run";
   if (count > TC_MOST_PARAMETERS || LLVMCountParams(function) > TC_FRAME_BYTES / 16 ||
       (count == 0 && LLVMCountParams(function) > hidden) ||
       result_size(ir, function) > (hidden ? TC_LARGEST_OBJECT : TC_RESULT_BYTES))
@@ -290,7 +304,9 @@ void mark_hidden_handles(const struct check *check, struct entry *entry) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);
   for (int i = -1; i < (int)signature->member_count; i++) {
     const struct kind *kind = kind_of_part(check, entry, i);
-    if (kind && !kind->type && i < 0)
+    if (kind && strcmp(kind->name, BLOCK_KIND) == 0)
+      entry->flags |= i < 0 ? TC_RETURNS_BLOCK : 0;
+    else if (kind && !kind->type && i < 0)
       entry->flags |= TC_HIDES_RESULT;
     else if (kind && !kind->type)
       member_at(signature, i)->uses |= TC_IS_HIDDEN;
@@ -307,6 +323,8 @@ void assign_roles(struct check *check, struct entry *entry) {
                                "from a --harness that builds with both");
     return;
   }
+  if (is_variadic(entry->symbol))
+    member_at(signature, signature->member_count - 1)->role = TC_FORMAT;
   note_ownership(entry, signature);
   mark_hidden_handles(check, entry);
   const struct kind *kind = kind_of_part(check, entry, -1);

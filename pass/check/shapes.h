@@ -71,6 +71,7 @@ bool can_generate_callback(const struct tc_type *signature);
 void assign_callback_style(const struct tc_type *owner, uint32_t index);
 
 /* kinds.c: the types whose values only the library may make. */
+#define BLOCK_KIND "block to free" /* a string or buffer that goes back through the project */
 struct kind {
   const char *name;
   const struct tc_type *type; /* NULL for a handle that shows no struct */
@@ -79,6 +80,7 @@ struct kind {
   bool is_text;               /* a typedef of a pointer to char */
 
   /* What the public functions do with it. */
+  bool is_passed, is_kept, is_allocated;
   bool is_returned, is_returned_by_value, is_constructed;
   bool is_initialised, is_initialised_by_name, is_set_up_with_values;
   bool is_mutated, is_freed, is_used_as_value, is_looked_behind, is_counted, has_invariant;

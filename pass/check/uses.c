@@ -121,7 +121,7 @@ static unsigned uses_of_parameter(struct check *check, const struct symbol *func
     return 0;
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   unsigned uses = uses_of((struct tracer){function->unit, seen, 0}, argument);
-  bool may_fill = uses & TC_WRITTEN && points_to(type, TC_STRUCT);
+  bool may_fill = uses & TC_WRITTEN && (points_to(type, TC_STRUCT) || is_count(tc_target_of(type)));
   return uses | (may_fill && fills_in(function, argument, tc_target_of(type)) ? TC_FILLED_IN : 0);
 }
 

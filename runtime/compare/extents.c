@@ -40,6 +40,17 @@ static void compare_doubtful_padding(struct tc_walk *walk, const struct tc_pair 
   }
 }
 
+/* A null pointer ends a vector, if the new side has set nothing after it. */
+static bool is_past_last_pointer(struct tc_walk *walk, const struct tc_pair *pair, size_t offset) {
+  struct tc_sample sample[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++)
+    walk->world->read(walk->world, side, pair->block[side].start + offset - sizeof(void *),
+                      2 * sizeof(void *), &sample[side]);
+  return !tc_any_set(sample[TC_OLD].bytes, 2 * sizeof(void *)) &&
+         !tc_any_set(sample[TC_NEW].bytes, sizeof(void *)) && !sample[TC_NEW].unknown[0] &&
+         sample[TC_NEW].unknown[sizeof(void *)];
+}
+
 /* A block that is a multiple of its first object is taken for an array of them. */
 void tc_extend(struct tc_walk *walk, struct tc_pair *pair) {
   const struct tc_type *old = pair->type[TC_OLD];
@@ -58,6 +69,10 @@ void tc_extend(struct tc_walk *walk, struct tc_pair *pair) {
     size_t offset = first + i * new->size;
     if (offset < pair->size && tc_is_covered(pair, offset))
       continue;
+    if (new->kind == TC_POINTER && is_past_last_pointer(walk, pair, offset)) {
+      tc_cover(pair, offset, pair->size);
+      break;
+    }
     tc_cover(pair, offset, new->size);
     struct tc_path path = tc_path_pointee(pointer, new, (int64_t)i);
     tc_walk_compare(walk,

@@ -47,6 +47,13 @@ static int given(const struct tc_value *value) {
   return tc_stock.turns[tc_worker.call].given[value->link];
 }
 
+const struct tc_member *tc_key_of_node(const struct tc_member *parameter) {
+  const struct tc_type *type = tc_target_of(tc_type_of(parameter));
+  return parameter->role == TC_ZEROED && parameter->uses & TC_KEPT && type
+             ? tc_member_with_role(type, TC_ITEM)
+             : NULL;
+}
+
 /* A struct that its initialiser fills in starts out unset, so that a field which it forgets shows.
  */
 static void *build_callers_object(const struct tc_value *value, const struct tc_type *type) {
@@ -58,7 +65,14 @@ static void *build_callers_object(const struct tc_value *value, const struct tc_
     memcpy(block, value->bytes, sizeof(int));
     if (tc_block_around((uintptr_t)block))
       tc_note_of(tc_block_around((uintptr_t)block))->item = (int16_t)(given(value) + 1);
-  } else if (role == TC_ZEROED && !tc_keeps_invariants((uintptr_t)block, type)) {
+  } else if (tc_key_of_node(value->member)) {
+    const struct tc_member *key =
+        tc_member_named(type, tc_name_at(&tc_key_of_node(value->member)->name));
+    if (key)
+      memcpy((char *)block + key->position / 8, &(int64_t){*(const int *)value->bytes},
+             tc_type_of(key)->size);
+  }
+  if (role == TC_ZEROED && !tc_keeps_invariants((uintptr_t)block, type)) {
     __twincall_drop();
   }
   return block;
@@ -164,12 +178,30 @@ static void build(const struct tc_value *value, const struct tc_type *type, uint
   }
 }
 
-void tc_build_arguments(const struct tc_value *arguments, const struct tc_callable_side *side,
+/* The thunk starts the function from this va_list, whose registers are all used up. */
+static void build_extras(const struct tc_decoded *decoded, const struct tc_member *format,
+                         uint8_t *frame) {
+  struct list {
+    uint32_t integer_offset;
+    uint32_t float_offset;
+    uint64_t *next;
+    void *registers;
+    uint64_t words[TC_MOST_EXTRAS];
+  } *list = (struct list *)(frame + format->position / 8 + sizeof(void *));
+  *list = (struct list){.integer_offset = 48, .float_offset = 304, .next = list->words};
+  for (size_t i = 0; i < decoded->extra_count; i++)
+    build(&decoded->extras[i], decoded->extras[i].type, (uint8_t *)&list->words[i]);
+}
+
+void tc_build_arguments(const struct tc_decoded *decoded, const struct tc_callable_side *side,
                         uint8_t *frame) {
   memset(frame, 0, TC_FRAME_BYTES);
   if (side->result_in_memory) {
     void *result = tc_allocate(TC_MALLOC, side->result_size, 0);
     memcpy(frame, (void *)&result, sizeof result);
   }
-  build_members(arguments, side->signature, frame);
+  build_members(&decoded->arguments, side->signature, frame);
+  if (tc_member_with_role(decoded->arguments.type, TC_FORMAT))
+    build_extras(decoded, &tc_members_of(side->signature)[side->signature->member_count - 1],
+                 frame);
 }

@@ -180,7 +180,7 @@ static unsigned take_choices(struct decoder *decoder, struct tc_value *value) {
 static bool chooses_null(struct decoder *decoder, const struct tc_member *member,
                          unsigned choices) {
   bool is_null = member->uses & TC_TESTED_FOR_NULL && choices >> TC_MODE_SHIFT == TC_NULL_MODE;
-  decoder->out->has_null |= is_null;
+  decoder->out->is_doubtful |= is_null;
   return is_null;
 }
 
@@ -248,7 +248,7 @@ static void decode_link(struct decoder *decoder, struct tc_value *value,
   bool may_be_null = value->type->kind == TC_POINTER && member->role != TC_SLOT;
   value->kind = may_be_null && chooses_null(decoder, member, value->choices) ? TC_NULL : TC_LINKED;
   value->field = out->field_count + 1;
-  if (member->role == TC_ITEM)
+  if (member->role == TC_ITEM || (member->role == TC_ZEROED && member->uses & TC_KEPT))
     value->bytes = take_field(decoder, TC_NUMBER_FIELD, &key, key.size);
   else if (member->role == TC_CALLBACK)
     decode_answers(decoder, value);
@@ -259,6 +259,33 @@ static void decode_link(struct decoder *decoder, struct tc_value *value,
     value->link = out->link_count;
     out->links[out->link_count++] = value;
   }
+}
+
+/* Any other conversion loses its percent sign, so that the arguments always fit. */
+static void decode_format(struct decoder *decoder, struct tc_value *value) {
+  static const struct tc_type number = {.size = sizeof(int), .kind = TC_SIGNED};
+  static const char *const endings[] = {"", "%s", "%i", "%u", "%d", "%c", "%x", "%%"};
+  struct tc_decoded *out = decoder->out;
+  const char *ending = endings[take_choices(decoder, value) % (sizeof endings / sizeof *endings)];
+  value->kind = TC_ADDRESS;
+  decode_unmeasured(decoder, value, 0);
+  char *format = (char *)take_room(decoder, value->count + strlen(ending) + 1);
+  strcpy((char *)memcpy(format, value->bytes, value->count) + value->count, ending);
+  value->bytes = (uint8_t *)format;
+  value->capacity = (value->count = strlen(format)) + 1;
+  size_t count = 0;
+  for (char *at = strchr(format, '%'); at; at = strchr(at + 1, '%')) {
+    if (at[1] == '%')
+      at++;
+    else if (at[1] && strchr("siudcx", at[1]) && count < TC_MOST_EXTRAS)
+      out->extras[count++] = (struct tc_value){.kind = at[1] == 's' ? TC_ADDRESS : TC_SCALAR,
+                                               .type = at[1] == 's' ? value->type : &number};
+    else
+      *at = '_';
+  }
+  for (out->extra_count = 0; out->extra_count < count; out->extra_count++)
+    decode_value(decoder, &out->extras[out->extra_count]);
+  out->is_doubtful |= count > 0; /* the format may be of another language */
 }
 
 static void decode_element_size(struct decoder *decoder, struct tc_value *value) {
@@ -281,6 +308,8 @@ static void decode_members(struct decoder *decoder, struct tc_value *whole) {
     enum tc_role role = members[i].role;
     if (role == TC_LINK)
       decode_next_node(decoder, &whole->parts[i]);
+    else if (role == TC_FORMAT)
+      decode_format(decoder, &whole->parts[i]);
     else if (role >= TC_OBJECT)
       decode_link(decoder, &whole->parts[i], &members[i]);
     else if (role == TC_GENERATED && whole->parts[i].type->kind == TC_POINTER)
@@ -339,8 +368,8 @@ static void fit_dimensions(const struct tc_value *arguments) {
 bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_decoded *decoded) {
   struct decoder decoder = {
       .bytes = input.bytes + call->start + TC_CALL_HEADER, .size = call->size, .out = decoded};
-  decoded->element_size = decoded->link_count = 0;
-  decoded->has_null = false;
+  decoded->element_size = decoded->link_count = decoded->extra_count = 0;
+  decoded->is_doubtful = false;
   decoded->consumed = decoded->field_count = decoded->value_count = decoded->byte_count = 0;
   decoded->arguments = (struct tc_value){.type = call->callable->side[TC_NEW].signature};
   decode_members(&decoder, &decoded->arguments);

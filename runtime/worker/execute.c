@@ -6,6 +6,9 @@
 
 enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64 };
 
+/* Each call costs as much as the heap is large, and a few calls can double that again and again. */
+enum { MOST_WORK = 1 << 15, WORK_OF_A_TICK = 256 };
+
 static struct tc_decoded decoded;
 
 /* A struct that comes back by value needs a place to stay. */
@@ -39,7 +42,7 @@ static void make_call(void *data, void *unused) {
   const enum tc_side side = thread->side;
   const struct tc_callable_side *callable = &tc_worker.callable->side[side];
   size_t first = thread->heap.blocks.count;
-  tc_build_arguments(&decoded.arguments, callable, state->frame);
+  tc_build_arguments(&decoded, callable, state->frame);
   for (size_t end = tc_claim_blocks(first, side); first < end; first++)
     if (!is_object((uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
       tc_add_root(side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
@@ -87,6 +90,7 @@ static bool run_call(void) {
 static void run_sequence(struct tc_input input) {
   struct tc_call calls[TC_MOST_CALLS];
   size_t count = tc_split_input(input, calls);
+  size_t work = 0;
   tc_worker.decoded = &decoded;
   tc_stock.count = tc_stock.files = tc_stock.element_size = 0;
   tc_stock.reuses_file = false;
@@ -95,6 +99,12 @@ static void run_sequence(struct tc_input input) {
     tc_worker.callable = calls[i].callable;
     tc_worker.call = i;
     if (tc_pick_links(&decoded) && !run_call())
+      break;
+    work += tc_worker.thread->heap.blocks.count + tc_worker.thread->journal.lines.count / 8 +
+            WORK_OF_A_TICK * tc_worker.sides[TC_NEW].ticks /
+                (1u << tc_worker.slowness[calls[i].callable - __twincall_plan.callables]);
+    if (work > MOST_WORK && tc_worker.trial->patience != TC_BY_THE_CLOCK &&
+        !tc_worker.trial->sought)
       break;
   }
   tc_worker.cost = count + tc_worker.thread->heap.blocks.count / BLOCKS_FOR_A_CALL +

@@ -36,45 +36,60 @@ static bool is_at_top_level(void) {
   return !is_alone && strand->has_started && !strand->callback_frame;
 }
 
-void __twincall_before_call(uint64_t callable) {
+static size_t size_of_frame(const struct tc_type *signature) {
+  if (signature->member_count == 0)
+    return sizeof(void *); /* it may hold the address of the result */
+  const struct tc_member *last = &tc_members_of(signature)[signature->member_count - 1];
+  return last->position / 8 +
+         (last->flags & TC_MEMBER_INDIRECT ? sizeof(void *) : tc_type_of(last)->size);
+}
+
+void __twincall_before_call(uint64_t callable, void *frame) {
+  enum tc_side side = tc_worker.thread->side;
   if (!is_at_top_level())
     return;
   own_strand()->callable = &__twincall_plan.callables[callable];
-  tc_claim_blocks(own_strand()->claimed_blocks, tc_worker.thread->side);
+  tc_claim_blocks(own_strand()->claimed_blocks, side);
+  tc_copy(tc_worker.sides[side].frame, frame,
+          tc_min(size_of_frame(own_strand()->callable->side[side].signature), TC_FRAME_BYTES));
 }
 
-static void copy_call(struct tc_side_state *state, const struct tc_callable_side *callable,
-                      const void *frame, const void *result) {
-  const struct tc_type *signature = callable->signature;
-  const struct tc_member *last =
-      signature->member_count ? &tc_members_of(signature)[signature->member_count - 1] : NULL;
-  size_t size =
-      last ? last->position / 8 +
-                 (last->flags & TC_MEMBER_INDIRECT ? sizeof(void *) : tc_type_of(last)->size)
-           : sizeof(void *);
-  tc_copy(state->frame, frame, tc_min(size, TC_FRAME_BYTES));
-  tc_copy(state->result, result, callable->result_in_memory ? 0 : callable->result_size);
-}
-
-__attribute__((noinline)) static void wait_for_other_side(struct strand *strand) {
+__attribute__((noinline)) static void wait_for_other_side(struct strand *strand,
+                                                          enum tc_ending ending) {
   if (__builtin_setjmp(strand->resumption))
     return;
   strand->is_waiting = true;
   strand->stopped_at = (uintptr_t)__builtin_frame_address(0);
-  tc_worker.thread->outcome[TC_OLD].ending = TC_RETURNED;
+  tc_worker.thread->outcome[TC_OLD].ending = ending;
   tc_stack_escape(tc_worker.thread->way_back);
 }
 
-void __twincall_after_call(void *frame, void *result) {
-  if (!is_at_top_level())
-    return;
-  enum tc_side side = tc_worker.thread->side;
+static void end_call(enum tc_ending ending) {
   int error = errno;
-  copy_call(&tc_worker.sides[side], &own_strand()->callable->side[side], frame, result);
-  wait_for_other_side(own_strand());
+  wait_for_other_side(own_strand(), ending);
   own_strand()->callable = __twincall_plan.callables;
   own_strand()->claimed_blocks = tc_worker.thread->heap.blocks.count;
   errno = error;
+}
+
+void __twincall_after_call(void *result) {
+  enum tc_side side = tc_worker.thread->side;
+  if (!is_at_top_level())
+    return;
+  const struct tc_callable_side *callable = &own_strand()->callable->side[side];
+  tc_copy(tc_worker.sides[side].result, result,
+          callable->result_in_memory ? 0 : callable->result_size);
+  end_call(TC_RETURNED);
+}
+
+void __twincall_after_setjmp(int value) {
+  struct tc_outcome *outcome = &tc_worker.thread->outcome[TC_OLD];
+  if (value == 0 || !is_at_top_level() || own_strand()->callable == __twincall_plan.callables)
+    return;
+  outcome->value = value;
+  outcome->goal[0] = outcome->goal[1] = 0;
+  outcome->what = "longjmp";
+  end_call(TC_JUMPED);
 }
 
 void __twincall_called_back(const struct tc_harness_callback *callback, void *frame) {
@@ -169,8 +184,9 @@ static size_t count_occurrence(const struct tc_callable *callable) {
 }
 
 static bool are_in_step(void) {
-  bool both_returned = tc_worker.sides[TC_OLD].outcome.ending == TC_RETURNED &&
-                       tc_worker.sides[TC_NEW].outcome.ending == TC_RETURNED;
+  bool both_returned =
+      (strands[TC_OLD].is_waiting || tc_worker.sides[TC_OLD].outcome.ending == TC_RETURNED) &&
+      (strands[TC_NEW].is_waiting || tc_worker.sides[TC_NEW].outcome.ending == TC_RETURNED);
   if (tc_is_single() || !both_returned || strands[TC_OLD].callable == strands[TC_NEW].callable)
     return true;
   if (tc_worker.trial->is_counted)

@@ -16,6 +16,7 @@ enum {
   TC_LONGEST_BLOB = 1024,
   TC_MOST_VALUES = 4096,
   TC_MOST_LINKS = 16,
+  TC_MOST_EXTRAS = 4,
   TC_SCALAR_BYTES = 16,
   TC_ITEM_BYTES = 64,
 };
@@ -115,7 +116,9 @@ struct tc_decoded {
   struct tc_value arguments;
   size_t consumed;
   size_t element_size; /* 0 unless a parameter states it */
-  bool has_null;
+  bool is_doubtful;    /* whether the arguments are fair */
+  size_t extra_count;
+  struct tc_value extras[TC_MOST_EXTRAS]; /* variable arguments */
   size_t link_count;
   const struct tc_value *links[TC_MOST_LINKS];
   size_t field_count;

@@ -52,6 +52,9 @@ static inline bool tc_is_object_role(const struct tc_member *member) {
   return member->role >= TC_OBJECT && member->role <= TC_ITEM;
 }
 
+/* The field that tells apart the nodes which a caller makes for the project to link; or NULL. */
+const struct tc_member *tc_key_of_node(const struct tc_member *parameter);
+
 /* picking.c: fills in the running call's turn. False if the call cannot be made. */
 bool tc_pick_links(const struct tc_decoded *decoded);
 bool tc_is_within(int object, int ancestor);
@@ -61,7 +64,7 @@ void tc_update_objects(const struct tc_decoded *decoded);
 void tc_recall_objects(const struct tc_decoded *decoded); /* the new side alone */
 
 /* arguments.c. It runs as part of a side, whose heap holds what the pointers lead to. */
-void tc_build_arguments(const struct tc_value *arguments, const struct tc_callable_side *side,
+void tc_build_arguments(const struct tc_decoded *decoded, const struct tc_callable_side *side,
                         uint8_t *frame);
 void tc_name_file(char name[static TC_SCALAR_BYTES], int number);
 bool tc_makes_file(const struct tc_value *value); /* else it names an earlier one, or none */

@@ -172,10 +172,26 @@ static bool changes_subject(const struct update *update) {
   return update->subject != TC_NONE && !(update->subject_link->type->flags & TC_TARGET_IS_CONST);
 }
 
+static bool is_handed_over(const struct update *update, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(address);
+  if (!block || (uintptr_t)block->address != address || tc_note_of(block)->is_callers)
+    return false;
+  tc_begin_marking(sizeof(void *));
+  tc_mark_from_variables();
+  if (update->subject != TC_NONE)
+    tc_mark_from(address_of(update->subject));
+  return !tc_is_marked(block);
+}
+
 /* As in `tree = insert(tree, key)` and `text = append(text, more)`. */
 static void read_result(const struct update *update) {
   const struct tc_type *handle[TC_SIDES] = {tc_target_of(tc_signature(TC_OLD)),
                                             tc_target_of(tc_signature(TC_NEW))};
+  if (tc_worker.callable->flags & TC_RETURNS_BLOCK &&
+      !is_handed_over(update, tc_stock.result[tc_first_side()])) {
+    set_aside(tc_stock.result);
+    return;
+  }
   int result = add_object(update, tc_stock.result, tc_worker.callable->result_kind, handle);
   update->turn->result = (int16_t)result;
   if (result == TC_NONE || result == update->subject || !changes_subject(update) ||

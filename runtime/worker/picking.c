@@ -115,7 +115,9 @@ static bool pick_link(const struct picker *picker, const struct tc_value *value,
   case TC_ZEROED:
   case TC_ITEM:
   case TC_STORAGE:
-    *given = member->role != TC_STORAGE && wants_other == (member->role == TC_ITEM)
+    *given = member->role != TC_STORAGE &&
+                     wants_other == (member->role == TC_ITEM ||
+                                     (member->uses & TC_KEPT && picker->subject != TC_NONE))
                  ? pick(picker, value)
                  : TC_NONE;
     *given = *given == TC_NONE ? add_callers_object(value) : *given;

@@ -23,7 +23,7 @@ enum tc_use {
   TC_FREED = 1 << 6,
   TC_OPENED = 1 << 7,        /* as a path */
   TC_LOOKED_BEHIND = 1 << 8, /* for a header before what it points to */
-  TC_FILLED_IN = 1 << 9,     /* the old side sets every field of the struct, and reads none first */
+  TC_FILLED_IN = 1 << 9,     /* the old side sets all of it, and reads nothing first */
   TC_ENDS_OBJECT = 1 << 10,  /* the function is its destructor */
   TC_TAKES_OUT = 1 << 11,    /* of the object before it, which must therefore hold it */
   TC_MAY_BE_HELD = 1 << 12,  /* objects of its kind are only ever made inside others */
@@ -48,6 +48,7 @@ enum tc_role {
   TC_CALLBACK,
   TC_STREAM,
   TC_PATH,
+  TC_FORMAT, /* for the variable arguments after it */
   TC_OFFSET, /* in a callback: where it reads or writes */
   TC_BUFFER, /* in a callback: what it reads or writes, or the block that it resizes or frees */
 };
@@ -73,8 +74,9 @@ enum tc_callable_flag {
   TC_IS_STRICT = 1 << 2,     /* named or marked, so private state counts too */
   TC_FAILS_IF_ZERO = 1 << 3, /* these two tell whether it has initialised an object */
   TC_FAILS_UNLESS_ZERO = 1 << 4,
-  TC_HIDES_RESULT = 1 << 5, /* as TC_IS_HIDDEN */
-  TC_MAKES_CURSOR = 1 << 6, /* its object is good until what it walks is changed */
+  TC_HIDES_RESULT = 1 << 5,  /* as TC_IS_HIDDEN */
+  TC_MAKES_CURSOR = 1 << 6,  /* its object is good until what it walks is changed */
+  TC_RETURNS_BLOCK = 1 << 7, /* which is an object only if the caller is to free it */
 };
 
 struct tc_callable_side {
@@ -148,8 +150,9 @@ extern const struct tc_plan __twincall_plan;
 
 /* What the code of a harness calls: around each call into the project, as the project calls it
  * back, and for its locals, which live on the heap so that their extents are known. */
-void __twincall_before_call(uint64_t callable);
-void __twincall_after_call(void *frame, void *result);
+void __twincall_before_call(uint64_t callable, void *frame);
+void __twincall_after_call(void *result);
+void __twincall_after_setjmp(int value);
 void __twincall_called_back(const struct tc_harness_callback *callback, void *frame);
 void __twincall_callback_returns(void *frame);
 void *__twincall_open_local(size_t size, size_t alignment);

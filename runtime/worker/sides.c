@@ -126,6 +126,8 @@ bool tc_begin_input(const struct tc_trial *trial) {
   tc_worker.loans.count = 0;
   tc_worker.may_leak = tc_worker.has_private_difference = false;
   tc_walk_reset(&tc_worker.walk);
+  tc_worker.has_called = false;
+  memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
   tc_forget_causes();
   tc_forget_blocks();
   thread->inline_state.fills_arrays = true;

@@ -256,7 +256,8 @@ void tc_compare_state(const struct tc_outcome outcome[TC_SIDES]) {
   walk->wants = wants_nothing;
   look(outcome);
   walk->wants = tc_wants_difference;
-  if (!first_look.has_difference && !walk->undecided)
+  /* A field that only one side has may hold a public struct. */
+  if (!first_look.has_difference && !walk->undecided && walk->ignored.count == 0)
     return;
   walk->skips_private = true;
   tc_choose_approach();

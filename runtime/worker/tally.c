@@ -27,7 +27,10 @@ void tc_count_unchecked(const char *reason) {
 void tc_begin_call(void) {
   tc_worker.has_ended_object = tc_worker.has_other_object = tc_worker.is_misused = false;
   tc_worker.has_guessed_answer = tc_worker.hinges_on_answer = false;
-  memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
+  /* What the constructors ran counts with the first call. */
+  if (tc_worker.has_called)
+    memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
+  tc_worker.has_called = true;
   tc_walk_reset(&tc_worker.walk);
   tc_clear_trails();
   tc_forget_handed();
@@ -51,13 +54,14 @@ bool tc_old_side_allows(const struct tc_outcome *old) {
 }
 
 /* With no old side to go by, these may well be the caller's fault: a null pointer that the code
- * tests for only to complain, hooks that were changed midway, and asking for an absurd size. */
+ * tests for only to complain, a format that is not printf's, hooks that were changed midway, and
+ * asking for an absurd size. */
 static bool may_be_callers_fault(const struct tc_outcome *new) {
   if (tc_has_harness() || (!tc_has_failed(new) && !new->undefined))
     return false;
   if (new->ending == TC_HUNG)
     return new->value == TC_MEMORY_LIMIT &&tc_worker.sides[TC_NEW].ticks < TICKS_OF_ONE_REQUEST;
-  return tc_worker.decoded->has_null ||
+  return tc_worker.decoded->is_doubtful ||
          (new->ending == TC_FAULTED &&strcmp(new->what, TC_WRONG_ALLOCATOR) == 0);
 }
 
@@ -85,7 +89,17 @@ bool tc_settle_call(void) {
     tc_count_call(tc_worker.failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
     return false;
   }
+  /* The same code ran on both sides, so the old one only got away with it. */
+  if (!tc_is_single() && new->ending == TC_FAULTED && !tc_sides_may_differ()) {
+    tc_count_call(TC_PREEXISTING_FAULTS);
+    return false;
+  }
   tc_worker.old_is_undefined |= old->undefined != NULL;
+  if (new->ending == TC_HUNG && tc_worker.old_is_undefined) {
+    tc_count_call(TC_PREEXISTING_FAULTS);
+    tc_worker.was_slow = true;
+    return false;
+  }
   if (new->ending == TC_HUNG)
     tc_note_slow_call();
   judge_if_due();
@@ -95,8 +109,10 @@ bool tc_settle_call(void) {
     tc_count_call(tc_worker.failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
   else if (new->ending != TC_HUNG || trial->patience == TC_BY_THE_CLOCK)
     tc_count_call(TC_COMPARED_CALLS);
-  bool goes_on = old->ending == TC_RETURNED && new->ending == TC_RETURNED &&
-                 !tc_worker.has_diverged &&tc_worker.walk.differences.count == 0;
+  bool has_landed = tc_has_harness() && new->ending == TC_JUMPED;
+  bool goes_on = (tc_is_single() || old->ending == new->ending) &&
+                 (new->ending == TC_RETURNED || has_landed) && !tc_worker.has_diverged &&
+                 tc_worker.walk.differences.count == 0;
   if (goes_on)
     tc_note_loans();
   return goes_on;

@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { SHORTEST_LOOP = 4 };
+
 static struct tc_decoded decoded;
 static size_t current; /* the call that is being printed */
 static size_t last;
@@ -110,10 +112,16 @@ static void declare_callers_object(struct tc_text *text, const struct tc_value *
     tc_print(text, "int %s[%zu] = {%d};\n", buffer, ints, *(const int *)value->bytes);
   } else {
     tc_print_type(text, tc_stock.objects[index].type[TC_NEW]);
-    if (is_in_variable(index))
+    const struct tc_member *key = tc_key_of_node(value->member);
+    if (key && is_in_variable(index))
+      tc_print(text, " %s = {.%s = %d};\n", buffer, tc_name_at(&key->name),
+               *(const int *)value->bytes);
+    else if (is_in_variable(index))
       tc_print(text, " %s%s;\n", buffer, value->member->uses & TC_FILLED_IN ? "" : " = {0}");
     else
       tc_print(text, " *%s = calloc(1, sizeof *%s);\n", buffer, buffer);
+    if (key && !is_in_variable(index))
+      tc_print(text, "%s->%s = %d;\n", buffer, tc_name_at(&key->name), *(const int *)value->bytes);
   }
 }
 
@@ -169,6 +177,10 @@ static void declare_generated(struct tc_text *text, uint32_t index) {
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
   print_parameter_name(&name, parameter);
   print_own_type(text, parameter, true);
+  if (value->capacity == 0 && !is_freed(index)) {
+    tc_print(text, "%s_before[1], *%s = %s_before + 1;\n", buffer, buffer, buffer);
+    return;
+  }
   tc_print(text, "%s%s", buffer, is_freed(index) ? "_value" : "");
   if (is_one_object(index)) {
     tc_print(text, " = ");
@@ -222,7 +234,33 @@ static void print_call(struct tc_text *text, const struct tc_callable *callable)
     tc_print(text, "%s", i ? ", " : "");
     print_argument(text, i);
   }
+  for (size_t i = 0; i < decoded.extra_count; i++) {
+    tc_print(text, ", ");
+    tc_print_literal(text, &decoded.extras[i], 0);
+  }
   tc_print(text, ");%s", current == last ? "" : "\n");
+}
+
+/* Prints a call, and makes a loop of a run of equal ones. */
+static void print_call_or_loop(struct tc_text *text, const struct tc_callable *callable) {
+  static size_t run_start, statement_size, times;
+  static char statement[TC_NAME_TEXT];
+  size_t start = text->length;
+  print_call(text, callable);
+  const char *printed = text->bytes + start;
+  size_t size = text->length - start;
+  bool is_simple = size < sizeof statement && !strstr(printed, " = ") &&
+                   strchr(printed, '\n') == printed + size - 1;
+  if (!is_simple || start == 0 || size != statement_size || memcmp(printed, statement, size) != 0) {
+    run_start = start;
+    times = 1;
+    statement_size = is_simple ? size : 0;
+    memcpy(statement, printed, statement_size);
+  } else if (++times >= SHORTEST_LOOP) {
+    text->length = run_start;
+    tc_print(text, "for (int round = 0; round < %zu; round++)\n  %.*s", times, (int)size,
+             statement);
+  }
 }
 
 static void note_used_objects(void) {
@@ -264,6 +302,6 @@ void tc_print_witness(struct tc_text *text, struct tc_input input, size_t last_c
       note_used_objects();
   for (current = 0; current < count && tc_decode(input, &calls[current], &decoded); current++)
     if (!turn()->is_skipped)
-      print_call(text, calls[current].callable);
+      print_call_or_loop(text, calls[current].callable);
   memset((void *)last_names, 0, sizeof last_names);
 }

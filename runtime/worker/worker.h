@@ -73,6 +73,7 @@ struct tc_worker {
   struct tc_vector loans;
   const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
   bool old_is_undefined;         /* from then on, any difference is a note */
+  bool has_called;
   bool has_diverged;
   bool has_private_difference;
   bool has_been_called_back;
