@@ -9,6 +9,7 @@ enum { VA_LIST_BYTES = 24 };
 struct barriers {
   struct ir *ir;
   LLVMValueRef state;
+  GHashTable *local_parameters;
 };
 
 static bool has_any_prefix(const char *name, const char *const *prefixes) {
@@ -67,7 +68,7 @@ static void build_inline_barrier(const struct barriers *barriers, LLVMValueRef p
 static void guard_bytes(const struct barriers *barriers, LLVMValueRef pointer, LLVMValueRef size,
                         LLVMValueRef write) {
   struct ir *ir = barriers->ir;
-  if (is_private_memory(pointer))
+  if (is_private_memory(pointer) || points_at_local(pointer, barriers->local_parameters))
     return;
   ir_position_before(ir, write);
   if (LLVMTypeOf(pointer) != ir->pointer) {
@@ -241,8 +242,9 @@ static void guard_instruction(const struct barriers *barriers, LLVMValueRef inst
   }
 }
 
-void add_barriers(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
-  const struct barriers barriers = {ir, state};
+void add_barriers(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
+                  GHashTable *local_parameters) {
+  const struct barriers barriers = {ir, state, local_parameters};
   g_autoptr(GPtrArray) instructions = ir_instructions(clone);
   FOR_EACH (LLVMValueRef, instruction, instructions)
     if (bridge_may_write(instruction))

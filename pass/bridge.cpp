@@ -124,6 +124,28 @@ LLVMValueRef bridge_underlying_object(LLVMValueRef pointer) {
   return wrap(getUnderlyingObject(unwrap(pointer)));
 }
 
+bool bridge_all_underlying_objects(LLVMValueRef pointer, bool (*test)(LLVMValueRef, void *),
+                                   void *context) {
+  // An interpreter's pointers come from thousands of phis, for each of as many stores.
+  constexpr unsigned mostVisited = 512;
+  SmallPtrSet<const Value *, 16> seen;
+  SmallVector<const Value *> waiting = {unwrap(pointer)};
+  while (!waiting.empty()) {
+    const Value *object = getUnderlyingObject(waiting.pop_back_val(), 0);
+    if (!seen.insert(object).second)
+      continue;
+    if (const auto *phi = dyn_cast<PHINode>(object))
+      append_range(waiting, phi->incoming_values());
+    else if (const auto *choice = dyn_cast<SelectInst>(object))
+      waiting.append({choice->getTrueValue(), choice->getFalseValue()});
+    else if (!test(wrap(object), context))
+      return false;
+    if (seen.size() > mostVisited)
+      return false;
+  }
+  return true;
+}
+
 LLVMValueRef bridge_clone_function(LLVMValueRef function) {
   ValueToValueMapTy map;
   return wrap(CloneFunction(unwrap<Function>(function), map));

@@ -29,6 +29,9 @@ LLVMValueRef bridge_insert_if_else(LLVMValueRef condition, LLVMValueRef before,
 LLVMValueRef bridge_first_insertion_point(LLVMBasicBlockRef block);
 LLVMValueRef bridge_case_value(LLVMValueRef switch_instruction, unsigned index);
 LLVMValueRef bridge_underlying_object(LLVMValueRef pointer);
+/* Whether every object that the pointer may be derived from, through any phi, passes the test. */
+bool bridge_all_underlying_objects(LLVMValueRef pointer, bool (*test)(LLVMValueRef, void *),
+                                   void *context);
 LLVMValueRef bridge_clone_function(LLVMValueRef function);
 void bridge_copy_attributes(LLVMValueRef from, LLVMValueRef to);
 void bridge_copy_call_attributes(LLVMValueRef function, LLVMValueRef call);

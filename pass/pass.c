@@ -155,13 +155,15 @@ void pass_after_optimizer(LLVMModuleRef module, unsigned level) {
   bool is_worker = LLVMGetNamedGlobal(module, PLAN_SYMBOL);
   if (is_worker)
     add_fuzzing_coverage(module);
+  /* A worker compares what a call writes into the locals of a harness. */
+  g_autoptr(GHashTable) local_parameters = is_worker ? NULL : find_local_parameters(module);
   struct ir ir = ir_open(module);
   FOR_EACH_FUNCTION (function, module) {
     bool is_old = strcmp(side_of(function), "old") == 0;
     if (!is_old && strcmp(side_of(function), "new") != 0)
       continue;
     LLVMValueRef state = load_thread_state(&ir, function);
-    add_barriers(&ir, function, state);
+    add_barriers(&ir, function, state, local_parameters);
     if (is_old || is_worker)
       add_step_counts(&ir, function, state, !is_worker);
     fill_large_locals(&ir, function, state);

@@ -77,7 +77,8 @@ LLVMValueRef function_record(struct twin *twin, struct symbol *symbol);
 void emit_tables(struct twin *twin);
 
 /* After the optimizer. `state` is the thread's tc_inline_state. */
-void add_barriers(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);
+void add_barriers(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
+                  GHashTable *local_parameters);
 /* `is_lenient` leaves out inner loops that are known to end soon. */
 void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state, bool is_lenient);
 void expand_hooks(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);
@@ -86,6 +87,10 @@ void look_up_callees_inline(struct ir *ir, LLVMValueRef clone, LLVMValueRef stat
 LLVMValueRef load_state(struct ir *ir, LLVMValueRef state, LLVMTypeRef type, size_t offset);
 void hide_from_sanitizers(const struct ir *ir, LLVMValueRef instruction);
 void keep_registers(LLVMValueRef call);
+
+/* local_pointers.c. The set may be NULL for an empty one. */
+GHashTable *find_local_parameters(LLVMModuleRef module);
+bool points_at_local(LLVMValueRef pointer, GHashTable *local_parameters);
 
 /* sanitizers.c */
 LLVMValueRef route_ubsan_handler(struct ir *ir, const char *name, LLVMValueRef handler);
