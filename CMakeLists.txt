@@ -46,6 +46,8 @@ set(TWINCALL_BINDIR "${PROJECT_BINARY_DIR}/bin")
 set(TWINCALL_LIBDIR "${PROJECT_BINARY_DIR}/lib/twincall")
 set(TWINCALL_INCLUDEDIR "${PROJECT_BINARY_DIR}/include")
 configure_file(runtime/include/twincall.h "${TWINCALL_INCLUDEDIR}/twincall.h" COPYONLY)
+configure_file(runtime/include/twincall_templates.h "${TWINCALL_INCLUDEDIR}/twincall_templates.h"
+               COPYONLY)
 
 add_subdirectory(pass)
 add_subdirectory(runtime)

@@ -5,7 +5,7 @@ set(sources "${CMAKE_CURRENT_LIST_DIR}")
 
 install(TARGETS twincall DESTINATION bin)
 install(TARGETS twincall_pass twincall_guard twincall_rt twincall_worker DESTINATION lib/twincall)
-install(FILES runtime/include/twincall.h DESTINATION include)
+install(FILES runtime/include/twincall.h runtime/include/twincall_templates.h DESTINATION include)
 
 # These are in the build tree too, so that it can serve as a prefix.
 set(package "${PROJECT_BINARY_DIR}/lib/cmake/twincall")

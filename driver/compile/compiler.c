@@ -41,6 +41,8 @@ GPtrArray *compiler_command(const Unit *unit, GError **error) {
       strings_add(command, flag);
   strings_add_all(command, own_flags);
   strings_add_all(command, WORDS("-idirafter", marks));
+  if (is_cxx(unit->path))
+    strings_add_all(command, WORDS("-include", "twincall_templates.h"));
   if (is_header(unit->path)) {
     strings_add_all(command, header_prelude);
     strings_add_all(command, WORDS("-include", unit->path, "-x", is_cxx(unit->path) ? "c++" : "c",

@@ -1,7 +1,7 @@
 target_sources(twincall_rt_objects PRIVATE
   allocation.c
   calendar.c
-  clocks.c
+  clocks.c containers.c
   descriptor.c
   directory.c
   file.c

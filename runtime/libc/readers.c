@@ -79,7 +79,12 @@ int tc_model_strncasecmp(const char *left, const char *right, size_t limit) {
 int tc_model_memcmp(const void *left, const void *right, size_t size) {
   tc_will_read(left, size);
   tc_will_read(right, size);
-  return memcmp(left, right, size);
+  int order = memcmp(left, right, size);
+  /* Near the end of a page glibc gives another magnitude, and apart the sides' addresses differ. */
+  for (size_t i = 0; order && tc_runs_apart() && i < size; i++)
+    if (((const uint8_t *)left)[i] != ((const uint8_t *)right)[i])
+      return ((const uint8_t *)left)[i] - ((const uint8_t *)right)[i];
+  return order;
 }
 
 int tc_model_bcmp(const void *left, const void *right, size_t size) {

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ONE_OBSERVATION_IN = 24 };
+enum { ONE_OBSERVATION_IN = 6, SHORT_SEQUENCE = 6 };
 
 struct change {
   struct tc_sequence *input;
@@ -70,7 +70,7 @@ static const struct tc_field *some_other_field(const struct change *change, bool
 }
 
 static bool borrow_number(const struct change *change, uint64_t *value) {
-  const struct tc_observed *observed = change->index > 0 && tc_one_in(ONE_OBSERVATION_IN / 4)
+  const struct tc_observed *observed = change->index > 0 && tc_one_in(ONE_OBSERVATION_IN)
                                            ? tc_observe(change->input, change->index, true)
                                            : NULL;
   const uint8_t *bytes;
@@ -94,6 +94,8 @@ static void change_number(const struct change *change) {
     value ^= 1;
   } else if (type->kind == TC_ENUM && type->member_count) {
     value = tc_members_of(type)[tc_below(type->member_count)].position;
+  } else if (change->index > SHORT_SEQUENCE && tc_one_in(4)) {
+    value = change->index - tc_below(SHORT_SEQUENCE); /* near the end of what was filled */
   } else if (tc_one_in(4)) {
     LLVMFuzzerMutate(bytes, change->field->size, change->field->size);
     return;
@@ -162,7 +164,7 @@ static size_t change_bytes(uint8_t *bytes, const struct tc_field *field, size_t 
 /* All of another blob, or a part of it, as a needle is of its haystack. */
 static bool borrow_blob(const struct change *change, uint8_t *blob, size_t *size) {
   const struct tc_observed *observed =
-      tc_one_in(ONE_OBSERVATION_IN / 4) ? tc_observe(change->input, change->index, false) : NULL;
+      tc_one_in(ONE_OBSERVATION_IN) ? tc_observe(change->input, change->index, false) : NULL;
   const uint8_t *bytes = observed ? observed->bytes : NULL;
   const struct tc_field *other = observed ? NULL : some_other_field(change, true, &bytes);
   size_t length = observed ? observed->size : other ? tc_min(other->size, TC_LONGEST_BLOB) : 0;
