@@ -81,6 +81,7 @@ static struct tc_range tell_asan_of_stack(struct tc_range stack) {
 
 static void run_under_asan(struct tc_thread *thread, const struct tc_replay *replay, char *top) {
   struct tc_range stack = tc_stack_of(thread, TC_REPLAY_STACK);
+  stack.size = (uintptr_t)top - stack.start; /* a longjmp has ASan clean all that is above it */
   struct tc_range home = tell_asan_of_stack(stack);
   thread->deepest_stack = (uintptr_t)top;
   tc_stack_call(replay->frame, thread->replay_result, replay->run, top, &thread->way_back);

@@ -186,24 +186,41 @@ static void add_suppliers(const struct check *check) {
                         has_bytes(check, entry, true);
 }
 
+/* A variable that only the old side still uses must be set up too. */
+static void add_state_of_both(const struct check *check, GHashTable *state,
+                              const struct entry *entry) {
+  struct symbol *old = revision_of(check, entry->symbol, TC_OLD);
+  g_autoptr(GHashTable) old_reach = old && entry->weight ? reach_of(old) : NULL;
+  add_state(state, entry->reach);
+  if (!old_reach)
+    return;
+  FOR_EACH_SYMBOL (symbol, old_reach)
+    if (is_state(symbol) && symbol->counterpart)
+      g_hash_table_add(state, symbol->counterpart);
+}
+
 static void add_helpers(const struct check *check, bool are_targets) {
   g_autoptr(GHashTable) state = g_hash_table_new(NULL, NULL);
   uint64_t kinds = 0;
   FOR_EACH (struct entry *, entry, check->entries) {
     if (entry->is_needed) {
-      add_state(state, entry->reach);
+      g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
+      add_state_of_both(check, own, entry);
+      entry->flags |= g_hash_table_size(own) > 0 ? TC_HAS_STATE : 0;
+      add_state(state, own);
       kinds |= kinds_of(entry);
     }
   }
-  for (uint64_t before = ~kinds; before != kinds;) {
-    before = kinds;
+  for (bool again = true; again;) {
+    again = false;
     FOR_EACH (struct entry *, entry, check->entries) {
       if (entry->is_needed || !(kinds_of(entry) & kinds || overlaps(state, entry->reach)))
         continue;
-      entry->is_needed = true;
+      again = entry->is_needed = true;
       entry->is_helper = !(entry->flags & TC_IS_TARGET);
       entry->flags |= are_targets ? TC_IS_TARGET : 0;
       kinds |= entry->obstacle ? 0 : kinds_of(entry);
+      add_state(state, entry->reach);
     }
   }
 }

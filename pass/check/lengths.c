@@ -9,8 +9,16 @@ bool sounds_like_length(const char *name) {
          (name[0] == 'n' && (name[1] == '_' || g_ascii_isupper(name[1])));
 }
 
-bool is_dimension(const char *name) {
-  return is_one_of(name, "w h rows cols columns") ||
+static bool counts_channels(const char *name) {
+  return is_one_of(name, "comp bpp ncomp") || has_part(name, "channels components");
+}
+
+bool is_dimension(const struct tc_type *owner, uint32_t index) {
+  const char *name = name_of(owner, index);
+  for (uint32_t i = 0; is_one_of(name, "x y") && i < owner->member_count; i++)
+    if (counts_channels(name_of(owner, i)))
+      return true;
+  return is_one_of(name, "w h rows cols columns") || counts_channels(name) ||
          has_part(name, "nrow ncol _rows _cols width height stride");
 }
 
@@ -71,7 +79,7 @@ static bool could_be_length(const struct tc_type *owner, uint32_t index) {
   if (is_pointer(type))
     return is_count(tc_target_of(type)) && tc_target_of(type)->size >= sizeof(int) &&
            !(member->uses & (TC_INDEXED | TC_FILLED_IN)) && sounds_like_length(name);
-  return is_count(type) && !member->bit_width && !is_dimension(name) &&
+  return is_count(type) && !member->bit_width && !is_dimension(owner, index) &&
          !is_element_size(owner, index) &&
          (sounds_like_length(name) ||
           (strcmp(spelling_of(owner, index), "size_t") == 0 && !sounds_like_position(name)));

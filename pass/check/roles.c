@@ -59,6 +59,13 @@ static void give_object(struct casting *casting, struct tc_member *member, enum 
   casting->entry->makes |= (uint64_t)(member->role != TC_OBJECT) << kind->number;
 }
 
+static bool is_image(const struct tc_type *owner, uint32_t index) {
+  unsigned dimensions = 0;
+  for (uint32_t i = 0; i < owner->member_count; i++)
+    dimensions += is_count(type_of(owner, i)) && is_dimension(owner, i);
+  return dimensions > 1 && !is_context(owner, index);
+}
+
 static bool cast_pointer(struct casting *casting, const struct tc_type *owner, uint32_t index,
                          int depth) {
   struct tc_member *member = member_at(owner, index);
@@ -84,7 +91,7 @@ static bool cast_pointer(struct casting *casting, const struct tc_type *owner, u
     member_at(owner, length)->role = is_end_pointer(owner, length) ? TC_END : TC_LENGTH;
     return !target || cast_value(casting, target, depth + 1);
   } else if (!target) {
-    member->role = TC_ITEM;
+    member->role = is_image(owner, index) ? TC_GENERATED : TC_ITEM;
   } else if (is_kind(target, TC_CHAR) && member->uses & TC_OPENED) {
     member->role = TC_PATH;
     casting->entry->takes |= FILES;
@@ -106,7 +113,7 @@ static bool cast_member(struct casting *casting, const struct tc_type *owner, ui
     return cast_pointer(casting, owner, index, depth);
   if (is_element_size(owner, index))
     member->role = TC_ELEMENT_SIZE;
-  else if (is_count(type) && is_dimension(name_of(owner, index)))
+  else if (is_count(type) && is_dimension(owner, index))
     member->role = TC_DIMENSION;
   return cast_value(casting, type, depth);
 }

@@ -57,7 +57,7 @@ bool is_one_of(const char *name, const char *words);
  * pointer to one, or a pointer to its end. -1 if there is none. */
 int length_of(const struct tc_type *owner, uint32_t index);
 bool sounds_like_length(const char *name);
-bool is_dimension(const char *name); /* of a matrix, whose length it does not give alone */
+bool is_dimension(const struct tc_type *owner, uint32_t index); /* of a matrix or an image */
 bool is_end_pointer(const struct tc_type *owner, uint32_t index);
 bool is_element_size(const struct tc_type *owner, uint32_t index);
 bool is_context(const struct tc_type *owner, uint32_t index); /* for the callbacks beside it */

@@ -99,7 +99,7 @@ static void build_object(const struct tc_value *value, const struct tc_type *typ
 }
 
 void tc_name_file(char name[static TC_SCALAR_BYTES], int number) {
-  (void)snprintf(name, TC_SCALAR_BYTES, "file%d", number + 1);
+  (void)snprintf(name, TC_SCALAR_BYTES, number == TC_NONE ? "missing/file" : "file%d", number + 1);
 }
 
 bool tc_makes_file(const struct tc_value *value) {

@@ -30,7 +30,18 @@ struct tc_callback *tc_callback_at(int index) {
   return (size_t)index < callback_count ? &callbacks[index] : NULL;
 }
 
+/* One that keeps no count serves any number of calls. */
+static bool answers_like(const struct tc_callback *callback, const struct tc_value *value) {
+  return callback->member == value->member && callback->choices == value->choices &&
+         value->member->variety != TC_READS && !callback->first_answers && !value->count &&
+         (!value->bytes ||
+          memcmp(&callback->later_answer, value->bytes, sizeof callback->later_answer) == 0);
+}
+
 int tc_add_callback(const struct tc_value *value) {
+  for (size_t i = 0; i < callback_count; i++)
+    if (answers_like(&callbacks[i], value))
+      return (int)i;
   if (callback_count == TC_MOST_CALLBACKS)
     return TC_NONE;
   struct tc_callback *callback = &callbacks[callback_count];
@@ -308,12 +319,7 @@ tc_code *tc_address_of_callback(int index) {
   return functions[index].plain;
 }
 
-/* As a file of the program, so that the sides may call them. */
 void tc_register_callbacks(void) {
-  static const struct tc_type *const no_structs[] = {NULL};
-  static const struct tc_module module = {.abi_version = TC_ABI_VERSION,
-                                          .functions = functions,
-                                          .function_count = TC_MOST_CALLBACKS,
-                                          .structs = {no_structs, no_structs}};
-  __twincall_register(&module);
+  static struct tc_module module;
+  tc_register_functions(&module, functions, TC_MOST_CALLBACKS);
 }

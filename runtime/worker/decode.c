@@ -40,7 +40,7 @@ static uint8_t *take_field(struct decoder *decoder, enum tc_field_kind kind,
                            const struct tc_type *type, size_t size) {
   struct tc_decoded *out = decoder->out;
   if (out->field_count < TC_MOST_VALUES)
-    out->fields[out->field_count++] = (struct tc_field){kind, type, out->consumed, size};
+    out->fields[out->field_count++] = (struct tc_field){kind, type, false, out->consumed, size};
   return take_bytes(decoder, size);
 }
 
@@ -234,6 +234,8 @@ static void decode_answers(struct decoder *decoder, struct tc_value *value) {
     struct tc_value answer = {.type = result};
     value->count = *take_field(decoder, TC_COUNT_FIELD, NULL, 1);
     decode_scalar(decoder, &answer);
+    for (size_t i = value->choice_field - 1; i < decoder->out->field_count; i++)
+      decoder->out->fields[i].is_minor = true;
     value->bytes = answer.bytes;
   }
 }

@@ -224,16 +224,71 @@ static size_t prepare(struct change *change) {
 
 /* A blob holds far more than a byte of choices does, and a long array must not drown the rest. */
 static const struct tc_field *some_field(void) {
-  const struct tc_field *field =
-      &decoded
-           .fields[tc_below(tc_one_in(4) ? tc_min(decoded.field_count, 4) : decoded.field_count)];
-  if (field->kind == TC_CHOICE_FIELD && !tc_one_in(3))
-    field = &decoded.fields[decoded.field_count - 1 - tc_below(tc_min(decoded.field_count, 4))];
+  static const uint8_t weights[] = {[TC_NUMBER_FIELD] = 8,
+                                    [TC_CHOICE_FIELD] = 3,
+                                    [TC_COUNT_FIELD] = 8,
+                                    [TC_FIXED_BLOB] = 16,
+                                    [TC_SIZED_BLOB] = 48};
+  enum { FIRST_FIELDS = 8 };
+  size_t count = decoded.field_count > 8 * (size_t)FIRST_FIELDS && tc_one_in(4)
+                     ? FIRST_FIELDS
+                     : decoded.field_count;
+  size_t total = 0;
+  for (size_t i = 0; i < count; i++)
+    total += decoded.fields[i].is_minor ? 1 : weights[decoded.fields[i].kind];
+  const struct tc_field *field = decoded.fields;
+  for (size_t left = tc_below(total), weight;
+       left >= (weight = field->is_minor ? 1 : weights[field->kind]); field++)
+    left -= weight;
   return field;
+}
+
+static void scatter_number(uint8_t *bytes, const struct tc_field *field, uint64_t number) {
+  if (field->type->kind == TC_ENUM && field->type->member_count)
+    number = tc_members_of(field->type)[tc_below(field->type->member_count)].position;
+  if (field->type->kind != TC_FLOAT)
+    memcpy(bytes, &number, tc_min(field->size, sizeof number));
+  else if (field->size == sizeof(float))
+    memcpy(bytes, &(float){(float)number / 4}, sizeof(float));
+  else
+    memcpy(bytes, &(double){(double)number / 4}, sizeof(double));
+}
+
+/* One change at a time leaves most of a large value zero, where little happens. This gives many
+ * fields modest values at once, as a test with random data would. */
+static void scatter_call(struct tc_sequence *input, size_t index) {
+  struct change change = {.input = input, .index = index};
+  const size_t range = (size_t)2 << tc_below(8);
+  const size_t least = tc_below(2);
+  size_t count = prepare(&change);
+  for (size_t i = tc_one_in(2) || !count ? 0 : tc_below(count); i < count; i++) {
+    uint8_t blob[TC_LONGEST_BLOB / 4];
+    const struct tc_field *field = change.field = &decoded.fields[i];
+    size_t size = field->kind == TC_FIXED_BLOB ? tc_min(field->size, sizeof blob)
+                  : tc_one_in(2)               ? sizeof blob
+                                               : tc_some_count(sizeof blob);
+    if (field->is_minor || field->kind == TC_CHOICE_FIELD ||
+        (is_blob(field) && field->type && field->type->kind == TC_CHAR))
+      continue;
+    for (size_t at = 0; is_blob(field) && at < size; at++)
+      blob[at] = tc_below(range);
+    if (field->kind == TC_NUMBER_FIELD)
+      scatter_number(bytes_of(&change), field, least + tc_below(range));
+    else if (field->kind == TC_FIXED_BLOB)
+      memcpy(bytes_of(&change), blob, size);
+    else if (field->kind == TC_SIZED_BLOB)
+      tc_replace_blob(input, &change.calls[index], field, blob, size);
+    else
+      *bytes_of(&change) = 1 + tc_below(tc_one_in(4) ? 64 : 12);
+    if (field->kind == TC_SIZED_BLOB || field->kind == TC_COUNT_FIELD)
+      count = prepare(&change);
+  }
 }
 
 void tc_change_call(struct tc_sequence *input, size_t index, size_t changes) {
   struct change change = {.input = input, .index = index};
+  if (tc_one_in(changes > 3 ? 2 : 12))
+    scatter_call(input, index);
   for (; changes > 0 && prepare(&change) > 0; changes--) {
     change.field = some_field();
     change_field(&change);

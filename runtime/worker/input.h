@@ -108,6 +108,7 @@ enum tc_field_kind {
 struct tc_field {
   enum tc_field_kind kind;
   const struct tc_type *type; /* of a number, or of a blob's elements; may be NULL */
+  bool is_minor;              /* a detail of how a callback answers */
   size_t start;               /* from the start of the arguments */
   size_t size;
 };

@@ -92,6 +92,8 @@ static int add_callers_object(const struct tc_value *value) {
 }
 
 static int pick_file(const struct tc_value *value) {
+  if (!tc_makes_file(value) && value->choices % 4 == 1)
+    return TC_NONE;
   bool is_earlier = !tc_makes_file(value) && tc_stock.files > 0 && value->choices % 2 == 0;
   tc_stock.reuses_file |= is_earlier;
   return (int)(is_earlier ? (value->choices & TC_SELECTOR_BITS) / 2 % tc_stock.files

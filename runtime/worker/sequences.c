@@ -187,16 +187,25 @@ static void replace_call(struct editor *editor, size_t index) {
     insert_call(editor, index);
 }
 
+/* Mostly one that leads to a change, and has arguments other than its object. */
+static size_t call_to_change(const struct editor *editor) {
+  size_t index = tc_below(editor->count);
+  for (int tries = 0; tries < 3 && (editor->calls[index].size <= 1 ||
+                                    (!editor->calls[index].callable->weight && tries == 0));
+       tries++)
+    index = tc_below(editor->count);
+  return index;
+}
+
 static void change_sequence(struct editor *editor) {
   size_t count = editor->count;
   size_t some = tc_below(count);
   size_t choice = tc_below(64);
-  if (choice < 24)
-    tc_change_call(editor->input, tc_one_in(3) ? count - 1 : some,
-                   tc_one_in(3) ? 2 + tc_below(3) : 1);
-  else if (choice < 46)
+  if (choice < 30)
+    tc_change_call(editor->input, call_to_change(editor), tc_one_in(3) ? 2 + tc_below(3) : 1);
+  else if (choice < 49)
     insert_call(editor, tc_one_in(2) ? count : 1 + some);
-  else if (choice < 52)
+  else if (choice < 53)
     replace_call(editor, some);
   else if (choice < 58)
     drop_calls(editor, some, tc_one_in(4) ? 1 + tc_below(count - some) : 1);

@@ -101,6 +101,15 @@ const struct tc_outcome *tc_run_side(enum tc_side side, tc_thunk *run, size_t st
   return &state->outcome;
 }
 
+void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count) {
+  static const struct tc_type *const no_structs[] = {NULL};
+  *module = (struct tc_module){.abi_version = TC_ABI_VERSION,
+                               .functions = functions,
+                               .function_count = count,
+                               .structs = {no_structs, no_structs}};
+  __twincall_register(module);
+}
+
 static void construct(void *data, void *unused) {
   (void)data, (void)unused;
   enum tc_side side = tc_worker.thread->side;

@@ -123,6 +123,12 @@ bool tc_needs_constructing(enum tc_side side);
 bool tc_begin_input(const struct tc_trial *trial);
 void tc_end_input(void);
 
+/* Makes functions of ours a file of the program, so that the sides may call them. */
+void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count);
+
+/* throwers.c */
+void tc_register_throwers(void);
+
 /* execute.c. It stops at the first call that shows a wanted difference, which tc_worker.walk then
  * holds, and returns whether there was one. */
 bool tc_execute(struct tc_input input, const struct tc_trial *trial);

@@ -1,0 +1,57 @@
+/* The functions through which libstdc++'s templates throw. Only a worker models them: a shadowed
+ * program goes on with the exception, and must get the real one with its own message. */
+#include "worker.h"
+
+#include <string.h>
+
+#define REAL(name) __asm__(name) __attribute__((weak, visibility("default")))
+
+/* A standard exception is a table of methods and a shared message. One of each type is made for
+ * good, and copies of it are thrown, which need no destructor. */
+struct standard_exception {
+  void *words[2];
+};
+
+static _Noreturn void throw_copy(struct standard_exception *original,
+                                 void (*construct)(void *, const char *), void *type,
+                                 const char *message) {
+  if (!original->words[0])
+    construct(original, message);
+  void *copy =
+      ((void *(*)(size_t))tc_exception_model("__cxa_allocate_exception"))(sizeof *original);
+  tc_will_write(copy, sizeof *original);
+  memcpy(copy, original, sizeof *original);
+  ((void (*)(void *, void *, void *))tc_exception_model("__cxa_throw"))(copy, type, NULL);
+  __builtin_unreachable();
+}
+
+#define DEFINE_THROWER(name, mangled)                                                              \
+  void real_construct_##name(void *, const char *) REAL("_ZNSt" mangled "C1EPKc");                 \
+  extern char real_type_##name[] REAL("_ZTISt" mangled);                                           \
+  static void throw_##name(void) {                                                                 \
+    static struct standard_exception original;                                                     \
+    throw_copy(&original, real_construct_##name, real_type_##name, #name);                         \
+  }
+
+DEFINE_THROWER(logic_error, "11logic_error")
+DEFINE_THROWER(length_error, "12length_error")
+DEFINE_THROWER(out_of_range, "12out_of_range")
+DEFINE_THROWER(invalid_argument, "16invalid_argument")
+
+#define EACH_THROWER(X)                                                                            \
+  X(logic, "_ZSt19__throw_logic_errorPKc", throw_logic_error)                                      \
+  X(length, "_ZSt20__throw_length_errorPKc", throw_length_error)                                   \
+  X(range, "_ZSt20__throw_out_of_rangePKc", throw_out_of_range)                                    \
+  X(range_with_format, "_ZSt24__throw_out_of_range_fmtPKcz", throw_out_of_range)                   \
+  X(argument, "_ZSt24__throw_invalid_argumentPKc", throw_invalid_argument)
+#define DECLARE(label, symbol, model) extern tc_code real_##label REAL(symbol);
+#define ROW(label, symbol, model)                                                                  \
+  {.name = (symbol), .uses = "", .plain = real_##label, .clone = {model, model}},
+
+EACH_THROWER(DECLARE)
+static struct tc_function functions[] = {EACH_THROWER(ROW)};
+
+void tc_register_throwers(void) {
+  static struct tc_module module;
+  tc_register_functions(&module, functions, sizeof functions / sizeof *functions);
+}
