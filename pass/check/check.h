@@ -33,6 +33,7 @@ struct entry {
   GHashTable *reach; /* the new definitions that it leads to */
   type_id signature[TC_SIDES];
   uint64_t weight;
+  bool reads_first_argument; /* before it sets any of it */
 
   /* The names of the structs that void pointers are taken for: the result, then each parameter. */
   const char *casts[TC_MOST_PARAMETERS + 1];
@@ -83,7 +84,9 @@ bool is_sanitizer_check(LLVMValueRef instruction);
 type_id describe_function(struct check *check, const struct symbol *function);
 void describe_entry(struct check *check, struct entry *entry);
 /* initialisers.c */
-bool fills_in(const struct symbol *function, LLVMValueRef argument, const struct tc_type *type);
+enum treatment { READS_FIRST, SETS_SOME, SETS_ALL };
+enum treatment treatment_of(const struct symbol *function, LLVMValueRef argument,
+                            const struct tc_type *type);
 uint64_t sign_of_failure(const struct symbol *function); /* a tc_callable_flag */
 
 /* roles.c: says what each parameter stands for, or why the function cannot be driven. */

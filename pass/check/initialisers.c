@@ -108,13 +108,14 @@ static bool is_set(const struct filling *filling, const struct tc_type *type, si
          filling->is_set[start];
 }
 
-bool fills_in(const struct symbol *function, LLVMValueRef argument, const struct tc_type *type) {
+enum treatment treatment_of(const struct symbol *function, LLVMValueRef argument,
+                            const struct tc_type *type) {
   if (type->size > (size_t)TC_LARGEST_OBJECT << 4)
-    return false;
+    return SETS_SOME;
   g_autofree bool *bytes = g_new0(bool, type->size + 1);
   struct filling filling = {type->size, bytes, false};
   follow(&filling, function, argument, 1, 0);
-  return !filling.has_read_unset && is_set(&filling, type, 0);
+  return filling.has_read_unset ? READS_FIRST : is_set(&filling, type, 0) ? SETS_ALL : SETS_SOME;
 }
 
 /* Guards come before the work, and there are usually more ways to fail than to succeed. */

@@ -91,9 +91,15 @@ static bool sounds_like_maker(const char *name) {
          has_word(name, "begin start empty");
 }
 
-static bool sounds_like_initialiser(const char *name) {
-  return !has_part(name, "deinit uninit reinit initialized initialised") &&
-         (has_word(name, "init initialize initialise setup") || g_str_has_suffix(name, "init"));
+/* One that reads the struct first may only be setting an option, as `setup_timeout` would. */
+static bool sounds_like_initialiser(const struct entry *entry) {
+  const char *name = entry->symbol->source_name;
+  if (has_part(name, "deinit uninit reinit initialized initialised"))
+    return false;
+  return g_regex_match_simple("init(iali[sz]e)?[0-9_]*$", name, G_REGEX_CASELESS | G_REGEX_RAW,
+                              0) ||
+         (!entry->reads_first_argument &&
+          (has_word(name, "init initialize initialise") || g_str_has_suffix(name, "setup")));
 }
 
 bool adds_reference(const char *function) {
@@ -109,7 +115,7 @@ bool initialises(const struct entry *entry, const struct tc_type *signature, uin
   if (member_at(signature, index)->uses & TC_FILLED_IN)
     return true;
   return index == 0 && member_at(signature, index)->uses & (TC_WRITTEN | TC_HANDED_ON) &&
-         sounds_like_initialiser(entry->symbol->source_name);
+         sounds_like_initialiser(entry);
 }
 
 static bool may_allocate(const struct entry *entry) {

@@ -122,7 +122,9 @@ static unsigned uses_of_parameter(struct check *check, const struct symbol *func
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   unsigned uses = uses_of((struct tracer){function->unit, seen, 0}, argument);
   bool may_fill = uses & TC_WRITTEN && (points_to(type, TC_STRUCT) || is_count(tc_target_of(type)));
-  return uses | (may_fill && fills_in(function, argument, tc_target_of(type)) ? TC_FILLED_IN : 0);
+  return uses | (may_fill && treatment_of(function, argument, tc_target_of(type)) == SETS_ALL
+                     ? TC_FILLED_IN
+                     : 0);
 }
 
 type_id describe_function(struct check *check, const struct symbol *function) {
@@ -151,6 +153,12 @@ void describe_entry(struct check *check, struct entry *entry) {
     if (is_void_pointer(i ? type_of(new, i - 1) : tc_target_of(new)))
       entry->casts[i] = struct_behind_cast(check, old, i);
   }
+  const struct tc_type *before = signature_of(check, entry, TC_OLD);
+  LLVMValueRef first = old && before->member_count && points_to(type_of(before, 0), TC_STRUCT)
+                           ? argument_for(check, old, member_at(before, 0))
+                           : NULL;
+  entry->reads_first_argument =
+      first && treatment_of(old, first, tc_target_of(type_of(before, 0))) == READS_FIRST;
   const struct tc_type *new = signature_of(check, entry, TC_NEW);
   for (uint32_t i = 0; old && i < count; i++)
     member_at(new, i)->uses = uses_of_parameter(check, old, signature_of(check, entry, TC_OLD), i) |

@@ -57,6 +57,9 @@ void tc_judge_call(void) {
   if (!tc_compare_endings(walk, outcome, tc_worker.callable->name,
                           has_fault ? function_of_fault() : 0))
     return;
+  /* Comparing state starts afresh; it gets its turn once this difference is known. */
+  if (walk->differences.count > 0)
+    return;
   if (!tc_is_single()) {
     if (ending != TC_EXITED && tc_sides_may_differ())
       tc_compare_state(outcome);
