@@ -54,13 +54,12 @@ ExitStatus accept_command(int argc, char **argv) {
       {0},
   };
   g_autoptr(GError) error = NULL;
-  if (!command_parse(&(Usage){"ID", summary, examples, entries}, &argc, &argv, &error))
-    return command_bad_usage("%s", error->message);
-  if (argc != 2)
-    return command_bad_usage("give the id of one finding; 'twincall list' shows them");
+  const char *id = command_parse_id(&(Usage){"ID", summary, examples, entries}, argc, argv);
+  if (!id)
+    return STATUS_ERROR;
   if (!as || !g_strv_contains(WORDS("fix", "equivalent"), as))
     return command_bad_usage("give --as fix or --as equivalent");
   if (!why || !*g_strstrip(why))
     return command_bad_usage("give the reason with --why");
-  return record(argv[1], as, why, &error) ? STATUS_OK : command_failure(error);
+  return record(id, as, why, &error) ? STATUS_OK : command_failure(error);
 }

@@ -26,6 +26,15 @@ bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error) 
   return g_option_context_parse(context, argc, argv, error);
 }
 
+const char *command_parse_id(const Usage *usage, int argc, char **argv) {
+  g_autoptr(GError) error = NULL;
+  if (!command_parse(usage, &argc, &argv, &error))
+    command_bad_usage("%s", error->message);
+  else if (argc != 2)
+    command_bad_usage("give the id of one finding; 'twincall list' shows them");
+  return !error && argc == 2 ? argv[1] : NULL;
+}
+
 void command_warn(const char *message) {
   g_autofree char *text = terminal_escape(message);
   progress_clear();

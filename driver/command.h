@@ -47,6 +47,10 @@ bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error);
 
 void command_warn(const char *message);
 
+/* The same for a command whose one argument is the id of a finding. Prints why, if it returns NULL.
+ */
+const char *command_parse_id(const Usage *usage, int argc, char **argv);
+
 /* Both print to stderr and return STATUS_ERROR. The second also points at --help. */
 ExitStatus command_failure(const GError *error);
 ExitStatus command_bad_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -50,15 +50,15 @@ ExitStatus emit_test_command(int argc, char **argv) {
       {0},
   };
   g_autoptr(GError) error = NULL;
-  if (!command_parse(&(Usage){"ID", summary, examples, entries}, &argc, &argv, &error))
-    return command_bad_usage("%s", error->message);
-  if (argc != 2)
-    return command_bad_usage("give the id of one finding; 'twincall list' shows them");
-  g_autoptr(PlainTest) test = emit(argv[1], target, &error);
+  const char *id = command_parse_id(&(Usage){"ID", summary, examples, entries}, argc, argv);
+  if (!id)
+    return STATUS_ERROR;
+  g_autoptr(PlainTest) test = emit(id, target, &error);
   if (!test)
     return command_failure(error);
   progress_clear();
   fputs(test->code, stdout);
+  fflush(stdout);
   if (test->warning)
     command_warn(test->warning);
   return test->passes_on_old ? STATUS_OK : STATUS_INCONCLUSIVE;

@@ -28,13 +28,12 @@ ExitStatus show_command(int argc, char **argv) {
       {0},
   };
   g_autoptr(GError) error = NULL;
-  if (!command_parse(&(Usage){"ID", summary, examples, entries}, &argc, &argv, &error))
-    return command_bad_usage("%s", error->message);
-  if (argc != 2)
-    return command_bad_usage("give the id of one finding; 'twincall list' shows them");
+  const char *id = command_parse_id(&(Usage){"ID", summary, examples, entries}, argc, argv);
+  if (!id)
+    return STATUS_ERROR;
 
   g_autofree char *project = workspace_find_project();
-  g_autoptr(GPtrArray) found = database_read_findings(project, argv[1], &error);
+  g_autoptr(GPtrArray) found = database_read_findings(project, id, &error);
   if (!found || !output_prepare(json_path, &error))
     return command_failure(error);
   const StoredFinding *stored = found->pdata[0];

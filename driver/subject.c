@@ -144,6 +144,7 @@ Subject *subject_open(const Options *options, const Workspace *workspace, GError
                        .harness = {units_new(), units_new()},
                        .link_flags = strings_new(),
                        .hunks = hunks_new(),
+                       .harness_hunks = hunks_new(),
                        .wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                        .diff = json_array(),
                        .has_chosen_targets = options->functions != NULL,
@@ -172,6 +173,7 @@ void subject_free(Subject *subject) {
   g_ptr_array_unref(subject->link_flags);
   g_ptr_array_unref(subject->hunks);
   g_hash_table_unref(subject->wrapped);
+  g_ptr_array_unref(subject->harness_hunks);
   json_decref(subject->diff);
   json_decref(subject->analysis);
   g_free(subject->worker);

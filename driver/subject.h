@@ -21,9 +21,10 @@ typedef struct {
   Index *indexes[SIDE_COUNT];
   GPtrArray *link_flags;
   GPtrArray *hunks;
-  json_t *diff;            /* as in the report, without `ran` */
-  GHashTable *wrapped;     /* from a macro or an enumerator to the function that checks it */
-  bool has_chosen_targets; /* by --function or by marks */
+  GPtrArray *harness_hunks; /* no change to check, since both sides get the new text */
+  json_t *diff;             /* as in the report, without `ran` */
+  GHashTable *wrapped;      /* from a macro or an enumerator to the function that checks it */
+  bool has_chosen_targets;  /* by --function or by marks */
 
   json_t *analysis; /* as in docs/check-protocol.md */
   char *worker;     /* NULL if there is nothing to run */

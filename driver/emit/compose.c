@@ -230,12 +230,12 @@ static void append_stand_in(const Design *design, GString *code) {
   g_autofree char *head = c_text_declaration(is_in_harness ? result_type(design) : "void", name);
   g_autofree char *body = checked_call(design, call);
   g_string_append_printf(code, "static %s(%s) {\n", head, parameters);
-  if (is_in_harness) {
+  json_int_t occurrence = json_get_number(json_object_get(design->finding, "call"), "occurrence");
+  if (is_in_harness && occurrence > 1) {
     bool is_void = g_str_equal(result_type(design), "void");
     g_string_append_printf(
         code, "  static int calls_so_far;\n  if (++calls_so_far < %lld) {\n    %s%s;\n%s  }\n",
-        json_get_number(json_object_get(design->finding, "call"), "occurrence"),
-        is_void ? "" : "return ", call, is_void ? "    return;\n" : "");
+        occurrence, is_void ? "" : "return ", call, is_void ? "    return;\n" : "");
   }
   c_text_append_block(code, body);
   g_string_append(code, is_in_harness ? "  exit(0);\n}\n" : "}\n");

@@ -112,12 +112,12 @@ static bool grade(Design *design, const char *compiler, Mark *mark, GError **err
 
 static char *warning_for(const Mark *mark, const char *compiler, bool is_single) {
   enum { MOST_BYTES = 2000 };
-  static const char *const texts[] = {[UNBUILT] = "does not build",
-                                      [FAILS_ON_OLD] = "fails on the old side too",
-                                      [UNBUILT_ON_NEW] = "does not build on the new side",
-                                      [PASSES_ON_BOTH] =
-                                          "passes on the new side too. If that is not fixed yet, a "
-                                          "plain build does not show the difference"};
+  static const char *const texts[] = {
+      [UNBUILT] = "does not build",
+      [FAILS_ON_OLD] = "fails on the old side too",
+      [UNBUILT_ON_NEW] = "does not build on the new side",
+      [PASSES_ON_BOTH] = "passes on the new side too: it is fixed, or a plain build hides it",
+  };
   if (mark->grade == TELLS_APART)
     return NULL;
   const char *text = is_single && mark->grade == PASSES_ON_BOTH

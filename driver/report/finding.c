@@ -9,7 +9,7 @@
 enum { MOST_LINES_SHOWN = 6, CODE_DIGITS = 16 };
 
 /* How well a changed line explains a finding. Among equals, the nearer to the site wins. */
-typedef enum { ELSEWHERE, USED_BY_CAUSE, NEXT_TO_RUN_LINE, RAN, AT_SITE } Relevance;
+typedef enum { ELSEWHERE, USED_BY_CAUSE, NEXT_TO_RUN_LINE, RAN, RAN_AND_LEFT, AT_SITE } Relevance;
 
 typedef struct {
   char *site_file;
@@ -88,12 +88,20 @@ static bool has_run(const Clues *clues, const Hunk *hunk, unsigned line) {
   return g_hash_table_contains(clues->run_lines, key);
 }
 
+/* A new way out of a function decides what it does, without writing anything. */
+static bool leaves(const Hunk *hunk, unsigned line) {
+  guint index = line - hunk->first_line[NEW];
+  return index < hunk->lines[NEW]->len &&
+         g_regex_match_simple("^\\s*(return|goto)\\b", hunk->lines[NEW]->pdata[index], G_REGEX_RAW,
+                              0);
+}
+
 static Suspect weigh(const Clues *clues, const Hunk *hunk, unsigned line) {
   json_int_t to_site =
       g_str_equal(clues->site_file, hunk->name) ? ABS(clues->site_line - line) : G_MAXUINT;
   Relevance relevance = ELSEWHERE;
   if (has_run(clues, hunk, line))
-    relevance = to_site == 0 ? AT_SITE : RAN;
+    relevance = to_site == 0 ? AT_SITE : leaves(hunk, line) ? RAN_AND_LEFT : RAN;
   else if (reach_has_line(clues->cause, hunk->path, line))
     relevance = has_run(clues, hunk, line - 1) || has_run(clues, hunk, line + 1) ? NEXT_TO_RUN_LINE
                                                                                  : USED_BY_CAUSE;

@@ -3,7 +3,7 @@
 #include "report/wording.h"
 #include "support/terminal.h"
 
-enum { MOST_LISTED = 20, MOST_NAME_WIDTH = 32 };
+enum { MOST_LISTED = 20, MOST_NAME_WIDTH = 40 };
 
 static void print_diff_lines(const json_t *lines, Style style, char sign) {
   JSON_FOR_EACH (line, lines)
@@ -105,6 +105,16 @@ static void print_idle_line(const json_t *line) {
                  json_get_number(line, "line"), text);
 }
 
+/* One call may leave many places different. */
+static json_t *one_note_for_each_witness(const json_t *notes) {
+  json_t *shown = json_array();
+  JSON_FOR_EACH (note, notes)
+    if (!*json_get_text(note, "witness") ||
+        !json_find(shown, "witness", json_get_text(note, "witness")))
+      json_array_append(shown, note);
+  return shown;
+}
+
 static void print_note(const json_t *note) {
   terminal_print_indented(STYLE_PLAIN, "  ", json_get_text(note, "text"));
   terminal_print_indented(STYLE_PLAIN, "      ", json_get_text(note, "witness"));
@@ -180,7 +190,8 @@ void text_print_summary(const json_t *report) {
   print_list("The patch narrows its own check", json_object_get(report, "waivers"), print_waiver);
   print_list("Changed lines that never ran", json_object_get(report, "lines_not_run"),
              print_idle_line);
-  print_list("Notes", json_object_get(report, "notes"), print_note);
+  g_autoptr(json_t) notes = one_note_for_each_witness(json_object_get(report, "notes"));
+  print_list("Notes", notes, print_note);
   if (json_object_get(report, "configuration"))
     print_configuration(report);
   print_verdict(report);

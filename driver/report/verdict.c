@@ -166,13 +166,22 @@ static void drop_idle_rows(json_t *rows, json_t *gaps) {
     gap_add(gaps, "(all)", "no function ran; is any of them public?");
 }
 
+/* A test that includes a source has its functions a second time. The worker counts them by name. */
+static void add_row(json_t *rows, json_t *by_name, json_t *row) {
+  const json_t *twin = json_object_get(by_name, json_get_text(row, "name"));
+  if (!json_equal(twin, row))
+    json_array_append(rows, row);
+  json_object_set_new(by_name, json_get_text(row, "name"), row);
+}
+
 json_t *verdict_judge_targets(const Subject *subject, const Evidence *evidence) {
   g_autoptr(GHashTable) idle = verdict_idle_functions(subject, evidence);
   g_autoptr(json_t) sightings = findings_sightings(evidence->findings);
   Judge judge = {subject, evidence, idle, sightings};
   json_t *rows = json_array();
+  g_autoptr(json_t) by_name = json_object();
   JSON_FOR_EACH (target, json_object_get(subject->analysis, "targets"))
-    json_array_append_new(rows, judge_target(&judge, target));
+    add_row(rows, by_name, judge_target(&judge, target));
   /* A finding counts even if it is blamed on a function that was called only as set-up. */
   JSON_FOR_EACH (sighting, sightings) {
     g_autoptr(json_t) target = json_pack("{ss}", "name", json_get_text(sighting, "target"));

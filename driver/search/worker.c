@@ -13,20 +13,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The worker enforces the limits and handles the faults itself; libFuzzer's way is to exit. */
-static const char *const engine_flags[] = {"-rss_limit_mb=0",
-                                           "-malloc_limit_mb=0",
-                                           "-timeout=0",
-                                           "-detect_leaks=0",
-                                           "-handle_segv=0",
-                                           "-handle_bus=0",
-                                           "-handle_abrt=0",
-                                           "-handle_ill=0",
-                                           "-handle_fpe=0",
-                                           "-use_value_profile=1",
-                                           "-verbosity=0",
-                                           "-print_funcs=0",
-                                           NULL};
+/* The worker enforces the limits and handles the faults itself, and sets the other flags for that.
+ */
+static const char *const engine_flags[] = {"-timeout=0", "-handle_abrt=0", "-verbosity=0",
+                                           "-print_funcs=0", NULL};
 
 /* With a harness, libFuzzer's own choice suits its corpus. */
 static const char *const sequence_flags[] = {"-len_control=0", "-max_len=4096", NULL};

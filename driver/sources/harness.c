@@ -1,6 +1,7 @@
 #include "sources/harness.h"
 
 #include "report/remarks.h"
+#include "revisions/diff.h"
 #include "revisions/mirror.h"
 #include "sources/candidates.h"
 #include "sources/includes.h"
@@ -96,7 +97,9 @@ static bool provide_for_old_side(Subject *subject, const Unit *unit, GError **er
     if (revision_has(revisions[OLD], path) && revisions[OLD]->commit)
       note_add(subject->notes, "skipped", "%s changed; its new text drives both sides", path);
     g_autofree char *original = revision_path(revisions[NEW], path);
-    if (!replace_file(subject, OLD, path, original, error))
+    g_autoptr(json_t) diff = json_array();
+    if (!diff_file(revisions, path, subject->harness_hunks, diff, error) ||
+        !replace_file(subject, OLD, path, original, error))
       return false;
     strings_remove(subject->changed_files, path);
   }

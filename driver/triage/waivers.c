@@ -78,8 +78,8 @@ static bool hunk_touches(const Hunk *hunk, unsigned first, unsigned last) {
   return false;
 }
 
-static bool patch_touches(const Subject *subject, const char *path, unsigned first, unsigned last) {
-  FOR_EACH (const Hunk *, hunk, subject->hunks)
+static bool patch_touches(const GPtrArray *hunks, const char *path, unsigned first, unsigned last) {
+  FOR_EACH (const Hunk *, hunk, hunks)
     if (g_str_equal(hunk->path, path) && hunk_touches(hunk, first, last))
       return true;
   return false;
@@ -95,7 +95,8 @@ static char *joined_lines(const char *text, const char *at, unsigned count) {
   return strings_join(lines, " ");
 }
 
-static void search_file(Subject *subject, const char *path, GHashTable *kinds) {
+static void search_file(Subject *subject, const GPtrArray *hunks, const char *path,
+                        GHashTable *kinds) {
   Revision *revision = subject->revisions[NEW];
   const GArray *tokens = revision_outline(revision, path)->tokens;
   const Token *end = &g_array_index(tokens, Token, tokens->len);
@@ -105,7 +106,7 @@ static void search_file(Subject *subject, const char *path, GHashTable *kinds) {
     g_autofree char *word = token_text(token);
     const char *kind = g_hash_table_lookup(kinds, word);
     if (!kind || token->line == last_listed ||
-        !patch_touches(subject, path, token->line, last_line_of(token, end)))
+        !patch_touches(hunks, path, token->line, last_line_of(token, end)))
       continue;
     g_autofree char *text = joined_lines(revision_text(revision, path), token->start,
                                          last_line_of(token, end) + 1 - token->line);
@@ -118,11 +119,14 @@ static void search_file(Subject *subject, const char *path, GHashTable *kinds) {
 
 void waivers_find_marks(Subject *subject) {
   g_autoptr(GHashTable) kinds = find_marking_words(subject);
+  g_autoptr(GPtrArray) hunks = g_ptr_array_new();
+  g_ptr_array_extend(hunks, subject->hunks, NULL, NULL);
+  g_ptr_array_extend(hunks, subject->harness_hunks, NULL, NULL);
   const char *searched = "";
-  FOR_EACH (const Hunk *, hunk, subject->hunks) {
+  FOR_EACH (const Hunk *, hunk, hunks) {
     /* A project may keep its own copy of the header. */
     if (!g_str_equal(hunk->path, searched) && !g_str_equal(path_name(hunk->path), "twincall.h"))
-      search_file(subject, hunk->path, kinds);
+      search_file(subject, hunks, hunk->path, kinds);
     searched = hunk->path;
   }
 }
