@@ -19,7 +19,7 @@ static enum tc_fit fit(struct fit_walk *walk, const struct tc_type *old, const s
 const struct tc_member *tc_member_named(const struct tc_type *type, const char *name) {
   const struct tc_member *members = tc_members_of(type);
   for (uint32_t i = 0; i < type->member_count; i++)
-    if (strcmp(tc_name_at(&members[i].name), name) == 0)
+    if (tc_is_same_name(tc_name_at(&members[i].name), name))
       return &members[i];
   return NULL;
 }
@@ -78,7 +78,7 @@ static enum tc_fit fit_fields(struct fit_walk *walk, const struct tc_type *old,
     const struct tc_member *before = &tc_members_of(old)[i];
     const struct tc_member *now = &tc_members_of(new)[i];
     const char *name = tc_name_at(&before->name);
-    if (strcmp(name, tc_name_at(&now->name)) != 0) {
+    if (!tc_is_same_name(name, tc_name_at(&now->name))) {
       const struct tc_member *moved = tc_member_named(new, name);
       now = moved ? moved : now;
       result = moved ? result : TC_FITS_RENAMED;
@@ -143,7 +143,7 @@ const struct tc_member *tc_counterpart_of(const struct tc_type *old_type,
   const char *name = tc_name_at(&member->name);
   const struct tc_member *in_place =
       index < old_type->member_count ? &tc_members_of(old_type)[index] : NULL;
-  if (in_place && strcmp(tc_name_at(&in_place->name), name) == 0)
+  if (in_place && tc_is_same_name(tc_name_at(&in_place->name), name))
     return in_place;
   const struct tc_member *named = tc_member_named(old_type, name);
   if (named || !in_place || in_place->position != member->position ||

@@ -70,6 +70,13 @@ static inline const char *tc_name_at(const tc_reference *reference) {
   return *reference ? tc_follow(reference) : "";
 }
 
+/* Not strcmp: in a worker, libFuzzer would take the names for words that inputs should have. */
+static inline bool tc_is_same_name(const char *one, const char *other) {
+  while (one != other && *one && *one == *other)
+    one++, other++;
+  return *one == *other;
+}
+
 static inline const struct tc_type *tc_target_of(const struct tc_type *type) {
   return tc_follow(&type->target);
 }

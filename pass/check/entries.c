@@ -48,10 +48,10 @@ struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t fla
   return entry;
 }
 
-/* An inline function has a copy in each file that includes it, and one is enough. */
+/* A function has a copy in each file that includes its own, and one is enough. */
 static bool is_first_copy(GHashTable *seen, const struct symbol *symbol) {
-  return g_hash_table_add(seen,
-                          g_strconcat(symbol->file ? symbol->file : "", ":", symbol->name, NULL));
+  g_autofree char *file = g_canonicalize_filename(symbol->file ? symbol->file : "", "/");
+  return g_hash_table_add(seen, g_strconcat(file, ":", symbol->name, NULL));
 }
 
 bool is_chosen(const struct check *check, const struct symbol *symbol) {

@@ -77,6 +77,16 @@ static void drop_idle_traces(LLVMModuleRef host, const char *hook) {
       LLVMInstructionEraseFromParent(call);
 }
 
+static void listen_to_narrow_traces(LLVMModuleRef host) {
+  static const char *const traces[] = {"cmp1", "cmp4", "const_cmp1", "const_cmp4", "switch"};
+  for (size_t i = 0; i < G_N_ELEMENTS(traces); i++) {
+    g_autofree char *theirs = g_strconcat("__sanitizer_cov_trace_", traces[i], NULL);
+    g_autofree char *ours = g_strconcat("__twincall_trace_", traces[i], NULL);
+    if (LLVMGetNamedFunction(host, theirs))
+      ir_rename(LLVMGetNamedFunction(host, theirs), ours);
+  }
+}
+
 /* Before the barriers go in, so that their branches and comparisons do not steer the search. */
 void add_fuzzing_coverage(LLVMModuleRef host) {
   FOR_EACH_FUNCTION (function, host)
@@ -85,6 +95,7 @@ void add_fuzzing_coverage(LLVMModuleRef host) {
   bridge_add_sanitizer_coverage(host);
   drop_idle_traces(host, "__sanitizer_cov_trace_cmp8");
   drop_idle_traces(host, "__sanitizer_cov_trace_const_cmp8");
+  listen_to_narrow_traces(host);
   FOR_EACH_FUNCTION (function, host)
     if (!LLVMIsDeclaration(function))
       ir_add_attribute(function, "nosanitize_coverage");

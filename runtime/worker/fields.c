@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ONE_OBSERVATION_IN = 6, SHORT_SEQUENCE = 6 };
+enum { ONE_OBSERVATION_IN = 6, ONE_STEERED_IN = 3, SHORT_SEQUENCE = 6 };
 
 struct change {
   struct tc_sequence *input;
@@ -177,6 +177,20 @@ static bool borrow_blob(const struct change *change, uint8_t *blob, size_t *size
   return true;
 }
 
+/* The code can only turn down a byte that is there. */
+static void steer_blob(const struct change *change) {
+  uint8_t blob[TC_LONGEST_BLOB];
+  size_t size = change->field->size;
+  const struct tc_call *call = &change->calls[change->index];
+  memcpy(blob, bytes_of(change), size);
+  size = size > 1 && tc_one_in(6) ? 1 + tc_below(size) : size;
+  if (size < sizeof blob && (size == 0 || tc_one_in(2)))
+    blob[size++] = '!' + tc_below('~' - '!');
+  size_t end = tc_end_of(call) - change->field->size + size;
+  if (tc_replace_blob(change->input, call, change->field, blob, size))
+    tc_meet_expectation((struct tc_input){change->input->bytes, end}, bytes_of(change), size);
+}
+
 static void change_blob(const struct change *change) {
   uint8_t blob[TC_LONGEST_BLOB];
   const struct tc_field field = *change->field;
@@ -205,7 +219,7 @@ static void change_field(const struct change *change) {
       change_bytes(bytes, change->field, change->field->size);
     break;
   case TC_SIZED_BLOB:
-    change_blob(change);
+    (tc_one_in(ONE_STEERED_IN) ? steer_blob : change_blob)(change);
   }
 }
 

@@ -20,7 +20,7 @@ EXPORTED size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_siz
 EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__ubsan_default_options(void);
 
-enum { ONE_PATIENT_RUN_IN = 128, ONE_LEAD_IN = 2, PILED_CHANGES = 2, ONE_RUN_IN = 12 };
+enum { ONE_PATIENT_RUN_IN = 128, ONE_LEAD_IN = 2, PILED_CHANGES = 2, ONE_OWN_CHANGE_IN = 16 };
 static const uint64_t between_reports = 500000000;
 static struct tc_sequence input;
 
@@ -180,8 +180,12 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
   if (tc_has_harness()) {
     size = tc_min(source.size, most);
     memmove(data, source.bytes, size);
-    return tc_one_in(ONE_RUN_IN) ? tc_change_text(data, size, most)
-                                 : LLVMFuzzerMutate(data, size, most);
+    if (size > 0 && tc_one_in(ONE_OWN_CHANGE_IN)) {
+      tc_meet_expectation((struct tc_input){data, size}, data, size);
+      return size;
+    }
+    return tc_one_in(ONE_OWN_CHANGE_IN) ? tc_change_text(data, size, most)
+                                        : LLVMFuzzerMutate(data, size, most);
   }
   tc_load(&input, source);
   tc_mutate(&input);

@@ -190,7 +190,7 @@ static void note_visit(struct tc_vector *visits, const char *name, const struct 
 
 static struct written *writer_named(struct record *record, const char *name) {
   for (size_t i = 0; i < record->writer_count; i++)
-    if (strcmp(record->writers[i].name, name) == 0 || i + 1 == MOST_WRITERS)
+    if (tc_is_same_name(record->writers[i].name, name) || i + 1 == MOST_WRITERS)
       return &record->writers[i];
   struct written *writer = &record->writers[record->writer_count++];
   writer->name = name;

@@ -25,7 +25,7 @@ static const struct tc_type *subject_type(const struct tc_invariant *invariant, 
 static bool is_about(const struct tc_invariant *invariant, enum tc_side side,
                      const struct tc_type *type) {
   const struct tc_type *subject = invariant->check[side] ? subject_type(invariant, side) : NULL;
-  return subject && type && strcmp(tc_name_at(&subject->name), tc_name_at(&type->name)) == 0;
+  return subject && type && tc_is_same_name(tc_name_at(&subject->name), tc_name_at(&type->name));
 }
 
 static bool holds_for(const struct tc_invariant *invariant, uintptr_t object) {

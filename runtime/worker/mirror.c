@@ -46,8 +46,8 @@ static bool name_the_same(uintptr_t old, uintptr_t new) {
   const struct tc_entry *functions[] = {tc_functions_at((tc_code *)old),
                                         tc_functions_at((tc_code *)new)};
   return functions[TC_OLD] && functions[TC_NEW] &&
-         strcmp(((const struct tc_function *)functions[TC_OLD]->record)->name,
-                ((const struct tc_function *)functions[TC_NEW]->record)->name) == 0;
+         tc_is_same_name(((const struct tc_function *)functions[TC_OLD]->record)->name,
+                         ((const struct tc_function *)functions[TC_NEW]->record)->name);
 }
 
 static bool words_agree(uintptr_t old, uintptr_t new) {

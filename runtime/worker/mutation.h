@@ -39,6 +39,10 @@ struct tc_observed {
 const struct tc_observed *tc_observe(const struct tc_sequence *input, size_t index,
                                      bool wants_number);
 
+/* expectations.c: runs the input, and gives a byte of `text`, which lies in it, a value that the
+ * code compared it with. */
+void tc_meet_expectation(struct tc_input input, uint8_t *text, size_t size);
+
 /* sequences.c */
 void tc_mutate(struct tc_sequence *input);
 void tc_cross(struct tc_sequence *input, struct tc_input other);

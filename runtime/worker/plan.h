@@ -158,6 +158,13 @@ void __twincall_callback_returns(void *frame);
 void *__twincall_open_local(size_t size, size_t alignment);
 void __twincall_close_local(void *local);
 
+/* What stands in for SanitizerCoverage's hooks of these names. */
+void __twincall_trace_cmp1(uint8_t one, uint8_t other);
+void __twincall_trace_cmp4(uint32_t one, uint32_t other);
+void __twincall_trace_const_cmp1(uint8_t one, uint8_t other);
+void __twincall_trace_const_cmp4(uint32_t one, uint32_t other);
+void __twincall_trace_switch(uint64_t value, uint64_t *cases);
+
 #pragma GCC visibility pop
 
 #endif

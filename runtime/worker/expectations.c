@@ -1,0 +1,88 @@
+/* A parser that reads byte by byte says what it wanted when it turns a byte down. libFuzzer learns
+ * only from wider comparisons, so these hooks stand in front of its own and keep the narrow ones.
+ */
+#include "mutation.h"
+
+#include <string.h>
+
+enum { RECENT = 16, SAMPLED = 16, CASE_BIT = 'a' - 'A' };
+
+void __sanitizer_cov_trace_cmp1(uint8_t one, uint8_t other);
+void __sanitizer_cov_trace_cmp4(uint32_t one, uint32_t other);
+void __sanitizer_cov_trace_const_cmp1(uint8_t constant, uint8_t value);
+void __sanitizer_cov_trace_const_cmp4(uint32_t constant, uint32_t value);
+void __sanitizer_cov_trace_switch(uint64_t value, uint64_t *cases);
+
+struct refusal {
+  uint8_t seen;
+  uint8_t wanted;
+};
+
+static struct refusal refusals[RECENT + SAMPLED];
+static size_t count;
+static bool is_listening;
+static bool is_in_text[UINT8_MAX + 1];
+
+static bool is_byte(uint64_t number) {
+  return (uint32_t)(number - INT8_MIN) <= UINT8_MAX - INT8_MIN;
+}
+
+__attribute__((noinline)) static void note(uint64_t seen, uint64_t wanted) {
+  if (seen == wanted || !is_byte(seen) || !is_byte(wanted) || !is_in_text[(uint8_t)seen])
+    return;
+  size_t sample = count < SAMPLED ? count : tc_below(count);
+  refusals[count++ % RECENT] = (struct refusal){seen, wanted};
+  if (sample < SAMPLED)
+    refusals[RECENT + sample] = (struct refusal){seen, wanted};
+}
+
+/* Each ends in a jump, as libFuzzer tells comparisons apart by where it is to return. */
+#define DEFINE_HOOK(name, type, is_mutual)                                                         \
+  void __twincall_trace_##name(type one, type other) {                                             \
+    if (UNLIKELY(is_listening)) {                                                                  \
+      note(other, one);                                                                            \
+      if (is_mutual)                                                                               \
+        note(one, other);                                                                          \
+    }                                                                                              \
+    __sanitizer_cov_trace_##name(one, other);                                                      \
+  }
+
+DEFINE_HOOK(cmp1, uint8_t, true)
+DEFINE_HOOK(cmp4, uint32_t, true)
+DEFINE_HOOK(const_cmp1, uint8_t, false)
+DEFINE_HOOK(const_cmp4, uint32_t, false)
+
+/* The table starts with the number of cases and their width. */
+void __twincall_trace_switch(uint64_t value, uint64_t *cases) {
+  if (UNLIKELY(is_listening) && cases[0] > 0)
+    note(value, cases[2 + tc_below(cases[0])]);
+  __sanitizer_cov_trace_switch(value, cases);
+}
+
+static bool is_letter(uint8_t byte) {
+  return (byte | CASE_BIT) >= 'a' && (byte | CASE_BIT) <= 'z';
+}
+
+void tc_meet_expectation(struct tc_input input, uint8_t *text, size_t size) {
+  memset(is_in_text, 0, sizeof is_in_text);
+  for (size_t i = 0; i < size; i++)
+    is_in_text[text[i]] = is_in_text[is_letter(text[i]) ? text[i] ^ CASE_BIT : text[i]] = true;
+  count = 0;
+  is_listening = true;
+  tc_execute(input, &(struct tc_trial){.is_observed = true});
+  is_listening = false;
+  if (count == 0)
+    return;
+  struct refusal refusal =
+      tc_one_in(3)
+          ? refusals[RECENT + tc_below(tc_min(count, SAMPLED))]
+          : refusals[(count - 1 - tc_below(tc_min(count, tc_one_in(2) ? 3 : RECENT))) % RECENT];
+  uint8_t *place = NULL;
+  bool takes_last = tc_one_in(2);
+  for (size_t i = 0, matches = 0; i < size; i++)
+    if ((text[i] == refusal.seen || (is_letter(text[i]) && (text[i] ^ CASE_BIT) == refusal.seen)) &&
+        (takes_last || tc_one_in(++matches)))
+      place = text + i;
+  if (place)
+    *place = refusal.wanted;
+}
