@@ -5,6 +5,11 @@
 
 static const char *spell_around(LLVMMetadataRef type, const char *inner);
 
+static const char *join(const char *first, const char *second, const char *third) {
+  g_autofree char *text = g_strconcat(first, second, third, NULL);
+  return g_intern_string(text);
+}
+
 static char *spell_parameters(LLVMMetadataRef signature) {
   unsigned count = bridge_describe(signature).element_count;
   GString *list = g_string_new(count > 1 ? "" : "void");
@@ -36,19 +41,18 @@ static const char *spell_around(LLVMMetadataRef type, const char *inner) {
                         : node.tag == DW_TAG_union_type       ? "union "
                         : node.tag == DW_TAG_enumeration_type ? "enum "
                                                               : "";
-  g_autofree char *text = NULL;
   if (node.tag == DW_TAG_pointer_type)
-    return spell_around(node.type, text = g_strconcat("*", inner, NULL));
+    return spell_around(node.type, join("*", inner, ""));
   if (node.tag == DW_TAG_array_type || node.tag == DW_TAG_subroutine_type)
     return spell_derived(type, inner);
   if (node.tag == DW_TAG_const_type && node.type &&
       bridge_describe(node.type).tag == DW_TAG_pointer_type)
-    return spell_around(node.type, *inner ? text = g_strconcat("const ", inner, NULL) : "");
+    return spell_around(node.type, *inner ? join("const ", inner, "") : "");
   if (node.tag == DW_TAG_const_type)
-    return g_intern_string(text = g_strconcat("const ", spell_around(node.type, inner), NULL));
+    return join("const ", spell_around(node.type, inner), "");
   if (!*node.name && !*keyword)
     return spell_around(node.type, inner);
-  return g_intern_string(text = g_strconcat(keyword, node.name, *inner ? " " : "", inner, NULL));
+  return join(join(keyword, node.name, ""), *inner ? " " : "", inner);
 }
 
 const char *spell(LLVMMetadataRef type) {

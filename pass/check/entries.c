@@ -249,7 +249,7 @@ static void weigh_entries(const struct check *check) {
           continue;
         unsigned share = entry->symbol == change ? FAVOUR_FOR_CHANGED_ENTRY : 1;
         if (is_counted)
-          entry->weight += MAX(WEIGHT_OF_A_CHANGE * share / shares, 1);
+          entry->weight += MAX(WEIGHT_OF_A_CHANGE * share / MAX(shares, 1), 1);
         else
           shares += share;
       }

@@ -322,8 +322,9 @@ void mark_hidden_handles(const struct check *check, struct entry *entry) {
 
 void assign_roles(struct check *check, struct entry *entry) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);
-  entry->obstacle = g_strdup(outward_obstacle(check, entry));
-  if (entry->obstacle || (entry->obstacle = cast_parameters(check, entry)))
+  const char *obstacle = outward_obstacle(check, entry);
+  entry->obstacle = obstacle ? g_strdup(obstacle) : cast_parameters(check, entry);
+  if (entry->obstacle)
     return;
   if (!signatures_fit(signature_of(check, entry, TC_OLD), signature)) {
     entry->obstacle = g_strdup("its signature changed, so no one call fits both revisions; call it "

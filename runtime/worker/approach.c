@@ -89,8 +89,7 @@ static size_t without_spare_capacity(const uintptr_t value[TC_SIDES], size_t siz
     if (!new.unknown[0])
       break;
     uint8_t old = ((const uint8_t *)value[TC_OLD])[size - 1];
-    if (old != 0 && old != (uint8_t)tc_worker.thread->inline_state.fill &&
-        !tc_worker.trial->excuses_fill)
+    if (old != 0 && old != tc_worker.thread->inline_state.fill && !tc_worker.trial->excuses_fill)
       break;
   }
   return size;

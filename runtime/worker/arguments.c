@@ -128,8 +128,8 @@ static void build_link(const struct tc_value *value, const struct tc_type *type,
     build_object(value, type, at);
     return;
   }
-  void *pointer =
-      value->member->role == TC_CALLBACK ? tc_address_of_callback(given(value)) : build_file(value);
+  void *pointer = value->member->role == TC_CALLBACK ? (void *)tc_address_of_callback(given(value))
+                                                     : build_file(value);
   memcpy(at, (void *)&pointer, sizeof pointer);
 }
 

@@ -216,7 +216,7 @@ static uint64_t transfer(struct tc_callback *callback, const uint8_t *frame) {
     for (size_t i = 0; i < size; i++)
       *(reads ? &buffer[i] : &store[side][(offset + i) % TC_STORE_BYTES]) =
           reads ? store[side][(offset + i) % TC_STORE_BYTES] : buffer[i];
-  } else if (reads) {
+  } else if (reads && buffer) {
     size = tc_min(size, callback->size - callback->progress[side]);
     tc_will_write(buffer, size);
     memcpy(buffer, callback->bytes + callback->progress[side], size);

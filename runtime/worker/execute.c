@@ -24,8 +24,8 @@ static uintptr_t keep_result(const struct tc_callable_side *callable,
 }
 
 static bool is_object(uintptr_t address, enum tc_side side) {
-  for (size_t i = tc_stock.count; i-- > 0 && tc_stock.objects[i].call == tc_worker.call;)
-    if (tc_stock.objects[i].address[side] == address)
+  for (size_t i = tc_stock.count; i > 0 && tc_stock.objects[i - 1].call == tc_worker.call; i--)
+    if (tc_stock.objects[i - 1].address[side] == address)
       return true;
   for (size_t i = 0; i < decoded.link_count; i++)
     if (decoded.links[i]->member->role == TC_SLOT && decoded.links[i]->member->variety &&

@@ -16,7 +16,7 @@ double tc_some_real(double now);
 size_t tc_some_count(size_t most); /* mostly small, or near a constant */
 
 static inline size_t tc_below(size_t limit) {
-  return tc_random() % limit;
+  return limit ? tc_random() % limit : 0;
 }
 
 static inline bool tc_one_in(size_t count) {

@@ -105,7 +105,7 @@ void tc_compare_handed(void);
 /* witness.c and witness_values.c: the input that has just run, as C. */
 void tc_print_witness(struct tc_text *text, struct tc_input input, size_t last_call);
 size_t tc_number_of_call(size_t call); /* among those that were made, from 1 */
-void tc_print_object_name(struct tc_text *text, int object);
+void tc_print_object_name(struct tc_text *text, int index);
 void tc_print_prelude(struct tc_text *text);
 
 #endif

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_LINES = 2 * TC_MOST_VALUES, MOST_REPAIRS = 2 * TC_MOST_VALUES };
+enum { MOST_LINES = 2 * TC_MOST_VALUES, MOST_REPAIRS = MOST_LINES, TEXT_BYTES = 1 << 20 };
 
 struct line {
   const char *word;
@@ -46,10 +46,10 @@ static bool is(const struct line *line, const char *word) {
 
 static void read_line(struct line *line, char *text) {
   char *rest = NULL;
-  line->word = strtok_r(text, " \n", &rest);
-  line->text = strtok_r(NULL, " \n", &rest);
+  line->word = strtok_r(text, " ", &rest);
+  line->text = strtok_r(NULL, " ", &rest);
   line->text = line->text ? line->text : rest;
-  const char *count = is(line, "call") ? strtok_r(NULL, " \n", &rest) : line->text;
+  const char *count = is(line, "call") ? strtok_r(NULL, " ", &rest) : line->text;
   line->count = count ? strtoul(count, NULL, 10) : 0;
   if (!is(line, "call") && !is(line, "bytes") && !is(line, "field"))
     return;
@@ -290,14 +290,16 @@ void tc_encode_proposal(const char *path) {
   FILE *file = fopen(path, "re");
   if (!file)
     tc_die("cannot read the proposal");
-  size_t capacity = 0;
-  size_t count = 0;
-  for (char *text = NULL; getline(&text, &capacity, file) > 0; text = NULL) {
-    if (count == MOST_LINES)
-      refuse("the proposal has more than %d values", MOST_LINES);
-    read_line(&lines[count++], text);
-  }
+  static char text[TEXT_BYTES];
+  size_t size = fread(text, 1, sizeof text - 1, file);
   (void)fclose(file);
+  size_t count = 0;
+  char *rest = NULL;
+  for (char *next = strtok_r(text, "\n", &rest); next; next = strtok_r(NULL, "\n", &rest)) {
+    if (count == MOST_LINES || size == sizeof text - 1)
+      refuse("the proposal is too long: it may have %d values", MOST_LINES);
+    read_line(&lines[count++], next);
+  }
   for (const struct line *line = lines; is(line, "call"); line = skip(line), call_index++)
     encode_call(line);
   tc_announce_encoding(tc_view(&input), NULL);

@@ -81,7 +81,9 @@ static const struct tc_callable *some_maker(unsigned kind, uint64_t at_hand) {
   for (const struct tc_callable *maker = plan->callables;
        maker < plan->callables + plan->callable_count; maker++) {
     size_t share = !maker->needs ? 16 : maker->needs & ~at_hand ? !(maker->needs >> kind & 1) : 2;
-    if (maker->makes >> kind & 1 && share && tc_below(shares += share) < share)
+    share *= maker->makes >> kind & 1;
+    shares += share;
+    if (tc_below(shares) < share)
       chosen = maker;
   }
   return chosen;
