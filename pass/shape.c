@@ -167,10 +167,11 @@ static void add_details(struct hasher *hasher, LLVMValueRef instruction) {
   }
 }
 
-/* What __LINE__ leaves in the arguments of a call. */
+/* What __LINE__ leaves in the arguments of a call. Under UBSan, arithmetic is a call too. */
 static bool is_own_line(LLVMValueRef instruction, LLVMValueRef operand) {
-  return ir_is_call(instruction) && LLVMIsAConstantInt(operand) &&
-         LLVMGetIntTypeWidth(LLVMTypeOf(operand)) <= 64 && LLVMGetDebugLocLine(instruction) > 0 &&
+  return ir_is_call(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
+         LLVMIsAConstantInt(operand) && LLVMGetIntTypeWidth(LLVMTypeOf(operand)) <= 64 &&
+         LLVMGetDebugLocLine(instruction) > 0 &&
          LLVMConstIntGetZExtValue(operand) == LLVMGetDebugLocLine(instruction);
 }
 

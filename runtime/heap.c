@@ -18,6 +18,8 @@ enum {
   LAZILY_ZEROED = 64 << 10,
   LARGEST_FILLED = 16 << 20,
   RED_ZONE = 64,
+  WIDE_RED_ZONE = 32 << 10,
+  MOST_SPREAD_BLOCKS = 256,
 };
 static const size_t spare_bytes = (size_t)4 << 30;
 static const size_t beyond_any_machine = (size_t)1 << 40;
@@ -124,7 +126,9 @@ static char *take_spare(struct tc_heap *heap, const struct request *request) {
   if (!heap->spare)
     heap->spare = tc_map_pages(spare_bytes);
   size_t alignment = tc_max(request->alignment, MALLOC_ALIGNMENT);
-  uintptr_t start = (uintptr_t)heap->spare + heap->spare_used + RED_ZONE;
+  bool is_spread = heap->spreads_blocks && heap->blocks.count < MOST_SPREAD_BLOCKS;
+  uintptr_t start =
+      (uintptr_t)heap->spare + heap->spare_used + (is_spread ? WIDE_RED_ZONE : RED_ZONE);
   size_t at = (start + alignment - 1) / alignment * alignment - (uintptr_t)heap->spare;
   if (!heap->spare || at + request->capacity + RED_ZONE > spare_bytes)
     tc_out_of_room();

@@ -45,7 +45,8 @@ struct tc_heap {
   size_t last_found;
   uint32_t recycled[TC_ALLOCATORS][TC_SIZE_CLASSES];
   uint32_t unclaimed[TC_SIZE_CLASSES];
-  char *spare; /* for a replay that asks for more than the live run did */
+  char *spare;         /* for a replay that asks for more than the live run did */
+  bool spreads_blocks; /* so that an access far out of bounds does not land in another */
   size_t spare_used;
   size_t spare_dirty;
 };

@@ -45,6 +45,8 @@ struct tc_type {
 enum tc_member_flag {
   TC_MEMBER_IGNORED = 1 << 0,
   TC_MEMBER_INDIRECT = 1 << 1, /* a parameter whose slot holds the address of its value */
+  TC_MEMBER_IS_KEY = 1 << 2,   /* of a node that `twincall check` makes for the project to link */
+  TC_MEMBER_IS_COUNT = 1 << 3, /* an out-parameter that is named like a length */
 };
 
 struct tc_member {

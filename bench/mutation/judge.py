@@ -63,9 +63,10 @@ class Judge:
             Path(name, ".twincall/cache").symlink_to(self.cache)
             yield Path(name)
 
-    def ask(self, arguments: Argv, project: Path, report: Path) -> Report:
+    def ask(self, arguments: Argv, project: Path, report: Path, flags: Argv = ()) -> Report:
         report.unlink(missing_ok=True)
-        done = run([self.twincall, *arguments, "--json", report], cwd=project,
+        done = run([self.twincall, *arguments, "--json", report, *(["--", *flags] if flags else [])],
+                   cwd=project,
                    timeout=self.seconds + SECONDS_TO_BUILD)
         log = report.with_suffix(".txt")
         log.write_text(done.stderr + done.stdout)
@@ -79,7 +80,7 @@ class Judge:
             with self.fresh_project() as project:
                 report = self.ask(["check", "--old", case.folder / "old", "--new",
                                    case.folder / "new", *self.budget, "--max-findings", "1"],
-                                  project, case.folder / "check.json")
+                                  project, case.folder / "check.json", case.library.dialect)
         except Failure as failure:
             return Outcome(self.settings, ERROR, str(failure), is_changed=True, is_fault=False)
         is_unchanged = report["verdict"] == "plausible" and not report["changed"]
@@ -91,7 +92,7 @@ class Judge:
         with self.fresh_project() as project:
             shutil.copytree(case.folder / "new", project / "code")
             faults = fault_ids(self.ask(["fuzz", "code", *self.budget, "--max-findings", NO_LIMIT],
-                                        project, case.folder / "fuzz.json"))
+                                        project, case.folder / "fuzz.json", case.library.dialect))
             if not faults:
                 return False
             shutil.copytree(case.folder / "old", project / "code", dirs_exist_ok=True)

@@ -84,7 +84,8 @@ bool reaches_change(GHashTable *reach) {
 }
 
 static bool is_state(const struct symbol *symbol) {
-  return !symbol->is_function && !symbol->is_constant;
+  return !symbol->is_function &&
+         (!symbol->is_constant || (symbol->counterpart && !symbol->counterpart->is_constant));
 }
 
 static void add_state(GHashTable *state, GHashTable *reach) {

@@ -68,7 +68,10 @@ static const char *kind_name(const struct check *check, const struct entry *entr
   g_autofree char *alias = g_strndup(spelling, strlen(spelling) - (is_slot ? strlen(" *") : 0));
   if ((is_void_pointer(handle) || points_to(handle, TC_CHAR)) && !strchr(alias, '*'))
     return g_intern_string(alias);
-  if (index < TC_MOST_PARAMETERS && entry->casts[index + 1])
+  bool is_room = index >= 0 && is_pointer(tc_target_of(signature)) &&
+                 has_part(name_of(signature, index), "mem buf storage place") &&
+                 length_of(signature, index) >= 0;
+  if (index < TC_MOST_PARAMETERS && entry->casts[index + 1] && !is_room)
     return entry->casts[index + 1];
   bool is_block =
       is_pointer(type) && tc_is_byte(tc_target_of(type)) && !(type->flags & TC_TARGET_IS_CONST);
@@ -137,13 +140,25 @@ static unsigned count_parameters(const struct check *check, const struct entry *
   return count;
 }
 
+bool is_list_node(const struct tc_type *type) {
+  for (uint32_t i = 0; type && i < type->member_count; i++)
+    if (is_generable_list_link(type, i))
+      return true;
+  return false;
+}
+
 static void note_result(const struct check *check, const struct entry *entry, struct kind *kind) {
   const struct tc_type *result = tc_target_of(signature_of(check, entry, TC_NEW));
   bool is_named = sounds_like_maker(entry->symbol->source_name);
   if (is_pointer(result)) {
     kind->is_returned = true;
     kind->is_allocated |= may_allocate(entry);
+    bool is_fresh = may_allocate(entry) && !(result->flags & TC_TARGET_IS_CONST) &&
+                    count_parameters(check, entry, kind->name) == 0;
     kind->is_constructed |= is_named && (may_allocate(entry) || !record_behind(result));
+    kind->is_constructed |= is_fresh && points_to(result, TC_STRUCT) &&
+                            tc_target_of(result)->flags & TC_HOLDS_POINTERS &&
+                            !is_list_node(tc_target_of(result));
   } else if (count_parameters(check, entry, kind->name) == 0) {
     kind->is_returned_by_value = true;
     kind->is_initialised_by_name |= is_named;
@@ -220,7 +235,7 @@ static bool is_callers_node(const struct kind *kind) {
   for (uint32_t i = 0; is_linked && i < type->member_count; i++) {
     if (is_count(type_of(type, i)) && !member_at(type, i)->bit_width &&
         type_of(type, i)->size <= sizeof(int64_t)) {
-      member_at(type, i)->role = TC_ITEM;
+      member_at(type, i)->flags |= TC_MEMBER_IS_KEY;
       break;
     }
   }

@@ -33,7 +33,8 @@ bool is_end_pointer(const struct tc_type *owner, uint32_t index) {
   const char *name = name_of(owner, index);
   const char *suffix = strrchr(name, '_');
   return tc_target_of(type_of(owner, index)) == tc_target_of(type_of(owner, index - 1)) &&
-         is_one_of(suffix ? suffix + 1 : name, "end last limit stop");
+         (is_one_of(suffix ? suffix + 1 : name, "end last limit stop") ||
+          (is_one_of(name, "e") && is_one_of(name_of(owner, index - 1), "b s p")));
 }
 
 static bool counts_elements(const struct tc_type *owner, uint32_t index) {

@@ -148,7 +148,8 @@ static bool cast_object(struct casting *casting, uint32_t index, const struct ki
     if (is_array)
       return false;
     give_object(casting, member, TC_SLOT, kind);
-  } else if (is_array && kind->type && is_plain_value(kind->type) && !kind->is_constructed) {
+  } else if (is_array && kind->type && (is_plain_value(kind->type) || kind->is_zeroed) &&
+             !kind->is_constructed) {
     return false;
   } else if (initialises(entry, signature, index) && is_caller_allocated(casting->check, kind)) {
     give_object(casting, member, TC_STORAGE, kind);
@@ -193,11 +194,8 @@ static void note_ownership(struct entry *entry, const struct tc_type *signature)
 /* As in `head = list_push(head, 1)`, where the empty list is a null pointer. */
 static void allow_empty_list(struct entry *entry, const struct tc_type *signature,
                              const struct kind *kind) {
-  bool is_linked = false;
-  for (uint32_t i = 0; kind->type && i < kind->type->member_count; i++)
-    is_linked |= is_generable_list_link(kind->type, i);
   struct tc_member *first = signature->member_count ? member_at(signature, 0) : NULL;
-  if (!is_linked || kind->is_constructed || !first || first->role != TC_OBJECT ||
+  if (!is_list_node(kind->type) || kind->is_constructed || !first || first->role != TC_OBJECT ||
       first->variety != kind->number || !(first->uses & (TC_TESTED_FOR_NULL | TC_KEPT)))
     return;
   first->uses |= TC_TESTED_FOR_NULL;

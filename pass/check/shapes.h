@@ -93,6 +93,7 @@ void find_kinds(struct check *check);
 const struct kind *kind_of_part(const struct check *check, const struct entry *entry, int index);
 const struct kind *kind_of_type(const struct check *check, const struct tc_type *type);
 bool initialises(const struct entry *entry, const struct tc_type *signature, uint32_t index);
+bool is_list_node(const struct tc_type *type);
 bool is_plain_value(const struct tc_type *type);
 bool is_generable_list_link(const struct tc_type *owner, uint32_t index);
 

@@ -160,6 +160,10 @@ void describe_entry(struct check *check, struct entry *entry) {
   entry->reads_first_argument =
       first && treatment_of(old, first, tc_target_of(type_of(before, 0))) == READS_FIRST;
   const struct tc_type *new = signature_of(check, entry, TC_NEW);
+  for (uint32_t i = 0; i < count; i++)
+    if (is_pointer(type_of(new, i)) && is_count(tc_target_of(type_of(new, i))) &&
+        sounds_like_length(name_of(new, i)))
+      member_at(new, i)->flags |= TC_MEMBER_IS_COUNT;
   for (uint32_t i = 0; old && i < count; i++)
     member_at(new, i)->uses = uses_of_parameter(check, old, signature_of(check, entry, TC_OLD), i) |
                               (uses_of_parameter(check, entry->symbol, new, i) & of_both);

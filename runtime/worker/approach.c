@@ -72,9 +72,9 @@ static size_t stated_count(bool *selects) {
     const struct tc_type *type = tc_type_of(parameter);
     const struct tc_type *pointee = type->kind == TC_POINTER ? tc_target_of(type) : NULL;
     const uint8_t *value = (const uint8_t *)tc_word_of(tc_worker.sides[TC_OLD].frame, parameter);
-    bool is_count = pointee && !(type->flags & TC_TARGET_IS_CONST) &&
-                    pointee->size >= sizeof(int) &&
-                    (pointee->kind == TC_SIGNED || pointee->kind == TC_UNSIGNED);
+    bool is_count = i < tc_signature(TC_NEW)->member_count &&
+                    tc_members_of(tc_signature(TC_NEW))[i].flags & TC_MEMBER_IS_COUNT && pointee &&
+                    pointee->size >= sizeof(int);
     if (is_count && tc_block_around((uintptr_t)value))
       count = pointee->size == sizeof(int) ? *(const unsigned *)value : *(const size_t *)value;
     *selects |= !is_count && (type->kind != TC_POINTER || tc_is_byte(pointee)) && i > 0;
@@ -116,6 +116,25 @@ static size_t extent_of(const uintptr_t value[TC_SIDES], const struct place plac
   return is_array ? tc_max(without_spare_capacity(value, rest), each) : type ? each : 0;
 }
 
+/* Past the length that comes with a fresh array, calloc may have become malloc. */
+static bool ends_in_spare_capacity(const uintptr_t value[TC_SIDES], const struct tc_type *type,
+                                   const struct tc_path *path, size_t *extent) {
+  const struct tc_block *block[] = {tc_block_around(value[TC_OLD]), tc_block_around(value[TC_NEW])};
+  bool selects = false;
+  size_t count = stated_count(&selects);
+  size_t each = type ? type->size : 1;
+  for (int side = 0; side < TC_SIDES; side++)
+    if (!block[side] || (uintptr_t)block[side]->address != value[side] ||
+        tc_is_callers(value[side]))
+      return false;
+  size_t size = tc_min(block[TC_OLD]->capacity, block[TC_NEW]->capacity);
+  if ((path->step != TC_ROOT && path->parent->step != TC_ROOT) || !each || tc_is_char(type) ||
+      count > size / each || without_spare_capacity(value, size) == size)
+    return false;
+  *extent = tc_max(count * each, without_spare_capacity(value, size));
+  return true;
+}
+
 enum tc_approach tc_approach_to(const uintptr_t value[TC_SIDES], const struct tc_type *type,
                                 const struct tc_path *path, size_t *extent) {
   /* A harness's context for its callbacks has its own counters in it. */
@@ -127,6 +146,8 @@ enum tc_approach tc_approach_to(const uintptr_t value[TC_SIDES], const struct tc
   if (path->is_hidden && !(type && type->kind == TC_POINTER))
     return tc_is_char(type) ? TC_BY_VALUE : TC_NOT_AT_ALL;
   bool comes_out = path->kind == TC_KIND_RETURN || (path->step != TC_ROOT && !path->is_variable);
+  if (comes_out && ends_in_spare_capacity(value, type, path, extent))
+    return TC_BY_VALUE;
   if (!is_lenient || !comes_out || (type && !tc_has_layout(type)))
     return TC_BY_PLACE;
   const struct place place[TC_SIDES] = {place_of(value[TC_OLD]), place_of(value[TC_NEW])};

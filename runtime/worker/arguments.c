@@ -49,9 +49,11 @@ static int given(const struct tc_value *value) {
 
 const struct tc_member *tc_key_of_node(const struct tc_member *parameter) {
   const struct tc_type *type = tc_target_of(tc_type_of(parameter));
-  return parameter->role == TC_ZEROED && parameter->uses & TC_KEPT && type
-             ? tc_member_with_role(type, TC_ITEM)
-             : NULL;
+  bool is_node = parameter->role == TC_ZEROED && parameter->uses & TC_KEPT && type;
+  for (uint32_t i = 0; is_node && i < type->member_count; i++)
+    if (tc_members_of(type)[i].flags & TC_MEMBER_IS_KEY)
+      return &tc_members_of(type)[i];
+  return NULL;
 }
 
 /* A struct that its initialiser fills in starts out unset, so that a field which it forgets shows.

@@ -145,7 +145,7 @@ static int order_of(struct tc_callback *callback, const uint8_t *frame) {
     const char *text[] = {(char *)tc_word_of(frame, first), (char *)tc_word_of(frame, first + 1)};
     tc_will_read_string(text[0], SIZE_MAX);
     tc_will_read_string(text[1], SIZE_MAX);
-    int order = strcmp(text[0], text[1]);
+    int order = text[0] && text[1] ? strcmp(text[0], text[1]) : 0;
     return (order > 0) - (order < 0);
   }
   double keys[] = {key_of(callback, frame, first), key_of(callback, frame, first + 1)};

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { RECENT = 16, SAMPLED = 16, CASE_BIT = 'a' - 'A' };
+enum { RECENT = 16, SAMPLED = 16, KEYWORD_LENGTH = 24, CASE_BIT = 'a' - 'A' };
 
 void __sanitizer_cov_trace_cmp1(uint8_t one, uint8_t other);
 void __sanitizer_cov_trace_cmp4(uint32_t one, uint32_t other);
@@ -20,6 +20,7 @@ struct refusal {
 
 static struct refusal refusals[RECENT + SAMPLED];
 static size_t count;
+static int looked_up; /* the latest wanted byte that was no constant, as from a keyword; or -1 */
 static bool is_listening;
 static bool is_in_text[UINT8_MAX + 1];
 
@@ -27,9 +28,10 @@ static bool is_byte(uint64_t number) {
   return (uint32_t)(number - INT8_MIN) <= UINT8_MAX - INT8_MIN;
 }
 
-__attribute__((noinline)) static void note(uint64_t seen, uint64_t wanted) {
+__attribute__((noinline)) static void note(uint64_t seen, uint64_t wanted, bool is_looked_up) {
   if (seen == wanted || !is_byte(seen) || !is_byte(wanted) || !is_in_text[(uint8_t)seen])
     return;
+  looked_up = is_looked_up ? (uint8_t)wanted : looked_up;
   size_t sample = count < SAMPLED ? count : tc_below(count);
   refusals[count++ % RECENT] = (struct refusal){seen, wanted};
   if (sample < SAMPLED)
@@ -40,9 +42,9 @@ __attribute__((noinline)) static void note(uint64_t seen, uint64_t wanted) {
 #define DEFINE_HOOK(name, type, is_mutual)                                                         \
   void __twincall_trace_##name(type one, type other) {                                             \
     if (UNLIKELY(is_listening)) {                                                                  \
-      note(other, one);                                                                            \
+      note(other, one, is_mutual);                                                                 \
       if (is_mutual)                                                                               \
-        note(one, other);                                                                          \
+        note(one, other, true);                                                                    \
     }                                                                                              \
     __sanitizer_cov_trace_##name(one, other);                                                      \
   }
@@ -55,7 +57,7 @@ DEFINE_HOOK(const_cmp4, uint32_t, false)
 /* The table starts with the number of cases and their width. */
 void __twincall_trace_switch(uint64_t value, uint64_t *cases) {
   if (UNLIKELY(is_listening) && cases[0] > 0)
-    note(value, cases[2 + tc_below(cases[0])]);
+    note(value, cases[2 + tc_below(cases[0])], false);
   __sanitizer_cov_trace_switch(value, cases);
 }
 
@@ -68,6 +70,7 @@ void tc_meet_expectation(struct tc_input input, uint8_t *text, size_t size) {
   for (size_t i = 0; i < size; i++)
     is_in_text[text[i]] = is_in_text[is_letter(text[i]) ? text[i] ^ CASE_BIT : text[i]] = true;
   count = 0;
+  looked_up = -1;
   is_listening = true;
   tc_execute(input, &(struct tc_trial){.is_observed = true});
   is_listening = false;
@@ -84,5 +87,5 @@ void tc_meet_expectation(struct tc_input input, uint8_t *text, size_t size) {
         (takes_last || tc_one_in(++matches)))
       place = text + i;
   if (place)
-    *place = refusal.wanted;
+    *place = size == 1 && looked_up >= 0 && !tc_one_in(KEYWORD_LENGTH) ? looked_up : refusal.wanted;
 }

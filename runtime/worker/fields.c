@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ONE_OBSERVATION_IN = 6, ONE_STEERED_IN = 3, SHORT_SEQUENCE = 6 };
+enum { ONE_OBSERVATION_IN = 6, ONE_STEERED_IN = 4, SHORT_SEQUENCE = 6 };
 
 struct change {
   struct tc_sequence *input;
@@ -177,18 +177,37 @@ static bool borrow_blob(const struct change *change, uint8_t *blob, size_t *size
   return true;
 }
 
-/* The code can only turn down a byte that is there. */
-static void steer_blob(const struct change *change) {
+/* A letter that is not in the text yet shows in the comparisons as itself alone. */
+static uint8_t rare_letter(const uint8_t *text, size_t size) {
+  const char *letter = "zjqxywvf";
+  while (letter[1] && (memchr(text, *letter, size) || memchr(text, *letter - 'a' + 'A', size)))
+    letter++;
+  return *letter;
+}
+
+/* Changes one byte, or writes on from some place with bytes that the code asks for. */
+static void steer_blob(struct change *change) {
   uint8_t blob[TC_LONGEST_BLOB];
   size_t size = change->field->size;
-  const struct tc_call *call = &change->calls[change->index];
+  struct tc_field field = *change->field;
+  struct tc_call *call = &change->calls[change->index];
   memcpy(blob, bytes_of(change), size);
-  size = size > 1 && tc_one_in(6) ? 1 + tc_below(size) : size;
-  if (size < sizeof blob && (size == 0 || tc_one_in(2)))
-    blob[size++] = '!' + tc_below('~' - '!');
-  size_t end = tc_end_of(call) - change->field->size + size;
-  if (tc_replace_blob(change->input, call, change->field, blob, size))
-    tc_meet_expectation((struct tc_input){change->input->bytes, end}, bytes_of(change), size);
+  if (size > 0 && !tc_one_in(3)) {
+    tc_meet_expectation((struct tc_input){change->input->bytes, tc_end_of(call)}, bytes_of(change),
+                        size);
+    return;
+  }
+  size -= size > 0 && tc_one_in(2) ? tc_below(tc_one_in(3) ? size : tc_min(size, 4)) : 0;
+  for (size_t left = 1 + tc_below(tc_one_in(2) ? 3 : 20); left > 0 && size < sizeof blob; left--) {
+    blob[size] = rare_letter(blob, size);
+    if (!tc_replace_blob(change->input, call, &field, blob, ++size))
+      return;
+    call->size += size - field.size;
+    field.size = size;
+    tc_meet_expectation((struct tc_input){change->input->bytes, tc_end_of(call)},
+                        bytes_of(change) + size - 1, 1);
+    blob[size - 1] = bytes_of(change)[size - 1];
+  }
 }
 
 static void change_blob(const struct change *change) {
@@ -202,7 +221,7 @@ static void change_blob(const struct change *change) {
   tc_replace_blob(change->input, &change->calls[change->index], &field, blob, size);
 }
 
-static void change_field(const struct change *change) {
+static void change_field(struct change *change) {
   uint8_t *bytes = bytes_of(change);
   switch (change->field->kind) {
   case TC_NUMBER_FIELD:
@@ -219,7 +238,10 @@ static void change_field(const struct change *change) {
       change_bytes(bytes, change->field, change->field->size);
     break;
   case TC_SIZED_BLOB:
-    (tc_one_in(ONE_STEERED_IN) ? steer_blob : change_blob)(change);
+    if (change->field->type && tc_one_in(ONE_STEERED_IN))
+      steer_blob(change);
+    else
+      change_blob(change);
   }
 }
 

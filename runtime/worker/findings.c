@@ -47,7 +47,9 @@ static bool depends_on_values(enum tc_kind kind) {
          kind == TC_KIND_OUTPUT;
 }
 
+/* The old side may have survived only by hitting another block instead of a red zone. */
 static bool is_real(struct tc_input input, struct tc_trial trial) {
+  trial.spreads_blocks = true;
   if (!tc_execute(input, &trial))
     return false;
   trial.flips_answers = tc_worker.hinges_on_answer;

@@ -1,6 +1,7 @@
 /* Learns who owns what from the memory that a call leaves: which objects it freed, which it made,
  * and which now lie behind its first one. When in doubt an object is retired, for that costs only
  * inputs, while a stale one would make a refactor look wrong. */
+#include "registry.h"
 #include "worker.h"
 
 struct update {
@@ -92,8 +93,8 @@ static void retire_freed_objects(const struct update *update) {
                                 : uses & TC_ENDS_OBJECT && !is_destroyed ? -1
                                                                          : 0;
     object->is_live &= !is_destroyed;
-    /* With no old side to go by, a name alone does not make a leak. */
-    object->is_ended |= is_destroyed && (update->has_freed || !tc_is_single());
+    /* It may have refused, as when the object is busy. */
+    object->is_ended |= is_destroyed && update->has_freed;
     tc_worker.has_ended_object |= object->is_ended;
   }
 }
@@ -137,6 +138,11 @@ static int add_object(const struct update *update, const uintptr_t address[TC_SI
     object->address[side] = address[side];
     object->type[side] = object->is_callers ? handle[side] : tc_target_of(handle[side]);
   }
+  for (int side = tc_first_side(); !object->is_callers && side < TC_SIDES; side++)
+    if (tc_is_callers(address[side]) && object->type[side] &&
+        tc_complete_type(object->type[side], side)->flags & TC_IS_PRIVATE)
+      tc_note_of(tc_block_around(address[side]))->is_callers =
+          false; /* it was built in the caller's memory */
   return (int)tc_stock.count++;
 }
 

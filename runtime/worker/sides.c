@@ -141,6 +141,7 @@ bool tc_begin_input(const struct tc_trial *trial) {
   tc_forget_blocks();
   thread->inline_state.fills_arrays = true;
   thread->trace.depth = 0;
+  thread->heap.spreads_blocks = trial->spreads_blocks;
   for (int side = tc_first_side(); side < TC_SIDES; side++) {
     if (!tc_needs_constructing(side))
       continue;

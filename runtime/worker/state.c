@@ -116,7 +116,10 @@ static bool prepare_pointer(uint32_t index, const struct tc_subject *argument,
   const struct tc_member *parameter = parameter_of(TC_NEW, index);
   const struct tc_type *pointee = tc_target_of(argument->type[TC_NEW]);
   int object = object_passed(index);
-  if ((object != TC_NONE && !tc_stock.objects[object].is_live) || is_context(index))
+  bool is_given_up = tc_worker.decoded &&
+                     tc_worker.decoded->arguments.parts[index].kind == TC_ADDRESS &&
+                     !tc_is_callers(value[TC_NEW]);
+  if ((object != TC_NONE && !tc_stock.objects[object].is_live) || is_given_up || is_context(index))
     return false;
   bool leads_to_handle =
       pointee && pointee->kind == TC_POINTER && (tc_has_harness() || parameter->role == TC_SLOT);

@@ -22,6 +22,7 @@ struct tc_trial {
   bool remembers_fill; /* first of two runs that show what the old side leaves uninitialised */
   bool excuses_fill;   /* the second */
   bool flips_answers;  /* of callbacks whose way of saying "written" is a guess */
+  bool spreads_blocks;
   bool widens_guesses; /* of how much room a pointer needs */
   uintptr_t watched_address;
   uint32_t watched_site;
