@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cases import MUTANT, Case, digest_of, save
+from libraries import LIBRARIES
 from process import Argv, Failure, run
 
 Report = dict[str, Any]
@@ -42,6 +43,10 @@ def detail_of(report: Report) -> str:
     return reasons[0] if reasons else f"{report['runs']} inputs"
 
 
+def dialect_of(case: Case) -> Argv:
+    return next(library.dialect for library in LIBRARIES if library.name == case.library)
+
+
 def fault_ids(report: Report) -> set[str]:
     return {finding["id"] for finding in report["findings"] if finding["kind"] in FAULTS}
 
@@ -66,8 +71,7 @@ class Judge:
     def ask(self, arguments: Argv, project: Path, report: Path, flags: Argv = ()) -> Report:
         report.unlink(missing_ok=True)
         done = run([self.twincall, *arguments, "--json", report, *(["--", *flags] if flags else [])],
-                   cwd=project,
-                   timeout=self.seconds + SECONDS_TO_BUILD)
+                   cwd=project, timeout=self.seconds + SECONDS_TO_BUILD)
         log = report.with_suffix(".txt")
         log.write_text(done.stderr + done.stdout)
         if done.returncode not in (0, 1, 3):
@@ -80,7 +84,7 @@ class Judge:
             with self.fresh_project() as project:
                 report = self.ask(["check", "--old", case.folder / "old", "--new",
                                    case.folder / "new", *self.budget, "--max-findings", "1"],
-                                  project, case.folder / "check.json", case.library.dialect)
+                                  project, case.folder / "check.json", dialect_of(case))
         except Failure as failure:
             return Outcome(self.settings, ERROR, str(failure), is_changed=True, is_fault=False)
         is_unchanged = report["verdict"] == "plausible" and not report["changed"]
@@ -92,7 +96,7 @@ class Judge:
         with self.fresh_project() as project:
             shutil.copytree(case.folder / "new", project / "code")
             faults = fault_ids(self.ask(["fuzz", "code", *self.budget, "--max-findings", NO_LIMIT],
-                                        project, case.folder / "fuzz.json", case.library.dialect))
+                                        project, case.folder / "fuzz.json", dialect_of(case)))
             if not faults:
                 return False
             shutil.copytree(case.folder / "old", project / "code", dirs_exist_ok=True)
