@@ -127,8 +127,8 @@ void tc_end_input(void);
 /* Makes functions of ours a file of the program, so that the sides may call them. */
 void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count);
 
-/* throwers.c */
-void tc_register_throwers(void);
+/* cplusplus.c */
+void tc_register_cplusplus(void);
 
 /* execute.c. It stops at the first call that shows a wanted difference, which tc_worker.walk then
  * holds, and returns whether there was one. */

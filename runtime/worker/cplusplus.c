@@ -1,5 +1,5 @@
-/* The functions through which libstdc++'s templates throw. Only a worker models them: a shadowed
- * program goes on with the exception, and must get the real one with its own message. */
+/* The parts of the C++ runtime that only a worker models. A shadowed program goes on with a
+ * standard exception, and must get the real one; and it does come to its exit. */
 #include "worker.h"
 
 #include <string.h>
@@ -38,7 +38,14 @@ DEFINE_THROWER(length_error, "12length_error")
 DEFINE_THROWER(out_of_range, "12out_of_range")
 DEFINE_THROWER(invalid_argument, "16invalid_argument")
 
-#define EACH_THROWER(X)                                                                            \
+/* The journal undoes a variable, so it needs no destructor, and no stream is ever set up. */
+static int do_nothing(void) {
+  return 0;
+}
+
+#define EACH_MODEL(X)                                                                              \
+  X(at_exit, "__cxa_atexit", (tc_code *)do_nothing)                                                \
+  X(streams, "_ZNSt8ios_base4InitC1Ev", (tc_code *)do_nothing)                                     \
   X(logic, "_ZSt19__throw_logic_errorPKc", throw_logic_error)                                      \
   X(length, "_ZSt20__throw_length_errorPKc", throw_length_error)                                   \
   X(range, "_ZSt20__throw_out_of_rangePKc", throw_out_of_range)                                    \
@@ -48,10 +55,10 @@ DEFINE_THROWER(invalid_argument, "16invalid_argument")
 #define ROW(label, symbol, model)                                                                  \
   {.name = (symbol), .uses = "", .plain = real_##label, .clone = {model, model}},
 
-EACH_THROWER(DECLARE)
-static struct tc_function functions[] = {EACH_THROWER(ROW)};
+EACH_MODEL(DECLARE)
+static struct tc_function functions[] = {EACH_MODEL(ROW)};
 
-void tc_register_throwers(void) {
+void tc_register_cplusplus(void) {
   static struct tc_module module;
   tc_register_functions(&module, functions, sizeof functions / sizeof *functions);
 }
