@@ -108,20 +108,18 @@ bool tc_makes_file(const struct tc_value *value) {
   return value->member->role == TC_STREAM || value->choices >> TC_MODE_SHIFT < TC_OTHER_MODE;
 }
 
-#define MODEL(function) ((__typeof__(function) *)tc_libc_by_name(#function))
-
 static void *build_file(const struct tc_value *value) {
   char name[TC_SCALAR_BYTES];
   tc_name_file(name, given(value));
-  FILE *file = tc_makes_file(value) ? MODEL(fopen)(name, "w+") : NULL;
+  FILE *file = tc_makes_file(value) ? TC_LIBC(fopen)(name, "w+") : NULL;
   if (file)
-    MODEL(fwrite)(value->bytes, 1, value->count, file);
+    TC_LIBC(fwrite)(value->bytes, 1, value->count, file);
   if (file && value->member->role == TC_STREAM) {
-    MODEL(rewind)(file);
+    TC_LIBC(rewind)(file);
     return file;
   }
   if (file)
-    MODEL(fclose)(file);
+    TC_LIBC(fclose)(file);
   return memcpy(tc_allocate_zeroed(strlen(name) + 1), name, strlen(name) + 1);
 }
 

@@ -53,6 +53,7 @@ static bool is_real(struct tc_input input, struct tc_trial trial) {
   if (!tc_execute(input, &trial))
     return false;
   trial.flips_answers = tc_worker.hinges_on_answer;
+  trial.call = tc_worker.call;
   if (trial.flips_answers && !tc_execute(input, &trial))
     return false;
   return !depends_on_values(found()->kind) || survives_other_fill(input, trial);

@@ -119,7 +119,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   tc_worker.probes_run = tc_keep(plan->probe_count + 1);
   tc_open_world();
   tc_register_callbacks();
-  tc_register_cplusplus();
+  tc_register_own_models();
   add_own_flags(argc, argv);
   if (tc_worker.crashes_on_finding)
     return 0;

@@ -69,8 +69,9 @@ static void judge_if_due(void) {
   const struct tc_trial *trial = tc_worker.trial;
   if (trial->remembers_fill && tc_worker.call == trial->call)
     tc_remember_fill();
-  bool is_about_later_call = trial->excuses_fill && tc_worker.call < trial->call;
-  if (!is_about_later_call && !trial->remembers_fill && !trial->is_observed)
+  bool is_about_other_call = (trial->excuses_fill && tc_worker.call < trial->call) ||
+                             (trial->flips_answers && tc_worker.call != trial->call);
+  if (!is_about_other_call && !trial->remembers_fill && !trial->is_observed)
     tc_judge_call();
 }
 

@@ -18,7 +18,7 @@ struct tc_trial {
   bool puts_off_leaks; /* until the end, when it only sets `may_leak` */
   enum tc_patience patience;
   uint32_t sought;     /* the one family of differences to look for; 0 for any that is unseen */
-  size_t call;         /* for the two below: the call that they are about */
+  size_t call;         /* for the three below: the call that they are about */
   bool remembers_fill; /* first of two runs that show what the old side leaves uninitialised */
   bool excuses_fill;   /* the second */
   bool flips_answers;  /* of callbacks whose way of saying "written" is a guess */
@@ -116,6 +116,9 @@ static inline const struct tc_type *tc_signature(enum tc_side side) {
   return tc_worker.callable->side[side].signature;
 }
 
+/* What a side calls for a function of libc. */
+#define TC_LIBC(function) ((__typeof__(function) *)tc_libc_by_name(#function))
+
 /* sides.c: runs one side within the limits of the trial. */
 const struct tc_outcome *tc_run_side(enum tc_side side, tc_thunk *run, size_t stack_shift);
 bool tc_is_out_of_time(struct tc_thread *thread);
@@ -127,8 +130,8 @@ void tc_end_input(void);
 /* Makes functions of ours a file of the program, so that the sides may call them. */
 void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count);
 
-/* cplusplus.c */
-void tc_register_cplusplus(void);
+/* own_models.c */
+void tc_register_own_models(void);
 
 /* execute.c. It stops at the first call that shows a wanted difference, which tc_worker.walk then
  * holds, and returns whether there was one. */

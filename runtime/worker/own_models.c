@@ -1,7 +1,8 @@
-/* The parts of the C++ runtime that only a worker models. A shadowed program goes on with a
- * standard exception, and must get the real one; and it does come to its exit. */
+/* The functions that only a worker models. A shadowed program must get the real exception, the real
+ * stream and its real exit. */
 #include "worker.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define REAL(name) __asm__(name) __attribute__((weak, visibility("default")))
@@ -43,9 +44,22 @@ static int do_nothing(void) {
   return 0;
 }
 
+/* The way in which a harness feeds a parser of streams. */
+static FILE *open_memory(void *bytes, size_t size, const char *mode) {
+  if (*mode != 'r' || strchr(mode, '+') || !bytes)
+    tc_give_up("calls fmemopen for writing, which twincall cannot see into");
+  FILE *file = TC_LIBC(tmpfile)();
+  if (file) {
+    TC_LIBC(fwrite)(bytes, 1, size, file);
+    TC_LIBC(rewind)(file);
+  }
+  return file;
+}
+
 #define EACH_MODEL(X)                                                                              \
   X(at_exit, "__cxa_atexit", (tc_code *)do_nothing)                                                \
   X(streams, "_ZNSt8ios_base4InitC1Ev", (tc_code *)do_nothing)                                     \
+  X(memory, "fmemopen", (tc_code *)open_memory)                                                    \
   X(logic, "_ZSt19__throw_logic_errorPKc", throw_logic_error)                                      \
   X(length, "_ZSt20__throw_length_errorPKc", throw_length_error)                                   \
   X(range, "_ZSt20__throw_out_of_rangePKc", throw_out_of_range)                                    \
@@ -58,7 +72,7 @@ static int do_nothing(void) {
 EACH_MODEL(DECLARE)
 static struct tc_function functions[] = {EACH_MODEL(ROW)};
 
-void tc_register_cplusplus(void) {
+void tc_register_own_models(void) {
   static struct tc_module module;
   tc_register_functions(&module, functions, sizeof functions / sizeof *functions);
 }
