@@ -13,8 +13,10 @@ static frame *const frames[1 << BITS];
 
 #define EACH_NAME(X)                                                                               \
   X(ash)                                                                                           \
-  X(bay) X(birch) X(cork) X(elm) X(fir) X(holly) X(larch) X(lime) X(maple) X(oak) X(pine) X(plum)  \
-      X(teak) X(willow) X(yew)
+  X(bay)                                                                                           \
+  X(birch)                                                                                         \
+  X(cork)                                                                                          \
+  X(elm) X(fir) X(holly) X(larch) X(lime) X(maple) X(oak) X(pine) X(plum) X(teak) X(willow) X(yew)
 /* The store after the call keeps the frame, and tells the linker that the functions differ. */
 #define DEFINE(name)                                                                               \
   __attribute__((noinline)) static void twincall_finding_##name(uint32_t id, int left) {           \

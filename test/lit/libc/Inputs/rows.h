@@ -57,7 +57,8 @@ gives_int __explicit_bzero_chk, __xpg_strerror_r, __wctomb_chk, __sprintf_chk, _
 gives_long __isoc23_strtol, __isoc23_strtoul;
 #endif
 #define COMPLEX_HELPERS(type, letter)                                                              \
-  _Complex type __mul##letter##c3(type, type, type, type), __div##letter##c3(type, type, type, type);
+  _Complex type __mul##letter##c3(type, type, type, type),                                         \
+      __div##letter##c3(type, type, type, type);
 COMPLEX_HELPERS(float, s)
 COMPLEX_HELPERS(double, d)
 COMPLEX_HELPERS(long double, x)
@@ -139,10 +140,30 @@ static void record(long double value) {
 #define P(pointer) record(place_of(pointer))
 #define S(text) record(hash_text(text))
 #define V(number) (varying = varying * 31 + (long)(number), record(0))
-#define Z(number) ({ _Complex long double z = (number); record(__real__ z), record(__imag__ z); })
-#define BLOCK(pointer, size) ({ char *p = (pointer); P(p); for (int i = 0; p && i < (size); i++) p[i] = i; p; })
-#define EACH(...) for (int k = 0; k < 6; k++) { long double x = (long double[]){0.5, -2, 0, 1e4, INFINITY, NAN}[k]; __VA_ARGS__; }
-#define WITH_LIST(call, ...) ({ va_list list; lay_out(list, (uintptr_t[]){__VA_ARGS__}); call; })
+#define Z(number)                                                                                  \
+  ({                                                                                               \
+    _Complex long double z = (number);                                                             \
+    record(__real__ z), record(__imag__ z);                                                        \
+  })
+#define BLOCK(pointer, size)                                                                       \
+  ({                                                                                               \
+    char *p = (pointer);                                                                           \
+    P(p);                                                                                          \
+    for (int i = 0; p && i < (size); i++)                                                          \
+      p[i] = i;                                                                                    \
+    p;                                                                                             \
+  })
+#define EACH(...)                                                                                  \
+  for (int k = 0; k < 6; k++) {                                                                    \
+    long double x = (long double[]){0.5, -2, 0, 1e4, INFINITY, NAN}[k];                            \
+    __VA_ARGS__;                                                                                   \
+  }
+#define WITH_LIST(call, ...)                                                                       \
+  ({                                                                                               \
+    va_list list;                                                                                  \
+    lay_out(list, (uintptr_t[]){__VA_ARGS__});                                                     \
+    call;                                                                                          \
+  })
 #define W(pointer) (uintptr_t)(pointer)
 
 /* A va_list whose registers are used up, so that all its arguments come from `words`. */
