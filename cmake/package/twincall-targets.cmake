@@ -13,7 +13,7 @@ function(_twincall_import prefix header_folder locator)
   add_library(twincall::marks INTERFACE IMPORTED GLOBAL)
   target_include_directories(twincall::marks INTERFACE "${header_folder}")
 
-  # The flags of `twincall config`, which driver/config.c explains.
+  # The flags of `twincall config`, which driver/commands/config.c explains.
   add_library(twincall::shadow INTERFACE IMPORTED GLOBAL)
   target_link_libraries(twincall::shadow INTERFACE twincall::marks)
   target_compile_definitions(twincall::shadow INTERFACE TWINCALL_ENABLED)

@@ -3,7 +3,7 @@
 #ifndef TWINCALL_CHECK_H
 #define TWINCALL_CHECK_H
 
-#include "twin.h"
+#include "clones/twin.h"
 #include "worker/plan.h"
 
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_RUN_H
 #define TWINCALL_RUN_H
 
-#include "twin.h"
+#include "clones/twin.h"
 
 #include <jansson.h>
 

@@ -5,7 +5,7 @@
  * what still has no type then is compared as bytes. */
 #include "pairs.h"
 
-#include "registry.h"
+#include "core/registry.h"
 
 #include <string.h>
 

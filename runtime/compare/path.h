@@ -2,8 +2,8 @@
 #ifndef TWINCALL_PATH_H
 #define TWINCALL_PATH_H
 
-#include "memory.h"
-#include "text.h"
+#include "support/memory.h"
+#include "support/text.h"
 #include "types.h"
 
 enum tc_kind {

@@ -1,7 +1,7 @@
 #include "values.h"
 
-#include "memory.h"
-#include "registry.h"
+#include "core/registry.h"
+#include "support/memory.h"
 
 #include <math.h>
 

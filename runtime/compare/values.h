@@ -2,7 +2,7 @@
 #ifndef TWINCALL_VALUES_H
 #define TWINCALL_VALUES_H
 
-#include "options.h"
+#include "support/options.h"
 #include "world.h"
 
 long double tc_float_at(const void *bytes, size_t size);

@@ -6,8 +6,8 @@
 #ifndef TWINCALL_WALK_H
 #define TWINCALL_WALK_H
 
-#include "options.h"
 #include "path.h"
+#include "support/options.h"
 #include "world.h"
 
 struct tc_difference {

@@ -3,8 +3,8 @@
 #ifndef TWINCALL_LIBC_APART_H
 #define TWINCALL_LIBC_APART_H
 
-#include "handle.h"
-#include "name.h"
+#include "libc/files/handle.h"
+#include "libc/files/name.h"
 
 /* What getcwd says. Nothing of that name is ever looked for or made. */
 #define TC_FOLDER "/twincall"

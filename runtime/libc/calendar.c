@@ -1,6 +1,6 @@
 /* Conversions of calendar time. They are pure, but for where they put the result. */
 #include "apart.h"
-#include "text.h"
+#include "support/text.h"
 
 #include <stdatomic.h>
 

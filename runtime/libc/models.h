@@ -5,7 +5,7 @@
 /* A model calls exactly the function that the program called. */
 #undef _FORTIFY_SOURCE
 
-#include "model.h"
+#include "core/model.h"
 
 #include <arpa/inet.h>
 #include <dirent.h>

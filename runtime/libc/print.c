@@ -1,6 +1,6 @@
 /* Formatted output: the text is made in memory, and then written like any other bytes. */
 #include "format.h"
-#include "handle.h"
+#include "libc/files/handle.h"
 
 int tc_model___vfprintf_chk(FILE *stream, int level, const char *format, va_list arguments) {
   struct tc_formatted text;

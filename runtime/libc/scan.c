@@ -2,7 +2,7 @@
  * so that what it assigned can be announced exactly. A stream reaches it through a tap, a stream of
  * our own that takes one byte at a time from the program's, or from the record. */
 #include "format.h"
-#include "handle.h"
+#include "libc/files/handle.h"
 
 enum { LONGEST_PIECE = 512, ROOM_FOR_ADDITIONS = 16, LONG_DOUBLE_STORED_SIZE = 10 };
 

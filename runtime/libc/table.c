@@ -1,5 +1,5 @@
 /* Finds a row of table.def by name or by address, in constant time. */
-#include "model.h"
+#include "core/model.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 /* One twin call: run the new revision for real, undo it, replay the old one, compare, and leave
  * the new one's state. */
-#include "endings.h"
+#include "compare/endings.h"
+#include "core/machine.h"
+#include "core/registry.h"
+#include "core/thread.h"
 #include "events.h"
-#include "machine.h"
-#include "options.h"
-#include "registry.h"
-#include "report.h"
-#include "thread.h"
+#include "report/report.h"
+#include "support/options.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* An argument may point into the new copy of a constant that changed. Through such a pointer both
  * sides read the new value, so their agreement says nothing about that change. */
-#include "endings.h"
-#include "registry.h"
+#include "compare/endings.h"
+#include "core/registry.h"
 
 /* It looks one object deep. */
 static void look_for_changed_constant(struct tc_thread *thread, uintptr_t at,

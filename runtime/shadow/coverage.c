@@ -1,7 +1,7 @@
 /* A target is only plausible if every changed function that it can reach has run in a comparison.
  * This walks the call graph that the files registered, once, when a verdict is due. */
-#include "registry.h"
-#include "text.h"
+#include "core/registry.h"
+#include "support/text.h"
 
 #include <string.h>
 

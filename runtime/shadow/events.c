@@ -1,6 +1,6 @@
 #include "events.h"
 
-#include "thread.h"
+#include "core/thread.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -3,12 +3,12 @@
  * A difference is believed only after the old side has been replayed twice more, with other bytes
  * in its uninitialised memory and on another part of its stack; what moves then does not count.
  * Each side is replayed once more for each new finding, to see which line wrote the place. */
+#include "compare/endings.h"
 #include "compare/pairs.h"
 #include "compare/values.h"
-#include "endings.h"
-#include "machine.h"
-#include "registry.h"
-#include "report.h"
+#include "core/machine.h"
+#include "core/registry.h"
+#include "report/report.h"
 #include "view.h"
 
 #include <fenv.h>

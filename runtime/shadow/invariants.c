@@ -1,8 +1,8 @@
 /* Checks the functions marked TWINCALL_INVARIANT after a compared call. They run as replays, so
  * nothing that they write, print or break reaches the program. */
-#include "machine.h"
-#include "registry.h"
-#include "report.h"
+#include "core/machine.h"
+#include "core/registry.h"
+#include "report/report.h"
 #include "view.h"
 
 #include <string.h>

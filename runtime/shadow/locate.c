@@ -3,8 +3,8 @@
  * The journal knows only addresses. A global is found by its address. Anything else is searched
  * for, breadth first, along typed pointers from the arguments and then from the globals; the search
  * ends as soon as every suspect is placed. What it cannot place is compared as bytes. */
-#include "asan.h"
-#include "registry.h"
+#include "core/registry.h"
+#include "support/asan.h"
 #include "view.h"
 
 #include <errno.h>

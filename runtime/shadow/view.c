@@ -1,7 +1,7 @@
 #include "view.h"
 
-#include "machine.h"
-#include "registry.h"
+#include "core/machine.h"
+#include "core/registry.h"
 
 #include <pthread.h>
 

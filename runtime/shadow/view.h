@@ -2,8 +2,8 @@
 #ifndef TWINCALL_VIEW_H
 #define TWINCALL_VIEW_H
 
+#include "compare/endings.h"
 #include "compare/walk.h"
-#include "endings.h"
 
 /* A block of heap.h, by address. */
 struct tc_listed_block {

@@ -1,7 +1,7 @@
 /* Runs a harness on both sides in step. Each side stops when a call into the project has returned,
  * and is resumed once the two have been compared. They share the replay stack, half each. */
-#include "asan.h"
-#include "machine.h"
+#include "core/machine.h"
+#include "support/asan.h"
 #include "worker.h"
 
 #include <errno.h>

@@ -4,9 +4,9 @@
 #ifndef TWINCALL_WORKER_H
 #define TWINCALL_WORKER_H
 
-#include "endings.h"
-#include "objects.h"
-#include "report.h"
+#include "compare/endings.h"
+#include "report/report.h"
+#include "worker/calls/objects.h"
 
 /* A search cannot wait seconds for each slow input, so it limits steps and memory tightly. */
 enum tc_patience { TC_QUICK, TC_PATIENT, TC_BY_THE_CLOCK };

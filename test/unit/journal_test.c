@@ -1,6 +1,6 @@
 /* Runs random calls against the journal and against plain copies of memory. */
 #include "check.h"
-#include "journal.h"
+#include "core/journal.h"
 
 #include <sys/mman.h>
 

@@ -1,5 +1,5 @@
 #include "check.h"
-#include "memory.h"
+#include "support/memory.h"
 
 #include <errno.h>
 

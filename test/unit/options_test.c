@@ -1,5 +1,5 @@
 #include "check.h"
-#include "options.h"
+#include "support/options.h"
 
 #include <unistd.h>
 

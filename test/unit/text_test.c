@@ -1,5 +1,5 @@
 #include "check.h"
-#include "text.h"
+#include "support/text.h"
 
 #include <errno.h>
 

@@ -1,0 +1,26 @@
+/* The parts of a comparison that do not depend on whether the sides share their state. */
+#ifndef TWINCALL_ENDINGS_H
+#define TWINCALL_ENDINGS_H
+
+#include "core/exceptions.h"
+
+static inline bool tc_has_failed(const struct tc_outcome *outcome) {
+  return outcome->ending == TC_FAULTED || outcome->ending == TC_HUNG;
+}
+
+/* The old side must not have failed. `fault_place` tells faults of one sort apart. Returns whether
+ * both runs got equally far, so that the rest is worth comparing. */
+bool tc_compare_endings(struct tc_walk *walk, const struct tc_outcome outcome[TC_SIDES],
+                        const char *target, uint64_t fault_place);
+
+void tc_compare_results(struct tc_walk *walk, const uintptr_t at[TC_SIDES],
+                        const struct tc_type *const signature[TC_SIDES], size_t size);
+void tc_compare_errno(struct tc_walk *walk, const struct tc_outcome outcome[TC_SIDES], int before);
+
+/* A tc_effect_sink for a walk. */
+void tc_note_effect(const struct tc_effect_difference *effect, void *walk);
+
+/* Where the value of a parameter is. */
+uintptr_t tc_argument_at(const void *frame, const struct tc_member *parameter);
+
+#endif

@@ -1,0 +1,204 @@
+/* Finds what a clone needs from another file, or behind a function pointer.
+ *
+ * Linking clones by name would fail for files built without the plugin, behind version scripts and
+ * in archives. So a clone asks by the plain function's address, and a miss is inconclusive. */
+#include "exceptions.h"
+#include "machine.h"
+#include "registry.h"
+#include "support/text.h"
+#include "thread.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+static struct tc_vector bound;
+
+static void *remember(struct tc_import *import, void *target) {
+  tc_lock();
+  struct tc_import **entry = import->target ? NULL : tc_vector_push(&bound, sizeof(void *));
+  if (entry) {
+    *entry = import;
+    import->target = target;
+  }
+  tc_unlock();
+  return target;
+}
+
+void tc_forget_imports(void) {
+  for (size_t i = 0; i < bound.count; i++)
+    ((struct tc_import **)bound.items)[i]->target = NULL;
+  bound.count = 0;
+}
+
+static tc_code *clone_at(tc_code *plain, enum tc_side side) {
+  for (const struct tc_entry *entry = tc_functions_at(plain); entry; entry = entry->next) {
+    const struct tc_function *function = entry->record;
+    if (function->plain == plain && function->clone[side])
+      return function->clone[side];
+  }
+  return NULL;
+}
+
+/* Several shared objects may each have their own; the nearest is the importer's. */
+static tc_code *old_clone_named(const struct tc_import *import) {
+  tc_code *best = NULL;
+  uintptr_t least = UINTPTR_MAX;
+  for (const struct tc_entry *entry = tc_functions_named(import->name); entry;
+       entry = entry->next) {
+    const struct tc_function *function = entry->record;
+    uintptr_t distance = tc_max((uintptr_t)entry->module, (uintptr_t)import->module) -
+                         tc_min((uintptr_t)entry->module, (uintptr_t)import->module);
+    if (function->clone[TC_OLD] && !(function->flags & TC_FUNCTION_LOCAL) && distance < least &&
+        strcmp(function->name, import->name) == 0) {
+      best = function->clone[TC_OLD];
+      least = distance;
+    }
+  }
+  return best;
+}
+
+/* The live run goes on without comparison, and must reach what the plain code would. */
+static tc_code *leave_for(tc_code *plain, const char *name) {
+  tc_give_up("calls %s, which twincall cannot see into", name);
+  __twincall_signals_changed();
+  if (plain == (tc_code *)sigaction)
+    return (tc_code *)__twincall_sigaction;
+  return plain == (tc_code *)signal ? (tc_code *)__twincall_signal : plain;
+}
+
+static bool is_allocator(const char *name) {
+  static const char *const names[] = {
+#define TC_ALLOCATOR(name) #name,
+#include "libc/allocators.def"
+  };
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strcmp(name, names[i]) == 0)
+      return true;
+  return false;
+}
+
+static void *import_function(struct tc_import *import) {
+  enum tc_side side = import->flags & TC_IMPORT_NEW_SIDE ? TC_NEW : TC_OLD;
+  bool in_base = import->flags & TC_IMPORT_IN_BASE;
+  tc_code *target = is_allocator(import->name) ? tc_libc_by_name(import->name) : NULL;
+  if (!target && import->plain)
+    target = clone_at(import->plain, side);
+  if (!target && in_base && side == TC_OLD)
+    target = old_clone_named(import);
+  if (!target && !in_base)
+    target = tc_libc_by_name(import->name);
+  if (!target)
+    target = tc_exception_model(import->name);
+  if (!target && !in_base && import->flags & TC_IMPORT_PURE)
+    target = import->plain;
+  return target ? remember(import, target) : (void *)leave_for(import->plain, import->name);
+}
+
+/* An old definition, or with `side` TC_NEW a new one whose file did not have it before. */
+static const struct tc_global *find_global(const struct tc_import *import, enum tc_side side) {
+  const struct tc_global *found = NULL;
+  for (const struct tc_entry *entry = tc_globals_named(import->name); entry; entry = entry->next) {
+    const struct tc_global *global = entry->record;
+    bool is_local = global->flags & TC_GLOBAL_LOCAL;
+    bool matches = side == TC_OLD ? (import->origin ? global->origin == import->origin : !is_local)
+                                  : !global->side[TC_OLD].initial_value;
+    if (!matches || !global->side[side].initial_value || strcmp(global->symbol, import->name) != 0)
+      continue;
+    if (found && side == TC_NEW && is_local)
+      return NULL;
+    if (!found || global->side[TC_NEW].address)
+      found = global;
+  }
+  return found;
+}
+
+const char *tc_reason_about(const char *global, const char *problem) {
+  char *buffer = tc_scratch(TC_REASON_BYTES);
+  if (!buffer)
+    return problem;
+  struct tc_text text = tc_text_in(buffer, TC_REASON_BYTES);
+  tc_print(&text, "needs the global %s, %s", global, problem);
+  return buffer;
+}
+
+/* Only the old side imports variables, so giving up does not return. */
+static _Noreturn void give_up_over(const char *global, const char *problem) {
+  tc_give_up("needs the global %s, %s", global, problem);
+  __builtin_trap();
+}
+
+static void *import_variable(struct tc_import *import) {
+  struct tc_thread *thread = tc_this_thread();
+  const struct tc_global *before = find_global(import, TC_OLD);
+  if (!before)
+    give_up_over(import->name, "whose file was built without twincall");
+  const struct tc_global *now = before->side[TC_NEW].address ? before : find_global(import, TC_NEW);
+  const struct tc_definition *old = &before->side[TC_OLD];
+  const struct tc_definition *new = now ? &now->side[TC_NEW] : NULL;
+  bool same_start = new && new->initial_value == old->initial_value;
+  if (old->is_constant)
+    return remember(import, same_start && new->is_constant ? new->address : old->address);
+  if (!new || new->is_constant)
+    give_up_over(before->name, "which the new revision lacks");
+
+  enum tc_fit fit = tc_type_fit(old->type, new->type, TC_THROUGH_POINTERS);
+  if (fit == TC_DOES_NOT_FIT || old->size != new->size)
+    give_up_over(before->name, "whose layout changed");
+  if (fit == TC_FITS_RENAMED && !thread->doubt)
+    thread->doubt = tc_reason_about(before->name, "whose fields were renamed");
+  if (!same_start && !thread->unchecked)
+    thread->unchecked = tc_reason_about(before->name, "whose initial value changed");
+  return fit == TC_FITS && same_start ? remember(import, new->address) : new->address;
+}
+
+void *__twincall_import(struct tc_import *import) {
+  int error = errno;
+  void *target = import->flags & TC_IMPORT_DATA ? import_variable(import) : import_function(import);
+  errno = error;
+  return target;
+}
+
+const char *tc_name_of_function(tc_code *function) {
+  const struct tc_entry *entry = tc_functions_at(function);
+  if (entry)
+    return ((const struct tc_function *)entry->record)->name;
+  Dl_info info;
+  return dladdr(function, &info) && info.dli_saddr == function ? info.dli_sname : NULL;
+}
+
+__attribute__((noinline)) static tc_code *find_callee(struct tc_thread *thread, tc_code *function) {
+  tc_code *model = tc_libc_by_address(function);
+  tc_code *target = model ? model : clone_at(function, thread->side);
+  if (target)
+    return target;
+  if (!tc_is_running_side(thread) || !tc_probe(function))
+    return function; /* a wild pointer faults as it would anywhere */
+  const char *name = tc_name_of_function(function);
+  if (name && tc_functions_at(function))
+    tc_give_up("calls %s through a pointer, and its revision has no such function", name);
+  leave_for(function, name ? name : "a function from a file built without twincall");
+  return function;
+}
+
+tc_code *__twincall_callee(tc_code *function) {
+  struct tc_thread *thread = tc_this_thread();
+  if (UNLIKELY(!tc_is_running_side(thread)))
+    return function;
+  struct tc_callee *slot =
+      &thread->inline_state.callees[thread->side][(uintptr_t)function / 16 % TC_CALLEE_SLOTS];
+  if (LIKELY(slot->plain == function))
+    return slot->clone;
+  int error = errno;
+  tc_code *target = find_callee(thread, function);
+  errno = error;
+  if (tc_is_running_side(thread)) {
+    slot->plain = function;
+    slot->clone = target;
+  }
+  return target;
+}
+
+tc_code *tc_callback(tc_code *function) {
+  return __twincall_callee(function);
+}

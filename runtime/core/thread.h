@@ -1,0 +1,215 @@
+/* The state of one thread's twin call, and the functions that move it from phase to phase. */
+#ifndef TWINCALL_THREAD_H
+#define TWINCALL_THREAD_H
+
+#include "heap.h"
+#include "journal.h"
+#include "readable.h"
+#include "report/stack_trace.h"
+
+#include <signal.h>
+#include <time.h>
+
+enum tc_phase {
+  TC_OUTSIDE = TC_IDLE,
+  TC_RUNNING_LIVE = TC_LIVE,
+  TC_RUNNING_REPLAY = TC_REPLAY,
+  TC_BETWEEN_RUNS =
+      TC_REPLAY + 1, /* here and in a replay, memory does not hold the program's real state */
+};
+
+enum tc_ending {
+  TC_RETURNED,
+  TC_EXITED,
+  TC_JUMPED,
+  TC_THREW,
+  TC_FAULTED,
+  TC_HUNG,
+  TC_GAVE_UP,
+  TC_DROPPED,
+};
+
+/* How one run ended. */
+struct tc_outcome {
+  enum tc_ending ending;
+  int value;             /* exit status or longjmp value */
+  const char *undefined; /* the first undefined behaviour that it survived */
+  int stored_errno;      /* the last value that the code itself gave errno */
+  uint32_t errno_site;
+  uint32_t site;
+  bool is_throwing; /* an exception is on its way out of the side */
+
+  /* These mean something only where the fields above say so. */
+  const char *what;  /* the fault, the exit function, or the type of the exception */
+  uintptr_t goal[2]; /* stack and place of a longjmp; the exception that was thrown */
+  uint32_t undefined_site;
+  uint32_t throw_site;
+  int final_errno;
+};
+
+static inline void tc_clear_outcome(struct tc_outcome *outcome) {
+  __builtin_memset(outcome, 0, offsetof(struct tc_outcome, what));
+}
+
+struct tc_thread;
+
+struct tc_range {
+  uintptr_t start;
+  size_t size;
+};
+
+/* The C++ library's record of a thread's exceptions. */
+struct tc_exception_state {
+  void *caught;
+  unsigned uncaught;
+};
+
+/* What differs when the sides run apart. */
+struct tc_apart {
+  bool (*is_out_of_time)(struct tc_thread *thread);
+  int64_t steps_between_ticks;
+  size_t memory_limit;
+  size_t held_bytes[TC_SIDES];
+  bool lets_faults_through; /* to the sanitizer, which also needs the real heap for its report */
+};
+
+enum { TC_REASON_BYTES = 400 };
+
+struct tc_thread {
+  struct tc_inline_state inline_state; /* first, as __twincall_thread points at both */
+  volatile enum tc_phase phase;
+  enum tc_side side;
+  struct tc_apart *apart; /* set in a worker of `twincall check`, which has no live runs */
+
+  struct tc_target *target;
+  void *frame;
+  void *result;
+  uintptr_t live_stack_top;
+  int *errno_at; /* asking libc each time would be a tenth of a small call */
+  int errno_before;
+  uint64_t started;                    /* nanoseconds on the coarse clock */
+  struct tc_outcome outcome[TC_SIDES]; /* of the latest replay and the live run */
+  const char *doubt;                   /* why a difference would prove nothing */
+  const char *unchecked;               /* why agreement would */
+  const char *relaid; /* names a changed type of which the old side made a fresh object */
+  volatile sig_atomic_t interrupted_by;
+  uint32_t sites;
+  uint32_t watched_site;
+  struct tc_effects *effects;
+  struct tc_vector ignored; /* of struct tc_range */
+  struct tc_vector entered; /* the changed functions that ran */
+  struct tc_table entered_set;
+  struct tc_arena scratch;
+
+  char *stacks; /* one mapping: the replay's, the runtime's own, and one for signals */
+  char *replay_stack_top;
+  void *way_back;
+  uintptr_t deepest_stack;
+  uint64_t replay_started;
+  uint64_t live_time;
+  size_t live_footprint; /* bytes of journal and record */
+  _Alignas(16) uint8_t replay_result[TC_RESULT_BYTES];
+
+  bool has_saved_exceptions;
+  struct tc_exception_state saved_exceptions;
+
+  uint64_t replays;
+  uint64_t signals_trusted_until; /* a count of replays */
+  bool blocks_faults;
+  volatile uint64_t deferred_signals;
+
+  uint64_t registry_age; /* of the cached callees */
+
+  struct tc_heap heap;
+  struct tc_journal journal;
+  struct tc_workspace *workspace; /* of the comparison */
+  struct tc_trace trace;          /* of the watched write or site */
+  char reason[TC_REASON_BYTES];
+};
+
+static inline struct tc_thread *tc_this_thread(void) {
+  return (struct tc_thread *)__twincall_thread;
+}
+
+static inline bool tc_is_running_side(const struct tc_thread *thread) {
+  return thread->phase == TC_RUNNING_LIVE || thread->phase == TC_RUNNING_REPLAY;
+}
+
+static inline bool tc_lets_faults_through(const struct tc_thread *thread) {
+  return thread->apart && thread->apart->lets_faults_through;
+}
+
+static inline struct tc_outcome *tc_running_outcome(struct tc_thread *thread) {
+  return &thread->outcome[thread->phase == TC_RUNNING_LIVE ? TC_NEW : TC_OLD];
+}
+
+static inline uint32_t tc_next_site(struct tc_thread *thread) {
+  if (UNLIKELY(++thread->sites == thread->watched_site))
+    tc_trace_capture(&thread->trace);
+  return thread->sites;
+}
+
+/* thread.c */
+enum tc_stack {
+  TC_REPLAY_STACK,
+  TC_RUNTIME_STACK,
+  TC_RESCUE_STACK,
+  TC_SIGNAL_STACK,
+  TC_NESTED_SIGNAL_STACK,
+  TC_STACKS
+};
+struct tc_thread *tc_thread_create(void); /* NULL if there is no memory */
+struct tc_range tc_stack_of(const struct tc_thread *thread, enum tc_stack stack);
+void *tc_top_of(const struct tc_thread *thread, enum tc_stack stack);
+bool tc_is_on_stack(const void *address);
+bool tc_other_threads_run(void);
+
+/* call.c */
+void tc_conclude(struct tc_thread *thread); /* the live run has ended; its outcome is set */
+void tc_abandon(struct tc_thread *thread);  /* the live run goes on alone; `reason` says why */
+void tc_finish(struct tc_thread *thread);
+
+/* replay.c */
+enum { TC_FIRST_FILL = 0xff, TC_SECOND_FILL = 0, TC_STACK_SHIFT = 0x11110 };
+
+struct tc_replay {
+  enum tc_side side;
+  tc_thunk *run;
+  void *frame;
+  size_t stack_shift;
+};
+static inline uint64_t tc_coarse_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  return now.tv_sec * 1000000000ul + now.tv_nsec;
+}
+uint64_t tc_processor_time(void);
+void tc_replay(struct tc_thread *thread, const struct tc_replay *replay); /* from memory as it is */
+void tc_rewind(struct tc_thread *thread);
+_Noreturn void tc_end_replay(struct tc_thread *thread, enum tc_ending ending);
+
+/* side.c */
+void tc_end_side(struct tc_thread *thread, enum tc_ending ending);
+void tc_out_of_room(void);
+enum { TC_MEMORY_LIMIT = 1 }; /* the value of a hang that is not one of time */
+_Noreturn void tc_pass_memory_limit(struct tc_thread *thread);
+
+/* signals.c */
+void tc_guard_signals(struct tc_thread *thread);
+void tc_unblock_faults(sigset_t *saved);
+void tc_release_signals(struct tc_thread *thread);
+bool tc_is_on_signal_stack(void);
+
+/* explain.c: reports what differs between the two runs, and returns whether anything does. */
+enum tc_judgement { TC_AGREED, TC_DIFFERED, TC_UNDECIDED };
+enum tc_judgement tc_explain(struct tc_thread *thread, bool reports);
+void tc_workspace_free(struct tc_workspace *workspace);
+
+/* constants.c */
+void tc_look_for_changed_constants(struct tc_thread *thread);
+
+/* invariants.c */
+struct tc_invariant_checks *tc_invariants_prepare(struct tc_thread *thread, bool holds_old_state);
+void tc_invariants_check(struct tc_thread *thread, struct tc_invariant_checks *checks);
+
+#endif

@@ -1,0 +1,325 @@
+/* Generated callbacks. Each is one of a few functions that take every argument register, so any
+ * signature of scalars and pointers fits. prelude.c prints the same behaviour as C. */
+#include "compare/values.h"
+#include "support/asan.h"
+#include "worker/worker.h"
+
+#include <string.h>
+
+/* It comes back in the first integer register and the first floating one. */
+struct answer {
+  uint64_t integer;
+  double real;
+};
+
+static struct tc_callback callbacks[TC_MOST_CALLBACKS];
+static size_t callback_count;
+static size_t first_hooked_block;
+static uint8_t store[TC_SIDES][TC_STORE_BYTES]; /* for readers and writers that take an offset */
+static bool has_stored;
+
+void tc_forget_callbacks(void) {
+  callback_count = 0;
+  first_hooked_block = SIZE_MAX;
+  if (has_stored)
+    memset(store, 0, sizeof store);
+  has_stored = false;
+}
+
+struct tc_callback *tc_callback_at(int index) {
+  return (size_t)index < callback_count ? &callbacks[index] : NULL;
+}
+
+/* One that keeps no count serves any number of calls. */
+static bool answers_like(const struct tc_callback *callback, const struct tc_value *value) {
+  return callback->member == value->member && callback->choices == value->choices &&
+         value->member->variety != TC_READS && !callback->first_answers && !value->count &&
+         (!value->bytes ||
+          memcmp(&callback->later_answer, value->bytes, sizeof callback->later_answer) == 0);
+}
+
+int tc_add_callback(const struct tc_value *value) {
+  for (size_t i = 0; i < callback_count; i++)
+    if (answers_like(&callbacks[i], value))
+      return (int)i;
+  if (callback_count == TC_MOST_CALLBACKS)
+    return TC_NONE;
+  struct tc_callback *callback = &callbacks[callback_count];
+  memset(callback, 0, offsetof(struct tc_callback, bytes));
+  callback->member = value->member;
+  callback->signature = tc_target_of(value->type);
+  callback->choices = value->choices;
+  if (value->member->variety == TC_READS) {
+    callback->size = value->count;
+    memcpy(callback->bytes, value->bytes, value->count);
+  } else if (value->bytes) {
+    callback->first_answers = value->count;
+    memcpy(&callback->later_answer, value->bytes, sizeof callback->later_answer);
+  } else if (value->member->variety == TC_ALLOCATES) {
+    first_hooked_block = tc_min(first_hooked_block, tc_worker.thread->heap.blocks.count);
+  }
+  return (int)callback_count++;
+}
+
+const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role) {
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    if (tc_members_of(signature)[i].role == role)
+      return &tc_members_of(signature)[i];
+  return NULL;
+}
+
+/* The upper bits of a register mean nothing for a narrower argument. */
+uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter) {
+  const struct tc_type *type = parameter ? tc_type_of(parameter) : NULL;
+  if (!type)
+    return 0;
+  unsigned spare = 64 - 8 * tc_min(type->size, sizeof(uint64_t));
+  uint64_t word = *(const uint64_t *)(frame + parameter->position / 8) << spare;
+  return type->kind == TC_SIGNED || type->kind == TC_CHAR ? (uint64_t)((int64_t)word >> spare)
+                                                          : word >> spare;
+}
+
+static uint64_t word_with_role(const struct tc_type *signature, const uint8_t *frame,
+                               enum tc_role role) {
+  return tc_word_of(frame, tc_member_with_role(signature, role));
+}
+
+size_t tc_size_of_buffer(const struct tc_type *signature, const uint8_t *frame) {
+  size_t size = word_with_role(signature, frame, TC_LENGTH);
+  bool has_factor = tc_member_with_role(signature, TC_ELEMENT_SIZE);
+  if (has_factor &&
+      __builtin_mul_overflow(size, word_with_role(signature, frame, TC_ELEMENT_SIZE), &size))
+    return SIZE_MAX;
+  return size;
+}
+
+static bool is_item(uintptr_t address) {
+  const struct tc_block *block = tc_block_around(address);
+  return block && tc_note_of(block)->item;
+}
+
+static double number_in(const void *bytes, const struct tc_type *type) {
+  if (type->kind == TC_FLOAT)
+    return (double)tc_float_at(bytes, type->size);
+  uint64_t word = 0;
+  memcpy(&word, bytes, tc_min(type->size, sizeof word));
+  unsigned spare = 64 - 8 * tc_min(type->size, sizeof word);
+  return type->kind == TC_UNSIGNED ? (double)word : (double)((int64_t)(word << spare) >> spare);
+}
+
+const struct tc_type *tc_key_type(const struct tc_type *pointee) {
+  static const struct tc_type narrow = {.size = 1, .kind = TC_UNSIGNED};
+  static const struct tc_type usual = {.size = sizeof(int), .kind = TC_SIGNED};
+  if (!pointee)
+    return tc_stock.element_size && tc_stock.element_size < sizeof(int) ? &narrow : &usual;
+  while (pointee && pointee->kind == TC_STRUCT)
+    pointee = pointee->member_count ? tc_type_of(tc_members_of(pointee)) : NULL;
+  return pointee && (tc_is_integer(pointee) || pointee->kind == TC_FLOAT) ? pointee : NULL;
+}
+
+/* What is compared and hashed: the first number of what a pointer leads to. */
+static double key_of(struct tc_callback *callback, const uint8_t *frame,
+                     const struct tc_member *parameter) {
+  const struct tc_type *type = tc_type_of(parameter);
+  if (type->kind != TC_POINTER)
+    return number_in(frame + parameter->position / 8, type);
+  uintptr_t address = tc_word_of(frame, parameter);
+  const struct tc_type *key = tc_key_type(tc_target_of(type));
+  if (!key || !address)
+    return 0;
+  if (!tc_target_of(type) && !is_item(address) && address % sizeof address == 0 &&
+      !__asan_region_is_poisoned((void *)address, sizeof address) &&
+      is_item(*(const uintptr_t *)address)) {
+    address = *(const uintptr_t *)address;
+    callback->gets_addresses = true;
+  }
+  tc_will_read((void *)address, key->size);
+  return number_in((void *)address, key);
+}
+
+static int order_of(struct tc_callback *callback, const uint8_t *frame) {
+  const struct tc_member *first = tc_member_with_role(callback->signature, TC_ITEM);
+  const struct tc_type *pointee =
+      tc_type_of(first)->kind == TC_POINTER ? tc_target_of(tc_type_of(first)) : NULL;
+  if (pointee && pointee->kind == TC_CHAR) {
+    const char *text[] = {(char *)tc_word_of(frame, first), (char *)tc_word_of(frame, first + 1)};
+    tc_will_read_string(text[0], SIZE_MAX);
+    tc_will_read_string(text[1], SIZE_MAX);
+    int order = text[0] && text[1] ? strcmp(text[0], text[1]) : 0;
+    return (order > 0) - (order < 0);
+  }
+  double keys[] = {key_of(callback, frame, first), key_of(callback, frame, first + 1)};
+  return (keys[0] > keys[1]) - (keys[0] < keys[1]);
+}
+
+/* Blocks from before the hooks were set, and the caller's own, are none of their business. */
+static void release_through_hook(void *address) {
+  const struct tc_block *block = tc_block_around((uintptr_t)address);
+  bool is_exempt = block && block->allocator != TC_GENERATED_HOOK &&
+                   (tc_note_of(block)->is_callers ||
+                    (size_t)(block - tc_heap_blocks(&tc_worker.thread->heap)) < first_hooked_block);
+  tc_release(is_exempt ? block->allocator : TC_GENERATED_HOOK, address);
+}
+
+static void *allocate(const struct tc_type *signature, const uint8_t *frame) {
+  void *before = (void *)word_with_role(signature, frame, TC_BUFFER);
+  size_t size = tc_size_of_buffer(signature, frame);
+  bool only_frees =
+      !tc_target_of(signature) || (size == 0 && tc_member_with_role(signature, TC_BUFFER));
+  void *block = only_frees ? NULL : tc_allocate(TC_GENERATED_HOOK, size, 0);
+  size_t kept = block && before ? tc_min(size, tc_usable_size(before)) : 0;
+  if (block && tc_member_with_role(signature, TC_ELEMENT_SIZE)) {
+    tc_will_write(block, size);
+    memset(block, 0, size);
+  } else if (kept) {
+    tc_will_read(before, kept);
+    tc_will_write(block, kept);
+    memcpy(block, before, kept);
+  }
+  if (before && (block || only_frees))
+    release_through_hook(before);
+  return block;
+}
+
+/* An int may be a count or a status, and no type says which. */
+static uint64_t answer_to_transfer(const struct tc_callback *callback, const uint8_t *frame,
+                                   size_t done) {
+  const struct tc_type *signature = callback->signature;
+  const struct tc_type *result = tc_target_of(signature);
+  if (!result || result->kind == TC_BOOL)
+    return done == tc_size_of_buffer(signature, frame) ||
+           !tc_member_with_role(signature, TC_LENGTH);
+  if (tc_member_with_role(signature, TC_ELEMENT_SIZE))
+    done /= tc_max(word_with_role(signature, frame, TC_LENGTH), 1);
+  bool says_count = !(callback->choices & TC_SAYS_YES) == tc_worker.trial->flips_answers;
+  return !tc_guesses_answer(callback) || says_count ? done : 0;
+}
+
+bool tc_guesses_answer(const struct tc_callback *callback) {
+  const struct tc_type *signature = callback->signature;
+  const struct tc_type *result = tc_target_of(signature);
+  return result && result->size < sizeof(size_t) && result->kind != TC_BOOL &&
+         (callback->member->variety == TC_WRITES || tc_member_with_role(signature, TC_OFFSET));
+}
+
+static uint64_t transfer(struct tc_callback *callback, const uint8_t *frame) {
+  const struct tc_type *signature = callback->signature;
+  enum tc_side side = tc_worker.thread->side;
+  uint8_t *buffer = (uint8_t *)word_with_role(signature, frame, TC_BUFFER);
+  size_t size = tc_member_with_role(signature, TC_LENGTH) ? tc_size_of_buffer(signature, frame) : 1;
+  bool reads = callback->member->variety == TC_READS;
+  if (tc_member_with_role(signature, TC_OFFSET)) {
+    size_t offset = word_with_role(signature, frame, TC_OFFSET);
+    if (reads)
+      tc_will_write(buffer, size);
+    has_stored = true;
+    for (size_t i = 0; i < size; i++)
+      *(reads ? &buffer[i] : &store[side][(offset + i) % TC_STORE_BYTES]) =
+          reads ? store[side][(offset + i) % TC_STORE_BYTES] : buffer[i];
+  } else if (reads && buffer) {
+    size = tc_min(size, callback->size - callback->progress[side]);
+    tc_will_write(buffer, size);
+    memcpy(buffer, callback->bytes + callback->progress[side], size);
+    callback->progress[side] += size;
+  }
+  return answer_to_transfer(callback, frame, size);
+}
+
+const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback) {
+  const struct tc_type *signature = callback->signature;
+  const struct tc_type *result = tc_target_of(signature);
+  bool wants_pointer = result && result->kind == TC_POINTER;
+  for (uint32_t i = signature->member_count;
+       (wants_pointer || callback->choices & TC_ECHOES) && i-- > 0;) {
+    const struct tc_type *type = tc_type_of(&tc_members_of(signature)[i]);
+    if (type &&
+        (wants_pointer ? type->kind == TC_POINTER && tc_target_of(type) == tc_target_of(result)
+                       : type->kind != TC_POINTER &&
+                             (type->kind == TC_FLOAT) == (result && result->kind == TC_FLOAT)))
+      return &tc_members_of(signature)[i];
+  }
+  return NULL;
+}
+
+static struct answer visit(struct tc_callback *callback, const uint8_t *frame) {
+  const struct tc_type *result = tc_target_of(callback->signature);
+  const struct tc_member *echoed = tc_echoed_parameter(callback);
+  bool is_first = callback->progress[tc_worker.thread->side]++ < callback->first_answers;
+  if (!result || result->kind == TC_POINTER)
+    return (struct answer){tc_word_of(frame, echoed), 0};
+  if (result->kind != TC_FLOAT) {
+    uint64_t sum = (is_first ? callback->choices & TC_SAYS_YES : callback->later_answer) +
+                   (result->kind == TC_ENUM ? 0 : tc_word_of(frame, echoed));
+    return (struct answer){result->kind == TC_BOOL ? sum & 1 : sum, 0};
+  }
+  struct answer answer = {0, is_first ? callback->choices & TC_SAYS_YES
+                                      : number_in(&callback->later_answer, result)};
+  answer.real += echoed ? number_in(frame + echoed->position / 8, tc_type_of(echoed)) : 0;
+  if (result->size == sizeof(float))
+    memcpy(&answer.real, &(float){(float)answer.real}, sizeof(float));
+  return answer;
+}
+
+static void dispose(const struct tc_type *signature, const uint8_t *frame) {
+  const struct tc_block *block = tc_block_around(word_with_role(signature, frame, TC_BUFFER));
+  if (block && tc_note_of(block)->item)
+    tc_stock.objects[tc_note_of(block)->item - 1].is_live = false;
+}
+
+static struct answer respond(struct tc_callback *callback, const uint8_t *frame) {
+  const struct tc_type *signature = callback->signature;
+  tc_note_handed(tc_name_at(&callback->member->name), callback->member->variety, signature, frame);
+  tc_worker.has_guessed_answer |= tc_guesses_answer(callback);
+  switch (callback->member->variety) {
+  case TC_COMPARES:
+    return (struct answer){(uint64_t)order_of(callback, frame), 0};
+  case TC_TESTS_EQUALITY:
+    return (struct answer){order_of(callback, frame) == 0, 0};
+  case TC_TESTS_ORDER:
+    return (struct answer){order_of(callback, frame) < 0, 0};
+  case TC_HASHES:
+    return (struct answer){
+        (uint64_t)(int64_t)key_of(callback, frame, tc_member_with_role(signature, TC_ITEM)), 0};
+  case TC_ALLOCATES:
+    return (struct answer){(uintptr_t)allocate(signature, frame), 0};
+  case TC_READS:
+  case TC_WRITES:
+    return (struct answer){transfer(callback, frame), 0};
+  case TC_DISPOSES:
+    dispose(signature, frame);
+    return (struct answer){0};
+  default:
+    return visit(callback, frame);
+  }
+}
+
+#define EACH_CALLBACK(X)                                                                           \
+  X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(11) X(12) X(13) X(14) X(15)
+#define DEFINE(index)                                                                              \
+  static struct answer callback##index(uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, \
+                                       uint64_t f, uint64_t g, uint64_t h, double s, double t,     \
+                                       double u, double v, double w, double x, double y,           \
+                                       double z) {                                                 \
+    const struct {                                                                                 \
+      uint64_t integers[TC_CALLBACK_WORDS];                                                        \
+      double reals[TC_CALLBACK_WORDS];                                                             \
+    } frame = {{a, b, c, d, e, f, g, h}, {s, t, u, v, w, x, y, z}};                                \
+    return respond(&callbacks[index], (const uint8_t *)&frame);                                    \
+  }
+#define ROW(index)                                                                                 \
+  {.name = "callback" #index,                                                                      \
+   .uses = "",                                                                                     \
+   .plain = (tc_code *)callback##index,                                                            \
+   .clone = {(tc_code *)callback##index, (tc_code *)callback##index}},
+
+EACH_CALLBACK(DEFINE)
+static struct tc_function functions[TC_MOST_CALLBACKS] = {EACH_CALLBACK(ROW)};
+
+tc_code *tc_address_of_callback(int index) {
+  return functions[index].plain;
+}
+
+void tc_register_callbacks(void) {
+  static struct tc_module module;
+  tc_register_functions(&module, functions, TC_MOST_CALLBACKS);
+}

@@ -1,0 +1,146 @@
+/* Without a harness, an input is a sequence of calls. Each is two bytes of the hash of a function's
+ * name, two bytes of length, and that many bytes from which its arguments are decoded. Any bytes
+ * decode to something, and missing ones are zeros. Numbers stand in it as they do in memory, so
+ * that libFuzzer can put in the operands of the comparisons that it traces. */
+#ifndef TWINCALL_INPUT_H
+#define TWINCALL_INPUT_H
+
+#include "support/text.h"
+#include "worker/plan.h"
+
+enum {
+  TC_INPUT_BYTES = 4096,
+  TC_HARNESS_INPUT_BYTES = 1 << 20,
+  TC_MOST_CALLS = 128,
+  TC_CALL_HEADER = 4,
+  TC_LONGEST_BLOB = 1024,
+  TC_MOST_VALUES = 4096,
+  TC_MOST_LINKS = 16,
+  TC_MOST_EXTRAS = 4,
+  TC_SCALAR_BYTES = 16,
+  TC_ITEM_BYTES = 64,
+};
+
+struct tc_input {
+  const uint8_t *bytes;
+  size_t size;
+};
+
+/* An input that can be changed. */
+struct tc_sequence {
+  size_t size;
+  uint8_t bytes[TC_INPUT_BYTES];
+};
+
+static inline struct tc_input tc_view(const struct tc_sequence *sequence) {
+  return (struct tc_input){sequence->bytes, sequence->size};
+}
+
+void tc_load(struct tc_sequence *sequence, struct tc_input input);
+
+struct tc_call {
+  const struct tc_callable *callable;
+  size_t start; /* of its header */
+  size_t size;  /* of its arguments */
+};
+
+static inline size_t tc_end_of(const struct tc_call *call) {
+  return call->start + TC_CALL_HEADER + call->size;
+}
+
+size_t tc_split_input(struct tc_input input, struct tc_call calls[TC_MOST_CALLS]);
+uint16_t tc_code_for(const struct tc_callable *callable);
+
+/* Replaces `size` bytes at `start`, by zeros if the replacement is NULL. With `call`, they are
+ * among its arguments and its length is kept right. False, and no change, if the input would grow
+ * too long. */
+bool tc_splice(struct tc_sequence *input, const struct tc_call *call, size_t start, size_t size,
+               const void *replacement, size_t replacement_size);
+bool tc_add_call(struct tc_sequence *input, size_t at, const struct tc_callable *callable);
+
+enum tc_value_kind {
+  TC_SCALAR,
+  TC_BYTES,   /* an array of bytes, or a union */
+  TC_PARTS,   /* a struct, another array, or the arguments of a call */
+  TC_ADDRESS, /* of `count` elements, given by `bytes` or `parts`, then zeros up to `capacity` */
+  TC_NULL,
+  TC_PAST_END, /* of what the part before it points to */
+  TC_LINKED,   /* an object, item, callback or file, by its member's role */
+};
+
+/* A byte of choices has a number from 0 to 7 on top, and flags or a selector below. */
+enum {
+  TC_MODE_SHIFT = 5,
+  TC_SELECTOR_BITS = (1 << TC_MODE_SHIFT) - 1,
+  TC_OTHER_MODE = 4, /* and above: another object or file than the usual new or old one */
+  TC_NULL_MODE = 7,
+  TC_TERMINATED = 1, /* text that has a length */
+  TC_SAYS_YES = 1,   /* a callback */
+  TC_ECHOES = 2,
+};
+
+struct tc_value {
+  enum tc_value_kind kind;
+  const struct tc_type *type;
+  const uint8_t *bytes;
+  struct tc_value *parts;
+  size_t count;
+  size_t capacity;
+  bool is_guessed; /* the capacity */
+  uint16_t field;  /* that holds it or counts its elements: an index plus one, or 0 */
+  uint16_t choice_field;
+
+  /* For a link. A callback has its later answer in `bytes`, and gives it from call `count` on. */
+  const struct tc_member *member;
+  uint8_t choices;
+  uint8_t link; /* its index among the call's */
+};
+
+enum tc_field_kind {
+  TC_NUMBER_FIELD,
+  TC_CHOICE_FIELD,
+  TC_COUNT_FIELD, /* a byte that counts the elements after it */
+  TC_FIXED_BLOB,
+  TC_SIZED_BLOB, /* two bytes of length precede it */
+};
+
+/* Bytes of the input that mean one thing, and so are worth changing together. */
+struct tc_field {
+  enum tc_field_kind kind;
+  const struct tc_type *type; /* of a number, or of a blob's elements; may be NULL */
+  bool is_minor;              /* a detail of how a callback answers */
+  size_t start;               /* from the start of the arguments */
+  size_t size;
+};
+
+struct tc_decoded {
+  struct tc_value arguments;
+  size_t consumed;
+  size_t element_size; /* 0 unless a parameter states it */
+  bool is_doubtful;    /* whether the arguments are fair */
+  size_t extra_count;
+  struct tc_value extras[TC_MOST_EXTRAS]; /* variable arguments */
+  size_t link_count;
+  const struct tc_value *links[TC_MOST_LINKS];
+  size_t field_count;
+  struct tc_field fields[TC_MOST_VALUES];
+  size_t value_count;
+  struct tc_value values[TC_MOST_VALUES];
+  size_t byte_count;
+  uint8_t bytes[4 * TC_LARGEST_OBJECT];
+};
+
+bool tc_replace_blob(struct tc_sequence *input, const struct tc_call *call,
+                     const struct tc_field *field, const void *bytes, size_t size);
+
+/* decode.c. False if the arguments would be too large. */
+bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_decoded *decoded);
+
+/* Also gives the call exactly the bytes that it consumes, so that each field is there to change. */
+bool tc_decode_for_change(struct tc_sequence *input, struct tc_call *call,
+                          struct tc_decoded *decoded);
+
+/* shrink.c: the simplest input it finds for which `holds` is true. It lasts until the next call. */
+struct tc_input tc_shrink(struct tc_input input, bool (*holds)(struct tc_input));
+
+#endif

@@ -1,0 +1,157 @@
+/* Chooses the objects for a call among those that a careful caller could pass: alive, distinct,
+ * and not part of something else where the call would free them or take them in. */
+#include "worker/worker.h"
+
+struct tc_stock tc_stock;
+
+struct picker {
+  const struct tc_decoded *decoded;
+  struct tc_turn *turn;
+  int subject; /* the call's first object */
+};
+
+bool tc_is_within(int object, int ancestor) {
+  for (size_t depth = 0; object != TC_NONE && depth < tc_stock.count; depth++) {
+    if (object == ancestor)
+      return true;
+    object = tc_stock.objects[object].holder;
+  }
+  return false;
+}
+
+static bool is_read_only(const struct tc_value *value) {
+  return value->type->flags & TC_TARGET_IS_CONST && !(value->member->uses & TC_KEPT);
+}
+
+static bool is_taken(const struct picker *picker, const struct tc_value *value, int index) {
+  for (size_t i = 0; i < value->link; i++) {
+    const struct tc_value *earlier = picker->decoded->links[i];
+    if (tc_is_object_role(earlier->member) && picker->turn->given[i] == index &&
+        !(is_read_only(earlier) && is_read_only(value)))
+      return true;
+  }
+  return false;
+}
+
+static bool is_last_to_be_kept(const struct picker *picker, const struct tc_value *value) {
+  for (size_t i = value->link + 1; i < picker->decoded->link_count; i++) {
+    const struct tc_member *later = picker->decoded->links[i]->member;
+    if (later->role == value->member->role && later->variety == value->member->variety &&
+        later->uses & TC_KEPT)
+      return false;
+  }
+  return value->member->uses & TC_KEPT;
+}
+
+static bool may_be_passed(const struct picker *picker, const struct tc_value *value, int index) {
+  const struct tc_object *object = &tc_stock.objects[index];
+  unsigned uses = value->member->uses;
+  bool is_held = object->holder != TC_NONE;
+  if (!object->is_live || object->kind != value->member->variety || is_taken(picker, value, index))
+    return false;
+  if (object->kind == TC_ITEM_KIND)
+    return !(uses & (TC_KEPT | TC_FREED)) || !(is_held || object->is_stored);
+  if (picker->subject == TC_NONE)
+    return !(uses & (TC_ENDS_OBJECT | TC_FREED)) || !is_held || uses & TC_MAY_BE_HELD ||
+           (uses & TC_IS_COUNTED && !object->is_borrowed && !object->extra_references);
+  if (uses & TC_TAKES_OUT)
+    return object->holder == picker->subject;
+  if (is_read_only(value))
+    return true;
+  if (tc_is_within(picker->subject, index))
+    return false;
+  if (is_last_to_be_kept(picker, value) && !(uses & TC_MAY_BE_HELD))
+    return !is_held;
+  return is_held ? tc_is_within(index, picker->subject)
+                 : !(uses & TC_KEPT && !is_last_to_be_kept(picker, value));
+}
+
+/* Even selectors count from the oldest for the first object, and from the newest for the others. */
+static int pick(const struct picker *picker, const struct tc_value *value) {
+  int16_t candidates[TC_MOST_OBJECTS];
+  size_t count = 0;
+  for (size_t i = 0; i < tc_stock.count; i++)
+    if (may_be_passed(picker, value, (int)i))
+      candidates[count++] = (int16_t)i;
+  if (count == 0)
+    return TC_NONE;
+  size_t selector = value->choices & TC_SELECTOR_BITS;
+  bool from_oldest = (selector % 2 == 0) == (picker->subject == TC_NONE);
+  return candidates[from_oldest ? selector / 2 % count : count - 1 - selector / 2 % count];
+}
+
+static int add_callers_object(const struct tc_value *value) {
+  if (tc_stock.count == TC_MOST_OBJECTS)
+    return TC_NONE;
+  tc_stock.objects[tc_stock.count] = (struct tc_object){.kind = value->member->variety,
+                                                        .call = tc_worker.call,
+                                                        .holder = TC_NONE,
+                                                        .source = TC_NONE,
+                                                        .is_callers = true};
+  return (int)tc_stock.count++;
+}
+
+static int pick_file(const struct tc_value *value) {
+  if (!tc_makes_file(value) && value->choices % 4 == 1)
+    return TC_NONE;
+  bool is_earlier = !tc_makes_file(value) && tc_stock.files > 0 && value->choices % 2 == 0;
+  tc_stock.reuses_file |= is_earlier;
+  return (int)(is_earlier ? (value->choices & TC_SELECTOR_BITS) / 2 % tc_stock.files
+                          : tc_stock.files++);
+}
+
+/* Returns false if there is nothing that could be passed. */
+static bool pick_link(const struct picker *picker, const struct tc_value *value, int *given) {
+  const struct tc_member *member = value->member;
+  bool wants_other = value->choices >> TC_MODE_SHIFT >= TC_OTHER_MODE;
+  bool is_needed = tc_worker.callable->needs >> member->variety & 1;
+  switch (member->role) {
+  case TC_OBJECT:
+    *given = pick(picker, value);
+    return *given != TC_NONE || !is_needed;
+  case TC_SLOT:
+    *given = member->variety && member->uses & TC_READ && (is_needed || !wants_other)
+                 ? pick(picker, value)
+                 : TC_NONE;
+    return *given != TC_NONE || !is_needed;
+  case TC_ZEROED:
+  case TC_ITEM:
+  case TC_STORAGE:
+    *given = member->role != TC_STORAGE &&
+                     wants_other == (member->role == TC_ITEM ||
+                                     (member->uses & TC_KEPT && picker->subject != TC_NONE))
+                 ? pick(picker, value)
+                 : TC_NONE;
+    *given = *given == TC_NONE ? add_callers_object(value) : *given;
+    return *given != TC_NONE;
+  case TC_CALLBACK:
+    *given = tc_add_callback(value);
+    return *given != TC_NONE;
+  default:
+    *given = pick_file(value);
+    return true;
+  }
+}
+
+bool tc_pick_links(const struct tc_decoded *decoded) {
+  struct picker picker = {decoded, &tc_stock.turns[tc_worker.call], TC_NONE};
+  size_t count = tc_stock.count;
+  picker.turn->is_skipped = false;
+  picker.turn->result = TC_NONE;
+  picker.turn->freed_parameters = 0;
+  for (size_t i = 0; i < decoded->link_count && !picker.turn->is_skipped; i++) {
+    const struct tc_member *member = decoded->links[i]->member;
+    int given = TC_NONE;
+    picker.turn->is_skipped = !pick_link(&picker, decoded->links[i], &given);
+    picker.turn->given[i] = (int16_t)given;
+    picker.turn->made[i] = TC_NONE;
+    picker.turn->links_picked = i + 1;
+    if (picker.subject == TC_NONE && tc_is_object_role(member) && member->role != TC_ITEM)
+      picker.subject = given;
+  }
+  if (picker.turn->is_skipped)
+    tc_stock.count = count;
+  else if (decoded->element_size)
+    tc_stock.element_size = decoded->element_size;
+  return !picker.turn->is_skipped;
+}

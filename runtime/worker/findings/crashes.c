@@ -1,0 +1,44 @@
+/* An exported target has no driver, so a finding must be a crash. Fuzzing clusters tell crashes
+ * apart by the names in their top three frames, so each of those spells four bits of the id. */
+#include "worker/worker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FRAMES = 3, BITS = 4, ID_TEXT = 9 };
+
+typedef void frame(uint32_t id, int left);
+static frame *const frames[1 << BITS];
+
+#define EACH_NAME(X)                                                                               \
+  X(ash)                                                                                           \
+  X(bay)                                                                                           \
+  X(birch)                                                                                         \
+  X(cork)                                                                                          \
+  X(elm) X(fir) X(holly) X(larch) X(lime) X(maple) X(oak) X(pine) X(plum) X(teak) X(willow) X(yew)
+/* The store after the call keeps the frame, and tells the linker that the functions differ. */
+#define DEFINE(name)                                                                               \
+  __attribute__((noinline)) static void twincall_finding_##name(uint32_t id, int left) {           \
+    static const char *volatile last;                                                              \
+    if (left == 1)                                                                                 \
+      abort();                                                                                     \
+    frames[id % (1 << BITS)](id >> BITS, left - 1);                                                \
+    last = #name;                                                                                  \
+    (void)last;                                                                                    \
+  }
+#define ROW(name) twincall_finding_##name,
+
+EACH_NAME(DEFINE)
+static frame *const frames[1 << BITS] = {EACH_NAME(ROW)};
+
+void tc_crash_over(const struct tc_difference *difference, const char *witness) {
+  char id[ID_TEXT];
+  (void)snprintf(id, sizeof id, "%08x", tc_id_of(difference));
+  if (tc_is_note(difference->is_private) || strstr(tc_worker.known_ids, id))
+    return;
+  (void)fprintf(stderr, "==twincall== finding %s [%s] in %s\n%s\n  %s\n    old: %s\n    new: %s\n",
+                id, tc_kind_name(difference->kind), tc_worker.callable->name, witness,
+                difference->path, difference->value[TC_OLD], difference->value[TC_NEW]);
+  frames[tc_id_of(difference) % (1 << BITS)](tc_id_of(difference) >> BITS, FRAMES);
+}

@@ -1,0 +1,158 @@
+/* The blocks of both sides, and which of them can be reached from where. Any word that holds the
+ * address of a block is taken for a pointer to it. */
+#include "worker/worker.h"
+
+enum { WORD = sizeof(uintptr_t), GRANULE = 64, GRANULES = 1 << 14 };
+
+static uint32_t block_in_granule[GRANULES];
+static size_t indexed;
+static struct tc_vector variable_lines; /* indices into the journal */
+static size_t sorted_lines;
+
+static struct tc_vector notes;
+static struct tc_vector queue;
+static uint32_t current_mark;
+static size_t marking_step;
+static bool met_newly_freed;
+
+/* Red zones keep two blocks out of one granule. Entries of earlier inputs fail the range check. */
+static void index_new_blocks(const struct tc_heap *heap) {
+  for (; indexed < heap->blocks.count; indexed++) {
+    const struct tc_block *block = &tc_heap_blocks(heap)[indexed];
+    size_t start = block->address - heap->spare;
+    for (size_t at = start / GRANULE;
+         at < tc_min((start + block->capacity) / GRANULE + 1, GRANULES); at++)
+      block_in_granule[at] = indexed;
+  }
+}
+
+/* They are all spare blocks, which are handed out in ascending order. */
+const struct tc_block *tc_block_around(uintptr_t address) {
+  const struct tc_heap *heap = &tc_worker.thread->heap;
+  const struct tc_block *blocks = tc_heap_blocks(heap);
+  size_t offset = address - (uintptr_t)heap->spare;
+  if (offset > heap->spare_used)
+    return NULL;
+  if (UNLIKELY(indexed < heap->blocks.count))
+    index_new_blocks(heap);
+  size_t index = offset / GRANULE < GRANULES
+                     ? block_in_granule[offset / GRANULE]
+                     : tc_count_up_to(blocks, heap->blocks.count, sizeof *blocks, address) - 1;
+  return index < heap->blocks.count &&
+                 address - (uintptr_t)blocks[index].address <= blocks[index].capacity
+             ? &blocks[index]
+             : NULL;
+}
+
+const struct tc_line *tc_line_of_variables(size_t index) {
+  const struct tc_thread *thread = tc_worker.thread;
+  const struct tc_line *lines = tc_journal_lines(&thread->journal);
+  for (; sorted_lines < thread->journal.lines.count; sorted_lines++)
+    if (lines[sorted_lines].address - (uintptr_t)thread->heap.spare > thread->heap.spare_used)
+      *(size_t *)tc_walk_push(&tc_worker.walk, &variable_lines, sizeof(size_t)) = sorted_lines;
+  return index < variable_lines.count ? &lines[((size_t *)variable_lines.items)[index]] : NULL;
+}
+
+struct tc_block_note *tc_note_of(const struct tc_block *block) {
+  size_t index = block - tc_heap_blocks(&tc_worker.thread->heap);
+  while (notes.count <= index)
+    *(struct tc_block_note *)tc_walk_push(&tc_worker.walk, &notes, sizeof(struct tc_block_note)) =
+        (struct tc_block_note){0};
+  return (struct tc_block_note *)notes.items + index;
+}
+
+void tc_forget_blocks(void) {
+  notes.count = indexed = variable_lines.count = sorted_lines = current_mark = 0;
+}
+
+bool tc_is_held(const struct tc_block *block) {
+  return block->use[TC_OLD].state == TC_BLOCK_HELD;
+}
+
+bool tc_is_freed(uintptr_t address) {
+  const struct tc_block *block = tc_block_around(address);
+  return block && !tc_is_held(block);
+}
+
+bool tc_is_callers(uintptr_t address) {
+  const struct tc_block *block = tc_block_around(address);
+  return block && tc_note_of(block)->is_callers;
+}
+
+size_t tc_claim_blocks(size_t first, enum tc_side side) {
+  const struct tc_heap *heap = &tc_worker.thread->heap;
+  for (const struct tc_block *block = tc_heap_blocks(heap) + first; first < heap->blocks.count;
+       block++, first++)
+    tc_note_of(block)->is_callers |= block->side == side;
+  return first;
+}
+
+void tc_begin_marking(size_t step) {
+  current_mark++;
+  marking_step = step;
+  met_newly_freed = false;
+}
+
+static void reach(uintptr_t address) {
+  const struct tc_block *block = tc_block_around(address & TC_ADDRESS_BITS);
+  struct tc_block_note *note = block ? tc_note_of(block) : NULL;
+  if (!note || note->mark == current_mark)
+    return;
+  note->mark = current_mark;
+  if (tc_is_held(block))
+    *(const struct tc_block **)tc_walk_push(&tc_worker.walk, &queue, sizeof(void *)) = block;
+  else
+    met_newly_freed |= !note->was_freed;
+}
+
+/* A line of variables has red zones in it, so this must not go through memcpy. */
+static void reach_from(uintptr_t start, size_t size) {
+  typedef uintptr_t __attribute__((aligned(1), may_alias)) any_word;
+  for (size_t at = 0; at + WORD <= size; at += marking_step)
+    reach(*(const any_word *)(start + at));
+}
+
+/* Only lines that were written can hold a pointer, which matters for a huge block. */
+static void reach_from_block(const struct tc_block *block) {
+  uintptr_t start = (uintptr_t)block->address;
+  uintptr_t end = start + block->use[TC_OLD].size;
+  const struct tc_journal *journal = &tc_worker.thread->journal;
+  if ((end - start) / TC_LINE <= journal->lines.count) {
+    reach_from(start, end - start);
+    return;
+  }
+  for (size_t i = 0; i < journal->lines.count; i++) {
+    uintptr_t line = tc_journal_lines(journal)[i].address;
+    if (line + TC_LINE > start && line < end)
+      reach_from(tc_max(line, start), tc_min(line + TC_LINE + WORD - 1, end) - tc_max(line, start));
+  }
+}
+
+static void drain(void) {
+  while (queue.count > 0)
+    reach_from_block(((const struct tc_block **)queue.items)[--queue.count]);
+}
+
+void tc_mark_from(uintptr_t address) {
+  reach(address);
+  drain();
+}
+
+void tc_mark_from_variables(void) {
+  for (size_t i = 0; tc_line_of_variables(i); i++)
+    reach_from(tc_line_of_variables(i)->address, TC_LINE);
+  drain();
+}
+
+void tc_mark_alone(uintptr_t address) {
+  reach(address);
+  queue.count = 0;
+}
+
+bool tc_is_marked(const struct tc_block *block) {
+  return block && tc_note_of(block)->mark == current_mark;
+}
+
+bool tc_met_newly_freed(void) {
+  return met_newly_freed;
+}

@@ -1,0 +1,124 @@
+/* The quick way to see that the sides agree. Mostly they hold the same blocks in the same order,
+ * with the same bytes but for pointers, which lead to the same places. Then no type needs walking.
+ * A no from here says nothing. */
+#include "core/registry.h"
+#include "worker/worker.h"
+
+#include <string.h>
+
+enum { WORD = sizeof(uintptr_t), LARGEST_FILLED_BLOCK = 64 << 10 };
+
+typedef uintptr_t __attribute__((aligned(1), may_alias)) any_word;
+
+static bool variables_agree;
+
+static const struct tc_block *next_held(const struct tc_block *block, enum tc_side side) {
+  const struct tc_heap *heap = &tc_worker.thread->heap;
+  for (; block < tc_heap_blocks(heap) + heap->blocks.count; block++)
+    if (block->side == side && tc_is_held(block))
+      return block;
+  return NULL;
+}
+
+static bool pair_blocks(void) {
+  const struct tc_block *old = next_held(tc_heap_blocks(&tc_worker.thread->heap), TC_OLD);
+  const struct tc_block *new = next_held(tc_heap_blocks(&tc_worker.thread->heap), TC_NEW);
+  for (; old && new; old = next_held(old + 1, TC_OLD), new = next_held(new + 1, TC_NEW)) {
+    const struct tc_block_note other = *tc_note_of(new);
+    struct tc_block_note *note = tc_note_of(old);
+    if (old->capacity != new->capacity || note->is_callers != other.is_callers ||
+        note->item != other.item || (old->capacity > LARGEST_FILLED_BLOCK && !note->is_callers))
+      return false;
+    note->to_image = new->address - old->address;
+  }
+  return !old && !new;
+}
+
+static bool name_the_same(uintptr_t old, uintptr_t new) {
+  const struct tc_placed_global *before = tc_global_around(old);
+  const struct tc_placed_global *now = tc_global_around(new);
+  if (before && now) {
+    const struct tc_definition *side = now->global->side;
+    return before->global == now->global && old - before->address ==
+                                                new - now->address &&side[TC_OLD].initial_value ==
+                                                side[TC_NEW].initial_value;
+  }
+  const struct tc_entry *functions[] = {tc_functions_at((tc_code *)old),
+                                        tc_functions_at((tc_code *)new)};
+  return functions[TC_OLD] && functions[TC_NEW] &&
+         tc_is_same_name(((const struct tc_function *)functions[TC_OLD]->record)->name,
+                         ((const struct tc_function *)functions[TC_NEW]->record)->name);
+}
+
+static bool words_agree(uintptr_t old, uintptr_t new) {
+  const struct tc_block *block = tc_block_around(old);
+  if (block)
+    return block->side == TC_OLD &&
+           (tc_is_held(block) ? old + tc_note_of(block)->to_image == new : tc_is_freed(new));
+  return name_the_same(old, new);
+}
+
+static bool bytes_agree(uintptr_t old, uintptr_t new, size_t size) {
+  size_t at = 0;
+  for (; at + WORD <= size; at += WORD) {
+    uintptr_t before = *(const any_word *)(old + at);
+    uintptr_t now = *(const any_word *)(new + at);
+    if (before != now && !words_agree(before, now))
+      return false;
+  }
+  for (; at < size; at++)
+    if (((const uint8_t *)old)[at] != ((const uint8_t *)new)[at])
+      return false;
+  return true;
+}
+
+static void check_variable(const struct tc_global *global, size_t from, size_t to) {
+  from -= from % WORD;
+  to = tc_min((to + WORD - 1) / WORD * WORD, global->side[TC_NEW].size);
+  variables_agree = variables_agree && global->side[TC_OLD].size == global->side[TC_NEW].size &&
+                    bytes_agree((uintptr_t)tc_address_of(global, TC_OLD) + from,
+                                (uintptr_t)tc_address_of(global, TC_NEW) + from, to - from);
+}
+
+bool tc_memory_is_mirrored(void) {
+  const uint64_t obstacles =
+      TC_IS_SINGLE | TC_STARTS_DIFFERENT | TC_HAS_RELAID_TYPES | TC_HAS_RELAID_INTERFACE;
+  if (__twincall_plan.flags & obstacles || !pair_blocks())
+    return false;
+  for (const struct tc_block *old = next_held(tc_heap_blocks(&tc_worker.thread->heap), TC_OLD); old;
+       old = next_held(old + 1, TC_OLD))
+    if (!bytes_agree((uintptr_t)old->address, (uintptr_t)old->address + tc_note_of(old)->to_image,
+                     old->capacity))
+      return false;
+  variables_agree = true;
+  tc_each_written_variable(check_variable);
+  return variables_agree;
+}
+
+static bool arguments_agree(void) {
+  const struct tc_type *signature = tc_signature(TC_NEW);
+  if (tc_signature(TC_OLD)->member_count != signature->member_count)
+    return false;
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    const struct tc_type *type = tc_type_of(parameter);
+    if (type->flags & TC_HOLDS_POINTERS &&
+        (tc_members_of(tc_signature(TC_OLD))[i].position != parameter->position ||
+         !bytes_agree(tc_argument_at(tc_worker.sides[TC_OLD].frame, parameter),
+                      tc_argument_at(tc_worker.sides[TC_NEW].frame, parameter), type->size)))
+      return false;
+  }
+  return true;
+}
+
+bool tc_call_is_mirrored(void) {
+  const struct tc_callable_side *callable = tc_worker.callable->side;
+  const struct tc_type *results[] = {tc_target_of(tc_signature(TC_OLD)),
+                                     tc_target_of(tc_signature(TC_NEW))};
+  return tc_worker.sides[TC_NEW].outcome.ending == TC_RETURNED && !tc_worker.has_other_object &&
+         callable[TC_OLD].result_size == callable[TC_NEW].result_size &&
+         (!results[TC_OLD] || !results[TC_NEW] || results[TC_OLD]->kind == results[TC_NEW]->kind) &&
+         tc_memory_is_mirrored() && arguments_agree() &&
+         bytes_agree(tc_place_of_result(TC_OLD), tc_place_of_result(TC_NEW),
+                     callable[TC_NEW].result_size);
+}

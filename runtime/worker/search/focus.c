@@ -1,0 +1,80 @@
+/* Keeps inputs that came close: those on which a changed function answered differently, or private
+ * state differed, or a rarely run block of changed code ran. In a large API they would drown in
+ * libFuzzer's corpus, most of which is about code that did not change. */
+#include "worker/worker.h"
+
+#include <string.h>
+
+enum { SLOTS = 64, DRAWS = 3, RENEWAL = 16, MODEST_COST = 10 };
+enum lead_kind { DIFFERENCE, BLOCK, LEAD_KINDS };
+
+struct lead {
+  uint64_t hits;
+  size_t cost;
+  struct tc_sequence input;
+};
+
+static struct lead leads[LEAD_KINDS][SLOTS];
+static uint64_t pending[LEAD_KINDS]; /* the slots that the running input belongs in */
+static uint64_t filled[LEAD_KINDS];
+static bool is_first; /* the running input, to run some block */
+
+void tc_note_lead(uint64_t key) {
+  pending[DIFFERENCE] |= (uint64_t)tc_worker.trial->is_counted << key % SLOTS;
+}
+
+void tc_note_probes(void) {
+  const struct tc_plan *plan = &__twincall_plan;
+  for (const uint8_t *probe = plan->probes, *end = probe + plan->probe_count;
+       (probe = memchr(probe, 1, end - probe)); probe++) {
+    size_t index = probe - plan->probes;
+    if (!tc_worker.probes_run[index] || plan->probe_count <= SLOTS)
+      pending[BLOCK] |= (uint64_t)1 << index % SLOTS;
+    if (!tc_worker.probes_run[index])
+      leads[BLOCK][index % SLOTS].hits = 0;
+    is_first |= !tc_worker.probes_run[index];
+    tc_worker.probes_run[index] = 1;
+  }
+}
+
+/* Now and then a longer input takes over too, so that a lead can build on itself. */
+bool tc_keep_leads(struct tc_input input) {
+  bool was_first = is_first;
+  is_first = false;
+  bool is_useful = !tc_worker.was_slow && !tc_worker.has_diverged && !tc_worker.failure[TC_OLD] &&
+                   input.size <= TC_INPUT_BYTES;
+  for (int kind = 0; kind < LEAD_KINDS; kind++) {
+    for (uint64_t slots = is_useful ? pending[kind] : 0; slots; slots &= slots - 1) {
+      struct lead *lead = &leads[kind][__builtin_ctzll(slots)];
+      bool is_due = tc_worker.cost < lead->cost ||
+                    (lead->hits % RENEWAL == 0 && tc_worker.cost <= MODEST_COST);
+      if (lead->hits++ == 0 || is_due) {
+        tc_load(&lead->input, input);
+        lead->cost = tc_worker.cost;
+      }
+      filled[kind] |= slots & -slots;
+    }
+    pending[kind] = 0;
+  }
+  return was_first;
+}
+
+static const struct lead *draw(enum lead_kind kind, uint64_t random) {
+  uint64_t slots = filled[kind];
+  for (size_t skipped = random % __builtin_popcountll(slots); skipped > 0; skipped--)
+    slots &= slots - 1;
+  return &leads[kind][__builtin_ctzll(slots)];
+}
+
+bool tc_recall_lead(uint64_t random, struct tc_input *input) {
+  enum lead_kind kind = filled[DIFFERENCE] && random % 3 ? DIFFERENCE : BLOCK;
+  if (!filled[kind])
+    return false;
+  const struct lead *rarest = NULL;
+  for (int i = 0; i < DRAWS; i++) {
+    const struct lead *lead = draw(kind, random = tc_mix(random, i));
+    rarest = !rarest || lead->hits < rarest->hits ? lead : rarest;
+  }
+  *input = tc_view(&rarest->input);
+  return true;
+}

@@ -1,0 +1,239 @@
+/* Makes a witness small: fewer calls, shorter buffers, numbers nearer zero. The number of tries is
+ * bounded, and no clock is involved, so the same input always shrinks to the same result. */
+#include "compare/values.h"
+#include "worker/worker.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MOST_TRIES = 4000 };
+
+struct shrinker {
+  struct tc_sequence *best;
+  bool (*holds)(struct tc_input);
+  int tries_left;
+  bool has_progressed;
+  struct tc_call call;
+  struct tc_field field;
+};
+
+static struct tc_sequence trial;
+static struct tc_decoded decoded;
+
+static bool keep_if_it_holds(struct shrinker *shrinker) {
+  bool is_same = trial.size == shrinker->best->size &&
+                 memcmp(trial.bytes, shrinker->best->bytes, trial.size) == 0;
+  if (is_same || shrinker->tries_left-- <= 0 || !shrinker->holds(tc_view(&trial)))
+    return false;
+  tc_load(shrinker->best, tc_view(&trial));
+  shrinker->has_progressed = true;
+  return true;
+}
+
+/* Without an object, those after it are selected by other numbers. Zero is the likeliest. */
+static void drop_and_reselect(struct shrinker *shrinker) {
+  struct tc_call calls[TC_MOST_CALLS];
+  for (size_t i = 0; i < tc_split_input(tc_view(&trial), calls); i++)
+    for (size_t j = 0; tc_decode_for_change(&trial, &calls[i], &decoded) && j < decoded.link_count;
+         j++)
+      if (tc_is_object_role(decoded.links[j]->member) && decoded.links[j]->choice_field)
+        trial.bytes[calls[i].start + TC_CALL_HEADER +
+                    decoded.fields[decoded.links[j]->choice_field - 1].start] &= ~TC_SELECTOR_BITS;
+  keep_if_it_holds(shrinker);
+}
+
+/* Calls may only be dispensable together, as a push and its pop are. */
+static void drop_calls(struct shrinker *shrinker) {
+  struct tc_call calls[TC_MOST_CALLS];
+  for (size_t span = TC_MOST_CALLS / 2; span > 0; span = span > 8 ? span / 2 : span - 1) {
+    for (size_t end = tc_split_input(tc_view(shrinker->best), calls); end >= span;
+         end -= span > 8 ? span : 1) {
+      if (end > tc_split_input(tc_view(shrinker->best), calls))
+        continue;
+      size_t start = calls[end - span].start;
+      tc_load(&trial, tc_view(shrinker->best));
+      tc_splice(&trial, NULL, start, tc_end_of(&calls[end - 1]) - start, NULL, 0);
+      if (!keep_if_it_holds(shrinker) && span == 1 && calls[end - 1].callable->makes)
+        drop_and_reselect(shrinker);
+    }
+  }
+}
+
+static uint8_t *field_in(struct tc_sequence *input, const struct shrinker *shrinker) {
+  return input->bytes + shrinker->call.start + TC_CALL_HEADER + shrinker->field.start;
+}
+
+static bool try_bytes(struct shrinker *shrinker, size_t offset, const void *bytes, size_t size) {
+  tc_load(&trial, tc_view(shrinker->best));
+  memcpy(field_in(&trial, shrinker) + offset, bytes, size);
+  return keep_if_it_holds(shrinker);
+}
+
+static void shrink_integer(struct shrinker *shrinker) {
+  const struct tc_type *type = shrinker->field.type;
+  size_t size = tc_min(shrinker->field.size, sizeof(uint64_t));
+  const uint8_t *bytes = field_in(shrinker->best, shrinker);
+  bool is_negative = type && type->kind == TC_SIGNED && bytes[size - 1] >> 7;
+  uint64_t value = is_negative ? UINT64_MAX : 0;
+  memcpy(&value, bytes, size);
+  uint64_t fails = 0;
+  uint64_t holds = is_negative ? -value : value;
+  for (uint64_t small = 0; small < tc_min(holds, 3); small++)
+    if (try_bytes(shrinker, 0, &small, size))
+      return;
+  while (holds - fails > 1) {
+    uint64_t middle = fails + (holds - fails) / 2;
+    value = is_negative ? -middle : middle;
+    *(try_bytes(shrinker, 0, &value, size) ? &holds : &fails) = middle;
+  }
+}
+
+static void shrink_choices(struct shrinker *shrinker) {
+  const uint8_t now = *field_in(shrinker->best, shrinker);
+  const uint8_t mode = now & ~TC_SELECTOR_BITS;
+  const uint8_t simpler[] = {0, 1, 2, 3, now & TC_SELECTOR_BITS, mode, mode + 1};
+  for (size_t i = 0; i < sizeof simpler && simpler[i] != now; i++)
+    if (try_bytes(shrinker, 0, &simpler[i], 1))
+      return;
+}
+
+static void shrink_real(struct shrinker *shrinker) {
+  size_t size = shrinker->field.size;
+  double now = (double)tc_float_at(field_in(shrinker->best, shrinker), size);
+  const double simpler[] = {0, 1, -1, 2, 3, 10, trunc(now), trunc(now * 10) / 10};
+  for (size_t i = 0; i < sizeof simpler / sizeof *simpler; i++) {
+    float single = (float)simpler[i];
+    if (simpler[i] == now ||
+        try_bytes(shrinker, 0, size == sizeof single ? (const void *)&single : &simpler[i], size))
+      return;
+  }
+}
+
+/* One cut at most, since it moves the fields after it. */
+static bool shorten_blob(struct shrinker *shrinker) {
+  size_t size = shrinker->field.size;
+  const uint8_t *bytes = field_in(shrinker->best, shrinker);
+  uint8_t shorter[TC_LONGEST_BLOB];
+  for (size_t cut = size; cut > 0; cut /= 2) {
+    for (size_t end = size; end >= cut; end -= cut) {
+      memcpy(shorter, bytes, end - cut);
+      memcpy(shorter + end - cut, bytes + end, size - end);
+      tc_load(&trial, tc_view(shrinker->best));
+      if (tc_replace_blob(&trial, &shrinker->call, &shrinker->field, shorter, size - cut) &&
+          keep_if_it_holds(shrinker))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* A buffer may state its own length, and then only shrinks together with that byte. */
+static bool shorten_with_length_byte(struct shrinker *shrinker) {
+  size_t size = shrinker->field.size;
+  uint8_t shorter[TC_LONGEST_BLOB];
+  for (size_t at = 0; at < tc_min(size, 8); at++) {
+    for (size_t cut = tc_min(field_in(shrinker->best, shrinker)[at], size - at - 1); cut;
+         cut /= 2) {
+      memcpy(shorter, field_in(shrinker->best, shrinker), size);
+      shorter[at] -= cut;
+      tc_load(&trial, tc_view(shrinker->best));
+      if (tc_replace_blob(&trial, &shrinker->call, &shrinker->field, shorter, size - cut) &&
+          keep_if_it_holds(shrinker))
+        return true;
+    }
+  }
+  return false;
+}
+
+static void simplify_bytes(struct shrinker *shrinker) {
+  bool is_text = shrinker->field.type && shrinker->field.type->kind == TC_CHAR;
+  const uint8_t simplest[] = {is_text ? 'a' : 0, is_text ? 'z' : 1};
+  tc_load(&trial, tc_view(shrinker->best));
+  memset(field_in(&trial, shrinker), 0, shrinker->field.size);
+  if (shrinker->field.kind == TC_FIXED_BLOB && keep_if_it_holds(shrinker))
+    return;
+  for (size_t i = 0; i < shrinker->field.size; i++) {
+    uint8_t byte = field_in(shrinker->best, shrinker)[i];
+    for (size_t j = 0; j < sizeof simplest && byte && byte != simplest[j]; j++)
+      if (try_bytes(shrinker, i, &simplest[j], 1))
+        break;
+  }
+}
+
+/* Returns whether the same field is worth another look. */
+static bool shrink_field(struct shrinker *shrinker) {
+  const struct tc_field *field = &shrinker->field;
+  if (field->kind == TC_SIZED_BLOB &&
+      (shorten_blob(shrinker) || shorten_with_length_byte(shrinker)))
+    return true;
+  if (field->kind == TC_SIZED_BLOB || field->kind == TC_FIXED_BLOB)
+    simplify_bytes(shrinker);
+  else if (field->kind == TC_CHOICE_FIELD)
+    shrink_choices(shrinker);
+  else if (field->type && field->type->kind == TC_FLOAT)
+    shrink_real(shrinker);
+  else
+    shrink_integer(shrinker);
+  return false;
+}
+
+static void shrink_call(struct shrinker *shrinker, size_t index) {
+  struct tc_call calls[TC_MOST_CALLS];
+  for (size_t field = 0; shrinker->tries_left > 0; field += !shrink_field(shrinker)) {
+    if (index >= tc_split_input(tc_view(shrinker->best), calls) ||
+        !tc_decode_for_change(shrinker->best, &calls[index], &decoded) ||
+        field >= decoded.field_count)
+      return;
+    shrinker->call = calls[index];
+    shrinker->field = decoded.fields[field];
+  }
+}
+
+static size_t cut_bytes(struct shrinker *shrinker, uint8_t *bytes, size_t size) {
+  static uint8_t shorter[TC_HARNESS_INPUT_BYTES];
+  for (size_t cut = size / 2 + 1; cut > 0; cut = cut > 8 ? cut / 2 : cut - 1) {
+    for (size_t end = size; end >= cut && shrinker->tries_left-- > 0;
+         end -= tc_min(end, cut > 8 ? cut : 1)) {
+      memcpy(shorter, bytes, end - cut);
+      memcpy(shorter + end - cut, bytes + end, size - end);
+      if (!shrinker->holds((struct tc_input){shorter, size - cut}))
+        continue;
+      memcpy(bytes, shorter, size -= cut);
+      end -= cut > 8 ? 0 : cut - 1;
+      shrinker->has_progressed = true;
+    }
+  }
+  return size;
+}
+
+static struct tc_input shrink_harness_input(struct shrinker *shrinker, struct tc_input input) {
+  static uint8_t bytes[TC_HARNESS_INPUT_BYTES];
+  size_t size = input.size;
+  memmove(bytes, input.bytes, size);
+  do {
+    shrinker->has_progressed = false;
+    size = cut_bytes(shrinker, bytes, size);
+  } while (shrinker->has_progressed);
+  for (size_t i = 0; i < size && shrinker->tries_left-- > 0; i++) {
+    uint8_t byte = bytes[i];
+    bytes[i] = byte >= '0' && byte <= '9' ? '1' : 'a';
+    if (bytes[i] != byte && !shrinker->holds((struct tc_input){bytes, size}))
+      bytes[i] = byte;
+  }
+  return (struct tc_input){bytes, size};
+}
+
+struct tc_input tc_shrink(struct tc_input input, bool (*holds)(struct tc_input)) {
+  static struct tc_sequence best;
+  struct shrinker shrinker = {.best = &best, .holds = holds, .tries_left = MOST_TRIES};
+  if (tc_has_harness())
+    return shrink_harness_input(&shrinker, input);
+  tc_load(&best, input);
+  do {
+    shrinker.has_progressed = false;
+    drop_calls(&shrinker);
+    for (size_t i = 0; i < TC_MOST_CALLS; i++)
+      shrink_call(&shrinker, i);
+  } while (shrinker.has_progressed && shrinker.tries_left > 0);
+  return tc_view(&best);
+}
