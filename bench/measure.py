@@ -1,4 +1,5 @@
-"""Measures one workload program, by time or by instructions, and checks that it really compared."""
+"""Measures one workload program, by time or by instructions, checks that it really compared, and
+prints figures."""
 
 import re
 import tempfile
@@ -29,6 +30,15 @@ class Timing:
     nanoseconds: float  # for one call
     checksum: str
     peak_kib: int
+
+
+def row(label: str, figure: str, detail: str) -> None:
+    print(f"{label:<34}{figure:>9}   {detail}", flush=True)
+
+
+def judge(label: str, figure: str, met: bool, target: str) -> bool:
+    row(label, figure, f"{'meets' if met else 'MISSES'} the target of {target}")
+    return met
 
 
 def output_with_every_call_compared(run: Run) -> str:

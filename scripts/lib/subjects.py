@@ -48,6 +48,12 @@ def read_files(paths: Sequence[Path]) -> Files:
     return {path.name: path.read_bytes() for path in paths}
 
 
+def write_files(folder: Path, files: Files) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
 def gather_sqlite(source: Path, scratch: Path) -> Files:
     def amalgamate() -> None:
         debian.install("tcl", "make", "gcc")
