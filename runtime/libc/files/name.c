@@ -40,7 +40,9 @@ static void compare_name(void *entry, const struct tc_comparison *comparison) {
                                                  .new_site = new->site});
 }
 
-/* A side that never used a name has no file there, unless it is one that no side can change. */
+/* A side that never used a name has no file there, unless it is one that no side can change.
+ * /dev/null stands in for a real destination where both sides use it, as they do for a harness. If
+ * only one does, it is that side's way to count bytes or to keep quiet. */
 static void compare_name_apart(const void *old_entry, const void *new_entry,
                                const struct tc_comparison *comparison) {
   static const struct tc_name unused;
@@ -54,6 +56,8 @@ static void compare_name_apart(const void *old_entry, const void *new_entry,
   joined.runs[TC_LAST_REPLAY] = old->runs[TC_LAST_REPLAY];
   if (!is_fixed)
     compare_name(&joined, comparison);
+  else if (old_file && new_file && !joined.target && tc_is_made_up_device(new_file))
+    tc_compare_contents(comparison, NULL, old_file, new_file);
   if (is_fixed ? !joined.target : old_file && new_file)
     tc_compare_uses(comparison, old_file, new_file);
 }

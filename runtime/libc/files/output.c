@@ -72,7 +72,7 @@ bool tc_replay_output(struct tc_handle *handle, off_t offset, size_t asked, size
 
 void tc_apply_output(struct tc_handle *handle, off_t offset, const void *bytes, size_t size) {
   struct tc_handle_state *state = tc_state(handle);
-  if (size == 0 || tc_is_made_up_device(state->file))
+  if (size == 0)
     return;
   bool moves = offset == TC_AT_POSITION && state->file->is_regular;
   offset = start_of_output(handle, offset);
