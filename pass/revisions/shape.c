@@ -167,12 +167,50 @@ static void add_details(struct hasher *hasher, LLVMValueRef instruction) {
   }
 }
 
-/* What __LINE__ leaves in the arguments of a call. Under UBSan, arithmetic is a call too. */
-static bool is_own_line(LLVMValueRef instruction, LLVMValueRef operand) {
+static bool equals_own_line(LLVMValueRef call, unsigned index) {
+  LLVMValueRef argument = index < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, index) : NULL;
+  return LLVMIsAConstantInt(argument) && LLVMGetIntTypeWidth(LLVMTypeOf(argument)) <= 64 &&
+         LLVMGetDebugLocLine(call) > 0 &&
+         LLVMConstIntGetZExtValue(argument) == LLVMGetDebugLocLine(call);
+}
+
+/* What __FILE__ or __func__ leave. */
+static bool names_own_place(LLVMValueRef call, unsigned index) {
+  LLVMValueRef argument = index < LLVMGetNumArgOperands(call) ? LLVMGetOperand(call, index) : NULL;
+  const char *text = ir_string_in(argument);
+  if (!text)
+    return false;
+  unsigned length;
+  const char *name = LLVMGetDebugLocFilename(call, &length);
+  g_autofree char *path = g_strndup(name, length);
+  g_autofree char *file = g_path_get_basename(path);
+  return strstr(text, file) || g_str_has_prefix(ir_name(argument), "__func__") ||
+         strstr(ir_name(argument), "_FUNCTION__");
+}
+
+/* Calls on other lines that do the same are no chance. */
+static bool callers_pass_their_lines(LLVMValueRef call, unsigned index) {
+  enum { ENOUGH_CALLERS = 8 };
+  unsigned others = 0;
+  FOR_EACH_USE (use, LLVMGetCalledValue(call)) {
+    LLVMValueRef other = LLVMGetUser(use);
+    if (!ir_is_callee_use(use) || LLVMGetDebugLocLine(other) == LLVMGetDebugLocLine(call))
+      continue;
+    if (!equals_own_line(other, index))
+      return false;
+    if (++others == ENOUGH_CALLERS)
+      break;
+  }
+  return others > 0;
+}
+
+/* Whether an argument is __LINE__, and not a number that happens to equal it. In doubt it is a
+ * number: the function then counts as changed when it moves, and is merely compared. */
+static bool is_own_line(LLVMValueRef instruction, unsigned index) {
   return ir_is_call(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
-         LLVMIsAConstantInt(operand) && LLVMGetIntTypeWidth(LLVMTypeOf(operand)) <= 64 &&
-         LLVMGetDebugLocLine(instruction) > 0 &&
-         LLVMConstIntGetZExtValue(operand) == LLVMGetDebugLocLine(instruction);
+         equals_own_line(instruction, index) &&
+         (names_own_place(instruction, index - 1) || names_own_place(instruction, index + 1) ||
+          callers_pass_their_lines(instruction, index));
 }
 
 static void add_instruction(struct hasher *hasher, LLVMValueRef instruction) {
@@ -189,7 +227,7 @@ static void add_instruction(struct hasher *hasher, LLVMValueRef instruction) {
   bool located = strcmp(callee, "__assert_fail") == 0 || g_str_has_prefix(callee, "__ubsan_handle");
   int count = LLVMGetNumOperands(instruction);
   for (int i = located ? count - 1 : 0; i < count; i++) {
-    if (is_own_line(instruction, LLVMGetOperand(instruction, i)))
+    if (is_own_line(instruction, i))
       add_text(hasher, "line", strlen("line"));
     else
       add_value(hasher, LLVMGetOperand(instruction, i));
