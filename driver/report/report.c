@@ -12,6 +12,9 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
+
+enum { MOST_SEQUENCE_BYTES = 4096 };
 
 static void note_changes(const Subject *subject, json_t *notes) {
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "added"))
@@ -48,6 +51,34 @@ static void note_idle_helpers(const Subject *subject, json_t *notes) {
                json_get_text(target, "name"), json_get_text(target, "obstacle"));
 }
 
+static void note_unfollowed_helpers(const Subject *subject, const Evidence *evidence,
+                                    json_t *notes) {
+  JSON_FOR_EACH (counts, evidence->targets) {
+    const char *name = json_get_text(counts, "name");
+    const json_t *target = json_find(json_object_get(subject->analysis, "targets"), "name", name);
+    g_autofree char *why = verdict_why_helper_matters(subject, evidence, counts);
+    if (json_get_number(counts, "inconclusive") > 0 && json_get_flag(target, "is_helper") && !why)
+      note_add(notes, "search", "%s is unchanged, and could not always be used to read state: %s",
+               name, json_get_text(counts, "reason"));
+  }
+}
+
+/* libFuzzer reads only the start of these, and looks into folders too. */
+static void note_long_inputs(const char *folder, long limit, json_t *notes) {
+  g_autoptr(GPtrArray) names = folder_names(folder);
+  FOR_EACH (const char *, name, names) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    struct stat status;
+    if (stat(path, &status) != 0)
+      continue;
+    if (S_ISREG(status.st_mode) && status.st_size > limit)
+      note_add(notes, "search", "%s has %lld bytes, of which only the first %ld were used", path,
+               (long long)status.st_size, limit);
+    else if (S_ISDIR(status.st_mode) && !g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+      note_long_inputs(path, limit, notes);
+  }
+}
+
 static json_t *all_notes(const Subject *subject, const Evidence *evidence) {
   json_t *notes = json_array();
   if (options_are_single(subject->options))
@@ -59,6 +90,12 @@ static json_t *all_notes(const Subject *subject, const Evidence *evidence) {
   if (evidence->shortfall)
     note_add(notes, "search", "%s", evidence->shortfall);
   note_idle_helpers(subject, notes);
+  if (!options_are_single(subject->options))
+    note_unfollowed_helpers(subject, evidence, notes);
+  if (subject->options->corpus && subject->worker && !evidence->only_replayed)
+    note_long_inputs(subject->options->corpus,
+                     subject->options->harness ? MOST_HARNESS_INPUT_BYTES : MOST_SEQUENCE_BYTES,
+                     notes);
   return notes;
 }
 

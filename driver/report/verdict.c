@@ -48,6 +48,22 @@ static char *why_not_fuzzed(const Judge *judge, const char *name, const json_t *
   return g_strdup(judge->evidence->shortfall);
 }
 
+char *verdict_why_helper_matters(const Subject *subject, const Evidence *evidence,
+                                 const json_t *counts) {
+  const char *name = json_get_text(counts, "name");
+  if (json_get_number(counts, "inconclusive") == 0 || options_are_single(subject->options))
+    return NULL;
+  JSON_FOR_EACH (builder, json_object_get(subject->analysis, "builders"))
+    if (g_str_equal(json_string_value(builder), name))
+      return g_strdup_printf("%s builds state for the changed code, and could not be followed: %s",
+                             name, json_get_text(counts, "reason"));
+  const json_t *target = json_find(json_object_get(subject->analysis, "targets"), "name", name);
+  if (json_get_flag(target, "is_helper") && json_find(evidence->notes, "kind", "private"))
+    return g_strdup_printf("%s may show private state that differs, and could not be followed: %s",
+                           name, json_get_text(counts, "reason"));
+  return NULL;
+}
+
 /* The reasons that a longer search would not remove. */
 static char *why_unchecked(const Judge *judge, const json_t *target, const json_t *counts) {
   const char *name = json_get_text(target, "name");
@@ -57,8 +73,10 @@ static char *why_unchecked(const Judge *judge, const json_t *target, const json_
   bool is_helper = json_get_flag(target, "is_helper");
   if (*json_get_text(target, "obstacle") && !is_helper)
     return g_strdup_printf("%s cannot be checked: %s", name, json_get_text(target, "obstacle"));
-  if (doubt || is_helper)
-    return doubt ? g_strdup(json_get_text(doubt, "reason")) : NULL;
+  if (doubt)
+    return g_strdup(json_get_text(doubt, "reason"));
+  if (is_helper)
+    return verdict_why_helper_matters(judge->subject, judge->evidence, counts);
   if (options_are_single(judge->subject->options))
     return why_not_fuzzed(judge, name, counts);
   if (json_get_number(counts, "inconclusive") > 0)
@@ -154,6 +172,16 @@ static void add_unreached_changes(const Subject *subject, json_t *gaps) {
   }
 }
 
+/* Beside chosen targets, the functions that set up state have no rows of their own. */
+static void add_unfollowed_builders(const Subject *subject, const Evidence *evidence,
+                                    json_t *gaps) {
+  JSON_FOR_EACH (counts, evidence->targets) {
+    g_autofree char *reason = verdict_why_helper_matters(subject, evidence, counts);
+    if (reason)
+      gap_add(gaps, json_get_text(counts, "name"), "%s", reason);
+  }
+}
+
 /* With one revision, a function that never ran is a note and no target; but something must run. */
 static void drop_idle_rows(json_t *rows, json_t *gaps) {
   for (size_t i = json_array_size(rows); i-- > 0;) {
@@ -193,6 +221,7 @@ json_t *verdict_judge_targets(const Subject *subject, const Evidence *evidence) 
     drop_idle_rows(rows, gaps);
   else if (!subject->has_chosen_targets && !options_are_single(subject->options))
     add_unreached_changes(subject, gaps);
+  add_unfollowed_builders(subject, evidence, gaps);
   JSON_FOR_EACH (doubt, evidence->doubts)
     if (!json_find(rows, "name", json_get_text(doubt, "name")))
       json_array_append(gaps, doubt);

@@ -19,4 +19,9 @@ json_t *verdict_of_gap(const json_t *gap);
 /* The gravest verdict among the targets. */
 const char *verdict_overall(const json_t *targets);
 
+/* Why the calls of an unchanged function that could not be followed make the verdict inconclusive;
+ * NULL if they do not. */
+char *verdict_why_helper_matters(const Subject *subject, const Evidence *evidence,
+                                 const json_t *counts);
+
 #endif

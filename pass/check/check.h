@@ -73,6 +73,10 @@ struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t fla
 bool is_chosen(const struct check *check, const struct symbol *symbol); /* named or marked */
 bool reaches_change(GHashTable *reach);
 bool is_called(const struct entry *entry);
+void add_state_of_both(const struct check *check, GHashTable *state, const struct entry *entry);
+
+/* builders.c */
+void list_builders(const struct check *check);
 
 /* harness.c */
 void choose_harness_entries(struct check *check);

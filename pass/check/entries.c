@@ -188,8 +188,7 @@ static void add_suppliers(const struct check *check) {
 }
 
 /* A variable that only the old side still uses must be set up too. */
-static void add_state_of_both(const struct check *check, GHashTable *state,
-                              const struct entry *entry) {
+void add_state_of_both(const struct check *check, GHashTable *state, const struct entry *entry) {
   struct symbol *old = revision_of(check, entry->symbol, TC_OLD);
   g_autoptr(GHashTable) old_reach = old && entry->weight ? reach_of(old) : NULL;
   add_state(state, entry->reach);
@@ -284,6 +283,7 @@ static void choose_public_entries(struct check *check) {
   weigh_entries(check);
   add_helpers(check, is_automatic);
   add_suppliers(check);
+  list_builders(check);
   FOR_EACH (struct entry *, entry, check->entries)
     if (entry->flags & TC_IS_TARGET && !entry->is_needed)
       g_clear_pointer(&entry->obstacle, g_free); /* it reaches no change, and so is not called */

@@ -33,6 +33,9 @@ void tc_ignore_range(const void *address, size_t size);
 /* The call cannot be compared. The reason is a clause, such as "calls fork, which ...". */
 void tc_give_up(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Ends the reason for a file that is used while it is still being written. */
+#define TC_UNFLUSHED_BYTES "while a stream holds unflushed bytes for it"
+
 /* Gives up if another thread is running, which could otherwise see a rolled-back value. */
 void tc_synchronise(const char *what);
 

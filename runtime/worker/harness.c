@@ -220,7 +220,7 @@ static void see_old_side_out(void) {
   tc_walk_reset(&tc_worker.walk);
   run_out(TC_NEW);
   if (tc_old_side_allows(old))
-    tc_count_call(tc_worker.failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
+    tc_count_call(tc_fate_of_fault());
 }
 
 /* The harness's own row counts whole inputs. */
@@ -228,8 +228,7 @@ static void count_input(void) {
   if (!tc_worker.trial->is_counted || tc_worker.callable == __twincall_plan.callables)
     return;
   if (tc_worker.failure[TC_OLD])
-    tc_count(tc_worker.tallies,
-             tc_worker.failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
+    tc_count(tc_worker.tallies, tc_fate_of_fault());
   else if (tc_worker.has_diverged)
     tc_count(tc_worker.tallies, TC_COMPARED_CALLS);
 }

@@ -11,6 +11,13 @@
 /* A search cannot wait seconds for each slow input, so it limits steps and memory tightly. */
 enum tc_patience { TC_QUICK, TC_PATIENT, TC_BY_THE_CLOCK };
 
+/* How a block of changed code has been seen to run. */
+enum tc_manner {
+  TC_RAN = 1 << 0,
+  TC_RAN_CLEAN = 1 << 1,  /* on one side at least */
+  TC_RAN_MASKED = 1 << 2, /* in a call that differed after undefined behaviour of the old side */
+};
+
 /* How to run an input. */
 struct tc_trial {
   bool is_counted;     /* towards the totals */
@@ -94,7 +101,7 @@ struct tc_worker {
   bool *has_had_effects;    /* for each callable: libc holds state for it */
   uint8_t *slowness;        /* for each callable, how often its quick limits were doubled */
   struct tc_tally *tallies; /* one for each callable */
-  uint8_t *probes_run;
+  uint8_t *probes_run;      /* tc_manner, for each probe */
 };
 
 extern struct tc_worker tc_worker;
@@ -114,6 +121,10 @@ static inline enum tc_side tc_first_side(void) {
 
 static inline const struct tc_type *tc_signature(enum tc_side side) {
   return tc_worker.callable->side[side].signature;
+}
+
+static inline bool tc_is_masked(void) {
+  return tc_worker.old_is_undefined && tc_worker.has_diverged;
 }
 
 /* What a side calls for a function of libc. */
@@ -144,6 +155,11 @@ bool tc_old_side_allows(const struct tc_outcome *old);
 bool tc_settle_call(void);
 void tc_count_call(enum tc_counter counter);
 void tc_count_unchecked(const char *reason);
+enum tc_counter tc_fate_of_fault(void); /* one of the old side's: fixed, or preexisting */
+
+/* masking.c: differences that undefined behaviour of the old side turns into notes. */
+void tc_note_masking(void);                      /* after a call was judged */
+struct tc_tally tc_final_tally(size_t callable); /* with those that leave it unchecked */
 
 /* values.c: results of earlier calls, for the arguments of later ones. */
 void tc_observe_call(void);

@@ -140,6 +140,5 @@ void tc_require_flushed(struct tc_file *file, const struct tc_handle *handle,
                         const char *function) {
   const struct tc_handle *writer = tc_contents(file)->unflushed_by;
   if (file->is_regular && writer && writer != handle)
-    tc_give_up("calls %s on %s while a stream holds unflushed bytes for it", function,
-               tc_file_label(file).path);
+    tc_give_up("calls %s on %s " TC_UNFLUSHED_BYTES, function, tc_file_label(file).path);
 }

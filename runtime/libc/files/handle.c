@@ -150,7 +150,7 @@ static void inherit_unflushed_bytes(struct tc_handle *handle, FILE *stream) {
   struct tc_file *file = handle->runs[TC_AT_START].file;
   off_t end = ftello(stream);
   if (file->path || file->runs[TC_LIVE_RUN].last_write || tc_contents(file)->last_write)
-    tc_refuse(handle, "while a stream holds unflushed bytes for it");
+    tc_refuse(handle, TC_UNFLUSHED_BYTES);
   for (int run = 0; run < TC_RUN_COUNT; run++) {
     struct tc_contents *contents = &file->runs[run];
     contents->unflushed_by = handle;

@@ -124,11 +124,11 @@ void tc_announce_progress(void) {
   tc_print(&line, "],\"targets\":[");
   separator = "";
   for (size_t i = 0; i < plan->callable_count; i++) {
-    const struct tc_tally *tally = &tc_worker.tallies[i];
-    if (!(plan->callables[i].flags & TC_IS_TARGET))
+    const struct tc_tally tally = tc_final_tally(i);
+    if (!(plan->callables[i].flags & TC_IS_TARGET) && !*tally.reason)
       continue;
     tc_print(&line, "%s{", separator);
-    tc_print_tally_json(&line, tally, *tally->reason ? tally->reason : NULL);
+    tc_print_tally_json(&line, &tally, *tally.reason ? tally.reason : NULL);
     tc_print(&line, "}");
     separator = ",";
   }

@@ -36,18 +36,25 @@ void tc_begin_call(void) {
   tc_forget_handed();
 }
 
-/* Opening a file that is still being written was our own idea. */
-static bool could_be_followed(const struct tc_outcome *outcome) {
-  if (outcome->ending == TC_DROPPED || (outcome->ending == TC_GAVE_UP && tc_stock.reuses_file))
+/* It was our own idea to name a file that is still being written. But if the old side got through
+ * that, the patch has changed when the bytes arrive. */
+static bool is_our_own_doing(enum tc_side side) {
+  return side == tc_first_side() && tc_stock.reuses_file &&
+         strstr(tc_worker.thread->reason, TC_UNFLUSHED_BYTES);
+}
+
+static bool could_be_followed(enum tc_side side) {
+  enum tc_ending ending = tc_worker.sides[side].outcome.ending;
+  if (ending == TC_DROPPED || (ending == TC_GAVE_UP && is_our_own_doing(side)))
     tc_count_call(TC_DROPPED_CALLS);
-  else if (outcome->ending == TC_GAVE_UP && tc_worker.trial->is_counted)
+  else if (ending == TC_GAVE_UP && tc_worker.trial->is_counted)
     tc_count_unchecked(tc_worker.thread->reason);
-  return outcome->ending != TC_GAVE_UP && outcome->ending != TC_DROPPED;
+  return ending != TC_GAVE_UP && ending != TC_DROPPED;
 }
 
 bool tc_old_side_allows(const struct tc_outcome *old) {
   if (old->ending != TC_HUNG || tc_worker.trial->patience == TC_BY_THE_CLOCK)
-    return could_be_followed(old);
+    return could_be_followed(TC_OLD);
   tc_count_call(TC_DROPPED_CALLS);
   tc_note_slow_call();
   return false;
@@ -56,13 +63,14 @@ bool tc_old_side_allows(const struct tc_outcome *old) {
 /* With no old side to go by, these may well be the caller's fault: a null pointer that the code
  * tests for only to complain, a format that is not printf's, hooks that were changed midway, and
  * asking for an absurd size. */
-static bool may_be_callers_fault(const struct tc_outcome *new) {
-  if (tc_has_harness() || (!tc_has_failed(new) && !new->undefined))
+static bool may_be_callers_fault(const struct tc_outcome *outcome) {
+  if (tc_has_harness() || (!tc_has_failed(outcome) && !outcome->undefined))
     return false;
-  if (new->ending == TC_HUNG)
-    return new->value == TC_MEMORY_LIMIT &&tc_worker.sides[TC_NEW].ticks < TICKS_OF_ONE_REQUEST;
+  if (outcome->ending == TC_HUNG)
+    return outcome->value == TC_MEMORY_LIMIT &&
+           tc_worker.sides[TC_NEW].ticks < TICKS_OF_ONE_REQUEST;
   return tc_worker.decoded->is_doubtful ||
-         (new->ending == TC_FAULTED &&strcmp(new->what, TC_WRONG_ALLOCATOR) == 0);
+         (outcome->ending == TC_FAULTED && strcmp(outcome->what, TC_WRONG_ALLOCATOR) == 0);
 }
 
 static void judge_if_due(void) {
@@ -75,46 +83,62 @@ static void judge_if_due(void) {
     tc_judge_call();
 }
 
-bool tc_settle_call(void) {
-  const struct tc_trial *trial = tc_worker.trial;
-  const struct tc_outcome *old = &tc_worker.sides[TC_OLD].outcome;
-  const struct tc_outcome *new = &tc_worker.sides[TC_NEW].outcome;
-  if (!could_be_followed(new))
-    return false;
-  if (tc_worker.is_misused || (tc_is_single() && may_be_callers_fault(new))) {
+enum tc_counter tc_fate_of_fault(void) {
+  return tc_worker.failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS;
+}
+
+static bool was_fair_call(void) {
+  bool is_fair = !tc_worker.is_misused &&
+                 !(tc_is_single() && may_be_callers_fault(&tc_worker.sides[TC_NEW].outcome));
+  if (!is_fair)
     tc_count_call(TC_DROPPED_CALLS);
+  return is_fair;
+}
+
+/* If the same code ran on both sides, the old one only got away with the new one's fault. */
+static bool is_old_sides_fault(enum tc_ending new_ending) {
+  return tc_has_failed(&tc_worker.sides[TC_OLD].outcome) ||
+         (new_ending == TC_FAULTED && !tc_is_single() && !tc_sides_may_differ());
+}
+
+static void count_judged_call(enum tc_ending new_ending) {
+  if (tc_worker.walk.undecided && tc_worker.trial->is_counted)
+    tc_count_unchecked(tc_worker.walk.undecided);
+  else if (tc_is_masked())
+    tc_count_call(tc_fate_of_fault());
+  else if (new_ending != TC_HUNG || tc_worker.trial->patience == TC_BY_THE_CLOCK)
+    tc_count_call(TC_COMPARED_CALLS);
+}
+
+static bool input_goes_on(enum tc_ending new_ending) {
+  bool has_landed = tc_has_harness() && new_ending == TC_JUMPED;
+  return (tc_is_single() || tc_worker.sides[TC_OLD].outcome.ending == new_ending) &&
+         (new_ending == TC_RETURNED || has_landed) && !tc_worker.has_diverged &&
+         tc_worker.walk.differences.count == 0;
+}
+
+bool tc_settle_call(void) {
+  const enum tc_ending new_ending = tc_worker.sides[TC_NEW].outcome.ending;
+  if (!could_be_followed(TC_NEW) || !was_fair_call())
     return false;
-  }
   tc_read_trails();
-  if (tc_has_failed(old)) {
-    tc_count_call(tc_worker.failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
+  if (is_old_sides_fault(new_ending)) {
+    tc_count_call(tc_fate_of_fault());
     return false;
   }
-  /* The same code ran on both sides, so the old one only got away with it. */
-  if (!tc_is_single() && new->ending == TC_FAULTED && !tc_sides_may_differ()) {
-    tc_count_call(TC_PREEXISTING_FAULTS);
-    return false;
-  }
-  tc_worker.old_is_undefined |= old->undefined != NULL;
-  if (new->ending == TC_HUNG && tc_worker.old_is_undefined) {
-    tc_count_call(TC_PREEXISTING_FAULTS);
+  tc_worker.old_is_undefined |= tc_worker.sides[TC_OLD].outcome.undefined != NULL;
+  if (new_ending == TC_HUNG && tc_worker.old_is_undefined) {
     tc_worker.was_slow = true;
+    tc_count_call(TC_PREEXISTING_FAULTS);
     return false;
   }
-  if (new->ending == TC_HUNG)
+  if (new_ending == TC_HUNG)
     tc_note_slow_call();
   judge_if_due();
-  if (tc_worker.walk.undecided && trial->is_counted)
-    tc_count_unchecked(tc_worker.walk.undecided);
-  else if (tc_worker.old_is_undefined && tc_worker.has_diverged)
-    tc_count_call(tc_worker.failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
-  else if (new->ending != TC_HUNG || trial->patience == TC_BY_THE_CLOCK)
-    tc_count_call(TC_COMPARED_CALLS);
-  bool has_landed = tc_has_harness() && new->ending == TC_JUMPED;
-  bool goes_on = (tc_is_single() || old->ending == new->ending) &&
-                 (new->ending == TC_RETURNED || has_landed) && !tc_worker.has_diverged &&
-                 tc_worker.walk.differences.count == 0;
-  if (goes_on)
-    tc_note_loans();
-  return goes_on;
+  count_judged_call(new_ending);
+  tc_note_masking();
+  if (!input_goes_on(new_ending))
+    return false;
+  tc_note_loans();
+  return true;
 }

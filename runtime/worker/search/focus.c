@@ -25,6 +25,8 @@ void tc_note_lead(uint64_t key) {
 
 void tc_note_probes(void) {
   const struct tc_plan *plan = &__twincall_plan;
+  bool is_clean = !tc_worker.failure[TC_OLD] || !tc_worker.failure[TC_NEW];
+  uint8_t manner = TC_RAN | (is_clean ? TC_RAN_CLEAN : 0) | (tc_is_masked() ? TC_RAN_MASKED : 0);
   for (const uint8_t *probe = plan->probes, *end = probe + plan->probe_count;
        (probe = memchr(probe, 1, end - probe)); probe++) {
     size_t index = probe - plan->probes;
@@ -33,7 +35,7 @@ void tc_note_probes(void) {
     if (!tc_worker.probes_run[index])
       leads[BLOCK][index % SLOTS].hits = 0;
     is_first |= !tc_worker.probes_run[index];
-    tc_worker.probes_run[index] = 1;
+    tc_worker.probes_run[index] |= manner;
   }
 }
 

@@ -56,13 +56,22 @@ static _Noreturn void stop(void) {
   _exit(0);
 }
 
+/* It is refused whole, since a part could pass for it. */
+static bool is_past_limit(size_t size) {
+  if (size > TC_HARNESS_INPUT_BYTES)
+    (void)fputs("twincall: an input is larger than the limit of 1 MiB, and was not run\n", stderr);
+  return size > TC_HARNESS_INPUT_BYTES;
+}
+
 static _Noreturn void replay(const char *path) {
-  static uint8_t bytes[TC_HARNESS_INPUT_BYTES];
+  static uint8_t bytes[TC_HARNESS_INPUT_BYTES + 1];
   FILE *file = fopen(path, "rb");
   if (!file)
     tc_die("cannot read the input to replay");
   const struct tc_input given = {bytes, fread(bytes, 1, sizeof bytes, file)};
   (void)fclose(file);
+  if (is_past_limit(given.size))
+    _exit(EXIT_FAILURE);
   tc_worker.inputs = 1;
   tc_worker.is_replay = true;
   if (is_set("TWINCALL_WORKER_SANITIZER_REPORT")) {
@@ -152,7 +161,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static uint64_t last_report;
   if (tc_worker.is_stopping)
     stop();
-  const struct tc_input given = {data, tc_min(size, TC_HARNESS_INPUT_BYTES)};
+  if (is_past_limit(size))
+    return -1;
+  const struct tc_input given = {data, size};
   tc_worker.inputs++;
   tc_worker.was_slow = false;
   tc_examine(given, tc_worker.inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);

@@ -1,0 +1,62 @@
+/* A difference that follows undefined behaviour of the old side is only a note, since it may be the
+ * fix. That is fair as long as other inputs hold the same code to the old behaviour. */
+#include "core/registry.h"
+#include "worker/worker.h"
+
+struct masking {
+  uint64_t masked_calls;
+  bool was_defined;   /* in a call that changed code could have affected */
+  const char *reason; /* the old side's behaviour in the first masked call */
+};
+
+static struct masking *masking_of(size_t callable) {
+  static struct masking *all;
+  all = all ? all : tc_keep(__twincall_plan.callable_count * sizeof *all);
+  return &all[callable];
+}
+
+void tc_note_masking(void) {
+  if (!tc_worker.trial->is_counted)
+    return;
+  struct masking *masking = masking_of(tc_worker.callable - __twincall_plan.callables);
+  masking->was_defined |= !tc_worker.old_is_undefined && tc_sides_may_differ();
+  if (tc_is_masked() && masking->masked_calls++ == 0)
+    masking->reason = tc_worker.failure[TC_OLD];
+}
+
+/* A guard against the undefined behaviour runs only where the old side has it, but it runs clean.
+ */
+static bool has_block_that_never_ran_clean(void) {
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++)
+    if ((tc_worker.probes_run[i] & (TC_RAN_MASKED | TC_RAN_CLEAN)) == TC_RAN_MASKED)
+      return true;
+  return false;
+}
+
+static void add_masked_calls(struct tc_tally *tally, const struct masking *masking) {
+  if (masking->masked_calls == 0 || (masking->was_defined && !has_block_that_never_ran_clean()))
+    return;
+  if (tally->counts[TC_INCONCLUSIVE_CALLS] == 0) {
+    struct tc_text reason = tc_text_in(tally->reason, sizeof tally->reason);
+    tc_print(
+        &reason,
+        "the sides differ in code that the old one never ran without undefined behaviour (%s); "
+        "fix that first, or define it, as -- -fwrapv does for shifts and signed overflow",
+        masking->reason);
+  }
+  tally->counts[TC_INCONCLUSIVE_CALLS] += masking->masked_calls;
+}
+
+/* The next input may run clean, so this is never written back. One replay says nothing about other
+ * inputs. A harness answers for its calls. */
+struct tc_tally tc_final_tally(size_t callable) {
+  struct tc_tally tally = tc_worker.tallies[callable];
+  if (tc_worker.is_replay)
+    return tally;
+  if (!tc_has_harness())
+    add_masked_calls(&tally, masking_of(callable));
+  else if (callable == 0)
+    for (size_t i = 0; i < __twincall_plan.callable_count; i++)
+      add_masked_calls(&tally, masking_of(i));
+  return tally;
+}
