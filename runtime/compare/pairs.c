@@ -146,14 +146,26 @@ static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
   return true;
 }
 
+static size_t size_of_wide_string(struct tc_walk *walk, uintptr_t address, size_t each) {
+  struct tc_sample letter = {.bytes = {1}};
+  size_t size = 0;
+  for (; size < LONGEST_LITERAL && tc_any_set(letter.bytes, each); size += each)
+    walk->world->read(walk->world, TC_OLD, address + size, each, &letter);
+  return size;
+}
+
 /* Tables of plain numbers are compared whole; of any other table a pointer names one entry. */
-static size_t extent_of_constants(const uintptr_t value[TC_SIDES],
+static size_t extent_of_constants(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                   const struct tc_region region[TC_SIDES],
                                   const struct tc_type *type) {
   bool at_start = value[TC_OLD] == region[TC_OLD].start && value[TC_NEW] == region[TC_NEW].start;
   bool is_whole = at_start && region[TC_OLD].size == region[TC_NEW].size && region[TC_NEW].size;
   if (is_whole && (!tc_has_layout(type) || (type->kind != TC_STRUCT && !tc_is_char(type))))
     return region[TC_NEW].size;
+  /* Only a literal has no size. */
+  if (!region[TC_OLD].size && !region[TC_NEW].size && tc_has_layout(type) && tc_is_integer(type) &&
+      (type->size == 2 || type->size == 4))
+    return size_of_wide_string(walk, value[TC_OLD], type->size);
   return tc_has_layout(type) && !tc_is_char(type) ? type->size : 0;
 }
 
@@ -252,7 +264,7 @@ bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
            value[TC_OLD] - region[TC_OLD].start == value[TC_NEW] - region[TC_NEW].start;
   if (!is_static(old) || !is_static(new))
     return name_one_function(value);
-  queue_by_value(walk, value, type, extent_of_constants(value, region, type[TC_NEW]), path);
+  queue_by_value(walk, value, type, extent_of_constants(walk, value, region, type[TC_NEW]), path);
   return true;
 }
 

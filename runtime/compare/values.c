@@ -64,6 +64,16 @@ static bool is_signed(const struct tc_type *type) {
   return type->kind == TC_SIGNED || type->kind == TC_CHAR;
 }
 
+long double tc_number_at(const void *bytes, const struct tc_type *type, unsigned bits) {
+  if (type->kind == TC_FLOAT)
+    return tc_float_at(bytes, type->size);
+  wide value = 0;
+  tc_copy(&value, bytes, tc_min(type->size, sizeof value));
+  if (!is_signed(type) || bits == 0 || bits > 8 * sizeof value || !(value >> (bits - 1) & 1))
+    return (long double)value;
+  return (long double)(__int128)(value | ~(wide)0 << (bits - 1));
+}
+
 void tc_print_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
                      unsigned bits) {
   if (type->kind == TC_FLOAT) {

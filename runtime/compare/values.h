@@ -10,6 +10,7 @@ bool tc_floats_agree(const void *old, const void *new, size_t size,
                      const struct tc_tolerance *tolerance);
 
 /* For bool, integer, enum and floating types; `bits` is the width of an integer. */
+long double tc_number_at(const void *bytes, const struct tc_type *type, unsigned bits);
 void tc_print_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
                      unsigned bits);
 

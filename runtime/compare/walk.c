@@ -169,21 +169,28 @@ void tc_compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], siz
     ((struct tc_difference *)walk->differences.items)[count].is_link = true;
 }
 
+static unsigned bits_of(const struct tc_type *type, const struct tc_member *bit_field) {
+  return bit_field ? bit_field->bit_width : 8 * type->size;
+}
+
+/* What became wider, or a bool, or a float, is the same if it is the same number. */
 static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *subject,
+                          const struct tc_member *const bit_field[TC_SIDES],
                           const struct tc_sample sample[TC_SIDES]) {
-  const struct tc_type *type = subject->type[TC_NEW];
-  if (type->kind == TC_FLOAT && subject->type[TC_OLD]->kind == TC_FLOAT &&
-      subject->type[TC_OLD]->size == type->size)
-    return tc_floats_agree(sample[TC_OLD].bytes, sample[TC_NEW].bytes, type->size, walk->tolerance);
-  if (subject->type[TC_OLD]->size == type->size)
-    return memcmp(sample[TC_OLD].bytes, sample[TC_NEW].bytes, TC_LINE) == 0;
-  /* A field that was widened holds the same number if it prints the same. */
-  struct tc_texts texts;
-  tc_open_texts(&texts);
+  const struct tc_type *const *type = subject->type;
+  const unsigned bits[TC_SIDES] = {bits_of(type[TC_OLD], bit_field[TC_OLD]),
+                                   bits_of(type[TC_NEW], bit_field[TC_NEW])};
+  bool is_float = type[TC_NEW]->kind == TC_FLOAT;
+  if (bits[TC_OLD] == bits[TC_NEW] && is_float == (type[TC_OLD]->kind == TC_FLOAT))
+    return is_float ? tc_floats_agree(sample[TC_OLD].bytes, sample[TC_NEW].bytes,
+                                      type[TC_NEW]->size, walk->tolerance)
+                    : memcmp(sample[TC_OLD].bytes, sample[TC_NEW].bytes, TC_LINE) == 0;
+  long double number[TC_SIDES];
   for (int side = 0; side < TC_SIDES; side++)
-    tc_print_number(&texts.side[side], subject->type[side], sample[side].bytes,
-                    8 * subject->type[side]->size);
-  return strcmp(texts.buffer[TC_OLD], texts.buffer[TC_NEW]) == 0;
+    number[side] = tc_number_at(sample[side].bytes, type[side], bits[side]);
+  if (tc_is_integer(type[TC_OLD]) && tc_is_integer(type[TC_NEW]))
+    return number[TC_OLD] == number[TC_NEW];
+  return tc_floats_agree(&number[TC_OLD], &number[TC_NEW], sizeof *number, walk->tolerance);
 }
 
 static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subject,
@@ -210,7 +217,8 @@ static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subjec
     tc_compare_pointers(walk, subject->at, 0, word, pointee, subject->path);
     return;
   }
-  if ((!is_unset && numbers_agree(walk, subject, sample)) || !tc_is_wanted_at(walk, subject->path))
+  if ((!is_unset && numbers_agree(walk, subject, bit_field, sample)) ||
+      !tc_is_wanted_at(walk, subject->path))
     return;
 
   struct tc_texts texts;
@@ -222,7 +230,7 @@ static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subjec
       tc_print_pointer(&texts.side[side], walk->world, side, word[side], pointee[side]);
     else
       tc_print_number(&texts.side[side], subject->type[side], sample[side].bytes,
-                      bit_field[side] ? bit_field[side]->bit_width : 8 * subject->type[side]->size);
+                      bits_of(subject->type[side], bit_field[side]));
   }
   tc_note_at(walk, subject->path, &texts, subject->at, 0);
 }

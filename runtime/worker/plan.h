@@ -77,6 +77,7 @@ enum tc_callable_flag {
   TC_HIDES_RESULT = 1 << 5,  /* as TC_IS_HIDDEN */
   TC_MAKES_CURSOR = 1 << 6,  /* its object is good until what it walks is changed */
   TC_RETURNS_BLOCK = 1 << 7, /* which is an object only if the caller is to free it */
+  TC_HAS_NO_HEADER = 1 << 8, /* so even the types that it shows its caller look private */
 };
 
 struct tc_callable_side {
@@ -149,7 +150,8 @@ struct tc_plan {
 extern const struct tc_plan __twincall_plan;
 
 /* What the code of a harness calls: around each call into the project, as the project calls it
- * back, and for its locals, which live on the heap so that their extents are known. */
+ * back, and for its locals, which live on the heap so that their extents are known. A call through
+ * a pointer that does not lead into the project has callable 0. */
 void __twincall_before_call(uint64_t callable, void *frame);
 void __twincall_after_call(void *result);
 void __twincall_after_setjmp(int value);

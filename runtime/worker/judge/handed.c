@@ -100,6 +100,21 @@ static uint64_t describe_fields(struct tc_text *text, uintptr_t at, const struct
   return hash + describe_word(text, "}");
 }
 
+/* A string in a struct may have its length in another field, and no terminator. A literal has one,
+ * and so has a string that fills its block. */
+static size_t length_in_struct(const uint8_t *text, const struct tc_block *block) {
+  size_t length = readable_length(text, SIZE_MAX, true);
+  bool is_whole =
+      block ? (const char *)text == block->address && length + 1 == block->use[TC_OLD].size
+            : length > 1 && tc_is_read_only(text);
+  return is_whole ? length : tc_min(length, 1);
+}
+
+/* Where no type is in a header, a handle is told from an event by being on the heap. */
+static bool is_handle(const struct tc_type *type, const struct tc_block *block) {
+  return type->flags & TC_IS_PRIVATE && (block || !(tc_worker.callable->flags & TC_HAS_NO_HEADER));
+}
+
 static uint64_t describe_pointer(struct tc_text *text, uintptr_t address,
                                  const struct tc_type *pointee, int depth) {
   const struct tc_block *block = tc_block_around(address);
@@ -115,13 +130,12 @@ static uint64_t describe_pointer(struct tc_text *text, uintptr_t address,
       tc_print_object_name(text, tc_note_of(block)->item - 1);
     return tc_note_of(block)->item;
   }
-  /* A string in a struct may have its length in another field, and no terminator. */
   if (pointee && pointee->kind == TC_CHAR)
     return describe_bytes(text, (uint8_t *)address,
-                          readable_length((uint8_t *)address, depth ? 1 : SIZE_MAX, true));
+                          depth ? length_in_struct((uint8_t *)address, block)
+                                : readable_length((uint8_t *)address, SIZE_MAX, true));
   size_t size = pointee ? pointee->size : tc_stock.element_size;
-  if (depth > 0 || !size ||
-      (pointee && (!tc_has_layout(pointee) || pointee->flags & TC_IS_PRIVATE)) ||
+  if (depth > 0 || !size || (pointee && (!tc_has_layout(pointee) || is_handle(pointee, block))) ||
       readable_length((uint8_t *)address, size, false) < size)
     return describe_word(text, "...");
   describe_word(text, "&");
