@@ -21,9 +21,12 @@ static void note_changes(const Subject *subject, json_t *notes) {
     note_add(notes, "added", "%s was added", json_string_value(name));
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "removed"))
     note_add(notes, "removed", "%s was removed", json_string_value(name));
-  if (subject->has_chosen_targets)
-    JSON_FOR_EACH (name, json_object_get(subject->analysis, "unreached"))
-      note_add(notes, "unreached", "%s changed, but no target reaches it", json_string_value(name));
+  if (!subject->has_chosen_targets)
+    return;
+  JSON_FOR_EACH (name, json_object_get(subject->analysis, "unreached"))
+    note_add(notes, "unreached", "%s changed, but no target reaches it", json_string_value(name));
+  JSON_FOR_EACH (gap, json_object_get(subject->analysis, "gaps"))
+    note_add(notes, "unreached", "%s", json_get_text(gap, "reason"));
 }
 
 static void note_what_was_not_fuzzed(const Subject *subject, const Evidence *evidence,

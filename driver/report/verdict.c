@@ -1,7 +1,9 @@
 #include "report/verdict.h"
 
+#include "report/blind_spots.h"
 #include "report/finding.h"
 #include "report/remarks.h"
+#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
@@ -53,10 +55,9 @@ char *verdict_why_helper_matters(const Subject *subject, const Evidence *evidenc
   const char *name = json_get_text(counts, "name");
   if (json_get_number(counts, "inconclusive") == 0 || options_are_single(subject->options))
     return NULL;
-  JSON_FOR_EACH (builder, json_object_get(subject->analysis, "builders"))
-    if (g_str_equal(json_string_value(builder), name))
-      return g_strdup_printf("%s builds state for the changed code, and could not be followed: %s",
-                             name, json_get_text(counts, "reason"));
+  if (json_has_text(json_object_get(subject->analysis, "builders"), name))
+    return g_strdup_printf("%s builds state for the changed code, and could not be followed: %s",
+                           name, json_get_text(counts, "reason"));
   const json_t *target = json_find(json_object_get(subject->analysis, "targets"), "name", name);
   if (json_get_flag(target, "is_helper") && json_find(evidence->notes, "kind", "private"))
     return g_strdup_printf("%s may show private state that differs, and could not be followed: %s",
@@ -81,9 +82,10 @@ static char *why_unchecked(const Judge *judge, const json_t *target, const json_
     return why_not_fuzzed(judge, name, counts);
   if (json_get_number(counts, "inconclusive") > 0)
     return why_not_compared(name, counts);
-  return json_array_size(json_object_get(target, "reaches")) > 0
-             ? g_strdup(judge->evidence->shortfall)
-             : NULL;
+  const json_t *reaches = json_object_get(target, "reaches");
+  if (json_array_size(reaches) > 0 && judge->evidence->shortfall)
+    return g_strdup(judge->evidence->shortfall);
+  return blind_spot_among(judge->subject, judge->evidence, reaches);
 }
 
 /* What the search has yet to reach: changed functions, or NULL if it is not for want of searching.
@@ -159,7 +161,26 @@ static json_t *located_row_of_gap(const Subject *subject, const json_t *gap) {
   return row;
 }
 
+/* Its callers still compile, so it was not simply removed. */
+static void add_functions_turned_macros(const Subject *subject, json_t *gaps) {
+  JSON_FOR_EACH (removed, json_object_get(subject->analysis, "removed")) {
+    const char *name = json_string_value(removed);
+    FOR_EACH (const char *, path, subject->changed_files)
+      if (is_header(path) &&
+          g_hash_table_contains(revision_outline(subject->revisions[NEW], path)->macros, name) &&
+          g_hash_table_contains(revision_outline(subject->revisions[OLD], path)->declarations,
+                                name))
+        gap_add(gaps, name,
+                "%s was a function and is a macro now, so the two were not compared; name a "
+                "function that uses it with --function",
+                name);
+  }
+}
+
 static void add_unreached_changes(const Subject *subject, json_t *gaps) {
+  add_functions_turned_macros(subject, gaps);
+  JSON_FOR_EACH (gap, json_object_get(subject->analysis, "gaps"))
+    gap_add(gaps, json_get_text(gap, "name"), "%s", json_get_text(gap, "reason"));
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "unreached")) {
     const json_t *change =
         json_find(json_object_get(subject->analysis, "changed"), "name", json_string_value(name));

@@ -52,6 +52,7 @@ struct check {
   GPtrArray *definitions[TC_SIDES];
   GPtrArray *entries;
   GPtrArray *constructors[TC_SIDES];
+  struct file_effects *file_effects;
   GPtrArray *invariants; /* of the new revision */
   GHashTable *kinds;     /* name to struct kind */
   GHashTable *sources;   /* path to its lines */
@@ -72,8 +73,19 @@ void choose_entries(struct check *check);
 struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t flags);
 bool is_chosen(const struct check *check, const struct symbol *symbol); /* named or marked */
 bool reaches_change(GHashTable *reach);
+bool is_state(const struct symbol *symbol);
 bool is_called(const struct entry *entry);
 void add_state_of_both(const struct check *check, GHashTable *state, const struct entry *entry);
+
+/* blind_spots.c */
+void list_blind_spots(const struct check *check);
+
+/* file_effects.c: what a file does besides defining functions and variables. */
+struct file_effects *file_effects_new(void);
+void file_effects_free(struct file_effects *effects);
+void read_file_effects(struct check *check, LLVMModuleRef module, enum tc_side side);
+void compare_file_effects(struct check *check); /* once the programs are paired */
+GPtrArray *constructors_of(const struct check *check, enum tc_side side); /* in their order */
 
 /* builders.c */
 void list_builders(const struct check *check);
@@ -85,6 +97,7 @@ void instrument_harness(struct check *check);
 
 /* uses.c: what a function does with its pointers. */
 bool is_sanitizer_check(LLVMValueRef instruction);
+bool reads_errno(GHashTable *reach);
 type_id describe_function(struct check *check, const struct symbol *function);
 void describe_entry(struct check *check, struct entry *entry);
 /* initialisers.c */

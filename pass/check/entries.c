@@ -43,6 +43,7 @@ static void note_privacy(const struct check *check) {
 
 struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t flags) {
   struct entry *entry = g_new(struct entry, 1);
+  flags |= json_is_array(json_object_get(check->plan, "header_names")) ? 0 : TC_HAS_NO_HEADER;
   *entry = (struct entry){.symbol = symbol, .flags = flags, .reach = reach_of(symbol)};
   g_ptr_array_add(check->entries, entry);
   return entry;
@@ -83,7 +84,7 @@ bool reaches_change(GHashTable *reach) {
   return false;
 }
 
-static bool is_state(const struct symbol *symbol) {
+bool is_state(const struct symbol *symbol) {
   return !symbol->is_function &&
          (!symbol->is_constant || (symbol->counterpart && !symbol->counterpart->is_constant));
 }
@@ -101,6 +102,10 @@ static bool overlaps(GHashTable *state, GHashTable *reach) {
   return false;
 }
 
+static bool has_variables(const struct entry *entry) {
+  return overlaps(entry->reach, entry->reach);
+}
+
 static uint64_t kinds_of(const struct entry *entry) {
   return entry->takes | entry->makes;
 }
@@ -114,8 +119,7 @@ static void include_constructors_and_invariants(const struct check *check) {
     bool is_about_objects = symbol->marks & MARK_INVARIANT && LLVMCountParams(symbol->value) > 0;
     g_autoptr(GHashTable) reach = reach_of(symbol);
     FOR_EACH (struct entry *, entry, check->entries) {
-      bool has_state =
-          kinds_of(entry) || overlaps(entry->reach, entry->reach) || check->harness[TC_NEW];
+      bool has_state = kinds_of(entry) || has_variables(entry) || check->harness[TC_NEW];
       if (is_about_objects ? has_state : overlaps(reach, entry->reach))
         add_reach(entry->reach, symbol);
     }
@@ -277,7 +281,8 @@ static void choose_public_entries(struct check *check) {
     entry->is_needed = (is_automatic || entry->flags & TC_IS_TARGET) &&
                        (reaches_change(entry->reach) || !revision_of(check, entry->symbol, TC_OLD));
     entry->flags |= entry->is_needed ? TC_IS_TARGET : 0;
-    entry->flags |= kinds_of(entry) || overlaps(entry->reach, entry->reach) ? TC_HAS_STATE : 0;
+    if (kinds_of(entry) || has_variables(entry) || reads_errno(entry->reach))
+      entry->flags |= TC_HAS_STATE;
   }
   leave_to_callers(check);
   weigh_entries(check);
@@ -299,4 +304,5 @@ void choose_entries(struct check *check) {
   } else {
     choose_public_entries(check);
   }
+  list_blind_spots(check);
 }

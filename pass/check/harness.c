@@ -9,18 +9,34 @@ bool is_harness_code(const struct check *check, const struct symbol *symbol) {
   return harness && symbol->unit == harness->unit && g_strcmp0(symbol->file, harness->file) == 0;
 }
 
-static GPtrArray *project_callees(const struct check *check, enum tc_side side) {
+static void add_callee(const struct check *check, GPtrArray *callees, struct symbol *callee) {
+  if (callee && callee->is_function && is_project_code(callee) && !is_harness_code(check, callee) &&
+      !g_ptr_array_find(callees, callee, NULL))
+    g_ptr_array_add(callees, callee);
+}
+
+static GPtrArray *harness_code(const struct check *check, enum tc_side side, GHashTable *reach) {
+  GPtrArray *code = g_ptr_array_new();
+  FOR_EACH (struct symbol *, symbol, check->definitions[side])
+    if (is_harness_code(check, symbol) && g_hash_table_contains(reach, symbol))
+      g_ptr_array_add(code, symbol);
+  return code;
+}
+
+/* Those that it names come first. It may call the others through a pointer. */
+static GPtrArray *project_callees(const struct check *check, enum tc_side side, guint *named) {
   GPtrArray *callees = g_ptr_array_new();
   g_autoptr(GHashTable) reach = reach_of(check->harness[side]);
-  FOR_EACH (struct symbol *, caller, check->definitions[side]) {
-    FOR_EACH (struct symbol *, used, caller->references) {
-      struct symbol *callee = used->definition;
-      if (is_harness_code(check, caller) && g_hash_table_contains(reach, caller) && callee &&
-          callee->is_function && is_project_code(callee) && !is_harness_code(check, callee) &&
-          !g_ptr_array_find(callees, callee, NULL))
-        g_ptr_array_add(callees, callee);
-    }
-  }
+  g_autoptr(GPtrArray) callers = harness_code(check, side, reach);
+  FOR_EACH (const struct symbol *, caller, callers)
+    FOR_EACH (struct symbol *, used, caller->references)
+      add_callee(check, callees, used->definition);
+  *named = callees->len;
+  FOR_EACH (struct symbol *, symbol, check->definitions[side])
+    if (symbol->is_address_taken && g_hash_table_contains(reach, symbol))
+      FOR_EACH (const struct symbol *, caller, callers)
+        if (g_ptr_array_find(caller->indirect_calls, LLVMGlobalGetValueType(symbol->value), NULL))
+          add_callee(check, callees, symbol);
   return callees;
 }
 
@@ -39,8 +55,10 @@ void choose_harness_entries(struct check *check) {
   describe_entry(check, harness);
   if (unit_definition(harness->symbol->unit, HARNESS_SET_UP))
     add_reach(harness->reach, unit_definition(harness->symbol->unit, HARNESS_SET_UP));
-  g_autoptr(GPtrArray) old_callees = project_callees(check, check->is_single ? TC_NEW : TC_OLD);
-  g_autoptr(GPtrArray) callees = project_callees(check, TC_NEW);
+  guint named;
+  g_autoptr(GPtrArray) old_callees =
+      project_callees(check, check->is_single ? TC_NEW : TC_OLD, &named);
+  g_autoptr(GPtrArray) callees = project_callees(check, TC_NEW, &named);
   FOR_EACH (struct symbol *, callee, callees) {
     struct symbol *old = revision_of(check, callee, TC_OLD);
     if (!g_ptr_array_find(old_callees, old, NULL) || !fits_frame(check, callee) ||
@@ -49,7 +67,7 @@ void choose_harness_entries(struct check *check) {
     struct entry *entry =
         add_entry(check, callee, TC_IS_TARGET | (is_chosen(check, callee) ? TC_IS_STRICT : 0));
     entry->is_needed = true;
-    entry->is_helper = !reaches_change(entry->reach);
+    entry->is_helper = callee_index >= named || !reaches_change(entry->reach);
     describe_entry(check, entry);
   }
   find_kinds(check);
@@ -113,7 +131,7 @@ static LLVMValueRef add_room(struct ir *ir, LLVMValueRef function, uint64_t size
   return LLVMBuildAlloca(ir->builder, LLVMArrayType2(ir->i64, size / 8 + 1), "");
 }
 
-static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, unsigned index) {
+static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, LLVMValueRef index) {
   LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
   struct frame frame = lay_out_frame(ir, callee);
   g_autofree uint64_t *offsets = frame.offsets;
@@ -122,7 +140,7 @@ static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, u
   ir_position_before(ir, call);
   for (unsigned i = 0; i < MIN(frame.count, LLVMGetNumArgOperands(call)); i++)
     store_value(ir, LLVMGetOperand(call, i), ir_build_offset(ir, arguments, offsets[i]));
-  IR_HOOK(ir, "__twincall_before_call", ir->nothing, ir_number(ir, index), arguments);
+  IR_HOOK(ir, "__twincall_before_call", ir->nothing, index, arguments);
   ir_position_before(ir, LLVMIsAInvokeInst(call)
                              ? bridge_first_insertion_point(LLVMGetNormalDest(call))
                              : LLVMGetNextInstruction(call));
@@ -131,13 +149,37 @@ static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, u
   IR_HOOK(ir, "__twincall_after_call", ir->nothing, result);
 }
 
+/* Which entry it is shows only as it runs; 0 is none. */
+static void report_call_through_pointer(struct check *check, enum tc_side side, LLVMValueRef call) {
+  struct ir *ir = &check->twin.ir;
+  LLVMValueRef index = ir_number(ir, 0);
+  LLVMValueRef example = NULL;
+  ir_position_before(ir, call);
+  FOR_EACH (const struct entry *, entry, check->entries) {
+    const struct symbol *function = revision_of(check, entry->symbol, side);
+    if (entry_index == 0 || !function->is_address_taken ||
+        LLVMGlobalGetValueType(function->value) != LLVMGetCalledFunctionType(call))
+      continue;
+    example = function->value;
+    LLVMValueRef is_it =
+        LLVMBuildICmp(ir->builder, LLVMIntEQ, LLVMGetCalledValue(call), example, "");
+    index = LLVMBuildSelect(ir->builder, is_it, ir_number(ir, entry_index), index, "");
+  }
+  if (example)
+    report_call(ir, call, example, index);
+}
+
 /* By now each call names its side's definition. */
 static void report_calls(struct check *check, enum tc_side side, const GPtrArray *calls) {
-  FOR_EACH (LLVMValueRef, call, calls)
+  struct ir *ir = &check->twin.ir;
+  FOR_EACH (LLVMValueRef, call, calls) {
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    if (!LLVMIsAConstant(callee) && !LLVMIsAInlineAsm(callee))
+      report_call_through_pointer(check, side, call);
     FOR_EACH (const struct entry *, entry, check->entries)
-      if (entry_index > 0 &&
-          LLVMGetCalledValue(call) == revision_of(check, entry->symbol, side)->value)
-        report_call(&check->twin.ir, call, LLVMGetCalledValue(call), entry_index);
+      if (entry_index > 0 && callee == revision_of(check, entry->symbol, side)->value)
+        report_call(ir, call, callee, ir_number(ir, entry_index));
+  }
 }
 
 static bool has_same_shape(const struct tc_type *one, const struct tc_type *other) {

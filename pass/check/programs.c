@@ -30,6 +30,7 @@ static struct unit *load_unit(struct check *check, enum tc_side side, const json
     LLVMDisposeMessage(error);
     return NULL;
   }
+  read_file_effects(check, module, side);
   struct unit *unit = unit_new(module, side, name ? name : file_of(module));
   g_ptr_array_add(twin->units, unit);
   type_table_add_unit(twin->types, unit);

@@ -102,6 +102,23 @@ static unsigned uses_of(struct tracer tracer, LLVMValueRef pointer) {
   return uses;
 }
 
+static bool loads_errno(const struct symbol *function) {
+  g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
+  FOR_EACH (LLVMValueRef, at, instructions)
+    if (LLVMIsALoadInst(at) &&
+        strcmp(ir_callee_name(LLVMGetOperand(at, 0)), "__errno_location") == 0)
+      return true;
+  return false;
+}
+
+bool reads_errno(GHashTable *reach) {
+  FOR_EACH_SYMBOL (symbol, reach)
+    FOR_EACH (const struct symbol *, used, symbol->references)
+      if (symbol->is_function && strcmp(used->name, "__errno_location") == 0 && loads_errno(symbol))
+        return true;
+  return false;
+}
+
 static LLVMValueRef argument_for(struct check *check, const struct symbol *function,
                                  const struct tc_member *parameter) {
   struct frame frame = lay_out_frame(&check->twin.ir, function->value);

@@ -30,8 +30,9 @@ static bool touches_wanted_state(struct symbol *constructor) {
   return false;
 }
 
-static bool is_wanted_on_one_side(const struct symbol *new) {
-  return new->counterpart && !new->is_function &&new->is_wanted != new->counterpart->is_wanted;
+static bool is_wanted_on_one_side(const struct symbol *symbol) {
+  return symbol->counterpart && !symbol->is_function &&
+         symbol->is_wanted != symbol->counterpart->is_wanted;
 }
 
 /* Only what the entries reach is compiled. Returns whether any target is among them. */
@@ -48,8 +49,9 @@ static bool select_code(struct check *check) {
   for (int side = 0; side < TC_SIDES; side++) {
     if (check->harness[side])
       want_reach(unit_definition(check->harness[side]->unit, HARNESS_SET_UP));
-    FOR_EACH (struct symbol *, symbol, check->definitions[side]) {
-      if (symbol->marks & MARK_CONSTRUCTOR && touches_wanted_state(symbol)) {
+    g_autoptr(GPtrArray) constructors = constructors_of(check, side);
+    FOR_EACH (struct symbol *, symbol, constructors) {
+      if (touches_wanted_state(symbol)) {
         g_ptr_array_add(check->constructors[side], symbol);
         want_reach(symbol);
       }
@@ -76,6 +78,7 @@ static void run_stages(struct check *check) {
   LLVMModuleRef host = check->twin.ir.module;
   if (!load_programs(check))
     return;
+  compare_file_effects(check);
   choose_entries(check);
   describe_changes(check);
   bool has_worker =
@@ -98,10 +101,11 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
   }
   struct check check = {.twin = twin_open(host, NULL),
                         .plan = plan,
-                        .analysis = json_pack("{s:[], s:[]}", "probes", "dictionary"),
+                        .analysis = json_pack("{s:[], s:[], s:[]}", "probes", "dictionary", "gaps"),
                         .definitions = {g_ptr_array_new(), g_ptr_array_new()},
                         .entries = g_ptr_array_new_with_free_func(free_entry),
                         .constructors = {g_ptr_array_new(), g_ptr_array_new()},
+                        .file_effects = file_effects_new(),
                         .is_single = json_is_true(json_object_get(plan, "single")),
                         .invariants = g_ptr_array_new(),
                         .kinds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
@@ -113,6 +117,7 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
     g_ptr_array_unref(check.definitions[side]);
     g_ptr_array_unref(check.constructors[side]);
   }
+  file_effects_free(check.file_effects);
   g_ptr_array_unref(check.entries);
   g_ptr_array_unref(check.invariants);
   g_hash_table_unref(check.kinds);

@@ -51,19 +51,25 @@ void pair_renamed(const GPtrArray *new_symbols, const GPtrArray *old_symbols) {
     pair_renamed_in(new);
 }
 
-static bool same_reference(const struct symbol *old, const struct symbol *new,
+static bool same_reference(const struct symbol *old_use, const struct symbol *new_use,
                            bool sees_whole_program) {
-  const struct symbol *before = old->definition;
-  const struct symbol *now = new->definition;
+  const struct symbol *before = old_use->definition;
+  const struct symbol *now = new_use->definition;
   if (before && now)
     return before->counterpart == now && !(now->is_constant && now->is_changed);
   /* One file cannot tell whether the other revision has the definition somewhere else. */
-  return (!sees_whole_program || (!before && !now)) && !new->is_local &&
-         !old->is_local &&strcmp(old->name, new->name) == 0;
+  return (!sees_whole_program || (!before && !now)) && !new_use->is_local && !old_use->is_local &&
+         strcmp(old_use->name, new_use->name) == 0;
+}
+
+/* Code that writes to it through a cast is the same as before, and now faults. */
+static bool became_read_only(const struct symbol *symbol) {
+  return !symbol->is_function && LLVMIsGlobalConstant(symbol->value) &&
+         !symbol->counterpart->is_constant && LLVMGetFirstUse(symbol->value);
 }
 
 static bool differs(const struct symbol *new, bool sees_whole_program) {
-  if (!has_same_shape(new))
+  if (!has_same_shape(new) || (sees_whole_program && became_read_only(new)))
     return true;
   for (guint i = 0; i < new->references->len; i++)
     if (!same_reference(new->counterpart->references->pdata[i], new->references->pdata[i],

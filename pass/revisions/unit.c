@@ -15,7 +15,7 @@ struct symbol *unit_definition(const struct unit *unit, const char *name) {
   return symbol && symbol->is_defined ? symbol : NULL;
 }
 
-static bool only_loaded(LLVMValueRef address) {
+bool only_loaded(LLVMValueRef address) {
   FOR_EACH_USE (use, address) {
     LLVMValueRef user = LLVMGetUser(use);
     bool derives = LLVMIsAGetElementPtrInst(user) ||

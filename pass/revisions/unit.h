@@ -66,6 +66,8 @@ void unit_free(struct unit *unit);
 struct symbol *unit_find(const struct unit *unit, const char *name);
 struct symbol *unit_definition(const struct unit *unit, const char *name);
 
+bool only_loaded(LLVMValueRef address);
+
 /* Literals and the compiler's own data have no identity: each side keeps its copy. */
 bool is_anonymous(LLVMValueRef global);
 

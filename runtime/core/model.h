@@ -72,6 +72,7 @@ struct tc_effects **tc_effects_slot(void);
 
 struct tc_effect_difference {
   bool is_output;       /* else it is hidden state of libc, such as the position of a file */
+  bool is_only_asked;   /* apart: the values are two questions in vain, one by each side */
   const char *path;     /* "stdout", "file \"log.txt\"", "rand()" */
   const char *identity; /* path without what varies from run to run, such as a temporary name */
   const char *old_value;

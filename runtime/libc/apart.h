@@ -20,6 +20,11 @@ enum { TC_EPOCH = 1700000000 };
  * behind catches up, so that a reading which only one side took does not shift all later ones. */
 uint64_t tc_advance(const void *source, int64_t detail, uint64_t amount);
 
+/* lookups.c */
+
+/* Notes a question whose answer here tells nothing. It does nothing in a shadow build. */
+void tc_note_idle_lookup(const char *what, const char *name);
+
 /* numbering.c */
 
 /* A descriptor that this side does not have open. Both get the same one for the same path. */

@@ -13,18 +13,20 @@ static void deliver_fields(struct tm *to, const struct tm *from) {
 }
 
 /* libc loads it at the first conversion, and changes errno then, which only the live side sees. */
-static void load_time_zone(void) {
+static void use_time_zone(bool is_local) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   int error = errno;
   pthread_once(&once, tzset);
   errno = error;
+  if (timezone == 0 && !daylight)
+    tc_note_idle_lookup("the time zone", is_local ? "$TZ" : "UTC");
 }
 
 static struct tm *split(struct tm *(*function)(const time_t *, struct tm *), const time_t *time,
                         struct tm *result) {
   struct tm fields;
   tc_will_read(time, sizeof *time);
-  load_time_zone();
+  use_time_zone(function == localtime_r);
   if (!function(time, &fields))
     return NULL;
   deliver_fields(result, &fields);
@@ -41,7 +43,7 @@ struct tm *tc_model_localtime_r(const time_t *time, struct tm *result) {
 
 static time_t join(time_t (*function)(struct tm *), struct tm *fields) {
   tc_will_read(fields, sizeof *fields);
-  load_time_zone();
+  use_time_zone(function == mktime);
   struct tm normal = *fields;
   time_t time = function(&normal);
   deliver_fields(fields, &normal);
@@ -68,7 +70,7 @@ char *tc_model_asctime_r(const struct tm *fields, char *result) {
 char *tc_model_ctime_r(const time_t *time, char *result) {
   struct tm fields;
   tc_will_read(time, sizeof *time);
-  load_time_zone();
+  use_time_zone(true);
   return localtime_r(time, &fields) ? tc_model_asctime_r(&fields, result) : NULL;
 }
 
@@ -180,6 +182,7 @@ static struct tm *fill_fields_buffer(const struct tm *fields) {
 struct tm *tc_model_gmtime(const time_t *time) {
   struct tm fields = {0};
   tc_will_read(time, sizeof *time);
+  use_time_zone(false);
   return gmtime_r(time, &fields) ? fill_fields_buffer(&fields) : NULL;
 }
 
@@ -187,6 +190,7 @@ struct tm *tc_model_localtime(const time_t *time) {
   struct tm fields = {0};
   tc_will_read(time, sizeof *time);
   tzset(); /* which localtime_r may skip */
+  use_time_zone(true);
   return localtime_r(time, &fields) ? fill_fields_buffer(&fields) : NULL;
 }
 

@@ -17,6 +17,22 @@ pid_t tc_model_getppid(void) {
   return tc_replaying_apart() ? MADE_UP_PARENT : getppid();
 }
 
+static char *look_up(char *(*function)(const char *), const char *name) {
+  tc_will_read_string(name, SIZE_MAX);
+  char *value = function(name);
+  if (!value)
+    tc_note_idle_lookup("the variable", name);
+  return value;
+}
+
+char *tc_model_getenv(const char *name) {
+  return look_up(getenv, name);
+}
+
+char *tc_model_secure_getenv(const char *name) {
+  return look_up(secure_getenv, name);
+}
+
 /* Free memory, for one, changes by itself. */
 long tc_model_sysconf(int name) {
   if (name == _SC_AVPHYS_PAGES && tc_replaying_apart())

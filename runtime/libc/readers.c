@@ -150,15 +150,10 @@ char *tc_model_strpbrk(const char *text, const char *set) {
   return strpbrk(text, set);
 }
 
-#define READS_ONE_STRING(name)                                                                     \
-  char *tc_model_##name(const char *text) {                                                        \
-    tc_will_read_string(text, SIZE_MAX);                                                           \
-    return name(text);                                                                             \
-  }
-
-READS_ONE_STRING(basename)
-READS_ONE_STRING(getenv)
-READS_ONE_STRING(secure_getenv)
+char *tc_model_basename(const char *path) {
+  tc_will_read_string(path, SIZE_MAX);
+  return basename(path);
+}
 
 #define READS_TWO_STRINGS(result, name)                                                            \
   result tc_model_##name(const char *first, const char *second) {                                  \

@@ -46,7 +46,7 @@ static void make_call(void *data, void *unused) {
   for (size_t end = tc_claim_blocks(first, side); first < end; first++)
     if (!is_object((uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
       tc_add_root(side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
-  errno = 0;
+  errno = tc_worker.errno_before;
   callable->run(state->frame, state->result);
   if (tc_worker.callable->result_kind) {
     first = thread->heap.blocks.count;
@@ -70,6 +70,11 @@ static void note_freed_parameters(void) {
   }
 }
 
+/* No caller clears errno between calls, so code that reads it must. */
+static void pass_on_errno(enum tc_side side) {
+  tc_worker.errno_before = tc_worker.sides[side].outcome.final_errno;
+}
+
 /* Returns whether the input goes on after it. */
 static bool run_call(void) {
   tc_begin_call();
@@ -84,7 +89,9 @@ static bool run_call(void) {
     if (tc_worker.trial->is_observed)
       tc_observe_call();
   }
-  return tc_settle_call();
+  bool goes_on = tc_settle_call();
+  pass_on_errno(tc_first_side());
+  return goes_on;
 }
 
 static void run_sequence(struct tc_input input) {
@@ -134,6 +141,7 @@ static void repeat_sequence(struct tc_input input, size_t count) {
     if (tc_run_side(TC_NEW, make_call, 0)->ending != TC_RETURNED)
       return;
     tc_recall_objects(&decoded);
+    pass_on_errno(TC_NEW);
   }
 }
 

@@ -46,7 +46,7 @@ static size_t size_of_frame(const struct tc_type *signature) {
 
 void __twincall_before_call(uint64_t callable, void *frame) {
   enum tc_side side = tc_worker.thread->side;
-  if (!is_at_top_level())
+  if (callable == 0 || !is_at_top_level())
     return;
   own_strand()->callable = &__twincall_plan.callables[callable];
   tc_claim_blocks(own_strand()->claimed_blocks, side);
@@ -74,7 +74,7 @@ static void end_call(enum tc_ending ending) {
 
 void __twincall_after_call(void *result) {
   enum tc_side side = tc_worker.thread->side;
-  if (!is_at_top_level())
+  if (own_strand()->callable == __twincall_plan.callables || !is_at_top_level())
     return;
   const struct tc_callable_side *callable = &own_strand()->callable->side[side];
   tc_copy(tc_worker.sides[side].result, result,

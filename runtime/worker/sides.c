@@ -133,6 +133,7 @@ bool tc_begin_input(const struct tc_trial *trial) {
   tc_worker.failure[TC_OLD] = tc_worker.failure[TC_NEW] = NULL;
   tc_worker.old_is_undefined = tc_worker.has_diverged = tc_worker.has_been_called_back = false;
   tc_worker.loans.count = 0;
+  tc_worker.errno_before = 0;
   tc_worker.may_leak = tc_worker.has_private_difference = false;
   tc_walk_reset(&tc_worker.walk);
   tc_worker.has_called = false;

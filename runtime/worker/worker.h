@@ -79,6 +79,7 @@ struct tc_worker {
   size_t occurrence; /* of the callable among a harness's calls, from 1 */
   struct tc_side_state sides[TC_SIDES];
   struct tc_vector loans;
+  int errno_before;              /* what the first side's previous call left; 0 with a harness */
   const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
   bool old_is_undefined;         /* from then on, any difference is a note */
   bool has_called;

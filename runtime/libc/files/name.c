@@ -284,11 +284,16 @@ void tc_rebind(struct tc_name *name, const struct tc_name *other) {
     tc_contents(state->file)->name_count++;
 }
 
+int tc_absence_of(const struct tc_name *name) {
+  tc_note_idle_lookup("the file", name->path);
+  return name->absence;
+}
+
 /* The real file system can say, if the live run left this name as the replay has it. */
 int tc_predict_access(struct tc_name *name, int access, const char *function) {
   struct tc_file *file = tc_name_state(name)->file;
   if (!file)
-    return name->absence;
+    return tc_absence_of(name);
   mode_t mode = tc_contents(file)->mode;
   if (access == F_OK)
     return 0;

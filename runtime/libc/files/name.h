@@ -64,4 +64,7 @@ int tc_predict_change(struct tc_name *name, const char *function);
 /* A request about a name, in the circumstances that decide its result. */
 struct tc_question tc_name_question(struct tc_name *name, const char *function, int64_t detail);
 
+/* The errno for a replay that looks for a file which is not there. */
+int tc_absence_of(const struct tc_name *name);
+
 #endif

@@ -47,7 +47,7 @@ static int predict_opening(const struct opening *opening) {
   if ((flags & O_CREAT) && name->ending == TC_ENDS_IN_SLASH)
     return EISDIR;
   if (!state->file)
-    return flags & O_CREAT ? tc_predict_change(name, opening->function) : name->absence;
+    return flags & O_CREAT ? tc_predict_change(name, opening->function) : tc_absence_of(name);
   bool is_directory = S_ISDIR(tc_contents(state->file)->mode);
   if ((flags & O_CREAT) && (flags & O_EXCL))
     return EEXIST;

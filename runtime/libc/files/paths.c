@@ -62,7 +62,7 @@ static int status_of_name(struct tc_name *name, const char *path, struct stat *r
   if (file)
     tc_require_flushed(file, NULL, "stat");
   if (tc_replaying())
-    return file ? replay_status(file, result, "stat") : tc_fail(name->absence);
+    return file ? replay_status(file, result, "stat") : tc_fail(tc_absence_of(name));
   struct stat status;
   if (stat(path, &status) == 0)
     return note_status(file, &status, result, "stat");

@@ -6,10 +6,9 @@
 static bool wants_private_ones;
 
 static bool is_in_both(const struct tc_global *global) {
-  const struct tc_definition *old = &global->side[TC_OLD];
-  const struct tc_definition *new = &global->side[TC_NEW];
-  return old->address && new->address && old->type &&new->type &&
-         !(old->is_constant && new->is_constant);
+  const struct tc_definition *side = global->side;
+  return side[TC_OLD].address && side[TC_NEW].address && side[TC_OLD].type && side[TC_NEW].type &&
+         !(side[TC_OLD].is_constant && side[TC_NEW].is_constant);
 }
 
 static void compare_range(const struct tc_global *global, size_t from, size_t to) {

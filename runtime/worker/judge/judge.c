@@ -19,8 +19,22 @@ static uint64_t function_of_fault(void) {
   return tc_table_get(&functions, key);
 }
 
+static void note_different_lookups(const struct tc_effect_difference *effect) {
+  static char buffer[TC_TALLY_TEXT];
+  struct tc_text reason = tc_text_in(buffer, sizeof buffer);
+  tc_print(&reason,
+           "one revision asks for %s and the other for %s, which are alike only here; check again "
+           "where they are not, or use twincall run",
+           effect->old_value, effect->new_value);
+  tc_worker.walk.undecided = buffer;
+}
+
 /* The names of files come from the input, so they do not tell findings apart. */
 static void note_effect(const struct tc_effect_difference *effect, void *walk) {
+  if (effect->is_only_asked) {
+    note_different_lookups(effect);
+    return;
+  }
   char buffer[TC_VALUE_TEXT];
   struct tc_text identity = tc_text_in(buffer, sizeof buffer);
   tc_print(&identity, "%.*s", (int)strcspn(effect->identity, "\""), effect->identity);

@@ -224,7 +224,7 @@ static void look(const struct tc_outcome outcome[TC_SIDES]) {
     compare_result();
   else if (outcome[TC_NEW].ending == TC_THREW)
     tc_compare_exceptions(walk, outcome);
-  tc_compare_errno(walk, outcome, 0);
+  tc_compare_errno(walk, outcome, tc_worker.errno_before);
   for (int private_ones = 0; private_ones <= !walk->skips_private; private_ones++) {
     tc_compare_globals(private_ones);
     tc_walk_drain(walk);
@@ -248,7 +248,7 @@ static bool wants_private(struct tc_walk *walk, enum tc_kind kind, uint64_t iden
 void tc_compare_state(const struct tc_outcome outcome[TC_SIDES]) {
   struct tc_walk *walk = &tc_worker.walk;
   if (tc_call_is_mirrored()) {
-    tc_compare_errno(walk, outcome, 0);
+    tc_compare_errno(walk, outcome, tc_worker.errno_before);
     return;
   }
   if (tc_worker.is_strict || tc_worker.callable->flags & TC_IS_STRICT) {

@@ -1,0 +1,205 @@
+/* Constructors, destructors, aliases and file-scope assembly. A patch can change these and no body
+ * of a function. They are read before a unit is made of the module, which strips them. */
+#include "check.h"
+
+#include <string.h>
+
+enum moment { AT_START, AT_EXIT, MOMENTS };
+
+struct hook {
+  size_t unit; /* its place among the units */
+  LLVMValueRef function;
+  uint64_t priority;
+};
+
+struct file_effects {
+  GPtrArray *hooks[TC_SIDES][MOMENTS];
+  json_t *aliases[TC_SIDES];  /* name to what it stands for */
+  json_t *assembly[TC_SIDES]; /* text to a file that has it */
+};
+
+struct file_effects *file_effects_new(void) {
+  struct file_effects *effects = g_new(struct file_effects, 1);
+  for (int side = 0; side < TC_SIDES; side++) {
+    for (int moment = 0; moment < MOMENTS; moment++)
+      effects->hooks[side][moment] = g_ptr_array_new_with_free_func(g_free);
+    effects->aliases[side] = json_object();
+    effects->assembly[side] = json_object();
+  }
+  return effects;
+}
+
+void file_effects_free(struct file_effects *effects) {
+  for (int side = 0; side < TC_SIDES; side++) {
+    for (int moment = 0; moment < MOMENTS; moment++)
+      g_ptr_array_unref(effects->hooks[side][moment]);
+    json_decref(effects->aliases[side]);
+    json_decref(effects->assembly[side]);
+  }
+  g_free(effects);
+}
+
+static void read_hooks(GPtrArray *hooks, LLVMValueRef list, size_t unit) {
+  for (int i = 0; list && i < LLVMGetNumOperands(LLVMGetInitializer(list)); i++) {
+    LLVMValueRef row = LLVMGetOperand(LLVMGetInitializer(list), i);
+    struct hook hook = {unit, LLVMGetOperand(row, 1),
+                        LLVMConstIntGetZExtValue(LLVMGetOperand(row, 0))};
+    g_ptr_array_add(hooks, g_memdup2(&hook, sizeof hook));
+  }
+}
+
+/* The compiler makes its own for C++ constructors and destructors. */
+static void add_alias(json_t *aliases, LLVMValueRef alias, LLVMValueRef target) {
+  if (!g_str_has_prefix(ir_name(alias), "_ZN"))
+    json_object_set_new_nocheck(aliases, ir_name(alias), json_text(ir_name(target)));
+}
+
+void read_file_effects(struct check *check, LLVMModuleRef module, enum tc_side side) {
+  struct file_effects *effects = check->file_effects;
+  size_t unit = check->twin.units->len;
+  read_hooks(effects->hooks[side][AT_START], LLVMGetNamedGlobal(module, "llvm.global_ctors"), unit);
+  read_hooks(effects->hooks[side][AT_EXIT], LLVMGetNamedGlobal(module, "llvm.global_dtors"), unit);
+  for (LLVMValueRef at = LLVMGetFirstGlobalAlias(module); at; at = LLVMGetNextGlobalAlias(at))
+    add_alias(effects->aliases[side], at, LLVMAliasGetAliasee(at));
+  for (LLVMValueRef at = LLVMGetFirstGlobalIFunc(module); at; at = LLVMGetNextGlobalIFunc(at))
+    add_alias(effects->aliases[side], at, LLVMGetGlobalIFuncResolver(at));
+  size_t size;
+  const char *text = LLVMGetModuleInlineAsm(module, &size);
+  /* <iostream> has a line of its own. */
+  if (size > 0 && !g_str_equal(text, ".globl _ZSt21ios_base_library_initv\n"))
+    json_object_set_new_nocheck(effects->assembly[side], text,
+                                json_text(LLVMGetSourceFileName(module, &size)));
+}
+
+static struct symbol *symbol_of(const struct check *check, const struct hook *hook) {
+  const struct unit *unit = check->twin.units->pdata[hook->unit];
+  const struct symbol *symbol = g_hash_table_lookup(unit->by_value, hook->function);
+  return symbol ? symbol->definition : NULL;
+}
+
+static int compare_priorities(const void *one, const void *other) {
+  uint64_t first = (*(const struct hook *const *)one)->priority;
+  uint64_t second = (*(const struct hook *const *)other)->priority;
+  return (first > second) - (first < second);
+}
+
+static GPtrArray *hooks_in_order(const struct check *check, enum tc_side side, enum moment moment) {
+  GPtrArray *functions = g_ptr_array_new();
+  g_ptr_array_sort(check->file_effects->hooks[side][moment], compare_priorities);
+  FOR_EACH (const struct hook *, hook, check->file_effects->hooks[side][moment])
+    if (symbol_of(check, hook))
+      g_ptr_array_add(functions, symbol_of(check, hook));
+  return functions;
+}
+
+GPtrArray *constructors_of(const struct check *check, enum tc_side side) {
+  return hooks_in_order(check, side, AT_START);
+}
+
+G_GNUC_PRINTF(3, 4)
+static void add_gap(const struct check *check, const char *name, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *reason = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  json_array_append_new(
+      json_object_get(check->analysis, "gaps"),
+      json_pack("{s:o, s:o}", "name", json_text(name), "reason", json_text(reason)));
+}
+
+/* C++ has one for each file, which comes and goes with the file and its variables. */
+static bool is_written_by_hand(const struct symbol *function) {
+  return is_project_code(function) && !g_str_has_prefix(function->name, "_GLOBAL__") &&
+         !g_str_has_prefix(function->name, "__cxx_global");
+}
+
+/* Takes out of `functions` those that the other revision does not run at that moment, and returns
+ * them.
+ */
+static GPtrArray *take_unmatched(GPtrArray *functions, const GPtrArray *of_other_side) {
+  GPtrArray *unmatched = g_ptr_array_new();
+  for (guint i = functions->len; i-- > 0;) {
+    struct symbol *function = functions->pdata[i];
+    if (g_ptr_array_find((GPtrArray *)of_other_side, function->counterpart, NULL))
+      continue;
+    g_ptr_array_remove_index(functions, i);
+    if (is_written_by_hand(function))
+      g_ptr_array_add(unmatched, function);
+  }
+  return unmatched;
+}
+
+/* Returns whether it uses any variable. */
+static bool change_variables_of(struct symbol *constructor) {
+  g_autoptr(GHashTable) reach = reach_of(constructor);
+  bool has_variables = false;
+  FOR_EACH_SYMBOL (symbol, reach) {
+    has_variables |= is_state(symbol);
+    if (is_state(symbol) && symbol->counterpart)
+      symbol->is_changed = symbol->counterpart->is_changed = true;
+  }
+  return has_variables;
+}
+
+/* A constructor that came, went or moved is a change in how its variables start out. */
+static void note_changed_hook(const struct check *check, struct symbol *function,
+                              enum moment moment, const char *how) {
+  if (moment == AT_START && change_variables_of(function))
+    return;
+  add_gap(check, function->source_name, "%s %s %s, and no call shows what it does",
+          function->source_name, how, moment == AT_START ? "before main" : "at exit");
+}
+
+static void compare_hooks(const struct check *check, enum moment moment) {
+  g_autoptr(GPtrArray) before = hooks_in_order(check, TC_OLD, moment);
+  g_autoptr(GPtrArray) now = hooks_in_order(check, TC_NEW, moment);
+  g_autoptr(GPtrArray) removed = take_unmatched(before, now);
+  g_autoptr(GPtrArray) added = take_unmatched(now, before);
+  FOR_EACH (struct symbol *, function, removed)
+    note_changed_hook(check, function, moment, "no longer runs");
+  FOR_EACH (struct symbol *, function, added)
+    note_changed_hook(check, function, moment, "now runs");
+  FOR_EACH (struct symbol *, function, now)
+    if (function_index < before->len && before->pdata[function_index] != function->counterpart &&
+        is_written_by_hand(function))
+      note_changed_hook(check, function, moment, "runs in another order");
+}
+
+/* What a name stands for, be it an alias or not. */
+static const struct symbol *meaning_of(const struct check *check, enum tc_side side,
+                                       const char *name) {
+  const json_t *target = json_object_get(check->file_effects->aliases[side], name);
+  name = target ? json_string_value(target) : name;
+  FOR_EACH (const struct symbol *, symbol, check->definitions[side])
+    if (strcmp(symbol->name, name) == 0)
+      return symbol;
+  return NULL;
+}
+
+static void compare_side(const struct check *check, enum tc_side side) {
+  const struct file_effects *effects = check->file_effects;
+  const char *key;
+  json_t *value;
+  json_object_foreach(effects->aliases[side], key, value) {
+    const struct symbol *own = meaning_of(check, side, key);
+    const struct symbol *other = meaning_of(check, !side, key);
+    if (own && other && own->counterpart != other)
+      add_gap(check, key, "%s is an alias, and stands for other code now; it was not compared",
+              key);
+  }
+  json_object_foreach(effects->assembly[side], key, value) {
+    g_autofree char *file = g_path_get_basename(json_string_value(value));
+    if (!json_object_get(effects->assembly[!side], key))
+      add_gap(check, file, "the file-scope assembly in %s changed, which twincall cannot see into",
+              file);
+  }
+}
+
+void compare_file_effects(struct check *check) {
+  if (check->is_single)
+    return;
+  for (int moment = 0; moment < MOMENTS; moment++)
+    compare_hooks(check, moment);
+  for (int side = 0; side < TC_SIDES; side++)
+    compare_side(check, side);
+}
