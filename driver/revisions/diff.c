@@ -40,9 +40,8 @@ static Hunk *hunk_new(const char *path, const unsigned first_line[SIDE_COUNT]) {
 typedef struct {
   const char *path;
   GPtrArray *hunks;
-  Hunk *hunk;        /* NULL among context lines */
-  json_t *described; /* the report's hunks */
-  json_t *lines;     /* of the last of these */
+  Hunk *hunk;    /* NULL among context lines */
+  json_t *lines; /* of the report's last hunk */
   unsigned next_line[SIDE_COUNT];
 } Reader;
 
@@ -67,18 +66,25 @@ static void read_line(Reader *reader, char sign, const char *text) {
       json_object_set_new(line, side_name(side), json_integer(reader->next_line[side]++));
 }
 
-static void read_diff(Reader *reader, char *text) {
-  for (char *line; (line = strsep(&text, "\n"));) {
+json_t *diff_read(const GString *diff, const char *path, GPtrArray *hunks) {
+  json_t *described = json_array();
+  Reader reader = {.path = path, .hunks = hunks};
+  g_autofree char *text = g_memdup2(diff->str, diff->len + 1);
+  for (size_t i = 0; i < diff->len; i++)
+    if (text[i] == '\0') /* clang takes it for a space */
+      text[i] = ' ';
+  for (char *line, *rest = text; (line = strsep(&rest, "\n"));) {
     if (g_str_has_prefix(line, "@@ -")) {
-      reader->next_line[OLD] = first_line_of(line + strlen("@@ -"));
-      reader->next_line[NEW] = first_line_of(line + strcspn(line, "+"));
-      reader->hunk = NULL;
-      reader->lines = json_array();
-      json_array_append_new(reader->described, json_pack("{so}", "lines", reader->lines));
-    } else if (reader->lines && *line && strchr(" +-", *line)) {
-      read_line(reader, *line, g_strchomp(line + 1));
+      reader.next_line[OLD] = first_line_of(line + strlen("@@ -"));
+      reader.next_line[NEW] = first_line_of(line + strcspn(line, "+"));
+      reader.hunk = NULL;
+      reader.lines = json_array();
+      json_array_append_new(described, json_pack("{so}", "lines", reader.lines));
+    } else if (reader.lines && *line && strchr(" +-", *line)) {
+      read_line(&reader, *line, g_strchomp(line + 1));
     }
   }
+  return described;
 }
 
 static bool changes_code(Revision *const revisions[], const char *const paths[], const Hunk *hunk) {
@@ -87,12 +93,7 @@ static bool changes_code(Revision *const revisions[], const char *const paths[],
   for (Side side = OLD; side < SIDE_COUNT; side++)
     tokens[side] = outline_tokens_on(revision_outline(revisions[side], paths[side]),
                                      hunk->first_line[side], hunk->lines[side]->len, &counts[side]);
-  if (counts[OLD] != counts[NEW])
-    return true;
-  for (unsigned i = 0; i < counts[NEW]; i++)
-    if (!tokens_equal(&tokens[OLD][i], &tokens[NEW][i]))
-      return true;
-  return false;
+  return counts[OLD] != counts[NEW] || !token_runs_equal(tokens[OLD], tokens[NEW], counts[NEW]);
 }
 
 static char *path_or_nothing(Revision *revision, const char *path) {
@@ -138,8 +139,7 @@ bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArra
   if (!diff)
     return false;
   guint first = hunks->len;
-  json_t *described = json_array();
-  read_diff(&(Reader){.path = path, .hunks = hunks, .described = described}, diff->str);
+  json_t *described = diff_read(diff, path, hunks);
   json_array_append_new(files,
                         json_pack("{so so so}", "file", json_text(path), "old_file",
                                   json_text(revision_has(revisions[OLD], former) ? former : NULL),

@@ -14,6 +14,9 @@ typedef struct {
 
 GPtrArray *hunks_new(void);
 
+/* Adds the runs of changed lines in one file's unified diff, and returns the report's `hunks`. */
+json_t *diff_read(const GString *diff, const char *path, GPtrArray *hunks);
+
 /* Adds a file's runs of changed lines to `hunks`, except those that change only comments or
  * spacing, and its whole diff to `files`, which is the report's `diff`. */
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,

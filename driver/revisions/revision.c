@@ -143,10 +143,6 @@ bool revisions_differ(Revision *const revisions[SIDE_COUNT], const char *path) {
     return false;
   const GArray *before = revision_outline(revisions[OLD], path)->tokens;
   const GArray *after = revision_outline(revisions[NEW], path)->tokens;
-  if (before->len != after->len)
-    return true;
-  for (guint i = 0; i < before->len; i++)
-    if (!tokens_equal(&g_array_index(before, Token, i), &g_array_index(after, Token, i)))
-      return true;
-  return false;
+  return before->len != after->len ||
+         !token_runs_equal((const Token *)before->data, (const Token *)after->data, after->len);
 }

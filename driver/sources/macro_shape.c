@@ -70,7 +70,7 @@ static char *uses_of_parameters(const Macro *macro, bool *has_bare_use) {
 static bool needs_more_than_values(const Macro *macro) {
   return macro->has_parameters &&
          g_regex_match_simple(
-             "\\b(sizeof|_*typeof_*|_Generic)\\b|# |\\+ \\+|- -|(?<![=!<>] )= (?!=)|< < =|> > =",
+             "\\b(sizeof|_*typeof_*|_Generic)\\b|# |\\+\\+|--|(?<![=!<>] )= (?!=)|< < =|> > =",
              macro->definition->str, G_REGEX_RAW, 0);
 }
 

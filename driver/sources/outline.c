@@ -29,6 +29,8 @@ static void spell_token(GString *text, const Token *token, const Token *paramete
       return;
     }
   }
+  if (token->is_joined && !token_is(token, "("))
+    g_string_truncate(text, text->len - 1);
   g_string_append_printf(text, "%.*s ", (int)token->length, token->start);
 }
 

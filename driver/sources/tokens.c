@@ -45,6 +45,14 @@ static const char *skip_token(const char *at, const char *end) {
   return at;
 }
 
+/* `next` follows the last of `tokens`, with nothing between them. */
+static bool joins(const GArray *tokens, const Token *next) {
+  const Token *last = &g_array_index(tokens, Token, tokens->len - 1);
+  bool names_macro = tokens->len >= 3 && last[-2].starts_directive && token_is(last - 1, "define");
+  return names_macro ? token_is(next, "(")
+                     : strchr("+-&", *last->start) && tokens_equal(last, next);
+}
+
 GArray *tokens_split(const char *text, size_t size) {
   static const char byte_order_mark[] = "\xEF\xBB\xBF";
   GArray *tokens = g_array_new(FALSE, FALSE, sizeof(Token));
@@ -53,6 +61,7 @@ GArray *tokens_split(const char *text, size_t size) {
   unsigned line = 1;
   bool is_line_start = true;
   bool is_in_directive = false;
+  const char *end_of_last = NULL;
   while (at < end) {
     const char *next = skip_blank(at, end);
     if (*at == '\n') {
@@ -63,7 +72,9 @@ GArray *tokens_split(const char *text, size_t size) {
       bool starts_directive = is_line_start && *at == '#';
       is_in_directive |= starts_directive;
       is_line_start = false;
-      Token token = {at, (unsigned)(next - at), line, is_in_directive, starts_directive};
+      Token token = {at, (unsigned)(next - at), line, is_in_directive, starts_directive, false};
+      token.is_joined = at == end_of_last && joins(tokens, &token);
+      end_of_last = next;
       g_array_append_val(tokens, token);
     }
     for (; at < next; at++)
@@ -82,6 +93,15 @@ bool token_is_word(const Token *token) {
 
 bool tokens_equal(const Token *a, const Token *b) {
   return a->length == b->length && memcmp(a->start, b->start, a->length) == 0;
+}
+
+bool token_runs_equal(const Token *a, const Token *b, unsigned count) {
+  for (unsigned i = 0; i < count; i++)
+    if (!tokens_equal(&a[i], &b[i]) || a[i].is_joined != b[i].is_joined ||
+        a[i].is_in_directive != b[i].is_in_directive ||
+        a[i].starts_directive != b[i].starts_directive)
+      return false;
+  return true;
 }
 
 char *token_text(const Token *token) {
