@@ -1,7 +1,7 @@
 configure_file(build_info.h.in build_info.h @ONLY)
 include(formats/style.cmake)
 
-pkg_check_modules(DRIVER_LIBRARIES IMPORTED_TARGET jansson>=2.13 sqlite3>=3.24)
+pkg_check_modules(DRIVER_LIBRARIES IMPORTED_TARGET GLOBAL jansson>=2.13 sqlite3>=3.24)
 if(NOT DRIVER_LIBRARIES_FOUND)
   message(FATAL_ERROR "twincall needs Jansson and SQLite. On Debian:\n"
                       "  apt-get install libjansson-dev libsqlite3-dev")
@@ -10,17 +10,11 @@ endif()
 file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM driver_sources "${CMAKE_CURRENT_SOURCE_DIR}/clang_guard.c")
 add_executable(twincall ${driver_sources})
-target_include_directories(twincall PRIVATE ../pass/check . "${CMAKE_CURRENT_BINARY_DIR}")
+# The root is for the two headers that it shares with the plugin.
+target_include_directories(twincall PRIVATE . "${CMAKE_CURRENT_BINARY_DIR}" "${PROJECT_SOURCE_DIR}")
 target_link_libraries(twincall PRIVATE
   twincall_warnings PkgConfig::GLIB PkgConfig::DRIVER_LIBRARIES m)
 set_target_properties(twincall PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${TWINCALL_BINDIR}")
-
-option(TWINCALL_SANITIZE_DRIVER "Build the twincall command with ASan and UBSan, to test it" OFF)
-if(TWINCALL_SANITIZE_DRIVER)
-  target_compile_options(twincall PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_link_options(twincall PRIVATE -fsanitize=address,undefined)
-  target_compile_definitions(twincall PRIVATE TWINCALL_SANITIZE_DRIVER)
-endif()
 
 add_library(twincall_guard MODULE clang_guard.c)
 target_include_directories(twincall_guard PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

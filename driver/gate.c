@@ -67,16 +67,16 @@ json_t *gate_report(Gate *gate) {
   return report_new(gate->subject, gate->search->evidence);
 }
 
-void gate_store(Gate *gate, const json_t *report) {
+void gate_store(Database *database, const json_t *report) {
   g_autoptr(GError) error = NULL;
-  if (database_end_run(gate->database, report, &error))
+  if (database_end_run(database, report, &error))
     return;
   g_prefix_error(&error, "the report was not stored: ");
   command_warn(error->message);
 }
 
 bool gate_publish(Gate *gate, const json_t *report, GError **error) {
-  gate_store(gate, report);
+  gate_store(gate->database, report);
   text_print_summary(report);
   return outputs_write(gate->subject->options, report, error);
 }

@@ -25,7 +25,7 @@ void gate_search(Gate *gate);
 json_t *gate_report(Gate *gate);
 
 /* If that fails, the verdict still stands, and there is a warning. */
-void gate_store(Gate *gate, const json_t *report);
+void gate_store(Database *database, const json_t *report);
 
 /* Stores and prints a report, and writes the files that were asked for. */
 bool gate_publish(Gate *gate, const json_t *report, GError **error);

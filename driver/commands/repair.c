@@ -50,7 +50,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repair, repair_clear)
 static void take_report(Repair *repair, Gate *gate) {
   json_decref(repair->report);
   repair->report = gate_report(gate);
-  gate_store(gate, repair->report);
+  gate_store(gate->database, repair->report);
   json_t *findings = json_object_get(repair->report, "findings");
   json_array_extend(repair->findings, findings);
   g_free(repair->brief);

@@ -1,6 +1,6 @@
 #include "run/build.h"
 
-#include "../pass/run/files.h"
+#include "pass/run/files.h"
 #include "report/remarks.h"
 #include "revisions/diff.h"
 #include "run/compiled.h"

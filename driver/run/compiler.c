@@ -1,7 +1,7 @@
 #include "run/compiler.h"
 
-#include "../pass/run/files.h"
 #include "installation.h"
+#include "pass/run/files.h"
 #include "sources/flags.h"
 #include "support/files.h"
 #include "support/process.h"

@@ -1,6 +1,6 @@
 #include "run/finding.h"
 
-#include "../pass/run/files.h"
+#include "pass/run/files.h"
 #include "report/finding.h"
 #include "sources/unit.h"
 #include "support/files.h"

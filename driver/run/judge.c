@@ -146,7 +146,7 @@ void judge_run(Subject *subject, const Ledger *ledger, Evidence *evidence) {
   add_counts(ledger, evidence);
   if (ledger->is_damaged)
     gap_add(subject->gaps, "the log",
-            "some of what the tests logged is damaged; is the disk full?");
+            "some of what the tests logged is damaged or lost; is the disk full?");
   name_unchecked(subject, ledger, evidence);
   find_uncompiled_functions(subject, ledger);
 }

@@ -3,6 +3,7 @@
 #include "search/evidence.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 Ledger *ledger_new(const char *path) {
   Ledger *ledger = g_new(Ledger, 1);
@@ -91,6 +92,8 @@ bool ledger_catch_up(Ledger *ledger) {
   off_t before = ledger->consumed;
   char *line = NULL;
   size_t capacity = 0;
+  struct stat status;
+  ledger->is_damaged |= fstat(fileno(file), &status) != 0 || (status.st_mode & S_IXUSR);
   ledger->is_damaged |= fseeko(file, ledger->consumed, SEEK_SET) != 0;
   for (ssize_t size; (size = getline(&line, &capacity, file)) > 0 && line[size - 1] == '\n';) {
     g_autoptr(json_t) event = json_parse(line, (size_t)size, NULL);

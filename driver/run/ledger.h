@@ -10,7 +10,7 @@
 typedef struct {
   char *path;
   off_t consumed;   /* bytes of the file */
-  bool is_damaged;  /* some line was no event */
+  bool is_damaged;  /* some line was no event, or a program marked the file as incomplete */
   json_t *symbols;  /* by file, name and state */
   json_t *probes;   /* key to {key, function, file, lines} */
   json_t *named;    /* the --function names that some file defines */
@@ -32,11 +32,5 @@ json_t *ledger_callers_of(const Ledger *ledger, const json_t *symbol);
 
 bool symbol_is_changed(const json_t *symbol);
 bool symbol_is(const json_t *symbol, const char *state, const char *kind);
-
-/* Declares `key` and `value`, and walks a JSON object with them. */
-#define JSON_FOR_EACH_MEMBER(key, value, object)                                                   \
-  for (const char *key = json_object_iter_key(json_object_iter(object)); key;                      \
-       key = json_object_iter_key(json_object_iter_next(object, json_object_key_to_iter(key))))    \
-    for (json_t *value = json_object_iter_value(json_object_key_to_iter(key)); value; value = NULL)
 
 #endif

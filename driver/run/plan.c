@@ -1,6 +1,6 @@
 #include "run/plan.h"
 
-#include "../pass/run/files.h"
+#include "pass/run/files.h"
 #include "revisions/diff.h"
 #include "sources/kinds.h"
 #include "support/files.h"

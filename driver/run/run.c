@@ -1,6 +1,7 @@
 /* `twincall run`: the project's own tests, in a shadow build that needs no marks. */
 #include "command.h"
 #include "compile/unseen.h"
+#include "gate.h"
 #include "report/output.h"
 #include "report/report.h"
 #include "report/text.h"
@@ -93,10 +94,9 @@ static json_t *run(const Options *options, GError **error) {
   g_autoptr(json_t) report = subject ? run_tests(subject, database, error) : NULL;
   if (!report)
     return NULL;
+  gate_store(database, report);
   text_print_summary(report);
-  return database_end_run(database, report, error) && outputs_write(options, report, error)
-             ? g_steal_pointer(&report)
-             : NULL;
+  return outputs_write(options, report, error) ? g_steal_pointer(&report) : NULL;
 }
 
 ExitStatus run_command(int argc G_GNUC_UNUSED, char **argv) {

@@ -1,6 +1,6 @@
 #include "sources/kinds.h"
 
-#include "auxiliary_paths.h"
+#include "pass/check/auxiliary_paths.h"
 #include "support/strings.h"
 
 bool is_source(const char *path) {

@@ -15,6 +15,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
     for (json_t *element = (element##_goes_on = 0, json_array_get(array, element##_index));        \
          !element##_goes_on; element##_goes_on = 1)
 
+/* Declares `key` and `value`, and walks a JSON object with them. */
+#define JSON_FOR_EACH_MEMBER(key, value, object)                                                   \
+  for (const char *key = json_object_iter_key(json_object_iter(object)); key;                      \
+       key = json_object_iter_key(json_object_iter_next(object, json_object_key_to_iter(key))))    \
+    for (json_t *value = json_object_iter_value(json_object_key_to_iter(key)); value; value = NULL)
+
 /* These replace bytes that are not UTF-8. NULL becomes null. */
 json_t *json_text(const char *bytes);
 json_t *json_text_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);

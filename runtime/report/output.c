@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 const char *tc_style(enum tc_style style) {
@@ -44,6 +45,8 @@ int tc_log(const struct tc_text *line) {
   int error = descriptor < 0 ? errno : write_quietly(line, descriptor);
   if (descriptor >= 0 && close(descriptor) != 0 && !error)
     error = errno;
+  if (error && tc_options.is_driven) /* tells the driver, and needs no room on the disk */
+    chmod(tc_options.log, S_IRWXU);
   if (error) {
     char buffer[PATH_MAX + TC_TALLY_TEXT];
     struct tc_text message = tc_text_in(buffer, sizeof buffer);
