@@ -101,17 +101,6 @@ static ExitStatus stand_in_for_compiler(char **argv) {
   return command_failure(error);
 }
 
-#ifdef TWINCALL_SANITIZE_DRIVER
-/* Their own exit status, 1, would pass for `diverged`. */
-const char *__asan_default_options(void) {
-  return "exitcode=86";
-}
-
-const char *__ubsan_default_options(void) {
-  return "exitcode=86";
-}
-#endif
-
 int main(int argc, char **argv) {
   if (argc > 0 && wrapper_is_invoked(argv[0]))
     return (int)stand_in_for_compiler(argv);

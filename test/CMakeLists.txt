@@ -9,6 +9,13 @@ endif()
 configure_file(lit/lit.site.cfg.py.in lit/lit.site.cfg.py @ONLY)
 add_test(NAME lit COMMAND "${lit}" --verbose "${CMAKE_CURRENT_BINARY_DIR}/lit")
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/unit/CMakeLists.txt")
-  add_subdirectory(unit)
-endif()
+add_subdirectory(unit)
+add_subdirectory(fuzz)
+
+# What is built with sanitizers is left out of an ordinary build.
+include(ProcessorCount)
+ProcessorCount(processors)
+add_test(NAME build-sanitized COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}"
+                                      --target sanitized --parallel ${processors})
+set_tests_properties(build-sanitized PROPERTIES FIXTURES_SETUP sanitized RUN_SERIAL ON)
+set_tests_properties(lit PROPERTIES FIXTURES_REQUIRED sanitized)

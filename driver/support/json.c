@@ -73,8 +73,8 @@ GArray *json_lines_of_elements(const char *bytes, size_t size, const char *membe
   for (guint i = 0; i + 1 < tokens->len && depth >= array_depth; i++) {
     const Token *token = &g_array_index(tokens, Token, i);
     depth += (strchr("[{", *token->start) != NULL) - (strchr("]}", *token->start) != NULL);
-    bool opens =
-        token_is(token, "[") && (i == 0 || (depth == 2 && i >= 2 && is_key(token - 2, member)));
+    bool opens = !array_depth && token_is(token, "[") &&
+                 (i == 0 || (depth == 2 && is_key(token - 2, member)));
     if (opens)
       array_depth = depth;
     if (opens || (depth == array_depth && token_is(token, ",")))
@@ -93,7 +93,9 @@ const char *json_get_text(const json_t *object, const char *key) {
 }
 
 json_int_t json_get_number(const json_t *object, const char *key) {
-  return json_integer_value(json_object_get(object, key));
+  const json_int_t largest = 1LL << 53; /* so that counts from any file can be added up */
+  json_int_t number = json_integer_value(json_object_get(object, key));
+  return CLAMP(number, -largest, largest);
 }
 
 bool json_get_flag(const json_t *object, const char *key) {

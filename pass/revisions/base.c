@@ -154,6 +154,9 @@ static struct base_file *parse_line(const char *line) {
   g_auto(GStrv) fields = g_strsplit(line, "\t", -1);
   if (g_strv_length(fields) < FIELD_FIRST_SYMBOL || strcmp(fields[FIELD_TAG], INDEX_TAG) != 0)
     return NULL;
+  for (char **symbol = fields + FIELD_FIRST_SYMBOL; *symbol; symbol++)
+    if (**symbol != 'E' && **symbol != 'S')
+      return NULL;
   struct base_file *file = g_new(struct base_file, 1);
   *file = (struct base_file){.id = g_strdup(fields[FIELD_ID]),
                              .path = g_strcompress(fields[FIELD_PATH]),

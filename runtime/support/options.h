@@ -1,5 +1,5 @@
-#ifndef TWINCALL_OPTIONS_H
-#define TWINCALL_OPTIONS_H
+#ifndef TWINCALL_SUPPORT_OPTIONS_H
+#define TWINCALL_SUPPORT_OPTIONS_H
 
 #include "text.h"
 

@@ -1,4 +1,5 @@
 # The lit suite. To run a part of it: LIT_FILTER=driver/ ctest --test-dir build -R lit -V
+# With TWINCALL_SANITIZE_DRIVER=1 it tests the command as built with ASan and UBSan.
 #
 # Most tests are one file that holds both revisions, in `#ifdef OLD` and `#else` parts:
 #
@@ -22,6 +23,7 @@
 #                   NAME: inconclusive: REASON
 #                   NAME: diverged: KIND PATH: OLD => NEW
 #                   NAME: diverged 2 times: KIND PATH: OLD => NEW; KIND PATH: OLD => NEW
+# %capped         `%capped MIB COMMAND...` holds a command to a cap on memory and time.
 # %twincall       The command.
 # %cc, %cxx, %cflags, %ldflags
 #                 What `twincall config` prints.
@@ -50,6 +52,9 @@ support = os.path.join(config.test_source_root, "support")
 site.addsitedir(support)
 from level_test import LevelTest
 
+if os.environ.get("TWINCALL_SANITIZE_DRIVER") == "1":
+    config.twincall_bindir += "-sanitized"
+
 config.test_format = LevelTest()
 config.environment["PATH"] = os.pathsep.join(
     [config.twincall_bindir, config.llvm_bindir, config.environment["PATH"]])
@@ -57,6 +62,9 @@ config.environment["CCACHE_DISABLE"] = "1"
 config.available_features.add(f"llvm-{config.llvm_major}")
 if shutil.which("ld.lld", path=config.llvm_bindir):
     config.available_features.add("lld")
+if subprocess.run("unshare --map-root-user --mount mount -t tmpfs tmpfs /mnt", shell=True,
+                  capture_output=True).returncode == 0:
+    config.available_features.add("private-mounts")
 with open("/proc/cpuinfo") as processors:
     if "avx2" in processors.read().split():
         config.available_features.add("avx2")
@@ -74,7 +82,7 @@ for question in ("cc", "cxx", "cflags", "plain-cflags", "ldflags"):
         lit_config.fatal(answer.stderr)
     substitute(question.replace("-", "_"), answer.stdout.strip())
 
-for tool in ("twin", "same_as_plain", "verdicts"):
+for tool in ("twin", "same_as_plain", "verdicts", "capped"):
     substitute(tool, shlex.join([sys.executable, os.path.join(support, f"{tool}.py")]))
 
 substitute("twincall", shlex.quote(twincall))

@@ -48,7 +48,7 @@ static void read_line(struct line *line, char *text) {
   char *rest = NULL;
   line->word = strtok_r(text, " ", &rest);
   line->text = strtok_r(NULL, " ", &rest);
-  line->text = line->text ? line->text : rest;
+  line->text = line->text ? line->text : text + strlen(text);
   const char *count = is(line, "call") ? strtok_r(NULL, " ", &rest) : line->text;
   line->count = count ? strtoul(count, NULL, 10) : 0;
   if (!is(line, "call") && !is(line, "bytes") && !is(line, "field"))
@@ -293,6 +293,10 @@ void tc_encode_proposal(const char *path) {
   static char text[TEXT_BYTES];
   size_t size = fread(text, 1, sizeof text - 1, file);
   (void)fclose(file);
+  text[size] = 0;
+  memset(lines, 0, sizeof lines);
+  input.size = call_index = 0;
+  parameter_name = NULL;
   size_t count = 0;
   char *rest = NULL;
   for (char *next = strtok_r(text, "\n", &rest); next; next = strtok_r(NULL, "\n", &rest)) {

@@ -1,0 +1,37 @@
+/* The events of a worker, and the log of `twincall run`. Both are read while they are written, and
+ * where a read happens to end makes no difference. */
+#include "run/ledger.h"
+#include "search/evidence.h"
+#include "search/worker.h"
+#include "support/fuzz.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+static json_t *read_in_pieces(const uint8_t *data, size_t size, size_t piece) {
+  g_autofree char *path = scratch_file("events", "", 0);
+  int writer = open(path, O_WRONLY | O_CLOEXEC);
+  g_autoptr(Ledger) ledger = ledger_new(path);
+  g_autoptr(Worker) worker = g_new(Worker, 1);
+  *worker = (Worker){.events = open(path, O_RDONLY | O_CLOEXEC), .unread = g_string_new(NULL)};
+  json_t *findings = json_array();
+  for (size_t at = 0; at < size; at += piece) {
+    REQUIRE(write(writer, data + at, MIN(piece, size - at)) > 0);
+    g_autoptr(json_t) news = worker_read_events(worker);
+    json_array_extend(findings, news);
+    ledger_catch_up(ledger);
+  }
+  close(writer);
+  g_autoptr(Evidence) evidence = evidence_new();
+  evidence_add_progress(evidence, worker->progress);
+  return json_pack("[o O? O b O O O O O b]", findings, worker->answer, evidence->targets,
+                   worker->wrote_nonsense, ledger->symbols, ledger->probes, ledger->ran,
+                   ledger->targets, ledger->findings, ledger->is_damaged);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  g_autoptr(json_t) at_once = read_in_pieces(data, size, size);
+  g_autoptr(json_t) piecemeal = read_in_pieces(data, size, 1 + (size / 7));
+  REQUIRE(json_equal(at_once, piecemeal));
+  return 0;
+}

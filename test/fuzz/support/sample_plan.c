@@ -1,0 +1,132 @@
+#include "sample_plan.h"
+
+#include "fuzz.h"
+#include "worker/worker.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+int LLVMFuzzerInitialize(int *argc, char ***argv);
+
+enum { CALLABLE_COUNT = 7 };
+static struct tc_callable callables[CALLABLE_COUNT];
+const struct tc_plan __twincall_plan = {.callables = callables, .callable_count = CALLABLE_COUNT};
+
+/* References are relative, so all that they lead to lies in one block. */
+static void *take(size_t size) {
+  static max_align_t table[512];
+  static size_t used;
+  max_align_t *start = table + used;
+  used += 1 + (size / sizeof *table);
+  REQUIRE(used <= G_N_ELEMENTS(table));
+  return start;
+}
+
+static void refer(tc_reference *reference, const void *target) {
+  *reference = target ? (tc_reference)((const char *)target - (const char *)reference) : 0;
+}
+
+static struct tc_type *type_of(enum tc_type_kind kind, size_t size, const struct tc_type *target) {
+  struct tc_type *type = take(sizeof *type);
+  *type = (struct tc_type){.size = size, .kind = kind};
+  refer(&type->target, target);
+  return type;
+}
+
+static struct tc_type *pointer_to(const struct tc_type *target) {
+  return type_of(TC_POINTER, sizeof(void *), target);
+}
+
+typedef struct {
+  const struct tc_type *type;
+  struct tc_member member;
+} Member;
+
+#define WITH(type, ...)                                                                            \
+  with_members(type, (Member[]){__VA_ARGS__}, sizeof((Member[]){__VA_ARGS__}) / sizeof(Member))
+
+/* They are named a, b, c and so on. */
+static struct tc_type *with_members(struct tc_type *type, const Member *given, size_t count) {
+  struct tc_member *members = take(count * sizeof *members);
+  for (size_t i = 0; i < count; i++) {
+    members[i] = given[i].member;
+    refer(&members[i].name, memset(take(2), (int)('a' + i), 1));
+    refer(&members[i].type, given[i].type);
+  }
+  type->member_count = count;
+  refer(&type->members, members);
+  return type;
+}
+
+static struct tc_type *signature_of(size_t index, const char *name) {
+  struct tc_type *signature = type_of(TC_FUNCTION, 0, NULL);
+  callables[index] = (struct tc_callable){.name = name, .side[TC_NEW].signature = signature};
+  return signature;
+}
+
+int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED) {
+  const Member letter = {.type = type_of(TC_CHAR, 1, NULL)};
+  const Member number = {.type = type_of(TC_SIGNED, 4, NULL)};
+  const Member length = {type_of(TC_UNSIGNED, 8, NULL), {.role = TC_LENGTH}};
+  const Member real = {.type = type_of(TC_FLOAT, 8, NULL)};
+  const Member colour = {.type = WITH(type_of(TC_ENUM, 4, NULL), {.member.position = -1},
+                                      {.member.position = 2}, {.member.position = 700})};
+  const Member name = {.type = type_of(TC_ARRAY, 8, letter.type)};
+  struct tc_type *string = pointer_to(letter.type);
+  string->flags = TC_TARGET_IS_CONST;
+  struct tc_type *node = type_of(TC_STRUCT, 48, NULL);
+  const Member link = {pointer_to(node), {.role = TC_LINK}};
+  WITH(node, colour, name, {.type = string}, link, link)->flags = TC_HOLDS_POINTERS;
+  const struct tc_type *untyped = pointer_to(NULL);
+  const struct tc_type *visitor = pointer_to(type_of(TC_FUNCTION, 0, number.type));
+
+  WITH(signature_of(0, "scalars"), number, real, colour, {.type = type_of(TC_BOOL, 1, NULL)},
+       {.type = type_of(TC_FLOAT, 4, NULL)}, {.type = type_of(TC_FLOAT, 16, NULL)},
+       {.type = type_of(TC_UNION, 12, NULL)});
+  WITH(signature_of(1, "texts"), {string, {.uses = TC_TESTED_FOR_NULL}}, {string, {.length = 3}},
+       length, {string, {.length = 5}}, {string, {.role = TC_END}});
+  WITH(signature_of(2, "arrays"), {pointer_to(number.type), {.length = 3}},
+       {pointer_to(real.type), {.length = 3}}, {letter.type, {.role = TC_LENGTH}},
+       {pointer_to(real.type), {.uses = TC_INDEXED}}, {number.type, {.role = TC_DIMENSION}});
+  WITH(signature_of(3, "blocks"), {untyped, {.length = 2, .uses = TC_TESTED_FOR_NULL}},
+       {pointer_to(length.type), {.role = TC_LENGTH}}, {length.type, {.role = TC_ELEMENT_SIZE}});
+  WITH(signature_of(4, "trees"), {.type = pointer_to(node)}, {pointer_to(node), {.length = 3}},
+       length);
+  WITH(signature_of(5, "links"), {untyped, {.role = TC_ITEM}}, {string, {.role = TC_PATH}},
+       {visitor, {.role = TC_CALLBACK}}, {visitor, {.role = TC_CALLBACK, .variety = TC_READS}},
+       {pointer_to(node), {.role = TC_OBJECT, .uses = TC_TESTED_FOR_NULL}});
+  WITH(signature_of(6, "prints"), number, {string, {.role = TC_FORMAT}});
+  return 0;
+}
+
+/* No call is run, so none leaves an object. */
+struct tc_worker tc_worker;
+struct tc_stock tc_stock;
+
+bool tc_execute(struct tc_input input G_GNUC_UNUSED, const struct tc_trial *trial G_GNUC_UNUSED) {
+  tc_worker.call = SIZE_MAX;
+  return false;
+}
+
+void tc_die(const char *message) {
+  fail_property(message, __FILE__, __LINE__);
+}
+
+static jmp_buf answered;
+static struct tc_input answer;
+static char refusal[TC_TALLY_TEXT];
+
+/* The worker would exit after this. */
+void tc_announce_encoding(struct tc_input input, const char *error) {
+  answer = input;
+  g_strlcpy(refusal, error ? error : "", sizeof refusal);
+  longjmp(answered, 1);
+}
+
+const char *sample_encode(const char *lines, struct tc_sequence *encoded) {
+  g_autofree char *path = scratch_file("calls", lines, strlen(lines));
+  if (setjmp(answered) == 0)
+    tc_encode_proposal(path);
+  tc_load(encoded, answer);
+  return *refusal ? refusal : NULL;
+}

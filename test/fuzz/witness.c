@@ -1,0 +1,36 @@
+/* A stored finding, as `emit-test` reads its witness, path and values. Whatever they are, the head
+ * of the test stays a comment. A tolerance that is offered for the values is above zero. */
+#include "command.h"
+#include "emit/compose.h"
+#include "support/fuzz.h"
+#include "support/strings.h"
+#include "triage/tolerance.h"
+
+#include <string.h>
+
+static void check_head(const char *code) {
+  for (const char *line = code; *line != '\n'; line = strchr(line, '\n') + 1)
+    REQUIRE(g_str_has_prefix(line, "//") && strchr(line, '\n')[-1] != '\\');
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  g_autoptr(json_t) finding = json_parse((const char *)data, size, NULL);
+  if (!json_is_object(finding))
+    return -1;
+  g_autoptr(GPtrArray) no_words = strings_new();
+  const Options options = {.syntax = &check_syntax};
+  const Layout layout = {.includes = {"", ""}, .arguments = {no_words, no_words}};
+  g_autoptr(GPtrArray) checks = checks_for(finding, &options);
+  FOR_EACH (const Check *, check, checks) {
+    g_autofree char *code = design_compose(&(Design){.subject = &(Subject){.options = &options},
+                                                     .finding = finding,
+                                                     .layout = &layout,
+                                                     .check = check});
+    check_head(code);
+  }
+  g_autoptr(json_t) tolerance =
+      tolerance_covering(json_get_text(finding, "old"), json_get_text(finding, "new"));
+  JSON_FOR_EACH_MEMBER (name, amount, tolerance)
+    REQUIRE(json_number_value(amount) > 0);
+  return 0;
+}
