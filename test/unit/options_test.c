@@ -29,6 +29,7 @@ static void test_defaults(void) {
   CHECK(!*options.log && options.exit_code == 1 && !options.halts && options.sample == 1);
   CHECK(options.tolerance.ulps == 0 && options.tolerance.relative == 0);
   CHECK(options.tolerance.absolute == 0 && !options.tolerance.signed_zero);
+  CHECK(options.journal_mb == 1024);
 }
 
 static void test_syntax(void) {

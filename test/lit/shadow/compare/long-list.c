@@ -1,5 +1,5 @@
 // RUN: %twin -O2 %s -o %t
-// RUN: %verdicts %t | FileCheck %s
+// RUN: %capped 1024 prlimit --stack=262144 %verdicts %t | FileCheck %s
 // Depth is no limit: a million nodes are compared, and one cause makes one finding.
 #include <story.h>
 

@@ -1,6 +1,6 @@
 // RUN: %twin %opt %s -o %t
-// RUN: env TWINCALL_OPTIONS=journal_mb=1 %verdicts %t | FileCheck %s
-// RUN: env TWINCALL_OPTIONS=journal_mb=8 %verdicts %t | FileCheck %s --check-prefix=ROOMY
+// RUN: env TWINCALL_OPTIONS=journal_mb=1 %capped 64 %verdicts %t | FileCheck %s
+// RUN: env TWINCALL_OPTIONS=journal_mb=8 %capped 64 %verdicts %t | FileCheck %s --check-prefix=ROOMY
 // A call that outgrows the journal is inconclusive and loses none of its writes. Later calls are
 // compared as ever.
 #include <story.h>

@@ -1,7 +1,9 @@
 /* Preloaded, it refuses the runtime's request number $REFUSE for pages, and with $REFUSE_REST every
- * later one too. It says so on descriptor 2. libc's own requests do not come through here. */
+ * later one too. It says so on descriptor 2, and creates the file $REFUSE_NOTE. It spares a
+ * process that lacks the variable named by $REFUSE_WHERE. libc's own requests do not come here. */
 #define _GNU_SOURCE
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -9,10 +11,14 @@
 
 static int refuses(void) {
   static int requests;
+  if (getenv("REFUSE_WHERE") && !getenv(getenv("REFUSE_WHERE")))
+    return 0;
   int chosen = atoi(getenv("REFUSE"));
   if (++requests < chosen || (requests > chosen && !getenv("REFUSE_REST")))
     return 0;
   write(2, "refused\n", 8);
+  if (getenv("REFUSE_NOTE"))
+    close(creat(getenv("REFUSE_NOTE"), 0600));
   errno = ENOMEM;
   return 1;
 }
