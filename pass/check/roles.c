@@ -202,7 +202,7 @@ static void allow_empty_list(struct entry *entry, const struct tc_type *signatur
   entry->needs &= ~(1ul << kind->number);
 }
 
-static bool can_share_values(const struct tc_type *old, const struct tc_type *new);
+static bool can_share_values(const struct tc_type *before, const struct tc_type *now);
 
 /* Both sides call one function, so its arguments must travel alike. */
 static bool can_share_callback(const struct tc_type *old, const struct tc_type *new) {
@@ -234,25 +234,24 @@ static bool can_share_member(const struct tc_member *old, const struct tc_member
 }
 
 /* The new type must be one that can be generated, which keeps the recursion finite. */
-static bool can_share_values(const struct tc_type *old, const struct tc_type *new) {
-  if (!old || !new)
-    return (!old || old->size == 1) && (!new || new->size == 1);
-  if (tc_is_integer(old) && tc_is_integer(new))
-    return old->size == new->size;
-  if (old->kind != new->kind)
+static bool can_share_values(const struct tc_type *before, const struct tc_type *now) {
+  if (!before || !now)
+    return (!before || before->size == 1) && (!now || now->size == 1);
+  if (tc_is_integer(before) && tc_is_integer(now))
+    return before->size == now->size;
+  if (before->kind != now->kind)
     return false;
-  if (new->kind == TC_POINTER)
-    return can_share_values(tc_target_of(old), tc_target_of(new));
-  if (new->kind == TC_ARRAY)
-    return old->size / tc_target_of(old)->size ==
-           new->size /
-               tc_target_of(new)->size &&can_share_values(tc_target_of(old), tc_target_of(new));
-  if (new->kind != TC_STRUCT)
-    return old->size == new->size;
-  for (uint32_t i = 0; i < new->member_count; i++)
-    if (!can_share_member(tc_counterpart_of(old, new, i), member_at(new, i)))
+  if (now->kind == TC_POINTER)
+    return can_share_values(tc_target_of(before), tc_target_of(now));
+  if (now->kind == TC_ARRAY)
+    return before->size / tc_target_of(before)->size == now->size / tc_target_of(now)->size &&
+           can_share_values(tc_target_of(before), tc_target_of(now));
+  if (now->kind != TC_STRUCT)
+    return before->size == now->size;
+  for (uint32_t i = 0; i < now->member_count; i++)
+    if (!can_share_member(tc_counterpart_of(before, now, i), member_at(now, i)))
       return false;
-  return old->member_count == new->member_count;
+  return before->member_count == now->member_count;
 }
 
 static bool signatures_fit(const struct tc_type *old, const struct tc_type *new) {

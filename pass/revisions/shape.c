@@ -188,6 +188,25 @@ static bool names_own_place(LLVMValueRef call, unsigned index) {
          strstr(ir_name(argument), "_FUNCTION__");
 }
 
+struct parameter {
+  int64_t number; /* from 1 */
+  bool is_line;
+};
+
+static void note_parameter(LLVMMetadataRef variable, LLVMValueRef address, void *context) {
+  (void)address;
+  struct parameter *parameter = context;
+  struct debug_node node = bridge_describe(variable);
+  parameter->is_line |= node.value == parameter->number && strstr(node.name, "line");
+}
+
+static bool is_named_line(LLVMValueRef callee, unsigned index) {
+  struct parameter parameter = {.number = index + 1};
+  if (LLVMIsAFunction(callee) && !LLVMIsDeclaration(callee))
+    bridge_each_local(callee, note_parameter, &parameter);
+  return parameter.is_line;
+}
+
 /* Calls on other lines that do the same are no chance. */
 static bool callers_pass_their_lines(LLVMValueRef call, unsigned index) {
   enum { ENOUGH_CALLERS = 8 };
@@ -210,7 +229,8 @@ static bool is_own_line(LLVMValueRef instruction, unsigned index) {
   return ir_is_call(instruction) && !LLVMIsAIntrinsicInst(instruction) &&
          equals_own_line(instruction, index) &&
          (names_own_place(instruction, index - 1) || names_own_place(instruction, index + 1) ||
-          callers_pass_their_lines(instruction, index));
+          callers_pass_their_lines(instruction, index) ||
+          is_named_line(LLVMGetCalledValue(instruction), index));
 }
 
 static void add_instruction(struct hasher *hasher, LLVMValueRef instruction) {

@@ -53,36 +53,37 @@ static bool is_past_last_pointer(struct tc_walk *walk, const struct tc_pair *pai
 
 /* A block that is a multiple of its first object is taken for an array of them. */
 void tc_extend(struct tc_walk *walk, struct tc_pair *pair) {
-  const struct tc_type *old = pair->type[TC_OLD];
-  const struct tc_type *new = pair->type[TC_NEW];
-  if (!new || new->size == 1)
+  const struct tc_type *old_type = pair->type[TC_OLD];
+  const struct tc_type *new_type = pair->type[TC_NEW];
+  if (!new_type || new_type->size == 1)
     return;
   const size_t first = pair->offset;
   const struct tc_path *pointer = pair->path;
   size_t old_room = pair->block[TC_OLD].size - first;
   size_t new_room = pair->block[TC_NEW].size - first;
-  if (new->kind == TC_STRUCT && old_room % old->size &&new_room % new->size)
+  if (new_type->kind == TC_STRUCT && old_room % old_type->size && new_room % new_type->size)
     return;
-  bool same_layout = new->kind == TC_STRUCT &&tc_type_fit(old, new, TC_SHALLOW) == TC_FITS;
+  bool same_layout =
+      new_type->kind == TC_STRUCT && tc_type_fit(old_type, new_type, TC_SHALLOW) == TC_FITS;
   walk->inside = pair;
-  for (size_t i = 1; i < tc_min(old_room / old->size, new_room / new->size); i++) {
-    size_t offset = first + i * new->size;
+  for (size_t i = 1; i < tc_min(old_room / old_type->size, new_room / new_type->size); i++) {
+    size_t offset = first + i * new_type->size;
     if (offset < pair->size && tc_is_covered(pair, offset))
       continue;
-    if (new->kind == TC_POINTER && is_past_last_pointer(walk, pair, offset)) {
+    if (new_type->kind == TC_POINTER && is_past_last_pointer(walk, pair, offset)) {
       tc_cover(pair, offset, pair->size);
       break;
     }
-    tc_cover(pair, offset, new->size);
-    struct tc_path path = tc_path_pointee(pointer, new, (int64_t)i);
-    tc_walk_compare(walk,
-                    &(struct tc_subject){.at = {pair->block[TC_OLD].start + first + i * old->size,
-                                                pair->block[TC_NEW].start + offset},
-                                         .type = {old, new},
-                                         .room = new->size,
-                                         .to = new->size,
-                                         .path = &path});
-    if (same_layout && pair->type[TC_NEW] == new)
+    tc_cover(pair, offset, new_type->size);
+    struct tc_path path = tc_path_pointee(pointer, new_type, (int64_t)i);
+    tc_walk_compare(
+        walk, &(struct tc_subject){.at = {pair->block[TC_OLD].start + first + i * old_type->size,
+                                          pair->block[TC_NEW].start + offset},
+                                   .type = {old_type, new_type},
+                                   .room = new_type->size,
+                                   .to = new_type->size,
+                                   .path = &path});
+    if (same_layout && pair->type[TC_NEW] == new_type)
       compare_doubtful_padding(walk, pair, offset);
   }
   walk->inside = NULL;
@@ -120,10 +121,10 @@ static size_t end_of_data(struct tc_walk *walk, const struct tc_pair *pair) {
 }
 
 static bool ends_within(struct tc_walk *walk, const struct tc_pair *pair) {
-  const struct tc_region *new = &pair->block[TC_NEW];
+  const struct tc_region *block = &pair->block[TC_NEW];
   struct tc_sample sample = {.bytes = {1}};
-  for (size_t at = pair->offset; at < new->size &&sample.bytes[0]; at++)
-    walk->world->read(walk->world, TC_NEW, new->start + at, 1, &sample);
+  for (size_t at = pair->offset; at < block->size && sample.bytes[0]; at++)
+    walk->world->read(walk->world, TC_NEW, block->start + at, 1, &sample);
   return !sample.bytes[0];
 }
 

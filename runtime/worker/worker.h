@@ -236,7 +236,6 @@ void tc_each_written_variable(tc_range_visitor *visit); /* that both revisions h
 void tc_compare_globals(bool private_ones);
 
 /* mirror.c */
-bool tc_memory_is_mirrored(void);
 bool tc_call_is_mirrored(void);
 
 /* leaks.c */

@@ -15,11 +15,11 @@ struct listing {
 
 static void compare_listing(const void *old_entry, const void *new_entry,
                             const struct tc_comparison *comparison) {
-  const struct listing *old = old_entry;
-  const struct listing *new = new_entry;
-  if (old && new && old->handle &&new->handle)
-    tc_compare_listing_positions(comparison, new->handle->runs[TC_LAST_REPLAY].file->path,
-                                 old->position, new->position);
+  const struct listing *before = old_entry;
+  const struct listing *now = new_entry;
+  if (before && now && before->handle && now->handle)
+    tc_compare_listing_positions(comparison, now->handle->runs[TC_LAST_REPLAY].file->path,
+                                 before->position, now->position);
 }
 
 static const struct tc_entry_kind listing_kind = {.size = sizeof(struct listing),

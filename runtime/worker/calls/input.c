@@ -7,7 +7,7 @@
 /* Names may share a code, as statics of two files do; each then takes the next that is free. */
 static const struct tc_callable *by_code[UINT16_MAX + 1];
 
-uint16_t tc_code_for(const struct tc_callable *callable) {
+static uint16_t code_for(const struct tc_callable *callable) {
   uint16_t code = (uint16_t)tc_mix_text(0, callable->name);
   while (by_code[code] && by_code[code] != callable)
     code++;
@@ -19,7 +19,7 @@ static const struct tc_callable *callable_for(uint16_t code) {
   static bool is_ready;
   const struct tc_plan *plan = &__twincall_plan;
   for (size_t i = 0; !is_ready && i < plan->callable_count; i++)
-    tc_code_for(&plan->callables[i]);
+    code_for(&plan->callables[i]);
   is_ready = true;
   return by_code[code] ? by_code[code] : &plan->callables[code % tc_max(plan->callable_count, 1)];
 }
@@ -60,7 +60,7 @@ bool tc_splice(struct tc_sequence *input, const struct tc_call *call, size_t sta
 }
 
 bool tc_add_call(struct tc_sequence *input, size_t at, const struct tc_callable *callable) {
-  return tc_splice(input, NULL, at, 0, (uint16_t[]){tc_code_for(callable), 0}, TC_CALL_HEADER);
+  return tc_splice(input, NULL, at, 0, (uint16_t[]){code_for(callable), 0}, TC_CALL_HEADER);
 }
 
 bool tc_replace_blob(struct tc_sequence *input, const struct tc_call *call,

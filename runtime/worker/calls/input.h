@@ -49,7 +49,6 @@ static inline size_t tc_end_of(const struct tc_call *call) {
 }
 
 size_t tc_split_input(struct tc_input input, struct tc_call calls[TC_MOST_CALLS]);
-uint16_t tc_code_for(const struct tc_callable *callable);
 
 /* Replaces `size` bytes at `start`, by zeros if the replacement is NULL. With `call`, they are
  * among its arguments and its length is kept right. False, and no change, if the input would grow

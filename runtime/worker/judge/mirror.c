@@ -34,15 +34,16 @@ static bool pair_blocks(void) {
   return !old && !new;
 }
 
+static bool starts_the_same(const struct tc_global *global) {
+  return global->side[TC_OLD].initial_value == global->side[TC_NEW].initial_value;
+}
+
 static bool name_the_same(uintptr_t old, uintptr_t new) {
   const struct tc_placed_global *before = tc_global_around(old);
   const struct tc_placed_global *now = tc_global_around(new);
-  if (before && now) {
-    const struct tc_definition *side = now->global->side;
-    return before->global == now->global && old - before->address ==
-                                                new - now->address &&side[TC_OLD].initial_value ==
-                                                side[TC_NEW].initial_value;
-  }
+  if (before && now)
+    return before->global == now->global && starts_the_same(now->global) &&
+           old - before->address == new - now->address;
   const struct tc_entry *functions[] = {tc_functions_at((tc_code *)old),
                                         tc_functions_at((tc_code *)new)};
   return functions[TC_OLD] && functions[TC_NEW] &&
@@ -80,7 +81,7 @@ static void check_variable(const struct tc_global *global, size_t from, size_t t
                                 (uintptr_t)tc_address_of(global, TC_NEW) + from, to - from);
 }
 
-bool tc_memory_is_mirrored(void) {
+static bool memory_is_mirrored(void) {
   const uint64_t obstacles =
       TC_IS_SINGLE | TC_STARTS_DIFFERENT | TC_HAS_RELAID_TYPES | TC_HAS_RELAID_INTERFACE;
   if (__twincall_plan.flags & obstacles || !pair_blocks())
@@ -118,7 +119,7 @@ bool tc_call_is_mirrored(void) {
   return tc_worker.sides[TC_NEW].outcome.ending == TC_RETURNED && !tc_worker.has_other_object &&
          callable[TC_OLD].result_size == callable[TC_NEW].result_size &&
          (!results[TC_OLD] || !results[TC_NEW] || results[TC_OLD]->kind == results[TC_NEW]->kind) &&
-         tc_memory_is_mirrored() && arguments_agree() &&
+         memory_is_mirrored() && arguments_agree() &&
          bytes_agree(tc_place_of_result(TC_OLD), tc_place_of_result(TC_NEW),
                      callable[TC_NEW].result_size);
 }
