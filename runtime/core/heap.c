@@ -20,6 +20,8 @@ enum {
   RED_ZONE = 64,
   WIDE_RED_ZONE = 32 << 10,
   MOST_SPREAD_BLOCKS = 256,
+  FIRST_BUCKETS = 4096,
+  BUCKETS_FOR_A_BLOCK = 8,
 };
 static const size_t spare_bytes = (size_t)4 << 30;
 static const size_t beyond_any_machine = (size_t)1 << 40;
@@ -78,22 +80,44 @@ static struct tc_block_use *use_of(const struct tc_thread *thread, struct tc_blo
   return &block->use[thread->phase == TC_RUNNING_LIVE ? TC_NEW : TC_OLD];
 }
 
-static inline struct tc_block *find(const struct tc_heap *heap, const void *address) {
-  uint32_t position = tc_table_get(&heap->by_address, (uintptr_t)address);
-  return position ? &tc_heap_blocks(heap)[position - 1] : NULL;
+static void link_by_address(struct tc_heap *heap, size_t index) {
+  struct tc_block *block = &tc_heap_blocks(heap)[index];
+  uint32_t *bucket = tc_heap_bucket(heap, block->address);
+  block->next_in_bucket = *bucket;
+  *bucket = index + 1;
+}
+
+__attribute__((noinline)) static bool add_buckets(struct tc_heap *heap) {
+  struct tc_vector buckets = {.count = tc_max(2 * heap->buckets.count, FIRST_BUCKETS)};
+  if (!tc_vector_grow(&buckets, buckets.count * sizeof(uint32_t)))
+    return false;
+  tc_vector_free(&heap->buckets);
+  heap->buckets = buckets;
+  for (size_t i = 0; i < heap->blocks.count; i++)
+    link_by_address(heap, i);
+  return true;
 }
 
 /* NULL after giving up. */
 static struct tc_block *add(struct tc_heap *heap, struct tc_block block) {
-  struct tc_block *added = tc_vector_push(&heap->blocks, sizeof block);
-  if (added) {
-    *added = block;
-    if (tc_table_put(&heap->by_address, (uintptr_t)block.address, heap->blocks.count))
-      return added;
-    heap->blocks.count--;
+  bool has_buckets = heap->blocks.count * BUCKETS_FOR_A_BLOCK < heap->buckets.count;
+  struct tc_block *added =
+      LIKELY(has_buckets) || add_buckets(heap) ? tc_vector_push(&heap->blocks, sizeof block) : NULL;
+  if (!added) {
+    tc_out_of_room();
+    return NULL;
   }
-  tc_out_of_room();
-  return NULL;
+  *added = block;
+  link_by_address(heap, heap->blocks.count - 1);
+  return added;
+}
+
+static void keep_first_blocks(struct tc_heap *heap, size_t count) {
+  for (size_t i = heap->blocks.count; i-- > count;) {
+    const struct tc_block *block = &tc_heap_blocks(heap)[i];
+    *tc_heap_bucket(heap, block->address) = block->next_in_bucket;
+  }
+  heap->blocks.count = count;
 }
 
 static void push(struct tc_heap *heap, uint32_t *list, struct tc_block *block) {
@@ -303,7 +327,7 @@ static bool could_be_block(const void *address) {
 /* The record of a block that this side holds; NULL if the comparison has ended over it. */
 static struct tc_block *claim(struct tc_thread *thread, enum tc_allocator allocator,
                               void *address) {
-  struct tc_block *block = find(&thread->heap, address);
+  struct tc_block *block = tc_heap_find(&thread->heap, address);
   if (block && use_of(thread, block)->state == TC_BLOCK_FREED) {
     tc_fault("double free");
     return NULL;
@@ -360,7 +384,7 @@ __attribute__((noinline)) static void release_any(struct tc_thread *thread,
 void tc_release(enum tc_allocator allocator, void *address) {
   struct tc_thread *thread = tc_this_thread();
   struct tc_block *block =
-      allocator == TC_MALLOC && is_usual_run(thread) ? find(&thread->heap, address) : NULL;
+      allocator == TC_MALLOC && is_usual_run(thread) ? tc_heap_find(&thread->heap, address) : NULL;
   if (!block || block->size_class == UNCLASSED || use_of(thread, block)->state != TC_BLOCK_HELD) {
     release_any(thread, allocator, address);
     return;
@@ -395,7 +419,7 @@ void *tc_reallocate(void *address, size_t size) {
   tc_will_write(moved, kept);
   memcpy(moved, address, kept);
   if (is_recorded(thread))
-    use_of(thread, find(&thread->heap, moved))->carried = carried;
+    use_of(thread, tc_heap_find(&thread->heap, moved))->carried = carried;
   tc_release(TC_MALLOC, address);
   return moved;
 }
@@ -403,7 +427,7 @@ void *tc_reallocate(void *address, size_t size) {
 size_t tc_usable_size(void *address) {
   struct tc_thread *thread = tc_this_thread();
   struct tc_heap *heap = &thread->heap;
-  struct tc_block *block = is_recorded(thread) ? find(heap, address) : NULL;
+  struct tc_block *block = is_recorded(thread) ? tc_heap_find(heap, address) : NULL;
   if (!block)
     return malloc_usable_size(address);
   size_t size = is_spare(heap, address) ? block->capacity : malloc_usable_size(address);
@@ -443,11 +467,8 @@ static void empty_lists(struct tc_heap *heap) {
 void tc_heap_rewind(struct tc_heap *heap) {
   empty_lists(heap);
   if (heap->blocks.count > heap->live_count) {
-    heap->blocks.count = heap->live_count;
+    keep_first_blocks(heap, heap->live_count);
     heap->spare_used = 0;
-    tc_table_clear(&heap->by_address);
-    for (size_t i = 0; i < heap->live_count; i++)
-      tc_table_put(&heap->by_address, (uintptr_t)tc_heap_blocks(heap)[i].address, i + 1);
   }
   for (size_t i = heap->live_count; i-- > 0;) {
     struct tc_block *block = &tc_heap_blocks(heap)[i];
@@ -464,7 +485,7 @@ void tc_heap_set_aside(struct tc_heap *heap) {
 }
 
 bool tc_heap_is_fresh(struct tc_heap *heap, const void *address) {
-  const struct tc_block *start = find(heap, address);
+  const struct tc_block *start = tc_heap_find(heap, address);
   if (start)
     return !start->is_older;
   /* Inner pointers come in runs, so the search starts where it last ended. */
@@ -491,7 +512,6 @@ bool tc_heap_agrees(const struct tc_heap *heap) {
 }
 
 static void free_spare(struct tc_heap *heap) {
-
   tc_unmap_pages(heap->spare, spare_bytes);
   heap->spare = NULL;
   heap->spare_dirty = 0;
@@ -511,15 +531,15 @@ void tc_heap_finish(struct tc_heap *heap) {
     else if (use->state == TC_BLOCK_HELD && slack > sizeof(void *) && slack <= LAZILY_ZEROED)
       tc_fill(block->address + use->size, 0, slack); /* a later realloc will carry it along */
   }
-  heap->blocks.count = heap->live_count = heap->freed_bytes = 0;
+  keep_first_blocks(heap, 0);
+  heap->live_count = heap->freed_bytes = 0;
   heap->smallest_refused = heap->spare_used = 0;
-  tc_table_clear(&heap->by_address);
   if (heap->spare_dirty > LARGEST_FILLED)
     free_spare(heap);
 }
 
 void tc_heap_free(struct tc_heap *heap) {
   tc_vector_free(&heap->blocks);
-  tc_table_free(&heap->by_address);
+  tc_vector_free(&heap->buckets);
   free_spare(heap);
 }

@@ -24,6 +24,7 @@ struct tc_block {
   size_t capacity;
   struct tc_block_use use[2]; /* TC_NEW for the live run, TC_OLD for the latest replay */
   uint32_t next;              /* in a list of its class; an index plus one */
+  uint32_t next_in_bucket;
   uint8_t size_class;
   uint8_t allocator;
   uint8_t side;   /* that first asked for it */
@@ -37,10 +38,10 @@ enum { TC_SIZE_CLASSES = 130, TC_ALLOCATORS = TC_GENERATED_HOOK + 1 };
 
 struct tc_heap {
   struct tc_vector blocks;
-  struct tc_table by_address; /* to the index plus one */
-  size_t live_count;          /* later blocks belong to a replay */
-  size_t freed_bytes;         /* that the allocator would have back by now */
-  size_t releases;            /* ever, when the sides run apart */
+  struct tc_vector buckets; /* by address: the latest block in each; a power of two of them */
+  size_t live_count;        /* later blocks belong to a replay */
+  size_t freed_bytes;       /* that the allocator would have back by now */
+  size_t releases;          /* ever, when the sides run apart */
   size_t smallest_refused;
   size_t last_found;
   uint32_t recycled[TC_ALLOCATORS][TC_SIZE_CLASSES];
@@ -53,6 +54,27 @@ struct tc_heap {
 
 static inline struct tc_block *tc_heap_blocks(const struct tc_heap *heap) {
   return heap->blocks.items;
+}
+
+/* Neighbours in memory are neighbours here, which keeps the buckets in the processor's cache. */
+static inline uint32_t *tc_heap_bucket(const struct tc_heap *heap, const void *address) {
+  enum { SMALLEST_BLOCK = 32, PAGE = 4096 };
+  size_t page_start = (uintptr_t)address / PAGE * 0x9e3779b97f4a7c15u >> 32;
+  size_t bucket = (page_start + (uintptr_t)address / SMALLEST_BLOCK) & (heap->buckets.count - 1);
+  return (uint32_t *)heap->buckets.items + bucket;
+}
+
+/* The block that starts at the address, or NULL. */
+static inline struct tc_block *tc_heap_find(const struct tc_heap *heap, const void *address) {
+  if (heap->blocks.count == 0)
+    return NULL;
+  for (uint32_t position = *tc_heap_bucket(heap, address); position;) {
+    struct tc_block *block = &tc_heap_blocks(heap)[position - 1];
+    if (LIKELY(block->address == address))
+      return block;
+    position = block->next_in_bucket;
+  }
+  return NULL;
 }
 
 void tc_heap_set_aside(struct tc_heap *heap);

@@ -6,8 +6,8 @@
 #include "support/memory.h"
 
 /* Changes whenever a file comes or goes, which outdates what was looked up before. */
-extern uint64_t tc_registry_age;
-extern uint64_t tc_program_flags; /* those of every file that has registered */
+extern TC_HIDDEN uint64_t tc_registry_age;
+extern TC_HIDDEN uint64_t tc_program_flags; /* those of every file that has registered */
 
 /* A record, the file it is from, and the next entry under the same key. */
 struct tc_entry {

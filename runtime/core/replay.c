@@ -1,16 +1,13 @@
 /* Runs a side against the record, on a stack of its own, and stops it if it hangs. */
-#include "exceptions.h"
-#include "machine.h"
-#include "registry.h"
+#include "replay.h"
+
 #include "report/report.h"
-#include "support/asan.h"
 #include "support/options.h"
-#include "thread.h"
 
 #include <time.h>
 #include <xmmintrin.h>
 
-enum { STEPS_BETWEEN_TICKS = 1 << 16, TIMES_THE_LIVE_RUN = 50, RED_ZONE = 128 };
+enum { TIMES_THE_LIVE_RUN = 50, RED_ZONE = 128 };
 static const uint64_t second = 1000000000;
 static const uint64_t least_patience = 20000000;
 
@@ -31,7 +28,7 @@ static uint64_t patience(const struct tc_thread *thread) {
 }
 
 static int64_t steps_between_ticks(const struct tc_thread *thread) {
-  return thread->apart ? thread->apart->steps_between_ticks : STEPS_BETWEEN_TICKS;
+  return thread->apart ? thread->apart->steps_between_ticks : TC_STEPS_BETWEEN_TICKS;
 }
 
 /* Counting steps keeps clocks out of short calls; processor time then makes a loaded machine, or a
@@ -47,15 +44,19 @@ void tc_tick(void) {
       tc_end_replay(thread, TC_HUNG);
     return;
   }
+  uint64_t now = tc_coarse_now();
+  if (now == thread->last_tick) /* the processor's time takes a system call */
+    return;
+  thread->last_tick = now;
   if (!thread->live_time)
-    thread->live_time = tc_coarse_now() - thread->started + 1;
+    thread->live_time = now - thread->started + 1;
   if (!thread->replay_started)
     thread->replay_started = tc_processor_time();
   else if (tc_processor_time() - thread->replay_started > patience(thread))
     tc_end_replay(thread, TC_HUNG);
 }
 
-static void note_duration(const struct tc_thread *thread) {
+void tc_note_duration(const struct tc_thread *thread) {
   struct tc_tally *tally = thread->target->tally;
   if (thread->outcome[TC_OLD].ending == TC_HUNG)
     tally->hangs++;
@@ -97,29 +98,14 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   /* The flags that fetestexcept reads must be the live run's; reading them is slow. */
   bool keeps_float_flags = tc_program_flags & TC_READS_FLOAT_FLAGS;
   unsigned float_flags = UNLIKELY(keeps_float_flags) ? _mm_getcsr() : 0;
-  thread->side = replay->side;
-  tc_clear_outcome(&thread->outcome[TC_OLD]);
-  thread->inline_state.steps = steps_between_ticks(thread);
-  thread->replay_started = 0;
-  thread->sites = 0;
-  thread->journal.stack_top = (uintptr_t)top;
-  *(uint64_t *)thread->replay_result = ((uint64_t *)thread->replay_result)[1] = 0;
-  *thread->errno_at = thread->errno_before;
-
-  thread->phase = TC_RUNNING_REPLAY;
+  tc_enter_replay(thread, replay->side, top, steps_between_ticks(thread));
   if (tc_has_asan())
     run_under_asan(thread, replay, top);
   else
     tc_stack_call(replay->frame, thread->replay_result, replay->run, top, &thread->way_back);
-  thread->phase = TC_BETWEEN_RUNS;
-
-  thread->outcome[TC_OLD].final_errno = *thread->errno_at;
+  tc_leave_replay(thread);
   if (UNLIKELY(keeps_float_flags))
     _mm_setcsr(float_flags);
-  if (UNLIKELY(thread->has_saved_exceptions))
-    tc_forget_exceptions(thread);
-  if (UNLIKELY(thread->replay_started))
-    note_duration(thread);
 }
 
 void tc_rewind(struct tc_thread *thread) {

@@ -1,5 +1,4 @@
 /* What a running side can tell the runtime, from its clones or from a libc model. */
-#include "journal_inline.h"
 #include "machine.h"
 #include "registry.h"
 #include "support/asan.h"
@@ -69,24 +68,25 @@ void tc_out_of_room(void) {
              tc_options.journal_mb);
 }
 
-__attribute__((noinline)) static void store_slowly(struct tc_thread *thread, void *address,
-                                                   size_t size) {
+__attribute__((noinline)) static void store_slowly(uintptr_t address, size_t size) {
+  struct tc_thread *thread = tc_this_thread();
   if (UNLIKELY(!tc_is_running_side(thread))) {
-    tc_journal_let_pass(&thread->journal, (uintptr_t)address);
+    tc_journal_let_pass(&thread->journal, address);
     return;
   }
-  if (UNLIKELY(thread->journal.watched - (uintptr_t)address < size) && thread->journal.watched)
+  if (UNLIKELY(thread->journal.watched - address < size) && thread->journal.watched)
     tc_trace_capture(&thread->trace);
-  if (UNLIKELY(!tc_journal_announce(&thread->journal, (uintptr_t)address, size)))
+  if (UNLIKELY(!tc_journal_announce(&thread->journal, address, size)))
     tc_out_of_room();
 }
 
 void tc_store(void *address, size_t size);
 void tc_store(void *address, size_t size) {
   struct tc_thread *thread = tc_this_thread();
-  if (UNLIKELY(!tc_is_running_side(thread) || thread->journal.watched ||
-               !tc_journal_announce_quickly(&thread->journal, (uintptr_t)address, size)))
-    store_slowly(thread, address, size);
+  if (LIKELY(tc_is_running_side(thread) && !thread->journal.watched))
+    tc_line_loops.announce((uintptr_t)address, size, &thread->journal, store_slowly);
+  else
+    store_slowly((uintptr_t)address, size);
 }
 
 void __twincall_store_range(void *address, size_t size) __attribute__((alias("tc_store")));

@@ -71,6 +71,7 @@ static void prepare(void) {
   replay_stack_size = tc_max(4 * tc_min(limit.rlim_cur, most_replay_stack / 4), LEAST_REPLAY_STACK);
   replay_stack_size = replay_stack_size / GUARD * GUARD;
   thread_count = dlsym(RTLD_DEFAULT, "__nptl_nthreads");
+  tc_choose_line_loops();
   pthread_key_create(&farewell, destroy);
 }
 

@@ -3,7 +3,7 @@
 #define TWINCALL_THREAD_H
 
 #include "heap.h"
-#include "journal.h"
+#include "journal/journal.h"
 #include "readable.h"
 #include "report/stack_trace.h"
 
@@ -19,7 +19,7 @@ enum tc_phase {
 };
 
 enum tc_ending {
-  TC_RETURNED,
+  TC_RETURNED = 0,
   TC_EXITED,
   TC_JUMPED,
   TC_THREW,
@@ -107,6 +107,7 @@ struct tc_thread {
   uintptr_t deepest_stack;
   uint64_t replay_started;
   uint64_t live_time;
+  uint64_t last_tick;
   size_t live_footprint; /* bytes of journal and record */
   _Alignas(16) uint8_t replay_result[TC_RESULT_BYTES];
 
@@ -132,7 +133,8 @@ static inline struct tc_thread *tc_this_thread(void) {
 }
 
 static inline bool tc_is_running_side(const struct tc_thread *thread) {
-  return thread->phase == TC_RUNNING_LIVE || thread->phase == TC_RUNNING_REPLAY;
+  enum tc_phase phase = thread->phase;
+  return phase == TC_RUNNING_LIVE || phase == TC_RUNNING_REPLAY;
 }
 
 static inline bool tc_lets_faults_through(const struct tc_thread *thread) {

@@ -26,4 +26,13 @@ bool tc_format(struct tc_formatted *text, int level, const char *format, va_list
   va_end(arguments);                                                                               \
   return returned
 
+/* With a literal set, this becomes a test of bits. */
+__attribute__((always_inline)) static inline bool tc_is_one_of(char c, const char *set) {
+  bool is_found = false;
+#pragma GCC unroll 32
+  for (size_t i = 0; i < __builtin_strlen(set); i++)
+    is_found = is_found || set[i] == c;
+  return is_found;
+}
+
 #endif

@@ -56,13 +56,9 @@ static int parse_star(struct parser *parser) {
   return take_argument(parser, parse_position(parser));
 }
 
-static bool is_one_of(char c, const char *set) {
-  return c != '\0' && strchr(set, c);
-}
-
 static void parse_length(struct parser *parser, struct conversion *conversion) {
   conversion->integer_size = sizeof(int);
-  for (char previous = 0; is_one_of(*parser->rest, "hlLqjzZt"); previous = *parser->rest++) {
+  for (char previous = 0; tc_is_one_of(*parser->rest, "hlLqjzZt"); previous = *parser->rest++) {
     char c = *parser->rest;
     conversion->integer_size = c == 'h' ? conversion->integer_size / 2 : sizeof(long);
     conversion->is_long_double = c == 'L' || c == 'q' || (c == 'l' && previous == 'l');
@@ -77,7 +73,7 @@ static bool next_conversion(struct parser *parser, struct conversion *conversion
   *conversion = (struct conversion){
       .precision = -1, .precision_argument = NO_ARGUMENT, .argument = NO_ARGUMENT};
   int position = parse_position(parser);
-  while (is_one_of(*parser->rest, "-+ #0'I"))
+  while (tc_is_one_of(*parser->rest, "-+ #0'I"))
     parser->rest++;
   parse_star(parser);
   parse_number(parser);
@@ -91,7 +87,7 @@ static bool next_conversion(struct parser *parser, struct conversion *conversion
   if (!conversion->letter)
     return false;
   parser->rest++;
-  if (is_one_of(conversion->letter, "diouxXbBcCsSpnaAeEfFgG"))
+  if (tc_is_one_of(conversion->letter, "diouxXbBcCsSpnaAeEfFgG"))
     conversion->argument = take_argument(parser, position);
   return true;
 }
@@ -101,7 +97,7 @@ static int fetch_arguments(const char *format, va_list arguments, void *words[MA
   unsigned char classes[MAX_ARGUMENTS] = {WORD};
   struct parser parser = {.rest = format};
   for (struct conversion conversion; next_conversion(&parser, &conversion);)
-    if (is_one_of(conversion.letter, "aAeEfFgG") && conversion.argument < MAX_ARGUMENTS)
+    if (tc_is_one_of(conversion.letter, "aAeEfFgG") && conversion.argument < MAX_ARGUMENTS)
       classes[conversion.argument] = conversion.is_long_double ? LONG_DOUBLE : DOUBLE;
   va_list copy;
   va_copy(copy, arguments);

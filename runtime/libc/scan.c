@@ -18,15 +18,11 @@ struct piece {
   size_t stored_size; /* of a number */
 };
 
-static bool is_one_of(char c, const char *set) {
-  return c != '\0' && strchr(set, c);
-}
-
 static size_t number_size(const char *modifiers, const char *letter) {
   size_t count = (size_t)(letter - modifiers);
   if (*letter == 'p')
     return sizeof(void *);
-  if (!is_one_of(*letter, "aAeEfFgG"))
+  if (!tc_is_one_of(*letter, "aAeEfFgG"))
     return *modifiers == 'h' ? sizeof(int) >> count : sizeof(int) << (count > 0);
   if (count == 0)
     return sizeof(float);
@@ -46,17 +42,17 @@ static bool parse_piece(const char *format, struct piece *piece) {
     c = strchrnul(c + 2, '%');
   *piece = (struct piece){.start = format, .percent = c, .letter = c, .end = c};
   if (*c) {
-    for (c++; is_one_of(*c, "*'I0123456789"); c++)
+    for (c++; tc_is_one_of(*c, "*'I0123456789"); c++)
       piece->is_suppressed |= *c == '*';
     piece->modifiers = c;
     piece->allocates = *c == 'm';
-    for (c += piece->allocates; is_one_of(*c, "hlLqjzt");)
+    for (c += piece->allocates; tc_is_one_of(*c, "hlLqjzt");)
       c++;
     piece->letter = c;
     piece->end = *c == '[' ? end_of_set(c) : c + 1;
     piece->stored_size = number_size(piece->modifiers, c);
-    bool is_plain_text = is_one_of(*c, "sc[") && c == piece->modifiers + piece->allocates;
-    if (!is_plain_text && (piece->allocates || !is_one_of(*c, "diouxXpnaAeEfFgG")))
+    bool is_plain_text = tc_is_one_of(*c, "sc[") && c == piece->modifiers + piece->allocates;
+    if (!is_plain_text && (piece->allocates || !tc_is_one_of(*c, "diouxXpnaAeEfFgG")))
       return false;
   }
   return piece->end && piece->end - format <= LONGEST_PIECE;
@@ -97,7 +93,12 @@ static int match_piece(const struct source *source, const struct piece *piece,
                        struct match *match) {
   char format[LONGEST_PIECE + ROOM_FOR_ADDITIONS];
   char letter = *piece->letter;
-  bool stores = letter && !is_one_of(letter, "sc[n") && !piece->is_suppressed;
+  bool stores = letter && !tc_is_one_of(letter, "sc[n") && !piece->is_suppressed;
+  if (stores && !*piece->end && !source->tap) { /* nothing follows that needs to know its end */
+    int result = sscanf(source->text + source->consumed, piece->start, match->number);
+    match->start = match->end = result == 1 ? 0 : -1;
+    return result;
+  }
   char *end = stpcpy(append(format, piece->start, piece->percent), letter == 's' ? " %n" : "%n");
   if (letter && letter != 'n') {
     end = stpcpy(end, stores || piece->is_suppressed ? "%" : "%*");
@@ -143,7 +144,7 @@ static int scan(struct source *source, const char *format, va_list arguments) {
       continue;
     if (*piece.letter == 'n')
       tc_deliver(target, &source->consumed, piece.stored_size);
-    else if (!is_one_of(*piece.letter, "sc["))
+    else if (!tc_is_one_of(*piece.letter, "sc["))
       tc_deliver(target, match.number, piece.stored_size);
     else if (!store_text(target, &piece, source->text + start, source->consumed - start))
       return EOF;

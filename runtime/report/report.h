@@ -42,8 +42,8 @@ static inline uint64_t tc_count(struct tc_tally *tally, enum tc_counter counter)
 }
 
 /* summary.c */
-extern const char *tc_obstacle;       /* why no call of this program can be compared, or NULL */
-void tc_obstruct(const char *reason); /* ends a worker, which has no program to let go on */
+extern TC_HIDDEN const char *tc_obstacle; /* why no call of this program can be compared, or NULL */
+void tc_obstruct(const char *reason);     /* ends a worker, which has no program to let go on */
 struct tc_tally *tc_tally_for(const struct tc_target *target); /* NULL if there is no memory */
 void tc_count_inconclusive(struct tc_tally *tally, const char *reason);
 void tc_print_tally_json(struct tc_text *text, const struct tc_tally *tally,

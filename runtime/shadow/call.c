@@ -1,9 +1,7 @@
 /* One twin call: run the new revision for real, undo it, replay the old one, compare, and leave
  * the new one's state. */
 #include "compare/endings.h"
-#include "core/machine.h"
-#include "core/registry.h"
-#include "core/thread.h"
+#include "core/replay.h"
 #include "events.h"
 #include "report/report.h"
 #include "support/options.h"
@@ -16,19 +14,30 @@ enum { MOST_TRUSTED_CALLS = 4096 };
  * compared leaves it behind, until a call starts higher up. */
 static _Thread_local uintptr_t outermost_frame __attribute__((tls_model("initial-exec")));
 
-void tc_finish(struct tc_thread *thread) {
-  thread->phase = TC_BETWEEN_RUNS;
-  tc_journal_reset(&thread->journal);
+__attribute__((noinline)) static void finish_records(struct tc_thread *thread) {
   if (thread->effects)
     tc_effects_finish(thread->effects);
   thread->effects = NULL;
   if (thread->heap.blocks.count || thread->heap.smallest_refused)
     tc_heap_finish(&thread->heap);
   thread->ignored.count = 0;
-  if (UNLIKELY(thread->entered.count)) {
+  if (thread->entered.count) {
     thread->entered.count = 0;
     tc_table_clear(&thread->entered_set);
   }
+}
+
+/* Whether the call did more than write to memory. */
+static inline bool has_records(const struct tc_thread *thread) {
+  return (uintptr_t)thread->effects | thread->heap.blocks.count | thread->heap.smallest_refused |
+         thread->ignored.count | thread->entered.count;
+}
+
+void tc_finish(struct tc_thread *thread) {
+  thread->phase = TC_BETWEEN_RUNS;
+  tc_journal_reset(&thread->journal);
+  if (UNLIKELY(has_records(thread)))
+    finish_records(thread);
 }
 
 /* Signals that had to wait arrive here, and their handlers may make twin calls of their own. */
@@ -39,7 +48,7 @@ static void hand_back(struct tc_thread *thread, int error) {
   *thread->errno_at = error;
 }
 
-void tc_abandon(struct tc_thread *thread) {
+__attribute__((noinline)) void tc_abandon(struct tc_thread *thread) {
   int error = *thread->errno_at;
   if (thread->outcome[TC_NEW].ending == TC_DROPPED)
     tc_count(thread->target->tally, TC_DROPPED_CALLS);
@@ -66,24 +75,29 @@ static void note_effect_difference(const struct tc_effect_difference *difference
   *(bool *)found = true;
 }
 
+__attribute__((noinline)) static bool have_same_effects(const struct tc_thread *thread) {
+  bool differ = false;
+  tc_effects_compare(thread->effects, false, note_effect_difference, &differ);
+  return !differ;
+}
+
 /* The common case. Where it holds, memory already has the values that the live run left. */
 static bool is_identical(const struct tc_thread *thread) {
   const struct tc_outcome *old = &thread->outcome[TC_OLD];
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
-  if (old->ending != TC_RETURNED || new->ending != TC_RETURNED || !same_result(thread) ||
-      new->undefined || thread->relaid ||
-      ((old->stored_errno || new->stored_errno) && old->final_errno != new->final_errno))
+  bool is_unusual =
+      old->ending | new->ending | (uintptr_t)new->undefined | (uintptr_t)thread->relaid;
+  if (UNLIKELY(is_unusual || !same_result(thread) ||
+               (old->stored_errno | new->stored_errno && old->final_errno != new->final_errno)))
     return false;
   enum tc_agreement memory = tc_journal_compare(&thread->journal);
   /* What only the old side wrote in a fresh block is uninitialised now, whatever it holds. */
-  bool has_fresh_memory = thread->heap.blocks.count || thread->target->flags & TC_RESULT_IN_MEMORY;
-  if (memory == TC_OTHER_VALUES || (memory == TC_SAME_VALUES && has_fresh_memory) ||
-      (thread->heap.blocks.count && !tc_heap_agrees(&thread->heap)))
+  if (UNLIKELY(memory != TC_SAME_WRITES) &&
+      (memory == TC_OTHER_VALUES || thread->heap.blocks.count ||
+       thread->target->flags & TC_RESULT_IN_MEMORY))
     return false;
-  bool effects_differ = false;
-  if (thread->effects)
-    tc_effects_compare(thread->effects, false, note_effect_difference, &effects_differ);
-  return !effects_differ;
+  return (LIKELY(!thread->heap.blocks.count) || tc_heap_agrees(&thread->heap)) &&
+         (LIKELY(!thread->effects) || have_same_effects(thread));
 }
 
 __attribute__((noinline)) static void credit_changes(const struct tc_thread *thread) {
@@ -146,11 +160,11 @@ static void compare_with_old(struct tc_thread *thread) {
   tc_journal_set_aside(&thread->journal);
   if (UNLIKELY(tc_program_flags & TC_HAS_CHANGED_CONSTANTS))
     tc_look_for_changed_constants(thread);
-  if (thread->heap.blocks.count)
+  if (UNLIKELY(thread->heap.blocks.count))
     tc_heap_set_aside(&thread->heap);
-  if (thread->effects)
+  if (UNLIKELY(thread->effects))
     tc_effects_rewind(thread->effects);
-  tc_replay(thread, &(struct tc_replay){TC_OLD, thread->target->run[TC_OLD], thread->frame, 0});
+  tc_replay_old(thread);
 
   bool identical = is_identical(thread);
   if (LIKELY(identical))
@@ -160,7 +174,7 @@ static void compare_with_old(struct tc_thread *thread) {
   struct tc_invariant_checks *checks = UNLIKELY(tc_program_flags & TC_HAS_INVARIANTS)
                                            ? tc_invariants_prepare(thread, identical)
                                            : NULL;
-  if (!identical || checks)
+  if (UNLIKELY(!identical || checks))
     tc_journal_restore_live(&thread->journal);
   tc_finish(thread);
   if (UNLIKELY(checks))
@@ -176,11 +190,11 @@ static bool would_repeat_live_run(const struct tc_thread *thread) {
          !thread->doubt && !thread->unchecked && !(thread->target->flags & TC_RESULT_RELAID);
 }
 
-void tc_conclude(struct tc_thread *thread) {
+__attribute__((flatten)) void tc_conclude(struct tc_thread *thread) {
   int error = *thread->errno_at;
   thread->phase = TC_BETWEEN_RUNS;
-  if (UNLIKELY(outermost_frame == (uintptr_t)thread->frame) &&
-      thread->outcome[TC_NEW].ending != TC_RETURNED)
+  if (UNLIKELY(thread->outcome[TC_NEW].ending != TC_RETURNED) &&
+      outermost_frame == (uintptr_t)thread->frame)
     outermost_frame = 0;
   if (UNLIKELY(thread->interrupted_by)) {
     struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
@@ -283,8 +297,9 @@ static struct tc_thread *admit(struct tc_target *target, uintptr_t stack_top) {
 }
 
 /* In a function of its own, so that a call that is not compared can leave no frame of ours. */
-__attribute__((noinline)) static void run_live(struct tc_thread *thread, struct tc_target *target,
-                                               void *frame, void *result, const char *doubt) {
+__attribute__((noinline, flatten)) static void run_live(struct tc_thread *thread,
+                                                        struct tc_target *target, void *frame,
+                                                        void *result, const char *doubt) {
   /* No line of the journal then holds both a caller's object and a local of the side. */
   char gap[TC_LINE];
   __asm__("" : : "r"(gap));
@@ -296,7 +311,8 @@ __attribute__((noinline)) static void run_live(struct tc_thread *thread, struct 
     tc_conclude(thread);
 }
 
-static inline void call(struct tc_target *target, void *frame, void *result, const char *doubt) {
+__attribute__((noinline)) static void call(struct tc_target *target, void *frame, void *result,
+                                           const char *doubt) {
   struct tc_thread *thread = admit(target, (uintptr_t)frame);
   if (LIKELY(thread))
     run_live(thread, target, frame, result, doubt);
@@ -318,9 +334,23 @@ __attribute__((noinline)) static void call_unmarked(struct tc_target *target, vo
   outermost_frame = 0;
 }
 
+_Static_assert(TC_OUTSIDE == 0, "is_ready takes any other phase for an obstacle");
+
+/* Whether `admit` would have nothing to do but count the call. */
+static inline bool is_ready(const struct tc_thread *thread, const struct tc_target *target) {
+  return LIKELY(thread) && LIKELY(target->tally) &&
+         LIKELY(!(thread->phase | (thread->registry_age ^ tc_registry_age) |
+                  (tc_options.sample - 1) | (uintptr_t)tc_obstacle | (uintptr_t)target->obstacle));
+}
+
 void __twincall_call(struct tc_target *target, void *frame, void *result) {
-  if (UNLIKELY(tc_options.is_driven))
+  struct tc_thread *thread = tc_this_thread();
+  if (UNLIKELY(tc_options.is_driven)) {
     call_unmarked(target, frame, result);
-  else
+  } else if (is_ready(thread, target)) {
+    tc_count(target->tally, TC_ALL_CALLS);
+    run_live(thread, target, frame, result, target->doubt);
+  } else {
     call(target, frame, result, target->doubt);
+  }
 }

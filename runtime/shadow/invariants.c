@@ -39,8 +39,8 @@ static bool is_broken(struct tc_thread *thread, struct check *check, enum tc_sid
 }
 
 static bool is_freed(const struct tc_thread *thread, uintptr_t object, enum tc_side side) {
-  uint32_t position = tc_table_get(&thread->heap.by_address, object);
-  return position && tc_heap_blocks(&thread->heap)[position - 1].use[side].state != TC_BLOCK_HELD;
+  const struct tc_block *block = tc_heap_find(&thread->heap, (void *)object);
+  return block && block->use[side].state != TC_BLOCK_HELD;
 }
 
 struct gathering {

@@ -10,6 +10,9 @@
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
+/* Spares each use of a variable from another file the detour through a table. */
+#define TC_HIDDEN __attribute__((visibility("hidden")))
+
 static inline size_t tc_min(size_t a, size_t b) {
   return a < b ? a : b;
 }

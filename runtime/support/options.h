@@ -1,6 +1,7 @@
 #ifndef TWINCALL_SUPPORT_OPTIONS_H
 #define TWINCALL_SUPPORT_OPTIONS_H
 
+#include "memory.h"
 #include "text.h"
 
 #include <limits.h>
@@ -28,7 +29,7 @@ struct tc_options {
   struct tc_tolerance tolerance;
 };
 
-extern struct tc_options tc_options;
+extern TC_HIDDEN struct tc_options tc_options;
 
 /* Reads `key=value:key=value` over the defaults. On false, `error` says what is wrong. */
 bool tc_options_parse(struct tc_options *options, const char *text, struct tc_text *error);

@@ -13,7 +13,8 @@ function(unit_test name)
 endfunction()
 
 unit_test(floats compare/values.c support/memory.c)
-unit_test(journal core/journal.c support/memory.c)
+unit_test(journal core/journal/journal.c core/journal/sse2.c core/journal/avx512.c
+          support/memory.c)
 unit_test(memory support/memory.c)
 unit_test(options support/options.c support/text.c)
 unit_test(path compare/path.c support/memory.c support/text.c)

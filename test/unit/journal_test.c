@@ -1,6 +1,6 @@
 /* Runs random calls against the journal and against plain copies of memory. */
 #include "check.h"
-#include "core/journal.h"
+#include "core/journal/journal.h"
 
 #include <sys/mman.h>
 
@@ -19,6 +19,10 @@ struct run {
 static uint8_t before[BYTES];
 static struct run live, replay;
 
+static void announce_slowly(uintptr_t address, size_t size) {
+  CHECK(tc_journal_announce(&journal, address, size));
+}
+
 /* The barrier as abi.h gives it. Returns whether it took the fast path. */
 static bool announce(const void *place, size_t size) {
   uintptr_t address = (uintptr_t)place;
@@ -26,8 +30,10 @@ static bool announce(const void *place, size_t size) {
   bool is_fast = size <= TC_LINE && slot->line == (address + size - 1) / TC_LINE;
   if (is_fast)
     memset((void *)(address + slot->to_marks), 0xff, size);
+  else if (journal.watched)
+    announce_slowly(address, size);
   else
-    CHECK(tc_journal_announce(&journal, address, size));
+    tc_line_loops.announce(address, size, &journal, announce_slowly);
   return is_fast;
 }
 
@@ -210,7 +216,7 @@ static void test_passing_records_nothing(void) {
   tc_journal_reset(&journal);
 }
 
-int main(void) {
+static void test_all(void) {
   for (int round = 0; round < ROUNDS; round++) {
     test_random_call(1 + random_below(1u << round % 16), round % 3 ? BYTES : PAGE);
     if (round % 4 == 0)
@@ -223,4 +229,12 @@ int main(void) {
   test_locals_stay_out();
   test_watched_line_never_passes_quickly();
   test_passing_records_nothing();
+}
+
+int main(void) {
+  tc_line_loops = tc_sse2_loops;
+  test_all();
+  tc_choose_line_loops();
+  if (tc_line_loops.announce != tc_sse2_loops.announce)
+    test_all();
 }
