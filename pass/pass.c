@@ -163,9 +163,10 @@ void pass_after_optimizer(LLVMModuleRef module, unsigned level) {
     if (!is_old && strcmp(side_of(function), "new") != 0)
       continue;
     LLVMValueRef state = load_thread_state(&ir, function);
-    add_barriers(&ir, function, state, local_parameters);
+    g_autoptr(GPtrArray) own_code = ir_instructions(function);
     if (is_old || is_worker)
       add_step_counts(&ir, function, state, !is_worker);
+    add_barriers(&ir, own_code, state, local_parameters);
     fill_large_locals(&ir, function, state);
     expand_hooks(&ir, function, state);
     if (!is_worker)

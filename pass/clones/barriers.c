@@ -38,13 +38,17 @@ static void build_inline_barrier(const struct barriers *barriers, LLVMValueRef p
   struct ir *ir = barriers->ir;
   LLVMBuilderRef b = ir->builder;
   const unsigned slot_bits = __builtin_ctz(sizeof(struct tc_slot));
+  /* A field's offset then costs no instruction and no register of its own. */
+  int64_t offset = 0;
+  LLVMValueRef object = bridge_strip_offset(pointer, ir->module, &offset);
   /* Otherwise each step of the arithmetic below becomes an induction variable of its own. */
-  LLVMValueRef address = LLVMBuildFreeze(b, LLVMBuildPtrToInt(b, pointer, ir->i64, ""), "");
+  LLVMValueRef base = LLVMBuildFreeze(b, LLVMBuildPtrToInt(b, object, ir->i64, ""), "");
+  LLVMValueRef address = LLVMBuildAdd(b, base, ir_number(ir, offset), "");
   LLVMValueRef position =
       LLVMBuildAnd(b, LLVMBuildLShr(b, address, ir_number(ir, TC_LINE_BITS - slot_bits), ""),
                    ir_number(ir, (TC_SLOTS - 1) * sizeof(struct tc_slot)), "");
   LLVMValueRef slot = LLVMBuildGEP2(b, ir->i8, barriers->state, &position, 1, "");
-  LLVMValueRef last = LLVMBuildAdd(b, address, ir_number(ir, size - 1), "");
+  LLVMValueRef last = LLVMBuildAdd(b, base, ir_number(ir, offset + size - 1), "");
   LLVMValueRef line = LLVMBuildLShr(b, last, ir_number(ir, TC_LINE_BITS), "");
   LLVMValueRef held =
       load_state(ir, slot, ir->i64, offsetof(struct tc_inline_state, slots[0].line));
@@ -55,14 +59,15 @@ static void build_inline_barrier(const struct barriers *barriers, LLVMValueRef p
   ir_position_before(ir, hit);
   LLVMValueRef distance =
       load_state(ir, slot, ir->i64, offsetof(struct tc_inline_state, slots[0].to_marks));
-  LLVMValueRef marks =
-      LLVMBuildIntToPtr(b, LLVMBuildAdd(b, address, distance, ""), ir->pointer, "");
+  LLVMValueRef marks = ir_build_offset(
+      ir, LLVMBuildIntToPtr(b, LLVMBuildAdd(b, base, distance, ""), ir->pointer, ""), offset);
   LLVMValueRef store = LLVMBuildStore(b, all_ones(ir, size), marks);
   LLVMSetAlignment(store, 1);
   hide_from_sanitizers(ir, store);
 
   ir_position_before(ir, miss);
-  keep_registers(IR_HOOK(ir, "__twincall_store", ir->nothing, pointer, ir_number(ir, size)));
+  LLVMValueRef place = ir_build_offset(ir, LLVMBuildIntToPtr(b, base, ir->pointer, ""), offset);
+  keep_registers(IR_HOOK(ir, "__twincall_store", ir->nothing, place, ir_number(ir, size)));
 }
 
 static void guard_bytes(const struct barriers *barriers, LLVMValueRef pointer, LLVMValueRef size,
@@ -242,10 +247,9 @@ static void guard_instruction(const struct barriers *barriers, LLVMValueRef inst
   }
 }
 
-void add_barriers(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
+void add_barriers(struct ir *ir, const GPtrArray *instructions, LLVMValueRef state,
                   GHashTable *local_parameters) {
   const struct barriers barriers = {ir, state, local_parameters};
-  g_autoptr(GPtrArray) instructions = ir_instructions(clone);
   FOR_EACH (LLVMValueRef, instruction, instructions)
     if (bridge_may_write(instruction))
       guard_instruction(&barriers, instruction);

@@ -77,9 +77,9 @@ LLVMValueRef function_record(struct twin *twin, struct symbol *symbol);
 void emit_tables(struct twin *twin);
 
 /* After the optimizer. `state` is the thread's tc_inline_state. */
-void add_barriers(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
+void add_barriers(struct ir *ir, const GPtrArray *instructions, LLVMValueRef state,
                   GHashTable *local_parameters);
-/* `is_lenient` leaves out inner loops that are known to end soon. */
+/* `is_lenient` leaves out inner loops that are known to end. */
 void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state, bool is_lenient);
 void expand_hooks(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);
 void look_up_callees_inline(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,

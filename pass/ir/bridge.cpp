@@ -1,10 +1,6 @@
 // The operations on IR that LLVM-C lacks.
 #include "bridge.h"
 
-#include <llvm/Analysis/AssumptionCache.h>
-#include <llvm/Analysis/LoopInfo.h>
-#include <llvm/Analysis/ScalarEvolution.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/Constants.h>
@@ -124,6 +120,11 @@ LLVMValueRef bridge_underlying_object(LLVMValueRef pointer) {
   return wrap(getUnderlyingObject(unwrap(pointer)));
 }
 
+LLVMValueRef bridge_strip_offset(LLVMValueRef pointer, LLVMModuleRef module, int64_t *offset) {
+  return wrap(
+      GetPointerBaseWithConstantOffset(unwrap(pointer), *offset, unwrap(module)->getDataLayout()));
+}
+
 bool bridge_all_underlying_objects(LLVMValueRef pointer, bool (*test)(LLVMValueRef, void *),
                                    void *context) {
   // An interpreter's pointers come from thousands of phis, for each of as many stores.
@@ -206,25 +207,6 @@ void bridge_gather_allocas(LLVMValueRef function) {
 void bridge_promote_to_register(LLVMValueRef local) {
   DominatorTree dominators(*unwrap<AllocaInst>(local)->getFunction());
   PromoteMemToReg({unwrap<AllocaInst>(local)}, dominators);
-}
-
-void bridge_each_brief_loop(LLVMValueRef function, unsigned most_trips, bridge_loop_visitor *visit,
-                            void *context) {
-  Function &code = *unwrap<Function>(function);
-  DominatorTree dominators(code);
-  LoopInfo loops(dominators);
-  if (loops.empty())
-    return;
-  const TargetLibraryInfoImpl libraries{Triple(code.getParent()->getTargetTriple())};
-  TargetLibraryInfo library(libraries);
-  AssumptionCache assumptions(code);
-  ScalarEvolution evolution(code, library, assumptions, dominators, loops);
-  for (const Loop *loop : loops.getLoopsInPreorder()) {
-    const unsigned trips = loop->isInnermost() ? evolution.getSmallConstantMaxTripCount(loop) : 0;
-    if (trips > 0 && trips <= most_trips)
-      for (const BasicBlock *block : loop->blocks())
-        visit(wrap(block), wrap(loop->getHeader()), context);
-  }
 }
 
 void bridge_add_sanitizer_coverage(LLVMModuleRef module) {

@@ -29,6 +29,7 @@ LLVMValueRef bridge_insert_if_else(LLVMValueRef condition, LLVMValueRef before,
 LLVMValueRef bridge_first_insertion_point(LLVMBasicBlockRef block);
 LLVMValueRef bridge_case_value(LLVMValueRef switch_instruction, unsigned index);
 LLVMValueRef bridge_underlying_object(LLVMValueRef pointer);
+LLVMValueRef bridge_strip_offset(LLVMValueRef pointer, LLVMModuleRef module, int64_t *offset);
 /* Whether every object that the pointer may be derived from, through any phi, passes the test. */
 bool bridge_all_underlying_objects(LLVMValueRef pointer, bool (*test)(LLVMValueRef, void *),
                                    void *context);
@@ -53,10 +54,15 @@ const char *bridge_raw_data(LLVMValueRef constant, size_t *size);
 void bridge_add_constructor(LLVMModuleRef module, LLVMValueRef function, int priority);
 void bridge_add_destructor(LLVMModuleRef module, LLVMValueRef function, int priority);
 
-/* Visits the blocks of each innermost loop that is known to end within so many trips. */
-typedef void bridge_loop_visitor(LLVMBasicBlockRef block, LLVMBasicBlockRef header, void *context);
-void bridge_each_brief_loop(LLVMValueRef function, unsigned most_trips, bridge_loop_visitor *visit,
-                            void *context);
+/* Every cycle of blocks passes through one of these headers. */
+struct bridge_cycle {
+  LLVMBasicBlockRef header;
+  unsigned most_trips; /* of an innermost loop, if known; else 0 */
+  bool walks_memory;   /* an innermost loop without calls, each trip of which touches a new place */
+};
+typedef void bridge_cycle_visitor(struct bridge_cycle cycle, void *context);
+void bridge_each_cycle(LLVMValueRef function, bool is_analysed, bridge_cycle_visitor *visit,
+                       void *context);
 
 /* A node of debug information; fields that its kind lacks are zero. */
 struct debug_node {

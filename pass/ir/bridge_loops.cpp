@@ -1,0 +1,79 @@
+// Finds the cycles of a function, and what LLVM can prove about their length.
+#include "bridge.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace {
+
+struct Analyses {
+  DominatorTree dominators;
+  LoopInfo loops;
+  TargetLibraryInfoImpl libraries;
+  TargetLibraryInfo library;
+  AssumptionCache assumptions;
+  ScalarEvolution evolution;
+
+  explicit Analyses(Function &code)
+      : dominators(code), loops(dominators), libraries(Triple(code.getParent()->getTargetTriple())),
+        library(libraries), assumptions(code),
+        evolution(code, library, assumptions, dominators, loops) {}
+};
+
+bool hasConstantStride(Analyses &analyses, const Loop &loop, Value *pointer) {
+  const auto *address = dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(pointer));
+  return address && address->getLoop() == &loop &&
+         isa<SCEVConstant>(address->getStepRecurrence(analyses.evolution));
+}
+
+bool walksMemory(Analyses &analyses, const Loop &loop) {
+  const BasicBlock *latch = loop.getLoopLatch();
+  bool walks = false;
+  for (BasicBlock *block : loop.blocks()) {
+    for (Instruction &instruction : *block) {
+      if (isa<MemIntrinsic>(instruction) ||
+          (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)))
+        return false;
+      Value *pointer = getLoadStorePointerOperand(&instruction);
+      walks = walks || (pointer && latch && analyses.dominators.dominates(block, latch) &&
+                        hasConstantStride(analyses, loop, pointer));
+    }
+  }
+  return walks;
+}
+
+bridge_cycle describe(Analyses &analyses, const BasicBlock *header) {
+  const Loop *loop = analyses.loops.getLoopFor(header);
+  if (!loop || loop->getHeader() != header || !loop->isInnermost())
+    return {wrap(header), 0, false};
+  return {wrap(header), analyses.evolution.getSmallConstantMaxTripCount(loop),
+          walksMemory(analyses, *loop)};
+}
+
+} // namespace
+
+void bridge_each_cycle(LLVMValueRef function, bool is_analysed, bridge_cycle_visitor *visit,
+                       void *context) {
+  Function &code = *unwrap<Function>(function);
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> edges;
+  FindFunctionBackedges(code, edges);
+  std::optional<Analyses> analyses;
+  if (is_analysed && !edges.empty())
+    analyses.emplace(code);
+  SmallPtrSet<const BasicBlock *, 16> seen;
+  for (const auto &[from, header] : edges) {
+    // An edge from outside its loop closes a larger cycle, which has more than one entry.
+    const bool isOwn = analyses && analyses->dominators.dominates(header, from);
+    if (!isOwn || seen.insert(header).second)
+      visit(isOwn ? describe(*analyses, header) : bridge_cycle{wrap(header), 0, false}, context);
+  }
+}
