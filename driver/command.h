@@ -45,11 +45,10 @@ typedef struct {
 } Usage;
 bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error);
 
-void command_warn(const char *message);
-
-/* The same for a command whose one argument is the id of a finding. Prints why, if it returns NULL.
- */
+/* The same for a command whose one argument is the id of a finding. Prints why it returns NULL. */
 const char *command_parse_id(const Usage *usage, int argc, char **argv);
+
+void command_warn(const char *message);
 
 /* Both print to stderr and return STATUS_ERROR. The second also points at --help. */
 ExitStatus command_failure(const GError *error);

@@ -69,9 +69,7 @@ static bool is_unchecked(const json_t *row) {
 
 /* What one run could not check stays unchecked. What it only did not reach, another may have. */
 static void add_row(json_t *sum, json_t *row) {
-  for (const char *const *count = target_counts; *count; count++)
-    json_object_set_new(sum, *count,
-                        json_integer(json_get_number(sum, *count) + json_get_number(row, *count)));
+  target_counts_add(sum, row);
   if (is_unchecked(sum))
     return;
   if (is_unchecked(row) || !json_object_get(row, "unmet")) {

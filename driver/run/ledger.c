@@ -48,9 +48,7 @@ static void add_symbol(Ledger *ledger, json_t *event) {
 }
 
 static void add_counts(json_t *sum, const json_t *event) {
-  for (const char *const *count = target_counts; *count; count++)
-    json_object_set_new(
-        sum, *count, json_integer(json_get_number(sum, *count) + json_get_number(event, *count)));
+  target_counts_add(sum, event);
   if (json_get_flag(event, "unfinished"))
     json_object_set_new(sum, "unfinished", json_true());
 }

@@ -14,9 +14,8 @@ enum { MOST_REPLAYS_OF_ONE_ID = 4 };
 typedef struct {
   char *id;
   char *target;
-  json_t *untried; /* events, the most promising first */
+  json_t *untried; /* events, the latest first */
   json_t *tried;
-  bool awaits_shrinking;
   Worker *replay;  /* of the last one tried */
   json_t *failure; /* the last event of this run that did not repeat */
   bool ended_in_time;
@@ -69,35 +68,22 @@ static Case *case_of(Confirmer *confirmer, const json_t *event) {
   *item = (Case){.id = g_strdup(json_get_text(event, "id")),
                  .target = g_strdup(json_get_text(event, "target")),
                  .untried = json_array(),
-                 .tried = json_array(),
-                 .awaits_shrinking = true};
+                 .tried = json_array()};
   g_ptr_array_add(confirmer->cases, item);
   return item;
 }
 
-static void add_event(Confirmer *confirmer, json_t *event, bool is_ready) {
-  if (json_get_flag(event, "private")) {
-    json_object_set(confirmer->private_events, json_get_text(event, "id"), event);
-    return;
-  }
-  Case *item = case_of(confirmer, event);
-  json_array_insert(item->untried, is_ready ? 0 : json_array_size(item->untried), event);
-  item->awaits_shrinking &= !is_ready;
-}
-
 void confirmer_offer(Confirmer *confirmer, json_t *event) {
-  add_event(confirmer, event, json_get_flag(event, "shrunk"));
+  if (json_get_flag(event, "private"))
+    json_object_set(confirmer->private_events, json_get_text(event, "id"), event);
+  else
+    json_array_insert(case_of(confirmer, event)->untried, 0, event);
 }
 
 void confirmer_offer_stored(Confirmer *confirmer, json_t *finding) {
   g_autoptr(json_t) event = json_copy(finding);
   json_object_set_new(event, "stored", json_true());
-  add_event(confirmer, event, true);
-}
-
-void confirmer_stop_waiting(Confirmer *confirmer) {
-  FOR_EACH (Case *, item, confirmer->cases)
-    item->awaits_shrinking = false;
+  confirmer_offer(confirmer, event);
 }
 
 static json_t *last_tried(const Case *item) {
@@ -141,7 +127,7 @@ static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
     if (is_about(item, event) && !json_get_flag(event, "private"))
       repeated = event;
     else
-      add_event(confirmer, event, true);
+      confirmer_offer(confirmer, event);
   }
   if (repeated)
     accept_finding(confirmer, item, repeated, replay->progress);
@@ -166,8 +152,7 @@ static void collect(Confirmer *confirmer, Case *item) {
 }
 
 static bool is_ready(const Case *item) {
-  return !item->finding && !item->replay && !item->awaits_shrinking &&
-         json_array_size(item->untried) > 0 &&
+  return !item->finding && !item->replay && json_array_size(item->untried) > 0 &&
          json_array_size(item->tried) < MOST_REPLAYS_OF_ONE_ID;
 }
 

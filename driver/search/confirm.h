@@ -11,9 +11,8 @@ Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Casebook *c
 void confirmer_free(Confirmer *confirmer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmer, confirmer_free)
 
-/* A finding event. One that is not shrunk yet waits for that, or for confirmer_stop_waiting. */
+/* A finding event. */
 void confirmer_offer(Confirmer *confirmer, json_t *event);
-void confirmer_stop_waiting(Confirmer *confirmer);
 
 /* A sighting of an earlier run. If it is gone, that is no flakiness. */
 void confirmer_offer_stored(Confirmer *confirmer, json_t *finding);

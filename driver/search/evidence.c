@@ -6,6 +6,12 @@
 const char *const target_counts[] = {"runs",    "fixed",        "preexisting",
                                      "dropped", "inconclusive", NULL};
 
+void target_counts_add(json_t *sum, const json_t *target) {
+  for (const char *const *count = target_counts; *count; count++)
+    json_object_set_new(
+        sum, *count, json_integer(json_get_number(sum, *count) + json_get_number(target, *count)));
+}
+
 Evidence *evidence_new(void) {
   Evidence *evidence = g_new(Evidence, 1);
   *evidence = (Evidence){.targets = json_array(),
@@ -38,9 +44,7 @@ static void add_target(Evidence *evidence, const json_t *target) {
     json_array_append_new(evidence->targets, json_deep_copy(target));
     return;
   }
-  for (const char *const *count = target_counts; *count; count++)
-    json_object_set_new(
-        sum, *count, json_integer(json_get_number(sum, *count) + json_get_number(target, *count)));
+  target_counts_add(sum, target);
   if (!*json_get_text(sum, "reason"))
     json_object_set(sum, "reason", json_object_get(target, "reason"));
 }

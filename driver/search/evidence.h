@@ -38,5 +38,6 @@ bool evidence_has_probe(const Evidence *evidence, size_t index);
 
 /* The members of a target that are counts. The list ends in NULL. */
 extern const char *const target_counts[];
+void target_counts_add(json_t *sum, const json_t *target);
 
 #endif

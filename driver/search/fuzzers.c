@@ -96,7 +96,6 @@ static bool deal_with_end(Fuzzers *fuzzers, Job *job, GError **error) {
   progress_step("a worker died (%s)", end);
   evidence_fall_short(fuzzers->evidence, "a worker died (%s), so its last input went unchecked",
                       end);
-  confirmer_stop_waiting(fuzzers->confirmer);
   if (job->runs_left != NOT_GIVEN)
     job->runs_left = MAX(0, job->runs_left - json_get_number(worker->progress, "runs"));
   return fuzzers->is_stopping || job->runs_left == 0 || ++job->deaths >= MOST_DEATHS_OF_A_JOB ||
@@ -118,8 +117,6 @@ bool fuzzers_advance(Fuzzers *fuzzers, GError **error) {
     if (has_ended && !deal_with_end(fuzzers, job, error))
       return false;
   }
-  if (!fuzzers_are_running(fuzzers))
-    confirmer_stop_waiting(fuzzers->confirmer);
   return true;
 }
 

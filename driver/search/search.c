@@ -109,7 +109,6 @@ void search_fuzz(Search *search) {
 }
 
 void search_settle(Search *search) {
-  confirmer_stop_waiting(search->confirmer);
   while (interrupt_count() < 2) {
     confirmer_advance(search->confirmer);
     if (!confirmer_is_busy(search->confirmer))

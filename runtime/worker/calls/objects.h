@@ -102,7 +102,7 @@ void tc_forget_handed(void);
 void tc_remember_handed(void);
 void tc_compare_handed(void);
 
-/* witness.c and witness_values.c: the input that has just run, as C. */
+/* witness/: the input that has just run, as C. */
 void tc_print_witness(struct tc_text *text, struct tc_input input, size_t last_call);
 size_t tc_number_of_call(size_t call); /* among those that were made, from 1 */
 void tc_print_object_name(struct tc_text *text, int index);

@@ -71,8 +71,7 @@ void tc_announce_finding(const struct tc_difference *difference, struct tc_input
   tc_print_finding_json(&line, tc_id_of(difference), callable->name, difference, witness.bytes,
                         place->line ? place->file : callable->file,
                         place->line ? place->line : callable->line);
-  tc_print(&line,
-           ",\"shrunk\":true,\"private\":%s,\"undefined\":%s,\"family\":\"%08x\",\"prelude\":",
+  tc_print(&line, ",\"private\":%s,\"undefined\":%s,\"family\":\"%08x\",\"prelude\":",
            tc_is_note(difference->is_private) ? "true" : "false",
            tc_worker.old_is_undefined ? "true" : "false",
            tc_family_of(difference->kind, difference->identity, difference->is_private));
