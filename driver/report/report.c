@@ -38,11 +38,11 @@ static void note_what_was_not_fuzzed(const Subject *subject, const Evidence *evi
   g_autoptr(GPtrArray) names = string_set_sorted(idle);
   FOR_EACH (const char *, name, names)
     note_add(notes, "unreached", "%s never ran", name);
-  JSON_FOR_EACH (counts, evidence->targets) {
+  JSON_FOR_EACH_MEMBER (name, counts, evidence->targets) {
     json_int_t unchecked = json_get_number(counts, "inconclusive");
     if (unchecked > 0 && json_get_number(counts, "runs") > 0)
       note_add(notes, "search", "%lld call%s of %s could not be checked: %s", unchecked,
-               plural(unchecked), json_get_text(counts, "name"), json_get_text(counts, "reason"));
+               plural(unchecked), name, json_get_text(counts, "reason"));
   }
 }
 
@@ -56,11 +56,12 @@ static void note_idle_helpers(const Subject *subject, json_t *notes) {
 
 static void note_unfollowed_helpers(const Subject *subject, const Evidence *evidence,
                                     json_t *notes) {
-  JSON_FOR_EACH (counts, evidence->targets) {
-    const char *name = json_get_text(counts, "name");
+  JSON_FOR_EACH_MEMBER (name, counts, evidence->targets) {
+    if (json_get_number(counts, "inconclusive") == 0)
+      continue;
     const json_t *target = json_find(json_object_get(subject->analysis, "targets"), "name", name);
     g_autofree char *why = verdict_why_helper_matters(subject, evidence, counts);
-    if (json_get_number(counts, "inconclusive") > 0 && json_get_flag(target, "is_helper") && !why)
+    if (json_get_flag(target, "is_helper") && !why)
       note_add(notes, "search", "%s is unchanged, and could not always be used to read state: %s",
                name, json_get_text(counts, "reason"));
   }

@@ -122,7 +122,7 @@ static json_t *new_row(const char *name, const char *verdict, const char *reason
 
 static json_t *judge_target(const Judge *judge, const json_t *target) {
   const char *name = json_get_text(target, "name");
-  const json_t *counts = json_find(judge->evidence->targets, "name", name);
+  const json_t *counts = json_object_get(judge->evidence->targets, name);
   json_t *ids = finding_ids_in(judge->sightings, name);
   bool has_finding = json_array_size(ids) > 0;
   g_autofree char *reason = has_finding ? NULL : why_unchecked(judge, target, counts);
@@ -196,10 +196,10 @@ static void add_unreached_changes(const Subject *subject, json_t *gaps) {
 /* Beside chosen targets, the functions that set up state have no rows of their own. */
 static void add_unfollowed_builders(const Subject *subject, const Evidence *evidence,
                                     json_t *gaps) {
-  JSON_FOR_EACH (counts, evidence->targets) {
+  JSON_FOR_EACH_MEMBER (name, counts, evidence->targets) {
     g_autofree char *reason = verdict_why_helper_matters(subject, evidence, counts);
     if (reason)
-      gap_add(gaps, json_get_text(counts, "name"), "%s", reason);
+      gap_add(gaps, name, "%s", reason);
   }
 }
 

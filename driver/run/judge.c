@@ -78,7 +78,7 @@ static void add_counts(const Ledger *ledger, Evidence *evidence) {
     if (json_get_flag(counts, "has_run"))
       count_at_least_one(counts, "runs");
     evidence->inputs += json_get_number(counts, "runs");
-    json_array_append_new(evidence->targets, counts);
+    json_object_set_new(evidence->targets, name, counts);
   }
 }
 
@@ -122,7 +122,7 @@ static void note_nesting(Subject *subject, const Ledger *ledger, const json_t *s
 
 /* A target whose calls all failed has a row that says why. */
 static bool has_own_reason(const Evidence *evidence, const char *name) {
-  const json_t *counts = json_find(evidence->targets, "name", name);
+  const json_t *counts = json_object_get(evidence->targets, name);
   return counts && json_get_number(counts, "runs") == 0;
 }
 

@@ -14,7 +14,7 @@ void target_counts_add(json_t *sum, const json_t *target) {
 
 Evidence *evidence_new(void) {
   Evidence *evidence = g_new(Evidence, 1);
-  *evidence = (Evidence){.targets = json_array(),
+  *evidence = (Evidence){.targets = json_object(),
                          .probes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .findings = json_array(),
                          .accepted = json_array(),
@@ -39,9 +39,10 @@ void evidence_free(Evidence *evidence) {
 }
 
 static void add_target(Evidence *evidence, const json_t *target) {
-  json_t *sum = json_find(evidence->targets, "name", json_get_text(target, "name"));
+  const char *name = json_get_text(target, "name");
+  json_t *sum = json_object_get(evidence->targets, name);
   if (!sum) {
-    json_array_append_new(evidence->targets, json_deep_copy(target));
+    json_object_set_new(evidence->targets, name, json_deep_copy(target));
     return;
   }
   target_counts_add(sum, target);

@@ -6,7 +6,7 @@
 
 typedef struct {
   json_int_t inputs;
-  json_t *targets;    /* as in a progress event */
+  json_t *targets;    /* by name, each as in a progress event */
   GHashTable *probes; /* from the index of each that ran to the second at which that was known */
   double seconds;     /* since the search began */
   json_t *findings;   /* confirmed, as in the report */
