@@ -45,11 +45,11 @@ void tc_tick(void) {
     return;
   }
   uint64_t now = tc_coarse_now();
+  if (!thread->live_time)
+    thread->live_time = now - thread->started + 1;
   if (now == thread->last_tick) /* the processor's time takes a system call */
     return;
   thread->last_tick = now;
-  if (!thread->live_time)
-    thread->live_time = now - thread->started + 1;
   if (!thread->replay_started)
     thread->replay_started = tc_processor_time();
   else if (tc_processor_time() - thread->replay_started > patience(thread))

@@ -103,6 +103,17 @@ TWINCALL_DIFF void spins(int bad) {
     continue;
 }
 
+// CHECK-DAG: searches_forever: 1 of 2 compared, 1 fixed: plausible
+TWINCALL_DIFF void searches_forever(int bad) {
+  static int haystack[1 << 16] = {[(1 << 16) - 1] = 1};
+  while (IS_OLD && bad) {
+    const int *at = OPAQUE(&haystack[0]);
+    while (!*at)
+      at++;
+    (void)OPAQUE(at);
+  }
+}
+
 // CHECK-DAG: allocates_forever: 1 of 2 compared, 1 fixed: plausible
 TWINCALL_DIFF void allocates_forever(int bad) {
   if (IS_OLD && bad)
@@ -135,7 +146,8 @@ int main(void) {
     null_write(bad), constant_write(bad), wild_call(bad), division(bad), aborts(bad);
     asserts(bad), traps(bad), recursion(bad), huge_frame(bad), smashes_stack(bad);
     frees_twice(bad), frees_global(bad), runs_off_a_global(bad), runs_off_a_block(bad);
-    spins(bad), allocates_forever(bad), prints_forever(bad), always_faults(bad);
+    spins(bad), searches_forever(bad), allocates_forever(bad), prints_forever(bad),
+        always_faults(bad);
   }
   for (int i = 0; i < 400; i++)
     hangs_often(i % 2);
