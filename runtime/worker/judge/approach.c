@@ -95,6 +95,24 @@ static size_t without_spare_capacity(const uintptr_t value[TC_SIDES], size_t siz
   return size;
 }
 
+/* An allocator of the project's own cuts many things from one block, and links them. */
+static bool is_in_pool(uintptr_t address, struct place place) {
+  uintptr_t start = address - place.offset;
+  uintptr_t end = address + place.rest;
+  for (uintptr_t at = address + -address % sizeof at; at + sizeof at <= end; at += sizeof at)
+    if (tc_word_in((const uint8_t *)at) - start < end - start)
+      return true;
+  return false;
+}
+
+/* Its neighbours are private, and what it has not overwritten may be the half of an old pointer.
+ * So it counts as a string; without a type, less the word that ends it, as it may have no end. */
+static size_t extent_in_pool(uintptr_t address, size_t rest, const struct tc_type *type) {
+  size_t size = tc_length_of_string(&tc_worker.walk, address, rest);
+  size_t in_last_word = (address + size - 1) % sizeof(void *) + 1;
+  return type ? size : size > in_last_word ? size - in_last_word : 1;
+}
+
 static size_t extent_of(const uintptr_t value[TC_SIDES], const struct place place[TC_SIDES],
                         const struct tc_type *type, const struct tc_path *path) {
   size_t each = type ? type->size : 1;
@@ -113,6 +131,8 @@ static size_t extent_of(const uintptr_t value[TC_SIDES], const struct place plac
                                                                : !selects && !is_relaid());
   if (!type && tc_stock.element_size)
     return tc_min(rest, tc_stock.element_size);
+  if (is_array && !is_at_start && is_in_pool(value[TC_OLD], place[TC_OLD]))
+    return extent_in_pool(value[TC_OLD], rest, type);
   return is_array ? tc_max(without_spare_capacity(value, rest), each) : type ? each : 0;
 }
 
