@@ -59,6 +59,8 @@ config.test_format = LevelTest()
 config.environment["PATH"] = os.pathsep.join(
     [config.twincall_bindir, config.llvm_bindir, config.environment["PATH"]])
 config.environment["CCACHE_DISABLE"] = "1"
+# Otherwise a build tree inside the checkout would make all tests share its .twincall folder.
+config.environment["GIT_CEILING_DIRECTORIES"] = config.test_exec_root
 config.available_features.add(f"llvm-{config.llvm_major}")
 if shutil.which("ld.lld", path=config.llvm_bindir):
     config.available_features.add("lld")
