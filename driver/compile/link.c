@@ -121,12 +121,14 @@ static bool run_plugin(const Subject *subject, const Tools *tools, const json_t 
          run_step(&launch, "join the two revisions", error);
 }
 
-static bool run_linker(const Subject *subject, const Tools *tools, const char *object,
+static bool run_linker(const Subject *subject, const Tools *tools, const GPtrArray *objects,
                        const char *destination, GError **error) {
   g_autofree char *program = workspace_scratch_path(subject->workspace, "worker");
   g_autofree char *lld = installation_find_compiler("ld.lld", NULL);
-  g_autoptr(GPtrArray) argv = strings_of(WORDS(
-      tools->linker, object, "-o", program, "-fsanitize=address,undefined,fuzzer", tools->library));
+  g_autoptr(GPtrArray) argv =
+      strings_of(WORDS(tools->linker, "-o", program, "-fsanitize=address,undefined,fuzzer"));
+  strings_extend(argv, objects);
+  strings_add(argv, tools->library);
   strings_extend(argv, subject->link_flags);
   strings_add(argv, "-lm");
   if (lld) /* several times faster on the sanitizers' archives */
@@ -157,13 +159,18 @@ static json_t *build(const Subject *subject, const Tools *tools, json_t *plan,
   g_autofree char *path = workspace_scratch_path(subject->workspace, "analysis.json");
   json_object_set_new(plan, "analysis", json_text(path));
   json_object_set_new(plan, "root", json_text(subject->revisions[NEW]->root));
+  json_object_set_new(plan, "jobs", json_integer(subject->options->jobs));
   progress_step(options_are_single(subject->options) ? "finding the public functions"
                                                      : "finding what changed");
   g_autoptr(json_t) analysis =
       run_plugin(subject, tools, plan, object, error) ? read_analysis(path, error) : NULL;
-  bool ok = analysis &&
-            (!needs_worker(analysis) || run_linker(subject, tools, object, cached_worker, error)) &&
-            file_copy(path, cached_analysis, error);
+  g_autoptr(GPtrArray) objects = strings_of(WORDS(object));
+  for (int part = 0; part < json_integer_value(json_object_get(analysis, "parts")); part++)
+    strings_add_printf(objects, "%s.%d.o", path, part);
+  bool ok =
+      analysis &&
+      (!needs_worker(analysis) || run_linker(subject, tools, objects, cached_worker, error)) &&
+      file_copy(path, cached_analysis, error);
   return ok ? g_steal_pointer(&analysis) : NULL;
 }
 

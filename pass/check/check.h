@@ -128,8 +128,15 @@ LLVMValueRef add_trails(struct check *check, uint64_t *count);
 GArray *collect_constants(struct check *check);
 bool is_new_code(const struct symbol *symbol);
 
+/* repeated_checks.c: needs locals in registers, and equal conditions merged. */
+void drop_repeated_checks(LLVMModuleRef module);
+
+/* parts.c: writes object files beside the analysis, and leaves the host empty. */
+void compile_in_parts(struct check *check);
+
 /* tuning.c */
-void tune_worker(const struct check *check);
+void tune_worker(struct check *check);
+void simplify_worker(LLVMModuleRef module, bool is_large);
 void add_fuzzing_coverage(LLVMModuleRef host);
 
 /* plan.c */

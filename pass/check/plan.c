@@ -91,9 +91,9 @@ static uint64_t relaid_types(const struct check *check, const struct unit *unit)
   g_hash_table_iter_init(&structs, unit->structs);
   while (g_hash_table_iter_next(&structs, (void **)&name, &id)) {
     const struct tc_type *old = old_struct_named(check, name, unit->path);
-    const struct tc_type *new = type_table_get(check->twin.types, GPOINTER_TO_UINT(id));
-    if (!old || tc_type_fit(old, new, TC_SHALLOW) != TC_FITS)
-      flags |= new->flags &TC_IS_PRIVATE ? TC_HAS_RELAID_TYPES : old ? TC_HAS_RELAID_INTERFACE : 0;
+    const struct tc_type *now = type_table_get(check->twin.types, GPOINTER_TO_UINT(id));
+    if (!old || tc_type_fit(old, now, TC_SHALLOW) != TC_FITS)
+      flags |= now->flags & TC_IS_PRIVATE ? TC_HAS_RELAID_TYPES : old ? TC_HAS_RELAID_INTERFACE : 0;
   }
   return flags;
 }

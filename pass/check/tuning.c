@@ -7,6 +7,7 @@
 /* In instructions before the optimizer, which takes about a second for 20,000 of them. A harness
  * spends most of its time in the project's code; a sequence of calls does not. */
 enum { MOST_TO_OPTIMIZE = 15000, MOST_TO_OPTIMIZE_FOR_HARNESS = 100000 };
+enum { MOST_IN_ONE_PIECE = 200000 };
 
 /* The new side's coverage of unchanged code stands for the old side's. */
 static void spare_coverage(const struct check *check) {
@@ -22,9 +23,7 @@ static void spare_coverage(const struct check *check) {
 static size_t count_instructions(LLVMModuleRef module) {
   size_t count = 0;
   FOR_EACH_FUNCTION (function, module)
-    FOR_EACH_BLOCK (block, function)
-      for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-        count++;
+    count += bridge_count_instructions(function);
   return count;
 }
 
@@ -39,16 +38,7 @@ static void run_passes(LLVMModuleRef module, const char *passes) {
   }
 }
 
-/* A large worker gets its locals into registers and no more. It builds three times sooner, and its
- * code runs about a quarter slower. */
-void tune_worker(const struct check *check) {
-  LLVMModuleRef module = check->twin.ir.module;
-  size_t most = check->harness[TC_NEW] ? MOST_TO_OPTIMIZE_FOR_HARNESS : MOST_TO_OPTIMIZE;
-  spare_coverage(check);
-  run_passes(module, "strip-nonlinetable-debuginfo");
-  if (count_instructions(module) <= most)
-    return;
-  run_passes(module, "always-inline,function(sroa,early-cse,simplifycfg)");
+static void forbid_optimizing(LLVMModuleRef module) {
   FOR_EACH_FUNCTION (function, module) {
     if (LLVMIsDeclaration(function))
       continue;
@@ -58,6 +48,29 @@ void tune_worker(const struct check *check) {
     ir_add_attribute(function, "noinline");
     ir_add_attribute(function, "optnone");
   }
+}
+
+/* A large worker gets its locals into registers and no more. It builds three times sooner, and its
+ * code runs about a quarter slower. */
+void simplify_worker(LLVMModuleRef module, bool is_large) {
+  run_passes(module, "function(sroa,early-cse)");
+  drop_repeated_checks(module);
+  if (is_large) {
+    run_passes(module, "function(simplifycfg)");
+    forbid_optimizing(module);
+  }
+}
+
+void tune_worker(struct check *check) {
+  LLVMModuleRef module = check->twin.ir.module;
+  spare_coverage(check);
+  run_passes(module, "strip-nonlinetable-debuginfo,always-inline");
+  size_t size = count_instructions(module);
+  size_t most = check->harness[TC_NEW] ? MOST_TO_OPTIMIZE_FOR_HARNESS : MOST_TO_OPTIMIZE;
+  if (size > MOST_IN_ONE_PIECE)
+    compile_in_parts(check);
+  else
+    simplify_worker(module, size > most);
 }
 
 static bool is_address(LLVMValueRef number) {

@@ -12,10 +12,8 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
-#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
-#include <llvm/Transforms/Instrumentation/SanitizerCoverage.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -209,19 +207,20 @@ void bridge_promote_to_register(LLVMValueRef local) {
   PromoteMemToReg({unwrap<AllocaInst>(local)}, dominators);
 }
 
-void bridge_add_sanitizer_coverage(LLVMModuleRef module) {
-  SanitizerCoverageOptions options;
-  options.CoverageType = SanitizerCoverageOptions::SCK_Edge;
-  options.Inline8bitCounters = options.PCTable = options.TraceCmp = true;
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager components;
-  ModuleAnalysisManager modules;
-  PassBuilder builder;
-  builder.registerModuleAnalyses(modules);
-  builder.registerFunctionAnalyses(functions);
-  builder.crossRegisterProxies(loops, functions, components, modules);
-  SanitizerCoveragePass(options).run(*unwrap(module), modules);
+void bridge_empty_module(LLVMModuleRef module) {
+  unwrap(module)->dropAllReferences();
+  for (GlobalValue &global : make_early_inc_range(unwrap(module)->global_values())) {
+    global.removeDeadConstantUsers();
+    global.eraseFromParent();
+  }
+}
+
+unsigned bridge_count_instructions(LLVMValueRef function) {
+  return unwrap<Function>(function)->getInstructionCount();
+}
+
+bool bridge_is_address_taken(LLVMBasicBlockRef block) {
+  return unwrap(block)->hasAddressTaken();
 }
 
 bool bridge_may_write(LLVMValueRef instruction) {

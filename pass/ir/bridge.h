@@ -45,7 +45,9 @@ void bridge_drop_body(LLVMValueRef function);
 void bridge_set_dso_local(LLVMValueRef global, bool local);
 void bridge_gather_allocas(LLVMValueRef function); /* so that the entry block can be split */
 void bridge_promote_to_register(LLVMValueRef local);
-void bridge_add_sanitizer_coverage(LLVMModuleRef module);
+void bridge_empty_module(LLVMModuleRef module);
+unsigned bridge_count_instructions(LLVMValueRef function);
+bool bridge_is_address_taken(LLVMBasicBlockRef block);
 bool bridge_may_write(LLVMValueRef instruction);
 bool bridge_only_reads(LLVMValueRef function);
 unsigned bridge_optional_flags(LLVMValueRef instruction);
@@ -63,6 +65,17 @@ struct bridge_cycle {
 typedef void bridge_cycle_visitor(struct bridge_cycle cycle, void *context);
 void bridge_each_cycle(LLVMValueRef function, bool is_analysed, bridge_cycle_visitor *visit,
                        void *context);
+
+/* The numbers rise from visit to visit. A block dominates the later ones below its `end`. */
+typedef void bridge_block_visitor(LLVMBasicBlockRef block, unsigned number, unsigned end,
+                                  void *context);
+void bridge_each_block_by_dominance(LLVMValueRef function, bridge_block_visitor *visit,
+                                    void *context);
+
+void bridge_add_sanitizer_coverage(LLVMModuleRef module);
+void bridge_add_address_sanitizer(LLVMModuleRef module);
+/* Writes an object file. Returns NULL, or a message for LLVMDisposeMessage. */
+char *bridge_emit_unoptimized(LLVMModuleRef module, const char *path);
 
 /* A node of debug information; fields that its kind lacks are zero. */
 struct debug_node {

@@ -1,6 +1,7 @@
-// Finds the cycles of a function, and what LLVM can prove about their length.
+// What LLVM can prove about the paths through a function: its cycles and its dominators.
 #include "bridge.h"
 
+#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -76,4 +77,12 @@ void bridge_each_cycle(LLVMValueRef function, bool is_analysed, bridge_cycle_vis
     if (!isOwn || seen.insert(header).second)
       visit(isOwn ? describe(*analyses, header) : bridge_cycle{wrap(header), 0, false}, context);
   }
+}
+
+void bridge_each_block_by_dominance(LLVMValueRef function, bridge_block_visitor *visit,
+                                    void *context) {
+  DominatorTree dominators(*unwrap<Function>(function));
+  dominators.updateDFSNumbers();
+  for (const DomTreeNode *node : depth_first(dominators.getRootNode()))
+    visit(wrap(node->getBlock()), node->getDFSNumIn(), node->getDFSNumOut(), context);
 }
