@@ -3,7 +3,6 @@ prints figures."""
 
 import re
 import tempfile
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -25,7 +24,7 @@ class Run:
         return [str(self.program), self.mode, str(self.size), str(self.batches), str(self.calls)]
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True)
 class Timing:
     nanoseconds: float  # for one call
     checksum: str
@@ -63,10 +62,11 @@ def time_once(run: Run) -> Timing:
     return Timing(float(nanoseconds), checksum, int(peak_kib))
 
 
-def fastest_in_turns(runs: Sequence[Run], rounds: int) -> list[Timing]:
-    """The runs take turns, so that a slow spell of the machine cannot hit just one of them."""
-    by_round = [[time_once(run) for run in runs] for _ in range(rounds)]
-    return [min(timings) for timings in zip(*by_round)]
+def median_pair(run: Run, reference: Run, rounds: int) -> tuple[Timing, Timing]:
+    """The round with the median ratio. Its two runs are moments apart, so they mostly meet the
+    machine at one speed; the fastest of all rounds may come from spells that only one of them met."""
+    pairs = [(time_once(run), time_once(reference)) for _ in range(rounds)]
+    return sorted(pairs, key=lambda pair: pair[0].nanoseconds / pair[1].nanoseconds)[rounds // 2]
 
 
 def count_instructions(run: Run) -> int:
