@@ -15,8 +15,12 @@
 
 /* The worker enforces the limits and handles the faults itself, and sets the other flags for that.
  */
-static const char *const engine_flags[] = {"-timeout=0", "-handle_abrt=0", "-verbosity=0",
-                                           "-print_funcs=0", NULL};
+static const char *const engine_flags[] = {"-timeout=0",
+                                           "-handle_abrt=0",
+                                           "-verbosity=0",
+                                           "-print_funcs=0",
+                                           "-purge_allocator_interval=-1",
+                                           NULL};
 
 /* With a harness, libFuzzer's own choice suits its corpus. */
 static const char *const sequence_flags[] = {"-len_control=0", "-max_len=4096", NULL};
@@ -78,6 +82,8 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
 
 Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments, GError **error) {
   g_autoptr(GPtrArray) environment = worker_environment(subject->options);
+  /* Only libFuzzer allocates from ASan here: the sides have heaps of their own. */
+  strings_add(environment, "ASAN_OPTIONS=quarantine_size_mb=0:malloc_context_size=0");
   return start(subject, arguments, environment, error);
 }
 
