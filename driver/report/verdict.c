@@ -32,7 +32,9 @@ static char *why_nothing_was_compared(const char *name, const json_t *counts) {
   if (faults > 0)
     return g_strdup_printf("no call of %s was compared: the old side faulted on every input", name);
   if (json_get_number(counts, "dropped") > 0)
-    return g_strdup_printf("no call of %s was compared: twincall_assume dropped every input", name);
+    return g_strdup_printf("no call of %s was compared: every input was dropped, by "
+                           "twincall_assume, as misuse or as too slow",
+                           name);
   return g_strdup_printf("no call of %s was compared", name);
 }
 

@@ -137,6 +137,11 @@ static void name_unchecked(Subject *subject, const Ledger *ledger, const Evidenc
       gap_add(subject->gaps, name, "%s (%s:%lld) %s", name, json_get_text(symbol, "file"),
               json_get_number(symbol, "line"), why);
   }
+  JSON_FOR_EACH_MEMBER (file, unused, ledger->effects)
+    gap_add(subject->gaps, file,
+            "the constructors, destructors, aliases or assembly of %s changed, which no call in a "
+            "test shows; use `twincall check`",
+            file);
   for (char **name = subject->options->functions; name && *name; name++)
     if (!json_object_get(ledger->named, *name))
       gap_add(subject->gaps, *name, "--function %s: the build compiled no such function", *name);

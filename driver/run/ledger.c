@@ -12,6 +12,7 @@ Ledger *ledger_new(const char *path) {
                      .probes = json_object(),
                      .named = json_object(),
                      .taken = json_object(),
+                     .effects = json_object(),
                      .ran = json_object(),
                      .targets = json_object(),
                      .findings = json_object()};
@@ -19,8 +20,8 @@ Ledger *ledger_new(const char *path) {
 }
 
 void ledger_free(Ledger *ledger) {
-  json_t *const tables[] = {ledger->symbols, ledger->probes,  ledger->named,   ledger->taken,
-                            ledger->ran,     ledger->targets, ledger->findings};
+  json_t *const tables[] = {ledger->symbols, ledger->probes, ledger->named,   ledger->taken,
+                            ledger->effects, ledger->ran,    ledger->targets, ledger->findings};
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     json_decref(tables[i]);
   g_free(ledger->path);
@@ -74,6 +75,8 @@ static void add_event(Ledger *ledger, json_t *event) {
     json_object_set_new(ledger->named, json_get_text(event, "name"), json_true());
   else if (g_str_equal(kind, "taken"))
     json_object_set_new(ledger->taken, json_get_text(event, "symbol"), json_true());
+  else if (g_str_equal(kind, "effects"))
+    json_object_set_new(ledger->effects, json_get_text(event, "file"), json_true());
   else if (g_str_equal(kind, "counts") || g_str_equal(kind, "ran") ||
            g_str_equal(kind, "inconclusive"))
     add_target_event(ledger, kind, event);

@@ -15,6 +15,7 @@ typedef struct {
   json_t *probes;   /* key to {key, function, file, lines} */
   json_t *named;    /* the --function names that some file defines */
   json_t *taken;    /* the functions whose address some file takes */
+  json_t *effects;  /* the files whose constructors, aliases or assembly changed */
   json_t *ran;      /* key of a probe to the names of the targets that it ran in */
   json_t *targets;  /* name to its counts and reason, as in the report */
   json_t *findings; /* by id, in the order in which they were first met */

@@ -65,8 +65,7 @@ void read_file_effects(struct check *check, LLVMModuleRef module, enum tc_side s
     add_alias(effects->aliases[side], at, LLVMGetGlobalIFuncResolver(at));
   size_t size;
   const char *text = LLVMGetModuleInlineAsm(module, &size);
-  /* <iostream> has a line of its own. */
-  if (size > 0 && !g_str_equal(text, ".globl _ZSt21ios_base_library_initv\n"))
+  if (size > 0 && !g_str_equal(text, IOSTREAM_ASSEMBLY))
     json_object_set_new_nocheck(effects->assembly[side], text,
                                 json_text(LLVMGetSourceFileName(module, &size)));
 }

@@ -98,7 +98,7 @@ static void pair_by_name(struct pairing *pairing, const struct unit *old) {
 static void pair_moved(struct pairing *pairing) {
   struct twin *twin = pairing->twin;
   FOR_EACH (struct symbol *, new, twin->new_unit->symbols) {
-    bool marked = new->marks &(MARK_DIFF | MARK_INVARIANT);
+    bool marked = (MARK_DIFF | MARK_INVARIANT) & new->marks;
     if (!new->is_defined || new->counterpart || new->is_test ||
         (!marked && (new->is_local || new->is_inline || strcmp(new->name, "main") == 0)))
       continue;
@@ -207,6 +207,8 @@ bool pair_revisions(struct twin *twin) {
   pair_moved(&pairing);
   if (twin->run) {
     twin->run->has_old_build = same_file != NULL;
+    twin->run->has_other_file_effects =
+        same_file && same_file->file_effects != twin->new_unit->file_effects;
     pair_included(&pairing);
   }
   FOR_EACH (struct symbol *, old, wanted)

@@ -104,6 +104,31 @@ static void remove_aliases(struct unit *unit) {
   }
 }
 
+/* C++ names its own constructors after the file, and makes aliases for its classes. */
+static void describe_hooks(GString *text, LLVMValueRef list) {
+  for (int i = 0; list && i < LLVMGetNumOperands(LLVMGetInitializer(list)); i++) {
+    LLVMValueRef row = LLVMGetOperand(LLVMGetInitializer(list), i);
+    const char *name = ir_name(LLVMGetOperand(row, 1));
+    if (!g_str_has_prefix(name, "_GLOBAL__") && !g_str_has_prefix(name, "__cxx_global"))
+      g_string_append_printf(text, "%s %s %llu\n", ir_name(list), name,
+                             LLVMConstIntGetZExtValue(LLVMGetOperand(row, 0)));
+  }
+}
+
+static uint64_t measure_file_effects(LLVMModuleRef module) {
+  size_t size;
+  g_autoptr(GString) text = g_string_new(LLVMGetModuleInlineAsm(module, &size));
+  g_string_replace(text, IOSTREAM_ASSEMBLY, "", 0);
+  describe_hooks(text, LLVMGetNamedGlobal(module, "llvm.global_ctors"));
+  describe_hooks(text, LLVMGetNamedGlobal(module, "llvm.global_dtors"));
+  for (LLVMValueRef at = LLVMGetFirstGlobalAlias(module); at; at = LLVMGetNextGlobalAlias(at))
+    if (!g_str_has_prefix(ir_name(at), "_ZN"))
+      g_string_append_printf(text, "%s=%s\n", ir_name(at), ir_name(LLVMAliasGetAliasee(at)));
+  for (LLVMValueRef at = LLVMGetFirstGlobalIFunc(module); at; at = LLVMGetNextGlobalIFunc(at))
+    g_string_append_printf(text, "%s?%s\n", ir_name(at), ir_name(LLVMGetGlobalIFuncResolver(at)));
+  return shape_of_text(text->str);
+}
+
 /* Only the plain code may start constructors, keep things alive or emit file-scope assembly. */
 static void remove_file_effects(LLVMModuleRef module) {
   static const char *const lists[] = {"llvm.global.annotations", "llvm.global_ctors",
@@ -133,6 +158,7 @@ struct unit *unit_new(LLVMModuleRef module, enum tc_side side, const char *path)
       .module = module,
       .path = g_strdup(path),
       .origin = shape_of_text(path),
+      .file_effects = measure_file_effects(module),
       .symbols = g_ptr_array_new_with_free_func(free_symbol),
       .by_name = g_hash_table_new(g_str_hash, g_str_equal),
       .by_value = g_hash_table_new(NULL, NULL),

@@ -48,11 +48,15 @@ struct symbol {
   bool is_changed;
 };
 
+/* The file-scope assembly that comes with <iostream>. */
+#define IOSTREAM_ASSEMBLY ".globl _ZSt21ios_base_library_initv\n"
+
 struct unit {
   enum tc_side side;
   LLVMModuleRef module; /* a private copy; NULL once it is linked */
   char *path;
   uint64_t origin;
+  uint64_t file_effects; /* a hash of its constructors, destructors, aliases and assembly */
   GPtrArray *symbols;
   GHashTable *by_name;
   GHashTable *by_value;

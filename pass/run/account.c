@@ -104,8 +104,17 @@ static const char *kind_of(const struct symbol *symbol) {
   return symbol->is_constant ? "constant" : "variable";
 }
 
+/* No call shows these. Tests come with constructors that register them. */
+static void account_for_file_effects(struct run *run, const struct unit *unit) {
+  g_autofree char *path = run_path_in_tree(run, unit->path);
+  if (run->has_other_file_effects && path && !has_test_code(unit) &&
+      (!run->doubt || run_is_changed_file(run, path)))
+    run_add_event(run, json_pack("{ss so}", "event", "effects", "file", valid_string(path)));
+}
+
 void account_for_changes(struct twin *twin) {
   struct run *run = twin->run;
+  account_for_file_effects(run, twin->new_unit);
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
     bool may_have_changed = symbol->is_changed || base_definer(twin->base, symbol->name, false);
     if (symbol->is_function && symbol->is_address_taken && may_have_changed && !symbol->is_test)

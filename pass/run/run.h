@@ -14,7 +14,8 @@ struct run {
   GRegex *test_paths;
   GString *events;
 
-  bool has_old_build;       /* of this very file */
+  bool has_old_build; /* of this very file */
+  bool has_other_file_effects;
   const struct unit *tests; /* the old side's copy of the new tests, or NULL */
   const char *doubt;        /* why a difference in this file would prove nothing, or NULL */
 };
