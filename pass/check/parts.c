@@ -109,7 +109,7 @@ void compile_in_parts(struct check *check) {
   LLVMModuleRef module = check->twin.ir.module;
   g_autoptr(GHashTable) parts = share_out(module);
   unsigned jobs = MAX(json_integer_value(json_object_get(check->plan, "jobs")), 1);
-  pid_t children[PARTS];
+  pid_t children[PARTS] = {0};
   unsigned finished = 0;
   bool ok = true;
   for (unsigned part = 0; part < PARTS; part++) {

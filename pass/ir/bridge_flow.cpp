@@ -16,49 +16,53 @@ using namespace llvm;
 
 namespace {
 
-struct Analyses {
+class Loops {
+public:
+  explicit Loops(Function &code)
+      : dominators(code), loops(dominators), libraries(Triple(code.getParent()->getTargetTriple())),
+        library(libraries), assumptions(code),
+        evolution(code, library, assumptions, dominators, loops) {}
+
+  // An edge from outside the header's loop closes a larger cycle, which has more than one entry.
+  bridge_cycle closedBy(const BasicBlock *from, const BasicBlock *header) {
+    const Loop *loop = loops.getLoopFor(header);
+    if (!loop || loop->getHeader() != header || !loop->isInnermost() || !loop->contains(from))
+      return {wrap(header), 0, false};
+    return {wrap(header), evolution.getSmallConstantMaxTripCount(loop), walksMemory(*loop)};
+  }
+
+private:
+  bool hasConstantStride(const Loop &loop, Value *pointer) {
+    const auto *address = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(pointer));
+    return address && address->getLoop() == &loop &&
+           isa<SCEVConstant>(address->getStepRecurrence(evolution));
+  }
+
+  bool walksMemory(const Loop &loop) {
+    const BasicBlock *latch = loop.getLoopLatch();
+    if (!latch)
+      return false;
+    bool walks = false;
+    for (BasicBlock *block : loop.blocks()) {
+      for (Instruction &instruction : *block) {
+        if (isa<MemIntrinsic>(instruction) ||
+            (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)))
+          return false;
+        Value *pointer = getLoadStorePointerOperand(&instruction);
+        walks = walks ||
+                (pointer && dominators.dominates(block, latch) && hasConstantStride(loop, pointer));
+      }
+    }
+    return walks;
+  }
+
   DominatorTree dominators;
   LoopInfo loops;
   TargetLibraryInfoImpl libraries;
   TargetLibraryInfo library;
   AssumptionCache assumptions;
   ScalarEvolution evolution;
-
-  explicit Analyses(Function &code)
-      : dominators(code), loops(dominators), libraries(Triple(code.getParent()->getTargetTriple())),
-        library(libraries), assumptions(code),
-        evolution(code, library, assumptions, dominators, loops) {}
 };
-
-bool hasConstantStride(Analyses &analyses, const Loop &loop, Value *pointer) {
-  const auto *address = dyn_cast<SCEVAddRecExpr>(analyses.evolution.getSCEV(pointer));
-  return address && address->getLoop() == &loop &&
-         isa<SCEVConstant>(address->getStepRecurrence(analyses.evolution));
-}
-
-bool walksMemory(Analyses &analyses, const Loop &loop) {
-  const BasicBlock *latch = loop.getLoopLatch();
-  bool walks = false;
-  for (BasicBlock *block : loop.blocks()) {
-    for (Instruction &instruction : *block) {
-      if (isa<MemIntrinsic>(instruction) ||
-          (isa<CallBase>(instruction) && !isa<IntrinsicInst>(instruction)))
-        return false;
-      Value *pointer = getLoadStorePointerOperand(&instruction);
-      walks = walks || (pointer && latch && analyses.dominators.dominates(block, latch) &&
-                        hasConstantStride(analyses, loop, pointer));
-    }
-  }
-  return walks;
-}
-
-bridge_cycle describe(Analyses &analyses, const BasicBlock *header) {
-  const Loop *loop = analyses.loops.getLoopFor(header);
-  if (!loop || loop->getHeader() != header || !loop->isInnermost())
-    return {wrap(header), 0, false};
-  return {wrap(header), analyses.evolution.getSmallConstantMaxTripCount(loop),
-          walksMemory(analyses, *loop)};
-}
 
 } // namespace
 
@@ -67,16 +71,11 @@ void bridge_each_cycle(LLVMValueRef function, bool is_analysed, bridge_cycle_vis
   Function &code = *unwrap<Function>(function);
   SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> edges;
   FindFunctionBackedges(code, edges);
-  std::optional<Analyses> analyses;
+  std::optional<Loops> loops;
   if (is_analysed && !edges.empty())
-    analyses.emplace(code);
-  SmallPtrSet<const BasicBlock *, 16> seen;
-  for (const auto &[from, header] : edges) {
-    // An edge from outside its loop closes a larger cycle, which has more than one entry.
-    const bool isOwn = analyses && analyses->dominators.dominates(header, from);
-    if (!isOwn || seen.insert(header).second)
-      visit(isOwn ? describe(*analyses, header) : bridge_cycle{wrap(header), 0, false}, context);
-  }
+    loops.emplace(code);
+  for (const auto &[from, header] : edges)
+    visit(loops ? loops->closedBy(from, header) : bridge_cycle{wrap(header), 0, false}, context);
 }
 
 void bridge_each_block_by_dominance(LLVMValueRef function, bridge_block_visitor *visit,

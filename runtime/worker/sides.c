@@ -178,3 +178,16 @@ void tc_end_input(void) {
     tc_arena_reset(&thread->scratch);
   thread->phase = TC_OUTSIDE;
 }
+
+/* Otherwise the worker would keep the size that its heaviest input needed. */
+void tc_give_back_memory(void) {
+  enum { MOST_KEPT = 2 << 20 };
+  struct tc_thread *thread = tc_worker.thread;
+  if (thread->journal.lines.mapped <= MOST_KEPT && thread->heap.spare_dirty <= MOST_KEPT)
+    return;
+  tc_journal_free(&thread->journal);
+  tc_heap_free(&thread->heap);
+  tc_walk_free(&tc_worker.walk);
+  tc_vector_free(&tc_worker.earlier_lines);
+  tc_free_block_notes();
+}

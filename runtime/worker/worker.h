@@ -138,6 +138,7 @@ void tc_note_slow_call(void);
 bool tc_needs_constructing(enum tc_side side);
 bool tc_begin_input(const struct tc_trial *trial);
 void tc_end_input(void);
+void tc_give_back_memory(void); /* between inputs */
 
 /* Makes functions of ours a file of the program, so that the sides may call them. */
 void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count);
@@ -219,6 +220,7 @@ const struct tc_block *tc_block_around(uintptr_t address);
 const struct tc_line *tc_line_of_variables(size_t index); /* that was written; NULL past the last */
 struct tc_block_note *tc_note_of(const struct tc_block *block);
 void tc_forget_blocks(void);
+void tc_free_block_notes(void);
 bool tc_is_held(const struct tc_block *block);
 bool tc_is_freed(uintptr_t address);
 bool tc_is_callers(uintptr_t address);

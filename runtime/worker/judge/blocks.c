@@ -65,6 +65,12 @@ void tc_forget_blocks(void) {
   notes.count = indexed = variable_lines.count = sorted_lines = current_mark = 0;
 }
 
+void tc_free_block_notes(void) {
+  tc_vector_free(&notes);
+  tc_vector_free(&queue);
+  tc_vector_free(&variable_lines);
+}
+
 bool tc_is_held(const struct tc_block *block) {
   return block->use[TC_OLD].state == TC_BLOCK_HELD;
 }

@@ -21,6 +21,7 @@ EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__ubsan_default_options(void);
 
 enum { ONE_PATIENT_RUN_IN = 128, ONE_LEAD_IN = 2, PILED_CHANGES = 2, ONE_OWN_CHANGE_IN = 16 };
+enum { INPUTS_BETWEEN_CLEANINGS = 256 };
 static const uint64_t between_reports = 500000000;
 static struct tc_sequence input;
 
@@ -164,7 +165,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (is_past_limit(size))
     return -1;
   const struct tc_input given = {data, size};
-  tc_worker.inputs++;
+  if (++tc_worker.inputs % INPUTS_BETWEEN_CLEANINGS == 0)
+    tc_give_back_memory();
   tc_worker.was_slow = false;
   tc_examine(given, tc_worker.inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
   bool is_first = tc_keep_leads(given);
