@@ -2,7 +2,7 @@
 #ifndef TWINCALL_THREAD_H
 #define TWINCALL_THREAD_H
 
-#include "heap.h"
+#include "heap/heap.h"
 #include "journal/journal.h"
 #include "readable.h"
 #include "report/stack_trace.h"

@@ -1,53 +1,25 @@
-#include "heap.h"
+/* What a running side asks of the heap. */
+#include "internal.h"
 
-#include "registry.h"
-#include "support/asan.h"
-#include "thread.h"
+#include "core/registry.h"
+#include "core/thread.h"
 
 #include <errno.h>
-#include <malloc.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
-  MALLOC_ALIGNMENT = 16,
   EVEN_CLASSES = 64,
   LARGEST_EVEN_CLASS = 1032,
   LARGEST_CLASS = 64 << 20,
   UNCLASSED = TC_SIZE_CLASSES - 1,
-  LAZILY_ZEROED = 64 << 10,
-  LARGEST_FILLED = 16 << 20,
-  RED_ZONE = 64,
   WIDE_RED_ZONE = 32 << 10,
   MOST_SPREAD_BLOCKS = 256,
   FIRST_BUCKETS = 4096,
   BUCKETS_FOR_A_BLOCK = 8,
 };
-static const size_t spare_bytes = (size_t)4 << 30;
 static const size_t beyond_any_machine = (size_t)1 << 40;
 
 extern void *__libc_stack_end;
-
-/* C++'s operators, in the forms that return null. Only a program that calls them has them. */
-TC_WEAK void *new_object(size_t, const void *) __asm__("_ZnwmRKSt9nothrow_t");
-TC_WEAK void *new_array(size_t, const void *) __asm__("_ZnamRKSt9nothrow_t");
-TC_WEAK void delete_object(void *) __asm__("_ZdlPv");
-TC_WEAK void delete_array(void *) __asm__("_ZdaPv");
-
-static void *real_allocate(enum tc_allocator allocator, size_t size, size_t alignment) {
-  if (alignment > MALLOC_ALIGNMENT)
-    return memalign(alignment, size);
-  if (allocator == TC_MALLOC || allocator == TC_GENERATED_HOOK)
-    return malloc(size);
-  return (allocator == TC_NEW_OBJECT ? new_object : new_array)(size, &size);
-}
-
-static void real_release(enum tc_allocator allocator, void *block) {
-  if (allocator == TC_MALLOC || allocator == TC_GENERATED_HOOK)
-    free(block);
-  else
-    (allocator == TC_NEW_OBJECT ? delete_object : delete_array)(block);
-}
 
 struct request {
   size_t size;
@@ -112,19 +84,6 @@ static struct tc_block *add(struct tc_heap *heap, struct tc_block block) {
   return added;
 }
 
-static void keep_first_blocks(struct tc_heap *heap, size_t count) {
-  for (size_t i = heap->blocks.count; i-- > count;) {
-    const struct tc_block *block = &tc_heap_blocks(heap)[i];
-    *tc_heap_bucket(heap, block->address) = block->next_in_bucket;
-  }
-  heap->blocks.count = count;
-}
-
-static void push(struct tc_heap *heap, uint32_t *list, struct tc_block *block) {
-  block->next = *list;
-  *list = block - tc_heap_blocks(heap) + 1;
-}
-
 static inline struct tc_block *pop(struct tc_heap *heap, uint32_t *list,
                                    const struct request *request) {
   if (!*list)
@@ -135,10 +94,6 @@ static inline struct tc_block *pop(struct tc_heap *heap, uint32_t *list,
     return NULL;
   *list = block->next;
   return block;
-}
-
-static bool is_spare(const struct tc_heap *heap, const void *address) {
-  return heap->spare && (size_t)((const char *)address - heap->spare) <= heap->spare_used;
 }
 
 static char *take_spare(struct tc_heap *heap, const struct request *request) {
@@ -433,113 +388,4 @@ size_t tc_usable_size(void *address) {
   size_t size = is_spare(heap, address) ? block->capacity : malloc_usable_size(address);
   use_of(thread, block)->size = size; /* the program may now use all of it */
   return size;
-}
-
-static void lift_poison(const struct tc_heap *heap, const struct tc_block *block) {
-  if (block->use[TC_OLD].state == TC_BLOCK_FREED || block->use[TC_NEW].state == TC_BLOCK_FREED)
-    __asan_unpoison_memory_region(block->address, block->capacity);
-  if (!is_spare(heap, block->address))
-    return;
-  const struct tc_block *previous = block > tc_heap_blocks(heap) ? block - 1 : NULL;
-  while (previous && !is_spare(heap, previous->address))
-    previous = previous > tc_heap_blocks(heap) ? previous - 1 : NULL;
-  char *gap = previous ? previous->address + previous->capacity : heap->spare;
-  __asan_unpoison_memory_region(gap, block->address - gap);
-  __asan_unpoison_memory_region(block->address + block->capacity, RED_ZONE + MALLOC_ALIGNMENT);
-}
-
-static void empty_lists(struct tc_heap *heap) {
-  if (heap->blocks.count > TC_SIZE_CLASSES / 4 && !tc_has_asan()) {
-    memset(heap->recycled, 0, sizeof heap->recycled);
-    memset(heap->unclaimed, 0, sizeof heap->unclaimed);
-    return;
-  }
-  for (size_t i = 0; i < heap->blocks.count; i++) {
-    const struct tc_block *block = &tc_heap_blocks(heap)[i];
-    for (int allocator = 0; allocator < TC_ALLOCATORS; allocator++)
-      heap->recycled[allocator][block->size_class] = 0;
-    heap->unclaimed[block->size_class] = 0;
-    if (tc_has_asan())
-      lift_poison(heap, block);
-  }
-}
-
-void tc_heap_rewind(struct tc_heap *heap) {
-  empty_lists(heap);
-  if (heap->blocks.count > heap->live_count) {
-    keep_first_blocks(heap, heap->live_count);
-    heap->spare_used = 0;
-  }
-  for (size_t i = heap->live_count; i-- > 0;) {
-    struct tc_block *block = &tc_heap_blocks(heap)[i];
-    block->use[TC_OLD] = (struct tc_block_use){
-        .size = block->capacity, .state = block->is_older ? TC_BLOCK_HELD : TC_BLOCK_UNUSED};
-    if (!block->is_older)
-      push(heap, &heap->unclaimed[block->size_class], block);
-  }
-}
-
-void tc_heap_set_aside(struct tc_heap *heap) {
-  heap->live_count = heap->blocks.count;
-  tc_heap_rewind(heap);
-}
-
-bool tc_heap_is_fresh(struct tc_heap *heap, const void *address) {
-  const struct tc_block *start = tc_heap_find(heap, address);
-  if (start)
-    return !start->is_older;
-  /* Inner pointers come in runs, so the search starts where it last ended. */
-  for (size_t i = 0; i < heap->blocks.count; i++) {
-    size_t at = (heap->last_found + i) % heap->blocks.count;
-    const struct tc_block *block = &tc_heap_blocks(heap)[at];
-    if ((size_t)((const char *)address - block->address) <= block->capacity) {
-      heap->last_found = at;
-      return !block->is_older;
-    }
-  }
-  return false;
-}
-
-bool tc_heap_agrees(const struct tc_heap *heap) {
-  for (size_t i = 0; i < heap->blocks.count; i++) {
-    const struct tc_block_use *use = tc_heap_blocks(heap)[i].use;
-    bool is_held = use[TC_NEW].state == TC_BLOCK_HELD;
-    if ((use[TC_OLD].state == TC_BLOCK_HELD) != is_held ||
-        (is_held && use[TC_OLD].size != use[TC_NEW].size))
-      return false;
-  }
-  return true;
-}
-
-static void free_spare(struct tc_heap *heap) {
-  tc_unmap_pages(heap->spare, spare_bytes);
-  heap->spare = NULL;
-  heap->spare_dirty = 0;
-}
-
-void tc_heap_finish(struct tc_heap *heap) {
-  const bool is_apart = tc_runs_apart();
-  empty_lists(heap);
-  for (size_t i = 0; i < heap->blocks.count; i++) {
-    const struct tc_block *block = &tc_heap_blocks(heap)[i];
-    const struct tc_block_use *use = &block->use[TC_NEW];
-    size_t slack = use->size < block->capacity ? block->capacity - use->size : 0;
-    if (is_apart && block->capacity <= LAZILY_ZEROED)
-      memset(block->address, 0, block->capacity); /* spare memory starts out as zeros */
-    else if (use->state == TC_BLOCK_FREED)
-      real_release(block->allocator, block->address);
-    else if (use->state == TC_BLOCK_HELD && slack > sizeof(void *) && slack <= LAZILY_ZEROED)
-      tc_fill(block->address + use->size, 0, slack); /* a later realloc will carry it along */
-  }
-  keep_first_blocks(heap, 0);
-  heap->live_count = heap->freed_bytes = 0;
-  heap->smallest_refused = heap->spare_used = 0;
-  if (heap->spare_dirty > LARGEST_FILLED)
-    free_spare(heap);
-}
-
-void tc_heap_free(struct tc_heap *heap) {
-  tc_vector_free(&heap->blocks);
-  tc_vector_free(&heap->buckets);
-  free_spare(heap);
 }

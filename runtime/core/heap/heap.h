@@ -7,7 +7,7 @@
 #ifndef TWINCALL_HEAP_H
 #define TWINCALL_HEAP_H
 
-#include "model.h"
+#include "core/model.h"
 #include "support/memory.h"
 
 enum tc_block_state { TC_BLOCK_UNUSED, TC_BLOCK_HELD, TC_BLOCK_FREED };
