@@ -1,7 +1,10 @@
 /* Starts and ends an input, and runs one side of it within the limits of the trial. */
+#include "support/asan.h"
 #include "worker.h"
 
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum {
   STEPS_IN_A_TICK = 4096,
@@ -179,10 +182,26 @@ void tc_end_input(void) {
   thread->phase = TC_OUTSIDE;
 }
 
+/* ASan's shadow of them goes too, and then says that they are clean. */
+static void discard_pages(uintptr_t start, size_t size) {
+  size_t scale = 0;
+  size_t offset = 0;
+  madvise((void *)start, size, MADV_DONTNEED);
+  if (!tc_has_asan())
+    return;
+  __asan_get_shadow_mapping(&scale, &offset);
+  uintptr_t page = (uintptr_t)getpagesize();
+  uintptr_t first = ((start >> scale) + offset + page - 1) / page * page;
+  uintptr_t end = (((start + size) >> scale) + offset) / page * page;
+  madvise((void *)first, end - first, MADV_DONTNEED);
+}
+
 /* Otherwise the worker would keep the size that its heaviest input needed. */
 void tc_give_back_memory(void) {
   enum { MOST_KEPT = 2 << 20 };
   struct tc_thread *thread = tc_worker.thread;
+  struct tc_range stack = tc_stack_of(thread, TC_REPLAY_STACK);
+  discard_pages(stack.start, stack.size - MOST_KEPT);
   if (thread->journal.lines.mapped <= MOST_KEPT && thread->heap.spare_dirty <= MOST_KEPT)
     return;
   tc_journal_free(&thread->journal);

@@ -21,7 +21,7 @@ EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__ubsan_default_options(void);
 
 enum { ONE_PATIENT_RUN_IN = 128, ONE_LEAD_IN = 2, PILED_CHANGES = 2, ONE_OWN_CHANGE_IN = 16 };
-enum { INPUTS_BETWEEN_CLEANINGS = 256 };
+enum { INPUTS_BETWEEN_CLEANINGS = 4096 };
 static const uint64_t between_reports = 500000000;
 static struct tc_sequence input;
 
