@@ -52,12 +52,15 @@ support = os.path.join(config.test_source_root, "support")
 site.addsitedir(support)
 from level_test import LevelTest
 
+# The usual folder stays in PATH, where CMake looks for the package beside each bin/.
+folders = [config.twincall_bindir]
 if os.environ.get("TWINCALL_SANITIZE_DRIVER") == "1":
     config.twincall_bindir += "-sanitized"
+    folders.insert(0, config.twincall_bindir)
 
 config.test_format = LevelTest()
 config.environment["PATH"] = os.pathsep.join(
-    [config.twincall_bindir, config.llvm_bindir, config.environment["PATH"]])
+    [*folders, config.llvm_bindir, config.environment["PATH"]])
 config.environment["CCACHE_DISABLE"] = "1"
 # Otherwise a build tree inside the checkout would make all tests share its .twincall folder.
 config.environment["GIT_CEILING_DIRECTORIES"] = config.test_exec_root
