@@ -1,10 +1,11 @@
 configure_file(build_info.h.in build_info.h @ONLY)
 include(formats/style.cmake)
 
-pkg_check_modules(DRIVER_LIBRARIES IMPORTED_TARGET GLOBAL jansson>=2.13 sqlite3>=3.24)
+pkg_check_modules(DRIVER_LIBRARIES IMPORTED_TARGET GLOBAL jansson>=2.13 sqlite3>=3.24
+                  libseccomp>=2.5)
 if(NOT DRIVER_LIBRARIES_FOUND)
-  message(FATAL_ERROR "twincall needs Jansson and SQLite. On Debian:\n"
-                      "  apt-get install libjansson-dev libsqlite3-dev")
+  message(FATAL_ERROR "twincall needs Jansson, SQLite and libseccomp. On Debian:\n"
+                      "  apt-get install libjansson-dev libsqlite3-dev libseccomp-dev")
 endif()
 
 file(GLOB_RECURSE driver_sources CONFIGURE_DEPENDS *.c)

@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "report/output.h"
+#include "revisions/defaults.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 
@@ -13,7 +14,7 @@ Options *command_options(const Syntax *syntax, char **argv) {
   g_autoptr(Options) options = options_parse(syntax, arguments, &error);
   if (!options)
     command_bad_usage("%s", error->message);
-  else if (!outputs_prepare(options, &error))
+  else if (!defaults_apply(&options, &error) || !outputs_prepare(options, &error))
     command_failure(error);
   return error ? NULL : g_steal_pointer(&options);
 }

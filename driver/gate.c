@@ -1,6 +1,8 @@
 #include "gate.h"
 
+#include "prepare.h"
 #include "proposals/proposer.h"
+#include "report/join.h"
 #include "report/output.h"
 #include "report/report.h"
 #include "report/text.h"
@@ -64,7 +66,7 @@ void gate_search(Gate *gate) {
 
 json_t *gate_report(Gate *gate) {
   search_conclude(gate->search);
-  return report_new(gate->subject, gate->search->evidence);
+  return report_of_search(gate->search);
 }
 
 void gate_store(Database *database, const json_t *report) {

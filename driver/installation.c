@@ -79,3 +79,18 @@ bool installation_add_ldflags(GPtrArray *flags, GError **error) {
   strings_add(flags, "-Wl,--push-state,--no-as-needed,-ltwincall_rt,-lm,--pop-state");
   return true;
 }
+
+Confinement *installation_confinement(char *const *handed_over) {
+  Confinement *confinement = confinement_new(handed_over);
+  g_autofree char *prefix = find_prefix(NULL);
+  confinement_allow_reading(confinement, "/proc/self/exe");
+  for (const char *const *part = WORDS("lib/twincall", "include"); prefix && *part; part++) {
+    g_autofree char *path = g_build_filename(prefix, *part, NULL);
+    confinement_allow_reading(confinement, path);
+  }
+  for (const char *const *part = WORDS(".", "../lib", "../include"); *part; part++) {
+    g_autofree char *path = g_build_filename(BUILD_LLVM_BINDIR, *part, NULL);
+    confinement_allow_reading(confinement, path);
+  }
+  return confinement;
+}

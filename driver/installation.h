@@ -3,8 +3,7 @@
 #ifndef TWINCALL_INSTALLATION_H
 #define TWINCALL_INSTALLATION_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/confine/confinement.h"
 
 typedef enum { PART_PASS, PART_GUARD, PART_RUNTIME, PART_WORKER, PART_HEADER } InstalledPart;
 
@@ -21,5 +20,8 @@ char *installation_find_compiler(const char *name, GError **error);
 /* These append the flags of a shadow build to a list of strings. */
 bool installation_add_cflags(GPtrArray *flags, GError **error);
 bool installation_add_ldflags(GPtrArray *flags, GError **error);
+
+/* A confinement under which twincall's own parts and its clang can run. */
+Confinement *installation_confinement(char *const *handed_over);
 
 #endif

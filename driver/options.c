@@ -3,8 +3,10 @@
 #include "support/error.h"
 #include "support/strings.h"
 
+#include <fnmatch.h>
 #include <math.h>
 #include <stddef.h>
+#include <string.h>
 
 enum { DEFAULT_SECONDS = 30, DEFAULT_TEST_SECONDS = 1800, MOST_JOBS = 256 };
 
@@ -42,7 +44,8 @@ typedef struct {
    .help = __VA_ARGS__}
 
 static const Row rows[] = {
-    ROW(COMPARING, "base", "REV", WORD, base, "The old revision (HEAD)"),
+    ROW(COMPARING, "base", "REV", WORD, base, "Compare with the merge base of REV (HEAD itself)"),
+    ROW(COMPARING, "no-merge-base", NULL, SWITCH, no_merge_base, "Compare with --base itself"),
     ROW(COMPARING & ~FOR_REPAIR, "head", "REV", WORD, head, "The new revision (the working tree)"),
     ROW(COMPARING, "old", "PATH", WORD, old_path, "The old revision, as a folder or a file"),
     ROW(COMPARING, "new", "PATH", WORD, new_path, "The new revision, as a folder or a file"),
@@ -51,6 +54,11 @@ static const Row rows[] = {
     ROW(DRIVING, "build", "CMD", WORD, build_command,
         "Take the sources from this build, in a copy"),
     ROW(FOR_RUN, "build", "CMD", WORD, build_command, "Build each revision with this, in a copy"),
+    ROW(DRIVING, "no-build", NULL, SWITCH, no_build,
+        "Find the sources in the tree, and run no build"),
+    ROW(BUILDING, "exclude", "GLOB", WORD_LIST, excludes, "Leave these paths out; repeatable"),
+    ROW(DRIVING, "env", "NAME[=VALUE]", WORD_LIST, variables,
+        "Hand this variable to confined code; repeatable"),
     ROW(BUILDING, "function", "NAME", WORD_LIST, functions, "A target; repeatable; may be static"),
     ROW(DRIVING, "harness", "FILE", WORD, harness, "Drive the code with this libFuzzer harness"),
     ROW(FOR_CHECK | FOR_REPAIR, "fixes", "FILE", WORD_LIST, fixes,
@@ -189,6 +197,11 @@ static bool check_combination(const Options *options, GError **error) {
     return FAIL(error, "give either --old and --new, or --base and --head");
   if (!!options->files + !!options->database_folder + !!options->build_command > 1)
     return FAIL(error, "give just one of FILE..., -p and --build");
+  if (options->no_build && (options->database_folder || options->build_command))
+    return FAIL(error, "--no-build contradicts -p and --build");
+  for (char **variable = options->variables; variable && *variable; variable++)
+    if (strcspn(*variable, "=") == 0)
+      return FAIL(error, "--env needs NAME or NAME=VALUE, not '%s'", *variable);
   if (options->fixes && !options->harness)
     return FAIL(error, "--fixes names an input of a harness, so it needs --harness");
   if (options->harness && options->functions)
@@ -268,6 +281,41 @@ Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError 
     return NULL;
   fill_defaults(options);
   return g_steal_pointer(&options);
+}
+
+DefaultUse options_use_of_default(const Syntax *syntax, const char *name) {
+  /* These choose the revisions, belong to one run, or start a command that is not confined. */
+  if (g_strv_contains(WORDS("base", "no-merge-base", "head", "old", "new", "shard", "fixes",
+                            "propose", "json", "sarif", "markdown", "html", G_OPTION_REMAINING),
+                      name))
+    return DEFAULT_REFUSED;
+  for (const Row *row = rows; row < rows + ROW_COUNT; row++)
+    if ((row->uses & FOR_CHECK) && g_str_equal(row->name, name))
+      return !(row->uses & syntax->use) ? DEFAULT_UNUSED
+             : row->kind == SWITCH      ? DEFAULT_SWITCH
+                                        : DEFAULT_VALUE;
+  return DEFAULT_REFUSED;
+}
+
+/* As in .gitignore, a glob without a slash matches at any depth, and a folder holds its files. */
+static bool glob_matches(const char *given, const char *path) {
+  const char *start = given + (g_str_has_prefix(given, "./") ? 2 : *given == '/');
+  g_autofree char *glob = g_strndup(start, strlen(start) - g_str_has_suffix(start, "/"));
+  const char *below = g_str_has_prefix(glob, "**/") ? glob + strlen("**/") : glob;
+  bool is_anchored = below == glob && (start != given || strchr(glob, '/'));
+  for (const char *rest = path;; rest = strchr(rest, '/') + 1) {
+    if (fnmatch(below, rest, FNM_LEADING_DIR) == 0)
+      return true;
+    if (is_anchored || !strchr(rest, '/'))
+      return false;
+  }
+}
+
+bool options_exclude(const Options *options, const char *path) {
+  for (char **glob = options->excludes; glob && *glob; glob++)
+    if (glob_matches(*glob, path))
+      return true;
+  return false;
 }
 
 bool options_are_single(const Options *options) {

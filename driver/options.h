@@ -32,6 +32,9 @@ typedef struct {
 
 typedef enum { FORMAT_JSON, FORMAT_SARIF, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_COUNT } Format;
 
+/* Only a command that was typed on this command line runs unconfined. */
+typedef enum { FROM_COMMAND_LINE, FROM_OPTIONS_FILE, FROM_STORE } CommandOrigin;
+
 typedef struct {
   const Syntax *syntax;
   GPtrArray *arguments; /* as typed */
@@ -41,12 +44,17 @@ typedef struct {
 
   char *base;
   char *head;
+  gboolean no_merge_base;
   char *old_path;
   char *new_path;
 
   char **files;
   char *database_folder; /* -p */
   char *build_command;
+  CommandOrigin build_origin;
+  gboolean no_build;
+  char **excludes;
+  char **variables; /* --env */
   GPtrArray *cflags;
   char **functions;
   char *harness;
@@ -86,6 +94,13 @@ typedef struct {
 
 /* `arguments` are those after the command's name. --help prints and exits. */
 Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError **error);
+
+/* What .twincall/options may do with an option of this name, for one command. */
+typedef enum { DEFAULT_REFUSED, DEFAULT_UNUSED, DEFAULT_SWITCH, DEFAULT_VALUE } DefaultUse;
+DefaultUse options_use_of_default(const Syntax *syntax, const char *name);
+
+/* Whether --exclude leaves out this path, which is named from the root. */
+bool options_exclude(const Options *options, const char *path);
 
 /* Whether there is one revision, and nothing to compare it with. */
 bool options_are_single(const Options *options);

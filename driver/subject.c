@@ -1,47 +1,32 @@
 #include "subject.h"
 
-#include "compile/jobs.h"
-#include "compile/link.h"
-#include "compile/macros.h"
-#include "compile/unseen.h"
+#include "configurations/overlay.h"
+#include "installation.h"
 #include "report/remarks.h"
+#include "revisions/defaults.h"
 #include "revisions/diff.h"
 #include "revisions/open.h"
+#include "sources/changes.h"
 #include "sources/kinds.h"
 #include "sources/select.h"
-#include "sources/unit.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 #include "triage/acceptances.h"
-#include "triage/waivers.h"
 
 static bool open_revisions(Subject *subject, GError **error) {
   g_autoptr(GPtrArray) absent = strings_new();
   if (!revisions_open(subject->options, subject->workspace, subject->revisions, absent, error))
     return false;
   FOR_EACH (const char *, path, absent)
-    gap_add(subject->gaps, path,
+    gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path,
             "the submodule %s changed but is not checked out; run: git submodule update --init",
             path);
   if (!options_are_single(subject->options))
     progress_step("comparing %s with %s", subject->revisions[NEW]->label,
                   subject->revisions[OLD]->label);
   return true;
-}
-
-static void add_if_changed(Subject *subject, const char *path) {
-  if (!g_path_is_absolute(path) && revisions_differ(subject->revisions, path))
-    strings_add(subject->changed_files, path);
-}
-
-static void find_changed_files(Subject *subject) {
-  for (Side side = OLD; side < SIDE_COUNT; side++)
-    FOR_EACH (const char *, path, subject->revisions[side]->files)
-      if (is_source(path) || is_header(path) || is_other_language(path) || is_template(path))
-        add_if_changed(subject, path);
-  strings_sort_unique(subject->changed_files);
 }
 
 /* A folder stands for its library: not for its tests and programs. */
@@ -54,6 +39,7 @@ static bool find_files_to_fuzz(Subject *subject, GError **error) {
       g_autofree char *full = revision_path(revision, path);
       if (g_str_equal(asked, full) ||
           (path_below(asked, full) && (is_source(path) || is_header(path)) && !is_auxiliary(path) &&
+           !options_exclude(subject->options, path) &&
            !is_program(revision_outline(revision, path))))
         strings_add(subject->changed_files, path);
     }
@@ -77,61 +63,64 @@ static bool read_fixes(Subject *subject, GError **error) {
   return true;
 }
 
-/* Whatever the compiler read is code, under any name. */
-static bool diff_what_was_compiled(Subject *subject, GError **error) {
-  g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
-  g_autoptr(GHashTable) read_before = units_dependencies(subject->units[OLD]);
-  string_set_merge(read, read_before);
-  g_autoptr(GHashTable) read_by_harness = units_dependencies(subject->harness[NEW]);
-  string_set_merge(read, read_by_harness);
-  g_autoptr(GPtrArray) paths = string_set_sorted(read);
-  FOR_EACH (const char *, path, paths) {
-    if (!g_path_is_absolute(path) && revisions_differ(subject->revisions, path) &&
-        !diff_file(subject->revisions, path, subject->hunks, subject->diff, error))
-      return false;
+/* A worker needs none of the project's files: it has their code, and a made-up file system. */
+static bool confine_children(Subject *subject, GError **error) {
+  const Workspace *workspace = subject->workspace;
+  subject->compiler_folder = workspace_scratch_path(workspace, "compiled");
+  if (!folder_make(subject->compiler_folder, error))
+    return false;
+  subject->compilers = installation_confinement(subject->options->variables);
+  subject->workers = installation_confinement(subject->options->variables);
+  for (const char *const *folder = WORDS(workspace->scratch, workspace->cache); *folder; folder++) {
+    confinement_allow_reading(subject->compilers, *folder);
+    confinement_allow_reading(subject->workers, *folder);
   }
+  confinement_allow_writing(subject->compilers, subject->compiler_folder);
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    confinement_allow_tree(subject->compilers, subject->revisions[side]->origin);
   return true;
 }
 
-static bool build_single(Subject *subject, GError **error) {
-  return select_units(subject, error) && compile_selected_units(subject, error) &&
-         link_worker(subject, error);
-}
-
-/* Only the first analysis tells which macros need them. */
-static bool add_macro_wrappers(Subject *subject, GError **error) {
-  if (!wrap_unseen_macros(subject, error))
-    return false;
-  if (g_hash_table_size(subject->wrapped) == 0)
-    return true;
-  g_clear_pointer(&subject->analysis, json_decref);
-  g_clear_pointer(&subject->worker, g_free);
-  return compile_selected_units(subject, error) && link_worker(subject, error);
-}
-
-static bool build_both(Subject *subject, GError **error) {
-  if (!select_units(subject, error) || !compile_selected_units(subject, error) ||
-      !diff_what_was_compiled(subject, error) || !link_worker(subject, error))
-    return false;
-  subject->has_chosen_targets |= json_is_false(json_object_get(subject->analysis, "automatic"));
-  waivers_find_marks(subject);
-  return add_macro_wrappers(subject, error) && find_unseen_changes(subject, error);
-}
-
 static bool look_around(Subject *subject, GError **error) {
-  if (!open_revisions(subject, error) || !read_fixes(subject, error))
+  if (!open_revisions(subject, error) || !read_fixes(subject, error) ||
+      !confine_children(subject, error))
     return false;
-  for (Side side = OLD; side < SIDE_COUNT; side++)
-    subject->indexes[side] =
-        index_new(subject->revisions[side], subject->units[side], subject->harness[side]);
   subject->acceptances = acceptances_in_force(subject->workspace->project, subject->revisions,
                                               subject->waivers, error);
   if (!subject->acceptances)
     return false;
   if (options_are_single(subject->options))
     return find_files_to_fuzz(subject, error);
-  find_changed_files(subject);
-  return true;
+  defaults_find_waivers(subject->revisions, subject->waivers);
+  return changes_find(subject, error);
+}
+
+/* Gives a subject, whose shared part is set, an empty part of its own. */
+static void begin_own_part(Subject *subject, Configuration *configuration) {
+  subject->configuration = configuration;
+  subject->further = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    subject->overlays[side] = strings_new();
+    subject->units[side] = units_new();
+    subject->included[side] = units_new();
+    subject->harness[side] = units_new();
+    subject->indexes[side] = NULL;
+  }
+  subject->hunks = hunks_new();
+  subject->diff = json_array();
+  subject->wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  subject->analysis = NULL;
+  subject->worker = NULL;
+  subject->gaps = json_array();
+  subject->notes = json_array();
+  subject->waivers = json_array();
+  subject->fixes = json_array();
+}
+
+static void make_indexes(Subject *subject) {
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    subject->indexes[side] =
+        index_new(subject->revisions[side], subject->units[side], subject->harness[side]);
 }
 
 Subject *subject_open(const Options *options, const Workspace *workspace, GError **error) {
@@ -139,48 +128,115 @@ Subject *subject_open(const Options *options, const Workspace *workspace, GError
   *subject = (Subject){.options = options,
                        .workspace = workspace,
                        .start_time = g_get_real_time(),
+                       .differing_files = strings_new(),
                        .changed_files = strings_new(),
-                       .units = {units_new(), units_new()},
-                       .harness = {units_new(), units_new()},
+                       .sources = sources_new(),
                        .link_flags = strings_new(),
-                       .hunks = hunks_new(),
                        .harness_hunks = hunks_new(),
-                       .wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                       .diff = json_array(),
-                       .has_chosen_targets = options->functions != NULL,
-                       .gaps = json_array(),
-                       .notes = json_array(),
-                       .waivers = json_array(),
-                       .fixes = json_array()};
-  return look_around(subject, error) ? g_steal_pointer(&subject) : NULL;
+                       .has_chosen_targets = options->functions != NULL};
+  begin_own_part(subject, NULL);
+  if (!look_around(subject, error))
+    return NULL;
+  make_indexes(subject);
+  return g_steal_pointer(&subject);
 }
 
-Subject *subject_build(const Options *options, const Workspace *workspace, GError **error) {
-  g_autoptr(Subject) subject = subject_open(options, workspace, error);
-  bool is_built =
-      subject && (options_are_single(options) ? build_single : build_both)(subject, error);
-  return is_built ? g_steal_pointer(&subject) : NULL;
+/* The functions that check macros are in the cache, and each subject makes its own. */
+static void add_units_again(Subject *subject, Side side, const GPtrArray *from, GPtrArray *units) {
+  const Configuration *configuration = subject->configuration;
+  FOR_EACH (const Unit *, unit, from) {
+    const Unit *entry = configuration->model ? sources_entry_like(subject->sources, side,
+                                                                  unit->path, configuration->model)
+                                             : NULL;
+    if (!path_below(subject->workspace->cache, unit->path))
+      strings_extend(units_add_copy(units, entry ? entry : unit)->flags, configuration->flags);
+  }
+}
+
+Subject *subject_add_further(Subject *first, Configuration *configuration, GError **error) {
+  Subject *subject = g_memdup2(first, sizeof *first);
+  begin_own_part(subject, configuration);
+  make_indexes(subject);
+  g_ptr_array_add(first->further, subject);
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    add_units_again(subject, side, first->units[side], subject->units[side]);
+    add_units_again(subject, side, first->harness[side], subject->harness[side]);
+    if (!overlay_forced_macros(subject, side, first->units[side], configuration->forced,
+                               subject->overlays[side], error))
+      return NULL;
+  }
+  return subject;
+}
+
+static void free_shared_part(Subject *subject) {
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    g_clear_pointer(&subject->revisions[side], revision_free);
+  g_ptr_array_unref(subject->differing_files);
+  g_ptr_array_unref(subject->changed_files);
+  sources_free(subject->sources);
+  g_ptr_array_unref(subject->link_flags);
+  g_ptr_array_unref(subject->harness_hunks);
+  json_decref(subject->acceptances);
+  g_clear_pointer(&subject->compilers, confinement_free);
+  g_clear_pointer(&subject->workers, confinement_free);
+  g_free(subject->compiler_folder);
 }
 
 void subject_free(Subject *subject) {
+  g_ptr_array_unref(subject->further);
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     g_clear_pointer(&subject->indexes[side], index_free);
-    g_ptr_array_unref(subject->harness[side]);
-    g_clear_pointer(&subject->revisions[side], revision_free);
+    g_ptr_array_unref(subject->overlays[side]);
     g_ptr_array_unref(subject->units[side]);
+    g_ptr_array_unref(subject->included[side]);
+    g_ptr_array_unref(subject->harness[side]);
   }
-  g_ptr_array_unref(subject->changed_files);
-  g_ptr_array_unref(subject->link_flags);
   g_ptr_array_unref(subject->hunks);
-  g_hash_table_unref(subject->wrapped);
-  g_ptr_array_unref(subject->harness_hunks);
   json_decref(subject->diff);
+  g_hash_table_unref(subject->wrapped);
   json_decref(subject->analysis);
   g_free(subject->worker);
   json_decref(subject->gaps);
   json_decref(subject->notes);
-  json_decref(subject->acceptances);
   json_decref(subject->waivers);
   json_decref(subject->fixes);
+  if (subject->configuration)
+    configuration_free(subject->configuration);
+  else
+    free_shared_part(subject);
   g_free(subject);
+}
+
+const Subject *subject_in_configuration(const Subject *first, const char *name) {
+  FOR_EACH (const Subject *, subject, first->further) {
+    g_autofree char *valid = g_utf8_make_valid(subject->configuration->name, -1);
+    if (g_str_equal(valid, name))
+      return subject;
+  }
+  return first;
+}
+
+void subject_trust_flags(const Subject *subject, const GPtrArray *flags) {
+  const char *previous = "";
+  FOR_EACH (const char *, word, flags) {
+    if (g_path_is_absolute(word) && !g_str_equal(previous, "-D"))
+      confinement_allow_reading(subject->compilers, word);
+    if (g_str_equal(previous, "-L"))
+      confinement_allow_reading(subject->workers, word);
+    previous = word;
+  }
+}
+
+void subject_trust_units(const Subject *subject, const GPtrArray *units) {
+  FOR_EACH (const Unit *, unit, units) {
+    g_autofree char *folder = g_path_get_dirname(unit->path);
+    subject_trust_flags(subject, unit->flags);
+    if (g_path_is_absolute(folder))
+      confinement_allow_reading(subject->compilers, folder);
+  }
+}
+
+char *subject_compiler_output(const Subject *subject, const char *name) {
+  g_autofree char *unused = workspace_scratch_path(subject->workspace, name);
+  return g_build_filename(subject->compiler_folder, path_name(unused), NULL);
 }

@@ -3,6 +3,7 @@
 #include "pass.h"
 
 #include "check/check.h"
+#include "check/widths.h"
 #include "run/files.h"
 #include "run/run.h"
 
@@ -95,7 +96,9 @@ void pass_before_optimizer(LLVMModuleRef module, unsigned level) {
   LLVMValueRef target = marks_first_target(module);
   if (LLVMGetNamedGlobal(module, "twincall.module"))
     return; /* bitcode that has been through here, as with -save-temps or -emit-llvm */
-  if (setting("TWINCALL_PLAN")) {
+  if (setting(WIDTHS_VARIABLE)) {
+    print_widths(module);
+  } else if (setting("TWINCALL_PLAN")) {
     if (can_work_on(module))
       build_worker(module, setting("TWINCALL_PLAN"));
   } else if (record && folder) {

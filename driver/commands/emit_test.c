@@ -1,6 +1,7 @@
 /* `twincall emit-test ID`: a stored finding as a test that needs nothing of twincall. */
 #include "command.h"
 #include "emit/emit.h"
+#include "prepare.h"
 #include "report/finding.h"
 #include "store/origin.h"
 #include "support/error.h"
@@ -39,7 +40,10 @@ static PlainTest *emit(const char *id, const char *target, GError **error) {
   g_autoptr(Options) options = origin_restore(stored, project, true, error);
   g_autoptr(Workspace) workspace = options ? workspace_open(project, error) : NULL;
   g_autoptr(Subject) subject = workspace ? subject_build(options, workspace, error) : NULL;
-  return subject ? emit_test(subject, sighting, error) : NULL;
+  return subject ? emit_test(
+                       subject_in_configuration(subject, json_get_text(sighting, "configuration")),
+                       sighting, error)
+                 : NULL;
 }
 
 ExitStatus emit_test_command(int argc, char **argv) {

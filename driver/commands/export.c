@@ -1,6 +1,7 @@
 /* `twincall export`: the worker as a standard libFuzzer target. */
 #include "export/export.h"
 #include "command.h"
+#include "prepare.h"
 #include "report/verdict.h"
 #include "revisions/open.h"
 #include "search/inputs.h"
@@ -58,6 +59,14 @@ static bool print_unchecked(const Subject *subject) {
     if (*json_get_text(target, "reason") && !json_object_get(target, "unmet")) {
       terminal_print(STYLE_YELLOW, "left out");
       terminal_print(STYLE_PLAIN, ": %s\n", json_get_text(target, "reason"));
+      is_any = true;
+    }
+  }
+  FOR_EACH (const Subject *, further, subject->further) {
+    if (further->worker || json_array_size(further->gaps) > 0) {
+      terminal_print(STYLE_YELLOW, "left out");
+      terminal_print(STYLE_PLAIN, ": what changes with %s; export that as another target\n",
+                     further->configuration->name);
       is_any = true;
     }
   }

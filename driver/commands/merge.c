@@ -60,7 +60,7 @@ static void take_run(Parts *parts, const json_t *run, const char *path, GHashTab
     return;
   json_array_append(parts->reports, json_object_get(run, "report"));
   if (!json_get_flag(run, "is_finished"))
-    gap_add(parts->gaps, path, "a run in %s did not finish", path);
+    gap_add(parts->gaps, CAUSE_INTERRUPTED, path, "a run in %s did not finish", path);
 }
 
 /* The latest run of a database, and with it the other shards of that check. */
@@ -69,7 +69,7 @@ static void take_runs(Parts *parts, const json_t *runs, const char *path) {
   if (!parts->digest && *digest)
     parts->digest = g_strdup(digest);
   if (!*digest || !g_str_equal(digest, parts->digest)) {
-    gap_add(parts->gaps, path,
+    gap_add(parts->gaps, CAUSE_INTERRUPTED, path,
             *digest
                 ? "the last run in %s checked other code, or checked it in another way; its "
                   "findings are only stored"
@@ -97,7 +97,7 @@ static void find_missing_shards(const Parts *parts) {
     g_autofree char *shard = g_strdup_printf("%ld/%ld", i, count);
     g_autofree char *name = g_strconcat("shard ", shard, NULL);
     if (!g_hash_table_contains(present, shard))
-      gap_add(parts->gaps, name, "%s is in none of the databases", name);
+      gap_add(parts->gaps, CAUSE_INTERRUPTED, name, "%s is in none of the databases", name);
   }
 }
 

@@ -69,6 +69,7 @@ static bool check_first(Repair *repair, GError **error) {
   repair->terms = terms_of(gate->subject);
   g_free(options->base);
   options->base = g_strdup(gate->subject->revisions[OLD]->commit);
+  options->no_merge_base = true;
   options->runs = options->clean_runs;
   options->seconds = INFINITY;
   return true;
@@ -102,7 +103,7 @@ static void check_again(Repair *repair) {
   }
   search_offer_stored(gate->search, repair->findings);
   search_settle(gate->search);
-  if (casebook_count(gate->search->casebook) == 0)
+  if (search_count_findings(gate->search) == 0)
     gate_search(gate);
   take_report(repair, gate);
 }

@@ -1,6 +1,8 @@
 /* `twincall replay [ID]`: stored witnesses, on the tree as it is now. */
 #include "command.h"
+#include "prepare.h"
 #include "report/finding.h"
+#include "report/join.h"
 #include "report/output.h"
 #include "report/remarks.h"
 #include "report/report.h"
@@ -32,7 +34,10 @@ static void keep_replayed_targets(json_t *report, const Subject *subject, const 
   for (size_t i = json_array_size(rows); i-- > 0;) {
     const json_t *row = json_array_get(rows, i);
     const char *name = json_get_text(row, "name");
-    if (!json_find(witnesses, "target", name) && !json_find(subject->gaps, "name", name) &&
+    bool is_gap = json_find(subject->gaps, "name", name);
+    FOR_EACH (const Subject *, further, subject->further)
+      is_gap |= json_find(further->gaps, "name", name) != NULL;
+    if (!json_find(witnesses, "target", name) && !is_gap &&
         !g_str_equal(json_get_text(row, "verdict"), "diverged"))
       json_array_remove(rows, i);
   }
@@ -40,7 +45,7 @@ static void keep_replayed_targets(json_t *report, const Subject *subject, const 
   JSON_FOR_EACH (witness, witnesses) {
     const char *name = json_get_text(witness, "target");
     if (json_has_text(json_object_get(subject->analysis, "removed"), name))
-      gap_add(gaps, name, "%s was removed, so its witness cannot run", name);
+      gap_add(gaps, CAUSE_CANNOT_CALL, name, "%s was removed, so its witness cannot run", name);
   }
   JSON_FOR_EACH (gap, gaps)
     json_array_append_new(rows, verdict_of_gap(gap));
@@ -68,7 +73,7 @@ static json_t *replay_together(const StoredFinding *origin, const json_t *findin
   g_autoptr(Search) search = search_new(subject, NULL);
   search_offer_stored(search, findings);
   search_conclude(search);
-  json_t *report = report_new(subject, search->evidence);
+  json_t *report = report_of_search(search);
   g_autoptr(json_t) witnesses = findings_sightings(findings);
   keep_replayed_targets(report, subject, witnesses);
   note_cures(report, findings);
@@ -79,7 +84,7 @@ static json_t *leave_unreplayed(const StoredFinding *origin, const json_t *findi
   json_t *report = report_new_empty("replay");
   g_autoptr(json_t) gaps = json_array();
   JSON_FOR_EACH (finding, findings)
-    gap_add(gaps, json_get_text(finding, "target"),
+    gap_add(gaps, CAUSE_CANNOT_CALL, json_get_text(finding, "target"),
             "%s was met by 'twincall %s', which keeps no input; run that again",
             json_get_text(finding, "id"), origin->command);
   JSON_FOR_EACH (gap, gaps)

@@ -1,6 +1,7 @@
 /* `twincall run`: the project's own tests, in a shadow build that needs no marks. */
 #include "command.h"
 #include "compile/unseen.h"
+#include "configurations/further.h"
 #include "gate.h"
 #include "report/output.h"
 #include "report/report.h"
@@ -70,14 +71,16 @@ static json_t *run_tests(Subject *subject, Database *database, GError **error) {
       !database_begin_run(database, subject->options, subject->revisions[OLD]->commit, error))
     return NULL;
   g_autoptr(Evidence) evidence = evidence_new();
-  g_autoptr(Casebook) casebook = casebook_new(subject, database);
+  g_autoptr(Casebook) casebook = casebook_new(subject, database, NULL);
   Watch watch = {subject, build->ledger, evidence, casebook, 0};
   if (!suite_run(subject, build, take_news, &watch, error))
     return NULL;
   /* These two start children, which an interrupt would end at once. */
-  if (interrupt_count() == 0 &&
-      (!build_review(build, subject, error) || !find_unseen_changes(subject, error)))
-    return NULL;
+  if (interrupt_count() == 0) {
+    if (!build_review(build, subject, error) || !further_configurations_add(subject, NULL, error))
+      return NULL;
+    find_unseen_changes(subject);
+  }
   waivers_find_marks(subject);
   judge_run(subject, build->ledger, evidence);
   casebook_conclude(casebook, evidence);

@@ -26,7 +26,8 @@ static void doubt_what_did_not_run(Evidence *evidence) {
     const char *result = json_get_text(row, "result");
     g_autofree char *name = g_strdup_printf("proposal %lld", json_get_number(row, "number"));
     if (g_str_equal(result, "malformed") || g_str_equal(result, "inconclusive"))
-      gap_add(evidence->doubts, name, "%s is %s: %s", name, result, json_get_text(row, "reason"));
+      gap_add(evidence->doubts, CAUSE_CANNOT_CALL, name, "%s is %s: %s", name, result,
+              json_get_text(row, "reason"));
   }
 }
 
@@ -40,7 +41,8 @@ static json_t *try_file(const Options *options, GError **error) {
   if (!gate || !proposals_try(gate->search, proposals, error))
     return NULL;
   /* What the proposals left out is unchecked, as after a search. */
-  gate->search->evidence->only_replayed = false;
+  for (Search *search = gate->search; search; search = search->next)
+    search->evidence->only_replayed = false;
   doubt_what_did_not_run(gate->search->evidence);
   g_autoptr(json_t) report = gate_report(gate);
   json_object_del(report, "progress");

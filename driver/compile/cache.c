@@ -12,15 +12,18 @@ bool cache_touch(const char *path) {
   return utime(path, NULL) == 0;
 }
 
-char *cache_recipe(Revision *revision, const Unit *unit, GError **error) {
-  g_autoptr(GPtrArray) parts = compiler_command(unit, error);
+char *cache_recipe(const Subject *subject, Side side, const Unit *unit, GError **error) {
+  g_autoptr(GPtrArray) parts = compiler_command(subject, side, unit, error);
   if (!parts)
     return NULL;
   g_ptr_array_add(parts, file_identity(parts->pdata[0]));
-  strings_add(parts, revision_digest(revision, unit->path));
+  strings_add(parts, revision_digest(subject->revisions[side], unit->path));
+  g_auto(GStrv) environment = confinement_environment(subject->compilers);
   const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
-  for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-    strings_add(parts, g_getenv(variables[i]) ? g_getenv(variables[i]) : "");
+  for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
+    const char *value = g_environ_getenv(environment, variables[i]);
+    strings_add(parts, value ? value : "");
+  }
   return strings_digest(parts);
 }
 
@@ -34,7 +37,7 @@ static void describe_dependency(Revision *revision, const char *path, GPtrArray 
   strings_add_all(parts, WORDS(path, revision_digest(revision, path)));
   if (g_hash_table_contains(revision_outline(revision, path)->words, "__has_include")) {
     strings_extend(parts, revision->files);
-    strings_extend(parts, revision->borrowed);
+    strings_extend(parts, revision->generated);
   }
 }
 

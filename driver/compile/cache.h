@@ -4,10 +4,9 @@
 #ifndef TWINCALL_COMPILE_CACHE_H
 #define TWINCALL_COMPILE_CACHE_H
 
-#include "revisions/revision.h"
-#include "sources/unit.h"
+#include "subject.h"
 
-char *cache_recipe(Revision *revision, const Unit *unit, GError **error);
+char *cache_recipe(const Subject *subject, Side side, const Unit *unit, GError **error);
 
 /* Sets the unit's bitcode and dependencies if the cache has them. */
 bool cache_look_up(const char *cache, const char *recipe, Revision *revision, Unit *unit);

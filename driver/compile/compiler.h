@@ -2,15 +2,21 @@
 #ifndef TWINCALL_COMPILE_COMPILER_H
 #define TWINCALL_COMPILE_COMPILER_H
 
-#include "revisions/revision.h"
-#include "sources/unit.h"
+#include "subject.h"
 #include "support/process.h"
 
 /* The command without its action and output. It is the same wherever the revision lies. */
-GPtrArray *compiler_command(const Unit *unit, GError **error);
+GPtrArray *compiler_command(const Subject *subject, Side side, const Unit *unit, GError **error);
 
-Process *compiler_start(const Revision *revision, const Unit *unit, const char *const *action,
-                        GError **error);
+/* The same without sanitizers, which other targets lack. */
+GPtrArray *compiler_command_for_widths(const Subject *subject, Side side, const Unit *unit,
+                                       GError **error);
+
+/* Confined: a source can name any file in an #include. */
+Process *compiler_start(const Subject *subject, Side side, const Unit *unit,
+                        const char *const *action, GError **error);
+Process *compiler_run(const Subject *subject, Side side, const Unit *unit,
+                      const char *const *action, GError **error);
 
 /* Adds the paths of the make rule that -MD wrote. */
 bool compiler_read_dependencies(const char *rule_path, GPtrArray *paths, GError **error);

@@ -1,14 +1,43 @@
 #include "compile/failures.h"
 
-#include "report/remarks.h"
-#include "sources/candidates.h"
 #include "sources/includes.h"
 #include "sources/kinds.h"
 #include "sources/select.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/strings.h"
 
 #include <string.h>
+
+Cause failure_cause(const char *errors) {
+  static const char foreign_header[] =
+      "(^|['/])(win(dows|sock2?|crypt|base)|ws2tcpip|io|conio|direct|process|dos|tchar|crtdbg|os2|"
+      "arm_\\w+|arm64\\w*|altivec|msa|ls?a?sxintrin|riscv_\\w+|wasm_\\w+|emscripten|"
+      "TargetConditionals|"
+      "sys/(event|devpoll|sysctl)|port|(mach|mach-o|libkern|CoreFoundation|avr|machine)/\\w+)"
+      "\\.h(' file not found|:\\d+:\\d+: error)";
+  return g_regex_match_simple(foreign_header, errors, G_REGEX_RAW | G_REGEX_CASELESS, 0)
+             ? CAUSE_OTHER_PLATFORM
+             : CAUSE_DOES_NOT_BUILD;
+}
+
+/* What else may explain the messages, on lines of its own; or "". */
+static char *advice_on(const Subject *subject, Side side, const Unit *unit) {
+  FOR_EACH (const char *, path, subject->revisions[side]->absent)
+    if (strstr(unit->errors, path_name(path)))
+      return g_strdup_printf(
+          "\n%s is kept by Git LFS, and this clone lacks it; run: git lfs fetch --all", path);
+  const json_t *build = json_find(subject->notes, "kind", "build");
+  const json_t *broken = json_find(subject->gaps, "cause", cause_name(CAUSE_DOES_NOT_BUILD));
+  if (subject->sources->has_failed_build && (build || broken))
+    return g_strdup_printf("\nBefore that, %s",
+                           build ? json_get_text(build, "text") : json_get_text(broken, "reason"));
+  const Unit *other = units_find(subject->units[!side], unit->path);
+  return g_strdup(other && other->errors && subject->sources->origin == FROM_TREE
+                      ? "\nNeither does the other side. If it needs flags, give them after --, or "
+                        "use -p or --build."
+                      : "");
+}
 
 static bool fail_with_errors(const Subject *subject, Side side, const Unit *unit, GError **error) {
   if (options_are_single(subject->options))
@@ -16,25 +45,25 @@ static bool fail_with_errors(const Subject *subject, Side side, const Unit *unit
         error,
         "%s does not compile:\n%s\nIf it needs flags, give them after --, or use -p or --build.",
         unit->path, unit->errors);
-  const Unit *other = units_find(subject->units[!side], unit->path);
-  bool may_lack_flags = other && other->errors && !sources_come_from_build(subject->options);
+  g_autofree char *advice = advice_on(subject, side, unit);
   return FAIL(error, "the %s side, %s, does not compile: %s\n%s%s", side_name(side),
-              subject->revisions[side]->label, unit->path, unit->errors,
-              may_lack_flags ? "\nNeither does the other side. If it needs flags, give them after "
-                               "--, or use -p or --build."
-                             : "");
+              subject->revisions[side]->label, unit->path, unit->errors, advice);
 }
 
+/* A source that compiles on one side only is an error in the patch, or in the base. One that
+ * compiles on neither lacks something of this machine's, and the rest can be checked without it. */
 static bool is_indispensable(const Subject *subject, Side side, const Unit *unit) {
-  if (subject->options->files)
+  if (subject->configuration)
+    return false;
+  if (subject->options->files || defines_named_target(subject, side, unit->path))
     return true;
-  if (is_auxiliary(unit->path) || options_are_single(subject->options))
-    return defines_named_target(subject, side, unit->path);
+  if (is_auxiliary(unit->path) || options_are_single(subject->options) ||
+      (unit->is_guessed && subject->sources->origin != FROM_TREE) ||
+      failure_cause(unit->errors) == CAUSE_OTHER_PLATFORM)
+    return false;
   const Unit *other = units_find(subject->units[!side], unit->path);
-  bool is_deleted = !revision_has(subject->revisions[NEW], unit->path);
-  return (other && other->bitcode) || defines_named_target(subject, side, unit->path) ||
-         (is_source(unit->path) && !is_deleted &&
-          strings_contain(subject->changed_files, unit->path));
+  return other ? other->bitcode != NULL
+               : side == NEW && is_source(unit->path) && !strstr(unit->errors, "file not found");
 }
 
 bool refuse_needed_failures(const Subject *subject, GError **error) {
@@ -45,7 +74,7 @@ bool refuse_needed_failures(const Subject *subject, GError **error) {
   return true;
 }
 
-static char *first_error(const char *errors) {
+char *failure_first_error(const char *errors) {
   g_auto(GStrv) lines = g_strsplit(errors, "\n", -1);
   for (char **line = lines; *line; line++)
     if (strstr(*line, "error: "))
@@ -53,24 +82,22 @@ static char *first_error(const char *errors) {
   return g_strdup(errors);
 }
 
-static bool reads_a_change(const Subject *subject, Side side, const Unit *unit) {
-  g_autoptr(GHashTable) reached = includes_reached(subject->revisions[side], unit);
-  g_autoptr(GPtrArray) paths = string_set_sorted(reached);
-  FOR_EACH (const char *, path, paths)
-    if (revisions_differ(subject->revisions, path))
-      return true;
-  return false;
-}
-
 static void remark_on(Subject *subject, Side side, const Unit *unit) {
-  g_autofree char *why = first_error(unit->errors);
+  g_autofree char *why = failure_first_error(unit->errors);
+  g_autofree char *advice = advice_on(subject, side, unit);
+  Cause cause = failure_cause(unit->errors);
+  const Unit *other = units_find(subject->units[!side], unit->path);
   bool is_irrelevant = subject->options->functions && is_auxiliary(unit->path);
   if (options_are_single(subject->options))
-    gap_add(subject->gaps, unit->path, "%s does not compile: %s", unit->path, why);
-  else if (!is_irrelevant && reads_a_change(subject, side, unit))
-    gap_add(subject->gaps, unit->path,
-            "%s holds or includes a change, but does not compile on the %s side: %s", unit->path,
-            side_name(side), why);
+    gap_add(subject->gaps, cause, unit->path, "%s does not compile: %s", unit->path, why);
+  else if (!is_irrelevant && (includes_reach_change(subject->revisions, side, unit) ||
+                              (other && (other->bitcode || !units_have_same_flags(unit, other)))))
+    gap_add(subject->gaps, cause, unit->path, "%s holds or includes a change, but %s: %s%s",
+            unit->path,
+            cause == CAUSE_OTHER_PLATFORM ? "is for another platform"
+            : side == OLD                 ? "does not compile on the old side"
+                                          : "does not compile on the new side",
+            why, cause == CAUSE_OTHER_PLATFORM || strstr(advice, "Before that") ? "" : advice);
   else
     note_add(subject->notes, "skipped", "%s was left out, since it does not compile: %s",
              unit->path, why);
@@ -84,8 +111,13 @@ static bool has_bitcode(const GPtrArray *units) {
 }
 
 bool leave_out_failures(Subject *subject, GError **error) {
-  if (subject->units[NEW]->len > 0 && !has_bitcode(subject->units[NEW]))
-    return fail_with_errors(subject, NEW, subject->units[NEW]->pdata[0], error);
+  const Unit *first = subject->units[NEW]->len > 0 ? subject->units[NEW]->pdata[0] : NULL;
+  bool knows_why =
+      subject->configuration || subject->sources->has_failed_build || subject->sources->name;
+  if (first && !has_bitcode(subject->units[NEW]) &&
+      (options_are_single(subject->options) ||
+       (!knows_why && failure_cause(first->errors) != CAUSE_OTHER_PLATFORM)))
+    return fail_with_errors(subject, NEW, first, error);
   for (Side side = SIDE_COUNT; side-- > OLD;) {
     for (guint i = 0; i < subject->units[side]->len;) {
       const Unit *unit = subject->units[side]->pdata[i];

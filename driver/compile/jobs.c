@@ -3,6 +3,8 @@
 #include "compile/cache.h"
 #include "compile/compiler.h"
 #include "compile/failures.h"
+#include "compile/included.h"
+#include "compile/strays.h"
 #include "sources/harness.h"
 #include "sources/select.h"
 #include "support/error.h"
@@ -40,9 +42,9 @@ static bool add_jobs(const Subject *subject, Side side, const GPtrArray *units, 
     Job *job = g_new(Job, 1);
     *job = (Job){.revision = subject->revisions[side],
                  .unit = unit,
-                 .recipe = cache_recipe(subject->revisions[side], unit, error),
-                 .output = workspace_scratch_path(subject->workspace, "unit.bc"),
-                 .rule = workspace_scratch_path(subject->workspace, "unit.d")};
+                 .recipe = cache_recipe(subject, side, unit, error),
+                 .output = subject_compiler_output(subject, "unit.bc"),
+                 .rule = subject_compiler_output(subject, "unit.d")};
     g_ptr_array_add(jobs, job);
     if (!job->recipe)
       return false;
@@ -106,7 +108,7 @@ static bool start_jobs(const Subject *subject, GPtrArray *waiting, GPtrArray *ru
     } else {
       g_ptr_array_add(running, g_ptr_array_steal_index(waiting, i));
       job->clang = compiler_start(
-          job->revision, job->unit,
+          subject, job->revision->side, job->unit,
           WORDS("-c", "-emit-llvm", "-o", job->output, "-MD", "-MT", "unit", "-MF", job->rule),
           error);
       if (!job->clang)
@@ -144,10 +146,30 @@ static bool compile_pending_units(const Subject *subject, GError **error) {
   return true;
 }
 
-bool compile_selected_units(Subject *subject, GError **error) {
-  if (!compile_pending_units(subject, error) || !refuse_needed_failures(subject, error))
+static bool compile_with_own_headers(const Subject *subject, GError **error) {
+  if (!compile_pending_units(subject, error))
     return false;
+  strays_redirect(subject);
+  if (!compile_pending_units(subject, error))
+    return false;
+  strays_refuse(subject);
+  return true;
+}
+
+static bool settle_failures(Subject *subject, GError **error) {
+  return refuse_needed_failures(subject, error) && leave_out_failures(subject, error) &&
+         harness_check_compiled(subject, error);
+}
+
+bool compile_added_units(Subject *subject, GError **error) {
+  return compile_with_own_headers(subject, error) && settle_failures(subject, error);
+}
+
+bool compile_selected_units(Subject *subject, GError **error) {
+  if (!compile_with_own_headers(subject, error) || !refuse_needed_failures(subject, error) ||
+      !included_add_missing(subject, error) || !compile_pending_units(subject, error))
+    return false;
+  included_drop_fragments(subject);
   select_lone_headers(subject);
-  return compile_pending_units(subject, error) && refuse_needed_failures(subject, error) &&
-         leave_out_failures(subject, error) && harness_check_compiled(subject, error);
+  return compile_added_units(subject, error);
 }

@@ -6,6 +6,9 @@
 
 /* Afterwards every unit has bitcode. Those that failed and may be left out are gone, with a note or
  * a gap; any other failure is an error. */
+bool compile_added_units(Subject *subject, GError **error);
+
+/* The same, with the included sources and the headers that turn out to need units of their own. */
 bool compile_selected_units(Subject *subject, GError **error);
 
 #endif

@@ -43,7 +43,7 @@ static json_t *header_names(const Subject *subject) {
   Revision *revision = subject->revisions[NEW];
   g_autoptr(GHashTable) candidates = units_dependencies(subject->units[NEW]);
   FOR_EACH (const char *, path, revision->files)
-    if (!is_auxiliary(path))
+    if (!is_auxiliary(path) && !options_exclude(subject->options, path))
       string_set_add(candidates, path);
   g_autoptr(GPtrArray) paths = string_set_sorted(candidates);
   g_autoptr(GHashTable) names = string_set_new();
@@ -114,16 +114,20 @@ static bool run_plugin(const Subject *subject, const Tools *tools, const json_t 
       strings_of(WORDS(tools->clang, "-c", "-x", "c", "/dev/null", "-o", object, "-g", "-O1",
                        "-fsanitize=address,fuzzer-no-link", "-fno-crash-diagnostics"));
   strings_add_printf(argv, "-fpass-plugin=%s", tools->plugin);
-  g_autoptr(GPtrArray) environment = strings_of(WORDS("TWINCALL_RECORD", "TWINCALL_BASE"));
+  g_autoptr(GPtrArray) environment =
+      strings_of(WORDS(g_getenv("TWINCALL_VERIFY") ? "TWINCALL_VERIFY=1" : NULL));
   strings_add_printf(environment, "TWINCALL_PLAN=%s", plan_path);
-  Launch launch = {.argv = argv, .folder = subject->workspace->cache, .environment = environment};
+  Launch launch = {.argv = argv,
+                   .folder = subject->workspace->cache,
+                   .environment = environment,
+                   .confinement = subject->compilers};
   return file_write(plan_path, text, strlen(text), error) &&
          run_step(&launch, "join the two revisions", error);
 }
 
 static bool run_linker(const Subject *subject, const Tools *tools, const GPtrArray *objects,
                        const char *destination, GError **error) {
-  g_autofree char *program = workspace_scratch_path(subject->workspace, "worker");
+  g_autofree char *program = subject_compiler_output(subject, "worker");
   g_autofree char *lld = installation_find_compiler("ld.lld", NULL);
   g_autoptr(GPtrArray) argv =
       strings_of(WORDS(tools->linker, "-o", program, "-fsanitize=address,undefined,fuzzer"));
@@ -133,7 +137,11 @@ static bool run_linker(const Subject *subject, const Tools *tools, const GPtrArr
   strings_add(argv, "-lm");
   if (lld) /* several times faster on the sanitizers' archives */
     strings_add_printf(argv, "--ld-path=%s", lld);
-  return run_step(&(Launch){.argv = argv}, "link the two revisions", error) &&
+  g_autoptr(GPtrArray) environment = strings_new();
+  strings_add_printf(environment, "TMPDIR=%s", subject->compiler_folder);
+  return run_step(
+             &(Launch){.argv = argv, .environment = environment, .confinement = subject->compilers},
+             "link the two revisions", error) &&
          file_copy(program, destination, error);
 }
 
@@ -155,8 +163,8 @@ static bool needs_worker(const json_t *analysis) {
 
 static json_t *build(const Subject *subject, const Tools *tools, json_t *plan,
                      const char *cached_analysis, const char *cached_worker, GError **error) {
-  g_autofree char *object = workspace_scratch_path(subject->workspace, "worker.o");
-  g_autofree char *path = workspace_scratch_path(subject->workspace, "analysis.json");
+  g_autofree char *object = subject_compiler_output(subject, "worker.o");
+  g_autofree char *path = subject_compiler_output(subject, "analysis.json");
   json_object_set_new(plan, "analysis", json_text(path));
   json_object_set_new(plan, "root", json_text(subject->revisions[NEW]->root));
   json_object_set_new(plan, "jobs", json_integer(subject->options->jobs));

@@ -221,10 +221,11 @@ static void judge_macro(Subject *subject, const Change *change) {
   if (!asks_about_everything(subject))
     note_add(subject->notes, "unreached", "%s, but no compiled code shows how", text);
   else if (!g_hash_table_contains(subject->wrapped, name))
-    gap_add(subject->gaps, name,
+    gap_add(subject->gaps, CAUSE_CANNOT_CALL, name,
             "%s, but no compiled code shows how; use it in a function to have it checked", text);
   else if (hidden)
-    gap_add(subject->gaps, name, "%s, and only its value was compared: %s", text, hidden);
+    gap_add(subject->gaps, CAUSE_CANNOT_CALL, name, "%s, and only its value was compared: %s", text,
+            hidden);
 }
 
 void find_unseen_macros(Subject *subject) {

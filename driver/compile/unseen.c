@@ -1,8 +1,8 @@
 #include "compile/unseen.h"
 
-#include "compile/inactive.h"
 #include "compile/macros.h"
 #include "report/remarks.h"
+#include "sources/changes.h"
 #include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/strings.h"
@@ -23,7 +23,8 @@ static const char *why_skipped(const Subject *subject) {
     return "is not among the listed files";
   if (subject->options->database_folder)
     return "is not in compile_commands.json";
-  return subject->options->build_command ? "the build does not compile it" : "was not compiled";
+  return subject->options->build_command ? "the build does not compile it"
+                                         : "nothing that is compiled includes it";
 }
 
 /* Who lists files or chooses targets asks about those alone, and about what they use. */
@@ -33,35 +34,86 @@ static void judge_skipped_file(Subject *subject, const char *path, GHashTable *r
   if (is_narrowed && !is_used_by(revision, revision_outline(revision, path), read))
     note_add(subject->notes, "skipped", "%s changed, but %s", path, why_skipped(subject));
   else
-    gap_add(subject->gaps, path, "%s changed, but %s", path, why_skipped(subject));
+    gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path, "%s changed, but %s", path,
+            why_skipped(subject));
 }
 
-static void find_skipped_files(Subject *subject) {
-  g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
+static GHashTable *read_in_any_configuration(const Subject *subject) {
+  GHashTable *read = units_dependencies(subject->units[NEW]);
+  FOR_EACH (const Subject *, other, subject->further) {
+    g_autoptr(GHashTable) more = units_dependencies(other->units[NEW]);
+    string_set_merge(read, more);
+  }
+  return read;
+}
+
+/* What a build generates from a template that it reads is compared like any other code. */
+static bool is_built_from(const Subject *subject, const char *path) {
+  return subject->options->syntax->use == FOR_RUN ||
+         g_hash_table_contains(subject->sources->inputs, path);
+}
+
+static bool is_explained(const Subject *subject, const char *path) {
+  if (json_find(subject->notes, "name", path) || json_find(subject->gaps, "name", path))
+    return true;
+  FOR_EACH (const Subject *, other, subject->further)
+    if (json_find(other->gaps, "name", path))
+      return true;
+  return false;
+}
+
+static void find_skipped_files(Subject *subject, GHashTable *read) {
+  Revision *revision = subject->revisions[NEW];
   FOR_EACH (const char *, path, subject->changed_files) {
-    if (g_hash_table_contains(read, path) || !revision_has(subject->revisions[NEW], path))
+    if (g_hash_table_contains(read, path) || is_explained(subject, path) ||
+        !(revision_lists(revision, path) || revision_has(revision, path)))
       continue;
     if (is_other_language(path))
-      gap_add(subject->gaps, path, "%s changed, but is not C or C++", path);
-    else if (!is_template(path))
+      gap_add(subject->gaps, CAUSE_CANNOT_CALL, path, "%s changed, but is not C or C++", path);
+    else if (!is_template(path) && !changes_are_copied(subject, path))
       judge_skipped_file(subject, path, read);
-    else if (!subject->options->build_command)
-      gap_add(subject->gaps, path, "%s changed, but only --build can generate code from it", path);
+    else if (!is_built_from(subject, path))
+      gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path, "%s changed, but %s", path,
+              sources_are_built_apart(subject->sources)
+                  ? "the build makes no code from it; give a --build that does"
+                  : "only a build of each side can generate code from it");
   }
 }
 
-static void note_build_scripts(Subject *subject) {
-  FOR_EACH (const char *, path, subject->revisions[NEW]->files)
-    if (is_build_script(path) && revision_has(subject->revisions[OLD], path) &&
-        revisions_differ(subject->revisions, path))
+/* If a build was found and cannot run, what its changed scripts do to the flags is unknown. */
+static void judge_build_scripts(Subject *subject) {
+  const Sources *sources = subject->sources;
+  FOR_EACH (const char *, path, subject->differing_files) {
+    if (!is_build_script(path) || is_auxiliary(path) || is_built_from(subject, path) ||
+        !revision_lists(subject->revisions[OLD], path) ||
+        !revision_lists(subject->revisions[NEW], path))
+      continue;
+    if (sources_are_built_apart(sources))
       note_add(subject->notes, "skipped",
-               "%s changed, but only --build gives each side its own flags", path);
+               "%s changed, but the build that was used does not read it", path);
+    else if (sources->has_failed_build)
+      gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path,
+              "%s changed, but no build could be run to show what that does", path);
+    else
+      note_add(subject->notes, "skipped",
+               "%s changed, but only a build gives each side its own flags", path);
+  }
 }
 
-bool find_unseen_changes(Subject *subject, GError **error) {
-  if (!subject->options->build_command)
-    note_build_scripts(subject);
-  find_skipped_files(subject);
+static void find_absent_inputs(Subject *subject) {
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    FOR_EACH (const char *, path, subject->revisions[side]->absent)
+      if (!is_auxiliary(path) && g_hash_table_contains(subject->sources->inputs, path))
+        gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path,
+                "the build reads %s, which Git LFS keeps and this clone lacks; run: git lfs fetch "
+                "--all",
+                path);
+}
+
+void find_unseen_changes(Subject *subject) {
+  g_autoptr(GHashTable) read = read_in_any_configuration(subject);
+  judge_build_scripts(subject);
+  find_absent_inputs(subject);
+  find_skipped_files(subject, read);
   find_unseen_macros(subject);
-  return find_inactive_changes(subject, error);
 }

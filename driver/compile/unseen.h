@@ -4,8 +4,8 @@
 
 #include "subject.h"
 
-/* Adds gaps and notes for files that were skipped, for lines that the preprocessor dropped, and for
- * public macros whose change no compiled code shows. */
-bool find_unseen_changes(Subject *subject, GError **error);
+/* Adds gaps and notes for files that no configuration compiled, and for public macros whose change
+ * no compiled code shows. */
+void find_unseen_changes(Subject *subject);
 
 #endif

@@ -129,12 +129,12 @@ static bool probe(const Subject *subject, Side side, const Batch *batch, GError 
   g_autoptr(GPtrArray) units = units_new();
   const Unit *unit = add_unit(subject, side, header_of(batch, side), code, units, error);
   g_autoptr(Process) clang =
-      unit ? compiler_start(subject->revisions[side], unit,
-                            WORDS("-fsyntax-only", "-ferror-limit=0", "-fno-caret-diagnostics",
-                                  "-fno-color-diagnostics"),
-                            error)
+      unit ? compiler_run(subject, side, unit,
+                          WORDS("-fsyntax-only", "-ferror-limit=0", "-fno-caret-diagnostics",
+                                "-fno-color-diagnostics"),
+                          error)
            : NULL;
-  if (!clang || !process_wait(clang, error))
+  if (!clang)
     return false;
   g_autofree char *errors = process_errors(clang);
   strike_errors(batch, errors);

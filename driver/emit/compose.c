@@ -72,9 +72,7 @@ static char *command_line(const Design *design, Side side, const char *source,
   g_autoptr(GPtrArray) arguments = design_arguments(design, side, source, program);
   GString *line = g_string_new("cc");
   FOR_EACH (const char *, word, arguments) {
-    g_autofree char *quoted = g_regex_match_simple("^[-\\w+=,./]+$", word, G_REGEX_RAW, 0)
-                                  ? g_strdup(word)
-                                  : g_shell_quote(word);
+    g_autofree char *quoted = shell_word(word);
     g_string_append_printf(line, " %s", quoted);
   }
   g_string_append_printf(line, " && ./%s", program);
@@ -102,6 +100,13 @@ static void append_head(const Design *design, GString *code) {
       code, "It exits with 0 if it passes. Save it as %s at the top of the sources%s, and run",
       source, options_of(design)->build_command ? ", build them" : "");
   c_text_append_comment(code, "  %s", for_new);
+  const Subject *subject = design->subject;
+  if (subject->sources->origin == FROM_FOUND_BUILD)
+    c_text_append_comment(code, "If that lacks generated files, make them with: %s",
+                          subject->sources->command_line);
+  if (subject->configuration && subject->configuration->forced->len > 0)
+    c_text_append_comment(code, "The project's headers must not undo %s.",
+                          subject->configuration->name);
   if (!is_single && !g_str_equal(for_old, for_new)) {
     c_text_append_comment(code, "For the old revision:");
     c_text_append_comment(code, "  %s", for_old);

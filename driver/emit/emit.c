@@ -32,11 +32,17 @@ static bool run_program(const Design *design, const char *program, Trial *trial,
   enum { SPARE_SECONDS = 10 };
   g_autofree char *folder = workspace_scratch_path(design->subject->workspace, "folder");
   g_autoptr(GPtrArray) argv = strings_of(WORDS(program));
-  g_autoptr(GPtrArray) environment =
-      strings_of(WORDS("ASAN_OPTIONS=symbolize=0", "UBSAN_OPTIONS", "LSAN_OPTIONS"));
-  Launch launch = {
-      .argv = argv, .folder = folder, .environment = environment, .merges_output = true};
-  g_autoptr(Process) process = folder_make(folder, error) ? process_start(&launch, error) : NULL;
+  g_autoptr(GPtrArray) environment = strings_of(WORDS("ASAN_OPTIONS=symbolize=0"));
+  strings_add_printf(environment, "TMPDIR=%s", folder);
+  if (!folder_make(folder, error))
+    return false;
+  confinement_allow_writing(design->subject->workers, folder);
+  g_autoptr(Process) process = process_start(&(Launch){.argv = argv,
+                                                       .folder = folder,
+                                                       .environment = environment,
+                                                       .merges_output = true,
+                                                       .confinement = design->subject->workers},
+                                             error);
   if (!process ||
       !process_wait_at_most(process, (double)design->subject->options->timeout + SPARE_SECONDS,
                             NULL, error))
@@ -44,7 +50,7 @@ static bool run_program(const Design *design, const char *program, Trial *trial,
   g_autofree char *path = g_build_filename(folder, recording_file, NULL);
   g_autofree char *bytes = NULL;
   gsize size = 0;
-  if (g_file_get_contents(path, &bytes, &size, NULL))
+  if (file_is_plain(path) && g_file_get_contents(path, &bytes, &size, NULL))
     trial->recorded = g_string_new_len(bytes, (gssize)size);
   trial->outcome = process_exit_status(process) == 0 ? PASSED : FAILED;
   trial->messages = process_errors(process);
@@ -58,13 +64,18 @@ static bool build_and_run(const Design *design, const char *compiler, Side side,
   g_autofree char *code = design_compose(design);
   g_autofree char *source =
       workspace_scratch_path(workspace, design->layout->is_cxx ? "test.cpp" : "test.c");
-  g_autofree char *program = workspace_scratch_path(workspace, "test");
+  g_autofree char *program = subject_compiler_output(design->subject, "test");
   g_autoptr(GPtrArray) argv = design_arguments(design, side, source, program);
   g_ptr_array_insert(argv, 0, g_strdup(compiler));
   strings_add(argv, "-w");
+  if (!g_str_has_suffix(compiler, "gcc"))
+    strings_extend(argv, design->subject->overlays[side]);
   g_autoptr(GPtrArray) environment = strings_of(WORDS("CCACHE_DISABLE=1"));
-  Launch launch = {
-      .argv = argv, .folder = design->subject->revisions[side]->root, .environment = environment};
+  strings_add_printf(environment, "TMPDIR=%s", design->subject->compiler_folder);
+  Launch launch = {.argv = argv,
+                   .folder = design->subject->revisions[side]->root,
+                   .environment = environment,
+                   .confinement = design->subject->compilers};
   g_autoptr(Process) process =
       file_write(source, code, strlen(code), error) ? process_run(&launch, error) : NULL;
   if (!process)
@@ -182,17 +193,42 @@ static bool find_best(Design design, const GPtrArray *layouts, const GPtrArray *
 static bool try_with_gcc(Best *best, PlainTest *test, GError **error) {
   g_autofree char *gcc = g_find_program_in_path("gcc");
   Mark mark = {.grade = TELLS_APART};
-  if (gcc && !grade(&best->design, gcc, &mark, error))
+  if (gcc && best->design.subject->overlays[NEW]->len == 0 &&
+      !grade(&best->design, gcc, &mark, error))
     return false;
   test->warning = warning_for(&mark, "gcc", options_are_single(best->design.subject->options));
   g_free(mark.messages);
   return true;
 }
 
+/* A plain build has no models of libc, so without the kernel nothing would hold it back. */
+static PlainTest *emit_untried(Design design, const GPtrArray *layouts, const GPtrArray *checks,
+                               GError **error) {
+  FOR_EACH (const Check *, check, checks) {
+    design.check = check;
+    design.layout = layouts->pdata[0];
+    design.is_sanitized = check->needs_sanitizers;
+    if (design_needs_recording(&design))
+      continue;
+    PlainTest *test = g_new(PlainTest, 1);
+    *test = (PlainTest){design_compose(&design),
+                        g_strdup_printf("the test was not run, since it cannot be confined: %s",
+                                        confinement_obstacle()),
+                        false};
+    return test;
+  }
+  (void)FAIL(error,
+             "this test takes its values from a run of the old side, which cannot be confined: %s",
+             confinement_obstacle());
+  return NULL;
+}
+
 PlainTest *emit_test(const Subject *subject, const json_t *finding, GError **error) {
   g_autofree char *clang = installation_find_compiler("clang", error);
   g_autoptr(GPtrArray) checks = checks_for(finding, subject->options);
   g_autoptr(GPtrArray) layouts = layouts_for(subject, finding);
+  if (clang && confinement_obstacle())
+    return emit_untried((Design){.subject = subject, .finding = finding}, layouts, checks, error);
   g_auto(Best) best = {0};
   progress_step("building and running the test of %s", json_get_text(finding, "id"));
   if (!clang || !find_best((Design){.subject = subject, .finding = finding}, layouts, checks, clang,

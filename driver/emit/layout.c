@@ -142,8 +142,8 @@ static bool asks_for_implementation(const char *flag) {
 
 /* One command compiles C and C++, and the witness is at least C99. */
 static bool suits_any_compiler(const char *flag) {
-  return !starts_with_any(flag,
-                          WORDS("-W", "-ansi", "-std=c8", "-std=c90", "-std=gnu8", "-std=gnu90")) &&
+  return !starts_with_any(flag, WORDS("-W", "-x", "-target", "-ansi", "-std=c8", "-std=c90",
+                                      "-std=gnu8", "-std=gnu90")) &&
          !asks_for_implementation(flag);
 }
 

@@ -23,8 +23,6 @@ static GString *source_for(const GPtrArray *settings) {
   GString *source = g_string_new("#include <stdlib.h>\n"
                                  "__attribute__((constructor(101))) static void set_up() {\n");
   FOR_EACH (const char *, setting, settings) {
-    if (!strchr(setting, '='))
-      continue;
     g_autofree char *literal = g_strescape(setting, NULL);
     g_string_append_printf(source, "  putenv(const_cast<char *>(\"%s\"));\n", literal);
   }

@@ -88,6 +88,7 @@ const char *waiver_description(const json_t *waiver) {
       {"pure", "a function that is taken to be pure"},
       {"conditional", "code that twincall builds differently"},
       {"acceptance", "an accepted finding"},
+      {"options", "a change to the options of later checks"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(descriptions); i++)
     if (g_str_equal(json_get_text(waiver, "kind"), descriptions[i][0]))

@@ -57,10 +57,10 @@ void proposer_consult(Search *search) {
   const Options *options = search->subject->options;
   search_settle(search);
   if (!search->subject->worker || interrupt_count() > 0 ||
-      (gint64)casebook_count(search->casebook) >= options->max_findings)
+      (gint64)search_count_findings(search) >= options->max_findings)
     return;
   g_autoptr(GError) failure = NULL;
   g_autoptr(json_t) proposals = ask(search, &failure);
   if (!proposals || !proposals_try(search, proposals, &failure))
-    gap_add(search->evidence->doubts, "--propose", "%s", failure->message);
+    gap_add(search->evidence->doubts, CAUSE_INTERRUPTED, "--propose", "%s", failure->message);
 }

@@ -101,18 +101,45 @@ static void conclude_replayed(const Search *search, json_t *row) {
     conclude(row, "inconclusive", "it showed a difference that was not seen to repeat");
 }
 
-bool proposals_try(Search *search, const json_t *proposals, GError **error) {
+static bool try_in_configuration(Search *search, const json_t *proposals, json_t *rows,
+                                 GError **error) {
   JSON_FOR_EACH (proposal, proposals) {
     json_t *row = json_pack("{s[]}", "findings");
     json_copy_members(row, proposal, WORDS("number", "name", "line"));
-    json_array_append_new(search->evidence->proposals, row);
+    json_array_append_new(rows, row);
     progress_update("trying proposal %zu of %zu", proposal_index + 1, json_array_size(proposals));
     if (!run_one(search, proposal, row, error))
       return false;
   }
   search_settle(search);
-  JSON_FOR_EACH (row, search->evidence->proposals)
+  JSON_FOR_EACH (row, rows)
     if (json_object_get(row, "events"))
       conclude_replayed(search, row);
+  return true;
+}
+
+static bool has_result(const json_t *row, const char *const *results) {
+  return g_strv_contains(results, json_get_text(row, "result"));
+}
+
+/* A proposal may name a function that only some configurations can call. */
+bool proposals_try(Search *search, const json_t *proposals, GError **error) {
+  json_t *rows = search->evidence->proposals;
+  bool has_run = search->subject->worker != NULL;
+  if (!try_in_configuration(search, proposals, rows, error))
+    return false;
+  for (Search *further = search->next; further; further = further->next) {
+    g_autoptr(json_t) more = json_array();
+    if (further->subject->worker && !try_in_configuration(further, proposals, more, error))
+      return false;
+    JSON_FOR_EACH (row, more) {
+      const json_t *known = json_array_get(rows, row_index);
+      if (!has_run || has_result(known, WORDS("malformed")) ||
+          (!has_result(known, WORDS("confirmed")) &&
+           has_result(row, WORDS("confirmed", "inconclusive"))))
+        json_array_set(rows, row_index, row);
+    }
+    has_run |= further->subject->worker != NULL;
+  }
   return true;
 }

@@ -27,7 +27,7 @@ static char *idle_changed_line(const Subject *subject, const Evidence *evidence,
   return NULL;
 }
 
-static char *what_is_lacking(const json_t *spot) {
+static char *what_is_lacking(const Subject *subject, const json_t *spot) {
   const char *source = json_get_text(spot, "source");
   const char *variable = json_get_text(spot, "variable");
   if (g_str_equal(source, "stdin"))
@@ -38,8 +38,11 @@ static char *what_is_lacking(const json_t *spot) {
   if (g_str_equal(source, "setting"))
     return g_strdup_printf("%s, which only a caller sets; set it in a --harness", variable);
   if (!*variable)
-    return g_strdup("the environment; set its variables for the check");
-  return g_getenv(variable) ? NULL : g_strdup_printf("$%s; set that for the check", variable);
+    return g_strdup("the environment; hand its variables over with --env");
+  g_auto(GStrv) environment = confinement_environment(subject->workers);
+  return g_environ_getenv(environment, variable)
+             ? NULL
+             : g_strdup_printf("$%s; set that with --env %s=VALUE", variable, variable);
 }
 
 char *blind_spot_among(const Subject *subject, const Evidence *evidence, const json_t *reaches) {
@@ -47,7 +50,8 @@ char *blind_spot_among(const Subject *subject, const Evidence *evidence, const j
     return NULL;
   JSON_FOR_EACH (spot, json_object_get(subject->analysis, "blind_spots")) {
     const char *function = json_get_text(spot, "function");
-    g_autofree char *lack = json_has_text(reaches, function) ? what_is_lacking(spot) : NULL;
+    g_autofree char *lack =
+        json_has_text(reaches, function) ? what_is_lacking(subject, spot) : NULL;
     g_autofree char *place = lack ? idle_changed_line(subject, evidence, function) : NULL;
     if (place)
       return g_strdup_printf("changed code at %s never ran, and %s reads %s", place, function,

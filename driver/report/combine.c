@@ -5,13 +5,6 @@
 #include "report/verdict.h"
 #include "support/strings.h"
 
-static bool has_equal(const json_t *array, const json_t *value) {
-  JSON_FOR_EACH (element, array)
-    if (json_equal(element, value))
-      return true;
-  return false;
-}
-
 static void keep_common(json_t *array, const json_t *other) {
   g_autoptr(GHashTable) texts = string_set_new();
   JSON_FOR_EACH (element, other)
@@ -73,7 +66,7 @@ static void add_row(json_t *sum, json_t *row) {
   if (is_unchecked(sum))
     return;
   if (is_unchecked(row) || !json_object_get(row, "unmet")) {
-    json_copy_members(sum, row, WORDS("verdict", "reason"));
+    json_copy_members(sum, row, WORDS("verdict", "reason", "cause"));
     json_object_del(sum, "unmet");
   } else if (json_object_get(sum, "unmet")) {
     keep_common(json_object_get(sum, "unmet"), json_object_get(row, "unmet"));
@@ -92,8 +85,10 @@ static void judge_row(json_t *row, const json_t *sightings) {
                                                  : "plausible";
   json_object_update_new(row,
                          json_pack("{ss so}", "verdict", verdict, "reason", json_text(reason)));
-  if (!reason)
+  if (!reason) {
     json_object_del(row, "unmet");
+    json_object_del(row, "cause");
+  }
 }
 
 static void combine_targets(json_t *sum, const json_t *reports, const json_t *gaps) {
@@ -144,7 +139,8 @@ static void add_coverage(json_t *sum, const json_t *report) {
 static bool note_holds(const json_t *note, const json_t *reports) {
   JSON_FOR_EACH (report, reports)
     if (g_str_equal(json_get_text(note, "kind"), "unreached") &&
-        json_object_get(report, "verdict") && !has_equal(json_object_get(report, "notes"), note))
+        json_object_get(report, "verdict") &&
+        !json_has_equal(json_object_get(report, "notes"), note))
       return false;
   return true;
 }
@@ -152,7 +148,7 @@ static bool note_holds(const json_t *note, const json_t *reports) {
 static void add_notes(json_t *notes, const json_t *report, const json_t *reports) {
   JSON_FOR_EACH (note, json_object_get(report, "notes")) {
     const char *id = json_get_text(note, "id");
-    if (!(*id ? json_find(notes, "id", id) != NULL : has_equal(notes, note)) &&
+    if (!(*id ? json_find(notes, "id", id) != NULL : json_has_equal(notes, note)) &&
         note_holds(note, reports))
       json_array_append(notes, note);
   }

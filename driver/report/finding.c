@@ -158,7 +158,7 @@ json_t *finding_from_event(const Subject *subject, const json_t *event, const js
   json_object_update_new(finding,
                          json_pack("{ss s[] s[] so}", "prelude", json_get_text(event, "prelude"),
                                    "cause", "also", "code", digest_of_code(subject, event)));
-  json_copy_members(finding, event, WORDS("cause", "family", "call"));
+  json_copy_members(finding, event, WORDS("cause", "family", "call", "configuration"));
   g_autofree char *harness = harness_name(subject);
   if (harness)
     json_object_set_new(finding, "harness", json_string(harness));

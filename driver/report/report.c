@@ -111,12 +111,12 @@ static json_t *changed_names(const Subject *subject) {
   return names;
 }
 
-static const char *source_origin(const Options *options) {
-  if (options->files)
+static const char *source_origin(const Subject *subject) {
+  if (subject->options->files)
     return "listed";
-  if (options->database_folder)
+  if (subject->sources->origin == FROM_DATABASE)
     return "from compile_commands.json";
-  return options->build_command ? "from the build" : "found in the tree";
+  return subject->sources->origin == FROM_TREE ? "found in the tree" : "from the build";
 }
 
 static json_t *describe_build(const Subject *subject) {
@@ -127,7 +127,7 @@ static json_t *describe_build(const Subject *subject) {
                                              json_texts(unit->flags)));
   return json_pack("{so so ss so so ss s[ss]}", "old", json_text(subject->revisions[OLD]->label),
                    "new", json_text(subject->revisions[NEW]->label), "sources",
-                   source_origin(subject->options), "files", files, "cflags",
+                   source_origin(subject), "files", files, "cflags",
                    json_texts(subject->options->cflags), "compiler", "clang " BUILD_LLVM_VERSION,
                    "sanitizers", "address", "undefined");
 }
@@ -152,6 +152,7 @@ static json_t *digest_of_question(const Subject *subject) {
   strings_add_printf(parts, "%ld %a %a %d %d", options->ulps, options->rel_tol, options->abs_tol,
                      options->signed_zero, options->strict_state);
   strings_add_all(parts, (const char *const *)options->ignores);
+  strings_add_all(parts, (const char *const *)options->excludes);
   g_autofree char *digest = strings_digest(parts);
   return json_string(digest);
 }
@@ -162,6 +163,12 @@ json_t *report_configuration(const Subject *subject) {
   json_t *all = describe_build(subject);
   g_autofree char *harness = harness_name(subject);
   json_object_set_new(all, "harness", json_text(harness));
+  json_t *further = json_array();
+  FOR_EACH (const Subject *, other, subject->further)
+    json_array_append_new(further, json_text(other->configuration->name));
+  json_object_update_new(
+      all, json_pack("{so so sb}", "found", json_text(subject->sources->name), "further", further,
+                     "confined", !confinement_obstacle() && options->syntax->use != FOR_RUN));
   json_object_set_new(
       all, "shard",
       options->shard ? json_text_printf("%ld/%ld", options->shard_index + 1, options->shard_count)

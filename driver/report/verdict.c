@@ -67,26 +67,32 @@ char *verdict_why_helper_matters(const Subject *subject, const Evidence *evidenc
   return NULL;
 }
 
-/* The reasons that a longer search would not remove. */
-static char *why_unchecked(const Judge *judge, const json_t *target, const json_t *counts) {
+/* The reasons that a longer search would not remove. `cause` gets the word for the one returned. */
+static char *why_unchecked(const Judge *judge, const json_t *target, const json_t *counts,
+                           const char **cause) {
   const char *name = json_get_text(target, "name");
   const json_t *doubt = json_find(judge->evidence->doubts, "name", name);
   if (!doubt)
     doubt = json_find(judge->subject->gaps, "name", name);
   bool is_helper = json_get_flag(target, "is_helper");
+  bool is_unfollowed = json_get_number(counts, "inconclusive") > 0;
+  *cause = cause_name(CAUSE_CANNOT_CALL);
   if (*json_get_text(target, "obstacle") && !is_helper)
     return g_strdup_printf("%s cannot be checked: %s", name, json_get_text(target, "obstacle"));
+  *cause = doubt ? json_get_text(doubt, "cause")
+                 : cause_name(is_unfollowed ? CAUSE_OUTSIDE_EFFECT : CAUSE_INTERRUPTED);
   if (doubt)
     return g_strdup(json_get_text(doubt, "reason"));
   if (is_helper)
     return verdict_why_helper_matters(judge->subject, judge->evidence, counts);
   if (options_are_single(judge->subject->options))
     return why_not_fuzzed(judge, name, counts);
-  if (json_get_number(counts, "inconclusive") > 0)
+  if (is_unfollowed)
     return why_not_compared(name, counts);
   const json_t *reaches = json_object_get(target, "reaches");
   if (json_array_size(reaches) > 0 && judge->evidence->shortfall)
     return g_strdup(judge->evidence->shortfall);
+  *cause = cause_name(CAUSE_UNREACHED);
   return blind_spot_among(judge->subject, judge->evidence, reaches);
 }
 
@@ -127,7 +133,8 @@ static json_t *judge_target(const Judge *judge, const json_t *target) {
   const json_t *counts = json_object_get(judge->evidence->targets, name);
   json_t *ids = finding_ids_in(judge->sightings, name);
   bool has_finding = json_array_size(ids) > 0;
-  g_autofree char *reason = has_finding ? NULL : why_unchecked(judge, target, counts);
+  const char *cause = NULL;
+  g_autofree char *reason = has_finding ? NULL : why_unchecked(judge, target, counts, &cause);
   json_t *unmet = has_finding || reason ? NULL : find_unmet(judge, target, counts);
   json_t *row = new_row(name,
                         has_finding       ? "diverged"
@@ -144,12 +151,20 @@ static json_t *judge_target(const Judge *judge, const json_t *target) {
     json_object_set_new(row, "unmet", unmet);
     g_autofree char *why = verdict_why_unmet(row);
     json_object_set_new(row, "reason", json_text(why));
+    bool only_faulted = json_get_number(row, "runs") == 0 &&
+                        json_get_number(row, "fixed") + json_get_number(row, "preexisting") > 0;
+    cause = cause_name(only_faulted ? CAUSE_OLD_FAULTS : CAUSE_UNREACHED);
   }
+  if (reason || unmet)
+    json_object_set_new(row, "cause", json_string(cause));
   return row;
 }
 
 json_t *verdict_of_gap(const json_t *gap) {
-  return new_row(json_get_text(gap, "name"), "inconclusive", json_get_text(gap, "reason"), NULL);
+  json_t *row =
+      new_row(json_get_text(gap, "name"), "inconclusive", json_get_text(gap, "reason"), NULL);
+  json_copy_members(row, gap, WORDS("cause"));
+  return row;
 }
 
 static json_t *located_row_of_gap(const Subject *subject, const json_t *gap) {
@@ -172,7 +187,7 @@ static void add_functions_turned_macros(const Subject *subject, json_t *gaps) {
           g_hash_table_contains(revision_outline(subject->revisions[NEW], path)->macros, name) &&
           g_hash_table_contains(revision_outline(subject->revisions[OLD], path)->declarations,
                                 name))
-        gap_add(gaps, name,
+        gap_add(gaps, CAUSE_CANNOT_CALL, name,
                 "%s was a function and is a macro now, so the two were not compared; name a "
                 "function that uses it with --function",
                 name);
@@ -182,13 +197,14 @@ static void add_functions_turned_macros(const Subject *subject, json_t *gaps) {
 static void add_unreached_changes(const Subject *subject, json_t *gaps) {
   add_functions_turned_macros(subject, gaps);
   JSON_FOR_EACH (gap, json_object_get(subject->analysis, "gaps"))
-    gap_add(gaps, json_get_text(gap, "name"), "%s", json_get_text(gap, "reason"));
+    gap_add(gaps, CAUSE_CANNOT_CALL, json_get_text(gap, "name"), "%s",
+            json_get_text(gap, "reason"));
   JSON_FOR_EACH (name, json_object_get(subject->analysis, "unreached")) {
     const json_t *change =
         json_find(json_object_get(subject->analysis, "changed"), "name", json_string_value(name));
     g_autofree char *file = path_tidy(json_get_text(change, "file"));
-    gap_add(gaps, json_string_value(name), "%s (%s:%lld) changed, but %s", json_string_value(name),
-            file, json_get_number(change, "line"),
+    gap_add(gaps, CAUSE_CANNOT_CALL, json_string_value(name), "%s (%s:%lld) changed, but %s",
+            json_string_value(name), file, json_get_number(change, "line"),
             subject->options->harness ? "the harness does not reach it"
                                       : "no public function reaches it; choose targets with "
                                         "--function, or list the sources");
@@ -201,7 +217,7 @@ static void add_unfollowed_builders(const Subject *subject, const Evidence *evid
   JSON_FOR_EACH_MEMBER (name, counts, evidence->targets) {
     g_autofree char *reason = verdict_why_helper_matters(subject, evidence, counts);
     if (reason)
-      gap_add(gaps, name, "%s", reason);
+      gap_add(gaps, CAUSE_OUTSIDE_EFFECT, name, "%s", reason);
   }
 }
 
@@ -214,7 +230,7 @@ static void drop_idle_rows(json_t *rows, json_t *gaps) {
       json_array_remove(rows, i);
   }
   if (json_array_size(rows) == 0)
-    gap_add(gaps, "(all)", "no function ran; is any of them public?");
+    gap_add(gaps, CAUSE_CANNOT_CALL, "(all)", "no function ran; is any of them public?");
 }
 
 /* A test that includes a source has its functions a second time. The worker counts them by name. */

@@ -30,8 +30,10 @@ static const char *headline_of(const char *kind, bool is_single) {
 }
 
 char *wording_headline(const json_t *report, const json_t *finding) {
-  return g_strdup_printf("%s %s", json_get_text(finding, "target"),
-                         headline_of(json_get_text(finding, "kind"), report_is_single(report)));
+  const char *configuration = json_get_text(finding, "configuration");
+  return g_strdup_printf("%s %s%s%s", json_get_text(finding, "target"),
+                         headline_of(json_get_text(finding, "kind"), report_is_single(report)),
+                         *configuration ? " with " : "", configuration);
 }
 
 char *wording_counts(const json_t *report, const json_t *target) {
@@ -64,7 +66,7 @@ static const char *why_nothing_ran(const json_t *report) {
   if (json_array_size(json_object_get(report, "changed")) > 0)
     return "no target reaches the code that changed";
   if (json_find(notes, "kind", "inactive") || json_find(notes, "kind", "skipped") ||
-      json_find(notes, "kind", "unreached"))
+      json_find(notes, "kind", "unreached") || json_find(notes, "kind", "excluded"))
     return "no code changed in what was compiled; see the notes";
   if (json_find(notes, "kind", "added") || json_find(notes, "kind", "removed"))
     return "no code changed, apart from what was added or removed";
@@ -130,12 +132,18 @@ char *wording_configuration(const json_t *report) {
                            json_get_text(configuration, "new"));
   if (*json_get_text(configuration, "harness"))
     g_string_append_printf(text, "\nharness: %s", json_get_text(configuration, "harness"));
-  g_string_append_printf(
-      text, "\n%lld file%s %s; %s%s", files, plural(files), json_get_text(configuration, "sources"),
-      json_get_text(configuration, "compiler"),
-      json_array_size(json_object_get(configuration, "sanitizers")) > 0 ? " with ASan and UBSan"
-                                                                        : "");
+  g_string_append_printf(text, "\n%lld file%s %s", files, plural(files),
+                         json_get_text(configuration, "sources"));
+  if (*json_get_text(configuration, "found"))
+    g_string_append_printf(text, " (%s)", json_get_text(configuration, "found"));
+  g_string_append_printf(text, "; %s%s", json_get_text(configuration, "compiler"),
+                         json_array_size(json_object_get(configuration, "sanitizers")) > 0
+                             ? " with ASan and UBSan"
+                             : "");
   append_words(text, "; ", json_object_get(configuration, "cflags"));
+  JSON_FOR_EACH (name, json_object_get(configuration, "further"))
+    g_string_append_printf(text, "%s%s", name_index ? "; with " : "\nalso with ",
+                           json_is_string(name) ? json_string_value(name) : "");
   if (*json_get_text(configuration, "build"))
     g_string_append_printf(text, "\nbuild: %s", json_get_text(configuration, "build"));
   append_words(text, "\ntests: ", json_object_get(configuration, "tests"));

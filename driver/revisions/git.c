@@ -10,7 +10,8 @@
 
 static const char submodule_mode[] = "160000 ";
 
-/* Settings under which git would write beside the private index, run hooks, or leave files out. */
+/* Settings under which git would write beside the private index, run hooks, leave files out, or
+ * download those of Git LFS. */
 static const char *const harmless_git[] = {"git",
                                            "-c",
                                            "core.splitIndex=false",
@@ -22,16 +23,19 @@ static const char *const harmless_git[] = {"git",
                                            "core.sparseCheckout=false",
                                            "-c",
                                            "submodule.recurse=false",
+                                           "-c",
+                                           "index.sparse=false",
+                                           "-c",
+                                           "filter.lfs.process=",
+                                           "-c",
+                                           "filter.lfs.smudge=",
+                                           "-c",
+                                           "filter.lfs.required=false",
                                            NULL};
 
 /* A hook exports the first three for its own repository; they would mislead git in a submodule. */
-static const char *const harmless_environment[] = {"GIT_DIR",
-                                                   "GIT_WORK_TREE",
-                                                   "GIT_INDEX_FILE",
-                                                   "GIT_DIFF_OPTS",
-                                                   "GIT_OPTIONAL_LOCKS=0",
-                                                   "GIT_LFS_SKIP_SMUDGE=1",
-                                                   NULL};
+static const char *const harmless_environment[] = {
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_DIFF_OPTS", "GIT_OPTIONAL_LOCKS=0", NULL};
 
 typedef struct {
   const char *folder;
@@ -97,21 +101,59 @@ static char *advice_on_fetching(const char *name) {
                          is_remote ? "refs/remotes/" : "", name);
 }
 
+static bool is_shallow(const char *top) {
+  g_autofree char *answer = ask_line(top, WORDS("rev-parse", "--is-shallow-repository"), NULL);
+  return g_strcmp0(answer, "true") == 0;
+}
+
 char *git_resolve(const char *top, const char *name, GError **error) {
   char *commit = find_commit(top, name);
   if (commit)
     return commit;
-  g_autofree char *shallow = ask_line(top, WORDS("rev-parse", "--is-shallow-repository"), NULL);
   g_autofree char *remote = g_strconcat("origin/", name, NULL);
   g_autofree char *advice = advice_on_fetching(name);
   if (git_has_commit(top, remote))
     (void)FAIL(error, "unknown revision '%s'; did you mean '%s'?", name, remote);
-  else if (g_strcmp0(shallow, "true") == 0)
+  else if (is_shallow(top))
     (void)FAIL(error, "unknown revision '%s'. This is a shallow clone, which may lack it; run: %s",
                name, advice);
   else
     (void)FAIL(error, "unknown revision '%s' in %s", name, top);
   return NULL;
+}
+
+char *git_merge_base(const char *top, const char *base, const char *head, GError **error) {
+  /* In the middle of a merge, the working tree holds both parents. */
+  const char *other = !head && git_has_commit(top, "MERGE_HEAD") ? "MERGE_HEAD" : NULL;
+  char *commit = ask_line(top, WORDS("merge-base", base, head ? head : "HEAD", other), NULL);
+  if (commit)
+    return commit;
+  (void)FAIL(error,
+             "--base and the new revision have no common ancestor%s. To compare with --base "
+             "itself, give --no-merge-base",
+             is_shallow(top) ? " in this shallow clone; run: git fetch --unshallow" : "");
+  return NULL;
+}
+
+GString *git_read_file(const char *top, const char *commit, const char *path) {
+  g_autofree char *name = g_strconcat(commit, ":", path, NULL);
+  return run_git((Invocation){.folder = top}, WORDS("cat-file", "blob", name), NULL);
+}
+
+char *git_find_common_folder(const char *top) {
+  g_autofree char *folder = ask_line(top, WORDS("rev-parse", "--git-common-dir"), NULL);
+  return folder ? path_resolve(folder, top) : NULL;
+}
+
+GPtrArray *git_list_tracked(const char *top, const char *path) {
+  GPtrArray *paths =
+      ask_list((Invocation){.folder = top}, WORDS("ls-files", "-z", "--", path), NULL);
+  return paths ? paths : strings_new();
+}
+
+bool git_tracks(const char *top, const char *path) {
+  g_autoptr(GPtrArray) paths = git_list_tracked(top, path);
+  return paths->len > 0;
 }
 
 static bool is_checkout(const char *folder) {
@@ -192,6 +234,45 @@ bool git_export(const char *top, const char *commit, const char *destination, GE
         !export_submodule(top, entry, destination, error))
       return false;
   return true;
+}
+
+GPtrArray *git_list_sparse_entries(const char *top, GError **error) {
+  g_autoptr(GPtrArray) listed =
+      ask_list((Invocation){.folder = top}, WORDS("ls-files", "-z", "-t", "--stage"), error);
+  if (!listed)
+    return NULL;
+  GPtrArray *entries = strings_new();
+  FOR_EACH (const char *, line, listed) { /* "S MODE OBJECT STAGE\tPATH" */
+    if (!g_str_has_prefix(line, "S ") || g_str_has_prefix(line + 2, submodule_mode))
+      continue;
+    const char *path = line + strcspn(line, "\t") + 1;
+    g_autofree char *full = g_build_filename(top, path, NULL);
+    g_auto(GStrv) fields = g_strsplit(line, " ", 4);
+    if (!g_file_test(full, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK))
+      strings_add_printf(entries, "%s,%s,%s", fields[1], fields[2], path);
+  }
+  return entries;
+}
+
+bool git_export_entries(const char *top, const GPtrArray *entries, const char *destination,
+                        GError **error) {
+  enum { ENTRIES_AT_A_TIME = 1000 };
+  g_autofree char *index = g_strconcat(destination, ".twincall-index", NULL);
+  g_autofree char *prefix = g_strconcat("--prefix=", destination, "/", NULL);
+  Invocation how = {.folder = top, .index = index};
+  for (guint first = 0; first < entries->len; first += ENTRIES_AT_A_TIME) {
+    g_autoptr(GPtrArray) arguments = strings_of(WORDS("update-index", "--add"));
+    for (guint i = first; i < MIN(entries->len, first + ENTRIES_AT_A_TIME); i++)
+      strings_add_all(arguments, WORDS("--cacheinfo", entries->pdata[i]));
+    g_ptr_array_add(arguments, NULL);
+    g_autoptr(GString) added = run_git(how, (const char *const *)arguments->pdata, error);
+    if (!added)
+      return false;
+  }
+  g_autoptr(GString) written =
+      run_git(how, WORDS("checkout-index", "--all", "--force", prefix), error);
+  remove(index);
+  return written != NULL;
 }
 
 bool git_list_absent_changes(const char *top, const char *base, const char *head, GPtrArray *paths,

@@ -13,6 +13,21 @@ bool git_has_commit(const char *top, const char *name);
 /* The full name of a commit. The error says what to fetch, if that may be the cause. */
 char *git_resolve(const char *top, const char *name, GError **error);
 
+/* Where `head` left the history of `base`. Both are full names; a NULL `head` is the working tree.
+ */
+char *git_merge_base(const char *top, const char *base, const char *head, GError **error);
+
+/* NULL if the commit has no such file. */
+GString *git_read_file(const char *top, const char *commit, const char *path);
+
+/* The .git that all working trees of the repository share. */
+char *git_find_common_folder(const char *top);
+
+/* The tracked files at or below a path; none outside a repository. */
+GPtrArray *git_list_tracked(const char *top, const char *path);
+
+bool git_tracks(const char *top, const char *path);
+
 /* Adds the tracked and the untracked files that exist and are not ignored, those of submodules
  * too. `prefix` goes before each path. */
 bool git_list_working_files(const char *top, const char *prefix, GPtrArray *paths, GError **error);
@@ -25,6 +40,11 @@ bool git_ignores(const char *top, const char *path);
 
 /* Writes the files of a commit, and of its submodules, into `destination`. */
 bool git_export(const char *top, const char *commit, const char *destination, GError **error);
+
+/* The files that a sparse checkout leaves out of the working tree, as "MODE,OBJECT,PATH". */
+GPtrArray *git_list_sparse_entries(const char *top, GError **error);
+bool git_export_entries(const char *top, const GPtrArray *entries, const char *destination,
+                        GError **error);
 
 /* The submodules that differ between two commits but are not checked out, so that nothing is known
  * of their files. Without `head`, the index is the new side. */

@@ -27,7 +27,7 @@ static bool unfold(const char *path, GError **error) {
   return link_entries(original, path, error);
 }
 
-char *mirror_make(const char *folder, const Workspace *workspace, GError **error) {
+char *mirror_place(const char *folder, const Workspace *workspace, GError **error) {
   g_autofree char *parent = g_path_get_dirname(folder);
   g_autofree char *parent_mirror = workspace_scratch_path(workspace, "mirror");
   const char *own_name = *path_name(folder) ? path_name(folder) : "root";
@@ -35,7 +35,12 @@ char *mirror_make(const char *folder, const Workspace *workspace, GError **error
   if (!link_entries(parent, parent_mirror, error))
     return NULL;
   unlink(mirror);
-  return link_entries(folder, mirror, error) ? g_steal_pointer(&mirror) : NULL;
+  return g_steal_pointer(&mirror);
+}
+
+char *mirror_make(const char *folder, const Workspace *workspace, GError **error) {
+  g_autofree char *mirror = mirror_place(folder, workspace, error);
+  return mirror && link_entries(folder, mirror, error) ? g_steal_pointer(&mirror) : NULL;
 }
 
 bool mirror_put(const char *mirror, const char *path, const char *target, GError **error) {

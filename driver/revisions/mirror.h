@@ -10,6 +10,10 @@
 /* Returns its path. The folder above is mirrored too, for `#include "../x.h"`. */
 char *mirror_make(const char *folder, const Workspace *workspace, GError **error);
 
+/* A path for a likeness of `folder` that is yet to be made, among links to that folder's
+ * neighbours. */
+char *mirror_place(const char *folder, const Workspace *workspace, GError **error);
+
 /* Makes `path`, below the mirror, lead to the file `target`. */
 bool mirror_put(const char *mirror, const char *path, const char *target, GError **error);
 

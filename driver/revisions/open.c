@@ -1,7 +1,9 @@
 #include "revisions/open.h"
 
 #include "revisions/git.h"
+#include "revisions/lfs.h"
 #include "revisions/mirror.h"
+#include "revisions/tree.h"
 #include "sources/kinds.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -25,9 +27,22 @@ static bool verify_paths(const Options *options, GError **error) {
          FAIL(error, "with FILE... or --build, --old and --new must be folders");
 }
 
-static bool verify_commit(const char *top, const char *name, GError **error) {
-  g_autofree char *commit = git_resolve(top, name, error);
-  return commit != NULL;
+char *revisions_find_old_commit(const Options *options, const char *top, GError **error) {
+  g_autofree char *base = git_resolve(top, options->base ? options->base : "HEAD", error);
+  g_autofree char *head = base && options->head ? git_resolve(top, options->head, error) : NULL;
+  if (!base || (options->head && !head))
+    return NULL;
+  if (!options->base || options->no_merge_base)
+    return g_steal_pointer(&base);
+  g_autofree char *fork = git_merge_base(top, base, head, error);
+  if (fork && g_strcmp0(fork, head) == 0 && !g_str_equal(base, head)) {
+    (void)FAIL(error,
+               "%s is already part of %s, so their merge base leaves nothing to compare. To "
+               "compare the two themselves, give --no-merge-base",
+               options->head, options->base);
+    return NULL;
+  }
+  return g_steal_pointer(&fork);
 }
 
 static bool verify_single(const Options *options, GError **error) {
@@ -56,23 +71,42 @@ bool revisions_verify(const Options *options, GError **error) {
   if (!options->base && !git_has_commit(top, "HEAD"))
     return FAIL(error, "the repository has no commit yet, so there is no old revision; commit "
                        "first, or give --old and --new");
-  return (!options->base || verify_commit(top, options->base, error)) &&
-         (!options->head || verify_commit(top, options->head, error));
+  g_autofree char *old = revisions_find_old_commit(options, top, error);
+  return old != NULL;
 }
 
-static Revision *open_commit(Side side, const char *name, const Workspace *workspace,
-                             GError **error) {
-  g_autofree char *commit = git_resolve(workspace->project, name, error);
+/* `name` is what the user gave; `commit` may be a merge base instead. */
+static char *label_of(const char *top, const char *name, const char *commit) {
+  g_autofree char *named = git_resolve(top, name, NULL);
+  if (g_strcmp0(named, commit) != 0)
+    return g_strdup_printf("the merge base with %s (%.7s)", name, commit);
+  return g_str_has_prefix(commit, name) ? g_strdup_printf("%.7s", commit)
+                                        : g_strdup_printf("%s (%.7s)", name, commit);
+}
+
+static Revision *open_commit(Side side, const char *name, const char *commit,
+                             const Workspace *workspace, GError **error) {
   g_autofree char *root = workspace_scratch_path(workspace, side_name(side));
   if (!commit || !git_export(workspace->project, commit, root, error))
     return NULL;
-  g_autofree char *label = g_str_has_prefix(commit, name)
-                               ? g_strdup_printf("%.7s", commit)
-                               : g_strdup_printf("%s (%.7s)", name, commit);
+  g_autofree char *label = label_of(workspace->project, name, commit);
   Revision *revision = revision_new(side, label, root, workspace->project);
-  revision->commit = g_steal_pointer(&commit);
+  revision->commit = g_strdup(commit);
+  revision->is_private = true;
   revision_list_folder(revision, ".");
   return revision;
+}
+
+/* What a sparse checkout leaves out is still part of the revision. */
+static bool add_sparse_files(Revision *revision, const Workspace *workspace, GError **error) {
+  g_autoptr(GPtrArray) entries = git_list_sparse_entries(revision->origin, error);
+  if (!entries || entries->len == 0)
+    return entries != NULL;
+  if (!tree_make_private(revision, workspace, error) ||
+      !git_export_entries(revision->origin, entries, revision->root, error))
+    return false;
+  revision_list_folder(revision, ".");
+  return true;
 }
 
 static bool list_working_tree(Revision *revision, GError **error) {
@@ -83,39 +117,51 @@ static bool list_working_tree(Revision *revision, GError **error) {
     if (!is_tool_file(path))
       strings_add(revision->files, path);
   strings_sort_unique(revision->files);
+  revision->is_working_tree = true;
   return true;
 }
 
-/* No commit has the headers that a build generated, so each side uses the working tree's. */
-static bool borrow_ignored_headers(const char *top, Revision *revisions[], GError **error) {
+bool revisions_borrow_ignored_headers(Revision *const revisions[SIDE_COUNT], GError **error) {
+  const char *top = revisions[NEW]->origin;
   g_autoptr(GPtrArray) ignored = strings_new();
+  if (!revisions[NEW]->commit && !revisions[NEW]->is_working_tree)
+    return true;
   if (!git_list_ignored_files(top, WORDS("*.h", "*.hh", "*.hpp", "*.inc", "*.inl", "*.def"),
                               ignored, error))
     return false;
   FOR_EACH (const char *, path, ignored) {
     g_autofree char *original = g_build_filename(top, path, NULL);
-    for (Side side = OLD; side < SIDE_COUNT && !is_tool_file(path); side++) {
-      g_autofree char *copy = revision_path(revisions[side], path);
-      if (!revisions[side]->commit ||
-          (folder_make_parent(copy, NULL) && link_make(copy, original, NULL)))
-        strings_add(revisions[side]->borrowed, path);
-    }
+    for (Side side = OLD; side < SIDE_COUNT && !is_tool_file(path); side++)
+      if (!revisions[side]->is_private || (!revision_has(revisions[side], path) &&
+                                           tree_put_link(revisions[side], path, original, NULL)))
+        strings_add(revisions[side]->generated, path);
   }
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    g_hash_table_remove_all(revisions[side]->namesakes);
   return true;
+}
+
+static bool open_new_side(const Options *options, const Workspace *workspace, Revision **revision,
+                          GError **error) {
+  const char *top = workspace->project;
+  if (options->head) {
+    g_autofree char *commit = git_resolve(top, options->head, error);
+    *revision = open_commit(NEW, options->head, commit, workspace, error);
+    return *revision != NULL;
+  }
+  *revision = revision_new(NEW, "the working tree", top, top);
+  return list_working_tree(*revision, error) && add_sparse_files(*revision, workspace, error);
 }
 
 static bool open_from_git(const Options *options, const Workspace *workspace, Revision *revisions[],
                           GPtrArray *absent, GError **error) {
   const char *top = workspace->project;
-  revisions[OLD] = open_commit(OLD, options->base ? options->base : "HEAD", workspace, error);
-  if (!revisions[OLD])
-    return false;
-  revisions[NEW] = options->head ? open_commit(NEW, options->head, workspace, error)
-                                 : revision_new(NEW, "the working tree", top, top);
-  return revisions[NEW] && (options->head || list_working_tree(revisions[NEW], error)) &&
-         git_list_absent_changes(top, revisions[OLD]->commit, revisions[NEW]->commit, absent,
-                                 error) &&
-         (options->build_command || borrow_ignored_headers(top, revisions, error));
+  g_autofree char *old = revisions_find_old_commit(options, top, error);
+  revisions[OLD] = open_commit(OLD, options->base ? options->base : "HEAD", old, workspace, error);
+  return revisions[OLD] && open_new_side(options, workspace, &revisions[NEW], error) &&
+         lfs_fill_in(revisions[OLD], workspace, error) &&
+         lfs_fill_in(revisions[NEW], workspace, error) &&
+         git_list_absent_changes(top, old, revisions[NEW]->commit, absent, error);
 }
 
 static Revision *open_folder(Side side, const char *path) {
@@ -201,7 +247,7 @@ static bool open_single(const Options *options, const Workspace *workspace, Revi
     if (!list_working_tree(revisions[NEW], error))
       return false;
     if (is_library_of_tree(revisions[NEW], options->words))
-      return options->build_command || borrow_ignored_headers(top, revisions, error);
+      return true;
     revision_free(revisions[NEW]);
   }
   g_autofree char *root = common_folder(options->words);

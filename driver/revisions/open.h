@@ -10,9 +10,16 @@
  * leaves no .twincall/ behind. */
 bool revisions_verify(const Options *options, GError **error);
 
+/* The full name of the old side's commit: HEAD, or the merge base of --base and the new side. */
+char *revisions_find_old_commit(const Options *options, const char *top, GError **error);
+
 /* The caller frees the revisions, after a failure too. Changed submodules that are not checked out
  * are added to `absent`. */
 bool revisions_open(const Options *options, const Workspace *workspace,
                     Revision *revisions[SIDE_COUNT], GPtrArray *absent, GError **error);
+
+/* Without a build, nothing generates a config.h. Both sides then use the headers that git ignores
+ * in the working tree. */
+bool revisions_borrow_ignored_headers(Revision *const revisions[SIDE_COUNT], GError **error);
 
 #endif

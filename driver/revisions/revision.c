@@ -27,7 +27,8 @@ Revision *revision_new(Side side, const char *label, const char *root, const cha
                          .root = g_strdup(root),
                          .origin = g_strdup(origin),
                          .files = strings_new(),
-                         .borrowed = strings_new(),
+                         .generated = strings_new(),
+                         .absent = strings_new(),
                          .is_editable = g_str_equal(root, origin),
                          .texts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, text_free),
                          .namesakes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -41,7 +42,8 @@ void revision_free(Revision *revision) {
   g_free(revision->root);
   g_free(revision->origin);
   g_ptr_array_unref(revision->files);
-  g_ptr_array_unref(revision->borrowed);
+  g_ptr_array_unref(revision->generated);
+  g_ptr_array_unref(revision->absent);
   g_hash_table_unref(revision->texts);
   g_hash_table_unref(revision->namesakes);
   g_free(revision);
@@ -72,7 +74,7 @@ void revision_list_folder(Revision *revision, const char *folder) {
 }
 
 void revision_move(Revision *revision, const char *root) {
-  g_free(revision->root);
+  g_autofree char *former = revision->root;
   revision->root = g_strdup(root);
   revision->is_editable = false;
   g_hash_table_remove_all(revision->texts);
@@ -102,6 +104,10 @@ bool revision_has(Revision *revision, const char *path) {
   return g_file_test(full, G_FILE_TEST_IS_REGULAR);
 }
 
+bool revision_lists(const Revision *revision, const char *path) {
+  return strings_contain_sorted(revision->files, path);
+}
+
 const char *revision_digest(Revision *revision, const char *path) {
   const char *digest = text_of(revision, path)->digest;
   return digest ? digest : "";
@@ -110,6 +116,10 @@ const char *revision_digest(Revision *revision, const char *path) {
 const char *revision_text(Revision *revision, const char *path) {
   const char *bytes = text_of(revision, path)->bytes;
   return bytes ? bytes : "";
+}
+
+size_t revision_size(Revision *revision, const char *path) {
+  return text_of(revision, path)->size;
 }
 
 const Outline *revision_outline(Revision *revision, const char *path) {
@@ -132,7 +142,7 @@ const GPtrArray *revision_namesakes(Revision *revision, const char *path) {
   if (g_hash_table_size(revision->namesakes) == 0) {
     FOR_EACH (const char *, file, revision->files)
       strings_add(namesakes_of(revision, file), file);
-    FOR_EACH (const char *, file, revision->borrowed)
+    FOR_EACH (const char *, file, revision->generated)
       strings_add(namesakes_of(revision, file), file);
   }
   return namesakes_of(revision, path);
@@ -145,4 +155,27 @@ bool revisions_differ(Revision *const revisions[SIDE_COUNT], const char *path) {
   const GArray *after = revision_outline(revisions[NEW], path)->tokens;
   return before->len != after->len ||
          !token_runs_equal((const Token *)before->data, (const Token *)after->data, after->len);
+}
+
+/* Mapped, since a tree's data may be far larger than its code. */
+static GBytes *map_file(const Revision *revision, const char *path) {
+  g_autofree char *full = revision_path(revision, path);
+  g_autoptr(GMappedFile) file =
+      g_file_test(full, G_FILE_TEST_IS_REGULAR) ? g_mapped_file_new(full, FALSE, NULL) : NULL;
+  return file ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
+}
+
+GPtrArray *revisions_list_differing(Revision *const revisions[SIDE_COUNT]) {
+  GPtrArray *paths = strings_new();
+  FOR_EACH (const char *, path, revisions[OLD]->files)
+    if (!revision_lists(revisions[NEW], path))
+      strings_add(paths, path);
+  FOR_EACH (const char *, path, revisions[NEW]->files) {
+    g_autoptr(GBytes) before = map_file(revisions[OLD], path);
+    g_autoptr(GBytes) after = map_file(revisions[NEW], path);
+    if (!revision_lists(revisions[OLD], path) || !g_bytes_equal(before, after))
+      strings_add(paths, path);
+  }
+  strings_sort_unique(paths);
+  return paths;
 }

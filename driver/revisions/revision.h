@@ -1,4 +1,4 @@
-/* One side of a check: a tree of files that is only ever read. */
+/* One side of a check: a tree of files. The user's own is only ever read. */
 #ifndef TWINCALL_REVISIONS_REVISION_H
 #define TWINCALL_REVISIONS_REVISION_H
 
@@ -8,14 +8,17 @@ typedef enum { OLD, NEW, SIDE_COUNT } Side;
 
 typedef struct {
   Side side;
-  char *label;         /* for people: "HEAD (3fa91c2)" */
-  char *commit;        /* or NULL */
-  char *root;          /* where the files are read */
-  char *origin;        /* where the user has them, or would after a checkout */
-  GPtrArray *files;    /* in order; like all paths here, relative to the root */
-  GPtrArray *borrowed; /* ignored headers of the working tree, which both sides share */
-  bool is_editable;    /* the user may change the files meanwhile */
-  GHashTable *texts;   /* each file is read once */
+  char *label;          /* for people: "HEAD (3fa91c2)" */
+  char *commit;         /* or NULL */
+  char *root;           /* where the files are read */
+  char *origin;         /* where the user has them, or would after a checkout */
+  GPtrArray *files;     /* in order; like all paths here, relative to the root */
+  GPtrArray *generated; /* by its build or, without one, by an earlier build in the working tree */
+  GPtrArray *absent;    /* files of Git LFS whose contents this clone lacks */
+  bool is_working_tree; /* of git */
+  bool is_private;      /* the root is ours to write in */
+  bool is_editable;     /* the user may change the files meanwhile */
+  GHashTable *texts;    /* each file is read once */
   GHashTable *namesakes;
 } Revision;
 
@@ -27,22 +30,29 @@ const char *side_name(Side side);
 /* Takes the files below a folder of the root for the revision's. */
 void revision_list_folder(Revision *revision, const char *folder);
 
-/* Reads the files from another folder from now on. */
+/* Reads the files anew, and from this folder, which may be the same. */
 void revision_move(Revision *revision, const char *root);
 
 /* `path` may be absolute. */
 char *revision_path(const Revision *revision, const char *path);
 bool revision_has(Revision *revision, const char *path);
 
+/* Whether it is one of `files`. */
+bool revision_lists(const Revision *revision, const char *path);
+
 /* A missing file has the digest "", and is empty. */
 const char *revision_digest(Revision *revision, const char *path);
 const char *revision_text(Revision *revision, const char *path);
+size_t revision_size(Revision *revision, const char *path);
 const Outline *revision_outline(Revision *revision, const char *path);
 
-/* The files, then the borrowed ones, whose last component is that of `path`. */
+/* The files, then the generated ones, whose last component is that of `path`. */
 const GPtrArray *revision_namesakes(Revision *revision, const char *path);
 
 /* Whether a file differs by more than comments and spacing. */
 bool revisions_differ(Revision *const revisions[SIDE_COUNT], const char *path);
+
+/* The listed files whose bytes differ, and those that only one side has. */
+GPtrArray *revisions_list_differing(Revision *const revisions[SIDE_COUNT]);
 
 #endif

@@ -1,7 +1,7 @@
 #include "run/build.h"
 
+#include "compile/refused.h"
 #include "pass/run/files.h"
-#include "report/remarks.h"
 #include "revisions/diff.h"
 #include "run/compiled.h"
 #include "run/compiler.h"
@@ -27,7 +27,8 @@ static Copy *build_side(const Subject *subject, Side side, GError **error) {
     if (!g_str_equal(*name, RUN_EVENTS) && !folder_make(path, error))
       return NULL;
   }
-  g_autoptr(Copy) copy = copy_new(subject->revisions[side], subject->workspace, error);
+  g_autofree char *folder = copy_current_folder(subject->revisions[side]);
+  g_autoptr(Copy) copy = copy_new(subject->revisions[side], folder, subject->workspace, error);
   if (!copy)
     return NULL;
   g_autofree char *options = plan_runtime_options(subject);
@@ -79,20 +80,6 @@ static Build *build_new_side(Subject *subject, GError **error) {
   }
 }
 
-/* They are known only by their names, so the user is told which they were. */
-static void drop_tests(Subject *subject) {
-  g_autoptr(GPtrArray) tests = strings_new();
-  FOR_EACH (const char *, path, subject->changed_files)
-    if (is_auxiliary(path))
-      strings_add(tests, path);
-  for (guint i = subject->changed_files->len; i-- > 0;)
-    if (is_auxiliary(subject->changed_files->pdata[i]))
-      g_ptr_array_remove_index(subject->changed_files, i);
-  g_autofree char *list = strings_join(tests, ", ");
-  if (tests->len > 0)
-    note_add(subject->notes, "skipped", "changes to tests and examples are not compared: %s", list);
-}
-
 static bool diff_files(Subject *subject, const GPtrArray *paths, GError **error) {
   g_ptr_array_set_size(subject->hunks, 0);
   json_array_clear(subject->diff);
@@ -116,10 +103,11 @@ Build *build_both_sides(Subject *subject, GError **error) {
     (void)FAIL(error, "$TMPDIR has a colon in its path, so it cannot go into PATH; choose another");
     return NULL;
   }
-  drop_tests(subject);
-  FOR_EACH (const char *, path, subject->revisions[NEW]->files)
+  subject->sources->origin = FROM_COMMAND;
+  FOR_EACH (const char *, path, subject->differing_files)
     if (is_fragment(path) && !is_auxiliary(path) && revisions_differ(subject->revisions, path))
-      strings_add_once(subject->changed_files, path);
+      strings_add(subject->changed_files, path);
+  strings_sort_unique(subject->changed_files);
   if (!diff_files(subject, subject->changed_files, error) || !record_old_side(subject, error))
     return NULL;
   g_autoptr(Build) build = build_new_side(subject, error);
@@ -137,5 +125,10 @@ void build_free(Build *build) {
 
 bool build_review(const Build *build, Subject *subject, GError **error) {
   compiled_note_dropped_flags(subject);
-  return take_stock(build, subject, error);
+  if (!take_stock(build, subject, error))
+    return false;
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    subject_trust_units(subject, subject->units[side]);
+  g_autoptr(GPtrArray) refused = drop_refused_flags(subject, subject->units, error);
+  return refused != NULL;
 }

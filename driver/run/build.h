@@ -3,8 +3,8 @@
 #ifndef TWINCALL_RUN_BUILD_H
 #define TWINCALL_RUN_BUILD_H
 
+#include "builds/copy.h"
 #include "run/ledger.h"
-#include "sources/copy.h"
 #include "subject.h"
 
 typedef struct {

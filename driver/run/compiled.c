@@ -1,11 +1,11 @@
 #include "run/compiled.h"
 
-#include "report/remarks.h"
+#include "builds/log.h"
+#include "compile/refused.h"
 #include "run/compiler.h"
 #include "sources/flags.h"
 #include "sources/kinds.h"
 #include "sources/unit.h"
-#include "sources/wrapper.h"
 #include "support/files.h"
 #include "support/strings.h"
 
@@ -40,7 +40,7 @@ static void add_units(const Subject *subject, const Copy *copy, GPtrArray *comma
   g_autoptr(GPtrArray) headers = headers_in_tree(listed, folder, copy->tree);
   GPtrArray *units = subject->units[copy->revision->side];
   guint first = units->len;
-  flags_from_command(command, folder, copy->tree, units);
+  flags_from_command(command, folder, &(Place){.root = copy->tree}, units);
   for (guint i = units->len; i-- > first;) {
     Unit *unit = units->pdata[i];
     g_autofree char *path = path_resolve(unit->path, copy->tree);
@@ -48,7 +48,6 @@ static void add_units(const Subject *subject, const Copy *copy, GPtrArray *comma
       g_ptr_array_remove_index(units, i);
       continue;
     }
-    copy_name_origin_in_flags(copy, unit->flags, subject->workspace->project);
     g_clear_pointer(&unit->dependencies, g_ptr_array_unref);
     unit->dependencies = strings_of(WORDS(unit->path));
     strings_extend(unit->dependencies, headers);
@@ -57,7 +56,7 @@ static void add_units(const Subject *subject, const Copy *copy, GPtrArray *comma
 
 void compiled_list_units(const Subject *subject, const Copy *copy) {
   g_ptr_array_set_size(subject->units[copy->revision->side], 0);
-  g_autoptr(GPtrArray) commands = wrapper_read_commands(copy->wrappers);
+  g_autoptr(GPtrArray) commands = log_read(copy->wrappers);
   FOR_EACH (GPtrArray *, command, commands)
     add_units(subject, copy, command);
 }
@@ -69,8 +68,5 @@ void compiled_note_dropped_flags(Subject *subject) {
   FOR_EACH (const char *, name, names)
     add_lines_of(subject, RUN_DROPPED, name, dropped);
   g_autoptr(GPtrArray) flags = string_set_sorted(dropped);
-  g_autofree char *list = strings_join(flags, " ");
-  if (flags->len > 0)
-    note_add(subject->notes, "skipped", "clang lacks these flags, so neither side had them: %s",
-             list);
+  note_refused_flags(subject, flags);
 }

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_RUN_COMPILED_H
 #define TWINCALL_RUN_COMPILED_H
 
-#include "sources/copy.h"
+#include "builds/copy.h"
 #include "subject.h"
 
 /* Replaces the subject's units of the copy's side. */

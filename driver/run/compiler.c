@@ -2,6 +2,7 @@
 
 #include "installation.h"
 #include "pass/run/files.h"
+#include "sources/command.h"
 #include "sources/flags.h"
 #include "support/files.h"
 #include "support/process.h"
@@ -18,11 +19,6 @@ static bool has_any(const GPtrArray *words, const char *const *wanted) {
     if (g_strv_contains(wanted, word))
       return true;
   return false;
-}
-
-/* The compiler's name may follow that of a launcher, such as ccache. */
-static guint position_of_compiler(const GPtrArray *command) {
-  return command->len > 1 && ends_with_any(command->pdata[0], WORDS("cache", "distcc", "icecc"));
 }
 
 /* configure, CMake and Meson ask what the compiler can do, and must get clang's own answer. */
@@ -138,7 +134,7 @@ static bool add_shadow_words(GPtrArray *words, const GPtrArray *arguments, const
 }
 
 bool run_compiler(const GPtrArray *command, const char *name, GError **error) {
-  guint position = position_of_compiler(command);
+  guint position = command_position_of_compiler(command);
   const char *asked = path_name(command->pdata[position]);
   g_autofree char *clang =
       installation_find_compiler(strstr(asked, "++") ? "clang++" : "clang", error);

@@ -72,7 +72,8 @@ static void add_counts(const Ledger *ledger, Evidence *evidence) {
     json_t *counts = json_copy(logged);
     json_object_set_new(counts, "name", json_string(name));
     if (json_get_flag(counts, "unfinished"))
-      gap_add(evidence->doubts, name, "a call of %s had not ended when its program did", name);
+      gap_add(evidence->doubts, CAUSE_INTERRUPTED, name,
+              "a call of %s had not ended when its program did", name);
     if (json_object_get(counts, "reason"))
       count_at_least_one(counts, "inconclusive");
     if (json_get_flag(counts, "has_run"))
@@ -134,23 +135,24 @@ static void name_unchecked(Subject *subject, const Ledger *ledger, const Evidenc
     if (!why)
       note_nesting(subject, ledger, symbol);
     else if (!has_own_reason(evidence, name))
-      gap_add(subject->gaps, name, "%s (%s:%lld) %s", name, json_get_text(symbol, "file"),
-              json_get_number(symbol, "line"), why);
+      gap_add(subject->gaps, CAUSE_UNREACHED, name, "%s (%s:%lld) %s", name,
+              json_get_text(symbol, "file"), json_get_number(symbol, "line"), why);
   }
   JSON_FOR_EACH_MEMBER (file, unused, ledger->effects)
-    gap_add(subject->gaps, file,
+    gap_add(subject->gaps, CAUSE_CANNOT_CALL, file,
             "the constructors, destructors, aliases or assembly of %s changed, which no call in a "
             "test shows; use `twincall check`",
             file);
   for (char **name = subject->options->functions; name && *name; name++)
     if (!json_object_get(ledger->named, *name))
-      gap_add(subject->gaps, *name, "--function %s: the build compiled no such function", *name);
+      gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, *name,
+              "--function %s: the build compiled no such function", *name);
 }
 
 void judge_run(Subject *subject, const Ledger *ledger, Evidence *evidence) {
   add_counts(ledger, evidence);
   if (ledger->is_damaged)
-    gap_add(subject->gaps, "the log",
+    gap_add(subject->gaps, CAUSE_INTERRUPTED, "the log",
             "some of what the tests logged is damaged or lost; is the disk full?");
   name_unchecked(subject, ledger, evidence);
   find_uncompiled_functions(subject, ledger);

@@ -29,10 +29,6 @@ static json_t *changed_lines(const Subject *subject) {
   return files;
 }
 
-static bool is_code(const char *path) {
-  return is_source(path) || is_header(path);
-}
-
 static GHashTable *words_of_library(Revision *revision) {
   GHashTable *words = string_set_new();
   FOR_EACH (const char *, path, revision->files)

@@ -36,14 +36,14 @@ static void stop(Process *tests) {
 
 static void judge_end(Subject *subject, Process *tests) {
   if (interrupt_count() > 0) {
-    gap_add(subject->gaps, gap_name, "the test command was interrupted");
+    gap_add(subject->gaps, CAUSE_INTERRUPTED, gap_name, "the test command was interrupted");
   } else if (!process_has_ended(tests)) {
-    gap_add(subject->gaps, gap_name,
+    gap_add(subject->gaps, CAUSE_INTERRUPTED, gap_name,
             "the test command had not ended after %g s, and was stopped; --time sets that limit",
             subject->options->seconds);
   } else if (process_exit_status(tests) != 0) {
     g_autofree char *end = process_describe_end(tests);
-    gap_add(subject->gaps, gap_name, "the test command ended with %s, %s", end,
+    gap_add(subject->gaps, CAUSE_INTERRUPTED, gap_name, "the test command ended with %s, %s", end,
             process_exit_status(tests) == COMMAND_NOT_FOUND
                 ? "by which a shell says that a program was not found"
                 : "so some of its tests may not have run");

@@ -77,7 +77,7 @@ static void judge_unpaired(Subject *subject, const Ledger *ledger, const json_t 
   } else if (!ledger_callers_of(ledger, symbol) &&
              (is_rewritten(subject, file, name) ||
               (symbol_is(symbol, "unpaired", "function") && subject->hunks->len > 0))) {
-    gap_add(subject->gaps, name,
+    gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, name,
             "%s (%s:%lld) was not compiled on the old side, so it could not be compared; --build "
             "must build the tests too",
             name, file, json_get_number(symbol, "line"));
@@ -94,7 +94,8 @@ static void find_unused_inlines(Subject *subject, const Ledger *ledger, const ch
       string_set_sorted(revision_outline(subject->revisions[NEW], path)->definitions);
   FOR_EACH (const char *, name, names)
     if (!g_hash_table_contains(compiled, name) && is_rewritten(subject, path, name))
-      gap_add(subject->gaps, name, "%s (%s) changed, but no compiled code uses it", name, path);
+      gap_add(subject->gaps, CAUSE_UNREACHED, name, "%s (%s) changed, but no compiled code uses it",
+              name, path);
 }
 
 static void find_removed(Subject *subject, const char *path, GHashTable *remaining) {

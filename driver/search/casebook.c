@@ -21,6 +21,7 @@ struct Casebook {
   GPtrArray *entries;
   GHashTable *counted; /* ids */
   json_t *notes;
+  const Casebook *earlier;
 };
 
 static void entry_free(void *data) {
@@ -28,10 +29,10 @@ static void entry_free(void *data) {
   g_free(data);
 }
 
-Casebook *casebook_new(const Subject *subject, Database *database) {
+Casebook *casebook_new(const Subject *subject, Database *database, const Casebook *earlier) {
   Casebook *casebook = g_new(Casebook, 1);
-  *casebook = (Casebook){subject, database, g_ptr_array_new_with_free_func(entry_free),
-                         string_set_new(), json_array()};
+  *casebook = (Casebook){subject,          database,     g_ptr_array_new_with_free_func(entry_free),
+                         string_set_new(), json_array(), earlier};
   return casebook;
 }
 
@@ -64,8 +65,18 @@ static const Entry *find_cover(const Casebook *casebook, const json_t *sighting)
   return NULL;
 }
 
+static bool is_counted_earlier(const Casebook *casebook, const json_t *event) {
+  while ((casebook = casebook->earlier)) {
+    g_autofree char *id = configuration_finding_id(casebook->subject->configuration,
+                                                   json_get_text(event, "workers_id"));
+    if (g_hash_table_contains(casebook->counted, id))
+      return true;
+  }
+  return false;
+}
+
 bool casebook_covers(const Casebook *casebook, const json_t *event) {
-  return find_cover(casebook, event) != NULL;
+  return find_cover(casebook, event) != NULL || is_counted_earlier(casebook, event);
 }
 
 bool casebook_knows(const Casebook *casebook, const json_t *event) {
@@ -124,7 +135,8 @@ void casebook_enter(Casebook *casebook, json_t *sighting) {
 }
 
 size_t casebook_count(const Casebook *casebook) {
-  return g_hash_table_size(casebook->counted);
+  return g_hash_table_size(casebook->counted) +
+         (casebook->earlier ? casebook_count(casebook->earlier) : 0);
 }
 
 bool casebook_would_grow(const Casebook *casebook, const json_t *event) {

@@ -9,8 +9,8 @@
 
 typedef struct Casebook Casebook;
 
-/* `database` may be NULL. */
-Casebook *casebook_new(const Subject *subject, Database *database);
+/* `earlier` is that of the configuration before this one. It and `database` may be NULL. */
+Casebook *casebook_new(const Subject *subject, Database *database, const Casebook *earlier);
 void casebook_free(Casebook *casebook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
 
@@ -18,13 +18,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
  * One that cannot be stored still counts. */
 void casebook_enter(Casebook *casebook, json_t *sighting);
 
-/* The number of ids that count against the patch. */
+/* The number of ids that count against the patch, with those of the earlier configurations. */
 size_t casebook_count(const Casebook *casebook);
 
 /* Whether confirming this event would be likely to raise that number. */
 bool casebook_would_grow(const Casebook *casebook, const json_t *event);
 
-/* Whether a confirmed difference has a cause that is a part of this event's. */
+/* Whether a confirmed difference has a cause that is a part of this event's, or an earlier
+ * configuration has the same finding. */
 bool casebook_covers(const Casebook *casebook, const json_t *event);
 
 /* Whether it holds, or covers, what this event is about. */

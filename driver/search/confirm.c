@@ -111,7 +111,7 @@ static void record_failure(const Confirmer *confirmer, Case *item, const Worker 
   }
   if (!has_finished) {
     g_autofree char *end = worker_describe_end(replay);
-    gap_add(confirmer->evidence->doubts, item->target,
+    gap_add(confirmer->evidence->doubts, CAUSE_INTERRUPTED, item->target,
             "the worker died on the %switness of %s (%s)",
             json_get_flag(event, "stored") ? "stored " : "", item->id, end);
   }
@@ -184,7 +184,7 @@ static void start_replay(const Confirmer *confirmer, Case *item) {
   const char *input = json_get_text(last_tried(item), "input");
   item->replay = worker_start_replay(confirmer->subject, input, false, &error);
   if (!item->replay)
-    gap_add(confirmer->evidence->doubts, item->target,
+    gap_add(confirmer->evidence->doubts, CAUSE_INTERRUPTED, item->target,
             "a difference in %s could not be replayed: %s", item->target, error->message);
 }
 
@@ -219,11 +219,11 @@ static void conclude_unconfirmed(Evidence *evidence, const Case *item) {
     add_note(evidence, "flaky", item->failure, "a suspected hang that ended in time when replayed");
   } else if (item->failure) {
     add_note(evidence, "flaky", item->failure, "a flaky difference");
-    gap_add(evidence->doubts, target,
+    gap_add(evidence->doubts, CAUSE_FLAKY, target,
             "%s is flaky: it showed a difference that did not repeat in a fresh process", target);
   } else if (pending) {
-    gap_add(evidence->doubts, target, "the search stopped before a difference in %s was replayed",
-            target);
+    gap_add(evidence->doubts, CAUSE_INTERRUPTED, target,
+            "the search stopped before a difference in %s was replayed", target);
   }
 }
 

@@ -19,7 +19,8 @@ static bool try_one(const Subject *subject, const json_t *fix, Evidence *evidenc
   }
   if (!worker->answer) {
     g_autofree char *end = worker_describe_end(worker);
-    gap_add(evidence->doubts, file, "the worker died on --fixes %s (%s)", file, end);
+    gap_add(evidence->doubts, CAUSE_INTERRUPTED, file, "the worker died on --fixes %s (%s)", file,
+            end);
     return true;
   }
   const char *old_fault = json_string_value(json_object_get(worker->answer, "old"));
@@ -29,7 +30,7 @@ static bool try_one(const Subject *subject, const json_t *fix, Evidence *evidenc
                         json_pack("{ss ss? ss? sb}", "file", file, "old", old_fault, "new",
                                   new_fault, "is_fixed", is_fixed));
   if (!is_fixed && !shows_finding)
-    gap_add(evidence->doubts, file, "--fixes %s was not seen to be fixed", file);
+    gap_add(evidence->doubts, CAUSE_UNREACHED, file, "--fixes %s was not seen to be fixed", file);
   return true;
 }
 
@@ -37,7 +38,7 @@ bool fixes_try(const Subject *subject, Evidence *evidence, Confirmer *confirmer,
   JSON_FOR_EACH (fix, subject->fixes) {
     const char *file = json_get_text(fix, "file");
     if (!confirmer)
-      gap_add(evidence->doubts, file,
+      gap_add(evidence->doubts, CAUSE_UNREACHED, file,
               "--fixes %s cannot have been fixed: the harness reaches no changed code", file);
     else if (!try_one(subject, fix, evidence, confirmer, error))
       return false;

@@ -97,6 +97,10 @@ bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error
   if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error) ||
       !folder_make(kept, error))
     return false;
+  confinement_allow_writing(subject->workers, fresh);
+  confinement_allow_reading(subject->workers, kept);
+  if (subject->options->corpus)
+    confinement_allow_reading(subject->workers, subject->options->corpus);
   strings_add_printf(arguments, "-reload=%d", subject->options->jobs > 1);
   strings_add(arguments, fresh);
   if (!subject->options->is_reproducible)
@@ -111,7 +115,8 @@ static bool copy_missing(const char *from, const char *to, GError **error) {
   FOR_EACH (const char *, name, names) {
     g_autofree char *original = g_build_filename(from, name, NULL);
     g_autofree char *copy = g_build_filename(to, name, NULL);
-    if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !file_copy(original, copy, error))
+    if (file_is_plain(original) && !g_file_test(copy, G_FILE_TEST_EXISTS) &&
+        !file_copy(original, copy, error))
       return false;
   }
   return true;

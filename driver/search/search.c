@@ -13,22 +13,39 @@
 
 enum { POLL_MS = 20 };
 
-Search *search_new(const Subject *subject, Database *database) {
+static Search *search_after(const Search *earlier, const Subject *subject, Database *database) {
   Search *search = g_new(Search, 1);
-  *search = (Search){subject, evidence_new(), casebook_new(subject, database), NULL};
+  *search =
+      (Search){.subject = subject,
+               .evidence = evidence_new(),
+               .casebook = casebook_new(subject, database, earlier ? earlier->casebook : NULL)};
   search->confirmer = confirmer_new(subject, search->evidence, search->casebook);
   search->evidence->only_replayed = true;
   return search;
 }
 
+Search *search_new(const Subject *subject, Database *database) {
+  Search *first = search_after(NULL, subject, database);
+  Search *last = first;
+  FOR_EACH (const Subject *, further, subject->further)
+    last = last->next = search_after(last, further, database);
+  return first;
+}
+
 void search_free(Search *search) {
+  g_clear_pointer(&search->next, search_free);
   confirmer_free(search->confirmer);
   casebook_free(search->casebook);
   evidence_free(search->evidence);
   g_free(search);
 }
 
-/* An input means something only to the harness that it was made for, or to none. */
+size_t search_count_findings(const Search *search) {
+  return search->next ? search_count_findings(search->next) : casebook_count(search->casebook);
+}
+
+/* An input means something only to the harness that it was made for, or to none. Every
+ * configuration gets it, since an edit may have moved the difference to another. */
 static void offer(const Search *search, json_t *sighting) {
   const Subject *subject = search->subject;
   g_autofree char *harness = harness_name(subject);
@@ -37,6 +54,8 @@ static void offer(const Search *search, json_t *sighting) {
       json_find(json_object_get(subject->analysis, "targets"), "name",
                 json_get_text(sighting, "target")))
     confirmer_offer_stored(search->confirmer, sighting);
+  if (search->next)
+    offer(search->next, sighting);
 }
 
 void search_offer_stored(Search *search, const json_t *findings) {
@@ -66,18 +85,20 @@ static void show_progress(const Search *search, const Fuzzers *fuzzers) {
 }
 
 /* When a repeatable search stops must not depend on how long the replays take. */
-static bool is_over(const Search *search) {
+static bool is_over(const Search *search, double seconds) {
   const Options *options = search->subject->options;
-  return interrupt_count() > 0 || search->evidence->seconds >= options->seconds ||
+  return interrupt_count() > 0 || search->evidence->seconds >= seconds ||
          (!options->is_reproducible &&
           (gint64)casebook_count(search->casebook) >= options->max_findings);
 }
 
 /* The first Ctrl-C ends the search, and a second one the replays too. */
-static bool run_fuzzers(Search *search, GError **error) {
+static bool run_fuzzers(Search *search, double seconds, GError **error) {
   const Options *options = search->subject->options;
-  progress_step("searching with %ld job%s, seed %ld", options->jobs, plural(options->jobs),
-                options->seed);
+  const Configuration *configuration = search->subject->configuration;
+  progress_step("searching with %ld job%s, seed %ld%s%s", options->jobs, plural(options->jobs),
+                options->seed, configuration ? ", and with " : "",
+                configuration ? configuration->name : "");
   g_autoptr(GTimer) timer = g_timer_new();
   confirmer_advance(search->confirmer);
   g_autoptr(Fuzzers) fuzzers =
@@ -87,7 +108,7 @@ static bool run_fuzzers(Search *search, GError **error) {
   while (fuzzers_are_running(fuzzers) && interrupt_count() < 2) {
     process_await_any(POLL_MS);
     search->evidence->seconds = g_timer_elapsed(timer, NULL);
-    if (is_over(search))
+    if (is_over(search, seconds))
       fuzzers_stop(fuzzers);
     if (!fuzzers_advance(fuzzers, error))
       return false;
@@ -97,18 +118,18 @@ static bool run_fuzzers(Search *search, GError **error) {
   return true;
 }
 
-void search_fuzz(Search *search) {
+static void fuzz_one(Search *search, double seconds) {
   const Subject *subject = search->subject;
   g_autoptr(GError) error = NULL;
   search->evidence->only_replayed = false;
   if (!fixes_try(subject, search->evidence, subject->worker ? search->confirmer : NULL, &error) ||
-      (subject->worker && !run_fuzzers(search, &error)))
+      (subject->worker && !run_fuzzers(search, seconds, &error)))
     evidence_fall_short(search->evidence, "the search was cut short: %s", error->message);
   else if (subject->worker && !inputs_keep(subject, &error))
     note_add(search->evidence->notes, "search", "the new inputs were not kept: %s", error->message);
 }
 
-void search_settle(Search *search) {
+static void settle_one(Search *search) {
   while (interrupt_count() < 2) {
     confirmer_advance(search->confirmer);
     if (!confirmer_is_busy(search->confirmer))
@@ -118,10 +139,28 @@ void search_settle(Search *search) {
   }
 }
 
+/* The configurations share the time. Each is settled first, so that the next repeats no finding. */
+void search_fuzz(Search *search) {
+  unsigned workers = 0;
+  for (const Search *each = search; each; each = each->next)
+    workers += each->subject->worker != NULL;
+  for (; search; search = search->next) {
+    fuzz_one(search, search->subject->options->seconds / MAX(workers, 1));
+    settle_one(search);
+  }
+}
+
+void search_settle(Search *search) {
+  for (; search; search = search->next)
+    settle_one(search);
+}
+
 void search_conclude(Search *search) {
   search_settle(search);
-  if (interrupt_count() > 0 && search->subject->worker)
-    evidence_fall_short(search->evidence, "the search was interrupted");
-  confirmer_conclude(search->confirmer);
-  casebook_conclude(search->casebook, search->evidence);
+  for (; search; search = search->next) {
+    if (interrupt_count() > 0 && search->subject->worker)
+      evidence_fall_short(search->evidence, "the search was interrupted");
+    confirmer_conclude(search->confirmer);
+    casebook_conclude(search->casebook, search->evidence);
+  }
 }

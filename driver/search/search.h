@@ -4,11 +4,13 @@
 
 #include "search/confirm.h"
 
-typedef struct {
+/* One for each configuration. The functions below act on this one and on those that follow it. */
+typedef struct Search {
   const Subject *subject;
   Evidence *evidence;
   Casebook *casebook;
   Confirmer *confirmer;
+  struct Search *next;
 } Search;
 
 /* Findings are stored in `database`, which may be NULL. */
@@ -23,6 +25,8 @@ void search_offer_accepted(Search *search);
 /* Tries the inputs of --fixes, and generates others. What goes wrong, such as a full disk, is kept
  * in the evidence. */
 void search_fuzz(Search *search);
+
+size_t search_count_findings(const Search *search);
 
 /* Waits for the replays. */
 void search_settle(Search *search);

@@ -25,19 +25,8 @@ static const char *const engine_flags[] = {"-timeout=0",
 /* With a harness, libFuzzer's own choice suits its corpus. */
 static const char *const sequence_flags[] = {"-len_control=0", "-max_len=4096", NULL};
 
-/* Settings meant for the user's own programs would change what counts as a fault. */
-static const char *const foreign_variables[] = {"ASAN_OPTIONS",
-                                                "UBSAN_OPTIONS",
-                                                "LSAN_OPTIONS",
-                                                "TWINCALL_WORKER_REPLAY",
-                                                "TWINCALL_WORKER_SANITIZER_REPORT",
-                                                "TWINCALL_WORKER_MUST_BE_FIXED",
-                                                "TWINCALL_WORKER_PROPOSAL",
-                                                "TWINCALL_WORKER_CRASH_ON_FINDING",
-                                                NULL};
-
 GPtrArray *worker_environment(const Options *options) {
-  GPtrArray *environment = strings_of(foreign_variables);
+  GPtrArray *environment = strings_new();
   strings_add_printf(environment,
                      "TWINCALL_OPTIONS=ulps=%ld:rel_tol=%.17g:abs_tol=%.17g:signed_zero=%d",
                      options->ulps, options->rel_tol, options->abs_tol, options->signed_zero);
@@ -56,6 +45,7 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
   g_autoptr(Worker) worker = g_new(Worker, 1);
   *worker = (Worker){.last_heard = g_get_monotonic_time(),
                      .events = open(events, O_RDONLY | O_CREAT | O_CLOEXEC, 0600),
+                     .configuration = subject->configuration,
                      .unread = g_string_new(NULL)};
   if (worker->events < 0) {
     (void)FAIL(error, "cannot create %s: %s", events, g_strerror(errno));
@@ -63,6 +53,8 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
   }
   if (!folder_make(folder, error))
     return NULL;
+  confinement_allow_writing(subject->workers, folder);
+  confinement_allow_writing(subject->workers, events);
   g_autoptr(GPtrArray) argv = strings_of(WORDS(subject->worker));
   strings_add_all(argv, engine_flags);
   if (!subject->options->harness)
@@ -75,7 +67,8 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
                                             .folder = folder,
                                             .environment = environment,
                                             .merges_output = true,
-                                            .fixes_addresses = true},
+                                            .fixes_addresses = true,
+                                            .confinement = subject->workers},
                                   error);
   return worker->process ? g_steal_pointer(&worker) : NULL;
 }
@@ -105,7 +98,6 @@ Worker *worker_start_replay(const Subject *subject, const char *input, bool want
   if (wants_sanitizer_report) {
     g_autofree char *symbolizer = installation_find_compiler("llvm-symbolizer", NULL);
     strings_add(environment, "TWINCALL_WORKER_SANITIZER_REPORT=1");
-    strings_add(environment, "DEBUGINFOD_URLS"); /* a check stays off the network */
     if (symbolizer)
       strings_add_printf(environment, "ASAN_SYMBOLIZER_PATH=%s", symbolizer);
   }
@@ -135,6 +127,15 @@ void worker_free(Worker *worker) {
   g_free(worker);
 }
 
+/* The same place may differ for another reason in another configuration, and one acceptance must
+ * not cover both. */
+static void name_configuration(json_t *event, const Configuration *configuration) {
+  g_autofree char *id = configuration_finding_id(configuration, json_get_text(event, "id"));
+  json_object_set(event, "workers_id", json_object_get(event, "id"));
+  json_object_update_new(
+      event, json_pack("{ss so}", "id", id, "configuration", json_text(configuration->name)));
+}
+
 json_t *worker_read_events(Worker *worker) {
   char buffer[16384];
   for (ssize_t size; (size = read(worker->events, buffer, sizeof buffer)) > 0;)
@@ -147,6 +148,8 @@ json_t *worker_read_events(Worker *worker) {
     g_string_erase(worker->unread, 0, length);
     worker->last_heard = g_get_monotonic_time();
     if (g_str_equal(json_get_text(event, "event"), "finding")) {
+      if (worker->configuration)
+        name_configuration(event, worker->configuration);
       json_array_append(findings, event);
     } else if (g_str_equal(json_get_text(event, "event"), "progress")) {
       json_decref(worker->progress);

@@ -7,10 +7,11 @@
 
 typedef struct {
   Process *process;
-  json_t *progress;  /* the latest such event, or NULL */
-  json_t *answer;    /* its `outcome` or `encoded` event, or NULL */
-  gint64 last_heard; /* monotonic time of its start or latest event */
-  int events;        /* a descriptor, read up to the end of `unread` */
+  const Configuration *configuration; /* or NULL */
+  json_t *progress;                   /* the latest such event, or NULL */
+  json_t *answer;                     /* its `outcome` or `encoded` event, or NULL */
+  gint64 last_heard;                  /* monotonic time of its start or latest event */
+  int events;                         /* a descriptor, read up to the end of `unread` */
   GString *unread;
   bool wrote_nonsense; /* an event could not be read, and may have been a finding */
 } Worker;

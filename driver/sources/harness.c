@@ -66,6 +66,7 @@ static bool replace_file(const Subject *subject, Side side, const char *path, co
   bool is_editable = revision->is_editable;
   revision_move(revision, mirror);
   revision->is_editable = is_editable;
+  revision->is_private = false;
   strings_add(revision->files, path);
   strings_sort_unique(revision->files);
   return true;
@@ -137,6 +138,17 @@ static bool mentions_entry_point(Revision *revision, const Unit *unit) {
   return false;
 }
 
+/* A harness outside the trees is the user's own. */
+static void trust_what_it_includes(const Subject *subject, const Unit *unit) {
+  g_autofree char *given = path_resolve(subject->options->harness, NULL);
+  g_autoptr(GHashTable) reached = includes_reached(subject->revisions[NEW], unit);
+  g_autoptr(GPtrArray) paths = string_set_sorted(reached);
+  if (g_path_is_absolute(unit->path))
+    subject_trust_flags(subject, paths);
+  if (is_source(given))
+    confinement_allow_reading(subject->compilers, given);
+}
+
 bool harness_select(Subject *subject, const GPtrArray *user_flags,
                     GPtrArray *const candidates[SIDE_COUNT], GError **error) {
   if (!subject->options->harness)
@@ -146,6 +158,7 @@ bool harness_select(Subject *subject, const GPtrArray *user_flags,
     return false;
   Unit *unit = add_unit(subject, NEW, path, user_flags, candidates[NEW]);
   includes_guess_folders(subject->revisions[NEW], unit);
+  trust_what_it_includes(subject, unit);
   if (!mentions_entry_point(subject->revisions[NEW], unit))
     return FAIL(error, "--harness %s does not define %s", subject->options->harness, entry_point);
   if (!options_are_single(subject->options)) {
@@ -159,18 +172,6 @@ bool harness_select(Subject *subject, const GPtrArray *user_flags,
   return true;
 }
 
-/* From outside the trees, `#include "new/lib.h"` gives both sides the same header. */
-static const char *changed_file_read_from_outside(const Subject *subject, const Unit *unit) {
-  FOR_EACH (const char *, path, unit->dependencies) {
-    for (Side side = OLD; side < SIDE_COUNT && g_path_is_absolute(path); side++) {
-      const char *below = path_below(subject->revisions[side]->origin, path);
-      if (below && strings_contain(subject->changed_files, below))
-        return path;
-    }
-  }
-  return NULL;
-}
-
 bool harness_check_compiled(const Subject *subject, GError **error) {
   bool is_single = options_are_single(subject->options);
   for (Side side = SIDE_COUNT; side-- > OLD;) {
@@ -182,13 +183,6 @@ bool harness_check_compiled(const Subject *subject, GError **error) {
         return FAIL(error, "the harness %s does not compile against the %s side, %s:\n%s",
                     subject->options->harness, side_name(side), subject->revisions[side]->label,
                     unit->errors);
-      const char *shared = is_single ? NULL : changed_file_read_from_outside(subject, unit);
-      if (shared)
-        return FAIL(error,
-                    "the harness includes %s for both sides, but the patch changes that file. "
-                    "Include it by "
-                    "its name within the tree, or move the harness into the tree",
-                    shared);
     }
   }
   return true;

@@ -13,7 +13,7 @@ bool harness_verify(const Options *options, GError **error);
 bool harness_select(Subject *subject, const GPtrArray *user_flags,
                     GPtrArray *const candidates[SIDE_COUNT], GError **error);
 
-/* Once it is compiled: fails if it did not compile, or if one side read the other's headers. */
+/* Once it is compiled: fails if it did not compile. */
 bool harness_check_compiled(const Subject *subject, GError **error);
 
 /* What findings and the kept corpus know it by, or NULL if there is no harness. */

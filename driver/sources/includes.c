@@ -34,7 +34,7 @@ static char *find_as_compiler_would(const Walk *walk, const char *includer, cons
 /* A tracked file beats a generated one, the library's beats a test's, and a near one a far one. */
 static int likelihood(const Walk *walk, const char *includer, const char *path) {
   enum { TRACKED = 1 << 20, NOT_AUXILIARY = 1 << 16, PER_SHARED_FOLDER = 1 << 10 };
-  return (strings_contain(walk->revision->borrowed, path) ? 0 : TRACKED) +
+  return (strings_contain(walk->revision->generated, path) ? 0 : TRACKED) +
          (is_auxiliary(path) && !is_auxiliary(includer) ? 0 : NOT_AUXILIARY) +
          ((int)path_shared_depth(includer, path) * PER_SHARED_FOLDER) - (int)strlen(path);
 }
@@ -94,4 +94,13 @@ GHashTable *includes_reached(Revision *revision, const Unit *unit) {
 void includes_guess_folders(Revision *revision, Unit *unit) {
   g_autoptr(GHashTable) reached = string_set_new();
   visit(&(Walk){revision, unit->flags, reached, g_path_is_absolute(unit->path)}, unit->path);
+}
+
+bool includes_reach_change(Revision *const revisions[SIDE_COUNT], Side side, const Unit *unit) {
+  g_autoptr(GHashTable) reached = includes_reached(revisions[side], unit);
+  g_autoptr(GPtrArray) paths = string_set_sorted(reached);
+  FOR_EACH (const char *, path, paths)
+    if (revisions_differ(revisions, path))
+      return true;
+  return false;
 }

@@ -11,4 +11,7 @@ GHashTable *includes_reached(Revision *revision, const Unit *unit);
 /* Adds to the unit's flags the folders in which its includes are found. */
 void includes_guess_folders(Revision *revision, Unit *unit);
 
+/* Whether any file that a unit of this side may include differs between the sides. */
+bool includes_reach_change(Revision *const revisions[SIDE_COUNT], Side side, const Unit *unit);
+
 #endif

@@ -52,28 +52,28 @@ static void read_define(Outline *outline, const Token *name, const Token *end) {
     spell_token(macro->definition, token, name + 1, parameters_end);
 }
 
-/* `open` holds the first lines of the branches that are not closed yet. */
+/* `open` holds the branches that are not closed yet. */
 static void read_conditional(Outline *outline, const char *keyword, const Token *start,
                              const Token *end, GArray *open) {
   if (starts_with_any(keyword, WORDS("el", "endif")) && open->len > 0) {
-    Branch branch = {g_array_index(open, unsigned, open->len - 1), start->line - 1};
+    Branch branch = g_array_index(open, Branch, open->len - 1);
+    branch.last_line = start->line - 1;
+    branch.closing = start;
     g_array_append_val(outline->branches, branch);
     g_array_set_size(open, open->len - 1);
   }
   if (starts_with_any(keyword, WORDS("if", "el"))) {
-    unsigned first_line = end[-1].line + 1;
-    g_array_append_val(open, first_line);
+    Branch branch = {.first_line = end[-1].line + 1, .directive = start, .body = end};
+    g_array_append_val(open, branch);
   }
 }
 
 static void read_directives(Outline *outline, const Token *token, const Token *last) {
-  g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(unsigned));
+  g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(Branch));
   for (; token < last; token++) {
     if (!token->starts_directive)
       continue;
-    const Token *end = token + 1;
-    while (end < last && end->is_in_directive && !end->starts_directive)
-      end++;
+    const Token *end = directive_end(token, last);
     if (end - token < 2)
       continue;
     g_autofree char *keyword = token_text(token + 1);
@@ -202,5 +202,16 @@ const Branch *outline_branch_at(const Outline *outline, unsigned line) {
     if (branch->first_line <= line && line <= branch->last_line)
       return branch;
   }
+  return NULL;
+}
+
+const Branch *outline_branch_around(const Outline *outline, const Branch *branch) {
+  return outline_branch_at(outline, branch->directive->line);
+}
+
+const Branch *outline_branch_before(const Outline *outline, const Branch *branch) {
+  for (guint i = 0; i < outline->branches->len; i++)
+    if (g_array_index(outline->branches, Branch, i).closing == branch->directive)
+      return &g_array_index(outline->branches, Branch, i);
   return NULL;
 }

@@ -16,6 +16,9 @@ typedef struct {
 typedef struct {
   unsigned first_line;
   unsigned last_line;
+  const Token *directive; /* the # that opens it */
+  const Token *body;      /* the token after that directive */
+  const Token *closing;   /* the # that ends it */
 } Branch;
 
 typedef struct {
@@ -41,5 +44,9 @@ const Token *outline_tokens_on(const Outline *outline, unsigned first_line, unsi
 
 /* The innermost branch around a line, or NULL. */
 const Branch *outline_branch_at(const Outline *outline, unsigned line);
+
+/* The branch that holds this one's whole #if; the one before an #elif or #else. Or NULL. */
+const Branch *outline_branch_around(const Outline *outline, const Branch *branch);
+const Branch *outline_branch_before(const Outline *outline, const Branch *branch);
 
 #endif

@@ -251,8 +251,7 @@ void pieces_add(GPtrArray *pieces, const char *path, const GArray *tokens) {
   for (const Token *previous = token, *next; token < cutter.end; token = next) {
     next = token + 1;
     if (token->starts_directive) {
-      while (next < cutter.end && next->is_in_directive && !next->starts_directive)
-        next++;
+      next = directive_end(token, cutter.end);
       read_directive(&cutter, token, next);
     } else {
       read_code(&cutter, token, previous);

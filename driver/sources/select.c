@@ -1,6 +1,7 @@
 #include "sources/select.h"
 
 #include "sources/candidates.h"
+#include "sources/changes.h"
 #include "sources/flags.h"
 #include "sources/harness.h"
 #include "sources/includes.h"
@@ -27,17 +28,20 @@ bool defines_named_target(const Subject *subject, Side side, const char *path) {
   return false;
 }
 
-/* The sources that other sources include are compiled as part of those. A test that includes a
- * file to get at its statics does not count. */
+/* The sources that other sources include are compiled as part of those. A test or a program that
+ * includes a file of the library does not count, unless that file has only statics. */
 static GHashTable *find_included(const Subject *subject, Side side, const GPtrArray *candidates) {
   GHashTable *included = string_set_new();
-  if (sources_come_from_build(subject->options))
-    return included;
   FOR_EACH (const Unit *, unit, candidates) {
     g_autoptr(GHashTable) reached = includes_reached(subject->revisions[side], unit);
     g_autoptr(GPtrArray) paths = string_set_sorted(reached);
+    bool is_library =
+        !is_auxiliary(unit->path) && !is_program(outline_of(subject, side, unit->path));
     FOR_EACH (const char *, path, paths)
-      if (!g_str_equal(path, unit->path) && (!is_auxiliary(unit->path) || is_auxiliary(path)))
+      if (!g_str_equal(path, unit->path) &&
+          (is_library || is_auxiliary(path) ||
+           (!is_auxiliary(unit->path) &&
+            g_hash_table_size(outline_of(subject, side, path)->exports) == 0)))
         string_set_add(included, path);
   }
   return included;
@@ -46,9 +50,10 @@ static GHashTable *find_included(const Subject *subject, Side side, const GPtrAr
 typedef struct {
   Subject *subject;
   Side side;
-  GHashTable *chosen;   /* paths, for both sides */
-  GHashTable *used;     /* names in the chosen sources */
-  GHashTable *declared; /* in them and their headers; a test's own malloc is not what they need */
+  GHashTable *standalone; /* the paths of the candidates */
+  GHashTable *chosen;     /* paths, for both sides */
+  GHashTable *used;       /* names in the chosen sources */
+  GHashTable *declared;   /* in them and their headers; a test's own malloc is not what they need */
   GHashTable *defined;
 } Choice;
 
@@ -65,18 +70,29 @@ static void choose(const Choice *choice, const Unit *unit) {
   }
 }
 
+/* Where a build says which sources make the project, the others are no part of its library. */
+static bool is_library(const Subject *subject, Side side, const Unit *unit) {
+  return !is_auxiliary(unit->path) && !is_program(outline_of(subject, side, unit->path)) &&
+         (!unit->is_guessed || subject->sources->origin == FROM_TREE);
+}
+
 static bool is_wanted_for_itself(const Choice *choice, const Unit *unit) {
   const Subject *subject = choice->subject;
-  const Outline *outline = outline_of(subject, choice->side, unit->path);
-  if (subject->options->files || outline->has_mark ||
-      (!is_auxiliary(unit->path) && !is_program(outline)))
+  if (options_exclude(subject->options, unit->path))
+    return false;
+  if (subject->options->files || outline_of(subject, choice->side, unit->path)->has_mark ||
+      is_library(subject, choice->side, unit))
     return true;
+  if (strings_contain_sorted(subject->changed_files, unit->path))
+    return !unit->is_guessed || !changes_are_copied(subject, unit->path);
   if (options_are_single(subject->options))
-    return strings_contain(subject->changed_files, unit->path);
+    return false;
   g_autoptr(GHashTable) reached = includes_reached(subject->revisions[choice->side], unit);
   FOR_EACH (const char *, path, subject->changed_files)
     if (is_source(path) && g_hash_table_contains(reached, path) &&
-        (!is_auxiliary(unit->path) || is_auxiliary(path) || g_str_equal(path, unit->path)))
+        !g_hash_table_contains(choice->standalone, path) &&
+        (!is_auxiliary(unit->path) || is_auxiliary(path)) &&
+        (!unit->is_guessed || subject->sources->origin == FROM_TREE))
       return true;
   return false;
 }
@@ -101,7 +117,8 @@ static void choose_on_side(Subject *subject, Side side, const GPtrArray *candida
   g_autoptr(GHashTable) used = string_set_new();
   g_autoptr(GHashTable) declared = string_set_new();
   g_autoptr(GHashTable) defined = string_set_new();
-  Choice choice = {subject, side, chosen, used, declared, defined};
+  g_autoptr(GHashTable) standalone = units_paths(candidates);
+  Choice choice = {subject, side, standalone, chosen, used, declared, defined};
   g_autoptr(GPtrArray) others = g_ptr_array_new();
   FOR_EACH (const Unit *, unit, subject->harness[side])
     choose(&choice, unit);
@@ -121,12 +138,18 @@ static void choose_on_side(Subject *subject, Side side, const GPtrArray *candida
   }
 }
 
-static void drop_included(const Subject *subject, Side side, GPtrArray *candidates) {
+/* Those that matter go to `set_aside`, which may be NULL. */
+static void drop_included(const Subject *subject, Side side, GPtrArray *candidates,
+                          GPtrArray *set_aside) {
   g_autoptr(GHashTable) included = find_included(subject, side, candidates);
   for (guint i = candidates->len; i-- > 0;) {
     const Unit *unit = candidates->pdata[i];
-    if (g_hash_table_contains(included, unit->path))
-      g_ptr_array_remove_index(candidates, i);
+    if (!unit->is_guessed || !g_hash_table_contains(included, unit->path))
+      continue;
+    if (set_aside && (is_library(subject, side, unit) ||
+                      strings_contain_sorted(subject->changed_files, unit->path)))
+      units_add_copy(set_aside, unit);
+    g_ptr_array_remove_index(candidates, i);
   }
 }
 
@@ -138,11 +161,11 @@ static void ask_for_implementation(const Outline *outline, GPtrArray *flags) {
       strings_add_printf(flags, "-D%s=", word);
 }
 
-static void add_unit(Subject *subject, Side side, const char *path, const GPtrArray *flags) {
-  Unit *unit = units_add(subject->units[side], path, flags);
-  if (is_header(path))
-    ask_for_implementation(outline_of(subject, side, path), unit->flags);
-  if (is_header(path) || !sources_come_from_build(subject->options))
+static void add_unit(Subject *subject, Side side, const Unit *candidate) {
+  Unit *unit = units_add_copy(subject->units[side], candidate);
+  if (is_header(unit->path))
+    ask_for_implementation(outline_of(subject, side, unit->path), unit->flags);
+  if (unit->is_guessed)
     includes_guess_folders(subject->revisions[side], unit);
 }
 
@@ -152,12 +175,14 @@ bool select_units(Subject *subject, GError **error) {
   g_autoptr(GPtrArray) new_candidates = units_new();
   GPtrArray *const candidates[] = {[OLD] = old_candidates, [NEW] = new_candidates};
   flags_from_user(subject->options->cflags, subject->revisions, user_flags, subject->link_flags);
+  subject_trust_flags(subject, user_flags);
+  subject_trust_flags(subject, subject->link_flags);
   if (!find_candidates(subject, user_flags, candidates, error) ||
       !harness_select(subject, user_flags, candidates, error))
     return false;
   g_autoptr(GHashTable) chosen = string_set_new();
   for (Side side = OLD; side < SIDE_COUNT; side++) {
-    drop_included(subject, side, candidates[side]);
+    drop_included(subject, side, candidates[side], subject->included[side]);
     choose_on_side(subject, side, candidates[side], chosen);
   }
   /* The library goes first, so that its definitions win over a test's stand-ins. */
@@ -165,7 +190,7 @@ bool select_units(Subject *subject, GError **error) {
     for (Side side = OLD; side < SIDE_COUNT; side++)
       FOR_EACH (const Unit *, unit, candidates[side])
         if (g_hash_table_contains(chosen, unit->path) && is_auxiliary(unit->path) == auxiliary)
-          add_unit(subject, side, unit->path, unit->flags);
+          add_unit(subject, side, unit);
   return true;
 }
 
@@ -175,7 +200,7 @@ static bool header_matters(const Subject *subject, Side side, const char *path) 
            g_hash_table_size(outline_of(subject, side, path)->definitions) > 0;
   if (strings_contain(subject->changed_files, path))
     return true;
-  if (is_auxiliary(path))
+  if (is_auxiliary(path) || options_exclude(subject->options, path))
     return false;
   if (defines_named_target(subject, side, path) || outline_of(subject, NEW, path)->has_mark)
     return true;
@@ -195,26 +220,42 @@ static GPtrArray *flags_for_header(const Subject *subject, Side side, const char
   GPtrArray *flags = strings_new();
   const Unit *nearest = units_nearest(subject->units[side], path);
   g_autoptr(GPtrArray) link_flags = strings_new();
-  if (nearest && sources_come_from_build(subject->options) && is_cxx(nearest->path) == is_cxx(path))
+  if (nearest && subject->sources->origin != FROM_TREE && unit_is_cxx(nearest) == is_cxx(path))
     strings_extend(flags, nearest->flags);
   else
     flags_from_user(subject->options->cflags, subject->revisions, flags, link_flags);
   return flags;
 }
 
+/* The files that the units name in an #include, whether or not an #if lets them be read. */
+static GHashTable *find_named_files(const Subject *subject, Side side) {
+  GHashTable *named = units_dependencies(subject->units[side]);
+  FOR_EACH (const Unit *, unit, subject->units[side]) {
+    g_autoptr(GHashTable) reached = includes_reached(subject->revisions[side], unit);
+    if (unit->bitcode && !options_are_single(subject->options))
+      string_set_merge(named, reached);
+  }
+  return named;
+}
+
 void select_lone_headers(Subject *subject) {
   for (Side side = OLD; side < SIDE_COUNT && !subject->options->files; side++) {
-    g_autoptr(GHashTable) read = units_dependencies(subject->units[side]);
+    g_autoptr(GHashTable) named = find_named_files(subject, side);
+    g_autoptr(GPtrArray) paths = strings_new();
+    strings_extend(paths, subject->revisions[side]->files);
+    FOR_EACH (const char *, path, subject->revisions[side]->generated)
+      if (strings_contain_sorted(subject->changed_files, path))
+        strings_add(paths, path);
     g_autoptr(GPtrArray) headers = units_new();
-    FOR_EACH (const char *, path, subject->revisions[side]->files) {
-      if (is_header(path) && !g_hash_table_contains(read, path) &&
-          header_matters(subject, side, path)) {
+    FOR_EACH (const char *, path, paths) {
+      if (is_header(path) && !g_hash_table_contains(named, path) &&
+          header_matters(subject, side, path) && !changes_are_copied(subject, path)) {
         g_autoptr(GPtrArray) flags = flags_for_header(subject, side, path);
-        units_add(headers, path, flags);
+        units_add(headers, path, flags)->is_guessed = true;
       }
     }
-    drop_included(subject, side, headers);
+    drop_included(subject, side, headers, NULL);
     FOR_EACH (const Unit *, header, headers)
-      add_unit(subject, side, header->path, header->flags);
+      add_unit(subject, side, header);
   }
 }

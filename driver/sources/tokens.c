@@ -107,3 +107,10 @@ bool token_runs_equal(const Token *a, const Token *b, unsigned count) {
 char *token_text(const Token *token) {
   return g_strndup(token->start, token->length);
 }
+
+const Token *directive_end(const Token *start, const Token *end) {
+  const Token *token = start + 1;
+  while (token < end && token->is_in_directive && !token->starts_directive)
+    token++;
+  return token;
+}

@@ -26,4 +26,7 @@ char *token_text(const Token *token);
 /* Also in the spacing and the line breaks that bear on their meaning. */
 bool token_runs_equal(const Token *a, const Token *b, unsigned count);
 
+/* The token after the directive that begins at `start`, or `end`. */
+const Token *directive_end(const Token *start, const Token *end);
+
 #endif

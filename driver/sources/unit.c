@@ -27,6 +27,19 @@ Unit *units_add(GPtrArray *units, const char *path, const GPtrArray *flags) {
   return unit;
 }
 
+Unit *units_add_copy(GPtrArray *units, const Unit *original) {
+  Unit *unit = units_add(units, original->path, original->flags);
+  unit->is_guessed = original->is_guessed;
+  return unit;
+}
+
+bool unit_is_cxx(const Unit *unit) {
+  guint at = 0;
+  bool has_language = g_ptr_array_find_with_equal_func(unit->flags, "-x", g_str_equal, &at);
+  return has_language && at + 1 < unit->flags->len ? g_str_equal(unit->flags->pdata[at + 1], "c++")
+                                                   : is_cxx(unit->path);
+}
+
 Unit *units_find(const GPtrArray *units, const char *path) {
   FOR_EACH (Unit *, unit, units)
     if (g_str_equal(unit->path, path))
@@ -60,4 +73,17 @@ GHashTable *units_dependencies(const GPtrArray *units) {
     FOR_EACH (const char *, path, unit->dependencies)
       string_set_add(paths, path);
   return paths;
+}
+
+GHashTable *units_paths(const GPtrArray *units) {
+  GHashTable *paths = string_set_new();
+  FOR_EACH (const Unit *, unit, units)
+    string_set_add(paths, unit->path);
+  return paths;
+}
+
+bool units_have_same_flags(const Unit *a, const Unit *b) {
+  g_autoptr(GString) first = strings_pack(a->flags);
+  g_autoptr(GString) second = strings_pack(b->flags);
+  return g_string_equal(first, second);
 }

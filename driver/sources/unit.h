@@ -9,6 +9,7 @@
 typedef struct {
   char *path; /* a source, or a header that no source includes */
   GPtrArray *flags;
+  bool is_guessed; /* no build says how to compile it */
 
   /* What compiling it gave: the first two, or else the third. */
   char *bitcode; /* a name in the cache, which the contents determine */
@@ -18,6 +19,7 @@ typedef struct {
 
 GPtrArray *units_new(void);
 Unit *units_add(GPtrArray *units, const char *path, const GPtrArray *flags);
+Unit *units_add_copy(GPtrArray *units, const Unit *original); /* without what compiling gave */
 Unit *units_find(const GPtrArray *units, const char *path);
 
 /* The file's own unit, else the first that read it, or NULL. */
@@ -26,7 +28,14 @@ const Unit *units_reader_of(const GPtrArray *units, const char *path);
 /* The unit whose folder is most like that of `path`, or NULL if there is none. */
 const Unit *units_nearest(const GPtrArray *units, const char *path);
 
+GHashTable *units_paths(const GPtrArray *units);
+
 /* The set of files that the compiler read for them. */
 GHashTable *units_dependencies(const GPtrArray *units);
+
+/* By its name, or by -x. */
+bool unit_is_cxx(const Unit *unit);
+
+bool units_have_same_flags(const Unit *a, const Unit *b);
 
 #endif

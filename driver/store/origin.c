@@ -1,6 +1,7 @@
 #include "store/origin.h"
 
 #include "command.h"
+#include "revisions/defaults.h"
 #include "revisions/open.h"
 #include "sources/harness.h"
 #include "support/error.h"
@@ -48,6 +49,10 @@ Options *origin_restore(const StoredFinding *stored, const char *project, bool k
     g_clear_pointer(&options->head, g_free);
   g_free(options->base);
   options->base = g_strdup(stored->base);
+  options->no_merge_base = true;
+  options->build_origin = FROM_STORE;
+  if (!defaults_apply(&options, error))
+    return NULL;
   options->max_findings = G_MAXINT;
   return revisions_verify(options, error) && harness_verify(options, error)
              ? g_steal_pointer(&options)

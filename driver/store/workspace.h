@@ -1,4 +1,4 @@
-/* Where a run keeps things: .twincall/ for what outlives it, and a scratch folder for the rest. */
+/* Where a run keeps things: the store for what outlives it, and a scratch folder for the rest. */
 #ifndef TWINCALL_STORE_WORKSPACE_H
 #define TWINCALL_STORE_WORKSPACE_H
 
@@ -14,6 +14,9 @@ typedef struct {
 
 /* The top of the git working tree, or else the current folder. */
 char *workspace_find_project(void);
+
+/* $TWINCALL_STORE, or .twincall/, or a folder of the user's if the project is read-only. */
+char *workspace_find_store(const char *project);
 char *workspace_database_path(const char *project);
 
 Workspace *workspace_open(const char *project, GError **error);

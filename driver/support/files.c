@@ -74,6 +74,12 @@ char *file_identity(const char *path) {
                          status.st_mtim.tv_nsec);
 }
 
+gint64 file_time(const char *path) {
+  struct stat status = {0};
+  stat(path, &status);
+  return (status.st_mtim.tv_sec * G_USEC_PER_SEC) + (status.st_mtim.tv_nsec / 1000);
+}
+
 bool link_make(const char *path, const char *target, GError **error) {
   return symlink(target, path) == 0 || FAIL(error, "cannot create %s: %s", path, g_strerror(errno));
 }
@@ -138,4 +144,28 @@ void folder_trim(const char *path, unsigned most_files, guint64 most_bytes) {
       remove(full);
     }
   }
+}
+
+static void add_files_below(const char *root, const char *folder, GPtrArray *paths) {
+  g_autofree char *full_folder = g_build_filename(root, folder, NULL);
+  g_autoptr(GPtrArray) names = folder_names(full_folder);
+  FOR_EACH (const char *, name, names) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *full = g_build_filename(root, path, NULL);
+    if (g_file_test(full, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_SYMLINK))
+      strings_add(paths, path);
+    else
+      add_files_below(root, path, paths);
+  }
+}
+
+GPtrArray *folder_files(const char *path) {
+  GPtrArray *paths = strings_new();
+  add_files_below(path, "", paths);
+  return paths;
+}
+
+bool file_is_plain(const char *path) {
+  struct stat status;
+  return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
 }

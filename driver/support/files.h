@@ -30,6 +30,9 @@ bool file_copy(const char *from, const char *to, GError **error);
 /* Path, size and time of change: what tells one build of a tool or system header from another. */
 char *file_identity(const char *path);
 
+/* When it was last changed, in microseconds; 0 if it is not there. */
+gint64 file_time(const char *path);
+
 bool link_make(const char *path, const char *target, GError **error);
 bool folder_make(const char *path, GError **error);
 bool folder_make_parent(const char *path, GError **error);
@@ -42,5 +45,12 @@ void folder_remove(const char *path);
 
 /* Removes the oldest files until the rest is within both limits. */
 void folder_trim(const char *path, unsigned most_files, guint64 most_bytes);
+
+/* The files and links at any depth below a folder, named from it. It follows no link. */
+GPtrArray *folder_files(const char *path);
+
+/* Whether it is a regular file, and not a link to one. Confined code may leave a link to a file
+ * that only we can read. */
+bool file_is_plain(const char *path);
 
 #endif

@@ -43,17 +43,8 @@ json_t *json_parse(const char *bytes, size_t size, GError **error) {
   return load(valid, 0, error);
 }
 
-static char *decode_edited(const char *bytes, size_t size) {
-  bool is_wide = g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF");
-  char *converted = g_utf8_validate_len(bytes, size, NULL)
-                        ? NULL
-                        : g_convert(bytes, (gssize)size, "UTF-8",
-                                    is_wide ? "UTF-16" : "WINDOWS-1252", NULL, NULL, NULL);
-  return converted ? converted : g_utf8_make_valid(bytes, (gssize)size);
-}
-
 json_t *json_parse_edited(const char *bytes, size_t size, GError **error) {
-  g_autofree char *text = decode_edited(bytes, size);
+  g_autofree char *text = text_decode_edited(bytes, size);
   return load(text, JSON_REJECT_DUPLICATES, error);
 }
 
@@ -65,7 +56,7 @@ static bool is_key(const Token *key, const char *member) {
 
 /* Jansson keeps no positions. */
 GArray *json_lines_of_elements(const char *bytes, size_t size, const char *member) {
-  g_autofree char *text = decode_edited(bytes, size);
+  g_autofree char *text = text_decode_edited(bytes, size);
   g_autoptr(GArray) tokens = tokens_split(text, strlen(text));
   GArray *lines = g_array_new(FALSE, FALSE, sizeof(unsigned));
   int depth = 0;
@@ -118,6 +109,13 @@ json_t *json_find(const json_t *array, const char *key, const char *text) {
 bool json_has_text(const json_t *array, const char *text) {
   JSON_FOR_EACH (element, array)
     if (g_strcmp0(json_string_value(element), text) == 0)
+      return true;
+  return false;
+}
+
+bool json_has_equal(const json_t *array, const json_t *value) {
+  JSON_FOR_EACH (element, array)
+    if (json_equal(element, value))
       return true;
   return false;
 }

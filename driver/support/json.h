@@ -48,6 +48,7 @@ void json_copy_members(json_t *to, const json_t *from, const char *const *keys);
 
 /* The first object of an array whose member `key` is this text, or NULL. */
 json_t *json_find(const json_t *array, const char *key, const char *text);
+bool json_has_equal(const json_t *array, const json_t *value);
 bool json_has_text(const json_t *array, const char *text);
 
 #endif

@@ -1,10 +1,12 @@
 #include "support/process.h"
 
+#include "support/confine/supervisor.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -12,6 +14,7 @@
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,12 +25,54 @@ struct Process {
   int errors;
   bool has_ended;
   int status;
+  Supervisor supervisor; /* its `requests` is -1 unless the child is confined and runs */
 };
 
 typedef struct {
   pid_t parent;
   bool fixes_addresses;
+  const Confinement *confinement;
+  int channel; /* on which a confined child sends its supervisor's descriptor */
 } ChildSetup;
+
+/* The confined children that run. Any wait serves them all. */
+static GSList *supervisors;
+
+/* A message that carries one descriptor. */
+typedef struct {
+  char byte;
+  struct iovec data;
+  _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+  struct msghdr header;
+} Parcel;
+
+static struct msghdr *parcel_prepare(Parcel *parcel) {
+  *parcel = (Parcel){.data = {&parcel->byte, 1},
+                     .header = {.msg_iov = &parcel->data,
+                                .msg_iovlen = 1,
+                                .msg_control = parcel->control,
+                                .msg_controllen = sizeof parcel->control}};
+  return &parcel->header;
+}
+
+static bool send_descriptor(int channel, int descriptor) {
+  Parcel parcel;
+  struct msghdr *message = parcel_prepare(&parcel);
+  struct cmsghdr *item = CMSG_FIRSTHDR(message);
+  *item = (struct cmsghdr){
+      .cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  memcpy(CMSG_DATA(item), &descriptor, sizeof descriptor);
+  return sendmsg(channel, message, 0) == 1;
+}
+
+static int receive_descriptor(int channel) {
+  Parcel parcel;
+  struct msghdr *message = parcel_prepare(&parcel);
+  int descriptor = -1;
+  if (recvmsg(channel, message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC) == 1 && CMSG_FIRSTHDR(message))
+    memcpy(&descriptor, CMSG_DATA(CMSG_FIRSTHDR(message)), sizeof descriptor);
+  return descriptor;
+}
 
 static void set_up_child(void *data) {
   const ChildSetup *setup = data;
@@ -41,6 +86,8 @@ static void set_up_child(void *data) {
   setrlimit(RLIMIT_CORE, &(struct rlimit){0});
   if (setup->fixes_addresses)
     personality(ADDR_NO_RANDOMIZE);
+  if (setup->confinement && !send_descriptor(setup->channel, confinement_enter(setup->confinement)))
+    _exit(1);
 }
 
 static void on_child_end(int signal G_GNUC_UNUSED) {}
@@ -58,15 +105,32 @@ void process_await_any(int milliseconds) {
   sigset_t none;
   sigemptyset(&none);
   struct timespec limit = {milliseconds / 1000, milliseconds % 1000 * 1000000L};
-  ppoll(NULL, 0, &limit, &none);
+  guint count = g_slist_length(supervisors);
+  g_autofree struct pollfd *polled = g_new0(struct pollfd, count + 1);
+  struct pollfd *next = polled;
+  for (const GSList *item = supervisors; item; item = item->next)
+    *next++ = (struct pollfd){((const Supervisor *)item->data)->requests, POLLIN, 0};
+  ppoll(polled, count, &limit, &none);
+  next = polled;
+  for (const GSList *item = supervisors; item; item = item->next)
+    if (next++->revents & POLLIN)
+      supervisor_answer(item->data);
 }
 
-static char **changed_environment(const GPtrArray *changes) {
-  char **environment = g_get_environ();
+static char **environment_of(const Launch *launch) {
+  const GPtrArray *changes = launch->environment;
+  char **environment =
+      launch->confinement ? confinement_environment(launch->confinement) : g_get_environ();
   for (guint i = 0; changes && i < changes->len; i++) {
     g_auto(GStrv) parts = g_strsplit(changes->pdata[i], "=", 2);
-    environment = parts[1] ? g_environ_setenv(environment, parts[0], parts[1], TRUE)
-                           : g_environ_unsetenv(environment, parts[0]);
+    if (g_str_equal(parts[0], "PATH+")) {
+      const char *rest = g_environ_getenv(environment, "PATH");
+      g_autofree char *path = g_strconcat(parts[1], ":", rest ? rest : "/usr/bin:/bin", NULL);
+      environment = g_environ_setenv(environment, "PATH", path, TRUE);
+    } else {
+      environment = parts[1] ? g_environ_setenv(environment, parts[0], parts[1], TRUE)
+                             : g_environ_unsetenv(environment, parts[0]);
+    }
   }
   return environment;
 }
@@ -78,27 +142,66 @@ static char **as_vector(const GPtrArray *argv) {
   return vector;
 }
 
+static bool spawn(const Launch *launch, ChildSetup *setup, Process *process, GError **error) {
+  g_autofree char **argv = as_vector(launch->argv);
+  g_auto(GStrv) environment = environment_of(launch);
+  GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD |
+                      (launch->confinement ? G_SPAWN_SEARCH_PATH_FROM_ENVP : G_SPAWN_SEARCH_PATH);
+  /* GLib closes what it is given as stdout. Given descriptor 2, it would leave no stderr. */
+  int errors = fcntl(launch->shows_output ? STDERR_FILENO : process->errors, F_DUPFD_CLOEXEC,
+                     STDERR_FILENO + 1);
+  int output = launch->merges_output || launch->shows_output ? errors : process->output;
+  process->has_ended =
+      !g_spawn_async_with_fds(launch->folder, argv, environment, flags, set_up_child, setup,
+                              &process->pid, -1, output, errors, error);
+  if (errors >= 0)
+    close(errors);
+  return !process->has_ended;
+}
+
+static bool spawn_confined(const Launch *launch, ChildSetup *setup, Process *process,
+                           GError **error) {
+  int channel[2];
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) != 0)
+    return FAIL(error, "cannot confine a child: %s", g_strerror(errno));
+  setup->confinement = launch->confinement;
+  setup->channel = channel[1];
+  bool has_started = spawn(launch, setup, process, error);
+  process->supervisor =
+      (Supervisor){receive_descriptor(channel[0]), process->pid, launch->confinement};
+  close(channel[0]);
+  close(channel[1]);
+  if (process->supervisor.requests < 0)
+    return has_started &&
+           FAIL(error, "cannot confine %s, so it was not run", (char *)launch->argv->pdata[0]);
+  supervisors = g_slist_prepend(supervisors, &process->supervisor);
+  return has_started;
+}
+
+static void end_supervision(Process *process) {
+  if (process->supervisor.requests < 0)
+    return;
+  supervisors = g_slist_remove(supervisors, &process->supervisor);
+  close(process->supervisor.requests);
+  process->supervisor.requests = -1;
+}
+
 Process *process_start(const Launch *launch, GError **error) {
   g_autoptr(Process) process = g_new(Process, 1);
   *process = (Process){.output = memfd_create("stdout", MFD_CLOEXEC),
                        .errors = memfd_create("stderr", MFD_CLOEXEC),
-                       .has_ended = true};
+                       .has_ended = true,
+                       .supervisor = {.requests = -1}};
   if (process->output < 0 || process->errors < 0) {
     (void)FAIL(error, "cannot capture the output of a child: %s", g_strerror(errno));
     return NULL;
   }
   watch_children();
-  g_autofree char **argv = as_vector(launch->argv);
-  g_auto(GStrv) environment = changed_environment(launch->environment);
-  ChildSetup setup = {getpid(), launch->fixes_addresses};
-  GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD;
-  int errors = launch->shows_output ? STDERR_FILENO : process->errors;
-  int output = launch->merges_output || launch->shows_output ? errors : process->output;
-  if (!g_spawn_async_with_fds(launch->folder, argv, environment, flags, set_up_child, &setup,
-                              &process->pid, -1, output, errors, error))
-    return NULL;
-  process->has_ended = false;
-  return g_steal_pointer(&process);
+  ChildSetup setup = {.parent = getpid(), .fixes_addresses = launch->fixes_addresses};
+  bool is_confined = launch->confinement && !confinement_obstacle();
+  return (is_confined ? spawn_confined : spawn)(launch, &setup, process, error)
+             ? g_steal_pointer(&process)
+             : NULL;
 }
 
 bool process_wait_at_most(Process *process, double seconds, bool *was_late, GError **error) {
@@ -132,6 +235,7 @@ void process_free(Process *process) {
     kill(-process->pid, SIGKILL);
     waitpid(process->pid, NULL, 0);
   }
+  end_supervision(process);
   close(process->output);
   close(process->errors);
   g_free(process);
@@ -140,6 +244,10 @@ void process_free(Process *process) {
 bool process_has_ended(Process *process) {
   if (!process->has_ended)
     process->has_ended = waitpid(process->pid, &process->status, WNOHANG) == process->pid;
+  if (process->has_ended && process->supervisor.requests >= 0) {
+    kill(-process->pid, SIGKILL); /* what a confined child started must not outlive it */
+    end_supervision(process);
+  }
   return process->has_ended;
 }
 

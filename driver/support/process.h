@@ -3,16 +3,19 @@
 #ifndef TWINCALL_SUPPORT_PROCESS_H
 #define TWINCALL_SUPPORT_PROCESS_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "support/confine/confinement.h"
 
 typedef struct {
   const GPtrArray *argv;
-  const char *folder;           /* NULL: ours */
-  const GPtrArray *environment; /* changes to ours: "NAME=value" sets, "NAME" unsets; may be NULL */
-  bool merges_output;           /* stdout goes where stderr does */
-  bool shows_output;            /* both go to our stderr as they come, and are not kept */
-  bool fixes_addresses;         /* no address randomization, where the system allows that */
+  const char *folder; /* NULL: ours */
+  /* Changes to ours, or NULL: "NAME=value" sets, "NAME" unsets, "PATH+=folder" puts that first. */
+  const GPtrArray *environment;
+  bool merges_output;   /* stdout goes where stderr does */
+  bool shows_output;    /* both go to our stderr as they come, and are not kept */
+  bool fixes_addresses; /* no address randomization, where the system allows that */
+  /* NULL only for our own tools and for what the user typed. With one, `environment` changes what
+   * that hands over. It must outlive the child. */
+  const Confinement *confinement;
 } Launch;
 
 typedef struct Process Process;

@@ -1,6 +1,7 @@
 #include "support/strings.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 GPtrArray *strings_new(void) {
@@ -58,6 +59,10 @@ void strings_sort_unique(GPtrArray *list) {
   for (guint i = list->len; i > 1; i--)
     if (g_str_equal(list->pdata[i - 1], list->pdata[i - 2]))
       g_ptr_array_remove_index(list, i - 1);
+}
+
+bool strings_contain_sorted(const GPtrArray *sorted, const char *word) {
+  return sorted->len > 0 && bsearch(&word, sorted->pdata, sorted->len, sizeof word, compare_words);
 }
 
 char *strings_join(const GPtrArray *list, const char *separator) {
@@ -139,4 +144,32 @@ bool ends_with_any(const char *text, const char *const *suffixes) {
     if (g_str_has_suffix(text, *suffixes))
       return true;
   return false;
+}
+
+char *text_decode_edited(const char *bytes, size_t size) {
+  bool is_wide = g_str_has_prefix(bytes, "\xFF\xFE") || g_str_has_prefix(bytes, "\xFE\xFF");
+  char *converted = g_utf8_validate_len(bytes, size, NULL)
+                        ? NULL
+                        : g_convert(bytes, (gssize)size, "UTF-8",
+                                    is_wide ? "UTF-16" : "WINDOWS-1252", NULL, NULL, NULL);
+  return converted ? converted : g_utf8_make_valid(bytes, (gssize)size);
+}
+
+char *text_replace(const char *text, const char *from, const char *to) {
+  g_auto(GStrv) parts = g_strsplit(text, from, -1);
+  return g_strjoinv(to, parts);
+}
+
+char *text_last_lines(const char *text, unsigned count) {
+  enum { MOST_BYTES = 4000 };
+  const char *end = text + strlen(text);
+  const char *start = end;
+  while (start > text && end - start < MOST_BYTES && !(start[-1] == '\n' && --count == 0))
+    start--;
+  return g_strdup(start);
+}
+
+char *shell_word(const char *word) {
+  return g_regex_match_simple("\\A[-\\w+=,./]+\\z", word, G_REGEX_RAW, 0) ? g_strdup(word)
+                                                                          : g_shell_quote(word);
 }

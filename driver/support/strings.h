@@ -25,6 +25,7 @@ void strings_remove(GPtrArray *list, const char *word);
 void strings_extend(GPtrArray *list, const GPtrArray *more);
 bool strings_contain(const GPtrArray *list, const char *word);
 void strings_sort_unique(GPtrArray *list);
+bool strings_contain_sorted(const GPtrArray *sorted, const char *word);
 char *strings_join(const GPtrArray *list, const char *separator);
 
 /* Words that each end in a NUL, as `git -z` prints them. */
@@ -48,5 +49,17 @@ GPtrArray *string_set_sorted(GHashTable *set);
 
 bool starts_with_any(const char *text, const char *const *prefixes);
 bool ends_with_any(const char *text, const char *const *suffixes);
+
+/* A file that a person saved, as UTF-8. If it is not that, it is Windows-1252, or UTF-16 after its
+ * byte order mark. */
+char *text_decode_edited(const char *bytes, size_t size);
+
+/* A copy in which every `from` has become `to`. */
+char *text_replace(const char *text, const char *from, const char *to);
+
+char *text_last_lines(const char *text, unsigned count);
+
+/* Quoted for a shell, if it needs that. */
+char *shell_word(const char *word);
 
 #endif

@@ -197,6 +197,8 @@ bool acceptances_add(const char *project, const json_t *finding, const char *as,
   g_autofree char *path = acceptances_path(project);
   g_autofree char *folder = g_path_get_dirname(path);
   g_autoptr(json_t) entry = new_entry(finding, as, why);
+  if (!folder_make(folder, error))
+    return false;
   int lock = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (lock < 0)
     return FAIL(error, "cannot open %s: %s", folder, g_strerror(errno));

@@ -139,6 +139,9 @@ void tune_worker(struct check *check);
 void simplify_worker(LLVMModuleRef module, bool is_large);
 void add_fuzzing_coverage(LLVMModuleRef host);
 
+/* widths.c */
+void print_widths(LLVMModuleRef module);
+
 /* plan.c */
 void emit_worker(struct check *check);
 

@@ -1,0 +1,81 @@
+"""Runs `twincall check` with no hint, and sums its report up in one row."""
+
+import argparse
+import json
+import time
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from process import ROOT, Argv, run
+
+HEADING = f"{'':<14}{'verdict':<14}{'lines':>7}{'findings':>10}{'seconds':>9}  first gap"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: str  # or "error"
+    seconds: float
+    lines_run: int = 0
+    lines_with_code: int = 0
+    findings: int = 0
+    causes: tuple[str, ...] = ()  # of the gaps, in the report's order
+    reason: str = ""  # of the first gap, or the error
+
+    @property
+    def is_useful(self) -> bool:
+        """Whether a finding is true takes a reader to tell; this counts each as true."""
+        return self.verdict == "diverged" or (
+            self.verdict == "plausible" and self.lines_run == self.lines_with_code)
+
+    @property
+    def is_built(self) -> bool:
+        return self.verdict != "error" and "does-not-build" not in self.causes
+
+    def row(self, label: str) -> str:
+        gap = ": ".join(filter(None, [*self.causes[:1], self.reason.partition("\n")[0]]))
+        return (f"{label:<14}{self.verdict:<14}{f'{self.lines_run}/{self.lines_with_code}':>7}"
+                f"{self.findings:>10}{self.seconds:>9.1f}  {gap[:150]}").rstrip()
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--twincall", type=Path, default=ROOT / "build/bin/twincall")
+    parser.add_argument("--time", metavar="S", help="seconds of search (twincall's default)")
+    parser.add_argument("--seed", default="1", metavar="N")
+    parser.add_argument("--keep", type=Path, metavar="DIR",
+                        help="leave each report there, as JSON and as text")
+
+
+def outcome_of(report: dict[str, Any], seconds: float) -> Outcome:
+    marks = [line["ran"] for file in report["diff"] for hunk in file["hunks"]
+             for line in hunk["lines"] if line["kind"] == "added" and line["ran"] is not None]
+    gaps = [row for row in report["targets"] if row["verdict"] == "inconclusive"]
+    return Outcome(report["verdict"], seconds, sum(marks), len(marks), len(report["findings"]),
+                   tuple(gap.get("cause", "") for gap in gaps), gaps[0]["reason"] if gaps else "")
+
+
+def check(options: argparse.Namespace, clone: Path, label: str, revisions: Argv = ()) -> Outcome:
+    budget = ["--seed", options.seed, *(["--time", options.time] if options.time else [])]
+    start = time.monotonic()
+    done = run([options.twincall.resolve(), "check", *revisions, *budget, "--json", "-"], cwd=clone)
+    seconds = time.monotonic() - start
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
+        (options.keep / f"{label}.json").write_text(done.stdout)
+        (options.keep / f"{label}.txt").write_text(done.stderr)
+    if not done.stdout:
+        return Outcome("error", seconds, reason=done.stderr.partition("error: ")[2])
+    return outcome_of(json.loads(done.stdout), seconds)
+
+
+def summary(outcomes: list[Outcome]) -> str:
+    count = len(outcomes)
+    useful = sum(outcome.is_useful for outcome in outcomes)
+    misses = Counter(outcome.causes[0] if outcome.causes else
+                     "error" if outcome.verdict == "error" else "lines that never ran"
+                     for outcome in outcomes if not outcome.is_useful)
+    rest = ", ".join(f"{number} {cause or 'inconclusive'}" for cause, number in misses.most_common())
+    return (f"{useful} of {count} useful ({useful / count:.0%}); "
+            f"{sum(outcome.is_built for outcome in outcomes)} built whole"
+            + (f"; the others: {rest}" if rest else ""))

@@ -1,0 +1,35 @@
+/* Of a build that we found, we want the commands and the generated files, and not the objects. So
+ * the wrappers put off each compilation and leave a placeholder. A program that the build goes on
+ * to run, such as one that writes a table, is compiled at that moment.
+ *
+ * That is quick, and the build then reads only the files that its result depends on. */
+#ifndef TWINCALL_BUILDS_DEFERRAL_H
+#define TWINCALL_BUILDS_DEFERRAL_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Set for the steps that may be put off. It is "always" for a build whose probes are all done by
+ * then, and "if-plain" for one that may still ask whether something compiles. */
+#define DEFERRAL_VARIABLE "TWINCALL_DEFER"
+
+/* The name under which a placeholder program calls us. */
+#define DEFERRAL_RUNNER "twincall-deferred"
+
+/* In the driver. `wrappers` is their folder; the build must be able to write in its `deferred`. */
+bool deferral_prepare(const char *wrappers, GError **error);
+
+/* Whether a program was needed that could not be made from its own sources alone. */
+bool deferral_has_failed(const char *wrappers);
+
+/* Removes the placeholders from a tree, so that make builds them for real. */
+void deferral_remove_placeholders(const char *tree);
+
+/* In a wrapper: leaves the placeholders and returns true, if this command can be put off. `name` is
+ * that of its entry in the log. */
+bool deferral_put_off(const char *wrappers, const GPtrArray *command, const char *name);
+
+/* In a placeholder program, whose arguments follow its `name` in argv: becomes the real one. */
+bool deferral_run(const char *wrappers, char **argv, GError **error);
+
+#endif

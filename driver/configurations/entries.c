@@ -1,0 +1,106 @@
+#include "configurations/entries.h"
+
+#include "compile/compiler.h"
+#include "sources/flags.h"
+#include "sources/includes.h"
+#include "support/strings.h"
+
+static bool patch_bears_on(const Subject *subject, const Unit *entry) {
+  const Unit *before = sources_entry_like(subject->sources, OLD, entry->path, entry);
+  return before && (!units_have_same_flags(before, entry) ||
+                    includes_reach_change(subject->revisions, NEW, entry));
+}
+
+/* The entries for a static and a shared library mostly differ only in the visibility of names. */
+static char *digest_of_code(const Subject *subject, const Unit *entry, GError **error) {
+  g_autoptr(GPtrArray) parts = strings_new();
+  for (guint i = 0; i < entry->flags->len; i++) {
+    const char *flag = entry->flags->pdata[i];
+    if (flag_has_value(flag) && !g_str_equal(flag, "-target"))
+      i++;
+    else
+      strings_add(parts, flag);
+  }
+  g_autoptr(GRegex) visibility =
+      g_regex_new("__attribute__\\s*\\(\\(\\s*_*visibility_*\\s*\\([^)]*\\)\\s*\\)\\)|\\s+",
+                  G_REGEX_RAW, 0, NULL);
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    const Unit *unit = sources_entry_like(subject->sources, side, entry->path, entry);
+    g_autoptr(Process) clang = compiler_run(subject, side, unit, WORDS("-E", "-P"), error);
+    if (!clang)
+      return NULL;
+    g_autoptr(GString) text = process_output(clang);
+    g_ptr_array_add(parts, g_regex_replace_literal(visibility, text->str, -1, 0, "", 0, NULL));
+  }
+  return strings_digest(parts);
+}
+
+static GPtrArray *spelt_flags(const Unit *unit) {
+  GPtrArray *words = strings_new();
+  for (guint i = 0; i < unit->flags->len; i++) {
+    const char *flag = unit->flags->pdata[i];
+    const char *value =
+        flag_has_value(flag) && i + 1 < unit->flags->len ? unit->flags->pdata[++i] : "";
+    strings_add_printf(words, "%s%s%s", flag, *value && flag[2] ? " " : "", value);
+  }
+  return words;
+}
+
+/* By the flags that it has and the first entry lacks, or else by those that it lacks. */
+static char *name_of(const Unit *entry, const Unit *first) {
+  g_autoptr(GPtrArray) own = spelt_flags(entry);
+  g_autoptr(GPtrArray) usual = spelt_flags(first);
+  for (guint i = own->len; i-- > 0;) {
+    if (strings_contain(usual, own->pdata[i])) {
+      strings_remove(usual, own->pdata[i]);
+      g_ptr_array_remove_index(own, i);
+    }
+  }
+  g_autofree char *list = strings_join(own->len > 0 ? own : usual, " ");
+  return g_strconcat(own->len > 0 ? "" : "no ", list, NULL);
+}
+
+/* The digests of what the configurations so far make of one file. */
+static GHashTable *digests_so_far(const Subject *subject, const Unit *first,
+                                  const GPtrArray *configurations, GError **error) {
+  g_autoptr(GHashTable) digests = string_set_new();
+  for (guint i = 0; i <= configurations->len; i++) {
+    const Unit *model = i ? ((const Configuration *)configurations->pdata[i - 1])->model : first;
+    char *digest = digest_of_code(
+        subject, sources_entry_like(subject->sources, NEW, first->path, model), error);
+    if (!digest)
+      return NULL;
+    g_hash_table_add(digests, digest);
+  }
+  return g_steal_pointer(&digests);
+}
+
+static bool add_for_file(const Subject *subject, const Unit *unit, GPtrArray *configurations,
+                         GError **error) {
+  const Unit *first = sources_entry_like(subject->sources, NEW, unit->path, unit);
+  g_autoptr(GHashTable) digests = NULL;
+  FOR_EACH (const Unit *, entry, subject->sources->entries[NEW]) {
+    if (!g_str_equal(entry->path, unit->path) || units_have_same_flags(entry, first) ||
+        !patch_bears_on(subject, entry))
+      continue;
+    digests = digests ? digests : digests_so_far(subject, first, configurations, error);
+    char *digest = digests ? digest_of_code(subject, entry, error) : NULL;
+    if (!digest)
+      return false;
+    if (g_hash_table_add(digests, digest)) {
+      g_autofree char *name = name_of(entry, first);
+      Configuration *configuration = configuration_new(name);
+      configuration->model = entry;
+      g_ptr_array_add(configurations, configuration);
+    }
+  }
+  return true;
+}
+
+bool entries_find_configurations(const Subject *subject, GPtrArray *configurations,
+                                 GError **error) {
+  FOR_EACH (const Unit *, unit, subject->units[NEW])
+    if (!unit->is_guessed && !add_for_file(subject, unit, configurations, error))
+      return false;
+  return true;
+}

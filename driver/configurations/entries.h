@@ -1,0 +1,11 @@
+/* A build may compile one file several times, with other flags. */
+#ifndef TWINCALL_CONFIGURATIONS_ENTRIES_H
+#define TWINCALL_CONFIGURATIONS_ENTRIES_H
+
+#include "subject.h"
+
+/* Adds a Configuration for each further entry that the patch bears on and that compiles other code.
+ */
+bool entries_find_configurations(const Subject *subject, GPtrArray *configurations, GError **error);
+
+#endif
