@@ -22,6 +22,7 @@ class Outcome:
     findings: int = 0
     causes: tuple[str, ...] = ()  # of the gaps, in the report's order
     reason: str = ""  # of the first gap, or the error
+    changed: tuple[str, ...] = ()
 
     @property
     def is_useful(self) -> bool:
@@ -52,7 +53,8 @@ def outcome_of(report: dict[str, Any], seconds: float) -> Outcome:
              for line in hunk["lines"] if line["kind"] == "added" and line["ran"] is not None]
     gaps = [row for row in report["targets"] if row["verdict"] == "inconclusive"]
     return Outcome(report["verdict"], seconds, sum(marks), len(marks), len(report["findings"]),
-                   tuple(gap.get("cause", "") for gap in gaps), gaps[0]["reason"] if gaps else "")
+                   tuple(gap.get("cause", "") for gap in gaps), gaps[0]["reason"] if gaps else "",
+                   tuple(report["changed"]))
 
 
 def check(options: argparse.Namespace, clone: Path, label: str, revisions: Argv = ()) -> Outcome:

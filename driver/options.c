@@ -90,7 +90,7 @@ static const Row rows[] = {
     ROW(FOR_REPAIR, "clean-runs", "N", COUNT, clean_runs,
         "Inputs that a repair must then pass (100000)", .least = 1, .most = G_MAXINT),
     ROW(FOR_CHECK | FOR_REPAIR, "command-timeout", "S", AMOUNT, command_timeout,
-        "Seconds for each run of the proposer or agent (900)"),
+        "Seconds for a proposer, an agent or a step of a confined build (900)"),
     ROW(COMPARING, "ulps", "N", COUNT, ulps, "Floats may be this many steps apart",
         .most = G_MAXINT64),
     ROW(COMPARING, "rel-tol", "X", AMOUNT, rel_tol, "Floats may differ by this fraction"),

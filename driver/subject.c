@@ -63,7 +63,6 @@ static bool read_fixes(Subject *subject, GError **error) {
   return true;
 }
 
-/* A worker needs none of the project's files: it has their code, and a made-up file system. */
 static bool confine_children(Subject *subject, GError **error) {
   const Workspace *workspace = subject->workspace;
   subject->compiler_folder = workspace_scratch_path(workspace, "compiled");
@@ -76,8 +75,10 @@ static bool confine_children(Subject *subject, GError **error) {
     confinement_allow_reading(subject->workers, *folder);
   }
   confinement_allow_writing(subject->compilers, subject->compiler_folder);
-  for (Side side = OLD; side < SIDE_COUNT; side++)
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
     confinement_allow_tree(subject->compilers, subject->revisions[side]->origin);
+    confinement_allow_tree(subject->workers, subject->revisions[side]->origin);
+  }
   return true;
 }
 
@@ -103,6 +104,7 @@ static void begin_own_part(Subject *subject, Configuration *configuration) {
     subject->overlays[side] = strings_new();
     subject->units[side] = units_new();
     subject->included[side] = units_new();
+    subject->spares[side] = units_new();
     subject->harness[side] = units_new();
     subject->indexes[side] = NULL;
   }
@@ -189,6 +191,7 @@ void subject_free(Subject *subject) {
     g_ptr_array_unref(subject->overlays[side]);
     g_ptr_array_unref(subject->units[side]);
     g_ptr_array_unref(subject->included[side]);
+    g_ptr_array_unref(subject->spares[side]);
     g_ptr_array_unref(subject->harness[side]);
   }
   g_ptr_array_unref(subject->hunks);
@@ -219,10 +222,10 @@ const Subject *subject_in_configuration(const Subject *first, const char *name) 
 void subject_trust_flags(const Subject *subject, const GPtrArray *flags) {
   const char *previous = "";
   FOR_EACH (const char *, word, flags) {
-    if (g_path_is_absolute(word) && !g_str_equal(previous, "-D"))
+    if (g_path_is_absolute(word) && !g_str_equal(previous, "-D")) {
       confinement_allow_reading(subject->compilers, word);
-    if (g_str_equal(previous, "-L"))
       confinement_allow_reading(subject->workers, word);
+    }
     previous = word;
   }
 }

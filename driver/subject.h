@@ -35,6 +35,7 @@ typedef struct {
 
   GPtrArray *units[SIDE_COUNT];
   GPtrArray *included[SIDE_COUNT]; /* sources that are no units, since a unit includes them */
+  GPtrArray *spares[SIDE_COUNT];   /* the other sources that are no units */
   GPtrArray *harness[SIDE_COUNT];  /* its one unit, or none */
   Index *indexes[SIDE_COUNT];
   GPtrArray *hunks;

@@ -59,12 +59,14 @@ typedef struct {
   Confinement *confinement; /* NULL for a command that was typed */
   Survey *survey;
   Record *record;
+  GPtrArray *targets; /* further words for the step that compiles, or NULL */
   bool was_late;
 } Attempt;
 
 static void attempt_clear(Attempt *attempt) {
   g_clear_pointer(&attempt->copy, copy_remove);
   g_clear_pointer(&attempt->confinement, confinement_free);
+  g_clear_pointer(&attempt->targets, g_ptr_array_unref);
   g_clear_pointer(&attempt->survey, survey_free);
   g_clear_pointer(&attempt->record, record_free);
 }
@@ -77,7 +79,7 @@ static bool confine(Attempt *attempt, const Workspace *workspace, GError **error
   g_autofree char *log = log_folder(copy->wrappers);
   g_autofree char *deferred = g_build_filename(copy->wrappers, "deferred", NULL);
   if (!folder_make(home, error) || !deferral_prepare(copy->wrappers, error) ||
-      !wrapper_stop_clock(copy->wrappers, error))
+      !wrapper_stop_clock(copy->wrappers, error) || !copy_shorten_compiler_names(copy, error))
     return false;
   attempt->confinement = installation_confinement(attempt->options->variables);
   confinement_allow_reading(attempt->confinement, copy->wrappers);
@@ -143,6 +145,8 @@ static bool run_words(Attempt *attempt, const char *line, GError **error) {
   bool needs_shell = strchr(words[0], '/') && !g_file_test(script, G_FILE_TEST_IS_EXECUTABLE);
   g_autoptr(GPtrArray) argv = strings_of(WORDS(needs_shell ? "/bin/sh" : NULL));
   strings_add_all(argv, (const char *const *)words);
+  if (attempt->targets)
+    strings_extend(argv, attempt->targets);
   return run_step(attempt, line, argv, error);
 }
 
@@ -180,7 +184,8 @@ static Record *finish(Attempt *attempt, const char *recipe, const Workspace *wor
 
 Record *attempt_site(const Site *site, Revision *revision, const Options *options,
                      const Workspace *workspace, GError **error) {
-  g_autofree char *command = site_command_line(site);
+  g_autofree char *line = site_command_line(site);
+  g_autofree char *command = g_strconcat(line, site->system->names_objects ? " OBJECTS" : "", NULL);
   g_autofree char *recipe = recipe_of(command, revision, options);
   Record *known = record_look_up(workspace->cache, recipe, revision);
   if (known)
@@ -196,6 +201,7 @@ Record *attempt_site(const Site *site, Revision *revision, const Options *option
       return NULL;
   if (attempt.record->failure)
     return finish(&attempt, recipe, workspace);
+  attempt.targets = site_objects(site, revision);
   if (!compile(&attempt, site->system, *step, error))
     return NULL;
   survey_list_units(attempt.survey, site->system->is_generator, attempt.record->units);

@@ -2,7 +2,9 @@
 
 #include "builds/attempt.h"
 #include "report/remarks.h"
+#include "sources/changes.h"
 #include "sources/kinds.h"
+#include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
 
@@ -18,8 +20,14 @@ static bool is_within(const char *folder, const char *path) {
   return g_str_equal(folder, ".") || path_below(folder, path);
 }
 
+/* A build of the tests alone does not say what the product is made of. */
 static bool works(const Record *record) {
-  return record && record_has_sources(record);
+  for (guint i = 0; record && i < record->units->len; i++) {
+    const Unit *unit = record->units->pdata[i];
+    if (!g_path_is_absolute(unit->path) && !is_auxiliary(unit->path))
+      return true;
+  }
+  return false;
 }
 
 /* A failure on one side alone is the patch's doing, and leaves that side's code unknown. */
@@ -53,20 +61,30 @@ static Choice *try_site(Subject *subject, const Site *site, GError **error) {
   return g_steal_pointer(&choice);
 }
 
-/* What of the patch this build does not show: the changed scripts and templates that it does not
- * read, the changed files that it removes, and all of the old side if that has no such build. */
+/* One that the build does not read may still be the twin of one that it does, as when a version
+ * number changes in both CMakeLists.txt and configure.ac. */
+static bool is_overlooked(const Subject *subject, const Record *record, const char *path,
+                          bool reads_a_script) {
+  if (g_hash_table_contains(record->inputs, path))
+    return g_strcmp0(g_hash_table_lookup(record->links, path), "") == 0;
+  if (is_build_script(path))
+    return !reads_a_script || changes_may_set_flags(subject, path);
+  return is_template(path) && !changes_are_repeated_in(subject, path, record->inputs);
+}
+
+/* What of the patch this build does not show: changed scripts and templates that it does not read,
+ * changed files that it removes, and all of the old side if that has no such build. */
 static unsigned count_blind_spots(const Subject *subject, const Choice *choice) {
   const Record *record = choice->records[NEW];
   unsigned count = !choice->records[OLD] && !options_are_single(subject->options);
-  FOR_EACH (const char *, path, subject->differing_files) {
-    if (!is_within(choice->site.folder, path) || is_auxiliary(path) ||
-        !revision_lists(subject->revisions[NEW], path) ||
-        !revision_lists(subject->revisions[OLD], path))
-      continue;
-    count += ((is_build_script(path) || is_template(path)) &&
-              !g_hash_table_contains(record->inputs, path)) ||
-             g_strcmp0(g_hash_table_lookup(record->links, path), "") == 0;
-  }
+  bool reads_a_script = false;
+  FOR_EACH (const char *, path, subject->differing_files)
+    reads_a_script |= is_build_script(path) && g_hash_table_contains(record->inputs, path);
+  FOR_EACH (const char *, path, subject->differing_files)
+    count += is_within(choice->site.folder, path) && !is_auxiliary(path) &&
+             revision_lists(subject->revisions[NEW], path) &&
+             revision_lists(subject->revisions[OLD], path) &&
+             is_overlooked(subject, record, path, reads_a_script);
   return count;
 }
 
@@ -80,8 +98,7 @@ static Choice *find_around(const GPtrArray *choices, const char *folder) {
 /* Once a build works, only another of the same folder can replace it, by showing more. */
 static bool is_worth_trying(const Subject *subject, const Choice *chosen, const Site *site) {
   return !chosen || (g_str_equal(chosen->site.folder, site->folder) &&
-                     !g_str_equal(chosen->site.system->name, site->system->name) &&
-                     count_blind_spots(subject, chosen) > 0);
+                     !site->system->is_last_resort && count_blind_spots(subject, chosen) > 0);
 }
 
 static void note_unconfined(Subject *subject, const Site *site) {
@@ -106,7 +123,9 @@ GPtrArray *choices_make(Subject *subject, GError **error) {
   }
   FOR_EACH (const Site *, site, sites) {
     Choice *chosen = find_around(choices, site->folder);
-    if (!is_worth_trying(subject, chosen, site))
+    g_autoptr(GPtrArray) objects = site_objects(site, subject->revisions[NEW]);
+    if (!is_worth_trying(subject, chosen, site) ||
+        (site->system->names_objects && objects->len == 0))
       continue;
     g_autoptr(Choice) choice = try_site(subject, site, error);
     if (!choice)
@@ -117,5 +136,9 @@ GPtrArray *choices_make(Subject *subject, GError **error) {
     g_ptr_array_remove(choices, chosen);
     g_ptr_array_add(choices, g_steal_pointer(&choice));
   }
+  if (choices->len == 0 && sites->len > 0 && !subject->sources->has_failed_build)
+    note_add(subject->notes, "build",
+             "the project's build compiled none of its sources, so their flags were guessed; "
+             "--build can name a target that does");
   return g_steal_pointer(&choices);
 }

@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { SHOWN_LINES = 40 };
 
@@ -53,6 +54,23 @@ Copy *copy_new(Revision *revision, const char *folder, const Workspace *workspac
             wrapper_install(copy->wrappers, copy->environment, error) &&
             wrap_named_compilers(copy, error);
   return ok ? g_steal_pointer(&copy) : NULL;
+}
+
+bool copy_shorten_compiler_names(const Copy *copy, GError **error) {
+  g_autoptr(GRegex) folder =
+      g_regex_new("(?<=[\\s=])/\\S*bin/"
+                  "(?=(\\w+-)*(cc|gcc|g\\+\\+|clang(\\+\\+)?)(-[0-9.]+)?\\s|(\\w+-){2,}\\s)",
+                  G_REGEX_RAW, 0, NULL);
+  FOR_EACH (const char *, path, copy->revision->files) {
+    g_autofree char *full = g_build_filename(copy->tree, path, NULL);
+    if (!ends_with_any(path, WORDS("akefile", ".mk", "Makefile.inc")) || !file_is_plain(full))
+      continue;
+    const char *text = revision_text(copy->revision, path);
+    g_autofree char *shorter = g_regex_replace_literal(folder, text, -1, 0, "", 0, NULL);
+    if (!g_str_equal(text, shorter) && !file_write(full, shorter, strlen(shorter), error))
+      return false;
+  }
+  return true;
 }
 
 void copy_free(Copy *copy) {

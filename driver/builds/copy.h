@@ -22,6 +22,10 @@ Copy *copy_new(Revision *revision, const char *folder, const Workspace *workspac
 void copy_free(Copy *copy);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Copy, copy_free)
 
+/* Makes the Makefiles name compilers without their folders, as gcc for /usr/bin/gcc, so that the
+ * wrappers stand in for those too. */
+bool copy_shorten_compiler_names(const Copy *copy, GError **error);
+
 /* Frees it, and removes its files. */
 void copy_remove(Copy *copy);
 

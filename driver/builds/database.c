@@ -62,17 +62,24 @@ static char *original_of(const Place *place, const char *path) {
                   : g_build_filename(place->root, path, NULL);
 }
 
-/* git tells what is generated. Of two plain folders, only the new one has been built: what it alone
- * has is generated if it lies beside the database, or is a header whose name the old one lacks. */
+static bool is_included_by(Revision *revision, const char *header) {
+  FOR_EACH (const char *, path, revision->files)
+    if (is_code(path))
+      FOR_EACH (const char *, include, revision_outline(revision, path)->includes)
+        if (g_str_equal(path_name(include + 1), path_name(header)))
+          return true;
+  return false;
+}
+
+/* Where nothing tells git to ignore them, generated files seem to be part of the patch. They lie
+ * beside the database, or are headers that the old side includes and lacks. */
 static bool is_generated(const Collector *collector, const char *path) {
   Revision *const *revisions = collector->revisions;
   if (revision_lists(revisions[OLD], path))
     return false;
-  if (!revision_lists(revisions[NEW], path))
-    return true;
-  return !revisions[OLD]->commit &&
-         (path_below(collector->own_folder, path) ||
-          (is_header(path) && revision_namesakes(revisions[OLD], path)->len == 0));
+  return !revision_lists(revisions[NEW], path) || path_below(collector->own_folder, path) ||
+         (revision_namesakes(revisions[OLD], path)->len == 0 &&
+          is_included_by(revisions[OLD], path));
 }
 
 static void collect_file(const Collector *collector, const char *path) {

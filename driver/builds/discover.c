@@ -14,8 +14,8 @@
 static bool apply(Subject *subject, Side side, const Record *record, GError **error) {
   Sources *sources = subject->sources;
   string_set_merge(sources->inputs, record->inputs);
-  return record_apply(record, subject->revisions[side], subject->workspace, sources->entries[side],
-                      error);
+  return record_apply(record, subject->revisions[side], subject->revisions[NEW]->origin,
+                      subject->workspace, sources->entries[side], error);
 }
 
 /* The new side's build cannot list a file that the patch deleted, but its functions may have moved.

@@ -7,6 +7,7 @@
 #include "support/files.h"
 #include "support/strings.h"
 
+#include <string.h>
 #include <utime.h>
 
 /* A GVariant of the failure, the inputs, files and links, and each unit's path and flags. */
@@ -140,12 +141,26 @@ bool record_keep(const Record *record, const char *cache, const char *recipe, GE
   return file_write(path, g_variant_get_data(stored), g_variant_get_size(stored), error);
 }
 
+/* Code must come from the side's own tree. A path to data is for the program as it runs, and both
+ * sides get the user's. */
+static char *with_paths_to_data(const char *text, const char *project) {
+  GString *result = g_string_new(NULL);
+  for (const char *found; (found = strstr(text, ROOT_STAND_IN));
+       text = found + strlen(ROOT_STAND_IN)) {
+    g_autofree char *path = g_strndup(found, strcspn(found, "\">\n"));
+    g_string_append_len(result, text, found - text);
+    g_string_append(result, is_code(path) || is_template(path) ? ROOT_STAND_IN : project);
+  }
+  return g_string_free(g_string_append(result, text), FALSE);
+}
+
 /* Links go last, so that no file is written through one. */
-static bool put_generated_files(const Record *record, Revision *revision, GError **error) {
+static bool put_generated_files(const Record *record, Revision *revision, const char *project,
+                                GError **error) {
   g_autoptr(GPtrArray) files = string_set_sorted(record->files);
   g_autoptr(GPtrArray) links = string_set_sorted(record->links);
   FOR_EACH (const char *, path, files) {
-    const char *text = g_hash_table_lookup(record->files, path);
+    g_autofree char *text = with_paths_to_data(g_hash_table_lookup(record->files, path), project);
     if (!tree_put_file(revision, path, text, strlen(text), error))
       return false;
   }
@@ -168,10 +183,10 @@ static char *beside_origin(const Revision *revision, const char *path) {
   return g_str_has_prefix(path, "../") ? path_resolve(path, revision->origin) : g_strdup(path);
 }
 
-bool record_apply(const Record *record, Revision *revision, const Workspace *workspace,
-                  GPtrArray *units, GError **error) {
+bool record_apply(const Record *record, Revision *revision, const char *project,
+                  const Workspace *workspace, GPtrArray *units, GError **error) {
   if (!tree_make_private(revision, workspace, error) ||
-      !put_generated_files(record, revision, error))
+      !put_generated_files(record, revision, project, error))
     return false;
   FOR_EACH (const Unit *, described, record->units) {
     g_autofree char *path = beside_origin(revision, described->path);
@@ -180,8 +195,8 @@ bool record_apply(const Record *record, Revision *revision, const Workspace *wor
     Unit *unit = units_add(units, path, NULL);
     const char *previous = "";
     FOR_EACH (const char *, word, described->flags) {
-      g_ptr_array_add(unit->flags,
-                      flag_names_path(previous) ? beside_origin(revision, word) : g_strdup(word));
+      g_ptr_array_add(unit->flags, flag_names_path(previous) ? beside_origin(revision, word)
+                                                             : with_paths_to_data(word, project));
       previous = word;
     }
   }

@@ -26,8 +26,9 @@ bool record_has_sources(const Record *record);
 Record *record_look_up(const char *cache, const char *recipe, Revision *revision);
 bool record_keep(const Record *record, const char *cache, const char *recipe, GError **error);
 
-/* Gives the revision the generated files, in a private copy, and adds the units that it has. */
-bool record_apply(const Record *record, Revision *revision, const Workspace *workspace,
-                  GPtrArray *units, GError **error);
+/* Gives the revision the generated files, in a private copy, and adds the units that it has.
+ * `project` is where the user has the new revision. */
+bool record_apply(const Record *record, Revision *revision, const char *project,
+                  const Workspace *workspace, GPtrArray *units, GError **error);
 
 #endif

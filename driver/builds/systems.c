@@ -9,29 +9,34 @@
 
 enum { DEEPEST_UNRELATED_SITE = 2 };
 
-#define MAKEFILES {"GNUmakefile", "makefile", "Makefile"}
-
 /* In order of preference. Each goes on after an error, so that a missing part costs only itself. */
 static const System systems[] = {
-    {"CMake",
-     {"CMakeLists.txt"},
-     {"cmake -S . -B " BUILD_FOLDER " --no-warn-unused-cli -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "
-      "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
-      "make -k -C " BUILD_FOLDER},
-     true},
-    {"Meson",
-     {"meson.build"},
-     {"meson setup --wrap-mode=nodownload " BUILD_FOLDER, "ninja -k 0 -C " BUILD_FOLDER},
-     true},
-    {"configure", {"configure"}, {"./configure", "make -k"}, false},
-    {"autoreconf",
-     {"configure.ac", "configure.in"},
-     {"autoreconf -fi", "./configure", "make -k"},
-     false},
-    {"autogen.sh", {"autogen.sh"}, {"./autogen.sh", "./configure", "make -k"}, false},
-    {"make", MAKEFILES, {"make -k"}, false},
-    /* For a Makefile that names its compiler by a path, where no wrapper can stand in. */
-    {"make", MAKEFILES, {"make -k CC=cc CXX=c++"}, false},
+    {.name = "CMake",
+     .markers = {"CMakeLists.txt"},
+     .steps = {"cmake -S . -B " BUILD_FOLDER
+               " --no-warn-unused-cli -DCMAKE_EXPORT_COMPILE_COMMANDS=ON "
+               "-DCMAKE_POLICY_VERSION_MINIMUM=3.5",
+               "make -k -C " BUILD_FOLDER},
+     .is_generator = true},
+    {.name = "Meson",
+     .markers = {"meson.build"},
+     .steps = {"meson setup --wrap-mode=nodownload " BUILD_FOLDER, "ninja -k 0 -C " BUILD_FOLDER},
+     .is_generator = true},
+    {.name = "configure", .markers = {"configure"}, .steps = {"./configure", "make -k"}},
+    {.name = "autoreconf",
+     .markers = {"configure.ac", "configure.in"},
+     .steps = {"autoreconf -fi", "./configure", "make -k"}},
+    {.name = "autogen.sh",
+     .markers = {"autogen.sh"},
+     .steps = {"./autogen.sh", "./configure", "make -k"},
+     .is_last_resort = true},
+    {.name = "make", .markers = {"GNUmakefile", "makefile", "Makefile"}, .steps = {"make -k"}},
+    /* For a Makefile whose first target only prints help. */
+    {.name = "make",
+     .markers = {"GNUmakefile", "makefile", "Makefile"},
+     .steps = {"make -k"},
+     .is_last_resort = true,
+     .names_objects = true},
 };
 
 static void site_free(void *data) {
@@ -113,6 +118,23 @@ GPtrArray *sites_find(Revision *revision, const GPtrArray *paths) {
   g_autoptr(GPtrArray) elsewhere = outermost_first(folders);
   add_sites(revision, elsewhere, sites);
   return sites;
+}
+
+static bool has_nearer_makefile(const Site *site, Revision *revision, const char *path) {
+  g_autofree char *folder = g_path_get_dirname(path);
+  return !g_str_equal(folder, site->folder) && (folder_has(revision, folder, site->system) ||
+                                                has_nearer_makefile(site, revision, folder));
+}
+
+GPtrArray *site_objects(const Site *site, Revision *revision) {
+  GPtrArray *objects = strings_new();
+  FOR_EACH (const char *, path, revision->files) {
+    const char *below = g_str_equal(site->folder, ".") ? path : path_below(site->folder, path);
+    if (site->system->names_objects && below && is_source(path) && !is_auxiliary(path) &&
+        !strpbrk(below, "= ") && *below != '-' && !has_nearer_makefile(site, revision, path))
+      strings_add_printf(objects, "%.*s.o", (int)(strrchr(below, '.') - below), below);
+  }
+  return objects;
 }
 
 char *site_label(const Site *site) {

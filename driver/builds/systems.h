@@ -10,7 +10,9 @@ typedef struct {
   const char *name;
   const char *markers[4];               /* one of these files shows that a folder has it */
   const char *steps[MOST_SYSTEM_STEPS]; /* words with spaces between; the last step compiles */
-  bool is_generator; /* it probes only while it configures, and writes compile_commands.json */
+  bool is_generator;   /* it probes only while it configures, and writes compile_commands.json */
+  bool is_last_resort; /* it can show nothing that the one before it does not */
+  bool names_objects;  /* its last step asks for the object of each source beside it */
 } System;
 
 /* A system in a folder, which is named from the root. */
@@ -26,6 +28,9 @@ bool site_is_in(const Site *site, Revision *revision);
 
 /* "CMake in lib/" */
 char *site_label(const Site *site);
+
+/* For a system that `names_objects`; none for the others. */
+GPtrArray *site_objects(const Site *site, Revision *revision);
 
 /* What a user would type in the root to run it. */
 char *site_command_line(const Site *site);

@@ -7,7 +7,8 @@ const Syntax check_syntax = {
     .parameters = "[FILE...] [-- CFLAGS...]",
     .summary = "Build two revisions, call what changed with generated inputs, and report how they "
                "differ.\n"
-               "Without options, the working tree is compared with HEAD.",
+               "Without options, the working tree is compared with HEAD, as the project's build "
+               "compiles it.",
     .examples = "Exit status: 0 plausible, 1 diverged, 2 error, 3 inconclusive.\n"
                 "\n"
                 "Examples:\n"

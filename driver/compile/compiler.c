@@ -106,3 +106,51 @@ bool compiler_read_dependencies(const char *rule_path, GPtrArray *paths, GError 
   }
   return true;
 }
+
+/* What system headers declare differs with NDEBUG, and is no code of the project's. */
+static void add_project_tokens(const char *preprocessed, GPtrArray *parts) {
+  g_autoptr(GArray) tokens = tokens_split(preprocessed, strlen(preprocessed));
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+  bool is_in_system = false;
+  for (guint i = 0; i < tokens->len; i++) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    bool is_marker =
+        token->starts_directive && i + 2 < tokens->len && g_ascii_isdigit(*token[1].start);
+    if (is_marker) { /* # LINE "FILE" */
+      is_in_system =
+          token[2].start[1] == '/' && !g_str_has_prefix(token[2].start + 1, ROOT_STAND_IN);
+      i = (guint)(directive_end(token, token + (tokens->len - i)) - token) + i - 1;
+    } else if (!is_in_system) {
+      g_checksum_update(sum, (const guchar *)token->start, token->length);
+      g_checksum_update(sum, (const guchar *)" ", 1);
+    }
+  }
+  strings_add(parts, g_checksum_get_string(sum));
+}
+
+/* The entries for a static and a shared library mostly differ only in the visibility of names. */
+char *compiler_digest_of_code(const Subject *subject, const Unit *const units[SIDE_COUNT],
+                              const char *flag, GError **error) {
+  g_autoptr(GPtrArray) parts = strings_new();
+  g_autoptr(GRegex) visibility =
+      g_regex_new("__attribute__\\s*\\(\\(\\s*_*visibility_*\\s*\\([^)]*\\)\\s*\\)\\)\\s*",
+                  G_REGEX_RAW, 0, NULL);
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    if (!units[side])
+      continue;
+    const GPtrArray *flags = units[side]->flags;
+    for (guint i = 0; i < flags->len; i++) {
+      if (flag_has_value(flags->pdata[i]) && !g_str_equal(flags->pdata[i], "-target"))
+        i++;
+      else
+        strings_add(parts, flags->pdata[i]);
+    }
+    g_autoptr(Process) clang = compiler_run(subject, side, units[side], WORDS("-E", flag), error);
+    if (!clang)
+      return NULL;
+    g_autoptr(GString) text = process_output(clang);
+    g_autofree char *plain = g_regex_replace_literal(visibility, text->str, -1, 0, "", 0, NULL);
+    add_project_tokens(plain, parts);
+  }
+  return strings_digest(parts);
+}

@@ -21,12 +21,19 @@ Cause failure_cause(const char *errors) {
              : CAUSE_DOES_NOT_BUILD;
 }
 
-/* What else may explain the messages, on lines of its own; or "". */
-static char *advice_on(const Subject *subject, Side side, const Unit *unit) {
-  FOR_EACH (const char *, path, subject->revisions[side]->absent)
+static char *advice_on_absent_files(const Revision *revision, const Unit *unit) {
+  FOR_EACH (const char *, path, revision->absent)
     if (strstr(unit->errors, path_name(path)))
       return g_strdup_printf(
-          "\n%s is kept by Git LFS, and this clone lacks it; run: git lfs fetch --all", path);
+          "\n%s is not in this clone. If Git LFS keeps it, run: git lfs fetch --all", path);
+  return NULL;
+}
+
+/* What else may explain the messages, on lines of its own; or "". */
+static char *advice_on(const Subject *subject, Side side, const Unit *unit) {
+  char *advice = advice_on_absent_files(subject->revisions[side], unit);
+  if (advice)
+    return advice;
   const json_t *build = json_find(subject->notes, "kind", "build");
   const json_t *broken = json_find(subject->gaps, "cause", cause_name(CAUSE_DOES_NOT_BUILD));
   if (subject->sources->has_failed_build && (build || broken))
@@ -82,12 +89,24 @@ char *failure_first_error(const char *errors) {
   return g_strdup(errors);
 }
 
+static bool is_sole_reader_of_change(const Subject *subject, Side side, const Unit *unit) {
+  g_autoptr(GHashTable) reached = includes_reached(subject->revisions[side], unit);
+  FOR_EACH (const char *, path, subject->changed_files)
+    if (g_hash_table_contains(reached, path) && !units_reader_of(subject->units[side], path))
+      return true;
+  return false;
+}
+
 static void remark_on(Subject *subject, Side side, const Unit *unit) {
   g_autofree char *why = failure_first_error(unit->errors);
-  g_autofree char *advice = advice_on(subject, side, unit);
+  g_autofree char *advice = advice_on_absent_files(subject->revisions[side], unit);
   Cause cause = failure_cause(unit->errors);
   const Unit *other = units_find(subject->units[!side], unit->path);
-  bool is_irrelevant = subject->options->functions && is_auxiliary(unit->path);
+  /* An unchanged test, or a file that the project's build leaves out, is no part of the product. */
+  bool is_irrelevant =
+      (is_auxiliary(unit->path) || (unit->is_guessed && subject->sources->origin != FROM_TREE)) &&
+      !strings_contain_sorted(subject->changed_files, unit->path) &&
+      !is_sole_reader_of_change(subject, side, unit);
   if (options_are_single(subject->options))
     gap_add(subject->gaps, cause, unit->path, "%s does not compile: %s", unit->path, why);
   else if (!is_irrelevant && (includes_reach_change(subject->revisions, side, unit) ||
@@ -97,7 +116,7 @@ static void remark_on(Subject *subject, Side side, const Unit *unit) {
             cause == CAUSE_OTHER_PLATFORM ? "is for another platform"
             : side == OLD                 ? "does not compile on the old side"
                                           : "does not compile on the new side",
-            why, cause == CAUSE_OTHER_PLATFORM || strstr(advice, "Before that") ? "" : advice);
+            why, advice ? advice : "");
   else
     note_add(subject->notes, "skipped", "%s was left out, since it does not compile: %s",
              unit->path, why);

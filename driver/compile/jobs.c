@@ -3,7 +3,7 @@
 #include "compile/cache.h"
 #include "compile/compiler.h"
 #include "compile/failures.h"
-#include "compile/included.h"
+#include "compile/missing.h"
 #include "compile/strays.h"
 #include "sources/harness.h"
 #include "sources/select.h"
@@ -147,11 +147,10 @@ static bool compile_pending_units(const Subject *subject, GError **error) {
 }
 
 static bool compile_with_own_headers(const Subject *subject, GError **error) {
-  if (!compile_pending_units(subject, error))
-    return false;
-  strays_redirect(subject);
-  if (!compile_pending_units(subject, error))
-    return false;
+  do {
+    if (!compile_pending_units(subject, error))
+      return false;
+  } while (strays_redirect(subject));
   strays_refuse(subject);
   return true;
 }
@@ -166,10 +165,12 @@ bool compile_added_units(Subject *subject, GError **error) {
 }
 
 bool compile_selected_units(Subject *subject, GError **error) {
-  if (!compile_with_own_headers(subject, error) || !refuse_needed_failures(subject, error) ||
-      !included_add_missing(subject, error) || !compile_pending_units(subject, error))
+  for (bool has_added = true; has_added;)
+    if (!compile_with_own_headers(subject, error) || !missing_add_units(subject, &has_added, error))
+      return false;
+  missing_drop_fragments(subject);
+  if (!refuse_needed_failures(subject, error))
     return false;
-  included_drop_fragments(subject);
   select_lone_headers(subject);
   return compile_added_units(subject, error);
 }

@@ -8,7 +8,7 @@
  * a gap; any other failure is an error. */
 bool compile_added_units(Subject *subject, GError **error);
 
-/* The same, with the included sources and the headers that turn out to need units of their own. */
+/* The same, with the spare sources and the headers that turn out to need units of their own. */
 bool compile_selected_units(Subject *subject, GError **error);
 
 #endif

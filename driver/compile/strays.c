@@ -93,26 +93,44 @@ static void forget_result(Unit *unit) {
   g_ptr_array_set_size(unit->dependencies, 0);
 }
 
-static void redirect(const Subject *subject, Side side, Unit *unit) {
-  Stray stray = {0};
-  if (!find_stray(subject, side, unit, &stray))
-    return;
-  g_autofree char *own = stray.own;
-  if (stray.is_template)
-    return;
-  size_t length = strlen(own) - strlen(stray.name);
-  g_ptr_array_insert(unit->flags, 0, length ? g_strndup(own, length - 1) : g_strdup("."));
-  g_ptr_array_insert(unit->flags, 0, g_strdup("-I"));
-  forget_result(unit);
+/* clang passes over an -I for a folder that is also among the system's. */
+static bool put_first(GPtrArray *flags, const char *folder) {
+  for (guint i = flags->len; i-- > 1;) {
+    if (!g_str_equal(flags->pdata[i], folder))
+      continue;
+    if (g_str_equal(flags->pdata[i - 1], "-I"))
+      return false;
+    if (g_strv_contains(WORDS("-idirafter", "-isystem"), flags->pdata[i - 1]))
+      g_ptr_array_remove_range(flags, --i, 2);
+  }
+  g_ptr_array_insert(flags, 0, g_strdup(folder));
+  g_ptr_array_insert(flags, 0, g_strdup("-I"));
+  return true;
 }
 
-void strays_redirect(const Subject *subject) {
+static bool redirect(const Subject *subject, Side side, Unit *unit) {
+  Stray stray = {0};
+  bool is_found = find_stray(subject, side, unit, &stray);
+  g_autofree char *own = stray.own;
+  if (!is_found || stray.is_template)
+    return false;
+  size_t length = strlen(own) - strlen(stray.name);
+  g_autofree char *folder = length ? g_strndup(own, length - 1) : g_strdup(".");
+  if (!put_first(unit->flags, folder))
+    return false;
+  forget_result(unit);
+  return true;
+}
+
+bool strays_redirect(const Subject *subject) {
+  bool is_any = false;
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     FOR_EACH (Unit *, unit, subject->units[side])
-      redirect(subject, side, unit);
+      is_any |= redirect(subject, side, unit);
     FOR_EACH (Unit *, unit, subject->harness[side])
-      redirect(subject, side, unit);
+      is_any |= redirect(subject, side, unit);
   }
+  return is_any;
 }
 
 /* As with `#include "/home/me/project/limits.h"`. */

@@ -5,8 +5,9 @@
 
 #include "subject.h"
 
-/* Puts the side's own header first for each unit that read one. Those have to be compiled again. */
-void strays_redirect(const Subject *subject);
+/* Puts the side's own header first for each unit that read one. Returns whether there was any;
+ * those have to be compiled again. */
+bool strays_redirect(const Subject *subject);
 
 /* A unit that still reads one, or whose own header was never generated, counts as not compiling. */
 void strays_refuse(const Subject *subject);

@@ -72,7 +72,8 @@ static void find_skipped_files(Subject *subject, GHashTable *read) {
       gap_add(subject->gaps, CAUSE_CANNOT_CALL, path, "%s changed, but is not C or C++", path);
     else if (!is_template(path) && !changes_are_copied(subject, path))
       judge_skipped_file(subject, path, read);
-    else if (!is_built_from(subject, path))
+    else if (!is_built_from(subject, path) && !changes_are_repeated_in(subject, path, read) &&
+             !changes_are_repeated_in(subject, path, subject->sources->inputs))
       gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path, "%s changed, but %s", path,
               sources_are_built_apart(subject->sources)
                   ? "the build makes no code from it; give a --build that does"
@@ -88,7 +89,12 @@ static void judge_build_scripts(Subject *subject) {
         !revision_lists(subject->revisions[OLD], path) ||
         !revision_lists(subject->revisions[NEW], path))
       continue;
-    if (sources_are_built_apart(sources))
+    if (sources->origin == FROM_FOUND_BUILD && changes_may_set_flags(subject, path))
+      gap_add(subject->gaps, CAUSE_UNREACHED, path,
+              "%s changes how the code is compiled, but the build with %s does not read it; check "
+              "that too, with --build",
+              path, sources->name);
+    else if (sources_are_built_apart(sources))
       note_add(subject->notes, "skipped",
                "%s changed, but the build that was used does not read it", path);
     else if (sources->has_failed_build)

@@ -1,5 +1,6 @@
 #include "configurations/assertions.h"
 
+#include "compile/compiler.h"
 #include "configurations/condition.h"
 #include "revisions/diff.h"
 #include "support/strings.h"
@@ -64,14 +65,12 @@ static bool touches_assertion(const Outline *outline, unsigned first_line, unsig
   return false;
 }
 
-static const char *file_with_changed_assertion(const Subject *subject, Side side) {
+static void add_files_with_changed_assertions(const Subject *subject, Side side, GPtrArray *paths) {
   g_autoptr(GHashTable) words = asserting_words(subject, side);
   FOR_EACH (const Hunk *, hunk, subject->hunks)
-    if (units_reader_of(subject->units[side], hunk->path) &&
-        touches_assertion(revision_outline(subject->revisions[side], hunk->path),
+    if (touches_assertion(revision_outline(subject->revisions[side], hunk->path),
                           hunk->first_line[side], hunk->lines[side]->len, words))
-      return hunk->path;
-  return NULL;
+      strings_add_once(paths, hunk->path);
 }
 
 static bool defines_ndebug(const Unit *unit) {
@@ -82,17 +81,32 @@ static bool defines_ndebug(const Unit *unit) {
   return is_defined;
 }
 
-Configuration *assertions_configuration(const Subject *subject) {
-  if (subject->hunks->len == 0 || user_has_set(subject, "NDEBUG"))
-    return NULL;
-  for (Side side = SIDE_COUNT; side-- > OLD;) {
-    const char *path = file_with_changed_assertion(subject, side);
-    if (!path)
+/* A project's own assertions may be off whatever NDEBUG says. */
+bool assertions_find_configuration(const Subject *subject, GPtrArray *configurations,
+                                   GError **error) {
+  g_autoptr(GPtrArray) paths = strings_new();
+  for (Side side = OLD;
+       side < SIDE_COUNT && subject->hunks->len > 0 && !user_has_set(subject, "NDEBUG"); side++)
+    add_files_with_changed_assertions(subject, side, paths);
+  FOR_EACH (const Unit *, unit, subject->units[NEW]) {
+    bool reads_one = false;
+    FOR_EACH (const char *, path, paths)
+      reads_one |= strings_contain(unit->dependencies, path);
+    if (!reads_one)
       continue;
-    Configuration *configuration = configuration_new(
-        defines_ndebug(units_reader_of(subject->units[side], path)) ? "-UNDEBUG" : "-DNDEBUG");
-    strings_add(configuration->flags, configuration->name);
-    return configuration;
+    const Unit *const units[] = {[OLD] = units_find(subject->units[OLD], unit->path), [NEW] = unit};
+    const char *flag = defines_ndebug(unit) ? "-UNDEBUG" : "-DNDEBUG";
+    g_autofree char *as_built = compiler_digest_of_code(subject, units, NULL, error);
+    g_autofree char *other_way =
+        as_built ? compiler_digest_of_code(subject, units, flag, error) : NULL;
+    if (!other_way)
+      return false;
+    if (!g_str_equal(as_built, other_way)) {
+      Configuration *configuration = configuration_new(flag);
+      strings_add(configuration->flags, flag);
+      g_ptr_array_add(configurations, configuration);
+      break;
+    }
   }
-  return NULL;
+  return true;
 }

@@ -4,7 +4,8 @@
 
 #include "subject.h"
 
-/* If the patch changes an assertion: the configuration with NDEBUG the other way. Else NULL. */
-Configuration *assertions_configuration(const Subject *subject);
+/* Adds the Configuration with NDEBUG the other way, if the patch changes an assertion. */
+bool assertions_find_configuration(const Subject *subject, GPtrArray *configurations,
+                                   GError **error);
 
 #endif

@@ -43,6 +43,7 @@ static void require(Condition *condition, const Branch *branch, bool holds) {
   }
   g_string_append_printf(condition->expression, " && %s(%s%.*s)", holds ? "" : "!", test,
                          (int)(last->start + last->length - keyword[1].start), keyword[1].start);
+  condition->is_never_met |= keyword + 1 == last && token_is(last, holds ? "0" : "1");
   add_words(condition, keyword + 1, branch->body);
 }
 
@@ -57,9 +58,10 @@ Condition *condition_new(const Subject *subject, const Suspect *suspect) {
   const Outline *outline = revision_outline(subject->revisions[suspect->side], suspect->path);
   Condition *condition = g_new(Condition, 1);
   *condition = (Condition){g_string_new(suspect->must_be_skipped ? "!(1" : "(1"), strings_new(),
-                           strings_of(WORDS("1", "0"))};
+                           strings_of(WORDS("1", "0")), false};
   require_taken(condition, outline, suspect->branch);
   g_string_append_c(condition->expression, ')');
+  condition->is_never_met &= !suspect->must_be_skipped;
   for (const Branch *branch = suspect->branch; (branch = outline_branch_around(outline, branch));)
     require_taken(condition, outline, branch);
   return condition;

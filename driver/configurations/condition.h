@@ -8,6 +8,7 @@ typedef struct {
   GString *expression; /* for an #if */
   GPtrArray *macros;   /* that it tests, the innermost first */
   GPtrArray *values;   /* that it compares them with: numbers and other macros */
+  bool is_never_met;   /* one of its parts is `#if 0`, or the #else of `#if 1` */
 } Condition;
 
 Condition *condition_new(const Subject *subject, const Suspect *suspect);

@@ -11,51 +11,37 @@ static bool patch_bears_on(const Subject *subject, const Unit *entry) {
                     includes_reach_change(subject->revisions, NEW, entry));
 }
 
-/* The entries for a static and a shared library mostly differ only in the visibility of names. */
 static char *digest_of_code(const Subject *subject, const Unit *entry, GError **error) {
-  g_autoptr(GPtrArray) parts = strings_new();
-  for (guint i = 0; i < entry->flags->len; i++) {
-    const char *flag = entry->flags->pdata[i];
-    if (flag_has_value(flag) && !g_str_equal(flag, "-target"))
-      i++;
-    else
-      strings_add(parts, flag);
-  }
-  g_autoptr(GRegex) visibility =
-      g_regex_new("__attribute__\\s*\\(\\(\\s*_*visibility_*\\s*\\([^)]*\\)\\s*\\)\\)|\\s+",
-                  G_REGEX_RAW, 0, NULL);
-  for (Side side = OLD; side < SIDE_COUNT; side++) {
-    const Unit *unit = sources_entry_like(subject->sources, side, entry->path, entry);
-    g_autoptr(Process) clang = compiler_run(subject, side, unit, WORDS("-E", "-P"), error);
-    if (!clang)
-      return NULL;
-    g_autoptr(GString) text = process_output(clang);
-    g_ptr_array_add(parts, g_regex_replace_literal(visibility, text->str, -1, 0, "", 0, NULL));
-  }
-  return strings_digest(parts);
+  const Unit *before = sources_entry_like(subject->sources, OLD, entry->path, entry);
+  return compiler_digest_of_code(subject, (const Unit *[]){[OLD] = before, [NEW] = entry}, NULL,
+                                 error);
 }
 
-static GPtrArray *spelt_flags(const Unit *unit) {
+static GPtrArray *spelt_flags(const Unit *unit, bool has_folders) {
   GPtrArray *words = strings_new();
   for (guint i = 0; i < unit->flags->len; i++) {
     const char *flag = unit->flags->pdata[i];
     const char *value =
         flag_has_value(flag) && i + 1 < unit->flags->len ? unit->flags->pdata[++i] : "";
-    strings_add_printf(words, "%s%s%s", flag, *value && flag[2] ? " " : "", value);
+    if (has_folders || !flag_names_include_folder(flag))
+      strings_add_printf(words, "%s%s%s", flag, *value && flag[2] ? " " : "", value);
   }
   return words;
 }
 
-/* By the flags that it has and the first entry lacks, or else by those that it lacks. */
-static char *name_of(const Unit *entry, const Unit *first) {
-  g_autoptr(GPtrArray) own = spelt_flags(entry);
-  g_autoptr(GPtrArray) usual = spelt_flags(first);
+/* By the flags that it has and the first entry lacks, or else by those that it lacks. Include
+ * folders mostly just follow the name of the target. */
+static char *name_of(const Unit *entry, const Unit *first, bool has_folders) {
+  g_autoptr(GPtrArray) own = spelt_flags(entry, has_folders);
+  g_autoptr(GPtrArray) usual = spelt_flags(first, has_folders);
   for (guint i = own->len; i-- > 0;) {
     if (strings_contain(usual, own->pdata[i])) {
       strings_remove(usual, own->pdata[i]);
       g_ptr_array_remove_index(own, i);
     }
   }
+  if (own->len + usual->len == 0 && !has_folders)
+    return name_of(entry, first, true);
   g_autofree char *list = strings_join(own->len > 0 ? own : usual, " ");
   return g_strconcat(own->len > 0 ? "" : "no ", list, NULL);
 }
@@ -88,7 +74,7 @@ static bool add_for_file(const Subject *subject, const Unit *unit, GPtrArray *co
     if (!digest)
       return false;
     if (g_hash_table_add(digests, digest)) {
-      g_autofree char *name = name_of(entry, first);
+      g_autofree char *name = name_of(entry, first, false);
       Configuration *configuration = configuration_new(name);
       configuration->model = entry;
       g_ptr_array_add(configurations, configuration);

@@ -7,7 +7,7 @@
 #include "support/strings.h"
 
 /* Each takes a build, and a share of the time. */
-enum { MOST_CONFIGURATIONS = 8 };
+enum { MOST_CONFIGURATIONS = 16 };
 
 typedef struct {
   Subject *subject;
@@ -43,11 +43,9 @@ static bool add(const Planner *planner, Configuration *given, GError **error) {
 
 static bool add_for_entries_and_assertions(const Planner *planner, GError **error) {
   g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)configuration_free);
-  if (!entries_find_configurations(planner->subject, found, error))
+  if (!entries_find_configurations(planner->subject, found, error) ||
+      !assertions_find_configuration(planner->subject, found, error))
     return false;
-  Configuration *assertions = assertions_configuration(planner->subject);
-  if (assertions)
-    g_ptr_array_add(found, assertions);
   while (found->len > 0)
     if (!add(planner, g_ptr_array_steal_index(found, 0), error))
       return false;

@@ -168,7 +168,10 @@ static bool explain(const Solver *solver, GPtrArray *const set_by[], GError **er
   bool is_excluded = false;
   if (!why && !would_help(solver, set_by[SET_BY_USER], &is_excluded, error))
     return false;
-  if (why)
+  if (solver->condition->is_never_met || solver->condition->macros->len == 0)
+    note_about(subject->notes, "inactive", path, "%s changed, but no configuration compiles it",
+               place);
+  else if (why)
     gap_add(
         subject->gaps, failure_cause(solver->errors), path,
         "%s changed under an #if that is false here, and does not compile when it is turned on: %s",
@@ -181,10 +184,6 @@ static bool explain(const Solver *solver, GPtrArray *const set_by[], GError **er
         subject->gaps, CAUSE_OTHER_PLATFORM, path,
         "%s changed, but the change is for another system, processor or compiler: it depends on %s",
         place, platforms);
-  else if (solver->condition->macros->len == 0 ||
-           g_str_has_prefix(solver->condition->expression->str, "(1 && (0)"))
-    note_about(subject->notes, "inactive", path, "%s changed, but no configuration compiles it",
-               place);
   else
     gap_add(subject->gaps, CAUSE_UNREACHED, path,
             "%s changed, but the #if around it is false, and no setting of its macros was found to "

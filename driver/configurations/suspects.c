@@ -146,7 +146,8 @@ static void find_on_side(const Subject *subject, Side side, GArray *suspects) {
   g_autoptr(GPtrArray) pieces = pieces_new();
   Finder finder = {subject, side, "", NULL, pieces, other_side, reach, suspects};
   FOR_EACH (const Hunk *, hunk, subject->hunks) {
-    if (!g_hash_table_contains(read, hunk->path) || is_auxiliary(hunk->path))
+    if (!g_hash_table_contains(read, hunk->path) ||
+        (is_auxiliary(hunk->path) && !strings_contain_sorted(subject->changed_files, hunk->path)))
       continue;
     if (!g_str_equal(hunk->path, finder.path)) {
       finder.path = hunk->path;

@@ -206,7 +206,7 @@ static bool export_submodule(const char *top, const char *entry, const char *des
   if (!git_has_commit(checkout, commit))
     return FAIL(error, "the submodule %s lacks the commit %s; run: git -C '%s' fetch origin %s",
                 path, commit, checkout, commit);
-  return git_export(checkout, commit, inner, error);
+  return git_export(checkout, commit, inner, NULL, error);
 }
 
 bool git_ignores(const char *top, const char *path) {
@@ -215,20 +215,42 @@ bool git_ignores(const char *top, const char *path) {
   return output != NULL;
 }
 
-bool git_export(const char *top, const char *commit, const char *destination, GError **error) {
+/* git writes what it can. Only a file whose object the clone lacks may be missing afterwards. */
+static bool note_if_absent(const char *top, const char *entry, const char *destination,
+                           GPtrArray *absent) {
+  g_auto(GStrv) fields = g_strsplit(entry, " ", 3);
+  const char *path = entry + strcspn(entry, "\t") + 1;
+  g_autofree char *full = g_build_filename(destination, path, NULL);
+  if (g_file_test(full, G_FILE_TEST_EXISTS | G_FILE_TEST_IS_SYMLINK) ||
+      g_str_has_prefix(entry, submodule_mode))
+    return true;
+  g_autoptr(GString) is_there =
+      run_git((Invocation){.folder = top}, WORDS("cat-file", "-e", fields[1]), NULL);
+  strings_add(absent, path);
+  return !is_there;
+}
+
+bool git_export(const char *top, const char *commit, const char *destination, GPtrArray *absent,
+                GError **error) {
   g_autofree char *index = g_strconcat(destination, ".twincall-index", NULL);
   g_autofree char *prefix = g_strconcat("--prefix=", destination, "/", NULL);
   Invocation how = {.folder = top, .index = index};
   if (!folder_make(destination, error))
     return false;
   g_autoptr(GString) read = run_git(how, WORDS("read-tree", commit), error);
-  g_autoptr(GString) written =
-      read ? run_git(how, WORDS("checkout-index", "--all", "--force", prefix), error) : NULL;
   g_autoptr(GPtrArray) entries =
-      written ? ask_list(how, WORDS("ls-files", "-z", "--stage"), error) : NULL;
+      read ? ask_list(how, WORDS("ls-files", "-z", "--stage"), error) : NULL;
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(GString) written =
+      entries ? run_git(how, WORDS("checkout-index", "--all", "--force", prefix), &failure) : NULL;
   remove(index);
   if (!entries)
     return false;
+  bool is_explained = written || absent;
+  FOR_EACH (const char *, entry, entries)
+    is_explained = is_explained && (written || note_if_absent(top, entry, destination, absent));
+  if (!is_explained || (!written && (absent->len == 0 || strstr(failure->message, "write"))))
+    return FAIL(error, "%s", failure->message);
   FOR_EACH (const char *, entry, entries)
     if (g_str_has_prefix(entry, submodule_mode) &&
         !export_submodule(top, entry, destination, error))

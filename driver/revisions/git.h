@@ -38,8 +38,10 @@ bool git_list_ignored_files(const char *top, const char *const *patterns, GPtrAr
 
 bool git_ignores(const char *top, const char *path);
 
-/* Writes the files of a commit, and of its submodules, into `destination`. */
-bool git_export(const char *top, const char *commit, const char *destination, GError **error);
+/* Writes the files of a commit, and of its submodules, into `destination`. Those whose contents the
+ * clone lacks go to `absent`; if that is NULL, they are an error. */
+bool git_export(const char *top, const char *commit, const char *destination, GPtrArray *absent,
+                GError **error);
 
 /* The files that a sparse checkout leaves out of the working tree, as "MODE,OBJECT,PATH". */
 GPtrArray *git_list_sparse_entries(const char *top, GError **error);

@@ -87,12 +87,21 @@ static char *label_of(const char *top, const char *name, const char *commit) {
 static Revision *open_commit(Side side, const char *name, const char *commit,
                              const Workspace *workspace, GError **error) {
   g_autofree char *root = workspace_scratch_path(workspace, side_name(side));
-  if (!commit || !git_export(workspace->project, commit, root, error))
+  g_autoptr(GPtrArray) absent = strings_new();
+  if (!commit || !git_export(workspace->project, commit, root, absent, error))
     return NULL;
+  FOR_EACH (const char *, path, absent) {
+    if (is_code(path) && !is_auxiliary(path)) {
+      (void)FAIL(error, "this clone lacks the contents of %s in %s; fetch that commit in full",
+                 path, name);
+      return NULL;
+    }
+  }
   g_autofree char *label = label_of(workspace->project, name, commit);
   Revision *revision = revision_new(side, label, root, workspace->project);
   revision->commit = g_strdup(commit);
   revision->is_private = true;
+  strings_extend(revision->absent, absent);
   revision_list_folder(revision, ".");
   return revision;
 }

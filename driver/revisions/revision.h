@@ -14,7 +14,7 @@ typedef struct {
   char *origin;         /* where the user has them, or would after a checkout */
   GPtrArray *files;     /* in order; like all paths here, relative to the root */
   GPtrArray *generated; /* by its build or, without one, by an earlier build in the working tree */
-  GPtrArray *absent;    /* files of Git LFS whose contents this clone lacks */
+  GPtrArray *absent;    /* files whose contents this clone lacks, as with Git LFS */
   bool is_working_tree; /* of git */
   bool is_private;      /* the root is ours to write in */
   bool is_editable;     /* the user may change the files meanwhile */

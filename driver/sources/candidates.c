@@ -6,6 +6,8 @@
 #include "support/files.h"
 #include "support/strings.h"
 
+#include <string.h>
+
 static bool either_has(Revision *const revisions[], const char *path) {
   return path && (revision_has(revisions[OLD], path) || revision_has(revisions[NEW], path));
 }
@@ -97,7 +99,8 @@ static void trust_neighbours(const Subject *subject, const GPtrArray *candidates
     g_autoptr(GHashTable) reached = includes_reached(trusted, unit);
     g_autoptr(GPtrArray) paths = string_set_sorted(reached);
     FOR_EACH (const char *, path, paths) {
-      for (Side side = OLD; side < SIDE_COUNT && starts_with_any(path, WORDS("../", "/")); side++) {
+      for (Side side = OLD; side < SIDE_COUNT && (g_path_is_absolute(path) || strstr(path, "../"));
+           side++) {
         g_autofree char *full = path_resolve(path, revisions[side]->origin);
         confinement_allow_reading(subject->compilers, full);
       }

@@ -12,10 +12,6 @@ static const Outline *outline_of(const Subject *subject, Side side, const char *
   return revision_outline(subject->revisions[side], path);
 }
 
-static bool is_entry_point(const char *name) {
-  return g_str_equal(name, "main") || g_str_equal(name, "LLVMFuzzerTestOneInput");
-}
-
 bool is_program(const Outline *outline) {
   return g_hash_table_contains(outline->exports, "main") ||
          g_hash_table_contains(outline->exports, "LLVMFuzzerTestOneInput");
@@ -52,22 +48,13 @@ typedef struct {
   Side side;
   GHashTable *standalone; /* the paths of the candidates */
   GHashTable *chosen;     /* paths, for both sides */
-  GHashTable *used;       /* names in the chosen sources */
-  GHashTable *declared;   /* in them and their headers; a test's own malloc is not what they need */
-  GHashTable *defined;
+  GHashTable *reached;    /* by their #include lines */
 } Choice;
 
 static void choose(const Choice *choice, const Unit *unit) {
   string_set_add(choice->chosen, unit->path);
   g_autoptr(GHashTable) reached = includes_reached(choice->subject->revisions[choice->side], unit);
-  g_autoptr(GPtrArray) paths = string_set_sorted(reached);
-  FOR_EACH (const char *, path, paths) {
-    const Outline *outline = outline_of(choice->subject, choice->side, path);
-    if (!is_header(path))
-      string_set_merge(choice->used, outline->words);
-    string_set_merge(choice->declared, outline->declarations);
-    string_set_merge(choice->defined, outline->definitions);
-  }
+  string_set_merge(choice->reached, reached);
 }
 
 /* Where a build says which sources make the project, the others are no part of its library. */
@@ -91,34 +78,47 @@ static bool is_wanted_for_itself(const Choice *choice, const Unit *unit) {
   FOR_EACH (const char *, path, subject->changed_files)
     if (is_source(path) && g_hash_table_contains(reached, path) &&
         !g_hash_table_contains(choice->standalone, path) &&
+        g_hash_table_size(outline_of(subject, choice->side, path)->exports) == 0 &&
         (!is_auxiliary(unit->path) || is_auxiliary(path)) &&
         (!unit->is_guessed || subject->sources->origin == FROM_TREE))
       return true;
   return false;
 }
 
-static bool is_needed(const Choice *choice, const Unit *unit) {
-  const Outline *outline = outline_of(choice->subject, choice->side, unit->path);
-  for (char **name = choice->subject->options->functions; name && *name; name++)
-    if (g_hash_table_contains(outline->definitions, *name) &&
-        !g_hash_table_contains(choice->defined, *name))
+static bool has_missing_target(const Choice *choice, const Unit *unit) {
+  g_autoptr(GPtrArray) paths = string_set_sorted(choice->reached);
+  for (char **name = choice->subject->options->functions; name && *name; name++) {
+    bool is_missing = g_hash_table_contains(
+        outline_of(choice->subject, choice->side, unit->path)->definitions, *name);
+    FOR_EACH (const char *, path, paths)
+      is_missing =
+          is_missing && !g_hash_table_contains(
+                            outline_of(choice->subject, choice->side, path)->definitions, *name);
+    if (is_missing)
       return true;
-  g_autoptr(GPtrArray) exports = string_set_sorted(outline->exports);
-  FOR_EACH (const char *, name, exports)
-    if (!is_entry_point(name) && g_hash_table_contains(choice->used, name) &&
-        g_hash_table_contains(choice->declared, name) &&
-        !g_hash_table_contains(choice->defined, name))
+  }
+  return false;
+}
+
+/* A header that only an optional part includes may not compile without that part. */
+static bool brings_in_a_change(const Choice *choice, const Unit *unit) {
+  const Subject *subject = choice->subject;
+  if (is_auxiliary(unit->path) || is_program(outline_of(subject, choice->side, unit->path)) ||
+      options_exclude(subject->options, unit->path))
+    return false;
+  g_autoptr(GHashTable) reached = includes_reached(subject->revisions[choice->side], unit);
+  FOR_EACH (const char *, path, subject->changed_files)
+    if (g_hash_table_contains(reached, path) && !g_hash_table_contains(choice->reached, path) &&
+        !changes_are_copied(subject, path))
       return true;
   return false;
 }
 
 static void choose_on_side(Subject *subject, Side side, const GPtrArray *candidates,
                            GHashTable *chosen) {
-  g_autoptr(GHashTable) used = string_set_new();
-  g_autoptr(GHashTable) declared = string_set_new();
-  g_autoptr(GHashTable) defined = string_set_new();
   g_autoptr(GHashTable) standalone = units_paths(candidates);
-  Choice choice = {subject, side, standalone, chosen, used, declared, defined};
+  g_autoptr(GHashTable) reached = string_set_new();
+  Choice choice = {subject, side, standalone, chosen, reached};
   g_autoptr(GPtrArray) others = g_ptr_array_new();
   FOR_EACH (const Unit *, unit, subject->harness[side])
     choose(&choice, unit);
@@ -128,28 +128,33 @@ static void choose_on_side(Subject *subject, Side side, const GPtrArray *candida
     else
       g_ptr_array_add(others, unit);
   }
-  for (guint i = 0; i < others->len;) {
-    if (is_needed(&choice, others->pdata[i])) {
-      choose(&choice, g_ptr_array_remove_index(others, i));
-      i = 0; /* it may need one that was passed over */
-    } else {
-      i++;
-    }
-  }
+  FOR_EACH (const Unit *, unit, others)
+    if (brings_in_a_change(&choice, unit) ||
+        (subject->options->functions && has_missing_target(&choice, unit)))
+      choose(&choice, unit);
 }
 
-/* Those that matter go to `set_aside`, which may be NULL. */
-static void drop_included(const Subject *subject, Side side, GPtrArray *candidates,
-                          GPtrArray *set_aside) {
+/* Returns those that it took out. */
+static GPtrArray *take_out_included(const Subject *subject, Side side, GPtrArray *candidates) {
   g_autoptr(GHashTable) included = find_included(subject, side, candidates);
-  for (guint i = candidates->len; i-- > 0;) {
+  GPtrArray *taken = units_new();
+  for (guint i = 0; i < candidates->len;) {
     const Unit *unit = candidates->pdata[i];
-    if (!unit->is_guessed || !g_hash_table_contains(included, unit->path))
-      continue;
-    if (set_aside && (is_library(subject, side, unit) ||
-                      strings_contain_sorted(subject->changed_files, unit->path)))
-      units_add_copy(set_aside, unit);
-    g_ptr_array_remove_index(candidates, i);
+    if (unit->is_guessed && g_hash_table_contains(included, unit->path))
+      g_ptr_array_add(taken, g_ptr_array_steal_index(candidates, i));
+    else
+      i++;
+  }
+  return taken;
+}
+
+static void set_included_aside(Subject *subject, Side side, GPtrArray *candidates) {
+  g_autoptr(GPtrArray) taken = take_out_included(subject, side, candidates);
+  FOR_EACH (const Unit *, unit, taken) {
+    bool matters =
+        (is_library(subject, side, unit) && !options_exclude(subject->options, unit->path)) ||
+        strings_contain_sorted(subject->changed_files, unit->path);
+    units_add_copy(matters ? subject->included[side] : subject->spares[side], unit);
   }
 }
 
@@ -169,6 +174,19 @@ static void add_unit(Subject *subject, Side side, const Unit *candidate) {
     includes_guess_folders(subject->revisions[side], unit);
 }
 
+/* The library goes first, so that its definitions win over a test's stand-ins. */
+static void add_chosen(Subject *subject, Side side, const GPtrArray *candidates, GHashTable *chosen,
+                       bool auxiliary) {
+  FOR_EACH (const Unit *, unit, candidates) {
+    if (is_auxiliary(unit->path) != auxiliary)
+      continue;
+    if (g_hash_table_contains(chosen, unit->path))
+      add_unit(subject, side, unit);
+    else
+      units_add_copy(subject->spares[side], unit);
+  }
+}
+
 bool select_units(Subject *subject, GError **error) {
   g_autoptr(GPtrArray) user_flags = strings_new();
   g_autoptr(GPtrArray) old_candidates = units_new();
@@ -182,15 +200,13 @@ bool select_units(Subject *subject, GError **error) {
     return false;
   g_autoptr(GHashTable) chosen = string_set_new();
   for (Side side = OLD; side < SIDE_COUNT; side++) {
-    drop_included(subject, side, candidates[side], subject->included[side]);
+    set_included_aside(subject, side, candidates[side]);
     choose_on_side(subject, side, candidates[side], chosen);
   }
-  /* The library goes first, so that its definitions win over a test's stand-ins. */
-  for (int auxiliary = 0; auxiliary <= 1; auxiliary++)
-    for (Side side = OLD; side < SIDE_COUNT; side++)
-      FOR_EACH (const Unit *, unit, candidates[side])
-        if (g_hash_table_contains(chosen, unit->path) && is_auxiliary(unit->path) == auxiliary)
-          add_unit(subject, side, unit);
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    add_chosen(subject, side, candidates[side], chosen, false);
+    add_chosen(subject, side, candidates[side], chosen, true);
+  }
   return true;
 }
 
@@ -254,7 +270,7 @@ void select_lone_headers(Subject *subject) {
         units_add(headers, path, flags)->is_guessed = true;
       }
     }
-    drop_included(subject, side, headers, NULL);
+    g_ptr_array_unref(take_out_included(subject, side, headers));
     FOR_EACH (const Unit *, header, headers)
       add_unit(subject, side, header);
   }

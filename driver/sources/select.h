@@ -1,5 +1,5 @@
 /* Chooses what to compile: the library, and of its tests, examples and programs only those that
- * changed or that define something needed. */
+ * changed or hold a target. The others are spares, which compile/missing.h may add. */
 #ifndef TWINCALL_SOURCES_SELECT_H
 #define TWINCALL_SOURCES_SELECT_H
 

@@ -2,17 +2,26 @@
 
 #include "check.h"
 
+#include <limits.h>
 #include <stdio.h>
 
-/* An index is widened to the size of a pointer, whatever its own type. */
-static bool is_only_an_index(LLVMValueRef instruction) {
+static bool is_index(LLVMValueRef instruction) {
   LLVMUseRef use = LLVMGetFirstUse(instruction);
-  return LLVMIsACastInst(instruction) && use && !LLVMGetNextUse(use) &&
-         LLVMIsAGetElementPtrInst(LLVMGetUser(use));
+  return use && !LLVMGetNextUse(use) && LLVMIsAGetElementPtrInst(LLVMGetUser(use));
+}
+
+/* An index or a truth value is widened to whatever its user needs, and keeps its value. That is not
+ * so for a plain char, whose sign the target decides. */
+static bool only_widens(LLVMValueRef instruction) {
+  if (!LLVMIsAZExtInst(instruction) && !LLVMIsASExtInst(instruction))
+    return false;
+  LLVMTypeRef from = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+  unsigned bits = LLVMGetTypeKind(from) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(from) : 0;
+  return bits == 1 || (bits > CHAR_BIT && is_index(instruction));
 }
 
 static bool computes(LLVMValueRef instruction) {
-  return !is_only_an_index(instruction) &&
+  return !only_widens(instruction) &&
          (LLVMIsABinaryOperator(instruction) || LLVMIsAUnaryInstruction(instruction) ||
           LLVMIsACmpInst(instruction) || LLVMIsAStoreInst(instruction));
 }
@@ -26,7 +35,8 @@ static void append_type(GString *text, LLVMValueRef value) {
 static void append_types(GString *text, LLVMValueRef instruction) {
   g_string_append_printf(text, "%d.%d", LLVMGetInstructionOpcode(instruction),
                          LLVMIsAICmpInst(instruction) ? LLVMGetICmpPredicate(instruction) : 0);
-  append_type(text, instruction);
+  if (!is_index(instruction))
+    append_type(text, instruction);
   if (LLVMGetNumOperands(instruction) > 0)
     append_type(text, LLVMGetOperand(instruction, 0));
   g_string_append_c(text, ';');

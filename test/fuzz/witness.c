@@ -22,10 +22,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const Layout layout = {.includes = {"", ""}, .arguments = {no_words, no_words}};
   g_autoptr(GPtrArray) checks = checks_for(finding, &options);
   FOR_EACH (const Check *, check, checks) {
-    g_autofree char *code = design_compose(&(Design){.subject = &(Subject){.options = &options},
-                                                     .finding = finding,
-                                                     .layout = &layout,
-                                                     .check = check});
+    g_autofree char *code = design_compose(
+        &(Design){.subject = &(Subject){.options = &options, .sources = &(Sources){0}},
+                  .finding = finding,
+                  .layout = &layout,
+                  .check = check});
     check_head(code);
   }
   g_autoptr(json_t) tolerance =

@@ -1,11 +1,12 @@
 // RUN: rm -rf %t && mkdir -p %t/outside/folder && cd %t/outside
 // RUN: echo canary > file && mkfifo fifo && ln -s file link && ln -s /proc/self/fd descriptors
 // RUN: ls -lR --full-time > ../before
-// RUN: %check_outcomes %s --runs 3000 -- '-DOUTSIDE="%t/outside/"' | %expect
+// RUN: %check_outcomes %s --runs 3000 -- -I %t/outside '-DOUTSIDE="%t/outside/"' | %expect
 // RUN: ls -lR --full-time | diff ../before -
 // RUN: grep -x canary file
 
-// Generated paths and descriptors change nothing outside. Every path stays in the test's folder.
+// Generated paths and descriptors change nothing outside. Every path stays in the test's folder,
+// which -I lets the worker read.
 #include "Inputs/sides.h"
 #include <dirent.h>
 #include <sys/socket.h>
