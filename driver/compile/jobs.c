@@ -164,13 +164,19 @@ bool compile_added_units(Subject *subject, GError **error) {
   return compile_with_own_headers(subject, error) && settle_failures(subject, error);
 }
 
-bool compile_selected_units(Subject *subject, GError **error) {
+static bool compile_until_complete(Subject *subject, GError **error) {
   for (bool has_added = true; has_added;)
     if (!compile_with_own_headers(subject, error) || !missing_add_units(subject, &has_added, error))
       return false;
   missing_drop_fragments(subject);
-  if (!refuse_needed_failures(subject, error))
+  return true;
+}
+
+bool compile_selected_units(Subject *subject, GError **error) {
+  if (!compile_until_complete(subject, error) || !refuse_needed_failures(subject, error))
     return false;
   select_lone_headers(subject);
-  return compile_added_units(subject, error);
+  return compile_with_own_headers(subject, error) &&
+         (!missing_add_includers(subject) || compile_until_complete(subject, error)) &&
+         settle_failures(subject, error);
 }

@@ -2,6 +2,7 @@
 
 #include "installation.h"
 #include "sources/includes.h"
+#include "sources/kinds.h"
 #include "support/error.h"
 #include "support/process.h"
 #include "support/strings.h"
@@ -129,4 +130,33 @@ void missing_drop_fragments(Subject *subject) {
         g_ptr_array_remove(subject->units[each], units_find(subject->units[each], part->path));
     }
   }
+}
+
+static const Unit *find_includer(const Subject *subject, Side side, const char *header) {
+  FOR_EACH (const Unit *, spare, subject->spares[side]) {
+    if (is_auxiliary(spare->path) || options_exclude(subject->options, spare->path))
+      continue;
+    g_autoptr(GHashTable) reached = includes_reached(subject->revisions[side], spare);
+    if (g_hash_table_contains(reached, header))
+      return spare;
+  }
+  return NULL;
+}
+
+bool missing_add_includers(Subject *subject) {
+  g_autoptr(GHashTable) wanted = string_set_new();
+  FOR_EACH (const char *, path, subject->changed_files) {
+    for (Side side = OLD; side < SIDE_COUNT && is_header(path); side++) {
+      const Unit *alone = units_find(subject->units[side], path);
+      const Unit *includer = alone && alone->errors ? find_includer(subject, side, path) : NULL;
+      if (!includer)
+        continue;
+      string_set_add(wanted, includer->path);
+      for (Side each = OLD; each < SIDE_COUNT; each++)
+        g_ptr_array_remove(subject->units[each], units_find(subject->units[each], path));
+    }
+  }
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    add_wanted(subject, side, subject->spares[side], wanted);
+  return g_hash_table_size(wanted) > 0;
 }

@@ -13,4 +13,8 @@ bool missing_add_units(Subject *subject, bool *has_added, GError **error);
 /* Takes back the included sources that cannot be compiled alone, if an includer has them. */
 void missing_drop_fragments(Subject *subject);
 
+/* Where a changed header does not compile alone, puts a program that includes it in its place.
+ * Returns whether it added one. */
+bool missing_add_includers(Subject *subject);
+
 #endif
