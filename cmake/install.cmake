@@ -33,7 +33,7 @@ install(FILES "${sources}/completion/twincall.bash" RENAME twincall
 install(FILES "${sources}/completion/twincall.zsh" RENAME _twincall
         DESTINATION share/zsh/site-functions)
 
-install(FILES README.md LICENSE DESTINATION share/doc/twincall)
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION share/doc/twincall)
 install(DIRECTORY docs DESTINATION share/doc/twincall FILES_MATCHING PATTERN *.md)
 install(DIRECTORY examples DESTINATION share/doc/twincall USE_SOURCE_PERMISSIONS
         PATTERN .twincall EXCLUDE PATTERN build EXCLUDE)

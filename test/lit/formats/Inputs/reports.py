@@ -1,4 +1,4 @@
-"""Reports with every key of docs/check.md, and a way to turn them into the other forms."""
+"""Reports with every key of docs/reports.md, and a way to turn them into the other forms."""
 
 import json
 import subprocess
