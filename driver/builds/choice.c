@@ -34,7 +34,7 @@ static bool works(const Record *record) {
 static void remark_on_failure(Subject *subject, const Choice *choice) {
   g_autofree char *label = site_label(&choice->site);
   const char *before = choice->records[OLD] ? choice->records[OLD]->failure : NULL;
-  const char *after = choice->records[NEW]->failure;
+  const char *after = choice->records[NEW] ? choice->records[NEW]->failure : NULL;
   if (choice->records[OLD] && !before != !after)
     gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, label,
             "the build with %s fails on the %s side: %s", label, side_name(after ? NEW : OLD),

@@ -127,6 +127,7 @@ Record *database_record(const char *given, Revision *const revisions[SIDE_COUNT]
   g_autofree char *path = path_resolve(joined, NULL);
   g_autofree char *folder = g_path_get_dirname(path);
   const char *root = revisions[NEW]->origin;
+  // NOLINTNEXTLINE(readability-suspicious-call-argument): neither may lie in the other
   bool is_apart = !path_below(root, folder) && !path_below(folder, root);
   Place place = {.root = root,
                  .build_folder = is_apart && is_trusted ? folder : NULL,

@@ -40,10 +40,10 @@ static json_t *try_file(const Options *options, GError **error) {
   g_autoptr(Gate) gate = gate_open(options, error);
   if (!gate || !proposals_try(gate->search, proposals, error))
     return NULL;
+  doubt_what_did_not_run(gate->search->evidence);
   /* What the proposals left out is unchecked, as after a search. */
   for (Search *search = gate->search; search; search = search->next)
     search->evidence->only_replayed = false;
-  doubt_what_did_not_run(gate->search->evidence);
   g_autoptr(json_t) report = gate_report(gate);
   json_object_del(report, "progress");
   return gate_publish(gate, report, error) ? g_steal_pointer(&report) : NULL;

@@ -130,13 +130,15 @@ static bool has_bitcode(const GPtrArray *units) {
 }
 
 bool leave_out_failures(Subject *subject, GError **error) {
-  const Unit *first = subject->units[NEW]->len > 0 ? subject->units[NEW]->pdata[0] : NULL;
+  const GPtrArray *units = subject->units[NEW];
   bool knows_why =
       subject->configuration || subject->sources->has_failed_build || subject->sources->name;
-  if (first && !has_bitcode(subject->units[NEW]) &&
-      (options_are_single(subject->options) ||
-       (!knows_why && failure_cause(first->errors) != CAUSE_OTHER_PLATFORM)))
-    return fail_with_errors(subject, NEW, first, error);
+  if (units->len > 0 && !has_bitcode(units)) {
+    const Unit *first = units->pdata[0];
+    if (options_are_single(subject->options) ||
+        (!knows_why && failure_cause(first->errors) != CAUSE_OTHER_PLATFORM))
+      return fail_with_errors(subject, NEW, first, error);
+  }
   for (Side side = SIDE_COUNT; side-- > OLD;) {
     for (guint i = 0; i < subject->units[side]->len;) {
       const Unit *unit = subject->units[side]->pdata[i];

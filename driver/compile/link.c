@@ -117,6 +117,7 @@ static bool run_plugin(const Subject *subject, const Tools *tools, const json_t 
   g_autoptr(GPtrArray) environment =
       strings_of(WORDS(g_getenv("TWINCALL_VERIFY") ? "TWINCALL_VERIFY=1" : NULL));
   strings_add_printf(environment, "TWINCALL_PLAN=%s", plan_path);
+  strings_add_printf(environment, "TMPDIR=%s", subject->compiler_folder);
   Launch launch = {.argv = argv,
                    .folder = subject->workspace->cache,
                    .environment = environment,

@@ -144,12 +144,12 @@ static void find_on_side(const Subject *subject, Side side, GArray *suspects) {
   g_autoptr(GHashTable) other_side = digests_of_changed_files(subject, !side);
   g_autoptr(Reach) reach = reach_of_chosen_targets(subject, side);
   g_autoptr(GPtrArray) pieces = pieces_new();
-  Finder finder = {subject, side, "", NULL, pieces, other_side, reach, suspects};
+  Finder finder = {subject, side, NULL, NULL, pieces, other_side, reach, suspects};
   FOR_EACH (const Hunk *, hunk, subject->hunks) {
     if (!g_hash_table_contains(read, hunk->path) ||
         (is_auxiliary(hunk->path) && !strings_contain_sorted(subject->changed_files, hunk->path)))
       continue;
-    if (!g_str_equal(hunk->path, finder.path)) {
+    if (!finder.outline || !g_str_equal(hunk->path, finder.path)) {
       finder.path = hunk->path;
       finder.outline = revision_outline(subject->revisions[side], hunk->path);
       g_ptr_array_set_size(pieces, 0);

@@ -47,8 +47,8 @@ static void add_row(json_t *rows, json_t *row, const char *configuration) {
 }
 
 /* Both have the same text, and differ in which lines have code and which ran. */
-static void add_marks(json_t *file, const json_t *other, GHashTable *ran) {
-  JSON_FOR_EACH (hunk, json_object_get(file, "hunks")) {
+static void add_marks(json_t *sum, const json_t *other, GHashTable *ran) {
+  JSON_FOR_EACH (hunk, json_object_get(sum, "hunks")) {
     const json_t *others =
         json_object_get(json_array_get(json_object_get(other, "hunks"), hunk_index), "lines");
     JSON_FOR_EACH (line, json_object_get(hunk, "lines")) {
@@ -57,7 +57,7 @@ static void add_marks(json_t *file, const json_t *other, GHashTable *ran) {
         json_object_set(line, "ran", mark);
       if (json_get_flag(line, "ran"))
         g_hash_table_add(ran,
-                         path_with_line(json_get_text(file, "file"), json_get_number(line, "new")));
+                         path_with_line(json_get_text(sum, "file"), json_get_number(line, "new")));
     }
   }
 }

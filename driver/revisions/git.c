@@ -141,8 +141,8 @@ GString *git_read_file(const char *top, const char *commit, const char *path) {
 }
 
 char *git_find_common_folder(const char *top) {
-  g_autofree char *folder = ask_line(top, WORDS("rev-parse", "--git-common-dir"), NULL);
-  return folder ? path_resolve(folder, top) : NULL;
+  g_autofree char *path = ask_line(top, WORDS("rev-parse", "--git-common-dir"), NULL);
+  return path ? path_resolve(path, top) : NULL;
 }
 
 GPtrArray *git_list_tracked(const char *top, const char *path) {

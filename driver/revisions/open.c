@@ -35,7 +35,7 @@ char *revisions_find_old_commit(const Options *options, const char *top, GError 
   if (!options->base || options->no_merge_base)
     return g_steal_pointer(&base);
   g_autofree char *fork = git_merge_base(top, base, head, error);
-  if (fork && g_strcmp0(fork, head) == 0 && !g_str_equal(base, head)) {
+  if (head && g_strcmp0(fork, head) == 0 && !g_str_equal(base, head)) {
     (void)FAIL(error,
                "%s is already part of %s, so their merge base leaves nothing to compare. To "
                "compare the two themselves, give --no-merge-base",

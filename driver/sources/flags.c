@@ -68,12 +68,12 @@ static char *target_in_name(const char *compiler) {
 }
 
 /* A unit says that it is meant for another machine by one flag, -target. */
-static void add_foreign_target(const char *compiler, const GPtrArray *flags, GPtrArray *kept) {
-  const char *given = flags_value_of(flags, "-target");
+static void add_foreign_target(const char *compiler, const GPtrArray *parsed, GPtrArray *kept) {
+  const char *given = flags_value_of(parsed, "-target");
   g_autofree char *named = given ? g_strdup(given) : target_in_name(compiler);
   bool is_ours = !named || g_regex_match_simple("^x86_64-.*linux(?!.*x32)", named, G_REGEX_RAW, 0);
   const char *target = is_ours ? NULL : named;
-  FOR_EACH (const Flag *, flag, flags) {
+  FOR_EACH (const Flag *, flag, parsed) {
     if (is_ours && g_strv_contains(WORDS("-m32", "-m16"), flag->name))
       target = "i386-linux-gnu";
     else if (is_ours && g_str_equal(flag->name, "-mx32"))
