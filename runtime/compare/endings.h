@@ -3,6 +3,7 @@
 #define TWINCALL_ENDINGS_H
 
 #include "core/exceptions.h"
+#include "walk.h"
 
 static inline bool tc_has_failed(const struct tc_outcome *outcome) {
   return outcome->ending == TC_FAULTED || outcome->ending == TC_HUNG;
@@ -22,5 +23,9 @@ void tc_note_effect(const struct tc_effect_difference *effect, void *walk);
 
 /* Where the value of a parameter is. */
 uintptr_t tc_argument_at(const void *frame, const struct tc_member *parameter);
+
+/* exceptions.c; the outcomes must be TC_THREW. */
+void tc_print_exception(struct tc_text *text, const struct tc_outcome *outcome);
+void tc_compare_exceptions(struct tc_walk *walk, const struct tc_outcome outcome[TC_SIDES]);
 
 #endif

@@ -3,6 +3,7 @@
  * Linking clones by name would fail for files built without the plugin, behind version scripts and
  * in archives. So a clone asks by the plain function's address, and a miss is inconclusive. */
 #include "exceptions.h"
+#include "hooks.h"
 #include "machine.h"
 #include "registry.h"
 #include "support/text.h"
@@ -67,27 +68,16 @@ static tc_code *leave_for(tc_code *plain, const char *name) {
   return plain == (tc_code *)signal ? (tc_code *)__twincall_signal : plain;
 }
 
-static bool is_allocator(const char *name) {
-  static const char *const names[] = {
-#define TC_ALLOCATOR(name) #name,
-#include "libc/allocators.def"
-  };
-  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-    if (strcmp(name, names[i]) == 0)
-      return true;
-  return false;
-}
-
 static void *import_function(struct tc_import *import) {
   enum tc_side side = import->flags & TC_IMPORT_NEW_SIDE ? TC_NEW : TC_OLD;
   bool in_base = import->flags & TC_IMPORT_IN_BASE;
-  tc_code *target = is_allocator(import->name) ? tc_libc_by_name(import->name) : NULL;
+  tc_code *target = tc_hooks.allocator_by_name(import->name);
   if (!target && import->plain)
     target = clone_at(import->plain, side);
   if (!target && in_base && side == TC_OLD)
     target = old_clone_named(import);
   if (!target && !in_base)
-    target = tc_libc_by_name(import->name);
+    target = tc_hooks.libc_by_name(import->name);
   if (!target)
     target = tc_exception_model(import->name);
   if (!target && !in_base && import->flags & TC_IMPORT_PURE)
@@ -168,7 +158,7 @@ const char *tc_name_of_function(tc_code *function) {
 }
 
 __attribute__((noinline)) static tc_code *find_callee(struct tc_thread *thread, tc_code *function) {
-  tc_code *model = tc_libc_by_address(function);
+  tc_code *model = tc_hooks.libc_by_address(function);
   tc_code *target = model ? model : clone_at(function, thread->side);
   if (target)
     return target;

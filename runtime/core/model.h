@@ -1,4 +1,4 @@
-/* What the core of the runtime offers to the libc models in libc/, and what it asks of them.
+/* What the core of the runtime offers to the libc models in libc/.
  *
  * A twin call runs the new revision once for real (TC_LIVE), undoes its writes, and runs the old
  * revision against the record (TC_REPLAY). To explain a difference, either revision may then be
@@ -66,7 +66,7 @@ void *tc_scratch(size_t size);
 uint32_t tc_site(void);
 
 /* The record of one call's outside effects. It belongs to libc/ and lives in scratch memory. The
- * slot is NULL when a call begins; while it stays so, the three functions below are not called. */
+ * slot is NULL when a call begins; while it stays so, the call has had no effects. */
 struct tc_effects;
 struct tc_effects **tc_effects_slot(void);
 
@@ -82,39 +82,10 @@ struct tc_effect_difference {
 };
 typedef void tc_effect_sink(const struct tc_effect_difference *difference, void *context);
 
-/* A replay is about to start from the state in which the call began. The one before it, if any,
- * may have been stopped anywhere. */
-void tc_effects_rewind(struct tc_effects *effects);
-
-/* Holds the latest replay against the live run. With skip_unsteady, output bytes that differ
- * between the two latest replays are uninitialised and do not count. Must not give up. */
-void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
-                        void *context);
-
 /* `twincall check` keeps the sides apart. There is no live run: each side is one long replay, over
  * several calls, against a record of its own that starts empty, and the core swaps the records in
  * the slot. Both sides, in every process, must get the same answers from the outside world, and
  * nothing may reach it. */
 bool tc_runs_apart(void);
-
-/* Holds two such records against each other, between calls. Either may be NULL. Must not give up.
- */
-void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects *new_effects,
-                              tc_effect_sink *sink, void *context);
-
-/* Whether this is in a side's own result of localtime or its like, which counts by its value. */
-bool tc_is_libc_result(uintptr_t address);
-
-/* `earlier` is the old side's record of the same input with another fill, and its scratch memory is
- * still there. Output bytes that moved with the fill no longer count. Either may be NULL. */
-void tc_effects_excuse_fill(struct tc_effects *old_effects, const struct tc_effects *earlier);
-
-/* The call is over, compared or not: leave libc as the live run left it, release what replays
- * opened. The program's memory already holds the live run's writes. Must not give up. */
-void tc_effects_finish(struct tc_effects *effects);
-
-/* What a side calls in place of a libc function: its model, or itself if pure; else NULL. */
-tc_code *tc_libc_by_name(const char *name);
-tc_code *tc_libc_by_address(tc_code *function);
 
 #endif

@@ -1,7 +1,7 @@
 #include "registry.h"
 
-#include "report/report.h"
-#include "support/options.h"
+#include "hooks.h"
+#include "support/output.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -10,13 +10,10 @@
 uint64_t tc_registry_age;
 uint64_t tc_program_flags;
 
-static const char no_memory[] = "twincall has no memory for its tables";
-
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static struct tc_arena lasting;
 static struct tc_vector modules;
 static const struct tc_index *_Atomic current;
-static bool is_exiting;
 
 enum key_kind {
   FUNCTION_NAMED = 1,
@@ -45,14 +42,14 @@ __attribute__((constructor)) static void survive_forks(void) {
 void *tc_try_to_keep(size_t size) {
   void *block = tc_arena_take(&lasting, size);
   if (!block)
-    tc_obstruct(no_memory);
+    tc_hooks.obstruct(TC_NO_MEMORY_FOR_TABLES);
   return block;
 }
 
 void *tc_keep(size_t size) {
   void *block = tc_try_to_keep(size);
   if (!block)
-    tc_die(no_memory);
+    tc_die(TC_NO_MEMORY_FOR_TABLES);
   return block;
 }
 
@@ -62,7 +59,7 @@ static void add_entry(struct tc_index *index, uint64_t key, const void *record,
   index->entries[index->entry_count++] =
       (struct tc_entry){(void *)record, module, first ? &index->entries[first - 1] : NULL};
   if (!tc_table_put(&index->keys, key, index->entry_count))
-    tc_obstruct(no_memory);
+    tc_hooks.obstruct(TC_NO_MEMORY_FOR_TABLES);
 }
 
 static void add_to_list(const struct tc_entry **list, const void *record,
@@ -93,7 +90,6 @@ static void index_global(struct tc_index *index, const struct tc_global *global,
 }
 
 static void index_module(struct tc_index *index, const struct tc_module *module) {
-
   for (size_t i = 0; i < module->function_count; i++) {
     const struct tc_function *function = &module->functions[i];
     add_entry(index, tc_mix_text(FUNCTION_NAMED, function->name), function, module);
@@ -279,55 +275,34 @@ bool tc_is_read_only(const void *address) {
   return segment_of(address).is_read_only;
 }
 
-static void note_base(const struct tc_module *module) {
-  static struct tc_table bases; /* by project */
-  uint32_t base = (uint32_t)module->base | 1;
-  uint32_t known = module->project ? tc_table_get(&bases, module->project) : base;
-  if (!known && !tc_table_put(&bases, module->project, base))
-    tc_obstruct(no_memory);
-  if (known && known != base)
-    tc_obstruct(
-        "the program's files were built against different bases; rebuild the new revision in full");
+bool tc_is_in_main_program(const void *address) {
+  return segment_of(address).objects_passed == 0;
 }
 
-void __twincall_register(const struct tc_module *module) {
-  if (module->abi_version != TC_ABI_VERSION)
-    tc_die("this program was built with another version of twincall; rebuild it");
-  tc_lock();
-  if (module->options && modules.count == 0)
-    tc_read_options(module->options);
+bool tc_has_modules(void) {
+  return modules.count > 0;
+}
+
+static void outdate_index(void) {
+  current = NULL;
+  tc_registry_age++;
+}
+
+void tc_add_module(const struct tc_module *module) {
   const struct tc_module **entry = tc_vector_push(&modules, sizeof(void *));
   if (entry)
     *entry = module;
   else
-    tc_obstruct(no_memory);
-  for (size_t i = 0; i < module->target_count; i++) {
-    module->targets[i]->tally = tc_tally_for(module->targets[i]);
-    if (!module->targets[i]->tally)
-      tc_obstruct(no_memory);
-  }
+    tc_hooks.obstruct(TC_NO_MEMORY_FOR_TABLES);
   tc_program_flags |= module->flags;
-  note_base(module);
-  if (module->obstacle)
-    tc_obstruct(module->obstacle);
-  current = NULL;
-  tc_registry_age++;
-  tc_unlock();
+  outdate_index();
 }
 
-/* The main program's destructors run first at exit, and from then on nothing is unmapped. */
-void __twincall_unregister(const struct tc_module *module) {
-  is_exiting = is_exiting || segment_of(module).objects_passed == 0;
-  if (is_exiting)
-    return;
-  tc_lock();
-  tc_settle_targets();
+void tc_remove_module(const struct tc_module *module) {
   const struct tc_module **all = modules.items;
   for (size_t i = 0; i < modules.count; i++)
     if (all[i] == module)
       all[i] = all[--modules.count];
   tc_forget_imports();
-  current = NULL;
-  tc_registry_age++;
-  tc_unlock();
+  outdate_index();
 }

@@ -5,6 +5,8 @@
 #include "abi.h"
 #include "support/memory.h"
 
+#define TC_NO_MEMORY_FOR_TABLES "twincall has no memory for its tables"
+
 /* Changes whenever a file comes or goes, which outdates what was looked up before. */
 extern TC_HIDDEN uint64_t tc_registry_age;
 extern TC_HIDDEN uint64_t tc_program_flags; /* those of every file that has registered */
@@ -59,6 +61,12 @@ void *tc_address_of(const struct tc_global *global, enum tc_side side);
 bool tc_old_revision_has(const struct tc_global *global);
 bool tc_is_old_constant(const void *address);
 bool tc_is_read_only(const void *address);
+bool tc_is_in_main_program(const void *address); /* and not in a shared library */
+
+/* Call these under the lock. */
+bool tc_has_modules(void);
+void tc_add_module(const struct tc_module *module);
+void tc_remove_module(const struct tc_module *module);
 
 void tc_lock(void);
 void tc_unlock(void);
@@ -70,10 +78,5 @@ void *tc_keep(size_t size);
 void tc_forget_imports(void);
 const char *tc_reason_about(const char *global, const char *problem); /* lasts for the call */
 const char *tc_name_of_function(tc_code *function);                   /* or NULL */
-
-/* coverage.c: names a changed function that the target can reach and that was never compared. */
-struct tc_text;
-bool tc_find_unexercised(const struct tc_module *module, const struct tc_target *target,
-                         bool was_called, struct tc_text *reason);
 
 #endif

@@ -1,8 +1,8 @@
 /* Runs a side against the record, on a stack of its own, and stops it if it hangs. */
 #include "replay.h"
 
-#include "report/report.h"
 #include "support/options.h"
+#include "tally.h"
 
 #include <time.h>
 #include <xmmintrin.h>
@@ -106,11 +106,4 @@ void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   tc_leave_replay(thread);
   if (UNLIKELY(keeps_float_flags))
     _mm_setcsr(float_flags);
-}
-
-void tc_rewind(struct tc_thread *thread) {
-  tc_journal_rewind(&thread->journal);
-  tc_heap_rewind(&thread->heap);
-  if (thread->effects)
-    tc_effects_rewind(thread->effects);
 }

@@ -1,4 +1,5 @@
 /* What a running side can tell the runtime, from its clones or from a libc model. */
+#include "hooks.h"
 #include "machine.h"
 #include "registry.h"
 #include "support/asan.h"
@@ -32,9 +33,9 @@ void tc_end_side(struct tc_thread *thread, enum tc_ending ending) {
   if (ending == TC_FAULTED)
     tc_trace_capture(&thread->trace);
   if (ending == TC_GAVE_UP || ending == TC_DROPPED)
-    tc_abandon(thread);
+    tc_hooks.abandon(thread);
   else
-    tc_conclude(thread);
+    tc_hooks.conclude(thread);
 }
 
 void tc_give_up(const char *format, ...) {

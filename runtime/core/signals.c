@@ -3,12 +3,13 @@
  * A fault in a replay ends that replay and nothing else. A fault of the live run is reported and
  * then takes its normal course. Any other signal waits while memory is rolled back, so that no
  * handler sees, or writes into, a state that is not the program's. */
+#include "hooks.h"
 #include "machine.h"
-#include "report/report.h"
 #include "thread.h"
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -174,17 +175,19 @@ static void conclude_after_fault(void *data, void *description) {
   sigaltstack(&usual, NULL);
 }
 
-static void write_summary(void *unused, void *also_unused) {
+/* The hook is unset if a constructor that runs before the runtime's gets the signal. */
+static void prepare_exit(void *unused, void *also_unused) {
   (void)unused, (void)also_unused;
-  tc_write_summary();
+  if (tc_hooks.prepare_exit)
+    tc_hooks.prepare_exit(EXIT_FAILURE);
 }
 
 static void take_default_action(struct tc_thread *thread, int number) {
   void *way_back;
   if (thread)
-    tc_stack_call(NULL, NULL, write_summary, tc_top_of(thread, TC_RESCUE_STACK), &way_back);
+    tc_stack_call(NULL, NULL, prepare_exit, tc_top_of(thread, TC_RESCUE_STACK), &way_back);
   else
-    tc_write_summary();
+    prepare_exit(NULL, NULL);
   sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
   (void)raise(number);
 }

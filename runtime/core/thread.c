@@ -1,6 +1,7 @@
-/* Sets up and takes down what each thread needs for twin calls. */
+/* Sets up what each thread needs for twin calls, clears it between them, and takes it down. */
 #include "thread.h"
 
+#include "hooks.h"
 #include "support/asan.h"
 #include "support/options.h"
 
@@ -59,7 +60,8 @@ static void destroy(void *data) {
   tc_vector_free(&thread->entered);
   tc_table_free(&thread->entered_set);
   tc_arena_free(&thread->scratch);
-  tc_workspace_free(thread->workspace);
+  if (thread->workspace)
+    tc_hooks.free_workspace(thread->workspace);
   tc_unmap_pages(thread->stacks, offset_of(TC_STACKS));
   tc_unmap_pages(thread, sizeof *thread);
 }
@@ -109,4 +111,20 @@ struct tc_thread *tc_thread_create(void) {
   }
   errno = saved;
   return thread;
+}
+
+void tc_finish_records(struct tc_thread *thread) {
+  if (thread->heap.blocks.count || thread->heap.smallest_refused)
+    tc_heap_finish(&thread->heap);
+  thread->ignored.count = 0;
+  if (thread->entered.count) {
+    thread->entered.count = 0;
+    tc_table_clear(&thread->entered_set);
+  }
+}
+
+void tc_finish(struct tc_thread *thread) {
+  thread->phase = TC_BETWEEN_RUNS;
+  tc_journal_reset(&thread->journal);
+  tc_finish_records(thread);
 }

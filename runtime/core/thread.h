@@ -5,7 +5,7 @@
 #include "heap/heap.h"
 #include "journal/journal.h"
 #include "readable.h"
-#include "report/stack_trace.h"
+#include "trace.h"
 
 #include <signal.h>
 #include <time.h>
@@ -166,10 +166,12 @@ void *tc_top_of(const struct tc_thread *thread, enum tc_stack stack);
 bool tc_is_on_stack(const void *address);
 bool tc_other_threads_run(void);
 
-/* call.c */
-void tc_conclude(struct tc_thread *thread); /* the live run has ended; its outcome is set */
-void tc_abandon(struct tc_thread *thread);  /* the live run goes on alone; `reason` says why */
+/* Ends a twin call, or an input of a worker: empties the journal, and then does what
+ * tc_finish_records does. The caller must have finished the record of effects. */
 void tc_finish(struct tc_thread *thread);
+
+/* Carries out the frees that had to wait, and forgets the ignored ranges and entered functions. */
+void tc_finish_records(struct tc_thread *thread);
 
 /* replay.c */
 enum { TC_FIRST_FILL = 0xff, TC_SECOND_FILL = 0, TC_STACK_SHIFT = 0x11110 };
@@ -187,7 +189,6 @@ static inline uint64_t tc_coarse_now(void) {
 }
 uint64_t tc_processor_time(void);
 void tc_replay(struct tc_thread *thread, const struct tc_replay *replay); /* from memory as it is */
-void tc_rewind(struct tc_thread *thread);
 _Noreturn void tc_end_replay(struct tc_thread *thread, enum tc_ending ending);
 
 /* side.c */
@@ -201,17 +202,5 @@ void tc_guard_signals(struct tc_thread *thread);
 void tc_unblock_faults(sigset_t *saved);
 void tc_release_signals(struct tc_thread *thread);
 bool tc_is_on_signal_stack(void);
-
-/* explain.c: reports what differs between the two runs, and returns whether anything does. */
-enum tc_judgement { TC_AGREED, TC_DIFFERED, TC_UNDECIDED };
-enum tc_judgement tc_explain(struct tc_thread *thread, bool reports);
-void tc_workspace_free(struct tc_workspace *workspace);
-
-/* constants.c */
-void tc_look_for_changed_constants(struct tc_thread *thread);
-
-/* invariants.c */
-struct tc_invariant_checks *tc_invariants_prepare(struct tc_thread *thread, bool holds_old_state);
-void tc_invariants_check(struct tc_thread *thread, struct tc_invariant_checks *checks);
 
 #endif

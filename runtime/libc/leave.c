@@ -1,4 +1,5 @@
 /* Ways out of a call other than returning. Only the live side gets to take them. */
+#include "core/hooks.h"
 #include "models.h"
 
 void tc_model_exit(int status) {
@@ -8,13 +9,12 @@ void tc_model_exit(int status) {
 
 void tc_model__exit(int status) {
   tc_exit("_exit", status);
-  __twincall_exit_now(status);
-  __builtin_unreachable();
+  _exit(tc_hooks.prepare_exit(status));
 }
 
 void tc_model_quick_exit(int status) {
   tc_exit("quick_exit", status);
-  __twincall_quick_exit(status);
+  quick_exit(tc_hooks.prepare_exit(status));
 }
 
 void tc_model_abort(void) {

@@ -5,7 +5,7 @@
 /* A model calls exactly the function that the program called. */
 #undef _FORTIFY_SOURCE
 
-#include "core/model.h"
+#include "libc.h"
 
 #include <arpa/inet.h>
 #include <dirent.h>

@@ -1,5 +1,5 @@
 /* Finds a row of table.def by name or by address, in constant time. */
-#include "core/model.h"
+#include "libc.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -85,4 +85,15 @@ tc_code *tc_libc_by_name(const char *name) {
 tc_code *tc_libc_by_address(tc_code *function) {
   pthread_once(&indexed, build_indexes);
   return replacement(*address_slot(function));
+}
+
+tc_code *tc_allocator_by_name(const char *name) {
+  static const char *const names[] = {
+#define TC_ALLOCATOR(name) #name,
+#include "allocators.def"
+  };
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strcmp(name, names[i]) == 0)
+      return tc_libc_by_name(name);
+  return NULL;
 }

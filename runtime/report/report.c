@@ -2,7 +2,7 @@
 #include "report.h"
 
 #include "core/registry.h"
-#include "shadow/events.h"
+#include "events.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -5,8 +5,6 @@
 #include "support/options.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <execinfo.h>
 #include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <link.h>
@@ -29,12 +27,6 @@ struct request {
   int input;
   int output;
 };
-
-void tc_trace_capture(struct tc_trace *trace) {
-  int error = errno;
-  trace->depth = backtrace(trace->frames, TC_TRACE_DEPTH);
-  errno = error;
-}
 
 static const struct link_map *object_of(const void *address) {
   Dl_info info;

@@ -1,25 +1,18 @@
 #ifndef TWINCALL_STACK_TRACE_H
 #define TWINCALL_STACK_TRACE_H
 
+#include "core/trace.h"
 #include "support/text.h"
 
 #include <stdbool.h>
 
-enum { TC_TRACE_DEPTH = 40, TC_NAME_BYTES = 256 };
-
-struct tc_trace {
-  int depth;
-  const void *fault; /* the frame that a signal interrupted, if any */
-  void *frames[TC_TRACE_DEPTH];
-};
+enum { TC_NAME_BYTES = 256 };
 
 struct tc_place {
   char function[TC_NAME_BYTES];
   char file[4 * TC_NAME_BYTES];
   unsigned line; /* 0 if it is not known */
 };
-
-void tc_trace_capture(struct tc_trace *trace);
 
 /* The first two tell the program's frames from the runtime's by their shared object. */
 enum tc_frames { TC_FRAMES_IN_CALL, TC_FRAMES_OF_CALLER, TC_ALL_FRAMES };

@@ -1,22 +1,17 @@
-/* The life of the process: options at its start; verdicts and the exit status at its end. */
+#include "summary.h"
+
 #include "core/registry.h"
 #include "core/thread.h"
-#include "report.h"
-#include "shadow/events.h"
-#include "support/asan.h"
+#include "events.h"
 #include "support/options.h"
 
-#include <errno.h>
-#include <pthread.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum verdict { PLAUSIBLE, INCONCLUSIVE, DIVERGED };
 static const char *const verdict_names[] = {"plausible", "inconclusive", "diverged"};
 
-enum { BAD_USAGE = 2, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
+enum { BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
 
 const char *tc_obstacle;
 
@@ -24,18 +19,9 @@ static struct tc_tally *tallies;
 static struct tc_tally **tallies_end = &tallies;
 static struct tc_table tallies_by_place;
 static struct tc_vector all_tallies;
-static pid_t owner; /* the child of a vfork shares our memory, and must leave it alone */
 static bool is_forked;
 static uint64_t settled_at = UINT64_MAX;
 static uint64_t summarised_at = UINT64_MAX;
-
-void tc_die(const char *message) {
-  char buffer[2 * TC_TALLY_TEXT];
-  struct tc_text text = tc_text_in(buffer, sizeof buffer);
-  tc_print(&text, "twincall: %s\n", message);
-  tc_say(&text);
-  _exit(BAD_USAGE);
-}
 
 void tc_obstruct(const char *reason) {
   static char kept[TC_TALLY_TEXT]; /* the reason may lie in a library that is unloaded */
@@ -97,7 +83,8 @@ static void settle(const struct tc_module *module, const struct tc_target *targe
 }
 
 void tc_settle_targets(void) {
-  /* Files go one by one at exit; what the first saw of the call graph is the most complete. */
+  /* The files of a library unregister one by one, and each takes its part of the call graph along.
+   * Keep the result from before the first, unless there were new calls or targets since. */
   uint64_t moment = total(TC_ALL_CALLS) + (all_tallies.count << 48);
   if (settled_at == moment)
     return;
@@ -201,14 +188,14 @@ static void print_summary(struct tc_text *text, const struct tc_tally *listed) {
   tc_say(text);
 }
 
-/* A child that compared nothing has nothing to add to its parent's summary. */
-static void summarise(void) {
+/* A forked child that made no call has nothing to add to its parent's summary. */
+static void print_and_log_summary(void) {
   uint64_t calls = total(TC_ALL_CALLS);
   if (summarised_at == calls || (!calls && is_forked))
     return;
   summarised_at = calls;
   tc_settle_targets();
-  /* Without memory there is still room for the verdict. */
+  /* If no pages can be mapped, this still holds the verdict, without the list of targets. */
   static char reserve[BYTES_FOR_A_TARGET];
   size_t size = (all_tallies.count + 1) * BYTES_FOR_A_TARGET;
   char *pages = tc_map_pages(size);
@@ -219,91 +206,29 @@ static void summarise(void) {
   tc_unmap_pages(pages, size);
 }
 
-void tc_write_summary(void) {
-  if (getpid() != owner || (tc_this_thread() && tc_this_thread()->apart))
-    return;
+void tc_summarise(void) {
   tc_lock();
   if (tc_options.is_driven)
     for (struct tc_tally *tally = tallies; tally; tally = tally->next)
       tc_log_counts(tally, has_unfinished_call(tally));
   else
-    summarise();
+    print_and_log_summary();
   tc_unlock();
 }
 
-static bool has_diverged(void) {
+bool tc_has_diverged(void) {
   for (const struct tc_tally *tally = tallies; tally; tally = tally->next)
     if (tally->findings)
       return true;
   return false;
 }
 
-static int final_status(int status) {
-  return (status & 0xff) == 0 && getpid() == owner && has_diverged() ? (int)tc_options.exit_code
-                                                                     : status;
-}
-
-void __twincall_exit_now(int status) {
-  tc_write_summary();
-  _exit(final_status(status));
-}
-
-void __twincall_quick_exit(int status) {
-  tc_write_summary();
-  quick_exit(final_status(status));
-}
-
-void __twincall_before_exec(void) {
-  tc_write_summary();
-}
-
-void tc_halt_if_diverged(void) {
-  if (!has_diverged())
-    return;
-  (void)fflush(NULL);
-  __twincall_exit_now(0);
-}
-
-/* It is registered before any of the program's handlers, and so runs after them. glibc lets a
- * handler call exit again, and then goes on with the rest under the new status. */
-static void at_exit(int status, void *unused) {
-  (void)unused;
-  tc_write_summary();
-  if (final_status(status) != status)
-    exit(final_status(status));
-}
-
-static void start_anew_in_child(void) {
-  owner = getpid();
+void tc_reset_summary_in_child(void) {
   is_forked = true;
   settled_at = summarised_at = UINT64_MAX;
-  tc_forget_findings();
   for (struct tc_tally *tally = tallies; tally; tally = tally->next) {
     memset(tally->counts, 0, sizeof tally->counts);
     memset(tally->logged, 0, sizeof tally->logged);
     tally->findings = 0;
   }
-}
-
-void tc_read_options(const char *text) {
-  int error = errno;
-  char buffer[TC_TALLY_TEXT];
-  struct tc_text problem = tc_text_in(buffer, sizeof buffer);
-  tc_print(&problem, "TWINCALL_OPTIONS: ");
-  if (!tc_options_parse(&tc_options, text ? text : "", &problem))
-    tc_die(buffer);
-  if (tc_log(&(struct tc_text){0}) != 0)
-    _exit(BAD_USAGE);
-  errno = error;
-}
-
-__attribute__((constructor)) static void start(void) {
-  int error = errno;
-  tc_read_options(getenv("TWINCALL_OPTIONS"));
-  owner = getpid();
-  on_exit(at_exit, NULL);
-  if (__sanitizer_set_death_callback)
-    __sanitizer_set_death_callback(tc_write_summary);
-  pthread_atfork(NULL, NULL, start_anew_in_child);
-  errno = error;
 }

@@ -1,11 +1,17 @@
 /* One twin call: run the new revision for real, undo it, replay the old one, compare, and leave
  * the new one's state. */
+#include "call.h"
+
 #include "compare/endings.h"
+#include "core/hooks.h"
 #include "core/replay.h"
-#include "events.h"
-#include "report/report.h"
+#include "libc/libc.h"
+#include "report/events.h"
+#include "report/process.h"
+#include "report/summary.h"
 #include "support/options.h"
 
+#include <pthread.h>
 #include <string.h>
 
 enum { MOST_TRUSTED_CALLS = 4096 };
@@ -14,17 +20,18 @@ enum { MOST_TRUSTED_CALLS = 4096 };
  * compared leaves it behind, until a call starts higher up. */
 static _Thread_local uintptr_t outermost_frame __attribute__((tls_model("initial-exec")));
 
+void tc_rewind(struct tc_thread *thread) {
+  tc_journal_rewind(&thread->journal);
+  tc_heap_rewind(&thread->heap);
+  if (thread->effects)
+    tc_effects_rewind(thread->effects);
+}
+
 __attribute__((noinline)) static void finish_records(struct tc_thread *thread) {
   if (thread->effects)
     tc_effects_finish(thread->effects);
   thread->effects = NULL;
-  if (thread->heap.blocks.count || thread->heap.smallest_refused)
-    tc_heap_finish(&thread->heap);
-  thread->ignored.count = 0;
-  if (thread->entered.count) {
-    thread->entered.count = 0;
-    tc_table_clear(&thread->entered_set);
-  }
+  tc_finish_records(thread);
 }
 
 /* Whether the call did more than write to memory. */
@@ -33,7 +40,7 @@ static inline bool has_records(const struct tc_thread *thread) {
          thread->ignored.count | thread->entered.count;
 }
 
-void tc_finish(struct tc_thread *thread) {
+void tc_finish_call(struct tc_thread *thread) {
   thread->phase = TC_BETWEEN_RUNS;
   tc_journal_reset(&thread->journal);
   if (UNLIKELY(has_records(thread)))
@@ -48,13 +55,13 @@ static void hand_back(struct tc_thread *thread, int error) {
   *thread->errno_at = error;
 }
 
-__attribute__((noinline)) void tc_abandon(struct tc_thread *thread) {
+__attribute__((noinline)) static void abandon(struct tc_thread *thread) {
   int error = *thread->errno_at;
   if (thread->outcome[TC_NEW].ending == TC_DROPPED)
     tc_count(thread->target->tally, TC_DROPPED_CALLS);
   else
     tc_count_inconclusive(thread->target->tally, thread->reason);
-  tc_finish(thread);
+  tc_finish_call(thread);
   hand_back(thread, error);
 }
 
@@ -176,7 +183,7 @@ static void compare_with_old(struct tc_thread *thread) {
                                            : NULL;
   if (UNLIKELY(!identical || checks))
     tc_journal_restore_live(&thread->journal);
-  tc_finish(thread);
+  tc_finish_call(thread);
   if (UNLIKELY(checks))
     tc_invariants_check(thread, checks);
 }
@@ -190,7 +197,7 @@ static bool would_repeat_live_run(const struct tc_thread *thread) {
          !thread->doubt && !thread->unchecked && !(thread->target->flags & TC_RESULT_RELAID);
 }
 
-__attribute__((flatten)) void tc_conclude(struct tc_thread *thread) {
+__attribute__((flatten)) static void conclude(struct tc_thread *thread) {
   int error = *thread->errno_at;
   thread->phase = TC_BETWEEN_RUNS;
   if (UNLIKELY(thread->outcome[TC_NEW].ending != TC_RETURNED) &&
@@ -200,12 +207,12 @@ __attribute__((flatten)) void tc_conclude(struct tc_thread *thread) {
     struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
     tc_print(&reason, "was interrupted by the program's handler for SIG%s",
              sigabbrev_np(thread->interrupted_by) ? sigabbrev_np(thread->interrupted_by) : "RT");
-    tc_abandon(thread);
+    abandon(thread);
     return;
   }
   if (would_repeat_live_run(thread)) {
     tc_count(thread->target->tally, TC_UNCHANGED_CALLS);
-    tc_finish(thread);
+    tc_finish_call(thread);
     hand_back(thread, error);
     return;
   }
@@ -269,8 +276,17 @@ static bool is_sampled(struct tc_tally *tally) {
   return LIKELY(tc_options.sample == 1) || earlier % tc_options.sample == 0;
 }
 
-/* The index is built before a call, since in the middle of one there is no way back. */
+static void set_hooks(void) {
+  tc_hooks.conclude = conclude;
+  tc_hooks.abandon = abandon;
+  tc_hooks.free_workspace = tc_workspace_free;
+}
+
+/* Prepares for a thread's first call, or its first since a file was loaded or unloaded. The index
+ * is built now, so that a lack of memory for it is known before the call starts. */
 __attribute__((noinline)) static struct tc_thread *catch_up(struct tc_thread *thread) {
+  static pthread_once_t hooks_set = PTHREAD_ONCE_INIT;
+  pthread_once(&hooks_set, set_hooks);
   thread = thread ? thread : tc_thread_create();
   if (thread) {
     thread->registry_age = tc_registry_age;
@@ -308,7 +324,7 @@ __attribute__((noinline, flatten)) static void run_live(struct tc_thread *thread
   begin(thread, target, frame, result, stack_top);
   tc_live_call(frame, result, target->run[TC_NEW]);
   if (LIKELY(thread->phase == TC_RUNNING_LIVE && thread->live_stack_top == stack_top))
-    tc_conclude(thread);
+    conclude(thread);
 }
 
 __attribute__((noinline)) static void call(struct tc_target *target, void *frame, void *result,

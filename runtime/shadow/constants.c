@@ -1,5 +1,6 @@
 /* An argument may point into the new copy of a constant that changed. Through such a pointer both
  * sides read the new value, so their agreement says nothing about that change. */
+#include "call.h"
 #include "compare/endings.h"
 #include "core/registry.h"
 

@@ -8,6 +8,7 @@
 #include "compare/values.h"
 #include "core/machine.h"
 #include "core/registry.h"
+#include "libc/libc.h"
 #include "report/report.h"
 #include "view.h"
 
@@ -205,8 +206,6 @@ enum tc_judgement tc_explain(struct tc_thread *thread, bool reports) {
 }
 
 void tc_workspace_free(struct tc_workspace *work) {
-  if (!work)
-    return;
   tc_walk_free(&work->walk);
   tc_vector_free(&work->blocks);
   tc_vector_free(&work->suspects);

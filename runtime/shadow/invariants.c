@@ -213,7 +213,7 @@ void tc_invariants_check(struct tc_thread *thread, struct tc_invariant_checks *c
     thread->journal.is_replaying = true;
     bool broken = is_broken(thread, check, TC_NEW);
     tc_journal_rewind(&thread->journal);
-    tc_finish(thread);
+    tc_finish_call(thread);
     void *way_back;
     if (broken && !tc_is_known_finding(thread->target->tally, TC_KIND_INVARIANT,
                                        tc_mix_text(0, check->invariant->name)))

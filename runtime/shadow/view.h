@@ -2,6 +2,7 @@
 #ifndef TWINCALL_VIEW_H
 #define TWINCALL_VIEW_H
 
+#include "call.h"
 #include "compare/endings.h"
 #include "compare/walk.h"
 

@@ -1,7 +1,6 @@
-/* Writes to stderr and to the log. No descriptor stays open: the program may count or close them.
- */
-#include "report.h"
-#include "support/options.h"
+#include "output.h"
+
+#include "options.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,6 +9,8 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { MESSAGE_BYTES = 1024 };
 
 const char *tc_style(enum tc_style style) {
   static const char *const codes[] = {"\033[0m", "\033[1m", "\033[1;31m", "\033[1;32m",
@@ -20,7 +21,7 @@ const char *tc_style(enum tc_style style) {
   return !is_unwanted && isatty(STDERR_FILENO) ? codes[style] : "";
 }
 
-/* If nobody reads it any more, that must not be the end of the program. */
+/* Holds back SIGPIPE: a pipe whose reader has gone must not kill the program. */
 static int write_quietly(const struct tc_text *text, int descriptor) {
   sigset_t broken_pipe;
   sigset_t mask;
@@ -45,14 +46,23 @@ int tc_log(const struct tc_text *line) {
   int error = descriptor < 0 ? errno : write_quietly(line, descriptor);
   if (descriptor >= 0 && close(descriptor) != 0 && !error)
     error = errno;
-  if (error && tc_options.is_driven) /* tells the driver, and needs no room on the disk */
+  /* The changed mode tells `twincall run` that the log is incomplete, even on a full disk. */
+  if (error && tc_options.is_driven)
     chmod(tc_options.log, S_IRWXU);
   if (error) {
-    char buffer[PATH_MAX + TC_TALLY_TEXT];
+    char buffer[PATH_MAX + MESSAGE_BYTES];
     struct tc_text message = tc_text_in(buffer, sizeof buffer);
     tc_print(&message, "twincall: cannot write the log %s: %s\n", tc_options.log,
              strerrordesc_np(error));
     tc_say(&message);
   }
   return error;
+}
+
+void tc_die(const char *message) {
+  char buffer[MESSAGE_BYTES];
+  struct tc_text text = tc_text_in(buffer, sizeof buffer);
+  tc_print(&text, "twincall: %s\n", message);
+  tc_say(&text);
+  _exit(TC_BAD_USAGE);
 }

@@ -3,7 +3,7 @@
 #ifndef TWINCALL_EVENTS_H
 #define TWINCALL_EVENTS_H
 
-#include "report/report.h"
+#include "report.h"
 
 void tc_log_probe(const struct tc_target *target, const struct tc_function *probe);
 void tc_log_inconclusive(const char *name, const char *reason);

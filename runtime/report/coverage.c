@@ -1,7 +1,7 @@
 /* A target is only plausible if every changed function that it can reach has run in a comparison.
  * This walks the call graph that the files registered, once, when a verdict is due. */
 #include "core/registry.h"
-#include "support/text.h"
+#include "summary.h"
 
 #include <string.h>
 

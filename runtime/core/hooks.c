@@ -1,0 +1,3 @@
+#include "hooks.h"
+
+struct tc_hooks tc_hooks;

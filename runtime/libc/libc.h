@@ -1,0 +1,42 @@
+/* What libc/ offers to the layers above it: the models, and their record of outside effects. */
+#ifndef TWINCALL_LIBC_H
+#define TWINCALL_LIBC_H
+
+#include "core/model.h"
+
+/* A replay is about to start from the state in which the call began. The one before it, if any,
+ * may have been stopped anywhere. */
+void tc_effects_rewind(struct tc_effects *effects);
+
+/* Compares the effects of the latest replay with those of the live run. With skip_unsteady, output
+ * bytes that differ between the two latest replays are uninitialised and do not count. Must not
+ * give up. */
+void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
+                        void *context);
+
+/* Compares the records of two sides that run apart (see tc_runs_apart), between calls. Either may
+ * be NULL. Must not give up. */
+void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects *new_effects,
+                              tc_effect_sink *sink, void *context);
+
+/* Whether the address is in a buffer that a model returned, such as localtime's. Each side has its
+ * own, so pointers to it are compared by what they point at. */
+bool tc_is_libc_result(uintptr_t address);
+
+/* Output bytes that differ from `earlier` come from uninitialised memory, and are no longer
+ * compared. `earlier` is the old side's record of the same input, run with other bytes in that
+ * memory; its scratch memory must still be there. Either may be NULL. */
+void tc_effects_excuse_fill(struct tc_effects *old_effects, const struct tc_effects *earlier);
+
+/* The call is over, compared or not: leave libc as the live run left it, release what replays
+ * opened. The program's memory already holds the live run's writes. Must not give up. */
+void tc_effects_finish(struct tc_effects *effects);
+
+/* What a side calls in place of a libc function: its model, or itself if pure; else NULL. */
+tc_code *tc_libc_by_name(const char *name);
+tc_code *tc_libc_by_address(tc_code *function);
+
+/* The model of malloc, free or another function of allocators.def; NULL for any other name. */
+tc_code *tc_allocator_by_name(const char *name);
+
+#endif

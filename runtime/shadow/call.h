@@ -1,0 +1,23 @@
+/* The steps of a twin call that the files of shadow/ share. */
+#ifndef TWINCALL_CALL_H
+#define TWINCALL_CALL_H
+
+#include "core/thread.h"
+
+/* call.c */
+void tc_rewind(struct tc_thread *thread);      /* undoes a replay, back to the start of the call */
+void tc_finish_call(struct tc_thread *thread); /* as tc_finish, and finishes the effects too */
+
+/* explain.c: reports what differs between the two runs, and returns whether anything does. */
+enum tc_judgement { TC_AGREED, TC_DIFFERED, TC_UNDECIDED };
+enum tc_judgement tc_explain(struct tc_thread *thread, bool reports);
+void tc_workspace_free(struct tc_workspace *workspace);
+
+/* constants.c */
+void tc_look_for_changed_constants(struct tc_thread *thread);
+
+/* invariants.c */
+struct tc_invariant_checks *tc_invariants_prepare(struct tc_thread *thread, bool holds_old_state);
+void tc_invariants_check(struct tc_thread *thread, struct tc_invariant_checks *checks);
+
+#endif
