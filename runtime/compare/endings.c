@@ -25,7 +25,8 @@ static bool same_ending(const struct tc_outcome *old, const struct tc_outcome *n
     return false;
   if (old->ending == TC_JUMPED)
     return old->goal[0] == new->goal[0] && old->goal[1] == new->goal[1];
-  /* exit and _exit differ in what they flush and run; _exit and _Exit do not. */
+  /* exit and _exit differ in what they flush and run. _exit and _Exit do not, so case is ignored.
+   */
   return old->ending == TC_RETURNED ||
          (old->ending == TC_EXITED ? strcasecmp : strcmp)(old->what, new->what) == 0;
 }

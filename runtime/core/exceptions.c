@@ -123,7 +123,8 @@ static void terminate(void) {
   real_terminate();
 }
 
-/* The guard of a function's static is a byte that says "done", and the library's bookkeeping. */
+/* The first byte of a local static's guard says that it is initialised; the rest belongs to the C++
+ * library. A side sets only that byte, so that the journal can undo it. */
 static int acquire_guard(uint64_t *guard) {
   tc_synchronise("the initialisation of a static");
   return tc_mode() == TC_IDLE ? __cxa_guard_acquire(guard) : !*(char *)guard;
@@ -172,8 +173,9 @@ tc_code *tc_exception_model(const char *name) {
   return NULL;
 }
 
-/* The unwinder asks this of the frames from which sides start: once when it looks for a handler,
- * and again when the side's destructors have run. A replay ends there; the live run goes on up. */
+/* The personality routine of the frames from which sides start. The unwinder calls it once when it
+ * looks for a handler, and again when the side's destructors have run. A replay ends there; the
+ * live run's exception goes on to the caller. */
 _Unwind_Reason_Code tc_personality(int version, _Unwind_Action actions, uint64_t kind,
                                    struct _Unwind_Exception *exception, void *context);
 _Unwind_Reason_Code tc_personality(int version, _Unwind_Action actions, uint64_t kind,

@@ -41,7 +41,7 @@ static tc_code *clone_at(tc_code *plain, enum tc_side side) {
   return NULL;
 }
 
-/* Several shared objects may each have their own; the nearest is the importer's. */
+/* Several shared objects may define this name. The one nearest in memory is the importer's own. */
 static tc_code *old_clone_named(const struct tc_import *import) {
   tc_code *best = NULL;
   uintptr_t least = UINTPTR_MAX;
@@ -59,7 +59,8 @@ static tc_code *old_clone_named(const struct tc_import *import) {
   return best;
 }
 
-/* The live run goes on without comparison, and must reach what the plain code would. */
+/* Gives up the comparison, and returns what uninstrumented code would call: the live run goes on.
+ * The callee may install signal handlers, so those are checked again. */
 static tc_code *leave_for(tc_code *plain, const char *name) {
   tc_give_up("calls %s, which twincall cannot see into", name);
   __twincall_signals_changed();
@@ -85,7 +86,8 @@ static void *import_function(struct tc_import *import) {
   return target ? remember(import, target) : (void *)leave_for(import->plain, import->name);
 }
 
-/* An old definition, or with `side` TC_NEW a new one whose file did not have it before. */
+/* With TC_OLD, the old definition of the imported variable. With TC_NEW, the definition in a file
+ * that did not have it before, which is where the variable moved to. */
 static const struct tc_global *find_global(const struct tc_import *import, enum tc_side side) {
   const struct tc_global *found = NULL;
   for (const struct tc_entry *entry = tc_globals_named(import->name); entry; entry = entry->next) {

@@ -61,8 +61,8 @@ size_t tc_usable_size(void *address);
  * begins. At the memory limit it gives up, and on the live side returns NULL. */
 void *tc_scratch(size_t size);
 
-/* Numbers an outside effect, so that a report can name the source line behind it. The same code
- * must ask equally often whether it is live or replayed. Never 0. */
+/* Numbers an outside effect, so that a report can name the source line behind it. A model must call
+ * this equally often in the live run and in a replay, or the numbers would not match. Never 0. */
 uint32_t tc_site(void);
 
 /* The record of one call's outside effects. It belongs to libc/ and lives in scratch memory. The
@@ -72,7 +72,7 @@ struct tc_effects **tc_effects_slot(void);
 
 struct tc_effect_difference {
   bool is_output;       /* else it is hidden state of libc, such as the position of a file */
-  bool is_only_asked;   /* apart: the values are two questions in vain, one by each side */
+  bool is_only_asked;   /* in a worker: the sides looked up different missing names */
   const char *path;     /* "stdout", "file \"log.txt\"", "rand()" */
   const char *identity; /* path without what varies from run to run, such as a temporary name */
   const char *old_value;

@@ -30,7 +30,7 @@ void tc_unlock(void) {
   pthread_mutex_unlock(&lock);
 }
 
-/* The lock belongs to a thread id, and the child of a fork has a new one. */
+/* The child of a fork cannot unlock the mutex, since its thread id is not that of the owner. */
 static void renew_lock(void) {
   lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 }
@@ -165,7 +165,7 @@ const struct tc_entry *tc_globals_named(const char *symbol) {
   return entries_under(tc_mix_text(GLOBAL_NAMED, symbol));
 }
 
-/* Two files may each have a struct of this name; then nothing says which one is meant. */
+/* Returns NULL if two files define different structs of this name, as either may be meant. */
 const struct tc_type *tc_struct_named(const char *name, enum tc_side side) {
   const struct tc_entry *first = entries_under(tc_mix_text(STRUCT_NAMED + side, name));
   for (const struct tc_entry *other = first; other; other = other->next) {

@@ -38,8 +38,7 @@ struct tc_index {
   size_t entry_count;
 };
 
-const struct tc_index *
-tc_index(void); /* empty if there is no memory, which obstructs the program */
+const struct tc_index *tc_index(void); /* empty if there is no memory; comparisons then stop */
 
 /* Different names may share a hash, so callers check the name. */
 const struct tc_entry *tc_functions_at(tc_code *plain);
@@ -51,8 +50,8 @@ const struct tc_type *tc_struct_named(const char *name, enum tc_side side); /* o
 /* The definition of a struct that some file only declares, or else the type itself. */
 const struct tc_type *tc_complete_type(const struct tc_type *type, enum tc_side side);
 
-/* The one struct of this size that has `inner` at this offset, as a private struct has its public
- * head, or a node its links. NULL if there is none, or more than one. */
+/* The one struct of this size that has `inner` at this offset: for example, the item around an
+ * embedded list node. NULL if there is none, or more than one. */
 const struct tc_type *tc_enclosing_struct(const struct tc_type *inner, size_t offset, size_t size,
                                           enum tc_side side);
 
@@ -70,7 +69,8 @@ void tc_remove_module(const struct tc_module *module);
 
 void tc_lock(void);
 void tc_unlock(void);
-/* Zeroed memory that lasts; call them under the lock. Without any, the second ends the process. */
+/* Zeroed memory that is never freed; call them under the lock. If memory runs out, the first
+ * returns NULL and stops all comparisons, and the second ends the process. */
 void *tc_try_to_keep(size_t size);
 void *tc_keep(size_t size);
 

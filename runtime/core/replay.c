@@ -17,8 +17,9 @@ uint64_t tc_processor_time(void) {
   return now.tv_sec * second + now.tv_nsec;
 }
 
-/* An old side that hangs on many calls must not stall the program for seconds each time. Patience
- * halves with every hang, but stays well above the longest replay that did end. */
+/* The nanoseconds that a replay may take. They halve with every hang, so that an old side that
+ * hangs on many calls does not stall the program for seconds each time, but stay well above the
+ * longest replay that did end. */
 static uint64_t patience(const struct tc_thread *thread) {
   const struct tc_tally *tally = thread->target->tally;
   uint64_t usual = (uint64_t)(tc_options.old_timeout * (double)second);
@@ -31,8 +32,8 @@ static int64_t steps_between_ticks(const struct tc_thread *thread) {
   return thread->apart ? thread->apart->steps_between_ticks : TC_STEPS_BETWEEN_TICKS;
 }
 
-/* Counting steps keeps clocks out of short calls; processor time then makes a loaded machine, or a
- * debugger, no reason to cry hang. */
+/* Called each time the side has used up its steps, so short calls never read a clock. The limit is
+ * on processor time, so that a loaded machine or a debugger does not look like a hang. */
 void tc_tick(void);
 void tc_tick(void) {
   struct tc_thread *thread = tc_this_thread();
@@ -82,12 +83,13 @@ static struct tc_range tell_asan_of_stack(struct tc_range stack) {
 
 static void run_under_asan(struct tc_thread *thread, const struct tc_replay *replay, char *top) {
   struct tc_range stack = tc_stack_of(thread, TC_REPLAY_STACK);
-  stack.size = (uintptr_t)top - stack.start; /* a longjmp has ASan clean all that is above it */
+  stack.size = (uintptr_t)top - stack.start; /* on longjmp, ASan unpoisons up to this end */
   struct tc_range home = tell_asan_of_stack(stack);
   thread->deepest_stack = (uintptr_t)top;
   tc_stack_call(replay->frame, thread->replay_result, replay->run, top, &thread->way_back);
   tell_asan_of_stack(home);
-  /* Frames that were left abruptly keep their red zones. */
+  /* Frames that a fault or an exit left behind are still poisoned, and would trip the next replay.
+   */
   uintptr_t deepest = tc_max(thread->deepest_stack - RED_ZONE, stack.start) / 16 * 16;
   if (deepest < (uintptr_t)top)
     __asan_unpoison_memory_region((void *)deepest, (uintptr_t)top - deepest);
@@ -95,7 +97,8 @@ static void run_under_asan(struct tc_thread *thread, const struct tc_replay *rep
 
 void tc_replay(struct tc_thread *thread, const struct tc_replay *replay) {
   char *top = thread->replay_stack_top - replay->stack_shift;
-  /* The flags that fetestexcept reads must be the live run's; reading them is slow. */
+  /* The program must see the live run's floating-point flags, not the replay's. Saving them is
+   * slow, so it is done only if the program reads them. */
   bool keeps_float_flags = tc_program_flags & TC_READS_FLOAT_FLAGS;
   unsigned float_flags = UNLIKELY(keeps_float_flags) ? _mm_getcsr() : 0;
   tc_enter_replay(thread, replay->side, top, steps_between_ticks(thread));

@@ -58,7 +58,8 @@ void tc_pass_memory_limit(struct tc_thread *thread) {
 
 void tc_out_of_room(void) {
   struct tc_thread *thread = tc_this_thread();
-  /* An old side that runs out of room where the new one hardly used any has run away. */
+  /* If the old side fills the journal where the new one hardly used it, the old side is at fault,
+   * as in an endless loop that allocates. */
   size_t used =
       thread->journal.lines.count * TC_LINE + thread->scratch.total + thread->heap.spare_used;
   bool has_run_away =
@@ -141,7 +142,7 @@ void tc_ignore_range(const void *address, size_t size) {
   struct tc_thread *thread = tc_this_thread();
   if (!tc_is_running_side(thread) || tc_is_on_stack(address))
     return;
-  /* A loop asks for the same few again and again. */
+  /* A loop ignores the same few ranges again and again; do not list them twice. */
   const struct tc_range *ranges = thread->ignored.items;
   for (size_t i = thread->ignored.count, seen = 0; i-- > 0 && seen++ < 8;)
     if (ranges[i].start == (uintptr_t)address && ranges[i].size >= size)
@@ -204,7 +205,7 @@ void tc_longjmp(const void *jump_buffer, int value) {
   end_with(TC_JUMPED, "longjmp", value ? value : 1);
 }
 
-/* What setjmp saves is the side's own registers and stack addresses. */
+/* setjmp saves registers and stack addresses, which always differ between the sides. */
 void __twincall_setjmp(void *jump_buffer) {
   tc_store(jump_buffer, sizeof(jmp_buf));
   tc_ignore_range(jump_buffer, sizeof(jmp_buf));
@@ -250,6 +251,9 @@ void __twincall_expect(const void *bound, const void *linked, const char *reason
     tc_give_up("%s", reason);
 }
 
+/* The old side is about to use an object whose type has changed. That is harmless if the object is
+ * its own: a local, a constant, a block that it allocated, or its result. Any other has the new
+ * layout. */
 void __twincall_relaid(const void *object, uint32_t caveat, const char *reason) {
   struct tc_thread *thread = tc_this_thread();
   if (!object || tc_is_on_stack(object) || tc_is_old_constant(object) ||

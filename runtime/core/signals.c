@@ -1,4 +1,4 @@
-/* Stands in front of the program's signal handlers.
+/* Wraps the program's signal handlers.
  *
  * A fault in a replay ends that replay and nothing else. A fault of the live run is reported and
  * then takes its normal course. Any other signal waits while memory is rolled back, so that no
@@ -26,7 +26,7 @@ static const struct {
               {SIGABRT, "SIGABRT (abort)"}};
 enum { FAULT_COUNT = sizeof faults / sizeof *faults };
 
-/* What the program believes to be installed, wherever on_signal really is. */
+/* The actions that the program asked for, of the signals for which on_signal is installed. */
 static struct sigaction programs[NSIG];
 static bool guards_faults;
 
@@ -163,7 +163,8 @@ static void end_replay(struct tc_thread *thread, int number, ucontext_t *context
   context->uc_mcontext.fpregs->ftw = 0; /* empties the x87 stack */
 }
 
-/* A fault of the old side would start again at the top of the signal stack that we came from. */
+/* Replays the old side after the live run has faulted. A fault in that replay would overwrite the
+ * signal stack that is still in use, so a second signal stack is installed meanwhile. */
 static void conclude_after_fault(void *data, void *description) {
   struct tc_thread *thread = data;
   stack_t usual;
@@ -194,7 +195,8 @@ static void take_default_action(struct tc_thread *thread, int number) {
 
 static void deliver(struct tc_thread *thread, int number, siginfo_t *info, void *context,
                     bool is_fault) {
-  /* A handler that found us installed may pass the signal back to us, leaving this mark in it. */
+  /* The program's handler may chain to the one before it, which is on_signal. This mark in the
+   * signal's information breaks that loop. */
   const int seen = 0x7c7c;
   struct sigaction action = programs[number];
   if (info->si_errno == seen || action.sa_handler == SIG_DFL ||

@@ -42,7 +42,8 @@ bool tc_is_on_stack(const void *address) {
   return (uintptr_t)address >= here && (uintptr_t)address < tc_this_thread()->journal.stack_top;
 }
 
-/* glibc's public flag stays off once a thread has been started, even after it is joined. */
+/* __libc_single_threaded stays false once a thread has been started, even after it is joined, so
+ * this also reads glibc's private count of threads. */
 bool tc_other_threads_run(void) {
   return !__libc_single_threaded && (!thread_count || *thread_count > 1);
 }

@@ -14,8 +14,8 @@ enum tc_phase {
   TC_OUTSIDE = TC_IDLE,
   TC_RUNNING_LIVE = TC_LIVE,
   TC_RUNNING_REPLAY = TC_REPLAY,
-  TC_BETWEEN_RUNS =
-      TC_REPLAY + 1, /* here and in a replay, memory does not hold the program's real state */
+  /* Here and in a replay, memory does not hold the program's real state. */
+  TC_BETWEEN_RUNS = TC_REPLAY + 1,
 };
 
 enum tc_ending {
@@ -64,13 +64,13 @@ struct tc_exception_state {
   unsigned uncaught;
 };
 
-/* What differs when the sides run apart. */
+/* The limits of a worker, where each side has its own variables and heap and so runs "apart". */
 struct tc_apart {
   bool (*is_out_of_time)(struct tc_thread *thread);
   int64_t steps_between_ticks;
   size_t memory_limit;
   size_t held_bytes[TC_SIDES];
-  bool lets_faults_through; /* to the sanitizer, which also needs the real heap for its report */
+  bool lets_faults_through; /* to the sanitizer, whose report needs the real heap */
 };
 
 enum { TC_REASON_BYTES = 400 };
@@ -85,13 +85,13 @@ struct tc_thread {
   void *frame;
   void *result;
   uintptr_t live_stack_top;
-  int *errno_at; /* asking libc each time would be a tenth of a small call */
+  int *errno_at; /* &errno; looking it up costs a tenth of a small call */
   int errno_before;
   uint64_t started;                    /* nanoseconds on the coarse clock */
-  struct tc_outcome outcome[TC_SIDES]; /* of the latest replay and the live run */
+  struct tc_outcome outcome[TC_SIDES]; /* [TC_OLD] the latest replay, [TC_NEW] the live run */
   const char *doubt;                   /* why a difference would prove nothing */
-  const char *unchecked;               /* why agreement would */
-  const char *relaid; /* names a changed type of which the old side made a fresh object */
+  const char *unchecked;               /* why agreement would prove nothing */
+  const char *relaid; /* set if the old side made an object whose type has changed */
   volatile sig_atomic_t interrupted_by;
   uint32_t sites;
   uint32_t watched_site;
@@ -119,11 +119,11 @@ struct tc_thread {
   bool blocks_faults;
   volatile uint64_t deferred_signals;
 
-  uint64_t registry_age; /* of the cached callees */
+  uint64_t registry_age; /* tc_registry_age when inline_state.callees was last cleared */
 
   struct tc_heap heap;
   struct tc_journal journal;
-  struct tc_workspace *workspace; /* of the comparison */
+  struct tc_workspace *workspace; /* the buffers of shadow/explain.c */
   struct tc_trace trace;          /* of the watched write or site */
   char reason[TC_REASON_BYTES];
 };
@@ -145,6 +145,8 @@ static inline struct tc_outcome *tc_running_outcome(struct tc_thread *thread) {
   return &thread->outcome[thread->phase == TC_RUNNING_LIVE ? TC_NEW : TC_OLD];
 }
 
+/* A site is a numbered event of a run, such as an output or a store to errno. A later replay can
+ * watch for that number to find its source line. */
 static inline uint32_t tc_next_site(struct tc_thread *thread) {
   if (UNLIKELY(++thread->sites == thread->watched_site))
     tc_trace_capture(&thread->trace);
@@ -174,6 +176,8 @@ void tc_finish(struct tc_thread *thread);
 void tc_finish_records(struct tc_thread *thread);
 
 /* replay.c */
+/* To expose reads of uninitialised memory, the old side is replayed with each of these bytes in it,
+ * the second time with its stack moved by TC_STACK_SHIFT. */
 enum { TC_FIRST_FILL = 0xff, TC_SECOND_FILL = 0, TC_STACK_SHIFT = 0x11110 };
 
 struct tc_replay {
@@ -194,7 +198,7 @@ _Noreturn void tc_end_replay(struct tc_thread *thread, enum tc_ending ending);
 /* side.c */
 void tc_end_side(struct tc_thread *thread, enum tc_ending ending);
 void tc_out_of_room(void);
-enum { TC_MEMORY_LIMIT = 1 }; /* the value of a hang that is not one of time */
+enum { TC_MEMORY_LIMIT = 1 }; /* an outcome's `value` if TC_HUNG means too much memory */
 _Noreturn void tc_pass_memory_limit(struct tc_thread *thread);
 
 /* signals.c */

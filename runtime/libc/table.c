@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <string.h>
 
-/* Labels spare us the prototypes, which models.h checks. A function that this libc lacks is null.
- */
+/* Assembler labels name each function without its prototype; models.h checks the prototypes. A
+ * function that this libc lacks is null. */
 #define DECLARE_REAL(name) extern tc_code real_##name __asm__(#name) __attribute__((weak));
 #define DECLARE_MODEL(name) extern tc_code tc_model_##name __attribute__((visibility("hidden")));
 

@@ -11,7 +11,8 @@ void tc_log_inconclusive(const char *name, const char *reason);
 /* Logs the counts since the last time, which keeps them right across fork and a failed exec. */
 void tc_log_counts(struct tc_tally *tally, bool has_unfinished_call);
 
-/* Further members of a finding: the process that met it, and the probes that ran first in it. */
+/* Further members of a finding's JSON: the command line, the working folder, and the probes
+ * (changed lines) that the call ran. */
 void tc_print_circumstances_json(struct tc_text *text);
 
 #endif

@@ -17,7 +17,7 @@ struct tc_finding {
   const struct tc_target *target;
   const struct tc_difference *difference;
   const char *call;
-  struct tc_trace origin[TC_SIDES]; /* where each side wrote the place, or did the deed */
+  struct tc_trace origin[TC_SIDES]; /* where each side caused the difference */
 };
 
 /* report.c */

@@ -34,8 +34,8 @@ static const struct link_map *object_of(const void *address) {
   return dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP) ? object : NULL;
 }
 
-/* It runs in a child that sends no SIGCHLD and that the program's wait() does not see. Such a child
- * must not exec, which would make it an ordinary one, so it starts another. */
+/* The program must not notice our child, so it is cloned without SIGCHLD, which also hides it from
+ * wait(). An exec would undo that, so the child forks another that runs the symbolizer. */
 static int run_symbolizer(void *data) {
   const struct request *request = data;
   const struct {
@@ -106,7 +106,8 @@ static bool is_worth_asking(const struct link_map *object) {
   return object && object != object_of(gnu_get_libc_version());
 }
 
-/* The program's frames inside the call lie between two runs of the runtime's. */
+/* Returns the first frame to show and sets *end. From the innermost, a trace has frames of the
+ * runtime, of the side, of the runtime again, and of the callers. */
 static int select_frames(const struct tc_trace *trace, bool within_call, int *end) {
   const struct link_map *runtime = object_of(tc_trace_capture);
   const struct link_map *libc = object_of(gnu_get_libc_version());
@@ -157,7 +158,7 @@ void tc_trace_resolve(const struct tc_trace *trace, enum tc_frames frames, tc_fr
   struct tc_text query = tc_text_in(request->query, QUERY_BYTES);
   for (int i = first; i < end; i++) {
     const struct link_map *object = object_of(trace->frames[i]);
-    /* A return address belongs to the call before it; the place of a fault to itself. */
+    /* A return address lies just after its call, so ask for the byte before; a fault is exact. */
     if (is_worth_asking(object))
       tc_print(&query, "\"%s\" %#lx\n", path_of(request, object),
                (uintptr_t)trace->frames[i] - object->l_addr - (trace->frames[i] != trace->fault));

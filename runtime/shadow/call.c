@@ -16,8 +16,8 @@
 
 enum { MOST_TRUSTED_CALLS = 4096 };
 
-/* Under `twincall run`, that of the outermost call under way. A jump out of a call that is not
- * compared leaves it behind, until a call starts higher up. */
+/* Under `twincall run`, the frame of the outermost target that is running. A longjmp out of a call
+ * that is not compared leaves a stale value, until a call starts higher on the stack. */
 static _Thread_local uintptr_t outermost_frame __attribute__((tls_model("initial-exec")));
 
 void tc_rewind(struct tc_thread *thread) {
@@ -67,7 +67,7 @@ __attribute__((noinline)) static void abandon(struct tc_thread *thread) {
 
 static bool same_result(const struct tc_thread *thread) {
   const struct tc_target *target = thread->target;
-  /* The first word starts out as zero on both sides. */
+  /* The first word starts out as zero on both sides, so a narrower result compares as a word. */
   if (LIKELY(!target->flags && target->result_size <= sizeof(uint64_t)))
     return *(const uint64_t *)thread->result == *(const uint64_t *)thread->replay_result;
   size_t words = target->flags & TC_RESULT_IN_MEMORY ? 0 : (target->result_size + 7) / 8;
@@ -88,7 +88,8 @@ __attribute__((noinline)) static bool have_same_effects(const struct tc_thread *
   return !differ;
 }
 
-/* The common case. Where it holds, memory already has the values that the live run left. */
+/* Whether both sides ended alike and wrote the same bytes, which is the common case. Memory then
+ * already holds what the live run left, and needs no restoring. */
 static bool is_identical(const struct tc_thread *thread) {
   const struct tc_outcome *old = &thread->outcome[TC_OLD];
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
@@ -98,7 +99,8 @@ static bool is_identical(const struct tc_thread *thread) {
                (old->stored_errno | new->stored_errno && old->final_errno != new->final_errno)))
     return false;
   enum tc_agreement memory = tc_journal_compare(&thread->journal);
-  /* What only the old side wrote in a fresh block is uninitialised now, whatever it holds. */
+  /* Bytes that only the old side wrote, in a new block or in the result, are uninitialised in the
+   * new side even if they happen to be equal. */
   if (UNLIKELY(memory != TC_SAME_WRITES) &&
       (memory == TC_OTHER_VALUES || thread->heap.blocks.count ||
        thread->target->flags & TC_RESULT_IN_MEMORY))
@@ -130,12 +132,14 @@ static void count_old_failure(const struct tc_thread *thread) {
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
   tc_count(thread->target->tally,
            tc_has_failed(new) || new->undefined ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
-  /* `twincall run` has no row for an inner function that could say how all its calls faulted. */
+  /* `twincall run` cannot report that a callee ran only in calls on which the old side faulted, so
+   * there such a call does not count as having compared it. */
   if (!tc_options.is_driven)
     credit_changes(thread);
 }
 
-/* The table in the contract: nothing that a faulty old side does is held against the new one. */
+/* Counts a call whose sides were not identical. If the old side faulted, hung or had undefined
+ * behaviour, no difference is reported against the new one. */
 __attribute__((noinline)) static void judge(struct tc_thread *thread) {
   struct tc_tally *tally = thread->target->tally;
   const struct tc_outcome *old = &thread->outcome[TC_OLD];
@@ -188,7 +192,8 @@ static void compare_with_old(struct tc_thread *thread) {
     tc_invariants_check(thread, checks);
 }
 
-/* From the same state, the same code does the same. A fault is still replayed, to be counted. */
+/* If the live run met no changed code or data, the old side would do the same, and can be skipped.
+ * A fault is still replayed, to be counted as preexisting. */
 static bool would_repeat_live_run(const struct tc_thread *thread) {
   const uint64_t hindrances = TC_HAS_CHANGED_DATA | TC_HAS_CHANGED_CONSTANTS | TC_HAS_INVARIANTS;
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
@@ -217,7 +222,8 @@ __attribute__((flatten)) static void conclude(struct tc_thread *thread) {
     return;
   }
   thread->outcome[TC_NEW].final_errno = error;
-  /* Code built without the plugin can take over a signal unseen, so look again now and then. */
+  /* Code built without the plugin can replace our signal handlers unnoticed, so check them again,
+   * at growing intervals. */
   if (UNLIKELY(++thread->replays > thread->signals_trusted_until)) {
     thread->signals_trusted_until =
         thread->replays + tc_min(thread->replays, MOST_TRUSTED_CALLS) - 1;
@@ -261,8 +267,8 @@ static void begin(struct tc_thread *thread, struct tc_target *target, void *fram
   thread->phase = TC_RUNNING_LIVE;
 }
 
-/* A handler of the program may have left the live run by longjmp. If the stack is now at or above
- * where that run began, it is over. */
+/* A signal handler may have left the live run by longjmp. If the stack is now at or above where
+ * that run began, it is over; otherwise this call is nested in it. */
 static bool is_free_for_call(struct tc_thread *thread, uintptr_t stack_top) {
   if (thread->phase != TC_RUNNING_LIVE || stack_top < thread->live_stack_top ||
       tc_is_on_signal_stack())
@@ -316,7 +322,8 @@ static struct tc_thread *admit(struct tc_target *target, uintptr_t stack_top) {
 __attribute__((noinline, flatten)) static void run_live(struct tc_thread *thread,
                                                         struct tc_target *target, void *frame,
                                                         void *result, const char *doubt) {
-  /* No line of the journal then holds both a caller's object and a local of the side. */
+  /* The gap keeps the caller's objects and the side's locals out of the same line of the journal.
+   */
   char gap[TC_LINE];
   __asm__("" : : "r"(gap));
   uintptr_t stack_top = ((uintptr_t)gap + TC_LINE) / TC_LINE * TC_LINE;
@@ -336,8 +343,8 @@ __attribute__((noinline)) static void call(struct tc_target *target, void *frame
     target->run[TC_PLAIN](frame, result);
 }
 
-/* Nobody marked these targets. One whose changed caller is not being compared may have changed its
- * contract together with that caller. */
+/* `twincall run` makes targets of changed functions. If the caller changed too and is not
+ * being compared, a difference proves nothing: both may have changed to a new contract. */
 __attribute__((noinline)) static void call_unmarked(struct tc_target *target, void *frame,
                                                     void *result) {
   if ((uintptr_t)frame < outermost_frame) {

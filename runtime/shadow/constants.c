@@ -4,7 +4,8 @@
 #include "compare/endings.h"
 #include "core/registry.h"
 
-/* It looks one object deep. */
+/* Looks at the pointers in the value, and at those in the objects that they lead to, but no
+ * further. */
 static void look_for_changed_constant(struct tc_thread *thread, uintptr_t at,
                                       const struct tc_type *type, int depth) {
   for (uint32_t i = 0; type && type->kind == TC_STRUCT && i < type->member_count; i++)

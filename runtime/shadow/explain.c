@@ -63,7 +63,8 @@ static void replay_again(struct tc_thread *thread, enum tc_side side, size_t sta
             &(struct tc_replay){side, thread->target->run[side], thread->frame, stack_shift});
 }
 
-/* False if the old side does not end the same way twice, and so depends on the fill. */
+/* Replays the old side twice, with different bytes in its uninitialised memory. Returns false if
+ * that changes how it ends. */
 static bool replay_with_other_fills(struct tc_workspace *work) {
   struct tc_thread *thread = work->thread;
   const struct tc_outcome first = thread->outcome[TC_OLD];

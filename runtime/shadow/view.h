@@ -1,4 +1,5 @@
-/* The world of a shadow call: the old side's state is in memory, the new side's in the journal. */
+/* How the comparison reads a shadow call's two states: the old side's from memory, the new side's
+ * from the journal. */
 #ifndef TWINCALL_VIEW_H
 #define TWINCALL_VIEW_H
 
@@ -40,7 +41,7 @@ struct tc_workspace {
   struct tc_table visited;
   uintptr_t readable_page;
 
-  /* What the replay before the latest one left, with another fill. */
+  /* What the previous replay left; it had other bytes in uninitialised memory. */
   bool has_earlier_replay;
   struct tc_vector earlier_lines;
   uint8_t earlier_result[TC_RESULT_BYTES];
