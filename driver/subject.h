@@ -43,7 +43,7 @@ typedef struct {
   GHashTable *wrapped;     /* from a macro or an enumerator to the function that checks it */
   bool has_chosen_targets; /* by --function or by marks */
 
-  json_t *analysis; /* as in docs/check-protocol.md */
+  json_t *analysis; /* as in docs/design/check-protocol.md */
   char *worker;     /* NULL if there is nothing to run */
 
   json_t *gaps; /* what changed and cannot be checked: {name, cause, reason} */

@@ -1,5 +1,5 @@
 """Measures how many seeded mutants of real libraries `twincall check` catches, and how many
-harmless rewrites it flags. Exits 1 if it catches under 85% or flags any. See docs/mutation.md."""
+harmless rewrites it flags. Exits 1 if it catches under 85% or flags any. See docs/design/mutation.md."""
 
 import argparse
 import sys

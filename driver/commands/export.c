@@ -130,8 +130,8 @@ static bool write_target(Subject *subject, GError **error) {
   g_autofree char *program = output_path(options, "");
   g_autofree char *seeds = output_path(options, "_seed_corpus.zip");
   if (!accepted || !folder_make(options->operand, error) ||
-      !export_program(subject, accepted, program, error) ||
-      !export_seeds(subject, findings, seeds, error) || !write_dictionary(subject, error) ||
+      !export_seeds(subject, findings, seeds, error) ||
+      !export_program(subject, accepted, program, error) || !write_dictionary(subject, error) ||
       !write_options(options, error))
     return false;
   JSON_FOR_EACH (waiver, subject->waivers)

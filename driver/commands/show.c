@@ -4,6 +4,7 @@
 #include "report/text.h"
 #include "store/database.h"
 #include "store/workspace.h"
+#include "support/error.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 
@@ -21,9 +22,21 @@ static void print_origin(const StoredFinding *stored) {
     terminal_print(STYLE_PLAIN, "The old side was commit %s\n", stored->base);
 }
 
+static bool print_program(const json_t *finding, GError **error) {
+  if (!*json_get_text(finding, "program"))
+    return FAIL(error,
+                "%s was stored without a program, which only a check without --harness keeps",
+                json_get_text(finding, "id"));
+  terminal_print(STYLE_PLAIN, "%s", json_get_text(finding, "program"));
+  return true;
+}
+
 ExitStatus show_command(int argc, char **argv) {
   g_autofree char *json_path = NULL;
+  gboolean wants_program = false;
   const GOptionEntry entries[] = {
+      {"program", 0, 0, G_OPTION_ARG_NONE, &wants_program,
+       "Print only its calls, to edit and give to 'twincall try'", NULL},
       {"json", 0, 0, G_OPTION_ARG_FILENAME, &json_path, "Write it as JSON; - is stdout", "FILE"},
       {0},
   };
@@ -37,6 +50,8 @@ ExitStatus show_command(int argc, char **argv) {
   if (!found || !output_prepare(json_path, &error))
     return command_failure(error);
   const StoredFinding *stored = found->pdata[0];
+  if (wants_program)
+    return print_program(stored->finding, &error) ? STATUS_OK : command_failure(error);
   text_print_finding(stored->finding, stored->command);
   print_origin(stored);
   return output_write_json(stored->finding, json_path, &error) ? STATUS_OK : command_failure(error);

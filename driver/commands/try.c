@@ -10,15 +10,17 @@ const Syntax try_syntax = {
     .use = FOR_TRY,
     .operand = "the file of proposals",
     .parameters = "PROPOSALS [FILE...] [-- CFLAGS...]",
-    .summary = "Run the witnesses that a JSON file proposes on both revisions, and say which are "
-               "confirmed.\n"
-               "Without options, the working tree is compared with HEAD.",
+    .summary =
+        "Run the witnesses that a JSON file proposes, or a program, on both revisions, and say "
+        "which are confirmed.\n"
+        "Without options, the working tree is compared with HEAD.",
     .examples =
         "Exit status: 0 no difference, 1 one is confirmed, 2 error, 3 inconclusive.\n"
         "\n"
         "Examples:\n"
         "  echo '[{\"calls\": [{\"function\": \"fee\", \"arguments\": [100]}]}]' > ideas.json\n"
         "  twincall try ideas.json\n"
+        "  twincall show 3fa9 --program > calls.txt && twincall try calls.txt\n"
         "  twincall try inputs.json --base main --harness fuzz/parse.c --json -\n"};
 
 static void doubt_what_did_not_run(Evidence *evidence) {

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* docs/check-protocol.md explains these. They follow the user's flags, and so override them. */
+/* docs/design/check-protocol.md explains these. They follow the user's flags, and so override them.
+ */
 static const char *const own_flags[] = {"-g",
                                         "-femit-all-decls",
                                         "-U_FORTIFY_SOURCE",

@@ -1,4 +1,4 @@
-/* The files of an exported target. docs/ci.md describes them. */
+/* The files of an exported target. docs/export.md describes them. */
 #ifndef TWINCALL_EXPORT_EXPORT_H
 #define TWINCALL_EXPORT_EXPORT_H
 

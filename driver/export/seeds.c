@@ -63,9 +63,9 @@ static bool pack(const Subject *subject, const char *seeds, const char *path, GE
 bool export_seeds(const Subject *subject, const json_t *findings, const char *path,
                   GError **error) {
   g_autofree char *seeds = workspace_scratch_path(subject->workspace, "seeds");
-  g_autofree char *kept = inputs_kept_corpus(subject);
+  g_autofree char *kept = inputs_load_kept(subject, error);
   const char *given = subject->options->corpus;
-  return folder_make(seeds, error) && add_seed(seeds, "", 0, error) &&
+  return kept && folder_make(seeds, error) && add_seed(seeds, "", 0, error) &&
          add_folder(seeds, kept, error) && (!given || add_folder(seeds, given, error)) &&
          add_witnesses(seeds, subject, findings, error) && pack(subject, seeds, path, error);
 }

@@ -24,9 +24,14 @@ const char proposals_guide[] =
     "returned or "
     "initialised, or {\"any\": true} for a callback, an out-parameter or a length.";
 
-static void append_hex(GString *lines, const char *keyword, const char *bytes, size_t size) {
-  g_autofree char *hex = hex_encode(bytes, size);
-  g_string_append_printf(lines, "%s %s", keyword, hex);
+static const char program_header[] = "twincall program";
+
+/* g_strescape would stop at a zero. */
+static void append_string(GString *text, const char *bytes, size_t size) {
+  g_string_append_c(text, '"');
+  for (size_t i = 0; i < size; i++)
+    g_string_append_printf(text, g_ascii_isalnum(bytes[i]) ? "%c" : "\\%03o", (guchar)bytes[i]);
+  g_string_append_c(text, '"');
 }
 
 /* A string, or {"hex": ...}. */
@@ -40,13 +45,13 @@ static GString *bytes_of(const json_t *value, GError **error) {
   return bytes;
 }
 
-static bool append_value(GString *lines, json_t *value, size_t call, GError **error);
+static bool append_value(GString *text, json_t *value, size_t call, GError **error);
 
-static bool append_values(GString *lines, const json_t *values, const char *noun, size_t call,
+static bool append_values(GString *text, const json_t *values, const char *noun, size_t call,
                           GError **error) {
-  g_string_append_printf(lines, " %zu\n", json_array_size(values));
   JSON_FOR_EACH (value, values) {
-    if (!append_value(lines, value, call, error)) {
+    g_string_append(text, value_index ? ", " : "");
+    if (!append_value(text, value, call, error)) {
       g_prefix_error(error, "%s %zu: ", noun, value_index);
       return false;
     }
@@ -54,34 +59,37 @@ static bool append_values(GString *lines, const json_t *values, const char *noun
   return true;
 }
 
-static bool append_fields(GString *lines, json_t *fields, size_t call, GError **error) {
-  g_string_append_printf(lines, "fields %zu\n", json_object_size(fields));
+static bool append_fields(GString *text, json_t *fields, size_t call, GError **error) {
+  g_string_append_c(text, '{');
   for (void *at = json_object_iter(fields); at; at = json_object_iter_next(fields, at)) {
     const char *name = json_object_iter_key(at);
-    append_hex(lines, "field", name, strlen(name));
-    g_string_append_c(lines, '\n');
-    if (!append_value(lines, json_object_iter_value(at), call, error)) {
+    g_string_append(text, at == json_object_iter(fields) ? "" : ", ");
+    append_string(text, name, strlen(name));
+    g_string_append(text, ": ");
+    if (!append_value(text, json_object_iter_value(at), call, error)) {
       g_prefix_error(error, "field %s: ", name);
       return false;
     }
   }
+  g_string_append_c(text, '}');
   return true;
 }
 
-static bool append_tagged(GString *lines, const json_t *value, size_t call, GError **error) {
+static bool append_tagged(GString *text, const json_t *value, size_t call, GError **error) {
   const json_t *object = json_object_get(value, "object");
   const char *number = json_get_text(value, "number");
   bool has_one_tag = json_object_size(value) == 1;
   if (has_one_tag && json_is_object(json_object_get(value, "fields")))
-    return append_fields(lines, json_object_get(value, "fields"), call, error);
+    return append_fields(text, json_object_get(value, "fields"), call, error);
   if (object && (!json_is_integer(object) || (size_t)json_integer_value(object) >= call))
     return FAIL(error, "\"object\" must be the number of an earlier call, counted from 0");
   if (has_one_tag && object)
-    g_string_append_printf(lines, "object %lld\n", json_integer_value(object));
-  else if (has_one_tag && g_regex_match_simple("^[-+.\\w]+$", number, G_REGEX_DOLLAR_ENDONLY, 0))
-    g_string_append_printf(lines, "number %s\n", number);
+    g_string_append_printf(text, "$%lld", json_integer_value(object));
+  else if (has_one_tag &&
+           g_regex_match_simple("^[-+.0-9A-Za-z]+$", number, G_REGEX_DOLLAR_ENDONLY, 0))
+    g_string_append(text, number);
   else if (has_one_tag && json_get_flag(value, "any"))
-    g_string_append(lines, "any\n");
+    g_string_append(text, "_");
   else
     return FAIL(
         error,
@@ -89,31 +97,32 @@ static bool append_tagged(GString *lines, const json_t *value, size_t call, GErr
   return true;
 }
 
-static bool append_value(GString *lines, json_t *value, size_t call, GError **error) {
+static bool append_value(GString *text, json_t *value, size_t call, GError **error) {
   if (json_is_string(value) || json_object_get(value, "hex")) {
     g_autoptr(GString) bytes = bytes_of(value, error);
     if (!bytes)
       return false;
-    append_hex(lines, "bytes", bytes->str, bytes->len);
-    g_string_append_c(lines, '\n');
+    append_string(text, bytes->str, bytes->len);
   } else if (json_is_object(value)) {
-    return append_tagged(lines, value, call, error);
+    return append_tagged(text, value, call, error);
   } else if (json_is_array(value)) {
-    g_string_append(lines, "list");
-    return append_values(lines, value, "element", call, error);
+    g_string_append_c(text, '[');
+    if (!append_values(text, value, "element", call, error))
+      return false;
+    g_string_append_c(text, ']');
   } else if (json_is_real(value)) {
-    g_string_append_printf(lines, "number %.17g\n", json_real_value(value));
+    g_string_append_printf(text, "%.17g", json_real_value(value));
   } else if (json_is_null(value)) {
-    g_string_append(lines, "null\n");
+    g_string_append(text, "null");
   } else {
-    g_string_append_printf(lines, "number %lld\n",
-                           json_is_true(value) ? 1 : json_integer_value(value));
+    g_string_append_printf(text, "%lld", json_is_true(value) ? 1 : json_integer_value(value));
   }
   return true;
 }
 
-static json_t *spell_calls(const json_t *calls, GError **error) {
-  g_autoptr(GString) lines = g_string_new(NULL);
+static json_t *program_of(const json_t *calls, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "%s 1\n", program_header);
   JSON_FOR_EACH (call, calls) {
     const char *name = json_get_text(call, "function");
     const json_t *arguments = json_object_get(call, "arguments");
@@ -122,13 +131,16 @@ static json_t *spell_calls(const json_t *calls, GError **error) {
                  call_index);
       return NULL;
     }
-    append_hex(lines, "call", name, strlen(name));
-    if (!append_values(lines, arguments, "argument", call_index, error)) {
+    g_string_append_printf(text, "$%zu = ", call_index);
+    append_string(text, name, strlen(name));
+    g_string_append_c(text, '(');
+    if (!append_values(text, arguments, "argument", call_index, error)) {
       g_prefix_error(error, "call %zu (%s): ", call_index, name);
       return NULL;
     }
+    g_string_append(text, ")\n");
   }
-  return json_string(lines->str);
+  return json_string(text->str);
 }
 
 static bool translate(const json_t *written, bool is_for_harness, json_t *proposal,
@@ -140,7 +152,7 @@ static bool translate(const json_t *written, bool is_for_harness, json_t *propos
   if (!is_for_harness && json_array_size(calls) == 0)
     return FAIL(error, "expected {\"calls\": [...]} with at least one call");
   if (!is_for_harness)
-    return json_object_set_new(proposal, "calls", spell_calls(calls, error)) == 0;
+    return json_object_set_new(proposal, "program", program_of(calls, error)) == 0;
   if (!input || calls)
     return FAIL(error, "with --harness, expected {\"input\": ...} and no \"calls\"");
   g_autoptr(GString) bytes = bytes_of(input, error);
@@ -163,11 +175,24 @@ static bool check_file(const json_t *file, const json_t *list, GError **error) {
               MOST_PROPOSALS);
 }
 
+static json_t *propose_program(const char *program, bool is_for_harness, GError **error) {
+  if (is_for_harness) {
+    (void)FAIL(error, "it is a program of calls, and --harness takes bytes");
+    return NULL;
+  }
+  return json_pack("[{si ss si sb so}]", "number", 1, "name", "", "line", 1, "is_whole_file", true,
+                   "program", json_text(program));
+}
+
 json_t *proposals_read(const char *path, bool is_for_harness, GError **error) {
   g_autofree char *text = NULL;
   gsize size = 0;
-  g_autoptr(json_t) file =
-      g_file_get_contents(path, &text, &size, error) ? json_parse_edited(text, size, error) : NULL;
+  if (!g_file_get_contents(path, &text, &size, error))
+    return NULL;
+  g_autofree char *decoded = text_decode_edited(text, size);
+  if (decoded && g_str_has_prefix(decoded, program_header))
+    return propose_program(decoded, is_for_harness, error);
+  g_autoptr(json_t) file = json_parse_edited(text, size, error);
   const json_t *list = json_is_array(file) ? file : json_object_get(file, "proposals");
   if (!file || !check_file(file, list, error))
     return NULL;

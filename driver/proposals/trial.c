@@ -1,6 +1,8 @@
 #include "proposals/trial.h"
 
 #include "search/worker.h"
+#include "support/error.h"
+#include "support/interrupt.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 
@@ -47,11 +49,17 @@ static bool conclude_without_difference(json_t *row, const Worker *worker, const
 }
 
 /* The differences that it shows wait in the row, as `events`, until they have been replayed. */
-static bool run_input(const Search *search, const char *input, json_t *row, GError **error) {
-  g_autoptr(Worker) worker = worker_start_replay(search->subject, input, false, error);
+static bool run_input(const Search *search, const json_t *proposal, json_t *row, GError **error) {
+  const Replay replay = {.program = json_string_value(json_object_get(proposal, "program")),
+                         .input = json_get_text(proposal, "input")};
+  g_autoptr(Worker) worker = worker_start_replay(search->subject, &replay, error);
   g_autoptr(json_t) events = worker ? worker_finish(worker, search->subject->options, error) : NULL;
   if (!events)
     return false;
+  const char *misfit = json_get_text(worker->answer, "misfit");
+  if (*misfit)
+    return json_get_flag(proposal, "is_whole_file") ? conclude(row, "malformed", misfit)
+                                                    : conclude_malformed(row, misfit);
   evidence_add_progress(search->evidence, worker->progress);
   g_autoptr(json_t) visible = json_array();
   JSON_FOR_EACH (event, events) {
@@ -66,27 +74,13 @@ static bool run_input(const Search *search, const char *input, json_t *row, GErr
   return true;
 }
 
-static bool run_calls(const Search *search, const char *calls, json_t *row, GError **error) {
-  g_autoptr(Worker) worker = worker_start_encoding(search->subject, calls, error);
-  g_autoptr(json_t) events = worker ? worker_finish(worker, search->subject->options, error) : NULL;
-  if (!events)
-    return false;
-  if (!worker->answer)
-    return conclude_dead(row, worker);
-  if (json_object_get(worker->answer, "error"))
-    return conclude_malformed(row, json_get_text(worker->answer, "error"));
-  return run_input(search, json_get_text(worker->answer, "input"), row, error);
-}
-
 static bool run_one(const Search *search, const json_t *proposal, json_t *row, GError **error) {
   if (json_object_get(proposal, "reason"))
     return conclude_malformed(row, json_get_text(proposal, "reason"));
   if (!search->subject->worker)
     return conclude(row, "inconclusive",
                     "it was not run, since no function that can be driven reaches a change");
-  if (json_object_get(proposal, "calls"))
-    return run_calls(search, json_get_text(proposal, "calls"), row, error);
-  return run_input(search, json_get_text(proposal, "input"), row, error);
+  return run_input(search, proposal, row, error);
 }
 
 static void conclude_replayed(const Search *search, json_t *row) {
@@ -104,6 +98,8 @@ static void conclude_replayed(const Search *search, json_t *row) {
 static bool try_in_configuration(Search *search, const json_t *proposals, json_t *rows,
                                  GError **error) {
   JSON_FOR_EACH (proposal, proposals) {
+    if (interrupt_count() > 0)
+      return FAIL(error, "interrupted");
     json_t *row = json_pack("{s[]}", "findings");
     json_copy_members(row, proposal, WORDS("number", "name", "line"));
     json_array_append_new(rows, row);

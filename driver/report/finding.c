@@ -158,7 +158,7 @@ json_t *finding_from_event(const Subject *subject, const json_t *event, const js
   json_object_update_new(finding,
                          json_pack("{ss s[] s[] so}", "prelude", json_get_text(event, "prelude"),
                                    "cause", "also", "code", digest_of_code(subject, event)));
-  json_copy_members(finding, event, WORDS("cause", "family", "call", "configuration"));
+  json_copy_members(finding, event, WORDS("program", "cause", "family", "call", "configuration"));
   g_autofree char *harness = harness_name(subject);
   if (harness)
     json_object_set_new(finding, "harness", json_string(harness));
@@ -172,8 +172,8 @@ json_t *finding_from_event(const Subject *subject, const json_t *event, const js
 void finding_add_sighting(json_t *finding, const json_t *other) {
   json_t *sighting = json_object();
   json_copy_members(sighting, other,
-                    WORDS("target", "path", "old", "new", "witness", "prelude", "input", "call",
-                          "family", "code"));
+                    WORDS("target", "path", "old", "new", "witness", "prelude", "input", "program",
+                          "call", "family", "code"));
   if (!json_object_get(finding, "also"))
     json_object_set_new(finding, "also", json_array());
   json_array_append_new(json_object_get(finding, "also"), sighting);

@@ -1,4 +1,4 @@
-/* The report is one JSON value; docs/check.md describes it. Every other form is made from it. */
+/* The report is one JSON value; docs/reports.md describes it. Every other form is made from it. */
 #ifndef TWINCALL_REPORT_REPORT_H
 #define TWINCALL_REPORT_REPORT_H
 

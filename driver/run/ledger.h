@@ -1,4 +1,5 @@
-/* What the compilers and the programs of a run have logged. docs/run.md describes the events. */
+/* What the compilers and the programs of a run have logged. docs/design/run-protocol.md describes
+ * the events. */
 #ifndef TWINCALL_RUN_LEDGER_H
 #define TWINCALL_RUN_LEDGER_H
 

@@ -95,10 +95,32 @@ static void accept_finding(const Confirmer *confirmer, Case *item, const json_t 
                            const json_t *progress) {
   item->finding = finding_from_event(confirmer->subject, event, progress);
   if (g_str_equal(json_get_text(event, "kind"), "crash"))
-    item->replay =
-        worker_start_replay(confirmer->subject, json_get_text(event, "input"), true, NULL);
+    item->replay = worker_start_replay(
+        confirmer->subject,
+        &(Replay){.input = json_get_text(event, "input"), .wants_sanitizer_report = true}, NULL);
   if (!item->replay)
     casebook_enter(confirmer->casebook, item->finding);
+}
+
+/* Bytes mean the same calls only in the build that made them, so a stored witness is run from its
+ * program. Of one that has none, the worker is asked which calls the bytes stand for now. */
+static Replay replay_of(const json_t *event) {
+  const char *input = json_get_text(event, "input");
+  if (!json_get_flag(event, "stored") || json_object_get(event, "harness"))
+    return (Replay){.input = input};
+  const char *program = json_string_value(json_object_get(event, "program"));
+  return (Replay){program, input, .wants_meaning = !program && *json_get_text(event, "witness")};
+}
+
+static void record_misfit(const Confirmer *confirmer, const Case *item, const Worker *replay) {
+  const json_t *event = last_tried(item);
+  const char *why = json_get_text(replay->answer, "misfit");
+  if (replay_of(event).wants_meaning &&
+      !g_str_equal(json_get_text(replay->answer, "witness"), json_get_text(event, "witness")))
+    why = "it was stored as bytes, which now stand for other calls; run 'twincall check' again";
+  if (*why)
+    gap_add(confirmer->evidence->misfits, CAUSE_CANNOT_CALL, item->target,
+            "the witness of %s no longer fits the code: %s", item->id, why);
 }
 
 static void record_failure(const Confirmer *confirmer, Case *item, const Worker *replay) {
@@ -109,7 +131,9 @@ static void record_failure(const Confirmer *confirmer, Case *item, const Worker 
     item->failure = json_incref(event);
     item->ended_in_time = has_finished && g_str_equal(json_get_text(event, "kind"), "hang");
   }
-  if (!has_finished) {
+  if (has_finished) {
+    record_misfit(confirmer, item, replay);
+  } else {
     g_autofree char *end = worker_describe_end(replay);
     gap_add(confirmer->evidence->doubts, CAUSE_INTERRUPTED, item->target,
             "the worker died on the %switness of %s (%s)",
@@ -181,8 +205,8 @@ static void start_replay(const Confirmer *confirmer, Case *item) {
   g_autoptr(GError) error = NULL;
   json_array_append(item->tried, json_array_get(item->untried, 0));
   json_array_remove(item->untried, 0);
-  const char *input = json_get_text(last_tried(item), "input");
-  item->replay = worker_start_replay(confirmer->subject, input, false, &error);
+  const Replay replay = replay_of(last_tried(item));
+  item->replay = worker_start_replay(confirmer->subject, &replay, &error);
   if (!item->replay)
     gap_add(confirmer->evidence->doubts, CAUSE_INTERRUPTED, item->target,
             "a difference in %s could not be replayed: %s", item->target, error->message);

@@ -21,7 +21,8 @@ Evidence *evidence_new(void) {
                          .fixes = json_array(),
                          .proposals = json_array(),
                          .notes = json_array(),
-                         .doubts = json_array()};
+                         .doubts = json_array(),
+                         .misfits = json_array()};
   return evidence;
 }
 
@@ -34,6 +35,7 @@ void evidence_free(Evidence *evidence) {
   json_decref(evidence->proposals);
   json_decref(evidence->notes);
   json_decref(evidence->doubts);
+  json_decref(evidence->misfits);
   g_free(evidence->shortfall);
   g_free(evidence);
 }

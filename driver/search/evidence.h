@@ -15,6 +15,7 @@ typedef struct {
   json_t *proposals; /* likewise */
   json_t *notes;
   json_t *doubts;  /* gaps, by target */
+  json_t *misfits; /* gaps, for stored witnesses that the code no longer takes */
   char *shortfall; /* why the search as a whole fell short, or NULL */
   bool only_replayed;
 } Evidence;

@@ -7,7 +7,7 @@ static bool try_one(const Subject *subject, const json_t *fix, Evidence *evidenc
                     Confirmer *confirmer, GError **error) {
   const char *file = json_get_text(fix, "file");
   g_autoptr(Worker) worker =
-      worker_start_replay(subject, json_get_text(fix, "input"), false, error);
+      worker_start_replay(subject, &(Replay){.input = json_get_text(fix, "input")}, error);
   g_autoptr(json_t) events = worker ? worker_finish(worker, subject->options, error) : NULL;
   if (!events)
     return false;

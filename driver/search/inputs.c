@@ -1,5 +1,6 @@
 #include "search/inputs.h"
 
+#include "search/worker.h"
 #include "sources/harness.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -65,16 +66,28 @@ static bool prepare_dictionary(const Subject *subject, GPtrArray *arguments, GEr
   return file_write(path, dictionary->str, dictionary->len, error);
 }
 
+/* Each configuration has its own, since bytes mean other calls in another build. */
 static char *fresh_corpus(const Subject *subject) {
-  return g_build_filename(subject->workspace->scratch, "corpus", NULL);
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject->worker, -1);
+  return g_strdup_printf("%s/corpus-%.16s", subject->workspace->scratch, digest);
 }
 
-char *inputs_kept_corpus(const Subject *subject) {
+static char *kept_corpus(const Subject *subject) {
   g_autofree char *harness = harness_name(subject);
   if (!harness)
     return g_strdup(subject->workspace->corpus);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, harness, -1);
   return g_strdup_printf("%s-%.8s", subject->workspace->corpus, digest);
+}
+
+char *inputs_load_kept(const Subject *subject, GError **error) {
+  g_autofree char *kept = kept_corpus(subject);
+  if (!folder_make(kept, error))
+    return NULL;
+  if (subject->options->harness)
+    return g_steal_pointer(&kept);
+  g_autofree char *bytes = workspace_scratch_path(subject->workspace, "known");
+  return worker_translate(subject, kept, bytes, AS_BYTES, error) ? g_steal_pointer(&bytes) : NULL;
 }
 
 /* What is near an input that the patch fixes tells the most about the fix. */
@@ -93,18 +106,20 @@ static bool prepare_fixes(const Subject *subject, GPtrArray *arguments, GError *
 
 bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error) {
   g_autofree char *fresh = fresh_corpus(subject);
-  g_autofree char *kept = inputs_kept_corpus(subject);
-  if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error) ||
-      !folder_make(kept, error))
+  if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error))
     return false;
   confinement_allow_writing(subject->workers, fresh);
-  confinement_allow_reading(subject->workers, kept);
   if (subject->options->corpus)
     confinement_allow_reading(subject->workers, subject->options->corpus);
   strings_add_printf(arguments, "-reload=%d", subject->options->jobs > 1);
   strings_add(arguments, fresh);
-  if (!subject->options->is_reproducible)
-    strings_add(arguments, kept);
+  if (!subject->options->is_reproducible) {
+    char *known = inputs_load_kept(subject, error);
+    if (!known)
+      return false;
+    confinement_allow_reading(subject->workers, known);
+    g_ptr_array_add(arguments, known);
+  }
   if (subject->options->corpus)
     g_ptr_array_add(arguments, path_resolve(subject->options->corpus, NULL));
   return prepare_fixes(subject, arguments, error);
@@ -122,10 +137,32 @@ static bool copy_missing(const char *from, const char *to, GError **error) {
   return true;
 }
 
+/* Several inputs may be one program, so each is named by its text. */
+static bool keep_as_programs(const Subject *subject, const char *fresh, const char *kept,
+                             GError **error) {
+  g_autofree char *programs = workspace_scratch_path(subject->workspace, "programs");
+  if (!worker_translate(subject, fresh, programs, AS_PROGRAMS, error))
+    return false;
+  g_autoptr(GPtrArray) names = folder_names(programs);
+  FOR_EACH (const char *, name, names) {
+    g_autofree char *path = g_build_filename(programs, name, NULL);
+    g_autofree char *text = NULL;
+    if (!file_is_plain(path) || !g_file_get_contents(path, &text, NULL, NULL))
+      continue;
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
+    g_autofree char *copy = g_build_filename(kept, digest, NULL);
+    if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !file_copy(path, copy, error))
+      return false;
+  }
+  return true;
+}
+
 bool inputs_keep(const Subject *subject, GError **error) {
   g_autofree char *fresh = fresh_corpus(subject);
-  g_autofree char *kept = inputs_kept_corpus(subject);
-  bool ok = copy_missing(fresh, kept, error) &&
+  g_autofree char *kept = kept_corpus(subject);
+  bool ok = folder_make(kept, error) &&
+            (subject->options->harness ? copy_missing(fresh, kept, error)
+                                       : keep_as_programs(subject, fresh, kept, error)) &&
             (!subject->options->corpus || copy_missing(fresh, subject->options->corpus, error));
   folder_trim(kept, MOST_CORPUS_FILES, G_MAXUINT64);
   return ok;

@@ -14,8 +14,9 @@ bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error
 /* The constants of the changed code and the entries of --dict, as a libFuzzer dictionary. */
 GString *inputs_dictionary(const Subject *subject, GError **error);
 
-/* The folder under .twincall/. Each harness has its own. */
-char *inputs_kept_corpus(const Subject *subject);
+/* A folder that holds the kept corpus as libFuzzer reads it. Each harness has its own corpus, of
+ * bytes. Sequences of calls are kept as programs. */
+char *inputs_load_kept(const Subject *subject, GError **error);
 
 /* Copies the new inputs to the kept corpus, and to --corpus. */
 bool inputs_keep(const Subject *subject, GError **error);

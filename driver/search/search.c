@@ -69,7 +69,7 @@ void search_offer_accepted(Search *search) {
     JSON_FOR_EACH (target, json_object_get(acceptance, "targets")) {
       g_autoptr(json_t) sighting = json_pack("{ss}", "target", json_get_text(target, "name"));
       json_copy_members(sighting, acceptance, WORDS("id", "kind", "harness"));
-      json_copy_members(sighting, target, WORDS("input"));
+      json_copy_members(sighting, target, WORDS("input", "program"));
       offer(search, sighting);
     }
   }
@@ -155,12 +155,22 @@ void search_settle(Search *search) {
     settle_one(search);
 }
 
+/* After a search the verdict rests on what that ran, and not on the stored witnesses. */
+static void remark_on_misfits(Evidence *evidence) {
+  if (evidence->only_replayed)
+    json_array_extend(evidence->doubts, evidence->misfits);
+  else
+    JSON_FOR_EACH (gap, evidence->misfits)
+      note_add(evidence->notes, "search", "%s", json_get_text(gap, "reason"));
+}
+
 void search_conclude(Search *search) {
   search_settle(search);
   for (; search; search = search->next) {
     if (interrupt_count() > 0 && search->subject->worker)
       evidence_fall_short(search->evidence, "the search was interrupted");
     confirmer_conclude(search->confirmer);
+    remark_on_misfits(search->evidence);
     casebook_conclude(search->casebook, search->evidence);
   }
 }

@@ -80,22 +80,25 @@ Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments,
   return start(subject, arguments, environment, error);
 }
 
-static bool write_input(const char *path, const char *hex, GError **error) {
-  g_autoptr(GString) bytes = hex_decode(hex);
+static bool write_input(const char *path, const Replay *replay, GError **error) {
+  if (replay->program)
+    return file_write(path, replay->program, strlen(replay->program), error);
+  g_autoptr(GString) bytes = hex_decode(replay->input);
   return bytes ? file_write(path, bytes->str, bytes->len, error)
                : FAIL(error, "a stored input is not hexadecimal");
 }
 
-Worker *worker_start_replay(const Subject *subject, const char *input, bool wants_sanitizer_report,
-                            GError **error) {
+Worker *worker_start_replay(const Subject *subject, const Replay *replay, GError **error) {
   g_autofree char *path = workspace_scratch_path(subject->workspace, "input");
-  if (!write_input(path, input, error))
+  if (!write_input(path, replay, error))
     return NULL;
   g_autoptr(GPtrArray) environment = worker_environment(subject->options);
   strings_add_printf(environment, "TWINCALL_WORKER_REPLAY=%s", path);
-  if (json_find(subject->fixes, "input", input))
+  strings_add_printf(environment, "TWINCALL_WORKER_IS_PROGRAM=%d", replay->program != NULL);
+  strings_add_printf(environment, "TWINCALL_WORKER_TELLS_MEANING=%d", replay->wants_meaning);
+  if (!replay->program && json_find(subject->fixes, "input", replay->input))
     strings_add(environment, "TWINCALL_WORKER_MUST_BE_FIXED=1");
-  if (wants_sanitizer_report) {
+  if (replay->wants_sanitizer_report) {
     g_autofree char *symbolizer = installation_find_compiler("llvm-symbolizer", NULL);
     strings_add(environment, "TWINCALL_WORKER_SANITIZER_REPORT=1");
     if (symbolizer)
@@ -105,14 +108,26 @@ Worker *worker_start_replay(const Subject *subject, const char *input, bool want
   return start(subject, no_arguments, environment, error);
 }
 
-Worker *worker_start_encoding(const Subject *subject, const char *lines, GError **error) {
-  g_autofree char *path = workspace_scratch_path(subject->workspace, "proposal");
-  if (!file_write(path, lines, strlen(lines), error))
-    return NULL;
+bool worker_translate(const Subject *subject, const char *from, const char *to, InputForm form,
+                      GError **error) {
+  if (!folder_make(to, error))
+    return false;
+  g_autoptr(GPtrArray) names = folder_names(from);
+  if (names->len == 0)
+    return true;
+  confinement_allow_reading(subject->workers, from);
+  confinement_allow_writing(subject->workers, to);
   g_autoptr(GPtrArray) environment = worker_environment(subject->options);
+  strings_add_printf(environment, "TWINCALL_WORKER_TRANSLATE=%s", from);
+  strings_add_printf(environment, "TWINCALL_WORKER_INTO=%s", to);
+  strings_add_printf(environment, "TWINCALL_WORKER_TO_PROGRAMS=%d", form == AS_PROGRAMS);
   g_autoptr(GPtrArray) no_arguments = strings_new();
-  strings_add_printf(environment, "TWINCALL_WORKER_PROPOSAL=%s", path);
-  return start(subject, no_arguments, environment, error);
+  g_autoptr(Worker) worker = start(subject, no_arguments, environment, error);
+  g_autoptr(json_t) events = worker ? worker_finish(worker, subject->options, error) : NULL;
+  if (!events || process_exit_status(worker->process) == 0)
+    return events != NULL;
+  g_autofree char *end = worker_describe_end(worker);
+  return FAIL(error, "the worker died on the corpus (%s)", end);
 }
 
 void worker_free(Worker *worker) {
@@ -154,9 +169,9 @@ json_t *worker_read_events(Worker *worker) {
     } else if (g_str_equal(json_get_text(event, "event"), "progress")) {
       json_decref(worker->progress);
       worker->progress = json_incref(event);
-    } else if (g_strv_contains(WORDS("outcome", "encoded"), json_get_text(event, "event"))) {
-      json_decref(worker->answer);
-      worker->answer = json_incref(event);
+    } else if (g_strv_contains(WORDS("outcome", "meaning"), json_get_text(event, "event"))) {
+      worker->answer = worker->answer ? worker->answer : json_object();
+      json_object_update(worker->answer, event);
     } else {
       worker->wrote_nonsense = true;
     }
@@ -165,16 +180,21 @@ json_t *worker_read_events(Worker *worker) {
 }
 
 json_t *worker_finish(Worker *worker, const Options *options, GError **error) {
-  while (!process_has_ended(worker->process)) {
-    if (interrupt_count() > 0) {
+  const int interrupts = interrupt_count();
+  g_autoptr(json_t) findings = json_array();
+  for (;; process_await_any(100)) {
+    bool has_ended = process_has_ended(worker->process);
+    g_autoptr(json_t) more = worker_read_events(worker);
+    json_array_extend(findings, more);
+    if (has_ended)
+      return g_steal_pointer(&findings);
+    if (interrupt_count() > interrupts) {
       (void)FAIL(error, "interrupted");
       return NULL;
     }
     if (worker_is_stuck(worker, options))
       process_signal(worker->process, SIGKILL);
-    process_await_any(100);
   }
-  return worker_read_events(worker);
 }
 
 bool worker_is_stuck(const Worker *worker, const Options *options) {

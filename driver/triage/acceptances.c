@@ -151,11 +151,13 @@ static json_t *new_entry(const json_t *finding, const char *as, const char *why)
   json_copy_members(entry, finding, WORDS("path", "old", "new", "harness"));
   json_t *targets = json_array();
   g_autoptr(json_t) sightings = finding_sightings(finding);
-  JSON_FOR_EACH (sighting, sightings)
-    json_array_append_new(targets,
-                          json_pack("{ss ss ss}", "name", json_get_text(sighting, "target"), "code",
-                                    json_get_text(sighting, "code"), "input",
-                                    json_get_text(sighting, "input")));
+  JSON_FOR_EACH (sighting, sightings) {
+    json_t *target =
+        json_pack("{ss ss ss}", "name", json_get_text(sighting, "target"), "code",
+                  json_get_text(sighting, "code"), "input", json_get_text(sighting, "input"));
+    json_copy_members(target, sighting, WORDS("program"));
+    json_array_append_new(targets, target);
+  }
   json_object_set_new(entry, "targets", targets);
   return entry;
 }

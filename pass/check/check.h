@@ -1,5 +1,6 @@
 /* Builds the worker of `twincall check`: both revisions as whole programs, side by side in one
- * module, each with its own state. docs/check-protocol.md says what goes in and comes out. */
+ * module, each with its own state. docs/design/check-protocol.md says what goes in and comes out.
+ */
 #ifndef TWINCALL_CHECK_H
 #define TWINCALL_CHECK_H
 

@@ -1,5 +1,5 @@
 /* The recorded old revision: a folder with the bitcode of each file and one index.
- * docs/architecture.md gives the format. */
+ * docs/design/pass.md gives the format. */
 #ifndef TWINCALL_BASE_H
 #define TWINCALL_BASE_H
 

@@ -1,5 +1,5 @@
 /* What `twincall run` and the plugin exchange, in the folder that RUN_VARIABLE names. The driver
- * includes this too. docs/run.md describes the contents. */
+ * includes this too. docs/design/run-protocol.md describes the contents. */
 #ifndef TWINCALL_RUN_FILES_H
 #define TWINCALL_RUN_FILES_H
 

@@ -1,5 +1,6 @@
 /* What a process tells `twincall run`, which judges over all processes. Whatever decides a verdict
- * is logged at once, so a process that is killed loses only counts. docs/run.md has the format. */
+ * is logged at once, so a process that is killed loses only counts. docs/design/run-protocol.md has
+ * the format. */
 #ifndef TWINCALL_EVENTS_H
 #define TWINCALL_EVENTS_H
 

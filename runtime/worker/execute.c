@@ -97,6 +97,7 @@ static bool run_call(void) {
 static void run_sequence(struct tc_input input) {
   struct tc_call calls[TC_MOST_CALLS];
   size_t count = tc_split_input(input, calls);
+  const struct tc_trial *trial = tc_worker.trial;
   size_t work = 0;
   tc_worker.decoded = &decoded;
   tc_stock.count = tc_stock.files = tc_stock.element_size = 0;
@@ -105,6 +106,8 @@ static void run_sequence(struct tc_input input) {
   for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
     tc_worker.callable = calls[i].callable;
     tc_worker.call = i;
+    if (trial->before_call && !trial->before_call(trial->context, i, &decoded))
+      break;
     if (tc_pick_links(&decoded) && !run_call())
       break;
     work += tc_worker.thread->heap.blocks.count + tc_worker.thread->journal.lines.count / 8 +

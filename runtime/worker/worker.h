@@ -33,6 +33,9 @@ struct tc_trial {
   bool widens_guesses; /* of how much room a pointer needs */
   uintptr_t watched_address;
   uint32_t watched_site;
+  /* May change which objects a call picks, and returns whether the input goes on. */
+  bool (*before_call)(void *context, size_t call, struct tc_decoded *decoded);
+  void *context;
 };
 
 struct tc_side_state {
@@ -268,12 +271,21 @@ void tc_announce_finding(const struct tc_difference *difference, struct tc_input
                          const struct tc_place *place);
 void tc_announce_progress(void);
 void tc_announce_outcome(void);
-void tc_announce_encoding(struct tc_input input, const char *error);
+void tc_announce_meaning(struct tc_input input); /* as C, once it has run */
+void tc_announce_misfit(const char *reason);
 
 /* crashes.c: how an exported target reports. */
 void tc_crash_over(const struct tc_difference *difference, const char *witness);
 
-/* proposals.c */
-void tc_encode_proposal(const char *path);
+/* programs.c: between the text form and bytes, which takes a run where objects are passed. If a
+ * program does not fit this build, the input has the calls before the misfit. */
+bool tc_read_program(const char *text, size_t size, enum tc_patience patience,
+                     struct tc_input *input, struct tc_text *why);
+const struct tc_text *
+tc_program_of(struct tc_input input); /* that has just run; NULL if too long */
+
+/* files.c: inputs in files. */
+struct tc_input tc_read_file(const char *path); /* it lasts until the next call */
+void tc_translate_folder(const char *from, const char *to, bool to_programs);
 
 #endif

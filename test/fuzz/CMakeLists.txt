@@ -21,7 +21,9 @@ endfunction()
 get_target_property(driver_sources twincall SOURCES)
 sanitized_library(sanitized_driver driver ${driver_sources})
 sanitized_library(sanitized_runtime runtime support/memory.c support/options.c support/text.c types.c
-                  worker/calls/decode.c worker/calls/input.c worker/calls/proposals.c)
+                  worker/calls/decode.c worker/calls/input.c worker/calls/picking.c
+                  worker/program/encode.c worker/program/links.c worker/program/numbers.c
+                  worker/program/print.c worker/program/syntax.c worker/program/values.c)
 sanitized_library(sanitized_base pass revisions/base.c)
 target_link_libraries(sanitized_base PUBLIC twincall_llvm)
 
@@ -53,6 +55,7 @@ fuzz_target(calls 1000 sample_plan)
 fuzz_target(command_line 2000)
 fuzz_target(diff 2000)
 fuzz_target(events 2000)
+fuzz_target(program 2000 sample_plan)
 fuzz_target(proposals 1000 json_mutator sample_plan)
 fuzz_target(report 300 json_mutator)
 fuzz_target(runtime_options 10000)

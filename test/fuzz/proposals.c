@@ -5,11 +5,13 @@
 #include "support/sample_plan.h"
 #include "support/strings.h"
 
-static void check_calls(const char *lines) {
+#include <string.h>
+
+static void check_calls(const char *program) {
   static struct tc_sequence input;
   struct tc_call calls[TC_MOST_CALLS];
-  g_auto(GStrv) proposed = g_strsplit(lines, "call ", -1);
-  if (!sample_encode(lines, &input))
+  g_auto(GStrv) proposed = g_strsplit(program, "\n$", -1);
+  if (!sample_encode(program, strlen(program), &input))
     REQUIRE(tc_split_input(tc_view(&input), calls) == g_strv_length(proposed) - 1);
 }
 
@@ -22,13 +24,13 @@ static void check_file(const char *path, size_t size, bool is_for_harness) {
     REQUIRE(json_get_number(proposal, "line") >= line);
     line = json_get_number(proposal, "line");
     REQUIRE((size_t)line <= size);
-    if (*json_get_text(proposal, "reason"))
+    if (*json_get_text(proposal, "reason") || json_get_flag(proposal, "is_whole_file"))
       continue;
-    REQUIRE(json_is_string(json_object_get(proposal, is_for_harness ? "input" : "calls")));
+    REQUIRE(json_is_string(json_object_get(proposal, is_for_harness ? "input" : "program")));
     g_autoptr(GString) input = hex_decode(json_get_text(proposal, "input"));
     REQUIRE(input);
     if (!is_for_harness)
-      check_calls(json_get_text(proposal, "calls"));
+      check_calls(json_get_text(proposal, "program"));
   }
 }
 

@@ -104,10 +104,6 @@ void tc_name_file(char name[static TC_SCALAR_BYTES], int number) {
   (void)snprintf(name, TC_SCALAR_BYTES, number == TC_NONE ? "missing/file" : "file%d", number + 1);
 }
 
-bool tc_makes_file(const struct tc_value *value) {
-  return value->member->role == TC_STREAM || value->choices >> TC_MODE_SHIFT < TC_OTHER_MODE;
-}
-
 static void *build_file(const struct tc_value *value) {
   char name[TC_SCALAR_BYTES];
   tc_name_file(name, given(value));

@@ -61,13 +61,6 @@ int tc_add_callback(const struct tc_value *value) {
   return (int)callback_count++;
 }
 
-const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role) {
-  for (uint32_t i = 0; i < signature->member_count; i++)
-    if (tc_members_of(signature)[i].role == role)
-      return &tc_members_of(signature)[i];
-  return NULL;
-}
-
 /* The upper bits of a register mean nothing for a narrower argument. */
 uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter) {
   const struct tc_type *type = parameter ? tc_type_of(parameter) : NULL;

@@ -7,7 +7,7 @@
 
 /* Where no length is stated and the code indexes the pointer, it gets this much to work in. */
 enum { UNSTATED_BYTES = 256, UNSTATED_ELEMENTS = 64, UNSTATED_STRUCTS = 8 };
-enum { LONGEST_LIST = 64, NULL_LENGTHS = 4 };
+enum { LONGEST_LIST = 64 };
 
 struct decoder {
   const uint8_t *bytes;
@@ -210,7 +210,7 @@ static void decode_pointer_member(struct decoder *decoder, struct tc_value *whol
   value->capacity = value->count + (is_measured_text && choices & TC_TERMINATED);
   /* Code that tests for null may do so before it looks at the length. */
   if (!sharer)
-    set_length(decoder, length, is_null ? choices % NULL_LENGTHS : value->count / each,
+    set_length(decoder, length, is_null ? choices % TC_NULL_LENGTHS : value->count / each,
                tc_members_of(whole->type)[member->length - 1].role == TC_END);
 }
 
@@ -371,6 +371,7 @@ bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_deco
   struct decoder decoder = {
       .bytes = input.bytes + call->start + TC_CALL_HEADER, .size = call->size, .out = decoded};
   decoded->element_size = decoded->link_count = decoded->extra_count = 0;
+  decoded->callable = call->callable;
   decoded->is_doubtful = false;
   decoded->consumed = decoded->field_count = decoded->value_count = decoded->byte_count = 0;
   decoded->arguments = (struct tc_value){.type = call->callable->side[TC_NEW].signature};

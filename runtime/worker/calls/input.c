@@ -24,6 +24,32 @@ static const struct tc_callable *callable_for(uint16_t code) {
   return by_code[code] ? by_code[code] : &plan->callables[code % tc_max(plan->callable_count, 1)];
 }
 
+const char *tc_full_name_of(const struct tc_callable *callable,
+                            char name[static TC_FULL_NAME_BYTES]) {
+  struct tc_text text = tc_text_in(name, TC_FULL_NAME_BYTES);
+  tc_print(&text, "%s@%s", callable->name, callable->file);
+  return name;
+}
+
+const struct tc_callable *tc_callable_named(const char *name) {
+  const struct tc_plan *plan = &__twincall_plan;
+  const bool is_full = strchr(name, '@');
+  char full_name[TC_FULL_NAME_BYTES];
+  for (const struct tc_callable *callable = plan->callables;
+       callable < plan->callables + plan->callable_count; callable++)
+    if (tc_is_same_name(name, callable->name) ||
+        (is_full && tc_is_same_name(name, tc_full_name_of(callable, full_name))))
+      return callable;
+  return NULL;
+}
+
+const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role) {
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    if (tc_members_of(signature)[i].role == role)
+      return &tc_members_of(signature)[i];
+  return NULL;
+}
+
 void tc_load(struct tc_sequence *sequence, struct tc_input input) {
   sequence->size = tc_min(input.size, TC_INPUT_BYTES);
   memmove(sequence->bytes, input.bytes, sequence->size);

@@ -19,6 +19,7 @@ enum {
   TC_MOST_EXTRAS = 4,
   TC_SCALAR_BYTES = 16,
   TC_ITEM_BYTES = 64,
+  TC_FULL_NAME_BYTES = 1024,
 };
 
 struct tc_input {
@@ -37,6 +38,11 @@ static inline struct tc_input tc_view(const struct tc_sequence *sequence) {
 }
 
 void tc_load(struct tc_sequence *sequence, struct tc_input input);
+
+/* Statics of two files may share a name. Their full names, such as `push@queue.c`, differ. */
+const char *tc_full_name_of(const struct tc_callable *callable,
+                            char name[static TC_FULL_NAME_BYTES]);
+const struct tc_callable *tc_callable_named(const char *name); /* by either name; or NULL */
 
 struct tc_call {
   const struct tc_callable *callable;
@@ -76,6 +82,11 @@ enum {
   TC_TERMINATED = 1, /* text that has a length */
   TC_SAYS_YES = 1,   /* a callback */
   TC_ECHOES = 2,
+  TC_COPY_SHIFT = 2,   /* the bits above only tell apart callbacks that answer alike */
+  TC_NULL_LENGTHS = 4, /* a null pointer's length is its choices modulo this */
+  TC_PATH_BITS = 3,    /* of a path in the other mode; an even selector names an earlier file */
+  TC_BAD_PATH = 1,     /* in a folder that does not exist */
+  TC_NEW_PATH = 3,
 };
 
 struct tc_value {
@@ -95,6 +106,19 @@ struct tc_value {
   uint8_t link; /* its index among the call's */
 };
 
+/* Otherwise a path names an earlier file, or none. */
+static inline bool tc_makes_file(const struct tc_value *link) {
+  return link->member->role == TC_STREAM || link->choices >> TC_MODE_SHIFT < TC_OTHER_MODE;
+}
+
+static inline struct tc_value tc_later_answer_of(const struct tc_value *callback) {
+  return (struct tc_value){.type = tc_target_of(tc_target_of(callback->type)),
+                           .bytes = callback->bytes,
+                           .field = callback->field + 1};
+}
+
+const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role);
+
 enum tc_field_kind {
   TC_NUMBER_FIELD,
   TC_CHOICE_FIELD,
@@ -113,6 +137,7 @@ struct tc_field {
 };
 
 struct tc_decoded {
+  const struct tc_callable *callable;
   struct tc_value arguments;
   size_t consumed;
   size_t element_size; /* 0 unless a parameter states it */
@@ -120,7 +145,7 @@ struct tc_decoded {
   size_t extra_count;
   struct tc_value extras[TC_MOST_EXTRAS]; /* variable arguments */
   size_t link_count;
-  const struct tc_value *links[TC_MOST_LINKS];
+  struct tc_value *links[TC_MOST_LINKS];
   size_t field_count;
   struct tc_field fields[TC_MOST_VALUES];
   size_t value_count;

@@ -10,6 +10,7 @@ enum { TC_MOST_OBJECTS = 256, TC_MOST_CALLBACKS = 16, TC_STORE_BYTES = 4096, TC_
 struct tc_object {
   uintptr_t address[TC_SIDES];
   const struct tc_type *type[TC_SIDES]; /* of what the address leads to; NULL for void */
+  const struct tc_member *origin;       /* the parameter that it came by; NULL for a result */
   uint8_t kind;
   uint8_t call;   /* that made it */
   int16_t holder; /* the object that it is part of, or TC_NONE */
@@ -31,7 +32,6 @@ struct tc_turn {
   int16_t given[TC_MOST_LINKS]; /* the object, callback or file for each link; or TC_NONE */
   int16_t made[TC_MOST_LINKS];  /* the object that a slot held afterwards */
   int16_t result;
-  uint8_t links_picked;
   uint32_t freed_parameters; /* a bit for each generated block that the call took over */
 };
 
@@ -59,6 +59,17 @@ const struct tc_member *tc_key_of_node(const struct tc_member *parameter);
 bool tc_pick_links(const struct tc_decoded *decoded);
 bool tc_is_within(int object, int ancestor);
 
+/* The earlier object, or TC_NONE, that a link of the next call would get. False if the call could
+ * not be made. */
+bool tc_foresee_object(struct tc_stock *stock, const struct tc_decoded *decoded, size_t call,
+                       size_t link, int *given);
+
+/* How a program names an object: by the call that it came from, then by the parameter, and then by
+ * how many of that call's objects came by a parameter of that name before it. */
+bool tc_came_from(const struct tc_stock *stock, int object, size_t call);
+const char *tc_origin_of(const struct tc_object *object);
+size_t tc_rank_of(const struct tc_stock *stock, int object);
+
 /* ownership.c: learns from a call that has returned what it made, took over and ended. */
 void tc_update_objects(const struct tc_decoded *decoded);
 void tc_recall_objects(const struct tc_decoded *decoded); /* the new side alone */
@@ -67,7 +78,6 @@ void tc_recall_objects(const struct tc_decoded *decoded); /* the new side alone 
 void tc_build_arguments(const struct tc_decoded *decoded, const struct tc_callable_side *side,
                         uint8_t *frame);
 void tc_name_file(char name[static TC_SCALAR_BYTES], int number);
-bool tc_makes_file(const struct tc_value *value); /* else it names an earlier one, or none */
 
 /* callbacks.c: stand-ins for the caller's functions, which give both sides the same answers. */
 struct tc_callback {
@@ -88,7 +98,6 @@ void tc_forget_callbacks(void);
 int tc_add_callback(const struct tc_value *value); /* TC_NONE if there are too many */
 struct tc_callback *tc_callback_at(int index);     /* NULL past the last */
 tc_code *tc_address_of_callback(int index);
-const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role);
 uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter); /* 0 for NULL */
 const struct tc_type *tc_key_type(const struct tc_type *pointee); /* NULL if it has no key */
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback);

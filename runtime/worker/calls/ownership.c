@@ -114,8 +114,9 @@ static int set_aside(const uintptr_t address[TC_SIDES]) {
   return TC_NONE;
 }
 
-static int add_object(const struct update *update, const uintptr_t address[TC_SIDES], unsigned kind,
-                      const struct tc_type *const handle[TC_SIDES]) {
+static int add_object(const struct update *update, const uintptr_t address[TC_SIDES],
+                      const struct tc_member *slot, const struct tc_type *const handle[TC_SIDES]) {
+  const unsigned kind = slot ? slot->variety : tc_worker.callable->result_kind;
   if (!address[tc_first_side()] || !address[TC_NEW] || tc_is_freed(address[tc_first_side()]))
     return set_aside(address);
   int old = known_object(address[tc_first_side()], tc_first_side(), kind);
@@ -127,7 +128,8 @@ static int add_object(const struct update *update, const uintptr_t address[TC_SI
   if (tc_stock.count == TC_MOST_OBJECTS)
     return set_aside(address);
   struct tc_object *object = object_at((int)tc_stock.count);
-  *object = (struct tc_object){.kind = kind,
+  *object = (struct tc_object){.origin = slot,
+                               .kind = kind,
                                .call = tc_worker.call,
                                .holder = TC_NONE,
                                .source = (int16_t)update->subject,
@@ -162,7 +164,7 @@ static void read_slots(const struct update *update) {
       address[side] = *(const uintptr_t *)tc_stock.slots[i][side];
       handle[side] = tc_target_of(tc_type_of(&tc_members_of(tc_signature(side))[index]));
     }
-    update->turn->made[i] = (int16_t)add_object(update, address, link->member->variety, handle);
+    update->turn->made[i] = (int16_t)add_object(update, address, link->member, handle);
     if (update->turn->given[i] != TC_NONE && update->turn->made[i] != update->turn->given[i])
       supersede(update->turn->given[i]);
   }
@@ -198,7 +200,7 @@ static void read_result(const struct update *update) {
     set_aside(tc_stock.result);
     return;
   }
-  int result = add_object(update, tc_stock.result, tc_worker.callable->result_kind, handle);
+  int result = add_object(update, tc_stock.result, NULL, handle);
   update->turn->result = (int16_t)result;
   if (result == TC_NONE || result == update->subject || !changes_subject(update) ||
       object_at(result)->kind != object_at(update->subject)->kind ||

@@ -5,6 +5,8 @@
 struct tc_stock tc_stock;
 
 struct picker {
+  struct tc_stock *stock;
+  size_t call;
   const struct tc_decoded *decoded;
   struct tc_turn *turn;
   int subject; /* the call's first object */
@@ -44,7 +46,7 @@ static bool is_last_to_be_kept(const struct picker *picker, const struct tc_valu
 }
 
 static bool may_be_passed(const struct picker *picker, const struct tc_value *value, int index) {
-  const struct tc_object *object = &tc_stock.objects[index];
+  const struct tc_object *object = &picker->stock->objects[index];
   unsigned uses = value->member->uses;
   bool is_held = object->holder != TC_NONE;
   if (!object->is_live || object->kind != value->member->variety || is_taken(picker, value, index))
@@ -70,7 +72,7 @@ static bool may_be_passed(const struct picker *picker, const struct tc_value *va
 static int pick(const struct picker *picker, const struct tc_value *value) {
   int16_t candidates[TC_MOST_OBJECTS];
   size_t count = 0;
-  for (size_t i = 0; i < tc_stock.count; i++)
+  for (size_t i = 0; i < picker->stock->count; i++)
     if (may_be_passed(picker, value, (int)i))
       candidates[count++] = (int16_t)i;
   if (count == 0)
@@ -80,31 +82,32 @@ static int pick(const struct picker *picker, const struct tc_value *value) {
   return candidates[from_oldest ? selector / 2 % count : count - 1 - selector / 2 % count];
 }
 
-static int add_callers_object(const struct tc_value *value) {
-  if (tc_stock.count == TC_MOST_OBJECTS)
+static int add_callers_object(const struct picker *picker, const struct tc_value *value) {
+  if (picker->stock->count == TC_MOST_OBJECTS)
     return TC_NONE;
-  tc_stock.objects[tc_stock.count] = (struct tc_object){.kind = value->member->variety,
-                                                        .call = tc_worker.call,
-                                                        .holder = TC_NONE,
-                                                        .source = TC_NONE,
-                                                        .is_callers = true};
-  return (int)tc_stock.count++;
+  picker->stock->objects[picker->stock->count] = (struct tc_object){.origin = value->member,
+                                                                    .kind = value->member->variety,
+                                                                    .call = picker->call,
+                                                                    .holder = TC_NONE,
+                                                                    .source = TC_NONE,
+                                                                    .is_callers = true};
+  return (int)picker->stock->count++;
 }
 
-static int pick_file(const struct tc_value *value) {
-  if (!tc_makes_file(value) && value->choices % 4 == 1)
+static int pick_file(const struct picker *picker, const struct tc_value *value) {
+  if (!tc_makes_file(value) && (value->choices & TC_PATH_BITS) == TC_BAD_PATH)
     return TC_NONE;
-  bool is_earlier = !tc_makes_file(value) && tc_stock.files > 0 && value->choices % 2 == 0;
-  tc_stock.reuses_file |= is_earlier;
-  return (int)(is_earlier ? (value->choices & TC_SELECTOR_BITS) / 2 % tc_stock.files
-                          : tc_stock.files++);
+  bool is_earlier = !tc_makes_file(value) && picker->stock->files > 0 && value->choices % 2 == 0;
+  picker->stock->reuses_file |= is_earlier;
+  return (int)(is_earlier ? (value->choices & TC_SELECTOR_BITS) / 2 % picker->stock->files
+                          : picker->stock->files++);
 }
 
 /* Returns false if there is nothing that could be passed. */
 static bool pick_link(const struct picker *picker, const struct tc_value *value, int *given) {
   const struct tc_member *member = value->member;
   bool wants_other = value->choices >> TC_MODE_SHIFT >= TC_OTHER_MODE;
-  bool is_needed = tc_worker.callable->needs >> member->variety & 1;
+  bool is_needed = picker->decoded->callable->needs >> member->variety & 1;
   switch (member->role) {
   case TC_OBJECT:
     *given = pick(picker, value);
@@ -122,36 +125,71 @@ static bool pick_link(const struct picker *picker, const struct tc_value *value,
                                      (member->uses & TC_KEPT && picker->subject != TC_NONE))
                  ? pick(picker, value)
                  : TC_NONE;
-    *given = *given == TC_NONE ? add_callers_object(value) : *given;
+    *given = *given == TC_NONE ? add_callers_object(picker, value) : *given;
     return *given != TC_NONE;
   case TC_CALLBACK:
     *given = tc_add_callback(value);
     return *given != TC_NONE;
   default:
-    *given = pick_file(value);
+    *given = pick_file(picker, value);
     return true;
   }
 }
 
+static bool give(struct picker *picker, const struct tc_value *link) {
+  int given = TC_NONE;
+  bool is_possible = pick_link(picker, link, &given);
+  picker->turn->given[link->link] = (int16_t)given;
+  picker->turn->made[link->link] = TC_NONE;
+  if (picker->subject == TC_NONE && tc_is_object_role(link->member) &&
+      link->member->role != TC_ITEM)
+    picker->subject = given;
+  return is_possible;
+}
+
 bool tc_pick_links(const struct tc_decoded *decoded) {
-  struct picker picker = {decoded, &tc_stock.turns[tc_worker.call], TC_NONE};
-  size_t count = tc_stock.count;
-  picker.turn->is_skipped = false;
-  picker.turn->result = TC_NONE;
-  picker.turn->freed_parameters = 0;
-  for (size_t i = 0; i < decoded->link_count && !picker.turn->is_skipped; i++) {
-    const struct tc_member *member = decoded->links[i]->member;
-    int given = TC_NONE;
-    picker.turn->is_skipped = !pick_link(&picker, decoded->links[i], &given);
-    picker.turn->given[i] = (int16_t)given;
-    picker.turn->made[i] = TC_NONE;
-    picker.turn->links_picked = i + 1;
-    if (picker.subject == TC_NONE && tc_is_object_role(member) && member->role != TC_ITEM)
-      picker.subject = given;
-  }
-  if (picker.turn->is_skipped)
-    tc_stock.count = count;
+  struct tc_stock *stock = &tc_stock;
+  struct tc_turn *turn = &stock->turns[tc_worker.call];
+  struct picker picker = {stock, tc_worker.call, decoded, turn, TC_NONE};
+  size_t count = stock->count;
+  turn->is_skipped = false;
+  turn->result = TC_NONE;
+  turn->freed_parameters = 0;
+  for (size_t i = 0; i < decoded->link_count && !turn->is_skipped; i++)
+    turn->is_skipped = !give(&picker, decoded->links[i]);
+  if (turn->is_skipped)
+    stock->count = count;
   else if (decoded->element_size)
-    tc_stock.element_size = decoded->element_size;
-  return !picker.turn->is_skipped;
+    stock->element_size = decoded->element_size;
+  return !turn->is_skipped;
+}
+
+bool tc_foresee_object(struct tc_stock *stock, const struct tc_decoded *decoded, size_t call,
+                       size_t link, int *given) {
+  struct tc_turn turn = {0};
+  struct picker picker = {stock, call, decoded, &turn, TC_NONE};
+  const size_t count = stock->count;
+  bool is_possible = true;
+  for (size_t i = 0; i <= link && is_possible; i++)
+    is_possible = !tc_is_object_role(decoded->links[i]->member) || give(&picker, decoded->links[i]);
+  stock->count = count;
+  *given = (size_t)turn.given[link] < count ? turn.given[link] : TC_NONE;
+  return is_possible;
+}
+
+bool tc_came_from(const struct tc_stock *stock, int object, size_t call) {
+  const struct tc_turn *turn = &stock->turns[call];
+  return stock->objects[object].call == call || (!turn->is_skipped && turn->result == object);
+}
+
+const char *tc_origin_of(const struct tc_object *object) {
+  return object->origin ? tc_name_at(&object->origin->name) : "return";
+}
+
+size_t tc_rank_of(const struct tc_stock *stock, int object) {
+  const struct tc_object *own = &stock->objects[object];
+  size_t rank = 0;
+  for (const struct tc_object *other = stock->objects; other < own; other++)
+    rank += other->call == own->call && tc_is_same_name(tc_origin_of(other), tc_origin_of(own));
+  return rank;
 }

@@ -1,4 +1,4 @@
-/* What the worker tells the driver; docs/check-protocol.md has the format. */
+/* What the worker tells the driver; docs/design/check-protocol.md has the format. */
 #include "worker/worker.h"
 
 enum { WITNESS_BYTES = 128 << 10, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
@@ -53,21 +53,27 @@ static void print_call(struct tc_text *line) {
   tc_print(line, "]}");
 }
 
+static struct tc_text witness_of(struct tc_input input) {
+  static struct tc_vector room;
+  struct tc_text witness = open_text(&room, WITNESS_BYTES + BYTES_FOR_A_BYTE * input.size);
+  tc_print_witness(&witness, input, tc_worker.call);
+  return witness;
+}
+
 void tc_announce_finding(const struct tc_difference *difference, struct tc_input input,
                          const struct tc_place *place) {
-  static struct tc_vector room;
   static char prelude[WITNESS_BYTES];
-  struct tc_text witness = open_text(&room, WITNESS_BYTES + BYTES_FOR_A_BYTE * input.size);
+  const struct tc_text witness = witness_of(input);
   struct tc_text text = tc_text_in(prelude, sizeof prelude);
-  tc_print_witness(&witness, input, tc_worker.call);
   tc_print_prelude(&text);
   if (tc_worker.crashes_on_finding) {
     tc_crash_over(difference, witness.bytes);
     return;
   }
   const struct tc_callable *callable = tc_worker.callable;
-  struct tc_text line =
-      open_line(4 * witness.capacity + __twincall_plan.change_count * TC_TALLY_TEXT);
+  const struct tc_text *program = tc_has_harness() ? NULL : tc_program_of(input);
+  struct tc_text line = open_line(4 * witness.capacity + (program ? 2 * program->length : 0) +
+                                  __twincall_plan.change_count * TC_TALLY_TEXT);
   tc_print_finding_json(&line, tc_id_of(difference), callable->name, difference, witness.bytes,
                         place->line ? place->file : callable->file,
                         place->line ? place->line : callable->line);
@@ -78,6 +84,10 @@ void tc_announce_finding(const struct tc_difference *difference, struct tc_input
   tc_print_json(&line, prelude);
   print_cause(&line);
   print_call(&line);
+  if (program) {
+    tc_print(&line, ",\"program\":");
+    tc_print_json(&line, program->bytes);
+  }
   tc_print(&line, ",\"input\":\"");
   print_hex(&line, input);
   tc_print(&line, "\"}\n");
@@ -97,14 +107,20 @@ void tc_announce_outcome(void) {
   send(&line);
 }
 
-void tc_announce_encoding(struct tc_input input, const char *error) {
+void tc_announce_meaning(struct tc_input input) {
+  const struct tc_text witness = witness_of(input);
+  struct tc_text line = open_line(4 * witness.capacity);
+  tc_print(&line, "{\"event\":\"meaning\",\"witness\":");
+  tc_print_json(&line, witness.bytes);
+  tc_print(&line, "}\n");
+  send(&line);
+}
+
+void tc_announce_misfit(const char *reason) {
   struct tc_text line = open_line(WITNESS_BYTES);
-  tc_print(&line, "{\"event\":\"encoded\",%s", error ? "\"error\":" : "\"input\":\"");
-  if (error)
-    tc_print_json(&line, error);
-  else
-    print_hex(&line, input);
-  tc_print(&line, "%s}\n", error ? "" : "\"");
+  tc_print(&line, "{\"event\":\"outcome\",\"misfit\":");
+  tc_print_json(&line, reason);
+  tc_print(&line, "}\n");
   send(&line);
 }
 

@@ -64,15 +64,24 @@ static bool is_past_limit(size_t size) {
   return size > TC_HARNESS_INPUT_BYTES;
 }
 
-static _Noreturn void replay(const char *path) {
-  static uint8_t bytes[TC_HARNESS_INPUT_BYTES + 1];
-  FILE *file = fopen(path, "rb");
-  if (!file)
+static struct tc_input input_to_replay(const char *path) {
+  struct tc_input given = tc_read_file(path);
+  char reason[TC_TALLY_TEXT];
+  struct tc_text why = tc_text_in(reason, sizeof reason);
+  if (!given.bytes)
     tc_die("cannot read the input to replay");
-  const struct tc_input given = {bytes, fread(bytes, 1, sizeof bytes, file)};
-  (void)fclose(file);
+  if (is_set("TWINCALL_WORKER_IS_PROGRAM") &&
+      !tc_read_program((const char *)given.bytes, given.size, TC_BY_THE_CLOCK, &given, &why)) {
+    tc_announce_misfit(reason);
+    stop();
+  }
   if (is_past_limit(given.size))
     _exit(EXIT_FAILURE);
+  return given;
+}
+
+static _Noreturn void replay(const char *path) {
+  const struct tc_input given = input_to_replay(path);
   tc_worker.inputs = 1;
   tc_worker.is_replay = true;
   if (is_set("TWINCALL_WORKER_SANITIZER_REPORT")) {
@@ -83,6 +92,11 @@ static _Noreturn void replay(const char *path) {
   if (is_set("TWINCALL_WORKER_MUST_BE_FIXED"))
     tc_demand_fix(given);
   tc_announce_outcome();
+  if (is_set("TWINCALL_WORKER_TELLS_MEANING")) {
+    tc_execute(given, &(struct tc_trial){
+                          .patience = TC_BY_THE_CLOCK, .is_observed = true, .sought = UINT32_MAX});
+    tc_announce_meaning(given);
+  }
   stop();
 }
 
@@ -141,10 +155,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   const char *replayed = setting("TWINCALL_WORKER_REPLAY", NULL);
   if (replayed)
     replay(replayed);
-  const char *proposal = setting("TWINCALL_WORKER_PROPOSAL", NULL);
-  if (proposal) {
-    tc_encode_proposal(proposal);
-    _exit(0);
+  const char *translated = setting("TWINCALL_WORKER_TRANSLATE", NULL);
+  if (translated) {
+    tc_translate_folder(translated, setting("TWINCALL_WORKER_INTO", "."),
+                        is_set("TWINCALL_WORKER_TO_PROGRAMS"));
+    stop();
   }
   (void)atexit(tc_announce_progress);
   return 0;

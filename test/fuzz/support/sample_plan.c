@@ -1,20 +1,21 @@
 #include "sample_plan.h"
 
 #include "fuzz.h"
+#include "worker/program/encode.h"
+#include "worker/program/print.h"
 #include "worker/worker.h"
 
-#include <setjmp.h>
 #include <string.h>
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 
-enum { CALLABLE_COUNT = 7 };
+enum { CALLABLE_COUNT = 9, NODE_KIND = 1 };
 static struct tc_callable callables[CALLABLE_COUNT];
 const struct tc_plan __twincall_plan = {.callables = callables, .callable_count = CALLABLE_COUNT};
 
 /* References are relative, so all that they lead to lies in one block. */
 static void *take(size_t size) {
-  static max_align_t table[512];
+  static max_align_t table[1024];
   static size_t used;
   max_align_t *start = table + used;
   used += 1 + (size / sizeof *table);
@@ -60,7 +61,8 @@ static struct tc_type *with_members(struct tc_type *type, const Member *given, s
 
 static struct tc_type *signature_of(size_t index, const char *name) {
   struct tc_type *signature = type_of(TC_FUNCTION, 0, NULL);
-  callables[index] = (struct tc_callable){.name = name, .side[TC_NEW].signature = signature};
+  callables[index] =
+      (struct tc_callable){.name = name, .file = "sample.c", .side[TC_NEW].signature = signature};
   return signature;
 }
 
@@ -94,39 +96,84 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED) {
        length);
   WITH(signature_of(5, "links"), {untyped, {.role = TC_ITEM}}, {string, {.role = TC_PATH}},
        {visitor, {.role = TC_CALLBACK}}, {visitor, {.role = TC_CALLBACK, .variety = TC_READS}},
-       {pointer_to(node), {.role = TC_OBJECT, .uses = TC_TESTED_FOR_NULL}});
+       {pointer_to(node), {.role = TC_OBJECT, .variety = NODE_KIND, .uses = TC_TESTED_FOR_NULL}});
   WITH(signature_of(6, "prints"), number, {string, {.role = TC_FORMAT}});
+  WITH(signature_of(7, "makes"), {pointer_to(node), {.role = TC_ZEROED, .variety = NODE_KIND}});
+  callables[7].result_kind = NODE_KIND;
+  WITH(signature_of(8, "makes"), {pointer_to(node), {.role = TC_OBJECT, .variety = NODE_KIND}});
+  callables[8].needs = 1 << NODE_KIND;
+  callables[8].file = "name sake.c";
   return 0;
 }
 
-/* No call is run, so none leaves an object. */
 struct tc_worker tc_worker;
-struct tc_stock tc_stock;
 
-bool tc_execute(struct tc_input input G_GNUC_UNUSED, const struct tc_trial *trial G_GNUC_UNUSED) {
-  tc_worker.call = SIZE_MAX;
-  return false;
+int tc_add_callback(const struct tc_value *value G_GNUC_UNUSED) {
+  return 0;
 }
 
 void tc_die(const char *message) {
   fail_property(message, __FILE__, __LINE__);
 }
 
-static jmp_buf answered;
-static struct tc_input answer;
-static char refusal[TC_TALLY_TEXT];
-
-/* The worker would exit after this. */
-void tc_announce_encoding(struct tc_input input, const char *error) {
-  answer = input;
-  g_strlcpy(refusal, error ? error : "", sizeof refusal);
-  longjmp(answered, 1);
+/* No code runs. What a call was given lives on, and each call of `makes` returns an object. */
+static void pretend_to_call(const struct tc_decoded *decoded, size_t call) {
+  if (decoded->callable->result_kind && tc_stock.count < TC_MOST_OBJECTS) {
+    tc_stock.turns[call].result = (int16_t)tc_stock.count;
+    tc_stock.objects[tc_stock.count++] =
+        (struct tc_object){.kind = NODE_KIND, .call = call, .holder = TC_NONE, .source = TC_NONE};
+  }
+  for (size_t i = 0; i < tc_stock.count; i++)
+    tc_stock.objects[i].is_live = true;
 }
 
-const char *sample_encode(const char *lines, struct tc_sequence *encoded) {
-  g_autofree char *path = scratch_file("calls", lines, strlen(lines));
-  if (setjmp(answered) == 0)
-    tc_encode_proposal(path);
-  tc_load(encoded, answer);
-  return *refusal ? refusal : NULL;
+static bool pretend_to_run(struct tc_input input, struct tc_encoding *encoding,
+                           struct tc_text *why) {
+  static struct tc_decoded decoded;
+  struct tc_call calls[TC_MOST_CALLS];
+  size_t count = tc_split_input(input, calls);
+  tc_stock.count = tc_stock.files = 0;
+  for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
+    tc_worker.call = i;
+    if (encoding && !tc_grant_wishes(encoding, i, &decoded, &tc_stock, why))
+      return false;
+    if (tc_pick_links(&decoded))
+      pretend_to_call(&decoded, i);
+  }
+  return true;
+}
+
+char *sample_print(struct tc_input input) {
+  static char buffer[TC_PROGRAM_BYTES];
+  struct tc_text text = tc_text_in(buffer, sizeof buffer);
+  pretend_to_run(input, NULL, NULL);
+  tc_print_program(&text, input, TC_MOST_CALLS, &tc_stock);
+  return g_strdup(buffer);
+}
+
+const char *sample_encode(const char *text, size_t size, struct tc_sequence *encoded) {
+  static struct tc_arena arena;
+  static struct tc_encoding encoding;
+  static char reason[TC_TALLY_TEXT];
+  struct tc_text why = tc_text_in(reason, sizeof reason);
+  tc_arena_reset(&arena);
+  const struct tc_node *program = tc_parse_program(text, size, &arena, &why);
+  bool fits = program && tc_encode_program(program, &encoding, &why) &&
+              pretend_to_run(tc_view(&encoding.input), &encoding, &why);
+  REQUIRE(fits == !*reason);
+  tc_load(encoded, tc_view(&encoding.input));
+  return fits ? NULL : reason;
+}
+
+/* Encoding may take a few more bytes than the input did, and so pass a limit. */
+void sample_require_round_trip(struct tc_input input) {
+  static struct tc_sequence encoded;
+  g_autofree char *text = sample_print(input);
+  const char *misfit = sample_encode(text, strlen(text), &encoded);
+  if (misfit && (strstr(misfit, "calls are longer") || strstr(misfit, "bytes are more than")))
+    return;
+  if (misfit)
+    fail_property(misfit, __FILE__, __LINE__);
+  g_autofree char *again = sample_print(tc_view(&encoded));
+  REQUIRE(g_str_equal(again, text));
 }

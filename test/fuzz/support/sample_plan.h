@@ -5,8 +5,12 @@
 
 #include "worker/calls/input.h"
 
-/* `lines` are proposed calls, as docs/check-protocol.md spells them. Returns why they were refused,
- * or NULL. */
-const char *sample_encode(const char *lines, struct tc_sequence *encoded);
+char *sample_print(struct tc_input input);
+
+/* Returns why the program does not fit, or NULL. */
+const char *sample_encode(const char *text, size_t size, struct tc_sequence *encoded);
+
+/* Printing the input, encoding the text and printing that must give the same text. */
+void sample_require_round_trip(struct tc_input input);
 
 #endif

@@ -1,0 +1,67 @@
+/* Inputs in files. A corpus is kept as programs, and libFuzzer works on bytes. */
+#include "program/syntax.h"
+#include "worker.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+
+enum { FILES_BETWEEN_REPORTS = 16 };
+
+struct tc_input tc_read_file(const char *path) {
+  static struct tc_vector room;
+  if (!room.mapped && !tc_vector_grow(&room, TC_PROGRAM_BYTES + 1))
+    tc_die("out of memory");
+  FILE *file = fopen(path, "rbe");
+  if (!file)
+    return (struct tc_input){0};
+  const struct tc_input read = {room.items, fread(room.items, 1, TC_PROGRAM_BYTES + 1, file)};
+  (void)fclose(file);
+  return read;
+}
+
+static void write_file(const char *path, struct tc_input contents) {
+  FILE *file = fopen(path, "wbe");
+  if (!file || fwrite(contents.bytes, 1, contents.size, file) != contents.size || fclose(file) != 0)
+    tc_die("cannot write an input");
+}
+
+static struct tc_input as_program(struct tc_input input) {
+  tc_execute(input, &(struct tc_trial){.patience = TC_PATIENT, .is_observed = true});
+  const struct tc_text *text = tc_program_of(input);
+  return text ? (struct tc_input){(const uint8_t *)text->bytes, text->length}
+              : (struct tc_input){0};
+}
+
+static struct tc_input as_bytes(struct tc_input contents) {
+  char unheard[1];
+  struct tc_text why = tc_text_in(unheard, sizeof unheard);
+  struct tc_input input = contents;
+  if (tc_is_program((const char *)contents.bytes, contents.size))
+    tc_read_program((const char *)contents.bytes, contents.size, TC_QUICK, &input, &why);
+  return input;
+}
+
+static const char *path_in(const char *folder, const char *name, char path[static PATH_MAX]) {
+  struct tc_text text = tc_text_in(path, PATH_MAX);
+  tc_print(&text, "%s/%s", folder, name);
+  return path;
+}
+
+void tc_translate_folder(const char *from, const char *to, bool to_programs) {
+  DIR *folder = opendir(from);
+  if (!folder)
+    tc_die("cannot read the corpus");
+  char path[PATH_MAX];
+  size_t count = 0;
+  for (const struct dirent *entry; !tc_worker.is_stopping && (entry = readdir(folder));) {
+    struct tc_input contents = tc_read_file(path_in(from, entry->d_name, path));
+    if (contents.size > 0)
+      contents = (to_programs ? as_program : as_bytes)(contents);
+    if (contents.size > 0)
+      write_file(path_in(to, entry->d_name, path), contents);
+    if (++count % FILES_BETWEEN_REPORTS == 0)
+      tc_announce_progress();
+  }
+  closedir(folder);
+}

@@ -1,0 +1,11 @@
+/* Prints an input in the text form of a program, which means the same calls in any build. */
+#ifndef TWINCALL_PRINT_H
+#define TWINCALL_PRINT_H
+
+#include "worker/calls/objects.h"
+
+/* The calls up to `last_call`. `stock` is what running them left, and tells their objects. */
+void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_call,
+                      const struct tc_stock *stock);
+
+#endif
