@@ -190,8 +190,9 @@ json_t *proposals_read(const char *path, bool is_for_harness, GError **error) {
   if (!g_file_get_contents(path, &text, &size, error))
     return NULL;
   g_autofree char *decoded = text_decode_edited(text, size);
-  if (decoded && g_str_has_prefix(decoded, program_header))
-    return propose_program(decoded, is_for_harness, error);
+  const char *start = g_str_has_prefix(decoded, "\uFEFF") ? g_utf8_next_char(decoded) : decoded;
+  if (g_str_has_prefix(start, program_header))
+    return propose_program(start, is_for_harness, error);
   g_autoptr(json_t) file = json_parse_edited(text, size, error);
   const json_t *list = json_is_array(file) ? file : json_object_get(file, "proposals");
   if (!file || !check_file(file, list, error))
