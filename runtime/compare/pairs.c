@@ -231,7 +231,7 @@ static bool agree_by_other_approach(struct tc_walk *walk, const uintptr_t value[
     return true;
   bool is_typed = tc_has_layout(type[TC_NEW]);
   size_t extent = is_typed && !tc_is_char(type[TC_NEW]) ? type[TC_NEW]->size : 0;
-  enum tc_approach approach = walk->approach(value, type[TC_NEW], path, &extent);
+  enum tc_approach approach = walk->approach(walk, value, type[TC_NEW], path, &extent);
   if (approach == TC_BY_PLACE && hides_private && has_private_surroundings(value, region, type))
     approach = TC_BY_VALUE;
   if (approach == TC_BY_VALUE && (extent || tc_is_char(type[TC_NEW])))

@@ -52,8 +52,9 @@ struct tc_walk {
   /* Asked before a difference is described; false if the caller has no use for it. */
   bool (*wants)(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private);
   /* Optional, for pointers that are not null. By value, it may set how many bytes count. */
-  enum tc_approach (*approach)(const uintptr_t value[TC_SIDES], const struct tc_type *type,
-                               const struct tc_path *path, size_t *extent);
+  enum tc_approach (*approach)(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                               const struct tc_type *type, const struct tc_path *path,
+                               size_t *extent);
   bool skips_private;        /* what lies behind a pointer to a type that no header defines */
   uintptr_t returned_string; /* on the new side; what follows its terminator does not count */
   size_t returned_length;

@@ -4,7 +4,6 @@
 
 #include "compare/walk.h"
 #include "core/tally.h"
-#include "libc/libc.h"
 #include "stack_trace.h"
 #include "support/output.h"
 

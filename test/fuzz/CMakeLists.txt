@@ -20,10 +20,11 @@ endfunction()
 
 get_target_property(driver_sources twincall SOURCES)
 sanitized_library(sanitized_driver driver ${driver_sources})
+file(GLOB program_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/worker/input/*.c"
+                                            "${PROJECT_SOURCE_DIR}/runtime/worker/program/*.c")
 sanitized_library(sanitized_runtime runtime support/memory.c support/options.c support/text.c types.c
-                  worker/calls/decode.c worker/calls/input.c worker/calls/picking.c
-                  worker/program/encode.c worker/program/links.c worker/program/numbers.c
-                  worker/program/print.c worker/program/syntax.c worker/program/values.c)
+                  compare/values.c worker/calls/picking.c worker/search/chance.c
+                  worker/search/fields.c worker/search/sequences.c ${program_sources})
 sanitized_library(sanitized_base pass revisions/base.c)
 target_link_libraries(sanitized_base PUBLIC twincall_llvm)
 
@@ -55,12 +56,14 @@ fuzz_target(calls 1000 sample_plan)
 fuzz_target(command_line 2000)
 fuzz_target(diff 2000)
 fuzz_target(events 2000)
+fuzz_target(mutation 100 sample_plan)
 fuzz_target(program 2000 sample_plan)
 fuzz_target(proposals 1000 json_mutator sample_plan)
 fuzz_target(report 300 json_mutator)
 fuzz_target(runtime_options 10000)
 fuzz_target(source 2000)
 fuzz_target(witness 1000 json_mutator)
+target_include_directories(fuzz_mutation BEFORE PRIVATE "${PROJECT_SOURCE_DIR}/runtime")
 
 # The rest of the plugin is taken as it is. It gets from libLLVM what it otherwise gets from clang.
 add_library(plain_pass STATIC "$<FILTER:$<TARGET_OBJECTS:twincall_pass>,EXCLUDE,/base\\.c\\.o$>")

@@ -1,5 +1,5 @@
 /* Lays decoded values out in memory, as one side's types want them. */
-#include "worker/worker.h"
+#include "calls.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,7 +8,8 @@ typedef unsigned __int128 wide;
 
 enum { WIDENING = 64 };
 
-static void build(const struct tc_value *value, const struct tc_type *type, uint8_t *at);
+static void build(struct tc_caller *caller, const struct tc_value *value,
+                  const struct tc_type *type, uint8_t *at);
 
 static wide integer_in(const void *bytes, const struct tc_type *type) {
   size_t size = tc_min(type->size, sizeof(wide));
@@ -26,25 +27,25 @@ static void build_bit_field(const struct tc_value *value, const struct tc_member
     object[(member->position + bit) / 8] |= (number >> bit & 1) << (member->position + bit) % 8;
 }
 
-static void build_elements(const struct tc_value *value, const struct tc_type *element,
-                           uint8_t *at) {
+static void build_elements(struct tc_caller *caller, const struct tc_value *value,
+                           const struct tc_type *element, uint8_t *at) {
   if (value->bytes)
     memcpy(at, value->bytes, value->count);
   else
     for (size_t i = 0; i < value->count; i++)
-      build(&value->parts[i], element, at + i * element->size);
+      build(caller, &value->parts[i], element, at + i * element->size);
 }
 
 static size_t size_of_element(const struct tc_type *pointer) {
   return tc_target_of(pointer) ? tc_target_of(pointer)->size : 1;
 }
 
-static size_t widened(size_t guess) {
-  return tc_worker.trial->widens_guesses ? WIDENING * guess : guess;
+static size_t widened(const struct tc_sides *sides, size_t guess) {
+  return sides->trial->widens_guesses ? WIDENING * guess : guess;
 }
 
-static int given(const struct tc_value *value) {
-  return tc_stock.turns[tc_worker.call].given[value->link];
+static int given(const struct tc_caller *caller, const struct tc_value *value) {
+  return caller->stock.turns[caller->sides->call].given[value->link];
 }
 
 const struct tc_member *tc_key_of_node(const struct tc_member *parameter) {
@@ -58,15 +59,18 @@ const struct tc_member *tc_key_of_node(const struct tc_member *parameter) {
 
 /* A struct that its initialiser fills in starts out unset, so that a field which it forgets shows.
  */
-static void *build_callers_object(const struct tc_value *value, const struct tc_type *type) {
+static void *build_callers_object(const struct tc_caller *caller, const struct tc_value *value,
+                                  const struct tc_type *type) {
+  struct tc_sides *sides = caller->sides;
   enum tc_role role = value->member->role;
   if (role == TC_STORAGE && value->member->uses & TC_FILLED_IN)
     return tc_allocate(TC_MALLOC, type->size, 0);
-  void *block = tc_allocate_zeroed(role == TC_ITEM ? widened(TC_ITEM_BYTES) : type->size);
+  void *block = tc_allocate_zeroed(role == TC_ITEM ? widened(sides, TC_ITEM_BYTES) : type->size);
   if (role == TC_ITEM) {
     memcpy(block, value->bytes, sizeof(int));
-    if (tc_block_around((uintptr_t)block))
-      tc_note_of(tc_block_around((uintptr_t)block))->item = (int16_t)(given(value) + 1);
+    if (tc_block_around(sides, (uintptr_t)block))
+      tc_note_of(sides, tc_block_around(sides, (uintptr_t)block))->item =
+          (int16_t)(given(caller, value) + 1);
   } else if (tc_key_of_node(value->member)) {
     const struct tc_member *key =
         tc_member_named(type, tc_name_at(&tc_key_of_node(value->member)->name));
@@ -74,25 +78,28 @@ static void *build_callers_object(const struct tc_value *value, const struct tc_
       memcpy((char *)block + key->position / 8, &(int64_t){*(const int *)value->bytes},
              tc_type_of(key)->size);
   }
-  if (role == TC_ZEROED && !tc_keeps_invariants((uintptr_t)block, type)) {
+  if (role == TC_ZEROED && !tc_keeps_invariants(sides, (uintptr_t)block, type)) {
     __twincall_drop();
   }
   return block;
 }
 
-static void build_object(const struct tc_value *value, const struct tc_type *type, uint8_t *at) {
-  enum tc_side side = tc_worker.thread->side;
-  struct tc_object *object = given(value) == TC_NONE ? NULL : &tc_stock.objects[given(value)];
-  if (object && object->call == tc_worker.call) {
+static void build_object(struct tc_caller *caller, const struct tc_value *value,
+                         const struct tc_type *type, uint8_t *at) {
+  struct tc_sides *sides = caller->sides;
+  enum tc_side side = sides->thread->side;
+  struct tc_object *object =
+      given(caller, value) == TC_NONE ? NULL : &caller->stock.objects[given(caller, value)];
+  if (object && object->call == sides->call) {
     object->type[side] = type->kind == TC_POINTER ? tc_target_of(type) : type;
-    object->address[side] = (uintptr_t)build_callers_object(value, object->type[side]);
+    object->address[side] = (uintptr_t)build_callers_object(caller, value, object->type[side]);
   }
   uintptr_t address = object ? object->address[side] : 0;
   if (value->member->role == TC_SLOT) {
     address = (uintptr_t)memcpy(tc_allocate_zeroed(sizeof address), &address, sizeof address);
-    tc_stock.slots[value->link][side] = address;
-    if (tc_block_around(address))
-      tc_note_of(tc_block_around(address))->is_slot = true;
+    caller->stock.slots[value->link][side] = address;
+    if (tc_block_around(sides, address))
+      tc_note_of(sides, tc_block_around(sides, address))->is_slot = true;
   }
   if (type->kind == TC_POINTER)
     memcpy(at, &address, sizeof address);
@@ -104,9 +111,9 @@ void tc_name_file(char name[static TC_SCALAR_BYTES], int number) {
   (void)snprintf(name, TC_SCALAR_BYTES, number == TC_NONE ? "missing/file" : "file%d", number + 1);
 }
 
-static void *build_file(const struct tc_value *value) {
+static void *build_file(const struct tc_caller *caller, const struct tc_value *value) {
   char name[TC_SCALAR_BYTES];
-  tc_name_file(name, given(value));
+  tc_name_file(name, given(caller, value));
   FILE *file = tc_makes_file(value) ? TC_LIBC(fopen)(name, "w+") : NULL;
   if (file)
     TC_LIBC(fwrite)(value->bytes, 1, value->count, file);
@@ -119,17 +126,20 @@ static void *build_file(const struct tc_value *value) {
   return memcpy(tc_allocate_zeroed(strlen(name) + 1), name, strlen(name) + 1);
 }
 
-static void build_link(const struct tc_value *value, const struct tc_type *type, uint8_t *at) {
+static void build_link(struct tc_caller *caller, const struct tc_value *value,
+                       const struct tc_type *type, uint8_t *at) {
   if (tc_is_object_role(value->member)) {
-    build_object(value, type, at);
+    build_object(caller, value, type, at);
     return;
   }
-  void *pointer = value->member->role == TC_CALLBACK ? (void *)tc_address_of_callback(given(value))
-                                                     : build_file(value);
+  void *pointer = value->member->role == TC_CALLBACK
+                      ? (void *)tc_address_of_callback(given(caller, value))
+                      : build_file(caller, value);
   memcpy(at, (void *)&pointer, sizeof pointer);
 }
 
-static void build_members(const struct tc_value *value, const struct tc_type *type, uint8_t *at) {
+static void build_members(struct tc_caller *caller, const struct tc_value *value,
+                          const struct tc_type *type, uint8_t *at) {
   uint8_t *previous = NULL;
   for (uint32_t i = 0; i < value->count; i++) {
     const struct tc_value *part = &value->parts[i];
@@ -150,33 +160,34 @@ static void build_members(const struct tc_value *value, const struct tc_type *ty
       end += part[-1].count * size_of_element(tc_type_of(member));
       memcpy(place, &end, sizeof end);
     } else if (part->kind == TC_LINKED) {
-      build_link(part, tc_type_of(member), place);
+      build_link(caller, part, tc_type_of(member), place);
     } else {
-      build(part, tc_type_of(member), place);
+      build(caller, part, tc_type_of(member), place);
     }
     previous = place;
   }
 }
 
-static void build(const struct tc_value *value, const struct tc_type *type, uint8_t *at) {
+static void build(struct tc_caller *caller, const struct tc_value *value,
+                  const struct tc_type *type, uint8_t *at) {
   if (value->kind == TC_SCALAR) {
     wide number = integer_in(value->bytes, value->type);
     memcpy(at, &number, tc_min(type->size, sizeof number));
   } else if (value->kind == TC_ADDRESS) {
-    size_t capacity = value->is_guessed ? widened(value->capacity) : value->capacity;
+    size_t capacity = value->is_guessed ? widened(caller->sides, value->capacity) : value->capacity;
     uint8_t *block = tc_allocate_zeroed(capacity * size_of_element(type));
     memcpy(at, (void *)&block, sizeof block);
-    build_elements(value, tc_target_of(type), block);
+    build_elements(caller, value, tc_target_of(type), block);
   } else if (type->kind == TC_STRUCT) {
-    build_members(value, type, at);
+    build_members(caller, value, type, at);
   } else if (value->kind == TC_BYTES || value->kind == TC_PARTS) {
-    build_elements(value, tc_target_of(type), at);
+    build_elements(caller, value, tc_target_of(type), at);
   }
 }
 
 /* The thunk starts the function from this va_list, whose registers are all used up. */
-static void build_extras(const struct tc_decoded *decoded, const struct tc_member *format,
-                         uint8_t *frame) {
+static void build_extras(struct tc_caller *caller, const struct tc_decoded *decoded,
+                         const struct tc_member *format, uint8_t *frame) {
   struct list {
     uint32_t integer_offset;
     uint32_t float_offset;
@@ -186,18 +197,18 @@ static void build_extras(const struct tc_decoded *decoded, const struct tc_membe
   } *list = (struct list *)(frame + format->position / 8 + sizeof(void *));
   *list = (struct list){.integer_offset = 48, .float_offset = 304, .next = list->words};
   for (size_t i = 0; i < decoded->extra_count; i++)
-    build(&decoded->extras[i], decoded->extras[i].type, (uint8_t *)&list->words[i]);
+    build(caller, &decoded->extras[i], decoded->extras[i].type, (uint8_t *)&list->words[i]);
 }
 
-void tc_build_arguments(const struct tc_decoded *decoded, const struct tc_callable_side *side,
-                        uint8_t *frame) {
+void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decoded,
+                        const struct tc_callable_side *side, uint8_t *frame) {
   memset(frame, 0, TC_FRAME_BYTES);
   if (side->result_in_memory) {
     void *result = tc_allocate(TC_MALLOC, side->result_size, 0);
     memcpy(frame, (void *)&result, sizeof result);
   }
-  build_members(&decoded->arguments, side->signature, frame);
+  build_members(caller, &decoded->arguments, side->signature, frame);
   if (tc_member_with_role(decoded->arguments.type, TC_FORMAT))
-    build_extras(decoded, &tc_members_of(side->signature)[side->signature->member_count - 1],
-                 frame);
+    build_extras(caller, decoded,
+                 &tc_members_of(side->signature)[side->signature->member_count - 1], frame);
 }

@@ -1,8 +1,8 @@
 /* Generated callbacks. Each is one of a few functions that take every argument register, so any
  * signature of scalars and pointers fits. prelude.c prints the same behaviour as C. */
+#include "calls.h"
 #include "compare/values.h"
 #include "support/asan.h"
-#include "worker/worker.h"
 
 #include <string.h>
 
@@ -12,6 +12,7 @@ struct answer {
   double real;
 };
 
+static struct tc_caller *registered; /* the project passes a callback no context of ours */
 static struct tc_callback callbacks[TC_MOST_CALLBACKS];
 static size_t callback_count;
 static size_t first_hooked_block;
@@ -38,7 +39,7 @@ static bool answers_like(const struct tc_callback *callback, const struct tc_val
           memcmp(&callback->later_answer, value->bytes, sizeof callback->later_answer) == 0);
 }
 
-int tc_add_callback(const struct tc_value *value) {
+int tc_add_callback(const struct tc_sides *sides, const struct tc_value *value) {
   for (size_t i = 0; i < callback_count; i++)
     if (answers_like(&callbacks[i], value))
       return (int)i;
@@ -56,7 +57,7 @@ int tc_add_callback(const struct tc_value *value) {
     callback->first_answers = value->count;
     memcpy(&callback->later_answer, value->bytes, sizeof callback->later_answer);
   } else if (value->member->variety == TC_ALLOCATES) {
-    first_hooked_block = tc_min(first_hooked_block, tc_worker.thread->heap.blocks.count);
+    first_hooked_block = tc_min(first_hooked_block, sides->thread->heap.blocks.count);
   }
   return (int)callback_count++;
 }
@@ -86,9 +87,9 @@ size_t tc_size_of_buffer(const struct tc_type *signature, const uint8_t *frame) 
   return size;
 }
 
-static bool is_item(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address);
-  return block && tc_note_of(block)->item;
+static bool is_item(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(sides, address);
+  return block && tc_note_of(sides, block)->item;
 }
 
 static double number_in(const void *bytes, const struct tc_type *type) {
@@ -100,29 +101,30 @@ static double number_in(const void *bytes, const struct tc_type *type) {
   return type->kind == TC_UNSIGNED ? (double)word : (double)((int64_t)(word << spare) >> spare);
 }
 
-const struct tc_type *tc_key_type(const struct tc_type *pointee) {
+const struct tc_type *tc_key_type(const struct tc_caller *caller, const struct tc_type *pointee) {
   static const struct tc_type narrow = {.size = 1, .kind = TC_UNSIGNED};
   static const struct tc_type usual = {.size = sizeof(int), .kind = TC_SIGNED};
   if (!pointee)
-    return tc_stock.element_size && tc_stock.element_size < sizeof(int) ? &narrow : &usual;
+    return caller->stock.element_size && caller->stock.element_size < sizeof(int) ? &narrow
+                                                                                  : &usual;
   while (pointee && pointee->kind == TC_STRUCT)
     pointee = pointee->member_count ? tc_type_of(tc_members_of(pointee)) : NULL;
   return pointee && (tc_is_integer(pointee) || pointee->kind == TC_FLOAT) ? pointee : NULL;
 }
 
 /* What is compared and hashed: the first number of what a pointer leads to. */
-static double key_of(struct tc_callback *callback, const uint8_t *frame,
-                     const struct tc_member *parameter) {
+static double key_of(const struct tc_caller *caller, struct tc_callback *callback,
+                     const uint8_t *frame, const struct tc_member *parameter) {
   const struct tc_type *type = tc_type_of(parameter);
   if (type->kind != TC_POINTER)
     return number_in(frame + parameter->position / 8, type);
   uintptr_t address = tc_word_of(frame, parameter);
-  const struct tc_type *key = tc_key_type(tc_target_of(type));
+  const struct tc_type *key = tc_key_type(caller, tc_target_of(type));
   if (!key || !address)
     return 0;
-  if (!tc_target_of(type) && !is_item(address) && address % sizeof address == 0 &&
+  if (!tc_target_of(type) && !is_item(caller->sides, address) && address % sizeof address == 0 &&
       !__asan_region_is_poisoned((void *)address, sizeof address) &&
-      is_item(*(const uintptr_t *)address)) {
+      is_item(caller->sides, *(const uintptr_t *)address)) {
     address = *(const uintptr_t *)address;
     callback->gets_addresses = true;
   }
@@ -130,7 +132,8 @@ static double key_of(struct tc_callback *callback, const uint8_t *frame,
   return number_in((void *)address, key);
 }
 
-static int order_of(struct tc_callback *callback, const uint8_t *frame) {
+static int order_of(const struct tc_caller *caller, struct tc_callback *callback,
+                    const uint8_t *frame) {
   const struct tc_member *first = tc_member_with_role(callback->signature, TC_ITEM);
   const struct tc_type *pointee =
       tc_type_of(first)->kind == TC_POINTER ? tc_target_of(tc_type_of(first)) : NULL;
@@ -141,20 +144,22 @@ static int order_of(struct tc_callback *callback, const uint8_t *frame) {
     int order = text[0] && text[1] ? strcmp(text[0], text[1]) : 0;
     return (order > 0) - (order < 0);
   }
-  double keys[] = {key_of(callback, frame, first), key_of(callback, frame, first + 1)};
+  double keys[] = {key_of(caller, callback, frame, first),
+                   key_of(caller, callback, frame, first + 1)};
   return (keys[0] > keys[1]) - (keys[0] < keys[1]);
 }
 
 /* Blocks from before the hooks were set, and the caller's own, are none of their business. */
-static void release_through_hook(void *address) {
-  const struct tc_block *block = tc_block_around((uintptr_t)address);
+static void release_through_hook(const struct tc_sides *sides, void *address) {
+  const struct tc_block *block = tc_block_around(sides, (uintptr_t)address);
   bool is_exempt = block && block->allocator != TC_GENERATED_HOOK &&
-                   (tc_note_of(block)->is_callers ||
-                    (size_t)(block - tc_heap_blocks(&tc_worker.thread->heap)) < first_hooked_block);
+                   (tc_note_of(sides, block)->is_callers ||
+                    (size_t)(block - tc_heap_blocks(&sides->thread->heap)) < first_hooked_block);
   tc_release(is_exempt ? block->allocator : TC_GENERATED_HOOK, address);
 }
 
-static void *allocate(const struct tc_type *signature, const uint8_t *frame) {
+static void *allocate(const struct tc_sides *sides, const struct tc_type *signature,
+                      const uint8_t *frame) {
   void *before = (void *)word_with_role(signature, frame, TC_BUFFER);
   size_t size = tc_size_of_buffer(signature, frame);
   bool only_frees =
@@ -170,13 +175,13 @@ static void *allocate(const struct tc_type *signature, const uint8_t *frame) {
     memcpy(block, before, kept);
   }
   if (before && (block || only_frees))
-    release_through_hook(before);
+    release_through_hook(sides, before);
   return block;
 }
 
 /* An int may be a count or a status, and no type says which. */
-static uint64_t answer_to_transfer(const struct tc_callback *callback, const uint8_t *frame,
-                                   size_t done) {
+static uint64_t answer_to_transfer(const struct tc_sides *sides, const struct tc_callback *callback,
+                                   const uint8_t *frame, size_t done) {
   const struct tc_type *signature = callback->signature;
   const struct tc_type *result = tc_target_of(signature);
   if (!result || result->kind == TC_BOOL)
@@ -184,7 +189,7 @@ static uint64_t answer_to_transfer(const struct tc_callback *callback, const uin
            !tc_member_with_role(signature, TC_LENGTH);
   if (tc_member_with_role(signature, TC_ELEMENT_SIZE))
     done /= tc_max(word_with_role(signature, frame, TC_LENGTH), 1);
-  bool says_count = !(callback->choices & TC_SAYS_YES) == tc_worker.trial->flips_answers;
+  bool says_count = !(callback->choices & TC_SAYS_YES) == sides->trial->flips_answers;
   return !tc_guesses_answer(callback) || says_count ? done : 0;
 }
 
@@ -195,9 +200,10 @@ bool tc_guesses_answer(const struct tc_callback *callback) {
          (callback->member->variety == TC_WRITES || tc_member_with_role(signature, TC_OFFSET));
 }
 
-static uint64_t transfer(struct tc_callback *callback, const uint8_t *frame) {
+static uint64_t transfer(const struct tc_sides *sides, struct tc_callback *callback,
+                         const uint8_t *frame) {
   const struct tc_type *signature = callback->signature;
-  enum tc_side side = tc_worker.thread->side;
+  enum tc_side side = sides->thread->side;
   uint8_t *buffer = (uint8_t *)word_with_role(signature, frame, TC_BUFFER);
   size_t size = tc_member_with_role(signature, TC_LENGTH) ? tc_size_of_buffer(signature, frame) : 1;
   bool reads = callback->member->variety == TC_READS;
@@ -215,7 +221,7 @@ static uint64_t transfer(struct tc_callback *callback, const uint8_t *frame) {
     memcpy(buffer, callback->bytes + callback->progress[side], size);
     callback->progress[side] += size;
   }
-  return answer_to_transfer(callback, frame, size);
+  return answer_to_transfer(sides, callback, frame, size);
 }
 
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback) {
@@ -234,10 +240,11 @@ const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback) 
   return NULL;
 }
 
-static struct answer visit(struct tc_callback *callback, const uint8_t *frame) {
+static struct answer visit(const struct tc_sides *sides, struct tc_callback *callback,
+                           const uint8_t *frame) {
   const struct tc_type *result = tc_target_of(callback->signature);
   const struct tc_member *echoed = tc_echoed_parameter(callback);
-  bool is_first = callback->progress[tc_worker.thread->side]++ < callback->first_answers;
+  bool is_first = callback->progress[sides->thread->side]++ < callback->first_answers;
   if (!result || result->kind == TC_POINTER)
     return (struct answer){tc_word_of(frame, echoed), 0};
   if (result->kind != TC_FLOAT) {
@@ -253,36 +260,43 @@ static struct answer visit(struct tc_callback *callback, const uint8_t *frame) {
   return answer;
 }
 
-static void dispose(const struct tc_type *signature, const uint8_t *frame) {
-  const struct tc_block *block = tc_block_around(word_with_role(signature, frame, TC_BUFFER));
-  if (block && tc_note_of(block)->item)
-    tc_stock.objects[tc_note_of(block)->item - 1].is_live = false;
+static void dispose(struct tc_caller *caller, const struct tc_type *signature,
+                    const uint8_t *frame) {
+  struct tc_sides *sides = caller->sides;
+  const struct tc_block *block =
+      tc_block_around(sides, word_with_role(signature, frame, TC_BUFFER));
+  if (block && tc_note_of(sides, block)->item)
+    caller->stock.objects[tc_note_of(sides, block)->item - 1].is_live = false;
 }
 
 static struct answer respond(struct tc_callback *callback, const uint8_t *frame) {
+  struct tc_caller *caller = registered;
+  struct tc_sides *sides = caller->sides;
   const struct tc_type *signature = callback->signature;
-  tc_note_handed(tc_name_at(&callback->member->name), callback->member->variety, signature, frame);
-  tc_worker.has_guessed_answer |= tc_guesses_answer(callback);
+  caller->on_callback(caller->context, tc_name_at(&callback->member->name),
+                      callback->member->variety, signature, frame);
+  caller->has_guessed_answer |= tc_guesses_answer(callback);
   switch (callback->member->variety) {
   case TC_COMPARES:
-    return (struct answer){(uint64_t)order_of(callback, frame), 0};
+    return (struct answer){(uint64_t)order_of(caller, callback, frame), 0};
   case TC_TESTS_EQUALITY:
-    return (struct answer){order_of(callback, frame) == 0, 0};
+    return (struct answer){order_of(caller, callback, frame) == 0, 0};
   case TC_TESTS_ORDER:
-    return (struct answer){order_of(callback, frame) < 0, 0};
+    return (struct answer){order_of(caller, callback, frame) < 0, 0};
   case TC_HASHES:
     return (struct answer){
-        (uint64_t)(int64_t)key_of(callback, frame, tc_member_with_role(signature, TC_ITEM)), 0};
+        (uint64_t)(int64_t)key_of(caller, callback, frame, tc_member_with_role(signature, TC_ITEM)),
+        0};
   case TC_ALLOCATES:
-    return (struct answer){(uintptr_t)allocate(signature, frame), 0};
+    return (struct answer){(uintptr_t)allocate(sides, signature, frame), 0};
   case TC_READS:
   case TC_WRITES:
-    return (struct answer){transfer(callback, frame), 0};
+    return (struct answer){transfer(sides, callback, frame), 0};
   case TC_DISPOSES:
-    dispose(signature, frame);
+    dispose(caller, signature, frame);
     return (struct answer){0};
   default:
-    return visit(callback, frame);
+    return visit(sides, callback, frame);
   }
 }
 
@@ -312,7 +326,8 @@ tc_code *tc_address_of_callback(int index) {
   return functions[index].plain;
 }
 
-void tc_register_callbacks(void) {
+void tc_register_callbacks(struct tc_caller *caller) {
   static struct tc_module module;
+  registered = caller;
   tc_register_functions(&module, functions, TC_MOST_CALLBACKS);
 }

@@ -1,8 +1,8 @@
 /* Learns who owns what from the memory that a call leaves: which objects it freed, which it made,
  * and which now lie behind its first one. When in doubt an object is retired, for that costs only
  * inputs, while a stale one would make a refactor look wrong. */
+#include "calls.h"
 #include "core/registry.h"
-#include "worker/worker.h"
 
 struct update {
   const struct tc_decoded *decoded;
@@ -12,12 +12,12 @@ struct update {
   bool has_freed;
 };
 
-static struct tc_object *object_at(int index) {
-  return &tc_stock.objects[index];
+static struct tc_object *object_at(struct tc_caller *caller, int index) {
+  return &caller->stock.objects[index];
 }
 
-static uintptr_t address_of(int index) {
-  return object_at(index)->address[tc_first_side()];
+static uintptr_t address_of(struct tc_caller *caller, int index) {
+  return object_at(caller, index)->address[tc_first_side()];
 }
 
 static int object_of_link(const struct update *update, size_t link) {
@@ -32,60 +32,65 @@ static bool was_passed(const struct update *update, int object) {
   return false;
 }
 
-static bool has_succeeded(void) {
-  const struct tc_type *type = tc_target_of(tc_signature(tc_first_side()));
-  const uint8_t *result = tc_worker.sides[tc_first_side()].result;
+static bool has_succeeded(const struct tc_sides *sides) {
+  const struct tc_type *type = tc_target_of(tc_signature(sides, tc_first_side()));
+  const uint8_t *result = sides->state[tc_first_side()].result;
   if (!type || (!tc_is_integer(type) && type->kind != TC_POINTER) || type->size > sizeof(uint64_t))
     return true;
   bool is_zero = true;
   for (size_t i = 0; i < type->size; i++)
     is_zero &= !result[i];
-  uint64_t flags = tc_worker.callable->flags;
+  uint64_t flags = sides->callable->flags;
   if (type->kind == TC_BOOL || type->kind == TC_POINTER || flags & TC_FAILS_IF_ZERO)
     return !is_zero;
   return flags & TC_FAILS_UNLESS_ZERO ? is_zero : !(result[type->size - 1] >> 7);
 }
 
-static bool was_written(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address);
+static bool was_written(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(sides, address);
   for (size_t at = 0; block && at < block->capacity; at++)
     if (((const uint8_t *)address)[at] != (uint8_t)TC_USUAL_FILL)
       return true;
   return false;
 }
 
-static void admit_callers_objects(const struct update *update) {
+static void admit_callers_objects(struct tc_caller *caller, const struct update *update) {
+  struct tc_sides *sides = caller->sides;
   for (size_t i = 0; i < update->decoded->link_count; i++) {
     int index = object_of_link(update, i);
-    if (index == TC_NONE || object_at(index)->call != tc_worker.call)
+    if (index == TC_NONE || object_at(caller, index)->call != sides->call)
       continue;
-    object_at(index)->is_live = update->decoded->links[i]->member->role != TC_STORAGE ||
-                                (has_succeeded() && was_written(address_of(index)));
-    object_at(index)->source = (int16_t)(index == update->subject ? TC_NONE : update->subject);
+    object_at(caller, index)->is_live =
+        update->decoded->links[i]->member->role != TC_STORAGE ||
+        (has_succeeded(sides) && was_written(sides, address_of(caller, index)));
+    object_at(caller, index)->source =
+        (int16_t)(index == update->subject ? TC_NONE : update->subject);
   }
 }
 
-static bool is_freed_on_any_side(const struct tc_object *object) {
-  return tc_is_freed(object->address[tc_first_side()]) || tc_is_freed(object->address[TC_NEW]);
+static bool is_freed_on_any_side(const struct tc_sides *sides, const struct tc_object *object) {
+  return tc_is_freed(sides, object->address[tc_first_side()]) ||
+         tc_is_freed(sides, object->address[TC_NEW]);
 }
 
 /* Whether a part keeps its address is no promise of the interface, so either side may move it. */
-static void retire_freed_objects(const struct update *update) {
-  for (size_t i = 0; update->has_freed && i < tc_stock.count; i++) {
-    struct tc_object *object = object_at((int)i);
-    bool is_newly_freed = !object->was_freed && tc_is_freed(address_of((int)i));
+static void retire_freed_objects(struct tc_caller *caller, const struct update *update) {
+  for (size_t i = 0; update->has_freed && i < caller->stock.count; i++) {
+    struct tc_object *object = object_at(caller, (int)i);
+    bool is_newly_freed =
+        !object->was_freed && tc_is_freed(caller->sides, address_of(caller, (int)i));
     object->was_freed |= is_newly_freed;
     object->is_ended |= is_newly_freed;
-    tc_worker.has_ended_object |= is_newly_freed;
+    caller->has_ended_object |= is_newly_freed;
     bool is_part = object->holder != TC_NONE && object->kind != TC_ITEM_KIND;
-    if (object->was_freed || (is_part && is_freed_on_any_side(object)))
+    if (object->was_freed || (is_part && is_freed_on_any_side(caller->sides, object)))
       object->is_live = false;
   }
   for (size_t i = 0; i < update->decoded->link_count; i++) {
     int index = object_of_link(update, i);
     if (index == TC_NONE)
       continue;
-    struct tc_object *object = object_at(index);
+    struct tc_object *object = object_at(caller, index);
     unsigned uses = update->decoded->links[i]->member->uses;
     bool is_destroyed = uses & TC_ENDS_OBJECT && object->extra_references == 0;
     object->is_counted |= !!(uses & TC_IS_COUNTED);
@@ -95,64 +100,68 @@ static void retire_freed_objects(const struct update *update) {
     object->is_live &= !is_destroyed;
     /* It may have refused, as when the object is busy. */
     object->is_ended |= is_destroyed && update->has_freed;
-    tc_worker.has_ended_object |= object->is_ended;
+    caller->has_ended_object |= object->is_ended;
   }
 }
 
-static int known_object(uintptr_t address, enum tc_side side, unsigned kind) {
-  for (size_t i = 0; i < tc_stock.count; i++)
-    if (object_at((int)i)->is_live && object_at((int)i)->kind == kind &&
-        object_at((int)i)->address[side] == address)
+static int known_object(struct tc_caller *caller, uintptr_t address, enum tc_side side,
+                        unsigned kind) {
+  for (size_t i = 0; i < caller->stock.count; i++)
+    if (object_at(caller, (int)i)->is_live && object_at(caller, (int)i)->kind == kind &&
+        object_at(caller, (int)i)->address[side] == address)
       return (int)i;
   return TC_NONE;
 }
 
 /* No call will get it, but the caller has not lost it. */
-static int set_aside(const uintptr_t address[TC_SIDES]) {
+static int set_aside(struct tc_sides *sides, const uintptr_t address[TC_SIDES]) {
   for (int side = tc_first_side(); side < TC_SIDES; side++)
-    tc_add_root(side, address[side]);
+    tc_add_root(sides, side, address[side]);
   return TC_NONE;
 }
 
-static int add_object(const struct update *update, const uintptr_t address[TC_SIDES],
-                      const struct tc_member *slot, const struct tc_type *const handle[TC_SIDES]) {
-  const unsigned kind = slot ? slot->variety : tc_worker.callable->result_kind;
-  if (!address[tc_first_side()] || !address[TC_NEW] || tc_is_freed(address[tc_first_side()]))
-    return set_aside(address);
-  int old = known_object(address[tc_first_side()], tc_first_side(), kind);
-  int new = known_object(address[TC_NEW], TC_NEW, kind);
+static int add_object(struct tc_caller *caller, const struct update *update,
+                      const uintptr_t address[TC_SIDES], const struct tc_member *slot,
+                      const struct tc_type *const handle[TC_SIDES]) {
+  struct tc_sides *sides = caller->sides;
+  const unsigned kind = slot ? slot->variety : sides->callable->result_kind;
+  if (!address[tc_first_side()] || !address[TC_NEW] || tc_is_freed(sides, address[tc_first_side()]))
+    return set_aside(sides, address);
+  int old = known_object(caller, address[tc_first_side()], tc_first_side(), kind);
+  int new = known_object(caller, address[TC_NEW], TC_NEW, kind);
   if (old != TC_NONE && old == new)
     return old;
-  tc_worker.has_other_object |= old != TC_NONE && new != TC_NONE && !object_at(old)->is_borrowed &&
-                                !object_at(new)->is_borrowed;
-  if (tc_stock.count == TC_MOST_OBJECTS)
-    return set_aside(address);
-  struct tc_object *object = object_at((int)tc_stock.count);
+  caller->has_other_object |= old != TC_NONE && new != TC_NONE &&
+                              !object_at(caller, old)->is_borrowed &&
+                              !object_at(caller, new)->is_borrowed;
+  if (caller->stock.count == TC_MOST_OBJECTS)
+    return set_aside(sides, address);
+  struct tc_object *object = object_at(caller, (int)caller->stock.count);
   *object = (struct tc_object){.origin = slot,
                                .kind = kind,
-                               .call = tc_worker.call,
+                               .call = sides->call,
                                .holder = TC_NONE,
                                .source = (int16_t)update->subject,
                                .is_live = true,
                                .is_callers = handle[TC_NEW]->kind != TC_POINTER,
-                               .is_fleeting = tc_worker.callable->flags & TC_MAKES_CURSOR};
+                               .is_fleeting = sides->callable->flags & TC_MAKES_CURSOR};
   for (int side = tc_first_side(); side < TC_SIDES; side++) {
     object->address[side] = address[side];
     object->type[side] = object->is_callers ? handle[side] : tc_target_of(handle[side]);
   }
   for (int side = tc_first_side(); !object->is_callers && side < TC_SIDES; side++)
-    if (tc_is_callers(address[side]) && object->type[side] &&
+    if (tc_is_callers(sides, address[side]) && object->type[side] &&
         tc_complete_type(object->type[side], side)->flags & TC_IS_PRIVATE)
-      tc_note_of(tc_block_around(address[side]))->is_callers =
+      tc_note_of(sides, tc_block_around(sides, address[side]))->is_callers =
           false; /* it was built in the caller's memory */
-  return (int)tc_stock.count++;
+  return (int)caller->stock.count++;
 }
 
-static void supersede(int index) {
-  object_at(index)->is_live = false;
+static void supersede(struct tc_caller *caller, int index) {
+  object_at(caller, index)->is_live = false;
 }
 
-static void read_slots(const struct update *update) {
+static void read_slots(struct tc_caller *caller, const struct update *update) {
   for (size_t i = 0; i < update->decoded->link_count; i++) {
     const struct tc_value *link = update->decoded->links[i];
     if (link->member->role != TC_SLOT || link->member->variety == TC_ITEM_KIND)
@@ -161,103 +170,111 @@ static void read_slots(const struct update *update) {
     const struct tc_type *handle[TC_SIDES];
     for (int side = tc_first_side(); side < TC_SIDES; side++) {
       size_t index = link - update->decoded->arguments.parts;
-      address[side] = *(const uintptr_t *)tc_stock.slots[i][side];
-      handle[side] = tc_target_of(tc_type_of(&tc_members_of(tc_signature(side))[index]));
+      address[side] = *(const uintptr_t *)caller->stock.slots[i][side];
+      handle[side] =
+          tc_target_of(tc_type_of(&tc_members_of(tc_signature(caller->sides, side))[index]));
     }
-    update->turn->made[i] = (int16_t)add_object(update, address, link->member, handle);
+    update->turn->made[i] = (int16_t)add_object(caller, update, address, link->member, handle);
     if (update->turn->given[i] != TC_NONE && update->turn->made[i] != update->turn->given[i])
-      supersede(update->turn->given[i]);
+      supersede(caller, update->turn->given[i]);
   }
 }
 
-static bool leads_to(int from, int to) {
+static bool leads_to(struct tc_caller *caller, int from, int to) {
+  struct tc_sides *sides = caller->sides;
   tc_begin_marking(sizeof(void *));
-  tc_mark_from(address_of(from));
-  return tc_is_marked(tc_block_around(address_of(to)));
+  tc_mark_from(sides, address_of(caller, from));
+  return tc_is_marked(sides, tc_block_around(sides, address_of(caller, to)));
 }
 
 static bool changes_subject(const struct update *update) {
   return update->subject != TC_NONE && !(update->subject_link->type->flags & TC_TARGET_IS_CONST);
 }
 
-static bool is_handed_over(const struct update *update, uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address);
-  if (!block || (uintptr_t)block->address != address || tc_note_of(block)->is_callers)
+static bool is_handed_over(struct tc_caller *caller, const struct update *update,
+                           uintptr_t address) {
+  struct tc_sides *sides = caller->sides;
+  const struct tc_block *block = tc_block_around(sides, address);
+  if (!block || (uintptr_t)block->address != address || tc_note_of(sides, block)->is_callers)
     return false;
   tc_begin_marking(sizeof(void *));
-  tc_mark_from_variables();
+  tc_mark_from_variables(sides);
   if (update->subject != TC_NONE)
-    tc_mark_from(address_of(update->subject));
-  return !tc_is_marked(block);
+    tc_mark_from(sides, address_of(caller, update->subject));
+  return !tc_is_marked(sides, block);
 }
 
 /* As in `tree = insert(tree, key)` and `text = append(text, more)`. */
-static void read_result(const struct update *update) {
-  const struct tc_type *handle[TC_SIDES] = {tc_target_of(tc_signature(TC_OLD)),
-                                            tc_target_of(tc_signature(TC_NEW))};
-  if (tc_worker.callable->flags & TC_RETURNS_BLOCK &&
-      !is_handed_over(update, tc_stock.result[tc_first_side()])) {
-    set_aside(tc_stock.result);
+static void read_result(struct tc_caller *caller, const struct update *update) {
+  struct tc_sides *sides = caller->sides;
+  const struct tc_type *handle[TC_SIDES] = {tc_target_of(tc_signature(sides, TC_OLD)),
+                                            tc_target_of(tc_signature(sides, TC_NEW))};
+  if (sides->callable->flags & TC_RETURNS_BLOCK &&
+      !is_handed_over(caller, update, caller->stock.result[tc_first_side()])) {
+    set_aside(sides, caller->stock.result);
     return;
   }
-  int result = add_object(update, tc_stock.result, NULL, handle);
+  int result = add_object(caller, update, caller->stock.result, NULL, handle);
   update->turn->result = (int16_t)result;
   if (result == TC_NONE || result == update->subject || !changes_subject(update) ||
-      object_at(result)->kind != object_at(update->subject)->kind ||
-      object_at(update->subject)->is_counted)
+      object_at(caller, result)->kind != object_at(caller, update->subject)->kind ||
+      object_at(caller, update->subject)->is_counted)
     return;
   bool takes_over =
-      leads_to(result, update->subject) &&
-      (!leads_to(update->subject, result) || update->subject_link->member->uses & TC_KEPT);
-  if (takes_over || is_freed_on_any_side(object_at(update->subject)) ||
-      address_of(result) == address_of(update->subject) || object_at(result)->is_callers)
-    supersede(update->subject);
+      leads_to(caller, result, update->subject) &&
+      (!leads_to(caller, update->subject, result) || update->subject_link->member->uses & TC_KEPT);
+  if (takes_over || is_freed_on_any_side(sides, object_at(caller, update->subject)) ||
+      address_of(caller, result) == address_of(caller, update->subject) ||
+      object_at(caller, result)->is_callers)
+    supersede(caller, update->subject);
 }
 
-static bool is_inner_pointer(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address);
+static bool is_inner_pointer(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(sides, address);
   return block && address != (uintptr_t)block->address;
 }
 
-static void note_holders(const struct update *update) {
+static void note_holders(struct tc_caller *caller, const struct update *update) {
+  struct tc_sides *sides = caller->sides;
   bool has_others = false;
-  for (size_t i = 0; i < tc_stock.count; i++)
-    has_others |= (int)i != update->subject && object_at((int)i)->is_live &&
+  for (size_t i = 0; i < caller->stock.count; i++)
+    has_others |= (int)i != update->subject && object_at(caller, (int)i)->is_live &&
                   (was_passed(update, (int)i) || (int)i == update->turn->result ||
-                   object_at((int)i)->call == tc_worker.call);
-  if (!has_others || update->subject == TC_NONE || !object_at(update->subject)->is_live)
+                   object_at(caller, (int)i)->call == sides->call);
+  if (!has_others || update->subject == TC_NONE || !object_at(caller, update->subject)->is_live)
     return;
   tc_begin_marking(sizeof(void *));
-  tc_mark_from(address_of(update->subject));
-  for (int i = 0; i < (int)tc_stock.count; i++) {
-    struct tc_object *object = object_at(i);
-    bool is_new = object->call == tc_worker.call && !object->is_callers;
-    bool is_behind = tc_is_marked(tc_block_around(address_of(i)));
-    if (!object->is_live || tc_is_within(update->subject, i))
+  tc_mark_from(sides, address_of(caller, update->subject));
+  for (int i = 0; i < (int)caller->stock.count; i++) {
+    struct tc_object *object = object_at(caller, i);
+    bool is_new = object->call == sides->call && !object->is_callers;
+    bool is_behind = tc_is_marked(sides, tc_block_around(sides, address_of(caller, i)));
+    if (!object->is_live || tc_is_within(&caller->stock, update->subject, i))
       continue;
     if (is_behind && object->holder == TC_NONE && (is_new || was_passed(update, i)))
       object->holder = (int16_t)update->subject;
-    else if (!is_behind && object->holder != TC_NONE && tc_is_within(i, update->subject) &&
+    else if (!is_behind && object->holder != TC_NONE &&
+             tc_is_within(&caller->stock, i, update->subject) &&
              (was_passed(update, i) || i == update->turn->result))
       object->holder = TC_NONE, object->is_borrowed = object->is_fleeting = false;
     if (is_new && is_behind) {
-      const struct tc_type *result = tc_target_of(tc_signature(TC_NEW));
+      const struct tc_type *result = tc_target_of(tc_signature(sides, TC_NEW));
       object->is_borrowed = true;
-      object->is_fleeting |= is_inner_pointer(object->address[TC_NEW]) ||
-                             is_inner_pointer(address_of(i)) ||
+      object->is_fleeting |= is_inner_pointer(sides, object->address[TC_NEW]) ||
+                             is_inner_pointer(sides, address_of(caller, i)) ||
                              (i == update->turn->result && result->flags & TC_TARGET_IS_CONST);
     }
   }
 }
 
-static void retire_dependants(const struct update *update) {
-  for (int i = 0; i < (int)tc_stock.count; i++) {
-    struct tc_object *object = object_at(i);
+static void retire_dependants(struct tc_caller *caller, const struct update *update) {
+  for (int i = 0; i < (int)caller->stock.count; i++) {
+    struct tc_object *object = object_at(caller, i);
     bool source_changed = object->is_fleeting && object->source != TC_NONE &&
-                          (!object_at(object->source)->is_live ||
+                          (!object_at(caller, object->source)->is_live ||
                            (changes_subject(update) && object->source == update->subject));
-    if ((source_changed && object->call != tc_worker.call && !was_passed(update, i)) ||
-        (object->holder != TC_NONE && object_at(object->holder)->is_ended &&
+    if ((source_changed && object->call != caller->sides->call && !was_passed(update, i)) ||
+        (object->holder != TC_NONE && object_at(caller, object->holder)->is_ended &&
          (object->is_borrowed || !object->is_counted)))
       object->is_live = false;
   }
@@ -265,67 +282,72 @@ static void retire_dependants(const struct update *update) {
 
 /* What the call freed may have been in use elsewhere; only its own arguments are its to keep sound.
  * A struct of the caller's is done with when the one thing that a call did was to empty it. */
-static void retire_dangling_objects(const struct update *update) {
+static void retire_dangling_objects(struct tc_caller *caller, const struct update *update) {
+  struct tc_sides *sides = caller->sides;
   tc_begin_marking(sizeof(void *));
-  for (int i = 0; i < (int)tc_stock.count; i++)
-    if (object_at(i)->is_live)
-      tc_mark_from(address_of(i));
+  for (int i = 0; i < (int)caller->stock.count; i++)
+    if (object_at(caller, i)->is_live)
+      tc_mark_from(sides, address_of(caller, i));
   if (!tc_met_newly_freed())
     return;
   bool takes_only_subject =
-      tc_signature(TC_NEW)->member_count == 1 && !tc_target_of(tc_signature(TC_NEW));
-  for (int i = 0; i < (int)tc_stock.count; i++) {
-    struct tc_object *object = object_at(i);
+      tc_signature(sides, TC_NEW)->member_count == 1 && !tc_target_of(tc_signature(sides, TC_NEW));
+  for (int i = 0; i < (int)caller->stock.count; i++) {
+    struct tc_object *object = object_at(caller, i);
     bool is_exempt = was_passed(update, i) ? !(object->is_callers && takes_only_subject)
-                                           : object->call == tc_worker.call;
+                                           : object->call == sides->call;
     /* With counted references, only a holder may have taken over what it holds. */
-    is_exempt |= update->subject != TC_NONE && object_at(update->subject)->is_counted &&
-                 !tc_is_within(update->subject, i) && !object->is_fleeting && !object->is_borrowed;
+    is_exempt |= update->subject != TC_NONE && object_at(caller, update->subject)->is_counted &&
+                 !tc_is_within(&caller->stock, update->subject, i) && !object->is_fleeting &&
+                 !object->is_borrowed;
     if (!object->is_live || is_exempt || object->kind == TC_ITEM_KIND)
       continue;
     tc_begin_marking(sizeof(void *));
-    tc_mark_from(address_of(i));
+    tc_mark_from(sides, address_of(caller, i));
     object->is_live = !tc_met_newly_freed();
   }
 }
 
 /* Ending an object that the project was given to keep is the caller's mistake. */
-static void note_stored_objects(const struct update *update) {
+static void note_stored_objects(struct tc_caller *caller, const struct update *update) {
+  struct tc_sides *sides = caller->sides;
   bool matters = false;
   for (size_t i = 0; i < update->decoded->link_count; i++)
     matters |= object_of_link(update, i) != TC_NONE &&
                (update->decoded->links[i]->member->uses & TC_KEPT ||
-                object_at(object_of_link(update, i))->is_stored);
+                object_at(caller, object_of_link(update, i))->is_stored);
   if (!matters)
     return;
   tc_begin_marking(sizeof(void *));
-  tc_mark_from_variables();
+  tc_mark_from_variables(sides);
   for (size_t i = 0; i < update->decoded->link_count; i++) {
     int index = object_of_link(update, i);
     if (index == TC_NONE)
       continue;
-    bool is_stored = tc_is_marked(tc_block_around(address_of(index)));
-    tc_worker.is_misused |= is_stored && object_at(index)->is_stored && object_at(index)->was_freed;
-    object_at(index)->is_stored = is_stored;
+    bool is_stored = tc_is_marked(sides, tc_block_around(sides, address_of(caller, index)));
+    caller->is_misused |=
+        is_stored && object_at(caller, index)->is_stored && object_at(caller, index)->was_freed;
+    object_at(caller, index)->is_stored = is_stored;
   }
 }
 
-static bool note_frees(bool are_past) {
-  const struct tc_heap *heap = &tc_worker.thread->heap;
+static bool note_frees(const struct tc_sides *sides, bool are_past) {
+  const struct tc_heap *heap = &sides->thread->heap;
   bool has_freed = false;
   for (size_t i = 0; i < heap->blocks.count; i++) {
     const struct tc_block *block = &tc_heap_blocks(heap)[i];
-    if (!tc_is_held(block) && !tc_note_of(block)->was_freed) {
+    if (!tc_is_held(block) && !tc_note_of(sides, block)->was_freed) {
       has_freed = true;
-      tc_note_of(block)->was_freed = are_past;
+      tc_note_of(sides, block)->was_freed = are_past;
     }
   }
   return has_freed;
 }
 
-void tc_update_objects(const struct tc_decoded *decoded) {
-  struct update update = {decoded, &tc_stock.turns[tc_worker.call], TC_NONE, NULL, false};
-  if (tc_stock.count == 0 && !tc_worker.callable->makes)
+void tc_update_objects(struct tc_caller *caller, const struct tc_decoded *decoded) {
+  struct tc_sides *sides = caller->sides;
+  struct update update = {decoded, &caller->stock.turns[sides->call], TC_NONE, NULL, false};
+  if (caller->stock.count == 0 && !sides->callable->makes)
     return;
   for (size_t i = decoded->link_count; i-- > 0;) {
     if (object_of_link(&update, i) != TC_NONE && decoded->links[i]->member->role != TC_ITEM) {
@@ -334,30 +356,31 @@ void tc_update_objects(const struct tc_decoded *decoded) {
     }
   }
   static size_t releases;
-  update.has_freed = releases != tc_worker.thread->heap.releases && note_frees(false);
-  releases = tc_worker.thread->heap.releases;
-  admit_callers_objects(&update);
-  retire_freed_objects(&update);
-  read_slots(&update);
-  if (tc_worker.callable->result_kind)
-    read_result(&update);
+  update.has_freed = releases != sides->thread->heap.releases && note_frees(sides, false);
+  releases = sides->thread->heap.releases;
+  admit_callers_objects(caller, &update);
+  retire_freed_objects(caller, &update);
+  read_slots(caller, &update);
+  if (sides->callable->result_kind)
+    read_result(caller, &update);
   if (update.subject == TC_NONE && update.turn->result != TC_NONE)
     update.subject = update.turn->result; /* a constructor may take its arguments in */
-  note_holders(&update);
+  note_holders(caller, &update);
   update.subject = update.subject_link ? update.subject : TC_NONE;
-  retire_dependants(&update);
-  note_stored_objects(&update);
+  retire_dependants(caller, &update);
+  note_stored_objects(caller, &update);
   if (update.has_freed) {
-    retire_dangling_objects(&update);
-    note_frees(true);
+    retire_dangling_objects(caller, &update);
+    note_frees(sides, true);
   }
 }
 
-void tc_recall_objects(const struct tc_decoded *decoded) {
-  const struct tc_turn *turn = &tc_stock.turns[tc_worker.call];
+void tc_recall_objects(struct tc_caller *caller, const struct tc_decoded *decoded) {
+  const struct tc_turn *turn = &caller->stock.turns[caller->sides->call];
   for (size_t i = 0; i < decoded->link_count; i++)
     if (turn->made[i] != TC_NONE)
-      object_at(turn->made[i])->address[TC_NEW] = *(const uintptr_t *)tc_stock.slots[i][TC_NEW];
+      object_at(caller, turn->made[i])->address[TC_NEW] =
+          *(const uintptr_t *)caller->stock.slots[i][TC_NEW];
   if (turn->result != TC_NONE)
-    object_at(turn->result)->address[TC_NEW] = tc_stock.result[TC_NEW];
+    object_at(caller, turn->result)->address[TC_NEW] = caller->stock.result[TC_NEW];
 }

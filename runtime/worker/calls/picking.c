@@ -1,10 +1,9 @@
 /* Chooses the objects for a call among those that a careful caller could pass: alive, distinct,
  * and not part of something else where the call would free them or take them in. */
-#include "worker/worker.h"
-
-struct tc_stock tc_stock;
+#include "calls.h"
 
 struct picker {
+  struct tc_caller *caller; /* NULL while it only foresees */
   struct tc_stock *stock;
   size_t call;
   const struct tc_decoded *decoded;
@@ -12,11 +11,11 @@ struct picker {
   int subject; /* the call's first object */
 };
 
-bool tc_is_within(int object, int ancestor) {
-  for (size_t depth = 0; object != TC_NONE && depth < tc_stock.count; depth++) {
+bool tc_is_within(const struct tc_stock *stock, int object, int ancestor) {
+  for (size_t depth = 0; object != TC_NONE && depth < stock->count; depth++) {
     if (object == ancestor)
       return true;
-    object = tc_stock.objects[object].holder;
+    object = stock->objects[object].holder;
   }
   return false;
 }
@@ -60,11 +59,11 @@ static bool may_be_passed(const struct picker *picker, const struct tc_value *va
     return object->holder == picker->subject;
   if (is_read_only(value))
     return true;
-  if (tc_is_within(picker->subject, index))
+  if (tc_is_within(picker->stock, picker->subject, index))
     return false;
   if (is_last_to_be_kept(picker, value) && !(uses & TC_MAY_BE_HELD))
     return !is_held;
-  return is_held ? tc_is_within(index, picker->subject)
+  return is_held ? tc_is_within(picker->stock, index, picker->subject)
                  : !(uses & TC_KEPT && !is_last_to_be_kept(picker, value));
 }
 
@@ -128,7 +127,7 @@ static bool pick_link(const struct picker *picker, const struct tc_value *value,
     *given = *given == TC_NONE ? add_callers_object(picker, value) : *given;
     return *given != TC_NONE;
   case TC_CALLBACK:
-    *given = tc_add_callback(value);
+    *given = tc_add_callback(picker->caller->sides, value);
     return *given != TC_NONE;
   default:
     *given = pick_file(picker, value);
@@ -147,10 +146,10 @@ static bool give(struct picker *picker, const struct tc_value *link) {
   return is_possible;
 }
 
-bool tc_pick_links(const struct tc_decoded *decoded) {
-  struct tc_stock *stock = &tc_stock;
-  struct tc_turn *turn = &stock->turns[tc_worker.call];
-  struct picker picker = {stock, tc_worker.call, decoded, turn, TC_NONE};
+bool tc_pick_links(struct tc_caller *caller, const struct tc_decoded *decoded) {
+  struct tc_stock *stock = &caller->stock;
+  struct tc_turn *turn = &stock->turns[caller->sides->call];
+  struct picker picker = {caller, stock, caller->sides->call, decoded, turn, TC_NONE};
   size_t count = stock->count;
   turn->is_skipped = false;
   turn->result = TC_NONE;
@@ -167,7 +166,7 @@ bool tc_pick_links(const struct tc_decoded *decoded) {
 bool tc_foresee_object(struct tc_stock *stock, const struct tc_decoded *decoded, size_t call,
                        size_t link, int *given) {
   struct tc_turn turn = {0};
-  struct picker picker = {stock, call, decoded, &turn, TC_NONE};
+  struct picker picker = {NULL, stock, call, decoded, &turn, TC_NONE};
   const size_t count = stock->count;
   bool is_possible = true;
   for (size_t i = 0; i <= link && is_possible; i++)

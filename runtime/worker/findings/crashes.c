@@ -1,6 +1,6 @@
 /* An exported target has no driver, so a finding must be a crash. Fuzzing clusters tell crashes
  * apart by the names in their top three frames, so each of those spells four bits of the id. */
-#include "worker/worker.h"
+#include "findings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,13 +32,15 @@ static frame *const frames[1 << BITS];
 EACH_NAME(DEFINE)
 static frame *const frames[1 << BITS] = {EACH_NAME(ROW)};
 
-void tc_crash_over(const struct tc_difference *difference, const char *witness) {
+void tc_crash_over(const struct tc_examiner *examiner, const struct tc_difference *difference,
+                   const char *witness) {
+  struct tc_judge *judge = examiner->judge;
   char id[ID_TEXT];
-  (void)snprintf(id, sizeof id, "%08x", tc_id_of(difference));
-  if (tc_is_note(difference->is_private) || strstr(tc_worker.known_ids, id))
+  (void)snprintf(id, sizeof id, "%08x", tc_id_of(judge, difference));
+  if (tc_is_note(judge, difference->is_private) || strstr(examiner->known_ids, id))
     return;
   (void)fprintf(stderr, "==twincall== finding %s [%s] in %s\n%s\n  %s\n    old: %s\n    new: %s\n",
-                id, tc_kind_name(difference->kind), tc_worker.callable->name, witness,
+                id, tc_kind_name(difference->kind), examiner->sides->callable->name, witness,
                 difference->path, difference->value[TC_OLD], difference->value[TC_NEW]);
-  frames[tc_id_of(difference) % (1 << BITS)](tc_id_of(difference) >> BITS, FRAMES);
+  frames[tc_id_of(judge, difference) % (1 << BITS)](tc_id_of(judge, difference) >> BITS, FRAMES);
 }

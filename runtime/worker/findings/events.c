@@ -1,5 +1,5 @@
 /* What the worker tells the driver; docs/design/check-protocol.md has the format. */
-#include "worker/worker.h"
+#include "findings.h"
 
 enum { WITNESS_BYTES = 128 << 10, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
 enum { BYTES_FOR_A_PROBE = 12, BYTES_FOR_A_BYTE = 8 };
@@ -15,8 +15,8 @@ static struct tc_text open_line(size_t size) {
   return open_text(&room, size);
 }
 
-static void send(const struct tc_text *line) {
-  if (!tc_worker.crashes_on_finding && tc_log(line) != 0)
+static void send(const struct tc_examiner *examiner, const struct tc_text *line) {
+  if (!examiner->crashes_on_finding && tc_log(line) != 0)
     tc_die("the worker cannot report to the driver");
 }
 
@@ -38,11 +38,11 @@ static void print_cause(struct tc_text *line) {
   tc_print(line, "]");
 }
 
-static void print_call(struct tc_text *line) {
-  const struct tc_type *signature = tc_signature(TC_NEW);
+static void print_call(const struct tc_sides *sides, struct tc_text *line) {
+  const struct tc_type *signature = tc_signature(sides, TC_NEW);
   tc_print(line, ",\"call\":{\"result\":");
   tc_print_json(line, tc_name_at(&signature->name));
-  tc_print(line, ",\"occurrence\":%zu,\"parameters\":[", tc_max(tc_worker.occurrence, 1));
+  tc_print(line, ",\"occurrence\":%zu,\"parameters\":[", tc_max(sides->occurrence, 1));
   for (uint32_t i = 0; i < signature->member_count; i++) {
     tc_print(line, "%s{\"name\":", i ? "," : "");
     tc_print_json(line, tc_name_at(&tc_members_of(signature)[i].name));
@@ -53,37 +53,39 @@ static void print_call(struct tc_text *line) {
   tc_print(line, "]}");
 }
 
-static struct tc_text witness_of(struct tc_input input) {
+static struct tc_text witness_of(struct tc_runner *runner, struct tc_input input) {
   static struct tc_vector room;
   struct tc_text witness = open_text(&room, WITNESS_BYTES + BYTES_FOR_A_BYTE * input.size);
-  tc_print_witness(&witness, input, tc_worker.call);
+  runner->feeder->print(runner, &witness, input);
   return witness;
 }
 
-void tc_announce_finding(const struct tc_difference *difference, struct tc_input input,
-                         const struct tc_place *place) {
+void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_difference *difference,
+                         struct tc_input input, const struct tc_place *place) {
+  struct tc_judge *judge = examiner->judge;
   static char prelude[WITNESS_BYTES];
-  const struct tc_text witness = witness_of(input);
+  const struct tc_text witness = witness_of(examiner->runner, input);
   struct tc_text text = tc_text_in(prelude, sizeof prelude);
-  tc_print_prelude(&text);
-  if (tc_worker.crashes_on_finding) {
-    tc_crash_over(difference, witness.bytes);
+  tc_print_prelude(examiner->caller, &text);
+  if (examiner->crashes_on_finding) {
+    tc_crash_over(examiner, difference, witness.bytes);
     return;
   }
-  const struct tc_callable *callable = tc_worker.callable;
-  const struct tc_text *program = tc_has_harness() ? NULL : tc_program_of(input);
+  const struct tc_callable *callable = examiner->sides->callable;
+  const struct tc_text *program =
+      examiner->runner->feeder->has_calls ? tc_program_of(examiner->caller, input) : NULL;
   struct tc_text line = open_line(4 * witness.capacity + (program ? 2 * program->length : 0) +
                                   __twincall_plan.change_count * TC_TALLY_TEXT);
-  tc_print_finding_json(&line, tc_id_of(difference), callable->name, difference, witness.bytes,
-                        place->line ? place->file : callable->file,
+  tc_print_finding_json(&line, tc_id_of(judge, difference), callable->name, difference,
+                        witness.bytes, place->line ? place->file : callable->file,
                         place->line ? place->line : callable->line);
   tc_print(&line, ",\"private\":%s,\"undefined\":%s,\"family\":\"%08x\",\"prelude\":",
-           tc_is_note(difference->is_private) ? "true" : "false",
-           tc_worker.old_is_undefined ? "true" : "false",
-           tc_family_of(difference->kind, difference->identity, difference->is_private));
+           tc_is_note(judge, difference->is_private) ? "true" : "false",
+           judge->old_is_undefined ? "true" : "false",
+           tc_family_of(judge, difference->kind, difference->identity, difference->is_private));
   tc_print_json(&line, prelude);
   print_cause(&line);
-  print_call(&line);
+  print_call(examiner->sides, &line);
   if (program) {
     tc_print(&line, ",\"program\":");
     tc_print_json(&line, program->bytes);
@@ -91,47 +93,48 @@ void tc_announce_finding(const struct tc_difference *difference, struct tc_input
   tc_print(&line, ",\"input\":\"");
   print_hex(&line, input);
   tc_print(&line, "\"}\n");
-  send(&line);
+  send(examiner, &line);
 }
 
-void tc_announce_outcome(void) {
+void tc_announce_outcome(const struct tc_examiner *examiner) {
+  struct tc_sides *sides = examiner->sides;
   struct tc_text line = open_line(WITNESS_BYTES);
   tc_print(&line, "{\"event\":\"outcome\"");
   for (int side = 0; side < TC_SIDES; side++) {
     tc_print(&line, ",\"%s\":%s", side == TC_OLD ? "old" : "new",
-             tc_worker.failure[side] ? "" : "null");
-    if (tc_worker.failure[side])
-      tc_print_json(&line, tc_worker.failure[side]);
+             sides->failure[side] ? "" : "null");
+    if (sides->failure[side])
+      tc_print_json(&line, sides->failure[side]);
   }
   tc_print(&line, "}\n");
-  send(&line);
+  send(examiner, &line);
 }
 
-void tc_announce_meaning(struct tc_input input) {
-  const struct tc_text witness = witness_of(input);
+void tc_announce_meaning(const struct tc_examiner *examiner, struct tc_input input) {
+  const struct tc_text witness = witness_of(examiner->runner, input);
   struct tc_text line = open_line(4 * witness.capacity);
   tc_print(&line, "{\"event\":\"meaning\",\"witness\":");
   tc_print_json(&line, witness.bytes);
   tc_print(&line, "}\n");
-  send(&line);
+  send(examiner, &line);
 }
 
-void tc_announce_misfit(const char *reason) {
+void tc_announce_misfit(const struct tc_examiner *examiner, const char *reason) {
   struct tc_text line = open_line(WITNESS_BYTES);
   tc_print(&line, "{\"event\":\"outcome\",\"misfit\":");
   tc_print_json(&line, reason);
   tc_print(&line, "}\n");
-  send(&line);
+  send(examiner, &line);
 }
 
-void tc_announce_progress(void) {
+void tc_announce_progress(const struct tc_examiner *examiner) {
   const struct tc_plan *plan = &__twincall_plan;
   struct tc_text line = open_line((plan->callable_count + 1) * BYTES_FOR_A_TARGET +
                                   plan->probe_count * BYTES_FOR_A_PROBE);
   const char *separator = "";
-  tc_print(&line, "{\"event\":\"progress\",\"runs\":%lu,\"probes\":[", tc_worker.inputs);
+  tc_print(&line, "{\"event\":\"progress\",\"runs\":%lu,\"probes\":[", examiner->runner->inputs);
   for (size_t i = 0; i < plan->probe_count; i++) {
-    if (tc_worker.probes_run[i]) {
+    if (examiner->judge->probes_run[i]) {
       tc_print(&line, "%s%zu", separator, i);
       separator = ",";
     }
@@ -139,7 +142,7 @@ void tc_announce_progress(void) {
   tc_print(&line, "],\"targets\":[");
   separator = "";
   for (size_t i = 0; i < plan->callable_count; i++) {
-    const struct tc_tally tally = tc_final_tally(i);
+    const struct tc_tally tally = tc_final_tally(examiner->runner, i);
     if (!(plan->callables[i].flags & TC_IS_TARGET) && !*tally.reason)
       continue;
     tc_print(&line, "%s{", separator);
@@ -148,5 +151,5 @@ void tc_announce_progress(void) {
     separator = ",";
   }
   tc_print(&line, "]}\n");
-  send(&line);
+  send(examiner, &line);
 }

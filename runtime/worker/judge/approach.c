@@ -3,7 +3,7 @@
  * lies behind them. */
 #include "compare/pairs.h"
 #include "core/registry.h"
-#include "worker/worker.h"
+#include "judge.h"
 
 static bool is_lenient;
 
@@ -18,20 +18,21 @@ static bool is_private_handle(const struct tc_member *parameter, enum tc_side si
   return pointee && pointee->flags & TC_IS_PRIVATE;
 }
 
-void tc_choose_approach(void) {
-  is_lenient = tc_worker.has_private_difference || is_relaid();
+void tc_choose_approach(const struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  is_lenient = judge->has_private_difference || is_relaid();
   if (!is_lenient)
     return;
   tc_begin_marking(sizeof(void *));
-  tc_mark_from_variables();
+  tc_mark_from_variables(sides);
   for (int side = 0; side < TC_SIDES; side++) {
-    const struct tc_type *signature = tc_signature(side);
+    const struct tc_type *signature = tc_signature(sides, side);
     for (uint32_t i = 0; i < signature->member_count; i++) {
       const struct tc_member *parameter = &tc_members_of(signature)[i];
-      bool is_hidden = i < tc_signature(TC_NEW)->member_count &&
-                       tc_members_of(tc_signature(TC_NEW))[i].uses & TC_IS_HIDDEN;
+      bool is_hidden = i < tc_signature(sides, TC_NEW)->member_count &&
+                       tc_members_of(tc_signature(sides, TC_NEW))[i].uses & TC_IS_HIDDEN;
       if (is_hidden || is_private_handle(parameter, side))
-        tc_mark_from(tc_word_of(tc_worker.sides[side].frame, parameter));
+        tc_mark_from(sides, tc_word_of(sides->state[side].frame, parameter));
     }
   }
 }
@@ -44,14 +45,15 @@ struct place {
   size_t rest;
 };
 
-static struct place place_of(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address);
+static struct place place_of(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(sides, address);
   const struct tc_placed_global *placed = block ? NULL : tc_global_around(address);
   if (block) {
-    bool is_callers = tc_note_of(block)->is_callers;
+    bool is_callers = tc_note_of(sides, block)->is_callers;
     size_t offset = address - (uintptr_t)block->address;
-    return (struct place){tc_is_marked(block) && !is_callers, tc_is_marked(block) || is_callers,
-                          offset, block->capacity - offset};
+    return (struct place){tc_is_marked(sides, block) && !is_callers,
+                          tc_is_marked(sides, block) || is_callers, offset,
+                          block->capacity - offset};
   }
   if (!placed)
     return (struct place){.is_lasting = true, .rest = SIZE_MAX};
@@ -64,18 +66,18 @@ static struct place place_of(uintptr_t address) {
 
 /* What the call says through an out-parameter, or SIZE_MAX. `selects` is set if it has an argument,
  * such as a key, that could pick one element among many. */
-static size_t stated_count(bool *selects) {
-  const struct tc_type *signature = tc_signature(TC_OLD);
+static size_t stated_count(const struct tc_sides *sides, bool *selects) {
+  const struct tc_type *signature = tc_signature(sides, TC_OLD);
   size_t count = SIZE_MAX;
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     const struct tc_type *type = tc_type_of(parameter);
     const struct tc_type *pointee = type->kind == TC_POINTER ? tc_target_of(type) : NULL;
-    const uint8_t *value = (const uint8_t *)tc_word_of(tc_worker.sides[TC_OLD].frame, parameter);
-    bool is_count = i < tc_signature(TC_NEW)->member_count &&
-                    tc_members_of(tc_signature(TC_NEW))[i].flags & TC_MEMBER_IS_COUNT && pointee &&
-                    pointee->size >= sizeof(int);
-    if (is_count && tc_block_around((uintptr_t)value))
+    const uint8_t *value = (const uint8_t *)tc_word_of(sides->state[TC_OLD].frame, parameter);
+    bool is_count = i < tc_signature(sides, TC_NEW)->member_count &&
+                    tc_members_of(tc_signature(sides, TC_NEW))[i].flags & TC_MEMBER_IS_COUNT &&
+                    pointee && pointee->size >= sizeof(int);
+    if (is_count && tc_block_around(sides, (uintptr_t)value))
       count = pointee->size == sizeof(int) ? *(const unsigned *)value : *(const size_t *)value;
     *selects |= !is_count && (type->kind != TC_POINTER || tc_is_byte(pointee)) && i > 0;
   }
@@ -83,13 +85,15 @@ static size_t stated_count(bool *selects) {
 }
 
 /* Zeros that the new side left unset are how the old one prepared its spare capacity. */
-static size_t without_spare_capacity(const uintptr_t value[TC_SIDES], size_t size) {
+static size_t without_spare_capacity(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
+                                     size_t size) {
   for (struct tc_sample new; size > 0; size--) {
-    tc_worker.world.read(&tc_worker.world, TC_NEW, value[TC_NEW] + size - 1, 1, &new);
+    judge->world.read(&judge->world, TC_NEW, value[TC_NEW] + size - 1, 1, &new);
     if (!new.unknown[0])
       break;
     uint8_t old = ((const uint8_t *)value[TC_OLD])[size - 1];
-    if (old != 0 && old != tc_worker.thread->inline_state.fill && !tc_worker.trial->excuses_fill)
+    if (old != 0 && old != judge->sides->thread->inline_state.fill &&
+        !judge->sides->trial->excuses_fill)
       break;
   }
   return size;
@@ -107,19 +111,21 @@ static bool is_in_pool(uintptr_t address, struct place place) {
 
 /* Its neighbours are private, and what it has not overwritten may be the half of an old pointer.
  * So it counts as a string; without a type, less the word that ends it, as it may have no end. */
-static size_t extent_in_pool(uintptr_t address, size_t rest, const struct tc_type *type) {
-  size_t size = tc_length_of_string(&tc_worker.walk, address, rest);
+static size_t extent_in_pool(struct tc_judge *judge, uintptr_t address, size_t rest,
+                             const struct tc_type *type) {
+  size_t size = tc_length_of_string(&judge->walk, address, rest);
   size_t in_last_word = (address + size - 1) % sizeof(void *) + 1;
   return type ? size : size > in_last_word ? size - in_last_word : 1;
 }
 
-static size_t extent_of(const uintptr_t value[TC_SIDES], const struct place place[TC_SIDES],
-                        const struct tc_type *type, const struct tc_path *path) {
+static size_t extent_of(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
+                        const struct place place[TC_SIDES], const struct tc_type *type,
+                        const struct tc_path *path) {
   size_t each = type ? type->size : 1;
   size_t rest = tc_min(place[TC_OLD].rest, place[TC_NEW].rest);
   bool is_handed_out = path->step == TC_ROOT || path->parent->step == TC_ROOT;
   bool selects = false;
-  size_t count = stated_count(&selects);
+  size_t count = stated_count(judge->sides, &selects);
   if (is_handed_out && count <= rest / each)
     return count * each;
   bool is_aligned = place[TC_OLD].offset == place[TC_NEW].offset && rest != SIZE_MAX;
@@ -129,51 +135,58 @@ static size_t extent_of(const uintptr_t value[TC_SIDES], const struct place plac
                             (is_at_start && (!selects || place[TC_OLD].rest == place[TC_NEW].rest))
                       : is_at_start && (path->step == TC_FIELD ? type->kind != TC_STRUCT
                                                                : !selects && !is_relaid());
-  if (!type && tc_stock.element_size)
-    return tc_min(rest, tc_stock.element_size);
+  if (!type && judge->caller->stock.element_size)
+    return tc_min(rest, judge->caller->stock.element_size);
   if (is_array && !is_at_start && is_in_pool(value[TC_OLD], place[TC_OLD]))
-    return extent_in_pool(value[TC_OLD], rest, type);
-  return is_array ? tc_max(without_spare_capacity(value, rest), each) : type ? each : 0;
+    return extent_in_pool(judge, value[TC_OLD], rest, type);
+  return is_array ? tc_max(without_spare_capacity(judge, value, rest), each) : type ? each : 0;
 }
 
 /* Past the length that comes with a fresh array, calloc may have become malloc. */
-static bool ends_in_spare_capacity(const uintptr_t value[TC_SIDES], const struct tc_type *type,
-                                   const struct tc_path *path, size_t *extent) {
-  const struct tc_block *block[] = {tc_block_around(value[TC_OLD]), tc_block_around(value[TC_NEW])};
+static bool ends_in_spare_capacity(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
+                                   const struct tc_type *type, const struct tc_path *path,
+                                   size_t *extent) {
+  struct tc_sides *sides = judge->sides;
+  const struct tc_block *block[] = {tc_block_around(sides, value[TC_OLD]),
+                                    tc_block_around(sides, value[TC_NEW])};
   bool selects = false;
-  size_t count = stated_count(&selects);
+  size_t count = stated_count(sides, &selects);
   size_t each = type ? type->size : 1;
   for (int side = 0; side < TC_SIDES; side++)
     if (!block[side] || (uintptr_t)block[side]->address != value[side] ||
-        tc_is_callers(value[side]))
+        tc_is_callers(sides, value[side]))
       return false;
   size_t size = tc_min(block[TC_OLD]->capacity, block[TC_NEW]->capacity);
   if ((path->step != TC_ROOT && path->parent->step != TC_ROOT) || !each || tc_is_char(type) ||
-      count > size / each || without_spare_capacity(value, size) == size)
+      count > size / each || without_spare_capacity(judge, value, size) == size)
     return false;
-  *extent = tc_max(count * each, without_spare_capacity(value, size));
+  *extent = tc_max(count * each, without_spare_capacity(judge, value, size));
   return true;
 }
 
-enum tc_approach tc_approach_to(const uintptr_t value[TC_SIDES], const struct tc_type *type,
-                                const struct tc_path *path, size_t *extent) {
+enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
+                                const struct tc_type *type, const struct tc_path *path,
+                                size_t *extent) {
+  struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
+  struct tc_sides *sides = judge->sides;
   /* A harness's context for its callbacks has its own counters in it. */
-  if (tc_has_harness() && tc_worker.has_been_called_back && !type && path->step == TC_FIELD &&
-      tc_is_callers(value[TC_OLD]) && tc_is_callers(value[TC_NEW]))
+  if (tc_has_harness() && judge->has_been_called_back && !type && path->step == TC_FIELD &&
+      tc_is_callers(sides, value[TC_OLD]) && tc_is_callers(sides, value[TC_NEW]))
     return TC_NOT_AT_ALL;
-  if (!tc_worker.walk.skips_private)
+  if (!judge->walk.skips_private)
     return TC_BY_PLACE;
   if (path->is_hidden && !(type && type->kind == TC_POINTER))
     return tc_is_char(type) ? TC_BY_VALUE : TC_NOT_AT_ALL;
   bool comes_out = path->kind == TC_KIND_RETURN || (path->step != TC_ROOT && !path->is_variable);
-  if (comes_out && ends_in_spare_capacity(value, type, path, extent))
+  if (comes_out && ends_in_spare_capacity(judge, value, type, path, extent))
     return TC_BY_VALUE;
   if (!is_lenient || !comes_out || (type && !tc_has_layout(type)))
     return TC_BY_PLACE;
-  const struct place place[TC_SIDES] = {place_of(value[TC_OLD]), place_of(value[TC_NEW])};
+  const struct place place[TC_SIDES] = {place_of(sides, value[TC_OLD]),
+                                        place_of(sides, value[TC_NEW])};
   if (!(place[TC_OLD].is_private || place[TC_NEW].is_private) || !place[TC_OLD].is_lasting ||
       !place[TC_NEW].is_lasting)
     return TC_BY_PLACE;
-  *extent = tc_is_char(type) ? 0 : extent_of(value, place, type, path);
+  *extent = tc_is_char(type) ? 0 : extent_of(judge, value, place, type, path);
   return TC_BY_VALUE;
 }

@@ -1,7 +1,7 @@
 /* Compares the variables that both revisions have. Where one started out the same on both sides,
  * only the lines that a side has written since can differ. */
 #include "core/registry.h"
-#include "worker/worker.h"
+#include "judge.h"
 
 static bool wants_private_ones;
 
@@ -11,7 +11,8 @@ static bool is_in_both(const struct tc_global *global) {
          !(side[TC_OLD].is_constant && side[TC_NEW].is_constant);
 }
 
-static void compare_range(const struct tc_global *global, size_t from, size_t to) {
+static void compare_range(struct tc_judge *judge, const struct tc_global *global, size_t from,
+                          size_t to) {
   if (global->flags & TC_GLOBAL_IGNORED ||
       (bool)(global->flags & TC_GLOBAL_PRIVATE) != wants_private_ones)
     return;
@@ -24,7 +25,7 @@ static void compare_range(const struct tc_global *global, size_t from, size_t to
     subject.at[side] = (uintptr_t)tc_address_of(global, side);
     subject.type[side] = global->side[side].type;
   }
-  tc_walk_compare(&tc_worker.walk, &subject);
+  tc_walk_compare(&judge->walk, &subject);
 }
 
 static bool needs_whole_comparison(const struct tc_global *global) {
@@ -41,13 +42,13 @@ static const struct tc_vector *compared_whole(void) {
   for (size_t i = 0; module && i < module->global_count; i++)
     if (module->globals[i].side[TC_OLD].address && module->globals[i].side[TC_NEW].address &&
         needs_whole_comparison(&module->globals[i]))
-      *(const struct tc_global **)tc_walk_push(&tc_worker.walk, &globals, sizeof(void *)) =
-          &module->globals[i];
+      *(const struct tc_global **)tc_push(&globals, sizeof(void *)) = &module->globals[i];
   is_ready = true;
   return &globals;
 }
 
-static void visit_line(const struct tc_line *line, tc_range_visitor *visit) {
+static void visit_line(struct tc_judge *judge, const struct tc_line *line,
+                       tc_range_visitor *visit) {
   for (uint64_t written = tc_line_written(line); written;) {
     uintptr_t address = line->address + __builtin_ctzll(written);
     const struct tc_placed_global *placed = tc_global_around(address);
@@ -56,24 +57,24 @@ static void visit_line(const struct tc_line *line, tc_range_visitor *visit) {
     uint64_t inside =
         end - line->address < TC_LINE ? written & ((1ul << (end - line->address)) - 1) : written;
     if (placed && is_in_both(placed->global))
-      visit(placed->global, address - placed->address,
+      visit(judge, placed->global, address - placed->address,
             line->address + TC_LINE - __builtin_clzll(inside) - placed->address);
     written &= ~inside;
   }
 }
 
-void tc_each_written_variable(tc_range_visitor *visit) {
+void tc_each_written_variable(struct tc_judge *judge, tc_range_visitor *visit) {
   const struct tc_vector *whole = compared_whole();
   for (size_t i = 0; i < whole->count; i++) {
     const struct tc_global *global = ((const struct tc_global **)whole->items)[i];
     if (is_in_both(global))
-      visit(global, 0, global->side[TC_NEW].size);
+      visit(judge, global, 0, global->side[TC_NEW].size);
   }
-  for (size_t i = 0; tc_line_of_variables(i); i++)
-    visit_line(tc_line_of_variables(i), visit);
+  for (size_t i = 0; tc_line_of_variables(judge->sides, i); i++)
+    visit_line(judge, tc_line_of_variables(judge->sides, i), visit);
 }
 
-void tc_compare_globals(bool private_ones) {
+void tc_compare_globals(struct tc_judge *judge, bool private_ones) {
   wants_private_ones = private_ones;
-  tc_each_written_variable(compare_range);
+  tc_each_written_variable(judge, compare_range);
 }

@@ -3,8 +3,8 @@
 #include "compare/pairs.h"
 #include "compare/values.h"
 #include "core/registry.h"
+#include "judge.h"
 #include "support/asan.h"
-#include "worker/worker.h"
 
 #include <string.h>
 
@@ -53,10 +53,11 @@ void tc_remember_handed(void) {
   records[TC_OLD] = spare;
 }
 
-static size_t readable_length(const uint8_t *bytes, size_t most, bool is_string) {
+static size_t readable_length(struct tc_sides *sides, const uint8_t *bytes, size_t most,
+                              bool is_string) {
   size_t length = 0;
   while (length < tc_min(most, LONGEST_TEXT) &&
-         tc_can_read(&tc_worker.readable_page, (uintptr_t)bytes + length, 1) &&
+         tc_can_read(&sides->readable_page, (uintptr_t)bytes + length, 1) &&
          !__asan_region_is_poisoned((void *)(bytes + length), 1) && (!is_string || bytes[length]))
     length++;
   return length;
@@ -77,13 +78,14 @@ static uint64_t describe_word(struct tc_text *text, const char *word) {
   return tc_mix_text(0, word);
 }
 
-static uint64_t describe(struct tc_text *text, uintptr_t at, const struct tc_type *type,
-                         const struct tc_member *bit_field, int depth);
+static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                         const struct tc_type *type, const struct tc_member *bit_field, int depth);
 
 /* By name, whatever their order, and only those that both revisions have. */
-static uint64_t describe_fields(struct tc_text *text, uintptr_t at, const struct tc_type *type,
-                                int depth) {
-  const struct tc_type *other = tc_struct_named(tc_name_at(&type->name), !tc_worker.thread->side);
+static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                                const struct tc_type *type, int depth) {
+  const struct tc_type *other =
+      tc_struct_named(tc_name_at(&type->name), !judge->sides->thread->side);
   uint64_t hash = describe_word(text, "{");
   for (uint32_t i = 0, shown = 0; i < type->member_count; i++) {
     const struct tc_member *field = &tc_members_of(type)[i];
@@ -93,7 +95,7 @@ static uint64_t describe_fields(struct tc_text *text, uintptr_t at, const struct
       continue;
     if (text)
       tc_print(text, "%s.%s = ", shown++ ? ", " : "", name);
-    hash += tc_mix_text(describe(text, at + field->position / 8, tc_type_of(field),
+    hash += tc_mix_text(describe(judge, text, at + field->position / 8, tc_type_of(field),
                                  field->bit_width ? field : NULL, depth + 1),
                         name);
   }
@@ -102,8 +104,9 @@ static uint64_t describe_fields(struct tc_text *text, uintptr_t at, const struct
 
 /* A string in a struct may have its length in another field, and no terminator. A literal has one,
  * and so has a string that fills its block. */
-static size_t length_in_struct(const uint8_t *text, const struct tc_block *block) {
-  size_t length = readable_length(text, SIZE_MAX, true);
+static size_t length_in_struct(struct tc_sides *sides, const uint8_t *text,
+                               const struct tc_block *block) {
+  size_t length = readable_length(sides, text, SIZE_MAX, true);
   bool is_whole =
       block ? (const char *)text == block->address && length + 1 == block->use[TC_OLD].size
             : length > 1 && tc_is_read_only(text);
@@ -111,49 +114,52 @@ static size_t length_in_struct(const uint8_t *text, const struct tc_block *block
 }
 
 /* Where no type is in a header, a handle is told from an event by being on the heap. */
-static bool is_handle(const struct tc_type *type, const struct tc_block *block) {
-  return type->flags & TC_IS_PRIVATE && (block || !(tc_worker.callable->flags & TC_HAS_NO_HEADER));
+static bool is_handle(const struct tc_sides *sides, const struct tc_type *type,
+                      const struct tc_block *block) {
+  return type->flags & TC_IS_PRIVATE && (block || !(sides->callable->flags & TC_HAS_NO_HEADER));
 }
 
-static uint64_t describe_pointer(struct tc_text *text, uintptr_t address,
+static uint64_t describe_pointer(struct tc_judge *judge, struct tc_text *text, uintptr_t address,
                                  const struct tc_type *pointee, int depth) {
-  const struct tc_block *block = tc_block_around(address);
-  const struct tc_type *own =
-      pointee && pointee->kind == TC_STRUCT
-          ? tc_struct_named(tc_name_at(&pointee->name), tc_worker.thread->side)
-          : NULL;
+  struct tc_sides *sides = judge->sides;
+  const struct tc_block *block = tc_block_around(sides, address);
+  const struct tc_type *own = pointee && pointee->kind == TC_STRUCT
+                                  ? tc_struct_named(tc_name_at(&pointee->name), sides->thread->side)
+                                  : NULL;
   pointee = own ? own : pointee;
   if (!address || (block && !tc_is_held(block)))
     return describe_word(text, address ? "a freed block" : "NULL");
-  if (block && tc_note_of(block)->item) {
+  if (block && tc_note_of(sides, block)->item) {
     if (text)
-      tc_print_object_name(text, tc_note_of(block)->item - 1);
-    return tc_note_of(block)->item;
+      tc_print_object_name(judge->caller, text, tc_note_of(sides, block)->item - 1);
+    return tc_note_of(sides, block)->item;
   }
   if (pointee && pointee->kind == TC_CHAR)
     return describe_bytes(text, (uint8_t *)address,
-                          depth ? length_in_struct((uint8_t *)address, block)
-                                : readable_length((uint8_t *)address, SIZE_MAX, true));
-  size_t size = pointee ? pointee->size : tc_stock.element_size;
-  if (depth > 0 || !size || (pointee && (!tc_has_layout(pointee) || is_handle(pointee, block))) ||
-      readable_length((uint8_t *)address, size, false) < size)
+                          depth ? length_in_struct(sides, (uint8_t *)address, block)
+                                : readable_length(sides, (uint8_t *)address, SIZE_MAX, true));
+  size_t size = pointee ? pointee->size : judge->caller->stock.element_size;
+  if (depth > 0 || !size ||
+      (pointee && (!tc_has_layout(pointee) || is_handle(sides, pointee, block))) ||
+      readable_length(sides, (uint8_t *)address, size, false) < size)
     return describe_word(text, "...");
   describe_word(text, "&");
-  return pointee ? describe(text, address, pointee, NULL, depth + 1)
+  return pointee ? describe(judge, text, address, pointee, NULL, depth + 1)
                  : describe_bytes(text, (uint8_t *)address, size);
 }
 
-static uint64_t describe(struct tc_text *text, uintptr_t at, const struct tc_type *type,
-                         const struct tc_member *bit_field, int depth) {
+static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                         const struct tc_type *type, const struct tc_member *bit_field, int depth) {
   if (type->kind == TC_POINTER)
-    return describe_pointer(text, *(const uintptr_t *)at, tc_target_of(type), depth);
+    return describe_pointer(judge, text, *(const uintptr_t *)at, tc_target_of(type), depth);
   if (type->kind == TC_STRUCT && depth < DEEPEST_FIELD)
-    return describe_fields(text, at, type, depth);
+    return describe_fields(judge, text, at, type, depth);
   if (type->kind == TC_ARRAY && tc_is_char(tc_target_of(type)))
-    return describe_bytes(text, (uint8_t *)at, readable_length((uint8_t *)at, type->size, true));
+    return describe_bytes(text, (uint8_t *)at,
+                          readable_length(judge->sides, (uint8_t *)at, type->size, true));
   if (!tc_is_integer(type) && type->kind != TC_FLOAT)
     return describe_word(text, "...");
-  struct tc_sample sample = tc_read_scalar(&tc_worker.world, TC_NEW, at, type, bit_field);
+  struct tc_sample sample = tc_read_scalar(&judge->world, TC_NEW, at, type, bit_field);
   if (text)
     tc_print_number(text, type, sample.bytes, bit_field ? bit_field->bit_width : 8 * type->size);
   if (type->kind != TC_FLOAT)
@@ -163,42 +169,46 @@ static uint64_t describe(struct tc_text *text, uintptr_t at, const struct tc_typ
   return tc_word_in((const uint8_t *)&real);
 }
 
-static uint64_t describe_argument(struct tc_text *text, const struct tc_type *signature,
+static uint64_t describe_argument(struct tc_judge *judge, struct tc_text *text,
+                                  const struct tc_type *signature,
                                   const struct tc_member *parameter, const uint8_t *frame) {
   const struct tc_type *type = tc_type_of(parameter);
   const uint8_t *pointer = (const uint8_t *)tc_word_of(frame, parameter);
   if (!type)
     return describe_word(text, "...");
   if (!parameter->length || !pointer)
-    return describe(text, tc_argument_at(frame, parameter), type, NULL, 0);
+    return describe(judge, text, tc_argument_at(frame, parameter), type, NULL, 0);
   const struct tc_type *element = tc_target_of(type);
   size_t count = tc_word_of(frame, &tc_members_of(signature)[parameter->length - 1]);
   if (tc_is_byte(element))
-    return describe_bytes(text, pointer, readable_length(pointer, count, false));
+    return describe_bytes(text, pointer, readable_length(judge->sides, pointer, count, false));
   uint64_t hash = describe_word(text, "{");
-  count =
-      element->size ? readable_length(pointer, count * element->size, false) / element->size : 0;
+  count = element->size
+              ? readable_length(judge->sides, pointer, count * element->size, false) / element->size
+              : 0;
   for (size_t i = 0; i < count; i++) {
     describe_word(text, i ? ", " : "");
-    hash = tc_mix(hash, describe(text, (uintptr_t)pointer + i * element->size, element, NULL, 0));
+    hash = tc_mix(hash,
+                  describe(judge, text, (uintptr_t)pointer + i * element->size, element, NULL, 0));
   }
   return hash + describe_word(text, "}");
 }
 
-static void note_visit(struct tc_vector *visits, const char *name, const struct tc_type *signature,
-                       const uint8_t *frame) {
+static void note_visit(struct tc_judge *judge, struct tc_vector *visits, const char *name,
+                       const struct tc_type *signature, const uint8_t *frame) {
   if (visits->count == MOST_VISITS)
-    tc_pass_memory_limit(tc_worker.thread);
-  char *buffer = tc_worker.trial->sought ? tc_arena_take(&texts, TC_VALUE_TEXT) : NULL;
+    tc_pass_memory_limit(judge->sides->thread);
+  char *buffer = judge->sides->trial->sought ? tc_arena_take(&texts, TC_VALUE_TEXT) : NULL;
   struct tc_text room = buffer ? tc_text_in(buffer, TC_VALUE_TEXT) : (struct tc_text){0};
   struct tc_text *text = buffer ? &room : NULL;
   uint64_t hash = describe_word(text, name) + describe_word(text, "(");
   for (uint32_t i = 0; i < signature->member_count; i++) {
     describe_word(text, i ? ", " : "");
-    hash = tc_mix(hash, describe_argument(text, signature, &tc_members_of(signature)[i], frame));
+    hash = tc_mix(hash,
+                  describe_argument(judge, text, signature, &tc_members_of(signature)[i], frame));
   }
   describe_word(text, ")");
-  *(struct visit *)tc_walk_push(&tc_worker.walk, visits, sizeof(struct visit)) =
+  *(struct visit *)tc_push(visits, sizeof(struct visit)) =
       (struct visit){hash, name, buffer ? buffer : "", tc_site()};
 }
 
@@ -213,8 +223,8 @@ static struct written *writer_named(struct record *record, const char *name) {
 }
 
 /* With an offset, what counts is what ends up where. Each byte has a mark beside it. */
-static void note_write(struct written *writer, const struct tc_type *signature,
-                       const uint8_t *frame) {
+static void note_write(struct tc_sides *sides, struct written *writer,
+                       const struct tc_type *signature, const uint8_t *frame) {
   const struct tc_member *buffer = tc_member_with_role(signature, TC_BUFFER);
   const struct tc_member *offset = tc_member_with_role(signature, TC_OFFSET);
   bool is_letter = tc_type_of(buffer)->kind != TC_POINTER;
@@ -222,55 +232,57 @@ static void note_write(struct written *writer, const struct tc_type *signature,
       is_letter ? frame + buffer->position / 8 : (const uint8_t *)tc_word_of(frame, buffer);
   size_t size = is_letter        ? 1
                 : buffer->length ? tc_size_of_buffer(signature, frame)
-                                 : readable_length(bytes, SIZE_MAX, true);
+                                 : readable_length(sides, bytes, SIZE_MAX, true);
   size_t start = offset ? tc_word_of(frame, offset) % LONGEST_TEXT : writer->bytes.count;
   tc_will_read(bytes, size);
-  if (start + size > tc_worker.apart.memory_limit)
-    tc_pass_memory_limit(tc_worker.thread);
+  if (start + size > sides->apart.memory_limit)
+    tc_pass_memory_limit(sides->thread);
   writer->chunks++;
   while (writer->bytes.count < start + size)
-    *(int16_t *)tc_walk_push(&tc_worker.walk, &writer->bytes, sizeof(int16_t)) = TC_NONE;
+    *(int16_t *)tc_push(&writer->bytes, sizeof(int16_t)) = TC_NONE;
   for (size_t i = 0; i < size; i++)
     ((int16_t *)writer->bytes.items)[start + i] = bytes[i];
 }
 
-void tc_note_handed(const char *name, enum tc_callback_style style, const struct tc_type *signature,
-                    const uint8_t *frame) {
-  struct record *record = &records[tc_worker.thread->side];
-  tc_worker.has_been_called_back = true;
+void tc_note_handed(void *context, const char *name, enum tc_callback_style style,
+                    const struct tc_type *signature, const uint8_t *frame) {
+  struct tc_judge *judge = context;
+  struct record *record = &records[judge->sides->thread->side];
+  judge->has_been_called_back = true;
   if (style == TC_WRITES)
-    note_write(writer_named(record, name), signature, frame);
+    note_write(judge->sides, writer_named(record, name), signature, frame);
   else if (style == TC_VISITS)
-    note_visit(&record->visits, name, signature, frame);
+    note_visit(judge, &record->visits, name, signature, frame);
   else if (style == TC_DISPOSES && tc_word_of(frame, tc_member_with_role(signature, TC_BUFFER)))
-    note_visit(&record->disposals, name, signature, frame);
+    note_visit(judge, &record->disposals, name, signature, frame);
 }
 
-static void note(const char *name, const char *old, const char *new, uint32_t site) {
+static void note(struct tc_judge *judge, const char *name, const char *old, const char *new,
+                 uint32_t site) {
   char buffer[TC_VALUE_TEXT];
   struct tc_text path = tc_text_in(buffer, sizeof buffer);
   tc_print(&path, "callback %s", name);
-  tc_walk_note(&tc_worker.walk, (struct tc_difference){.kind = TC_KIND_OUTPUT,
-                                                       .identity = tc_mix_text(0, buffer),
-                                                       .path = buffer,
-                                                       .value = {old, new},
-                                                       .site[TC_NEW] = site});
+  tc_walk_note(&judge->walk, (struct tc_difference){.kind = TC_KIND_OUTPUT,
+                                                    .identity = tc_mix_text(0, buffer),
+                                                    .path = buffer,
+                                                    .value = {old, new},
+                                                    .site[TC_NEW] = site});
 }
 
 static const struct visit *visit_at(const struct tc_vector *visits, size_t index) {
   return index < visits->count ? (const struct visit *)visits->items + index : NULL;
 }
 
-static void compare_visits(const struct tc_vector *olds, const struct tc_vector *news,
-                           const struct tc_vector *with_other_fill) {
+static void compare_visits(struct tc_judge *judge, const struct tc_vector *olds,
+                           const struct tc_vector *news, const struct tc_vector *with_other_fill) {
   for (size_t i = 0; i < tc_max(olds->count, news->count); i++) {
     const struct visit *old = visit_at(olds, i);
     const struct visit *new = visit_at(news, i);
     const struct visit *before =
-        tc_worker.trial->excuses_fill ? visit_at(with_other_fill, i) : NULL;
+        judge->sides->trial->excuses_fill ? visit_at(with_other_fill, i) : NULL;
     if (old && new && (old->hash == new->hash || (before && before->hash != old->hash)))
       continue;
-    note((old ? old : new)->name, old ? old->text : "no further call",
+    note(judge, (old ? old : new)->name, old ? old->text : "no further call",
          new ? new->text : "no further call", new ? new->site : 0);
     return;
   }
@@ -293,32 +305,34 @@ static void print_written(struct tc_text *text, const struct written *writer, si
   tc_print_quoted(text, bytes, size);
 }
 
-static void compare_written(const char *name) {
+static void compare_written(struct tc_judge *judge, const char *name) {
   const struct written *old = writer_named(&records[TC_OLD], name);
   const struct written *new = writer_named(&records[TC_NEW], name);
-  const struct written *before = tc_worker.trial->excuses_fill ? writer_named(&earlier, name) : old;
+  const struct written *before =
+      judge->sides->trial->excuses_fill ? writer_named(&earlier, name) : old;
   for (size_t at = 0; at < tc_max(old->bytes.count, new->bytes.count); at++) {
     if (byte_at(old, at) == byte_at(new, at) || byte_at(old, at) != byte_at(before, at))
       continue;
     /* Both may have stopped at their first chunk, because the answer meant failure. */
-    tc_worker.hinges_on_answer =
-        tc_worker.has_guessed_answer && old->chunks == 1 && new->chunks == 1;
+    judge->hinges_on_answer =
+        judge->caller->has_guessed_answer && old->chunks == 1 && new->chunks == 1;
     struct tc_texts shown;
     tc_open_texts(&shown);
     print_written(&shown.side[TC_OLD], old, at);
     print_written(&shown.side[TC_NEW], new, at);
-    note(name, shown.buffer[TC_OLD], shown.buffer[TC_NEW], 0);
+    note(judge, name, shown.buffer[TC_OLD], shown.buffer[TC_NEW], 0);
     return;
   }
 }
 
-void tc_compare_handed(void) {
-  compare_visits(&records[TC_OLD].visits, &records[TC_NEW].visits, &earlier.visits);
+void tc_compare_handed(struct tc_judge *judge) {
+  compare_visits(judge, &records[TC_OLD].visits, &records[TC_NEW].visits, &earlier.visits);
   for (int side = 0; side < TC_SIDES; side++) {
     tc_sort_by_address(records[side].disposals.items, records[side].disposals.count,
                        sizeof(struct visit));
     for (size_t i = 0; i < records[side].writer_count; i++)
-      compare_written(records[side].writers[i].name);
+      compare_written(judge, records[side].writers[i].name);
   }
-  compare_visits(&records[TC_OLD].disposals, &records[TC_NEW].disposals, &(struct tc_vector){0});
+  compare_visits(judge, &records[TC_OLD].disposals, &records[TC_NEW].disposals,
+                 &(struct tc_vector){0});
 }

@@ -2,7 +2,7 @@
  * type, on variables of that type once they are written, and else on what lies behind those. */
 #include "compare/pairs.h"
 #include "core/registry.h"
-#include "worker/worker.h"
+#include "judge.h"
 
 #include <string.h>
 
@@ -17,128 +17,109 @@ static struct tc_vector subjects;
 static struct tc_vector queue;
 static struct tc_table visited;
 
-static const struct tc_type *subject_type(const struct tc_invariant *invariant, enum tc_side side) {
-  const struct tc_type *signature = invariant->signature[side];
-  return signature->member_count ? tc_target_of(tc_type_of(tc_members_of(signature))) : NULL;
-}
-
-static bool is_about(const struct tc_invariant *invariant, enum tc_side side,
-                     const struct tc_type *type) {
-  const struct tc_type *subject = invariant->check[side] ? subject_type(invariant, side) : NULL;
-  return subject && type && tc_is_same_name(tc_name_at(&subject->name), tc_name_at(&type->name));
-}
-
-static bool holds_for(const struct tc_invariant *invariant, uintptr_t object) {
-  return ((bool (*)(const void *))invariant->check[tc_worker.thread->side])((const void *)object);
-}
-
-bool tc_keeps_invariants(uintptr_t object, const struct tc_type *type) {
-  for (size_t i = 0; i < __twincall_plan.invariant_count; i++)
-    if (is_about(&__twincall_plan.invariants[i], tc_worker.thread->side, type) &&
-        !holds_for(&__twincall_plan.invariants[i], object))
-      return false;
-  return true;
-}
-
-static void consider(uintptr_t address, const struct tc_type *type, enum tc_side side) {
+static void consider(const struct tc_sides *sides, uintptr_t address, const struct tc_type *type,
+                     enum tc_side side) {
   type = tc_complete_type(type, side);
-  if (!address || !tc_has_layout(type) || tc_is_freed(address) ||
+  if (!address || !tc_has_layout(type) || tc_is_freed(sides, address) ||
       tc_table_get(&visited, address ^ tc_mix_text(0, tc_name_at(&type->name))))
     return;
-  tc_walk_put(&tc_worker.walk, &visited, address ^ tc_mix_text(0, tc_name_at(&type->name)), 1);
-  struct tc_vector *list = is_about(running, side, type) ? &subjects : &queue;
-  *(struct subject *)tc_walk_push(&tc_worker.walk, list, sizeof(struct subject)) =
-      (struct subject){address, type};
+  tc_put(&visited, address ^ tc_mix_text(0, tc_name_at(&type->name)), 1);
+  struct tc_vector *list = tc_is_about(running, side, type) ? &subjects : &queue;
+  *(struct subject *)tc_push(list, sizeof(struct subject)) = (struct subject){address, type};
 }
 
 /* Arrays are left out, as nothing says how much of one is in use. */
-static void look_into(struct subject whole, enum tc_side side) {
+static void look_into(const struct tc_sides *sides, struct subject whole, enum tc_side side) {
   if (whole.type->kind == TC_POINTER) {
     uintptr_t address = *(const uintptr_t *)whole.address;
-    const struct tc_block *block = tc_block_around(address);
+    const struct tc_block *block = tc_block_around(sides, address);
     const struct tc_type *pointee = tc_complete_type(tc_target_of(whole.type), side);
     if (block && pointee && block->side == side && (uintptr_t)block->address == address &&
         (block->capacity == pointee->size ||
          (block->capacity > pointee->size && tc_has_open_end(pointee))))
-      consider(address, pointee, side);
+      consider(sides, address, pointee, side);
   }
   for (uint32_t i = 0; whole.type->kind == TC_STRUCT && i < whole.type->member_count; i++) {
     const struct tc_member *field = &tc_members_of(whole.type)[i];
     if (tc_type_of(field) &&
         (tc_type_of(field)->kind == TC_STRUCT || tc_type_of(field)->kind == TC_POINTER))
-      consider(whole.address + field->position / 8, tc_type_of(field), side);
+      consider(sides, whole.address + field->position / 8, tc_type_of(field), side);
   }
 }
 
-static void consider_written_variables(enum tc_side side) {
-  for (size_t i = 0; tc_line_of_variables(i); i++) {
-    const struct tc_line *line = tc_line_of_variables(i);
+static void consider_written_variables(const struct tc_sides *sides, enum tc_side side) {
+  for (size_t i = 0; tc_line_of_variables(sides, i); i++) {
+    const struct tc_line *line = tc_line_of_variables(sides, i);
     for (uint64_t written = tc_line_written(line); written; written &= written - 1) {
       const struct tc_placed_global *placed =
           tc_global_around(line->address + __builtin_ctzll(written));
       if (placed && placed->side == side && !(placed->global->flags & TC_GLOBAL_IGNORED))
-        consider(placed->address, placed->global->side[side].type, side);
+        consider(sides, placed->address, placed->global->side[side].type, side);
     }
   }
 }
 
 /* What a harness passes first or gets back is taken to be set up, if the project made it. */
-static void consider_harness_objects(enum tc_side side) {
-  const struct tc_type *signature = tc_signature(side);
+static void consider_harness_objects(const struct tc_sides *sides, enum tc_side side) {
+  const struct tc_type *signature = tc_signature(sides, side);
   const struct tc_type *types[] = {tc_target_of(signature),
                                    signature->member_count ? tc_type_of(tc_members_of(signature))
                                                            : NULL};
   const uintptr_t places[] = {
-      tc_place_of_result(side),
-      types[1] ? tc_argument_at(tc_worker.sides[side].frame, tc_members_of(signature)) : 0};
+      tc_place_of_result(sides, side),
+      types[1] ? tc_argument_at(sides->state[side].frame, tc_members_of(signature)) : 0};
   for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
     const struct tc_block *block = types[i] && types[i]->kind == TC_POINTER
-                                       ? tc_block_around(*(const uintptr_t *)places[i])
+                                       ? tc_block_around(sides, *(const uintptr_t *)places[i])
                                        : NULL;
-    if (block && (!tc_note_of(block)->is_callers ||
+    if (block && (!tc_note_of(sides, block)->is_callers ||
                   (i > 0 && !(tc_members_of(signature)->uses & TC_ENDS_OBJECT))))
-      consider(*(const uintptr_t *)places[i], tc_target_of(types[i]), side);
+      consider(sides, *(const uintptr_t *)places[i], tc_target_of(types[i]), side);
   }
 }
 
-static void gather_subjects(enum tc_side side) {
+static void gather_subjects(const struct tc_caller *caller, enum tc_side side) {
+  struct tc_sides *sides = caller->sides;
   subjects.count = queue.count = 0;
   tc_table_clear(&visited);
-  for (size_t i = 0; i < tc_stock.count; i++)
-    if (tc_stock.objects[i].is_live)
-      consider(tc_stock.objects[i].address[side], tc_stock.objects[i].type[side], side);
+  for (size_t i = 0; i < caller->stock.count; i++)
+    if (caller->stock.objects[i].is_live)
+      consider(sides, caller->stock.objects[i].address[side], caller->stock.objects[i].type[side],
+               side);
   if (tc_has_harness())
-    consider_harness_objects(side);
-  consider_written_variables(side);
+    consider_harness_objects(sides, side);
+  consider_written_variables(sides, side);
   for (size_t i = 0, known = subjects.count; known == 0 && i < queue.count; i++)
-    look_into(((struct subject *)queue.items)[i], side);
+    look_into(sides, ((struct subject *)queue.items)[i], side);
 }
 
 static void check(void *data, void *unused) {
   (void)unused;
-  bool holds = subject_type(running, tc_worker.thread->side) || holds_for(running, 0);
+  struct tc_sides *sides = data;
+  bool holds = tc_subject_of(running, sides->thread->side) || tc_holds_for(sides, running, 0);
   for (size_t i = 0; holds && i < subjects.count; i++)
-    holds = holds_for(running, checked = ((struct subject *)subjects.items)[i].address);
-  ((struct tc_side_state *)data)->result[0] = holds;
+    holds = tc_holds_for(sides, running, checked = ((struct subject *)subjects.items)[i].address);
+  sides->state[sides->thread->side].result[0] = holds;
 }
 
 /* NULL if it holds. One that faults or hangs does not; one that cannot be followed says nothing. */
-static const char *why_broken(enum tc_side side) {
-  struct tc_side_state *state = &tc_worker.sides[side];
+static const char *why_broken(const struct tc_caller *caller, enum tc_side side) {
+  struct tc_sides *sides = caller->sides;
+  struct tc_side_state *state = &sides->state[side];
   subjects.count = 0;
-  if (subject_type(running, side))
-    gather_subjects(side);
-  if (subject_type(running, side) && subjects.count == 0)
+  if (tc_subject_of(running, side))
+    gather_subjects(caller, side);
+  if (tc_subject_of(running, side) && subjects.count == 0)
     return NULL;
   const struct tc_side_state saved = *state;
-  const char *failure = tc_worker.failure[side];
-  const struct tc_outcome outcome = *tc_run_side(side, check, tc_free_stack_shift(side));
+  const char *failure = sides->failure[side];
+  const struct tc_outcome outcome = *tc_run_side(sides, side, check, sides, state->free_stack);
   bool holds = state->result[0];
   memcpy(state->result, saved.result, sizeof saved.result);
   state->outcome = saved.outcome;
-  tc_worker.failure[side] = failure;
-  if (outcome.ending == TC_GAVE_UP && tc_worker.trial->is_counted)
-    tc_count_unchecked(tc_worker.thread->reason);
+  sides->failure[side] = failure;
+  if (outcome.ending == TC_GAVE_UP && sides->trial->is_counted)
+    tc_count_unchecked(sides, sides->thread->reason);
   if (outcome.ending == TC_GAVE_UP || outcome.ending == TC_DROPPED)
     return NULL;
   return outcome.ending == TC_RETURNED  ? holds ? NULL : "false"
@@ -146,11 +127,11 @@ static const char *why_broken(enum tc_side side) {
                                         : "does not return";
 }
 
-static void print_subject(struct tc_text *text, uintptr_t address) {
-  const struct tc_type *signature = tc_signature(TC_NEW);
+static void print_subject(const struct tc_sides *sides, struct tc_text *text, uintptr_t address) {
+  const struct tc_type *signature = tc_signature(sides, TC_NEW);
   const struct tc_placed_global *placed = tc_global_around(address);
   for (uint32_t i = 0; i < signature->member_count; i++) {
-    if (tc_word_of(tc_worker.sides[TC_NEW].frame, &tc_members_of(signature)[i]) == address) {
+    if (tc_word_of(sides->state[TC_NEW].frame, &tc_members_of(signature)[i]) == address) {
       tc_print(text, "%s", tc_name_at(&tc_members_of(signature)[i].name));
       return;
     }
@@ -159,23 +140,23 @@ static void print_subject(struct tc_text *text, uintptr_t address) {
     tc_print(text, "&%s", placed->global->name);
   else
     tc_print(text, "%s",
-             *(const uintptr_t *)tc_place_of_result(TC_NEW) == address ? "result" : "...");
+             *(const uintptr_t *)tc_place_of_result(sides, TC_NEW) == address ? "result" : "...");
 }
 
-void tc_check_invariants(void) {
+void tc_check_invariants(struct tc_judge *judge) {
   for (size_t i = 0; i < __twincall_plan.invariant_count; i++) {
     running = &__twincall_plan.invariants[i];
-    const char *why = why_broken(TC_NEW);
+    const char *why = why_broken(judge->caller, TC_NEW);
     const uintptr_t broken = checked;
-    if (!why || (running->check[TC_OLD] && why_broken(TC_OLD)))
+    if (!why || (running->check[TC_OLD] && why_broken(judge->caller, TC_OLD)))
       continue;
     char buffer[TC_VALUE_TEXT];
     struct tc_text path = tc_text_in(buffer, sizeof buffer);
     tc_print(&path, "%s(", running->name);
-    if (subject_type(running, TC_NEW))
-      print_subject(&path, broken);
+    if (tc_subject_of(running, TC_NEW))
+      print_subject(judge->sides, &path, broken);
     tc_print(&path, ")");
-    tc_walk_note(&tc_worker.walk,
+    tc_walk_note(&judge->walk,
                  (struct tc_difference){
                      .kind = TC_KIND_INVARIANT,
                      .identity = tc_mix_text(0, running->name),

@@ -1,38 +1,57 @@
 /* Holds the two outcomes of one call against each other. */
+#include "judge.h"
 #include "compare/pairs.h"
-#include "worker/worker.h"
+#include "core/registry.h"
 
 #include <string.h>
 
 enum { FRAMES_THAT_PLACE_A_FAULT = 6 };
 
+void tc_open_judge(struct tc_judge *judge, struct tc_caller *caller) {
+  judge->sides = caller->sides;
+  judge->caller = caller;
+  judge->probes_run = tc_keep(__twincall_plan.probe_count + 1);
+  caller->on_callback = tc_note_handed;
+  caller->context = judge;
+  tc_open_world(judge);
+}
+
+void tc_begin_judging(struct tc_judge *judge) {
+  judge->old_is_undefined = judge->has_diverged = judge->has_been_called_back = false;
+  judge->has_private_difference = false;
+  judge->loans.count = 0;
+  tc_walk_reset(&judge->walk);
+  tc_forget_causes();
+}
+
 /* Faults in different functions are different findings. */
-static uint64_t function_of_fault(void) {
+static uint64_t function_of_fault(const struct tc_sides *sides) {
   static struct tc_table functions;
-  const struct tc_trace *trace = &tc_worker.thread->trace;
+  const struct tc_trace *trace = &sides->thread->trace;
   uint64_t key = 0;
   for (int i = 0; i < trace->depth && i < FRAMES_THAT_PLACE_A_FAULT; i++)
     key = tc_mix(key, (uintptr_t)trace->frames[i]);
   if (!tc_table_get(&functions, key))
-    tc_walk_put(&tc_worker.walk, &functions, key,
-                (uint32_t)tc_mix_text(0, tc_place_in_project(trace).function) | 1);
+    tc_put(&functions, key, (uint32_t)tc_mix_text(0, tc_place_in_project(trace).function) | 1);
   return tc_table_get(&functions, key);
 }
 
-static void note_different_lookups(const struct tc_effect_difference *effect) {
+static void note_different_lookups(struct tc_judge *judge,
+                                   const struct tc_effect_difference *effect) {
   static char buffer[TC_TALLY_TEXT];
   struct tc_text reason = tc_text_in(buffer, sizeof buffer);
   tc_print(&reason,
            "one revision asks for %s and the other for %s, which are alike only here; check again "
            "where they are not, or use twincall run",
            effect->old_value, effect->new_value);
-  tc_worker.walk.undecided = buffer;
+  judge->walk.undecided = buffer;
 }
 
 /* The names of files come from the input, so they do not tell findings apart. */
 static void note_effect(const struct tc_effect_difference *effect, void *walk) {
+  struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
   if (effect->is_only_asked) {
-    note_different_lookups(effect);
+    note_different_lookups(judge, effect);
     return;
   }
   char buffer[TC_VALUE_TEXT];
@@ -43,46 +62,48 @@ static void note_effect(const struct tc_effect_difference *effect, void *walk) {
   tc_note_effect(&general, walk);
 }
 
-static void compare_output(void) {
-  struct tc_side_state *sides = tc_worker.sides;
-  if (tc_worker.trial->excuses_fill)
-    tc_effects_excuse_fill(sides[TC_OLD].effects, tc_worker.earlier_effects);
-  if (sides[TC_OLD].effects || sides[TC_NEW].effects)
-    tc_effects_compare_apart(sides[TC_OLD].effects, sides[TC_NEW].effects, note_effect,
-                             &tc_worker.walk);
-  tc_compare_handed();
+static void compare_output(struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  const struct tc_side_state *state = sides->state;
+  if (sides->trial->excuses_fill)
+    tc_effects_excuse_fill(state[TC_OLD].effects, sides->earlier_effects);
+  if (state[TC_OLD].effects || state[TC_NEW].effects)
+    tc_effects_compare_apart(state[TC_OLD].effects, state[TC_NEW].effects, note_effect,
+                             &judge->walk);
+  tc_compare_handed(judge);
 }
 
 /* A harness holds its objects where we cannot tell, until it returns. */
-static bool can_count_leaks(void) {
-  return tc_has_harness() ? tc_worker.callable == __twincall_plan.callables
-                          : !tc_worker.trial->puts_off_leaks;
+static bool can_count_leaks(const struct tc_sides *sides) {
+  return tc_has_harness() ? sides->callable == __twincall_plan.callables
+                          : !sides->trial->puts_off_leaks;
 }
 
-void tc_judge_call(void) {
-  struct tc_walk *walk = &tc_worker.walk;
-  const struct tc_outcome outcome[TC_SIDES] = {tc_worker.sides[TC_OLD].outcome,
-                                               tc_worker.sides[TC_NEW].outcome};
+void tc_judge_call(struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  struct tc_walk *walk = &judge->walk;
+  const struct tc_outcome outcome[TC_SIDES] = {sides->state[TC_OLD].outcome,
+                                               sides->state[TC_NEW].outcome};
   enum tc_ending ending = outcome[TC_NEW].ending;
   bool has_fault =
       ending == TC_FAULTED || (outcome[TC_NEW].undefined && !outcome[TC_OLD].undefined);
   if (tc_is_single() && !has_fault && ending != TC_HUNG && ending != TC_RETURNED)
     return;
-  if (!tc_compare_endings(walk, outcome, tc_worker.callable->name,
-                          has_fault ? function_of_fault() : 0))
+  if (!tc_compare_endings(walk, outcome, sides->callable->name,
+                          has_fault ? function_of_fault(sides) : 0))
     return;
   /* Comparing state starts afresh; it gets its turn once this difference is known. */
   if (walk->differences.count > 0)
     return;
   if (!tc_is_single()) {
     if (ending != TC_EXITED && tc_sides_may_differ())
-      tc_compare_state(outcome);
-    compare_output();
+      tc_compare_state(judge, outcome);
+    compare_output(judge);
   }
   if (ending != TC_RETURNED)
     return;
-  if (can_count_leaks() && (tc_is_single() || tc_sides_may_differ()))
-    tc_compare_leaks();
+  if (can_count_leaks(sides) && (tc_is_single() || tc_sides_may_differ()))
+    tc_compare_leaks(judge);
   if (__twincall_plan.invariant_count)
-    tc_check_invariants();
+    tc_check_invariants(judge);
 }

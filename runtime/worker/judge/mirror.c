@@ -2,7 +2,7 @@
  * with the same bytes but for pointers, which lead to the same places. Then no type needs walking.
  * A no from here says nothing. */
 #include "core/registry.h"
-#include "worker/worker.h"
+#include "judge.h"
 
 #include <string.h>
 
@@ -12,20 +12,22 @@ typedef uintptr_t __attribute__((aligned(1), may_alias)) any_word;
 
 static bool variables_agree;
 
-static const struct tc_block *next_held(const struct tc_block *block, enum tc_side side) {
-  const struct tc_heap *heap = &tc_worker.thread->heap;
+static const struct tc_block *next_held(const struct tc_sides *sides, const struct tc_block *block,
+                                        enum tc_side side) {
+  const struct tc_heap *heap = &sides->thread->heap;
   for (; block < tc_heap_blocks(heap) + heap->blocks.count; block++)
     if (block->side == side && tc_is_held(block))
       return block;
   return NULL;
 }
 
-static bool pair_blocks(void) {
-  const struct tc_block *old = next_held(tc_heap_blocks(&tc_worker.thread->heap), TC_OLD);
-  const struct tc_block *new = next_held(tc_heap_blocks(&tc_worker.thread->heap), TC_NEW);
-  for (; old && new; old = next_held(old + 1, TC_OLD), new = next_held(new + 1, TC_NEW)) {
-    const struct tc_block_note other = *tc_note_of(new);
-    struct tc_block_note *note = tc_note_of(old);
+static bool pair_blocks(const struct tc_sides *sides) {
+  const struct tc_block *old = next_held(sides, tc_heap_blocks(&sides->thread->heap), TC_OLD);
+  const struct tc_block *new = next_held(sides, tc_heap_blocks(&sides->thread->heap), TC_NEW);
+  for (; old && new;
+       old = next_held(sides, old + 1, TC_OLD), new = next_held(sides, new + 1, TC_NEW)) {
+    const struct tc_block_note other = *tc_note_of(sides, new);
+    struct tc_block_note *note = tc_note_of(sides, old);
     if (old->capacity != new->capacity || note->is_callers != other.is_callers ||
         note->item != other.item || (old->capacity > LARGEST_FILLED_BLOCK && !note->is_callers))
       return false;
@@ -51,20 +53,21 @@ static bool name_the_same(uintptr_t old, uintptr_t new) {
                          ((const struct tc_function *)functions[TC_NEW]->record)->name);
 }
 
-static bool words_agree(uintptr_t old, uintptr_t new) {
-  const struct tc_block *block = tc_block_around(old);
+static bool words_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t new) {
+  const struct tc_block *block = tc_block_around(sides, old);
   if (block)
     return block->side == TC_OLD &&
-           (tc_is_held(block) ? old + tc_note_of(block)->to_image == new : tc_is_freed(new));
+           (tc_is_held(block) ? old + tc_note_of(sides, block)->to_image == new
+                              : tc_is_freed(sides, new));
   return name_the_same(old, new);
 }
 
-static bool bytes_agree(uintptr_t old, uintptr_t new, size_t size) {
+static bool bytes_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t new, size_t size) {
   size_t at = 0;
   for (; at + WORD <= size; at += WORD) {
     uintptr_t before = *(const any_word *)(old + at);
     uintptr_t now = *(const any_word *)(new + at);
-    if (before != now && !words_agree(before, now))
+    if (before != now && !words_agree(sides, before, now))
       return false;
   }
   for (; at < size; at++)
@@ -73,53 +76,56 @@ static bool bytes_agree(uintptr_t old, uintptr_t new, size_t size) {
   return true;
 }
 
-static void check_variable(const struct tc_global *global, size_t from, size_t to) {
+static void check_variable(struct tc_judge *judge, const struct tc_global *global, size_t from,
+                           size_t to) {
   from -= from % WORD;
   to = tc_min((to + WORD - 1) / WORD * WORD, global->side[TC_NEW].size);
   variables_agree = variables_agree && global->side[TC_OLD].size == global->side[TC_NEW].size &&
-                    bytes_agree((uintptr_t)tc_address_of(global, TC_OLD) + from,
+                    bytes_agree(judge->sides, (uintptr_t)tc_address_of(global, TC_OLD) + from,
                                 (uintptr_t)tc_address_of(global, TC_NEW) + from, to - from);
 }
 
-static bool memory_is_mirrored(void) {
+static bool memory_is_mirrored(struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
   const uint64_t obstacles =
       TC_IS_SINGLE | TC_STARTS_DIFFERENT | TC_HAS_RELAID_TYPES | TC_HAS_RELAID_INTERFACE;
-  if (__twincall_plan.flags & obstacles || !pair_blocks())
+  if (__twincall_plan.flags & obstacles || !pair_blocks(sides))
     return false;
-  for (const struct tc_block *old = next_held(tc_heap_blocks(&tc_worker.thread->heap), TC_OLD); old;
-       old = next_held(old + 1, TC_OLD))
-    if (!bytes_agree((uintptr_t)old->address, (uintptr_t)old->address + tc_note_of(old)->to_image,
-                     old->capacity))
+  for (const struct tc_block *old = next_held(sides, tc_heap_blocks(&sides->thread->heap), TC_OLD);
+       old; old = next_held(sides, old + 1, TC_OLD))
+    if (!bytes_agree(sides, (uintptr_t)old->address,
+                     (uintptr_t)old->address + tc_note_of(sides, old)->to_image, old->capacity))
       return false;
   variables_agree = true;
-  tc_each_written_variable(check_variable);
+  tc_each_written_variable(judge, check_variable);
   return variables_agree;
 }
 
-static bool arguments_agree(void) {
-  const struct tc_type *signature = tc_signature(TC_NEW);
-  if (tc_signature(TC_OLD)->member_count != signature->member_count)
+static bool arguments_agree(const struct tc_sides *sides) {
+  const struct tc_type *signature = tc_signature(sides, TC_NEW);
+  if (tc_signature(sides, TC_OLD)->member_count != signature->member_count)
     return false;
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     const struct tc_type *type = tc_type_of(parameter);
     if (type->flags & TC_HOLDS_POINTERS &&
-        (tc_members_of(tc_signature(TC_OLD))[i].position != parameter->position ||
-         !bytes_agree(tc_argument_at(tc_worker.sides[TC_OLD].frame, parameter),
-                      tc_argument_at(tc_worker.sides[TC_NEW].frame, parameter), type->size)))
+        (tc_members_of(tc_signature(sides, TC_OLD))[i].position != parameter->position ||
+         !bytes_agree(sides, tc_argument_at(sides->state[TC_OLD].frame, parameter),
+                      tc_argument_at(sides->state[TC_NEW].frame, parameter), type->size)))
       return false;
   }
   return true;
 }
 
-bool tc_call_is_mirrored(void) {
-  const struct tc_callable_side *callable = tc_worker.callable->side;
-  const struct tc_type *results[] = {tc_target_of(tc_signature(TC_OLD)),
-                                     tc_target_of(tc_signature(TC_NEW))};
-  return tc_worker.sides[TC_NEW].outcome.ending == TC_RETURNED && !tc_worker.has_other_object &&
+bool tc_call_is_mirrored(struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  const struct tc_callable_side *callable = sides->callable->side;
+  const struct tc_type *results[] = {tc_target_of(tc_signature(sides, TC_OLD)),
+                                     tc_target_of(tc_signature(sides, TC_NEW))};
+  return sides->state[TC_NEW].outcome.ending == TC_RETURNED && !judge->caller->has_other_object &&
          callable[TC_OLD].result_size == callable[TC_NEW].result_size &&
          (!results[TC_OLD] || !results[TC_NEW] || results[TC_OLD]->kind == results[TC_NEW]->kind) &&
-         memory_is_mirrored() && arguments_agree() &&
-         bytes_agree(tc_place_of_result(TC_OLD), tc_place_of_result(TC_NEW),
+         memory_is_mirrored(judge) && arguments_agree(sides) &&
+         bytes_agree(sides, tc_place_of_result(sides, TC_OLD), tc_place_of_result(sides, TC_NEW),
                      callable[TC_NEW].result_size);
 }

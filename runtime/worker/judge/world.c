@@ -1,25 +1,26 @@
 /* Both sides' memory as it stands: they share none, so neither needs undoing to be read. */
 #include "core/registry.h"
-#include "worker/worker.h"
+#include "judge.h"
 
 struct remembered_line {
   uintptr_t address;
   uint8_t bytes[TC_LINE];
 };
 
-static bool excuses_fill(enum tc_side side) {
-  return side == TC_OLD && tc_worker.trial->excuses_fill;
+static bool excuses_fill(const struct tc_sides *sides, enum tc_side side) {
+  return side == TC_OLD && sides->trial->excuses_fill;
 }
 
-static void read_line(enum tc_side side, uintptr_t address, size_t size, bool starts_unset,
-                      uint8_t *bytes, uint8_t *unknown) {
-  const struct tc_journal *journal = &tc_worker.thread->journal;
+static void read_line(const struct tc_judge *judge, enum tc_side side, uintptr_t address,
+                      size_t size, bool starts_unset, uint8_t *bytes, uint8_t *unknown) {
+  struct tc_sides *sides = judge->sides;
+  const struct tc_journal *journal = &sides->thread->journal;
   const struct tc_line *line =
-      starts_unset || excuses_fill(side) ? tc_journal_find(journal, address) : NULL;
+      starts_unset || excuses_fill(sides, side) ? tc_journal_find(journal, address) : NULL;
   size_t index = line ? (size_t)(line - tc_journal_lines(journal)) : SIZE_MAX;
   const struct remembered_line *earlier =
-      excuses_fill(side) && index < tc_worker.earlier_lines.count
-          ? (struct remembered_line *)tc_worker.earlier_lines.items + index
+      excuses_fill(sides, side) && index < judge->earlier_lines.count
+          ? (struct remembered_line *)judge->earlier_lines.items + index
           : NULL;
   tc_copy(bytes, (void *)address, size);
   for (size_t i = 0, at = address % TC_LINE; i < size; i++, at++) {
@@ -31,21 +32,22 @@ static void read_line(enum tc_side side, uintptr_t address, size_t size, bool st
 
 static void read_side(struct tc_world *world, enum tc_side side, uintptr_t address, size_t size,
                       struct tc_sample *sample) {
-  (void)world;
-  const struct tc_block *block = tc_block_around(address);
-  if (size && !block && !tc_can_read(&tc_worker.readable_page, address, size)) {
+  struct tc_judge *judge = TC_OWNER_OF(world, struct tc_judge, world);
+  struct tc_sides *sides = judge->sides;
+  const struct tc_block *block = tc_block_around(sides, address);
+  if (size && !block && !tc_can_read(&sides->readable_page, address, size)) {
     tc_fill(sample->bytes, 0, size);
     tc_fill(sample->unknown, UINT8_MAX, size);
     return;
   }
   for (size_t done = 0, part; done < size; done += part) {
     part = tc_min(size - done, TC_LINE - (address + done) % TC_LINE);
-    read_line(side, address + done, part, block && !block->is_zeroed, sample->bytes + done,
+    read_line(judge, side, address + done, part, block && !block->is_zeroed, sample->bytes + done,
               sample->unknown + done);
   }
-  size_t in_result = address - (uintptr_t)tc_worker.sides[TC_OLD].result;
-  for (size_t i = 0; excuses_fill(side) && i < size && in_result < TC_RESULT_BYTES - i; i++)
-    sample->unknown[i] = sample->bytes[i] ^ tc_worker.earlier_result[in_result + i];
+  size_t in_result = address - (uintptr_t)sides->state[TC_OLD].result;
+  for (size_t i = 0; excuses_fill(sides, side) && i < size && in_result < TC_RESULT_BYTES - i; i++)
+    sample->unknown[i] = sample->bytes[i] ^ judge->earlier_result[in_result + i];
 }
 
 static bool is_same_in_both(const struct tc_global *global) {
@@ -56,24 +58,26 @@ static bool is_same_in_both(const struct tc_global *global) {
          tc_type_fit(old->type, new->type, TC_SHALLOW) != TC_DOES_NOT_FIT;
 }
 
-static const char *parameter_pointing_at(const struct tc_block *block, enum tc_side side) {
-  const struct tc_type *signature = tc_signature(side);
+static const char *parameter_pointing_at(const struct tc_sides *sides, const struct tc_block *block,
+                                         enum tc_side side) {
+  const struct tc_type *signature = tc_signature(sides, side);
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     if (tc_type_of(parameter)->kind == TC_POINTER &&
-        *(char **)tc_argument_at(tc_worker.sides[side].frame, parameter) == block->address)
+        *(char **)tc_argument_at(sides->state[side].frame, parameter) == block->address)
       return tc_name_at(&parameter->name);
   }
   return NULL;
 }
 
 /* Items count by which they are, whatever is in them. */
-static struct tc_region region_of_item(const struct tc_block *block) {
+static struct tc_region region_of_item(const struct tc_caller *caller,
+                                       const struct tc_block *block) {
   static char names[TC_MOST_OBJECTS][TC_SCALAR_BYTES];
-  int index = tc_note_of(block)->item - 1;
+  int index = tc_note_of(caller->sides, block)->item - 1;
   struct tc_text name = tc_text_in(names[index], TC_SCALAR_BYTES);
-  if (tc_worker.trial->sought)
-    tc_print_object_name(&name, index);
+  if (caller->sides->trial->sought)
+    tc_print_object_name(caller, &name, index);
   return (struct tc_region){.kind = TC_NAMED,
                             .start = (uintptr_t)block->address,
                             .size = TC_ITEM_BYTES,
@@ -83,22 +87,23 @@ static struct tc_region region_of_item(const struct tc_block *block) {
 
 static struct tc_region region_of(struct tc_world *world, enum tc_side side, uintptr_t address,
                                   bool thorough) {
-  (void)world;
+  struct tc_judge *judge = TC_OWNER_OF(world, struct tc_judge, world);
+  struct tc_sides *sides = judge->sides;
   /* A side has no pointers into the other's memory; generated bytes may only look like one. */
   const struct tc_region elsewhere = {.kind = TC_ELSEWHERE, .start = address};
-  const struct tc_block *block = tc_block_around(address);
+  const struct tc_block *block = tc_block_around(sides, address);
   if (block && block->side != side)
     return elsewhere;
-  if (block && tc_note_of(block)->item && tc_is_held(block))
-    return region_of_item(block);
+  if (block && tc_note_of(sides, block)->item && tc_is_held(block))
+    return region_of_item(judge->caller, block);
   if (block) {
     bool is_held = tc_is_held(block);
     return (struct tc_region){.kind = is_held ? TC_FRESH : TC_DEAD,
                               .start = (uintptr_t)block->address,
                               .size = block->use[TC_OLD].size + !is_held,
-                              .name = parameter_pointing_at(block, side)};
+                              .name = parameter_pointing_at(sides, block, side)};
   }
-  struct tc_range stack = tc_stack_of(tc_worker.thread, TC_REPLAY_STACK);
+  struct tc_range stack = tc_stack_of(sides->thread, TC_REPLAY_STACK);
   if (address - stack.start < stack.size)
     return (struct tc_region){.kind = TC_DEAD, .start = address};
   const struct tc_placed_global *placed = tc_global_around(address);
@@ -124,24 +129,24 @@ static void fail(struct tc_world *world) {
   tc_die("out of memory");
 }
 
-void tc_open_world(void) {
-  tc_worker.world = (struct tc_world){read_side, region_of, fail};
-  tc_worker.walk.world = &tc_worker.world;
-  tc_worker.walk.tolerance = &tc_options.tolerance;
-  tc_worker.walk.wants = tc_wants_difference;
-  tc_worker.walk.approach = tc_approach_to;
+void tc_open_world(struct tc_judge *judge) {
+  judge->world = (struct tc_world){read_side, region_of, fail};
+  judge->walk.world = &judge->world;
+  judge->walk.tolerance = &tc_options.tolerance;
+  judge->walk.wants = tc_wants_difference;
+  judge->walk.approach = tc_approach_to;
 }
 
-void tc_remember_fill(void) {
-  const struct tc_journal *journal = &tc_worker.thread->journal;
-  tc_worker.earlier_effects = tc_worker.sides[TC_OLD].effects;
-  tc_worker.earlier_lines.count = 0;
+void tc_remember_fill(struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  const struct tc_journal *journal = &sides->thread->journal;
+  sides->earlier_effects = sides->state[TC_OLD].effects;
+  judge->earlier_lines.count = 0;
   tc_remember_handed();
   for (size_t i = 0; i < journal->lines.count; i++) {
-    struct remembered_line *line =
-        tc_walk_push(&tc_worker.walk, &tc_worker.earlier_lines, sizeof *line);
+    struct remembered_line *line = tc_push(&judge->earlier_lines, sizeof *line);
     line->address = tc_journal_lines(journal)[i].address;
     tc_copy(line->bytes, (void *)line->address, TC_LINE);
   }
-  tc_copy(tc_worker.earlier_result, tc_worker.sides[TC_OLD].result, TC_RESULT_BYTES);
+  tc_copy(judge->earlier_result, sides->state[TC_OLD].result, TC_RESULT_BYTES);
 }

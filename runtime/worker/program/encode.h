@@ -3,7 +3,7 @@
 #define TWINCALL_ENCODE_H
 
 #include "syntax.h"
-#include "worker/calls/objects.h"
+#include "worker/calls/calls.h"
 
 /* Which object a link should get. Only running the calls before tells which byte picks it. */
 struct tc_wish {

@@ -3,7 +3,7 @@
 #define TWINCALL_NUMBERS_H
 
 #include "syntax.h"
-#include "worker/calls/input.h"
+#include "worker/input/input.h"
 
 /* What an input holds for a number of this type: a long double is given as a double. */
 size_t tc_size_of_number(const struct tc_type *type);

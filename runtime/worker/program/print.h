@@ -2,7 +2,7 @@
 #ifndef TWINCALL_PRINT_H
 #define TWINCALL_PRINT_H
 
-#include "worker/calls/objects.h"
+#include "worker/calls/calls.h"
 
 /* The calls up to `last_call`. `stock` is what running them left, and tells their objects. */
 void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_call,

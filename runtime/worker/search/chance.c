@@ -1,5 +1,5 @@
 /* Random values, of the sorts that programs treat specially. */
-#include "mutation.h"
+#include "search.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* A parser that reads byte by byte says what it wanted when it turns a byte down. libFuzzer learns
  * only from wider comparisons, so these hooks stand in front of its own and keep the narrow ones.
  */
-#include "mutation.h"
+#include "search.h"
 
 #include <string.h>
 
@@ -65,14 +65,15 @@ static bool is_letter(uint8_t byte) {
   return (byte | CASE_BIT) >= 'a' && (byte | CASE_BIT) <= 'z';
 }
 
-void tc_meet_expectation(struct tc_input input, uint8_t *text, size_t size) {
+void tc_meet_expectation(struct tc_runner *runner, struct tc_input input, uint8_t *text,
+                         size_t size) {
   memset(is_in_text, 0, sizeof is_in_text);
   for (size_t i = 0; i < size; i++)
     is_in_text[text[i]] = is_in_text[is_letter(text[i]) ? text[i] ^ CASE_BIT : text[i]] = true;
   count = 0;
   looked_up = -1;
   is_listening = true;
-  tc_execute(input, &(struct tc_trial){.is_observed = true});
+  tc_execute(runner, input, &(struct tc_trial){.is_observed = true});
   is_listening = false;
   if (count == 0)
     return;

@@ -1,6 +1,6 @@
 /* Changes the arguments of one call. They must often fit those of another, or what came out of it:
  * a key that was inserted, an id that was returned, text that an encoder wrote. */
-#include "mutation.h"
+#include "search.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +8,7 @@
 enum { ONE_OBSERVATION_IN = 6, ONE_STEERED_IN = 4, SHORT_SEQUENCE = 6 };
 
 struct change {
+  struct tc_runner *runner;
   struct tc_sequence *input;
   struct tc_call calls[TC_MOST_CALLS];
   size_t count;
@@ -70,9 +71,10 @@ static const struct tc_field *some_other_field(const struct change *change, bool
 }
 
 static bool borrow_number(const struct change *change, uint64_t *value) {
-  const struct tc_observed *observed = change->index > 0 && tc_one_in(ONE_OBSERVATION_IN)
-                                           ? tc_observe(change->input, change->index, true)
-                                           : NULL;
+  const struct tc_observed *observed =
+      change->index > 0 && tc_one_in(ONE_OBSERVATION_IN)
+          ? tc_observe(change->runner, change->input, change->index, true)
+          : NULL;
   const uint8_t *bytes;
   const struct tc_field *other = observed ? NULL : some_other_field(change, tc_one_in(2), &bytes);
   if (!observed && !other)
@@ -164,7 +166,9 @@ static size_t change_bytes(uint8_t *bytes, const struct tc_field *field, size_t 
 /* All of another blob, or a part of it, as a needle is of its haystack. */
 static bool borrow_blob(const struct change *change, uint8_t *blob, size_t *size) {
   const struct tc_observed *observed =
-      tc_one_in(ONE_OBSERVATION_IN) ? tc_observe(change->input, change->index, false) : NULL;
+      tc_one_in(ONE_OBSERVATION_IN)
+          ? tc_observe(change->runner, change->input, change->index, false)
+          : NULL;
   const uint8_t *bytes = observed ? observed->bytes : NULL;
   const struct tc_field *other = observed ? NULL : some_other_field(change, true, &bytes);
   size_t length = observed ? observed->size : other ? tc_min(other->size, TC_LONGEST_BLOB) : 0;
@@ -193,8 +197,8 @@ static void steer_blob(struct change *change) {
   struct tc_call *call = &change->calls[change->index];
   memcpy(blob, bytes_of(change), size);
   if (size > 0 && !tc_one_in(3)) {
-    tc_meet_expectation((struct tc_input){change->input->bytes, tc_end_of(call)}, bytes_of(change),
-                        size);
+    tc_meet_expectation(change->runner, (struct tc_input){change->input->bytes, tc_end_of(call)},
+                        bytes_of(change), size);
     return;
   }
   size -= size > 0 && tc_one_in(2) ? tc_below(tc_one_in(3) ? size : tc_min(size, 4)) : 0;
@@ -204,7 +208,7 @@ static void steer_blob(struct change *change) {
       return;
     call->size += size - field.size;
     field.size = size;
-    tc_meet_expectation((struct tc_input){change->input->bytes, tc_end_of(call)},
+    tc_meet_expectation(change->runner, (struct tc_input){change->input->bytes, tc_end_of(call)},
                         bytes_of(change) + size - 1, 1);
     blob[size - 1] = bytes_of(change)[size - 1];
   }
@@ -292,8 +296,8 @@ static void scatter_number(uint8_t *bytes, const struct tc_field *field, uint64_
 
 /* One change at a time leaves most of a large value zero, where little happens. This gives many
  * fields modest values at once, as a test with random data would. */
-static void scatter_call(struct tc_sequence *input, size_t index) {
-  struct change change = {.input = input, .index = index};
+static void scatter_call(struct tc_runner *runner, struct tc_sequence *input, size_t index) {
+  struct change change = {.runner = runner, .input = input, .index = index};
   const size_t range = (size_t)2 << tc_below(8);
   const size_t least = tc_below(2);
   size_t count = prepare(&change);
@@ -321,18 +325,19 @@ static void scatter_call(struct tc_sequence *input, size_t index) {
   }
 }
 
-void tc_change_call(struct tc_sequence *input, size_t index, size_t changes) {
-  struct change change = {.input = input, .index = index};
+void tc_change_call(struct tc_runner *runner, struct tc_sequence *input, size_t index,
+                    size_t changes) {
+  struct change change = {.runner = runner, .input = input, .index = index};
   if (tc_one_in(changes > 3 ? 2 : 12))
-    scatter_call(input, index);
+    scatter_call(runner, input, index);
   for (; changes > 0 && prepare(&change) > 0; changes--) {
     change.field = some_field();
     change_field(&change);
   }
 }
 
-void tc_fit_call(struct tc_sequence *input, size_t index) {
-  struct change change = {.input = input, .index = index};
+void tc_fit_call(struct tc_runner *runner, struct tc_sequence *input, size_t index) {
+  struct change change = {.runner = runner, .input = input, .index = index};
   for (size_t i = 0; i < TC_MOST_PARAMETERS && i < prepare(&change); i++) {
     uint8_t blob[TC_LONGEST_BLOB];
     const uint8_t *bytes;
@@ -349,8 +354,9 @@ void tc_fit_call(struct tc_sequence *input, size_t index) {
 }
 
 /* Makes the next of a run of calls: the next key, or the next name. */
-void tc_step_call(struct tc_sequence *input, size_t index, size_t field, int step) {
-  struct change change = {.input = input, .index = index};
+void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t index, size_t field,
+                  int step) {
+  struct change change = {.runner = runner, .input = input, .index = index};
   for (size_t i = 0, count = prepare(&change); i < count; i++) {
     change.field = &decoded.fields[(field + i) % count];
     uint64_t value = 0;

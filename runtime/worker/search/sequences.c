@@ -1,11 +1,12 @@
 /* Changes which calls an input makes. A call that needs objects comes with calls that make them. */
-#include "mutation.h"
+#include "search.h"
 
 #include <string.h>
 
 enum { DEEPEST_SUPPLY = 3, TRIES = 8 };
 
 struct editor {
+  struct tc_runner *runner;
   struct tc_sequence *input;
   struct tc_call calls[TC_MOST_CALLS];
   size_t count;
@@ -15,9 +16,9 @@ static size_t split(struct editor *editor) {
   return editor->count = tc_split_input(tc_view(editor->input), editor->calls);
 }
 
-static bool has_state(const struct tc_callable *callable) {
+static bool has_state(const struct tc_sides *sides, const struct tc_callable *callable) {
   return callable->flags & TC_HAS_STATE || __twincall_plan.invariant_count ||
-         tc_worker.has_had_effects[callable - __twincall_plan.callables];
+         sides->has_had_effects[callable - __twincall_plan.callables];
 }
 
 static size_t start_of(const struct editor *editor, size_t index) {
@@ -67,7 +68,7 @@ static const struct tc_callable *some_companion(const struct editor *editor, siz
   for (int tries = 0; tries < TRIES; tries++) {
     const struct tc_callable *callable = any_callable();
     bool is_idle = kinds && callable->makes && !callable->needs && !tc_one_in(3);
-    if (has_state(callable) && !(callable->needs & ~kinds) && !is_idle &&
+    if (has_state(editor->runner->sides, callable) && !(callable->needs & ~kinds) && !is_idle &&
         (index == editor->count || !ends_object(callable) || tc_one_in(4)))
       return callable;
   }
@@ -115,9 +116,9 @@ static size_t insert_with_makers(struct editor *editor, size_t index,
       !tc_add_call(editor->input, start_of(editor, index + added), callable))
     return added;
   if (editor->count > 0 && tc_one_in(2))
-    tc_fit_call(editor->input, index + added);
+    tc_fit_call(editor->runner, editor->input, index + added);
   else
-    tc_change_call(editor->input, index + added, tc_below(8));
+    tc_change_call(editor->runner, editor->input, index + added, tc_below(8));
   split(editor);
   return added + 1;
 }
@@ -138,7 +139,7 @@ static void repeat_call(struct editor *editor, size_t index) {
   int step = tc_one_in(4) ? 0 : tc_one_in(3) ? (int)tc_below(33) - 16 : 1;
   for (size_t times = span * tc_some_count(TC_MOST_CALLS / span);
        times > 0 && copy_call(editor, index + 1 - span, index + 1); times--) {
-    tc_step_call(editor->input, ++index, field, step);
+    tc_step_call(editor->runner, editor->input, ++index, field, step);
     split(editor);
   }
 }
@@ -147,12 +148,12 @@ static void insert_call(struct editor *editor, size_t index) {
   if (editor->count > 0 && tc_one_in(3)) {
     if (copy_call(editor, tc_one_in(2) ? tc_min(index, editor->count - 1) : tc_below(editor->count),
                   index))
-      tc_change_call(editor->input, index, tc_below(2));
+      tc_change_call(editor->runner, editor->input, index, tc_below(2));
     return;
   }
   const struct tc_callable *callable =
       tc_one_in(editor->count ? 3 : 1) ? some_target() : some_companion(editor, index);
-  if (!has_state(callable))
+  if (!has_state(editor->runner->sides, callable))
     editor->input->size = editor->count = index = 0;
   insert_with_makers(editor, index, callable, 0);
 }
@@ -164,14 +165,15 @@ static void drop_calls(struct editor *editor, size_t first, size_t count) {
 }
 
 /* A sequence of calls without state could show nothing that they do not show alone. */
-static bool stands_alone(const struct tc_call *calls, size_t count) {
-  return count > 0 && !has_state(calls[0].callable);
+static bool stands_alone(const struct tc_sides *sides, const struct tc_call *calls, size_t count) {
+  return count > 0 && !has_state(sides, calls[0].callable);
 }
 
 /* What follows the last call means nothing, and that call may claim more bytes than there are. */
 static void tidy(struct editor *editor) {
   split(editor);
-  editor->count = stands_alone(editor->calls, editor->count) ? 1 : editor->count;
+  editor->count =
+      stands_alone(editor->runner->sides, editor->calls, editor->count) ? 1 : editor->count;
   const struct tc_call *last = editor->count ? &editor->calls[editor->count - 1] : NULL;
   editor->input->size = last ? tc_end_of(last) : 0;
   if (last)
@@ -204,7 +206,8 @@ static void change_sequence(struct editor *editor) {
   size_t some = tc_below(count);
   size_t choice = tc_below(64);
   if (choice < 30)
-    tc_change_call(editor->input, call_to_change(editor), tc_one_in(3) ? 2 + tc_below(3) : 1);
+    tc_change_call(editor->runner, editor->input, call_to_change(editor),
+                   tc_one_in(3) ? 2 + tc_below(3) : 1);
   else if (choice < 49)
     insert_call(editor, tc_one_in(2) ? count : 1 + some);
   else if (choice < 53)
@@ -214,33 +217,34 @@ static void change_sequence(struct editor *editor) {
   else if (choice < 60)
     repeat_call(editor, some);
   else if (choice < 62)
-    tc_fit_call(editor->input, some);
+    tc_fit_call(editor->runner, editor->input, some);
   else
     insert_call(editor, 0);
 }
 
-void tc_mutate(struct tc_sequence *input) {
-  struct editor editor = {.input = input};
+void tc_mutate(struct tc_runner *runner, struct tc_sequence *input) {
+  struct editor editor = {.runner = runner, .input = input};
   tidy(&editor);
-  bool is_alone = stands_alone(editor.calls, editor.count);
+  bool is_alone = stands_alone(runner->sides, editor.calls, editor.count);
   if (editor.count == 0 || tc_one_in(is_alone ? 8 : 32)) {
     input->size = editor.count = 0;
     insert_call(&editor, 0);
   } else if (is_alone) {
-    tc_change_call(input, 0, tc_one_in(3) ? 2 + tc_below(3) : 1);
+    tc_change_call(runner, input, 0, tc_one_in(3) ? 2 + tc_below(3) : 1);
   } else {
     change_sequence(&editor);
   }
 }
 
-void tc_cross(struct tc_sequence *input, struct tc_input other) {
-  struct editor editor = {.input = input};
+void tc_cross(struct tc_runner *runner, struct tc_sequence *input, struct tc_input other) {
+  struct editor editor = {.runner = runner, .input = input};
   struct tc_call others[TC_MOST_CALLS];
   tidy(&editor);
   size_t other_count = tc_split_input(other, others);
-  if (stands_alone(editor.calls, editor.count) || stands_alone(others, other_count) ||
-      editor.count == 0 || other_count == 0 || !tc_one_in(4)) {
-    tc_mutate(input);
+  if (stands_alone(runner->sides, editor.calls, editor.count) ||
+      stands_alone(runner->sides, others, other_count) || editor.count == 0 || other_count == 0 ||
+      !tc_one_in(4)) {
+    tc_mutate(runner, input);
     return;
   }
   /* The start of one and the end of the other, either way round. */

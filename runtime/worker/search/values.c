@@ -1,5 +1,5 @@
 /* Runs calls only to see what comes out of them, so that a later call can be given it. */
-#include "mutation.h"
+#include "search.h"
 
 #include <string.h>
 
@@ -19,8 +19,9 @@ static void offer_number(const void *bytes, const struct tc_type *type) {
 }
 
 /* Without a stated size, it ends at a terminator or where the zeros begin. */
-static void offer_bytes(uintptr_t address, const struct tc_type *element, size_t stated) {
-  const struct tc_block *block = tc_block_around(address);
+static void offer_bytes(const struct tc_sides *sides, uintptr_t address,
+                        const struct tc_type *element, size_t stated) {
+  const struct tc_block *block = tc_block_around(sides, address);
   const uint8_t *bytes = (const uint8_t *)address;
   if (!block || !tc_is_held(block) || !tc_is_byte(element))
     return;
@@ -35,9 +36,10 @@ static void offer_bytes(uintptr_t address, const struct tc_type *element, size_t
     tc_copy(chosen.bytes, bytes, chosen.size = size);
 }
 
-void tc_observe_call(void) {
-  const struct tc_side_state *state = &tc_worker.sides[tc_first_side()];
-  const struct tc_type *signature = tc_signature(tc_first_side());
+static void observe_call(void *context) {
+  const struct tc_sides *sides = context;
+  const struct tc_side_state *state = &sides->state[tc_first_side()];
+  const struct tc_type *signature = tc_signature(sides, tc_first_side());
   const struct tc_type *result = tc_target_of(signature);
   size_t stated = result && tc_is_integer(result) && result->kind != TC_BOOL
                       ? *(const uint32_t *)state->result
@@ -46,33 +48,33 @@ void tc_observe_call(void) {
   for (uint32_t i = signature->member_count; i-- > 0;) {
     const struct tc_type *type = tc_type_of(&tc_members_of(signature)[i]);
     uintptr_t address = tc_word_of(state->frame, &tc_members_of(signature)[i]);
-    if (type->kind != TC_POINTER || type->flags & TC_TARGET_IS_CONST || !tc_is_callers(address) ||
-        tc_is_freed(address))
+    if (type->kind != TC_POINTER || type->flags & TC_TARGET_IS_CONST ||
+        !tc_is_callers(sides, address) || tc_is_freed(sides, address))
       continue;
     const struct tc_type *pointee = tc_target_of(type);
     if (tc_is_byte(pointee)) {
-      offer_bytes(address, pointee, stated);
-    } else if (tc_block_around(address)->capacity >= pointee->size) {
+      offer_bytes(sides, address, pointee, stated);
+    } else if (tc_block_around(sides, address)->capacity >= pointee->size) {
       offer_number((const void *)address, pointee);
       stated = tc_is_integer(pointee) && pointee->size >= sizeof(int) ? *(const uint32_t *)address
                                                                       : stated;
     }
   }
   if (result && result->kind == TC_POINTER)
-    offer_bytes(*(const uintptr_t *)state->result, tc_target_of(result), stated);
+    offer_bytes(sides, *(const uintptr_t *)state->result, tc_target_of(result), stated);
 }
 
-static bool add_supplier(struct tc_sequence *input) {
+static bool add_supplier(struct tc_runner *runner, struct tc_sequence *input) {
   const struct tc_plan *plan = &__twincall_plan;
   const struct tc_callable *supplier = &plan->callables[tc_below(plan->callable_count)];
   if (supplier->needs || !tc_add_call(input, 0, supplier))
     return false;
-  tc_change_call(input, 0, 2 + tc_below(8));
+  tc_change_call(runner, input, 0, 2 + tc_below(8));
   return true;
 }
 
-const struct tc_observed *tc_observe(const struct tc_sequence *input, size_t index,
-                                     bool wants_number) {
+const struct tc_observed *tc_observe(struct tc_runner *runner, const struct tc_sequence *input,
+                                     size_t index, bool wants_number) {
   static struct tc_sequence earlier;
   static bool is_busy;
   struct tc_call calls[TC_MOST_CALLS];
@@ -83,8 +85,10 @@ const struct tc_observed *tc_observe(const struct tc_sequence *input, size_t ind
   tc_load(&earlier, (struct tc_input){input->bytes, calls[index].start});
   chosen.is_number = wants_number;
   candidates = 0;
-  if (index > 0 || add_supplier(&earlier))
-    tc_execute(tc_view(&earlier), &(struct tc_trial){.is_observed = true});
+  if (index > 0 || add_supplier(runner, &earlier))
+    tc_execute(runner, tc_view(&earlier),
+               &(struct tc_trial){
+                   .is_observed = true, .after_call = observe_call, .context = runner->sides});
   is_busy = false;
   return candidates ? &chosen : NULL;
 }

@@ -1,5 +1,5 @@
 /* Prints decoded values as C expressions and initialisers. */
-#include "witness.h"
+#include "printing.h"
 
 #include "compare/values.h"
 
@@ -57,7 +57,8 @@ static bool is_zero(const struct tc_value *array, size_t index) {
          memcmp(array->parts[index].bytes, zeros, sizeof zeros) == 0;
 }
 
-void tc_print_elements(struct tc_text *text, const struct tc_value *value) {
+void tc_print_elements(struct tc_caller *caller, struct tc_text *text,
+                       const struct tc_value *value) {
   if (reads_as_text(value)) {
     tc_print_quoted(text, value->bytes, value->count);
     return;
@@ -71,7 +72,7 @@ void tc_print_elements(struct tc_text *text, const struct tc_value *value) {
     if (value->bytes)
       tc_print(text, "0x%02x", value->bytes[i]);
     else
-      tc_print_literal(text, &value->parts[i], 0);
+      tc_print_literal(caller, text, &value->parts[i], 0);
   }
   tc_print(text, "}");
 }
@@ -104,18 +105,20 @@ bool tc_is_literal(const struct tc_value *value) {
          value->capacity == value->count + 1;
 }
 
-static void print_fields(struct tc_text *text, const struct tc_value *value) {
+static void print_fields(struct tc_caller *caller, struct tc_text *text,
+                         const struct tc_value *value) {
   tc_print(text, "{");
   for (uint32_t i = 0; i < value->count; i++) {
     const struct tc_member *member = &tc_members_of(value->type)[i];
     const char *name = tc_name_at(&member->name);
     tc_print(text, *name ? "%s.%s = " : "%s%s", i ? ", " : "", name);
-    tc_print_literal(text, &value->parts[i], member->bit_width);
+    tc_print_literal(caller, text, &value->parts[i], member->bit_width);
   }
   tc_print(text, "}");
 }
 
-void tc_print_literal(struct tc_text *text, const struct tc_value *value, unsigned bit_width) {
+void tc_print_literal(struct tc_caller *caller, struct tc_text *text, const struct tc_value *value,
+                      unsigned bit_width) {
   if (value->kind == TC_SCALAR && value->type->kind == TC_FLOAT) {
     print_real(text, value);
   } else if (value->kind == TC_SCALAR) {
@@ -123,15 +126,15 @@ void tc_print_literal(struct tc_text *text, const struct tc_value *value, unsign
   } else if (value->kind == TC_NULL || value->kind == TC_PAST_END) {
     tc_print(text, value->kind == TC_NULL ? "NULL" : "/* the end of the field before */");
   } else if (value->kind == TC_LINKED) {
-    tc_print_link(text, value);
+    tc_print_link(caller, text, value);
   } else if (value->type->kind == TC_STRUCT) {
-    print_fields(text, value);
+    print_fields(caller, text, value);
   } else {
     if (value->kind == TC_ADDRESS && !tc_is_literal(value)) {
       tc_print(text, "(");
       tc_print_type(text, tc_target_of(value->type));
       tc_print(text, "[%zu])", value->capacity);
     }
-    tc_print_elements(text, value);
+    tc_print_elements(caller, text, value);
   }
 }

@@ -1,6 +1,6 @@
 /* Prints the callbacks of the input that has just run, as C that answers as callbacks.c does and
  * keeps what it is handed in `callback_log`. */
-#include "witness.h"
+#include "printing.h"
 
 #include "compare/values.h"
 
@@ -46,9 +46,11 @@ static void print_size(const struct printer *printer) {
            has(printer, TC_ELEMENT_SIZE) ? named(printer, TC_ELEMENT_SIZE) : "");
 }
 
-static void print_key(const struct printer *printer, const struct tc_member *parameter) {
+static void print_key(const struct tc_caller *caller, const struct printer *printer,
+                      const struct tc_member *parameter) {
   const struct tc_type *type = tc_type_of(parameter);
-  const struct tc_type *key = type->kind == TC_POINTER ? tc_key_type(tc_target_of(type)) : NULL;
+  const struct tc_type *key =
+      type->kind == TC_POINTER ? tc_key_type(caller, tc_target_of(type)) : NULL;
   const char *key_name = !key || *tc_name_at(&key->name) ? NULL
                          : key->size == 1                ? "unsigned char"
                                                          : "int";
@@ -64,7 +66,7 @@ static void print_key(const struct printer *printer, const struct tc_member *par
            name_of(printer, parameter));
 }
 
-static void print_comparison(const struct printer *printer) {
+static void print_comparison(const struct tc_caller *caller, const struct printer *printer) {
   const struct tc_member *first = tc_member_with_role(printer->signature, TC_ITEM);
   const struct tc_type *pointee =
       tc_type_of(first)->kind == TC_POINTER ? tc_target_of(tc_type_of(first)) : NULL;
@@ -74,9 +76,9 @@ static void print_comparison(const struct printer *printer) {
              name_of(printer, first + 1));
   } else {
     tc_print(printer->text, "  double one = ");
-    print_key(printer, first);
+    print_key(caller, printer, first);
     tc_print(printer->text, ", other = ");
-    print_key(printer, first + 1);
+    print_key(caller, printer, first + 1);
   }
   tc_print(printer->text, ";\n  return %s;\n",
            style == TC_COMPARES      ? "(one > other) - (one < other)"
@@ -158,7 +160,8 @@ static void print_logging_of_fields(const struct printer *printer, const char *n
   }
 }
 
-static void print_logging(const struct printer *printer, const struct tc_member *parameter) {
+static void print_logging(const struct tc_caller *caller, const struct printer *printer,
+                          const struct tc_member *parameter) {
   const struct tc_type *type = tc_type_of(parameter);
   const struct tc_type *pointee = type && type->kind == TC_POINTER ? tc_target_of(type) : NULL;
   const char *name = name_of(printer, parameter);
@@ -174,15 +177,16 @@ static void print_logging(const struct printer *printer, const struct tc_member 
   else if (pointee && pointee->kind == TC_STRUCT && !(pointee->flags & TC_IS_PRIVATE))
     print_logging_of_fields(printer, name, pointee);
   else if (!pointee || tc_is_integer(pointee) || pointee->kind == TC_FLOAT)
-    tc_print(printer->text, "  log_bytes(%s, %zu);\n", name, (size_t)tc_key_type(pointee)->size);
+    tc_print(printer->text, "  log_bytes(%s, %zu);\n", name,
+             (size_t)tc_key_type(caller, pointee)->size);
 }
 
-static void print_visit(const struct printer *printer) {
+static void print_visit(struct tc_caller *caller, const struct printer *printer) {
   const struct tc_callback *callback = printer->callback;
   const struct tc_type *result = tc_target_of(printer->signature);
   const struct tc_member *echoed = tc_echoed_parameter(callback);
   for (uint32_t i = 0; i < printer->signature->member_count; i++)
-    print_logging(printer, &tc_members_of(printer->signature)[i]);
+    print_logging(caller, printer, &tc_members_of(printer->signature)[i]);
   if (result && result->kind == TC_POINTER)
     tc_print(printer->text, "  return (%s)%s;\n", tc_name_at(&printer->signature->name),
              echoed ? name_of(printer, echoed) : "0");
@@ -195,7 +199,7 @@ static void print_visit(const struct printer *printer) {
   else
     tc_print(printer->text, "  return ");
   tc_print_literal(
-      printer->text,
+      caller, printer->text,
       &(struct tc_value){.type = result, .bytes = (const uint8_t *)&callback->later_answer}, 0);
   tc_print(printer->text, "%s", callback->first_answers ? ")" : "");
   if (echoed && result->kind != TC_ENUM)
@@ -204,16 +208,16 @@ static void print_visit(const struct printer *printer) {
   tc_print(printer->text, ";\n");
 }
 
-static void print_body(const struct printer *printer) {
+static void print_body(struct tc_caller *caller, const struct printer *printer) {
   switch (printer->callback->member->variety) {
   case TC_COMPARES:
   case TC_TESTS_EQUALITY:
   case TC_TESTS_ORDER:
-    print_comparison(printer);
+    print_comparison(caller, printer);
     break;
   case TC_HASHES:
     tc_print(printer->text, "  return ");
-    print_key(printer, tc_member_with_role(printer->signature, TC_ITEM));
+    print_key(caller, printer, tc_member_with_role(printer->signature, TC_ITEM));
     tc_print(printer->text, ";\n");
     break;
   case TC_ALLOCATES:
@@ -224,11 +228,11 @@ static void print_body(const struct printer *printer) {
     print_transfer(printer);
     break;
   default:
-    print_visit(printer);
+    print_visit(caller, printer);
   }
 }
 
-static void print_callback(struct tc_text *text, int index) {
+static void print_callback(struct tc_caller *caller, struct tc_text *text, int index) {
   struct printer printer = {text, tc_callback_at(index), tc_callback_at(index)->signature, {""}};
   char buffer[TC_NAME_TEXT];
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
@@ -248,11 +252,11 @@ static void print_callback(struct tc_text *text, int index) {
     tc_print_declarator(text, tc_name_at(&parameter->spelling), printer.names[i]);
   }
   tc_print(text, ") {\n");
-  print_body(&printer);
+  print_body(caller, &printer);
   tc_print(text, "}\n");
 }
 
-void tc_print_prelude(struct tc_text *text) {
+void tc_print_prelude(struct tc_caller *caller, struct tc_text *text) {
   bool logs = false;
   bool stores = false;
   for (int i = 0; tc_callback_at(i); i++) {
@@ -264,5 +268,5 @@ void tc_print_prelude(struct tc_text *text) {
   if (stores)
     tc_print(text, "static char store[%d];\n", TC_STORE_BYTES);
   for (int i = 0; tc_callback_at(i); i++)
-    print_callback(text, i);
+    print_callback(caller, text, i);
 }

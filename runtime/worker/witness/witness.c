@@ -1,6 +1,6 @@
 /* Prints the input that has just run as the C statements that make the same calls. The variables
  * of the last call have its parameters' names, which the path of a finding uses. */
-#include "witness.h"
+#include "printing.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -14,23 +14,23 @@ static size_t last;
 static bool is_used[TC_MOST_OBJECTS];
 static const char *last_names[TC_MOST_OBJECTS];
 
-static const struct tc_turn *turn(void) {
-  return &tc_stock.turns[current];
+static const struct tc_turn *turn(struct tc_caller *caller) {
+  return &caller->stock.turns[current];
 }
 
-size_t tc_number_of_call(size_t call) {
+size_t tc_number_of_call(const struct tc_caller *caller, size_t call) {
   size_t number = 1;
   for (size_t i = 0; i < call; i++)
-    number += !tc_stock.turns[i].is_skipped;
+    number += !caller->stock.turns[i].is_skipped;
   return number;
 }
 
-void tc_print_object_name(struct tc_text *text, int index) {
-  const struct tc_object *object = &tc_stock.objects[index];
+void tc_print_object_name(const struct tc_caller *caller, struct tc_text *text, int index) {
+  const struct tc_object *object = &caller->stock.objects[index];
   const char *type = object->type[TC_NEW] ? tc_name_at(&object->type[TC_NEW]->name) : "";
   size_t number = 1;
   for (int i = 0; i < index; i++)
-    number += tc_stock.objects[i].kind == object->kind;
+    number += caller->stock.objects[i].kind == object->kind;
   if (last_names[index]) {
     tc_print(text, "%s", last_names[index]);
     return;
@@ -44,30 +44,32 @@ void tc_print_object_name(struct tc_text *text, int index) {
 }
 
 /* Else its variable is a pointer to it. */
-static bool is_in_variable(int index) {
-  const struct tc_object *object = &tc_stock.objects[index];
+static bool is_in_variable(const struct tc_caller *caller, int index) {
+  const struct tc_object *object = &caller->stock.objects[index];
   return object->is_callers && !object->was_freed && object->kind != TC_ITEM_KIND;
 }
 
-static void print_parameter_name(struct tc_text *text, const struct tc_member *parameter) {
+static void print_parameter_name(const struct tc_caller *caller, struct tc_text *text,
+                                 const struct tc_member *parameter) {
   const char *name = tc_name_at(&parameter->name);
   if (!*name)
     tc_print(text, "argument%zu_", (size_t)(parameter - tc_members_of(decoded.arguments.type)));
   tc_print(text, "%s", name);
   if (current != last || !*name)
-    tc_print(text, "%zu", tc_number_of_call(current));
+    tc_print(text, "%zu", tc_number_of_call(caller, current));
 }
 
-static void print_slot_name(struct tc_text *text, const struct tc_value *value) {
-  int made = turn()->made[value->link];
-  if (made != TC_NONE && current != last && tc_stock.objects[made].call == current)
-    tc_print_object_name(text, made);
+static void print_slot_name(struct tc_caller *caller, struct tc_text *text,
+                            const struct tc_value *value) {
+  int made = turn(caller)->made[value->link];
+  if (made != TC_NONE && current != last && caller->stock.objects[made].call == current)
+    tc_print_object_name(caller, text, made);
   else
-    print_parameter_name(text, value->member);
+    print_parameter_name(caller, text, value->member);
 }
 
-void tc_print_link(struct tc_text *text, const struct tc_value *value) {
-  int given = turn()->given[value->link];
+void tc_print_link(struct tc_caller *caller, struct tc_text *text, const struct tc_value *value) {
+  int given = turn(caller)->given[value->link];
   char name[TC_SCALAR_BYTES];
   tc_name_file(name, given);
   if (value->member->role == TC_CALLBACK) {
@@ -76,13 +78,13 @@ void tc_print_link(struct tc_text *text, const struct tc_value *value) {
     tc_print(text, value->member->role == TC_PATH ? "\"%s\"" : "%s", name);
   } else if (value->member->role == TC_SLOT) {
     tc_print(text, "&");
-    print_slot_name(text, value);
+    print_slot_name(caller, text, value);
   } else if (given == TC_NONE) {
     tc_print(text, "NULL");
   } else {
     bool by_address = value->type->kind == TC_POINTER;
-    tc_print(text, "%s", by_address != is_in_variable(given) ? "" : by_address ? "&" : "*");
-    tc_print_object_name(text, given);
+    tc_print(text, "%s", by_address != is_in_variable(caller, given) ? "" : by_address ? "&" : "*");
+    tc_print_object_name(caller, text, given);
   }
 }
 
@@ -100,34 +102,36 @@ static void print_own_type(struct tc_text *text, const struct tc_member *member,
   }
 }
 
-static void declare_callers_object(struct tc_text *text, const struct tc_value *value, int index) {
+static void declare_callers_object(const struct tc_caller *caller, struct tc_text *text,
+                                   const struct tc_value *value, int index) {
   char buffer[TC_NAME_TEXT];
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
   const size_t ints = TC_ITEM_BYTES / sizeof(int);
-  tc_print_object_name(&name, index);
-  if (value->member->role == TC_ITEM && tc_stock.objects[index].was_freed) {
+  tc_print_object_name(caller, &name, index);
+  if (value->member->role == TC_ITEM && caller->stock.objects[index].was_freed) {
     tc_print(text, "int *%s = calloc(%zu, sizeof(int));\n*%s = %d;\n", buffer, ints, buffer,
              *(const int *)value->bytes);
   } else if (value->member->role == TC_ITEM) {
     tc_print(text, "int %s[%zu] = {%d};\n", buffer, ints, *(const int *)value->bytes);
   } else {
-    tc_print_type(text, tc_stock.objects[index].type[TC_NEW]);
+    tc_print_type(text, caller->stock.objects[index].type[TC_NEW]);
     const struct tc_member *key = tc_key_of_node(value->member);
-    if (key && is_in_variable(index))
+    if (key && is_in_variable(caller, index))
       tc_print(text, " %s = {.%s = %d};\n", buffer, tc_name_at(&key->name),
                *(const int *)value->bytes);
-    else if (is_in_variable(index))
+    else if (is_in_variable(caller, index))
       tc_print(text, " %s%s;\n", buffer, value->member->uses & TC_FILLED_IN ? "" : " = {0}");
     else
       tc_print(text, " *%s = calloc(1, sizeof *%s);\n", buffer, buffer);
-    if (key && !is_in_variable(index))
+    if (key && !is_in_variable(caller, index))
       tc_print(text, "%s->%s = %d;\n", buffer, tc_name_at(&key->name), *(const int *)value->bytes);
   }
 }
 
-static void declare_file(struct tc_text *text, const struct tc_value *value) {
+static void declare_file(struct tc_caller *caller, struct tc_text *text,
+                         const struct tc_value *value) {
   char name[TC_SCALAR_BYTES];
-  tc_name_file(name, turn()->given[value->link]);
+  tc_name_file(name, turn(caller)->given[value->link]);
   tc_print(text, "FILE *%s = fopen(\"%s\", \"w+\");\n", name, name);
   if (value->count) {
     tc_print(text, "fwrite(");
@@ -138,115 +142,118 @@ static void declare_file(struct tc_text *text, const struct tc_value *value) {
     tc_print(text, "%s(%s);\n", value->member->role == TC_PATH ? "fclose" : "rewind", name);
 }
 
-static void declare_link(struct tc_text *text, const struct tc_value *value) {
-  int given = turn()->given[value->link];
+static void declare_link(struct tc_caller *caller, struct tc_text *text,
+                         const struct tc_value *value) {
+  int given = turn(caller)->given[value->link];
   if (value->member->role == TC_SLOT) {
     print_own_type(text, value->member, true);
-    print_slot_name(text, value);
+    print_slot_name(caller, text, value);
     tc_print(text, " = %s", given == TC_NONE ? "NULL" : "");
     if (given != TC_NONE)
-      tc_print_object_name(text, given);
+      tc_print_object_name(caller, text, given);
     tc_print(text, ";\n");
   } else if (tc_is_object_role(value->member)) {
-    if (given != TC_NONE && tc_stock.objects[given].call == current)
-      declare_callers_object(text, value, given);
+    if (given != TC_NONE && caller->stock.objects[given].call == current)
+      declare_callers_object(caller, text, value, given);
   } else if (value->member->role != TC_CALLBACK && tc_makes_file(value)) {
-    declare_file(text, value);
+    declare_file(caller, text, value);
   }
 }
 
-static bool is_freed(uint32_t index) {
-  return turn()->freed_parameters >> index & 1;
+static bool is_freed(struct tc_caller *caller, uint32_t index) {
+  return turn(caller)->freed_parameters >> index & 1;
 }
 
-static bool is_one_object(uint32_t index) {
+static bool is_one_object(struct tc_caller *caller, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
-  return value->capacity == 1 && value->count == 1 && value->parts && !is_freed(index);
+  return value->capacity == 1 && value->count == 1 && value->parts && !is_freed(caller, index);
 }
 
-static bool needs_variable(uint32_t index) {
+static bool needs_variable(struct tc_caller *caller, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   bool has_end = index + 1 < decoded.arguments.count && value[1].kind == TC_PAST_END;
-  return value->kind == TC_ADDRESS && (has_end || !tc_is_literal(value) || is_freed(index));
+  return value->kind == TC_ADDRESS && (has_end || !tc_is_literal(value) || is_freed(caller, index));
 }
 
-static void declare_generated(struct tc_text *text, uint32_t index) {
+static void declare_generated(struct tc_caller *caller, struct tc_text *text, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   const struct tc_member *parameter = &tc_members_of(decoded.arguments.type)[index];
   char buffer[TC_NAME_TEXT];
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
-  print_parameter_name(&name, parameter);
+  print_parameter_name(caller, &name, parameter);
   print_own_type(text, parameter, true);
-  if (value->capacity == 0 && !is_freed(index)) {
+  if (value->capacity == 0 && !is_freed(caller, index)) {
     tc_print(text, "%s_before[1], *%s = %s_before + 1;\n", buffer, buffer, buffer);
     return;
   }
-  tc_print(text, "%s%s", buffer, is_freed(index) ? "_value" : "");
-  if (is_one_object(index)) {
+  tc_print(text, "%s%s", buffer, is_freed(caller, index) ? "_value" : "");
+  if (is_one_object(caller, index)) {
     tc_print(text, " = ");
-    tc_print_literal(text, value->parts, 0);
+    tc_print_literal(caller, text, value->parts, 0);
   } else {
     tc_print(text, "[%zu] = ", tc_max(value->capacity, 1));
-    tc_print_elements(text, value);
+    tc_print_elements(caller, text, value);
   }
   tc_print(text, ";\n");
-  if (!is_freed(index))
+  if (!is_freed(caller, index))
     return;
   tc_print_declarator(text, tc_name_at(&parameter->spelling), buffer);
   tc_print(text, " = memcpy(malloc(sizeof %s_value), %s_value, sizeof %s_value);\n", buffer, buffer,
            buffer);
 }
 
-static void print_argument(struct tc_text *text, uint32_t index) {
+static void print_argument(struct tc_caller *caller, struct tc_text *text, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   const struct tc_member *parameter = &tc_members_of(decoded.arguments.type)[index];
-  if (needs_variable(index)) {
-    tc_print(text, "%s", is_one_object(index) ? "&" : "");
-    print_parameter_name(text, parameter);
+  if (needs_variable(caller, index)) {
+    tc_print(text, "%s", is_one_object(caller, index) ? "&" : "");
+    print_parameter_name(caller, text, parameter);
   } else if (value->kind == TC_PAST_END) {
-    print_argument(text, index - 1);
+    print_argument(caller, text, index - 1);
     if (value[-1].count)
       tc_print(text, " + %zu", value[-1].count);
   } else {
     if (value->kind != TC_LINKED &&
         (value->type->kind == TC_STRUCT || value->type->kind == TC_UNION))
       tc_print(text, "(%s)", tc_name_at(&parameter->spelling));
-    tc_print_literal(text, value, 0);
+    tc_print_literal(caller, text, value, 0);
   }
 }
 
-static void print_call(struct tc_text *text, const struct tc_callable *callable) {
+static void print_call(struct tc_caller *caller, struct tc_text *text,
+                       const struct tc_callable *callable) {
   for (size_t i = 0; i < decoded.link_count; i++)
-    declare_link(text, decoded.links[i]);
+    declare_link(caller, text, decoded.links[i]);
   for (uint32_t i = 0; i < decoded.arguments.count; i++)
-    if (needs_variable(i))
-      declare_generated(text, i);
-  int result = current == last ? TC_NONE : turn()->result;
-  if (result != TC_NONE && is_used[result] && tc_stock.objects[result].call == current) {
+    if (needs_variable(caller, i))
+      declare_generated(caller, text, i);
+  int result = current == last ? TC_NONE : turn(caller)->result;
+  if (result != TC_NONE && is_used[result] && caller->stock.objects[result].call == current) {
     char buffer[TC_NAME_TEXT];
     struct tc_text name = tc_text_in(buffer, sizeof buffer);
-    tc_print_object_name(&name, result);
+    tc_print_object_name(caller, &name, result);
     tc_print_declarator(text, tc_name_at(&decoded.arguments.type->name), buffer);
     tc_print(text, " = ");
   }
   tc_print(text, "%s(", callable->name);
   for (uint32_t i = 0; i < decoded.arguments.count; i++) {
     tc_print(text, "%s", i ? ", " : "");
-    print_argument(text, i);
+    print_argument(caller, text, i);
   }
   for (size_t i = 0; i < decoded.extra_count; i++) {
     tc_print(text, ", ");
-    tc_print_literal(text, &decoded.extras[i], 0);
+    tc_print_literal(caller, text, &decoded.extras[i], 0);
   }
   tc_print(text, ");%s", current == last ? "" : "\n");
 }
 
 /* Prints a call, and makes a loop of a run of equal ones. */
-static void print_call_or_loop(struct tc_text *text, const struct tc_callable *callable) {
+static void print_call_or_loop(struct tc_caller *caller, struct tc_text *text,
+                               const struct tc_callable *callable) {
   static size_t run_start, statement_size, times;
   static char statement[TC_NAME_TEXT];
   size_t start = text->length;
-  print_call(text, callable);
+  print_call(caller, text, callable);
   const char *printed = text->bytes + start;
   size_t size = text->length - start;
   bool is_simple = size < sizeof statement && !strstr(printed, " = ") &&
@@ -263,14 +270,14 @@ static void print_call_or_loop(struct tc_text *text, const struct tc_callable *c
   }
 }
 
-static void note_used_objects(void) {
+static void note_used_objects(struct tc_caller *caller) {
   for (size_t i = 0; i < decoded.link_count; i++) {
     const struct tc_value *link = decoded.links[i];
-    int given = turn()->given[i];
+    int given = turn(caller)->given[i];
     if (!tc_is_object_role(link->member) || given == TC_NONE)
       continue;
     const char *name = tc_name_at(&link->member->name);
-    const struct tc_type *type = tc_stock.objects[given].type[TC_NEW];
+    const struct tc_type *type = caller->stock.objects[given].type[TC_NEW];
     bool is_parameter =
         link >= decoded.arguments.parts && link < decoded.arguments.parts + decoded.arguments.count;
     bool hides_type = (type && strcmp(name, tc_name_at(&type->name)) == 0 &&
@@ -282,26 +289,22 @@ static void note_used_objects(void) {
   }
 }
 
-static void print_harness_input(struct tc_text *text, struct tc_input input) {
+void tc_print_harness_call(struct tc_text *text, struct tc_input input) {
   tc_print(text, "static const unsigned char data[%zu] = ", tc_max(input.size, 1));
   tc_print_quoted(text, input.bytes, input.size);
   tc_print(text, ";\n%s(data, %zu);", __twincall_plan.callables->name, input.size);
 }
 
-void tc_print_witness(struct tc_text *text, struct tc_input input, size_t last_call) {
+void tc_print_calls(struct tc_caller *caller, struct tc_text *text, struct tc_input input) {
   struct tc_call calls[TC_MOST_CALLS];
-  if (tc_has_harness()) {
-    print_harness_input(text, input);
-    return;
-  }
-  size_t count = tc_min(last_call + 1, tc_split_input(input, calls));
+  size_t count = tc_min(caller->sides->call + 1, tc_split_input(input, calls));
   last = count - 1;
   memset(is_used, 0, sizeof is_used);
   for (current = 0; current < count && tc_decode(input, &calls[current], &decoded); current++)
-    if (!turn()->is_skipped)
-      note_used_objects();
+    if (!turn(caller)->is_skipped)
+      note_used_objects(caller);
   for (current = 0; current < count && tc_decode(input, &calls[current], &decoded); current++)
-    if (!turn()->is_skipped)
-      print_call_or_loop(text, calls[current].callable);
+    if (!turn(caller)->is_skipped)
+      print_call_or_loop(caller, text, calls[current].callable);
   memset((void *)last_names, 0, sizeof last_names);
 }

@@ -1,22 +1,16 @@
-/* What the files that print a witness share. */
-#ifndef TWINCALL_WITNESS_H
-#define TWINCALL_WITNESS_H
+/* Prints the input that has just run as C. */
+#ifndef TWINCALL_WORKER_WITNESS_H
+#define TWINCALL_WORKER_WITNESS_H
 
-#include "worker/worker.h"
+#include "worker/calls/calls.h"
 
-enum { TC_NAME_TEXT = 128 };
+void tc_print_calls(struct tc_caller *caller, struct tc_text *text, struct tc_input input);
+void tc_print_harness_call(struct tc_text *text, struct tc_input input);
+void tc_print_prelude(struct tc_caller *caller,
+                      struct tc_text *text); /* what the calls need at file scope */
 
-/* literals.c */
-void tc_print_literal(struct tc_text *text, const struct tc_value *value, unsigned bit_width);
-void tc_print_elements(struct tc_text *text, const struct tc_value *value);
-void tc_print_type(struct tc_text *text, const struct tc_type *type);
-void tc_print_declarator(struct tc_text *text, const char *spelling, const char *name);
-bool tc_is_literal(const struct tc_value *value);
-
-/* witness.c */
-void tc_print_link(struct tc_text *text, const struct tc_value *value);
-
-/* prelude.c */
-void tc_print_callback_name(struct tc_text *text, int index);
+size_t tc_number_of_call(const struct tc_caller *caller,
+                         size_t call); /* among those that were made, from 1 */
+void tc_print_object_name(const struct tc_caller *caller, struct tc_text *text, int index);
 
 #endif

@@ -3,15 +3,15 @@
 #include "fuzz.h"
 #include "worker/program/encode.h"
 #include "worker/program/print.h"
-#include "worker/worker.h"
 
 #include <string.h>
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 
-enum { CALLABLE_COUNT = 9, NODE_KIND = 1 };
-static struct tc_callable callables[CALLABLE_COUNT];
-const struct tc_plan __twincall_plan = {.callables = callables, .callable_count = CALLABLE_COUNT};
+enum { NODE_KIND = 1 };
+static struct tc_callable callables[SAMPLE_CALLABLE_COUNT];
+const struct tc_plan __twincall_plan = {.callables = callables,
+                                        .callable_count = SAMPLE_CALLABLE_COUNT};
 
 /* References are relative, so all that they lead to lies in one block. */
 static void *take(size_t size) {
@@ -61,8 +61,11 @@ static struct tc_type *with_members(struct tc_type *type, const Member *given, s
 
 static struct tc_type *signature_of(size_t index, const char *name) {
   struct tc_type *signature = type_of(TC_FUNCTION, 0, NULL);
-  callables[index] =
-      (struct tc_callable){.name = name, .file = "sample.c", .side[TC_NEW].signature = signature};
+  callables[index] = (struct tc_callable){.name = name,
+                                          .file = "sample.c",
+                                          .flags = TC_IS_TARGET | TC_HAS_STATE,
+                                          .weight = 1,
+                                          .side[TC_NEW].signature = signature};
   return signature;
 }
 
@@ -100,15 +103,18 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED) {
   WITH(signature_of(6, "prints"), number, {string, {.role = TC_FORMAT}});
   WITH(signature_of(7, "makes"), {pointer_to(node), {.role = TC_ZEROED, .variety = NODE_KIND}});
   callables[7].result_kind = NODE_KIND;
+  callables[7].makes = 1 << NODE_KIND;
   WITH(signature_of(8, "makes"), {pointer_to(node), {.role = TC_OBJECT, .variety = NODE_KIND}});
   callables[8].needs = 1 << NODE_KIND;
   callables[8].file = "name sake.c";
   return 0;
 }
 
-struct tc_worker tc_worker;
+static struct tc_sides sides;
+static struct tc_caller caller = {.sides = &sides};
 
-int tc_add_callback(const struct tc_value *value G_GNUC_UNUSED) {
+int tc_add_callback(const struct tc_sides *unused G_GNUC_UNUSED,
+                    const struct tc_value *value G_GNUC_UNUSED) {
   return 0;
 }
 
@@ -118,13 +124,13 @@ void tc_die(const char *message) {
 
 /* No code runs. What a call was given lives on, and each call of `makes` returns an object. */
 static void pretend_to_call(const struct tc_decoded *decoded, size_t call) {
-  if (decoded->callable->result_kind && tc_stock.count < TC_MOST_OBJECTS) {
-    tc_stock.turns[call].result = (int16_t)tc_stock.count;
-    tc_stock.objects[tc_stock.count++] =
+  if (decoded->callable->result_kind && caller.stock.count < TC_MOST_OBJECTS) {
+    caller.stock.turns[call].result = (int16_t)caller.stock.count;
+    caller.stock.objects[caller.stock.count++] =
         (struct tc_object){.kind = NODE_KIND, .call = call, .holder = TC_NONE, .source = TC_NONE};
   }
-  for (size_t i = 0; i < tc_stock.count; i++)
-    tc_stock.objects[i].is_live = true;
+  for (size_t i = 0; i < caller.stock.count; i++)
+    caller.stock.objects[i].is_live = true;
 }
 
 static bool pretend_to_run(struct tc_input input, struct tc_encoding *encoding,
@@ -132,12 +138,12 @@ static bool pretend_to_run(struct tc_input input, struct tc_encoding *encoding,
   static struct tc_decoded decoded;
   struct tc_call calls[TC_MOST_CALLS];
   size_t count = tc_split_input(input, calls);
-  tc_stock.count = tc_stock.files = 0;
+  caller.stock.count = caller.stock.files = 0;
   for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
-    tc_worker.call = i;
-    if (encoding && !tc_grant_wishes(encoding, i, &decoded, &tc_stock, why))
+    sides.call = i;
+    if (encoding && !tc_grant_wishes(encoding, i, &decoded, &caller.stock, why))
       return false;
-    if (tc_pick_links(&decoded))
+    if (tc_pick_links(&caller, &decoded))
       pretend_to_call(&decoded, i);
   }
   return true;
@@ -147,7 +153,7 @@ char *sample_print(struct tc_input input) {
   static char buffer[TC_PROGRAM_BYTES];
   struct tc_text text = tc_text_in(buffer, sizeof buffer);
   pretend_to_run(input, NULL, NULL);
-  tc_print_program(&text, input, TC_MOST_CALLS, &tc_stock);
+  tc_print_program(&text, input, TC_MOST_CALLS, &caller.stock);
   return g_strdup(buffer);
 }
 

@@ -3,7 +3,9 @@
 #ifndef TWINCALL_SAMPLE_PLAN_H
 #define TWINCALL_SAMPLE_PLAN_H
 
-#include "worker/calls/input.h"
+#include "worker/input/input.h"
+
+enum { SAMPLE_CALLABLE_COUNT = 9 };
 
 char *sample_print(struct tc_input input);
 

@@ -1,7 +1,7 @@
 /* Keeps inputs that came close: those on which a changed function answered differently, or private
  * state differed, or a rarely run block of changed code ran. In a large API they would drown in
  * libFuzzer's corpus, most of which is about code that did not change. */
-#include "worker/worker.h"
+#include "judge.h"
 
 #include <string.h>
 
@@ -19,40 +19,42 @@ static uint64_t pending[LEAD_KINDS]; /* the slots that the running input belongs
 static uint64_t filled[LEAD_KINDS];
 static bool is_first; /* the running input, to run some block */
 
-void tc_note_lead(uint64_t key) {
-  pending[DIFFERENCE] |= (uint64_t)tc_worker.trial->is_counted << key % SLOTS;
+void tc_note_lead(const struct tc_sides *sides, uint64_t key) {
+  pending[DIFFERENCE] |= (uint64_t)sides->trial->is_counted << key % SLOTS;
 }
 
-void tc_note_probes(void) {
+void tc_note_probes(const struct tc_judge *judge) {
   const struct tc_plan *plan = &__twincall_plan;
-  bool is_clean = !tc_worker.failure[TC_OLD] || !tc_worker.failure[TC_NEW];
-  uint8_t manner = TC_RAN | (is_clean ? TC_RAN_CLEAN : 0) | (tc_is_masked() ? TC_RAN_MASKED : 0);
+  bool is_clean = !judge->sides->failure[TC_OLD] || !judge->sides->failure[TC_NEW];
+  uint8_t manner =
+      TC_RAN | (is_clean ? TC_RAN_CLEAN : 0) | (tc_is_masked(judge) ? TC_RAN_MASKED : 0);
   for (const uint8_t *probe = plan->probes, *end = probe + plan->probe_count;
        (probe = memchr(probe, 1, end - probe)); probe++) {
     size_t index = probe - plan->probes;
-    if (!tc_worker.probes_run[index] || plan->probe_count <= SLOTS)
+    if (!judge->probes_run[index] || plan->probe_count <= SLOTS)
       pending[BLOCK] |= (uint64_t)1 << index % SLOTS;
-    if (!tc_worker.probes_run[index])
+    if (!judge->probes_run[index])
       leads[BLOCK][index % SLOTS].hits = 0;
-    is_first |= !tc_worker.probes_run[index];
-    tc_worker.probes_run[index] |= manner;
+    is_first |= !judge->probes_run[index];
+    judge->probes_run[index] |= manner;
   }
 }
 
 /* Now and then a longer input takes over too, so that a lead can build on itself. */
-bool tc_keep_leads(struct tc_input input) {
+bool tc_keep_leads(const struct tc_judge *judge, struct tc_input input) {
+  struct tc_sides *sides = judge->sides;
   bool was_first = is_first;
   is_first = false;
-  bool is_useful = !tc_worker.was_slow && !tc_worker.has_diverged && !tc_worker.failure[TC_OLD] &&
+  bool is_useful = !sides->was_slow && !judge->has_diverged && !sides->failure[TC_OLD] &&
                    input.size <= TC_INPUT_BYTES;
   for (int kind = 0; kind < LEAD_KINDS; kind++) {
     for (uint64_t slots = is_useful ? pending[kind] : 0; slots; slots &= slots - 1) {
       struct lead *lead = &leads[kind][__builtin_ctzll(slots)];
-      bool is_due = tc_worker.cost < lead->cost ||
-                    (lead->hits % RENEWAL == 0 && tc_worker.cost <= MODEST_COST);
+      bool is_due =
+          sides->cost < lead->cost || (lead->hits % RENEWAL == 0 && sides->cost <= MODEST_COST);
       if (lead->hits++ == 0 || is_due) {
         tc_load(&lead->input, input);
-        lead->cost = tc_worker.cost;
+        lead->cost = sides->cost;
       }
       filled[kind] |= slots & -slots;
     }

@@ -1,6 +1,6 @@
 /* The functions that only a worker models. A shadowed program must get the real exception, the real
  * stream and its real exit. */
-#include "worker.h"
+#include "sides.h"
 
 #include <stdio.h>
 #include <string.h>

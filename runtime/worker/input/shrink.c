@@ -1,7 +1,8 @@
-/* Makes a witness small: fewer calls, shorter buffers, numbers nearer zero. The number of tries is
- * bounded, and no clock is involved, so the same input always shrinks to the same result. */
+/* Makes a witness small. It prefers, in this order: fewer calls; then within each call, from the
+ * first field to the last, shorter buffers and numbers nearer zero. The number of tries is bounded,
+ * and no clock is involved, so the same input always shrinks to the same result. */
 #include "compare/values.h"
-#include "worker/worker.h"
+#include "input.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,7 +11,7 @@ enum { MOST_TRIES = 4000 };
 
 struct shrinker {
   struct tc_sequence *best;
-  bool (*holds)(struct tc_input);
+  struct tc_test test;
   int tries_left;
   bool has_progressed;
   struct tc_call call;
@@ -20,10 +21,14 @@ struct shrinker {
 static struct tc_sequence trial;
 static struct tc_decoded decoded;
 
+static bool passes(const struct shrinker *shrinker, struct tc_input input) {
+  return shrinker->test.passes(shrinker->test.context, input);
+}
+
 static bool keep_if_it_holds(struct shrinker *shrinker) {
   bool is_same = trial.size == shrinker->best->size &&
                  memcmp(trial.bytes, shrinker->best->bytes, trial.size) == 0;
-  if (is_same || shrinker->tries_left-- <= 0 || !shrinker->holds(tc_view(&trial)))
+  if (is_same || shrinker->tries_left-- <= 0 || !passes(shrinker, tc_view(&trial)))
     return false;
   tc_load(shrinker->best, tc_view(&trial));
   shrinker->has_progressed = true;
@@ -196,7 +201,7 @@ static size_t cut_bytes(struct shrinker *shrinker, uint8_t *bytes, size_t size) 
          end -= tc_min(end, cut > 8 ? cut : 1)) {
       memcpy(shorter, bytes, end - cut);
       memcpy(shorter + end - cut, bytes + end, size - end);
-      if (!shrinker->holds((struct tc_input){shorter, size - cut}))
+      if (!passes(shrinker, (struct tc_input){shorter, size - cut}))
         continue;
       memcpy(bytes, shorter, size -= cut);
       end -= cut > 8 ? 0 : cut - 1;
@@ -206,28 +211,27 @@ static size_t cut_bytes(struct shrinker *shrinker, uint8_t *bytes, size_t size) 
   return size;
 }
 
-static struct tc_input shrink_harness_input(struct shrinker *shrinker, struct tc_input input) {
+struct tc_input tc_shrink_bytes(struct tc_input input, struct tc_test test) {
   static uint8_t bytes[TC_HARNESS_INPUT_BYTES];
+  struct shrinker shrinker = {.test = test, .tries_left = MOST_TRIES};
   size_t size = input.size;
   memmove(bytes, input.bytes, size);
   do {
-    shrinker->has_progressed = false;
-    size = cut_bytes(shrinker, bytes, size);
-  } while (shrinker->has_progressed);
-  for (size_t i = 0; i < size && shrinker->tries_left-- > 0; i++) {
+    shrinker.has_progressed = false;
+    size = cut_bytes(&shrinker, bytes, size);
+  } while (shrinker.has_progressed);
+  for (size_t i = 0; i < size && shrinker.tries_left-- > 0; i++) {
     uint8_t byte = bytes[i];
     bytes[i] = byte >= '0' && byte <= '9' ? '1' : 'a';
-    if (bytes[i] != byte && !shrinker->holds((struct tc_input){bytes, size}))
+    if (bytes[i] != byte && !passes(&shrinker, (struct tc_input){bytes, size}))
       bytes[i] = byte;
   }
   return (struct tc_input){bytes, size};
 }
 
-struct tc_input tc_shrink(struct tc_input input, bool (*holds)(struct tc_input)) {
+struct tc_input tc_shrink_calls(struct tc_input input, struct tc_test test) {
   static struct tc_sequence best;
-  struct shrinker shrinker = {.best = &best, .holds = holds, .tries_left = MOST_TRIES};
-  if (tc_has_harness())
-    return shrink_harness_input(&shrinker, input);
+  struct shrinker shrinker = {.best = &best, .test = test, .tries_left = MOST_TRIES};
   tc_load(&best, input);
   do {
     shrinker.has_progressed = false;

@@ -4,7 +4,7 @@
  * A family is a target, a kind and a place. Once a difference of a family has been seen while some
  * changed functions ran, those explain any other where they run too. */
 #include "core/registry.h"
-#include "worker/worker.h"
+#include "judge.h"
 
 #include <string.h>
 
@@ -31,9 +31,9 @@ static uint64_t result_identity(void) {
 /* libFuzzer keeps inputs that set a new one of these, and so goes on from states that differ. */
 static uint8_t leads[4096] __attribute__((section("__libfuzzer_extra_counters"), used));
 
-static void follow_lead(uint64_t key) {
-  leads[tc_mix_text(key, tc_worker.callable->name) % sizeof leads] = 1;
-  tc_note_lead(key);
+static void follow_lead(const struct tc_sides *sides, uint64_t key) {
+  leads[tc_mix_text(key, sides->callable->name) % sizeof leads] = 1;
+  tc_note_lead(sides, key);
 }
 
 void tc_clear_trails(void) {
@@ -49,7 +49,7 @@ void tc_forget_causes(void) {
   tc_clear_trails();
 }
 
-void tc_read_trails(void) {
+void tc_read_trails(struct tc_sides *sides) {
   any_trace = 0;
   for (size_t i = 0; i < __twincall_plan.change_count; i++) {
     const uint64_t *trail = __twincall_plan.changes[i].trail;
@@ -58,8 +58,8 @@ void tc_read_trails(void) {
         (trail[TC_OLD] || trail[TC_NEW] ? RAN_NOW : 0) |
         (trail[TC_OLD] && trail[TC_NEW] && trail[TC_OLD] != trail[TC_NEW] ? DIFFERED_NOW : 0);
     any_trace |= traces[i];
-    if (traces[i] & DIFFERED_NOW && !tc_has_failed(&tc_worker.sides[TC_OLD].outcome))
-      follow_lead(i);
+    if (traces[i] & DIFFERED_NOW && !tc_has_failed(&sides->state[TC_OLD].outcome))
+      follow_lead(sides, i);
   }
 }
 
@@ -90,38 +90,40 @@ bool tc_is_in_cause(size_t change) {
   return traces[change] & (differed ? differed : period());
 }
 
-bool tc_is_note(bool is_private) {
-  bool is_strict = tc_worker.is_strict || tc_worker.callable->flags & TC_IS_STRICT;
-  return tc_worker.old_is_undefined || (is_private && !is_strict);
+bool tc_is_note(const struct tc_judge *judge, bool is_private) {
+  bool is_strict = judge->is_strict || judge->sides->callable->flags & TC_IS_STRICT;
+  return judge->old_is_undefined || (is_private && !is_strict);
 }
 
 /* A private difference stays until the input ends, so it is one note whichever call comes next. */
-static bool is_lasting_note(bool is_private) {
-  return tc_is_note(is_private) && !tc_worker.old_is_undefined;
+static bool is_lasting_note(const struct tc_judge *judge, bool is_private) {
+  return tc_is_note(judge, is_private) && !judge->old_is_undefined;
 }
 
-uint32_t tc_family_of(enum tc_kind kind, uint64_t identity, bool is_private) {
-  const char *target = is_lasting_note(is_private) ? "" : tc_worker.callable->name;
-  return (uint32_t)tc_key_of_finding(target, kind, identity) ^ tc_is_note(is_private);
+uint32_t tc_family_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
+                      bool is_private) {
+  const char *target = is_lasting_note(judge, is_private) ? "" : judge->sides->callable->name;
+  return (uint32_t)tc_key_of_finding(target, kind, identity) ^ tc_is_note(judge, is_private);
 }
 
 /* Targets that share a changed helper share its finding. One that only reads what an earlier call
  * left has its own: two getters may show two mistakes. */
-uint32_t tc_id_of(const struct tc_difference *difference) {
-  if (tc_is_note(difference->is_private))
-    return tc_family_of(difference->kind, difference->identity, difference->is_private);
+uint32_t tc_id_of(const struct tc_judge *judge, const struct tc_difference *difference) {
+  struct tc_sides *sides = judge->sides;
+  if (tc_is_note(judge, difference->is_private))
+    return tc_family_of(judge, difference->kind, difference->identity, difference->is_private);
   bool is_shared = (any_trace & RAN_NOW || (tc_is_single() && difference->kind == TC_KIND_CRASH)) &&
-                   !(tc_worker.callable->flags & TC_IS_STRICT);
+                   !(sides->callable->flags & TC_IS_STRICT);
   /* One wrong link shows in every pointer around it, and goes with a result that differs too. */
   bool is_link = difference->is_link && difference->kind == TC_KIND_STATE &&
-                 !(tc_worker.callable->flags & TC_IS_STRICT);
+                 !(sides->callable->flags & TC_IS_STRICT);
   enum tc_kind kind = is_link && result_differs ? TC_KIND_RETURN : difference->kind;
   uint64_t identity = is_link ? result_identity() : difference->identity;
   uint64_t cause = 0;
   for (size_t i = 0; i < __twincall_plan.change_count; i++)
     cause += tc_is_in_cause(i) ? tc_mix_text(0, __twincall_plan.changes[i].name) : 0;
-  return (uint32_t)tc_mix(
-      tc_key_of_finding(is_shared ? "" : tc_worker.callable->name, kind, identity), cause);
+  return (uint32_t)tc_mix(tc_key_of_finding(is_shared ? "" : sides->callable->name, kind, identity),
+                          cause);
 }
 
 static struct family *find(uint32_t family) {
@@ -131,9 +133,8 @@ static struct family *find(uint32_t family) {
 
 static struct family *find_or_add(uint32_t family) {
   if (!find(family)) {
-    *(struct family *)tc_walk_push(&tc_worker.walk, &families, sizeof(struct family)) =
-        (struct family){0};
-    tc_walk_put(&tc_worker.walk, &positions, family, families.count);
+    *(struct family *)tc_push(&families, sizeof(struct family)) = (struct family){0};
+    tc_put(&positions, family, families.count);
   }
   return find(family);
 }
@@ -159,30 +160,30 @@ void tc_explain_family(uint32_t family, uint64_t functions) {
 bool tc_is_first_announcement(uint32_t family, uint32_t id) {
   uint64_t key = (uint64_t)family << 32 | id;
   bool is_first = !tc_table_get(&announced, key);
-  tc_walk_put(&tc_worker.walk, &announced, key, 1);
+  tc_put(&announced, key, 1);
   return is_first;
 }
 
-static bool is_wanted(uint32_t family) {
-  if (!(tc_worker.callable->flags & TC_IS_TARGET))
+static bool is_wanted(const struct tc_sides *sides, uint32_t family) {
+  if (!(sides->callable->flags & TC_IS_TARGET))
     return false;
-  return tc_worker.trial->sought ? family == tc_worker.trial->sought
-                                 : !tc_is_explained(family, tc_functions_run());
+  return sides->trial->sought ? family == sides->trial->sought
+                              : !tc_is_explained(family, tc_functions_run());
 }
 
-bool tc_would_want_note(enum tc_kind kind, uint64_t identity) {
-  uint32_t family = tc_family_of(kind, identity, true);
-  follow_lead(family);
-  return is_wanted(family);
+bool tc_would_want_note(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity) {
+  uint32_t family = tc_family_of(judge, kind, identity, true);
+  follow_lead(judge->sides, family);
+  return is_wanted(judge->sides, family);
 }
 
 bool tc_wants_difference(struct tc_walk *walk, enum tc_kind kind, uint64_t identity,
                          bool is_private) {
-  (void)walk;
-  uint32_t family = tc_family_of(kind, identity, is_private);
+  struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
+  uint32_t family = tc_family_of(judge, kind, identity, is_private);
   const struct family *known = find(family);
   result_differs |= kind == TC_KIND_RETURN && identity == result_identity();
   /* What follows a difference would only be its echo. Private state may yet become visible. */
-  tc_worker.has_diverged |= !(known && known->is_ignored) && !is_lasting_note(is_private);
-  return is_wanted(family);
+  judge->has_diverged |= !(known && known->is_ignored) && !is_lasting_note(judge, is_private);
+  return is_wanted(judge->sides, family);
 }

@@ -1,6 +1,6 @@
 /* The blocks of both sides, and which of them can be reached from where. Any word that holds the
  * address of a block is taken for a pointer to it. */
-#include "worker/worker.h"
+#include "sides.h"
 
 enum { WORD = sizeof(uintptr_t), GRANULE = 64, GRANULES = 1 << 14 };
 
@@ -27,8 +27,8 @@ static void index_new_blocks(const struct tc_heap *heap) {
 }
 
 /* They are all spare blocks, which are handed out in ascending order. */
-const struct tc_block *tc_block_around(uintptr_t address) {
-  const struct tc_heap *heap = &tc_worker.thread->heap;
+const struct tc_block *tc_block_around(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_heap *heap = &sides->thread->heap;
   const struct tc_block *blocks = tc_heap_blocks(heap);
   size_t offset = address - (uintptr_t)heap->spare;
   if (offset > heap->spare_used)
@@ -44,19 +44,19 @@ const struct tc_block *tc_block_around(uintptr_t address) {
              : NULL;
 }
 
-const struct tc_line *tc_line_of_variables(size_t index) {
-  const struct tc_thread *thread = tc_worker.thread;
+const struct tc_line *tc_line_of_variables(const struct tc_sides *sides, size_t index) {
+  const struct tc_thread *thread = sides->thread;
   const struct tc_line *lines = tc_journal_lines(&thread->journal);
   for (; sorted_lines < thread->journal.lines.count; sorted_lines++)
     if (lines[sorted_lines].address - (uintptr_t)thread->heap.spare > thread->heap.spare_used)
-      *(size_t *)tc_walk_push(&tc_worker.walk, &variable_lines, sizeof(size_t)) = sorted_lines;
+      *(size_t *)tc_push(&variable_lines, sizeof(size_t)) = sorted_lines;
   return index < variable_lines.count ? &lines[((size_t *)variable_lines.items)[index]] : NULL;
 }
 
-struct tc_block_note *tc_note_of(const struct tc_block *block) {
-  size_t index = block - tc_heap_blocks(&tc_worker.thread->heap);
+struct tc_block_note *tc_note_of(const struct tc_sides *sides, const struct tc_block *block) {
+  size_t index = block - tc_heap_blocks(&sides->thread->heap);
   while (notes.count <= index)
-    *(struct tc_block_note *)tc_walk_push(&tc_worker.walk, &notes, sizeof(struct tc_block_note)) =
+    *(struct tc_block_note *)tc_push(&notes, sizeof(struct tc_block_note)) =
         (struct tc_block_note){0};
   return (struct tc_block_note *)notes.items + index;
 }
@@ -75,22 +75,27 @@ bool tc_is_held(const struct tc_block *block) {
   return block->use[TC_OLD].state == TC_BLOCK_HELD;
 }
 
-bool tc_is_freed(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address);
+bool tc_is_freed(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(sides, address);
   return block && !tc_is_held(block);
 }
 
-bool tc_is_callers(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address);
-  return block && tc_note_of(block)->is_callers;
+bool tc_is_callers(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(sides, address);
+  return block && tc_note_of(sides, block)->is_callers;
 }
 
-size_t tc_claim_blocks(size_t first, enum tc_side side) {
-  const struct tc_heap *heap = &tc_worker.thread->heap;
+size_t tc_claim_blocks(const struct tc_sides *sides, size_t first, enum tc_side side) {
+  const struct tc_heap *heap = &sides->thread->heap;
   for (const struct tc_block *block = tc_heap_blocks(heap) + first; first < heap->blocks.count;
        block++, first++)
-    tc_note_of(block)->is_callers |= block->side == side;
+    tc_note_of(sides, block)->is_callers |= block->side == side;
   return first;
+}
+
+void tc_add_root(struct tc_sides *sides, enum tc_side side, uintptr_t address) {
+  if (tc_block_around(sides, address))
+    *(uintptr_t *)tc_push(&sides->state[side].roots, sizeof address) = address;
 }
 
 void tc_begin_marking(size_t step) {
@@ -99,64 +104,65 @@ void tc_begin_marking(size_t step) {
   met_newly_freed = false;
 }
 
-static void reach(uintptr_t address) {
-  const struct tc_block *block = tc_block_around(address & TC_ADDRESS_BITS);
-  struct tc_block_note *note = block ? tc_note_of(block) : NULL;
+static void reach(const struct tc_sides *sides, uintptr_t address) {
+  const struct tc_block *block = tc_block_around(sides, address & TC_ADDRESS_BITS);
+  struct tc_block_note *note = block ? tc_note_of(sides, block) : NULL;
   if (!note || note->mark == current_mark)
     return;
   note->mark = current_mark;
   if (tc_is_held(block))
-    *(const struct tc_block **)tc_walk_push(&tc_worker.walk, &queue, sizeof(void *)) = block;
+    *(const struct tc_block **)tc_push(&queue, sizeof(void *)) = block;
   else
     met_newly_freed |= !note->was_freed;
 }
 
 /* A line of variables has red zones in it, so this must not go through memcpy. */
-static void reach_from(uintptr_t start, size_t size) {
+static void reach_from(const struct tc_sides *sides, uintptr_t start, size_t size) {
   typedef uintptr_t __attribute__((aligned(1), may_alias)) any_word;
   for (size_t at = 0; at + WORD <= size; at += marking_step)
-    reach(*(const any_word *)(start + at));
+    reach(sides, *(const any_word *)(start + at));
 }
 
 /* Only lines that were written can hold a pointer, which matters for a huge block. */
-static void reach_from_block(const struct tc_block *block) {
+static void reach_from_block(const struct tc_sides *sides, const struct tc_block *block) {
   uintptr_t start = (uintptr_t)block->address;
   uintptr_t end = start + block->use[TC_OLD].size;
-  const struct tc_journal *journal = &tc_worker.thread->journal;
+  const struct tc_journal *journal = &sides->thread->journal;
   if ((end - start) / TC_LINE <= journal->lines.count) {
-    reach_from(start, end - start);
+    reach_from(sides, start, end - start);
     return;
   }
   for (size_t i = 0; i < journal->lines.count; i++) {
     uintptr_t line = tc_journal_lines(journal)[i].address;
     if (line + TC_LINE > start && line < end)
-      reach_from(tc_max(line, start), tc_min(line + TC_LINE + WORD - 1, end) - tc_max(line, start));
+      reach_from(sides, tc_max(line, start),
+                 tc_min(line + TC_LINE + WORD - 1, end) - tc_max(line, start));
   }
 }
 
-static void drain(void) {
+static void drain(const struct tc_sides *sides) {
   while (queue.count > 0)
-    reach_from_block(((const struct tc_block **)queue.items)[--queue.count]);
+    reach_from_block(sides, ((const struct tc_block **)queue.items)[--queue.count]);
 }
 
-void tc_mark_from(uintptr_t address) {
-  reach(address);
-  drain();
+void tc_mark_from(const struct tc_sides *sides, uintptr_t address) {
+  reach(sides, address);
+  drain(sides);
 }
 
-void tc_mark_from_variables(void) {
-  for (size_t i = 0; tc_line_of_variables(i); i++)
-    reach_from(tc_line_of_variables(i)->address, TC_LINE);
-  drain();
+void tc_mark_from_variables(const struct tc_sides *sides) {
+  for (size_t i = 0; tc_line_of_variables(sides, i); i++)
+    reach_from(sides, tc_line_of_variables(sides, i)->address, TC_LINE);
+  drain(sides);
 }
 
-void tc_mark_alone(uintptr_t address) {
-  reach(address);
+void tc_mark_alone(const struct tc_sides *sides, uintptr_t address) {
+  reach(sides, address);
   queue.count = 0;
 }
 
-bool tc_is_marked(const struct tc_block *block) {
-  return block && tc_note_of(block)->mark == current_mark;
+bool tc_is_marked(const struct tc_sides *sides, const struct tc_block *block) {
+  return block && tc_note_of(sides, block)->mark == current_mark;
 }
 
 bool tc_met_newly_freed(void) {

@@ -1,6 +1,6 @@
 /* Inputs in files. A corpus is kept as programs, and libFuzzer works on bytes. */
-#include "program/syntax.h"
-#include "worker.h"
+#include "entry.h"
+#include "worker/program/syntax.h"
 
 #include <dirent.h>
 #include <limits.h>
@@ -26,19 +26,19 @@ static void write_file(const char *path, struct tc_input contents) {
     tc_die("cannot write an input");
 }
 
-static struct tc_input as_program(struct tc_input input) {
-  tc_execute(input, &(struct tc_trial){.patience = TC_PATIENT, .is_observed = true});
-  const struct tc_text *text = tc_program_of(input);
+static struct tc_input as_program(struct tc_runner *runner, struct tc_input input) {
+  tc_execute(runner, input, &(struct tc_trial){.patience = TC_PATIENT, .is_observed = true});
+  const struct tc_text *text = tc_program_of(runner->caller, input);
   return text ? (struct tc_input){(const uint8_t *)text->bytes, text->length}
               : (struct tc_input){0};
 }
 
-static struct tc_input as_bytes(struct tc_input contents) {
+static struct tc_input as_bytes(struct tc_runner *runner, struct tc_input contents) {
   char unheard[1];
   struct tc_text why = tc_text_in(unheard, sizeof unheard);
   struct tc_input input = contents;
   if (tc_is_program((const char *)contents.bytes, contents.size))
-    tc_read_program((const char *)contents.bytes, contents.size, TC_QUICK, &input, &why);
+    tc_read_program(runner, (const char *)contents.bytes, contents.size, TC_QUICK, &input, &why);
   return input;
 }
 
@@ -48,20 +48,22 @@ static const char *path_in(const char *folder, const char *name, char path[stati
   return path;
 }
 
-void tc_translate_folder(const char *from, const char *to, bool to_programs) {
+void tc_translate_folder(const struct tc_examiner *examiner, const char *from, const char *to,
+                         bool to_programs) {
   DIR *folder = opendir(from);
   if (!folder)
     tc_die("cannot read the corpus");
   char path[PATH_MAX];
   size_t count = 0;
-  for (const struct dirent *entry; !tc_worker.is_stopping && (entry = readdir(folder));) {
+  for (const struct dirent *entry; !examiner->sides->is_stopping && (entry = readdir(folder));) {
     struct tc_input contents = tc_read_file(path_in(from, entry->d_name, path));
     if (contents.size > 0)
-      contents = (to_programs ? as_program : as_bytes)(contents);
+      contents = to_programs ? as_program(examiner->runner, contents)
+                             : as_bytes(examiner->runner, contents);
     if (contents.size > 0)
       write_file(path_in(to, entry->d_name, path), contents);
     if (++count % FILES_BETWEEN_REPORTS == 0)
-      tc_announce_progress();
+      tc_announce_progress(examiner);
   }
   closedir(folder);
 }

@@ -1,5 +1,5 @@
 /* Matches the paths of differences against those of --ignore. */
-#include "worker/worker.h"
+#include "findings.h"
 
 #include <string.h>
 
@@ -31,8 +31,8 @@ static bool matches_here(const char *pattern, const char *end, const char *path)
 }
 
 /* A pattern names whole steps anywhere in a path, and covers whatever lies behind them. */
-bool tc_is_ignored(const char *path) {
-  for (const char *pattern = tc_worker.ignored_paths, *end; *pattern; pattern = end + !!*end) {
+bool tc_is_ignored(const struct tc_examiner *examiner, const char *path) {
+  for (const char *pattern = examiner->ignored_paths, *end; *pattern; pattern = end + !!*end) {
     end = pattern + strcspn(pattern, "\n");
     for (const char *at = path; *at && end > pattern; at++)
       if ((at == path || !is_name_part(at[-1])) && matches_here(pattern, end, at))

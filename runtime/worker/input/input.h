@@ -106,6 +106,10 @@ struct tc_value {
   uint8_t link; /* its index among the call's */
 };
 
+static inline bool tc_is_object_role(const struct tc_member *member) {
+  return member->role >= TC_OBJECT && member->role <= TC_ITEM;
+}
+
 /* Otherwise a path names an earlier file, or none. */
 static inline bool tc_makes_file(const struct tc_value *link) {
   return link->member->role == TC_STREAM || link->choices >> TC_MODE_SHIFT < TC_OTHER_MODE;
@@ -164,7 +168,14 @@ bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_deco
 bool tc_decode_for_change(struct tc_sequence *input, struct tc_call *call,
                           struct tc_decoded *decoded);
 
-/* shrink.c: the simplest input it finds for which `holds` is true. It lasts until the next call. */
-struct tc_input tc_shrink(struct tc_input input, bool (*holds)(struct tc_input));
+/* shrink.c: the simplest input that it finds and that passes the test. It lasts until the next
+ * call.
+ */
+struct tc_test {
+  bool (*passes)(void *context, struct tc_input input);
+  void *context;
+};
+struct tc_input tc_shrink_calls(struct tc_input input, struct tc_test test);
+struct tc_input tc_shrink_bytes(struct tc_input input, struct tc_test test);
 
 #endif

@@ -1,9 +1,9 @@
 /* Changes inputs with their types in mind. Within one field, libFuzzer's own mutations still apply,
  * which brings in its dictionary and the operands of the comparisons that it has seen. */
-#ifndef TWINCALL_MUTATION_H
-#define TWINCALL_MUTATION_H
+#ifndef TWINCALL_WORKER_SEARCH_H
+#define TWINCALL_WORKER_SEARCH_H
 
-#include "worker/worker.h"
+#include "worker/trial/trial.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
@@ -24,9 +24,12 @@ static inline bool tc_one_in(size_t count) {
 }
 
 /* fields.c: changes within one call. */
-void tc_change_call(struct tc_sequence *input, size_t index, size_t changes);
-void tc_fit_call(struct tc_sequence *input, size_t index); /* to the values of the others */
-void tc_step_call(struct tc_sequence *input, size_t index, size_t field, int step);
+void tc_change_call(struct tc_runner *runner, struct tc_sequence *input, size_t index,
+                    size_t changes);
+void tc_fit_call(struct tc_runner *runner, struct tc_sequence *input,
+                 size_t index); /* to the values of the others */
+void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t index, size_t field,
+                  int step);
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
 
 /* values.c: what comes out of the calls before `index`, or else out of some supplier. */
@@ -36,15 +39,16 @@ struct tc_observed {
   size_t size;
   uint8_t bytes[TC_LONGEST_BLOB];
 };
-const struct tc_observed *tc_observe(const struct tc_sequence *input, size_t index,
-                                     bool wants_number);
+const struct tc_observed *tc_observe(struct tc_runner *runner, const struct tc_sequence *input,
+                                     size_t index, bool wants_number);
 
 /* expectations.c: runs the input, and gives a byte of `text`, which lies in it, a value that the
  * code compared it with. */
-void tc_meet_expectation(struct tc_input input, uint8_t *text, size_t size);
+void tc_meet_expectation(struct tc_runner *runner, struct tc_input input, uint8_t *text,
+                         size_t size);
 
 /* sequences.c */
-void tc_mutate(struct tc_sequence *input);
-void tc_cross(struct tc_sequence *input, struct tc_input other);
+void tc_mutate(struct tc_runner *runner, struct tc_sequence *input);
+void tc_cross(struct tc_runner *runner, struct tc_sequence *input, struct tc_input other);
 
 #endif

@@ -1,8 +1,9 @@
-/* What the calls of one input have made and handed over, and what each later call may be given. */
-#ifndef TWINCALL_OBJECTS_H
-#define TWINCALL_OBJECTS_H
+/* Stands in for the project's caller: builds arguments, keeps the objects that calls make and hand
+ * over, and answers callbacks. */
+#ifndef TWINCALL_WORKER_CALLS_H
+#define TWINCALL_WORKER_CALLS_H
 
-#include "input.h"
+#include "worker/sides/sides.h"
 
 enum { TC_MOST_OBJECTS = 256, TC_MOST_CALLBACKS = 16, TC_STORE_BYTES = 4096, TC_NONE = -1 };
 
@@ -46,18 +47,29 @@ struct tc_stock {
   uintptr_t result[TC_SIDES];               /* the object that it returned */
 };
 
-extern struct tc_stock tc_stock;
+struct tc_caller {
+  struct tc_sides *sides;
+  struct tc_stock stock;
+  const struct tc_decoded *decoded; /* the running call; NULL with a harness */
 
-static inline bool tc_is_object_role(const struct tc_member *member) {
-  return member->role >= TC_OBJECT && member->role <= TC_ITEM;
-}
+  /* In the running call. */
+  bool has_ended_object;
+  bool has_other_object;   /* the sides returned different ones of the known objects */
+  bool is_misused;         /* it left the project with an object that is gone */
+  bool has_guessed_answer; /* a callback could not know how to say "written" */
+
+  /* Is told what the project hands to each callback. */
+  void (*on_callback)(void *context, const char *name, enum tc_callback_style style,
+                      const struct tc_type *signature, const uint8_t *frame);
+  void *context;
+};
 
 /* The field that tells apart the nodes which a caller makes for the project to link; or NULL. */
 const struct tc_member *tc_key_of_node(const struct tc_member *parameter);
 
 /* picking.c: fills in the running call's turn. False if the call cannot be made. */
-bool tc_pick_links(const struct tc_decoded *decoded);
-bool tc_is_within(int object, int ancestor);
+bool tc_pick_links(struct tc_caller *caller, const struct tc_decoded *decoded);
+bool tc_is_within(const struct tc_stock *stock, int object, int ancestor);
 
 /* The earlier object, or TC_NONE, that a link of the next call would get. False if the call could
  * not be made. */
@@ -71,12 +83,13 @@ const char *tc_origin_of(const struct tc_object *object);
 size_t tc_rank_of(const struct tc_stock *stock, int object);
 
 /* ownership.c: learns from a call that has returned what it made, took over and ended. */
-void tc_update_objects(const struct tc_decoded *decoded);
-void tc_recall_objects(const struct tc_decoded *decoded); /* the new side alone */
+void tc_update_objects(struct tc_caller *caller, const struct tc_decoded *decoded);
+void tc_recall_objects(struct tc_caller *caller,
+                       const struct tc_decoded *decoded); /* the new side alone */
 
 /* arguments.c. It runs as part of a side, whose heap holds what the pointers lead to. */
-void tc_build_arguments(const struct tc_decoded *decoded, const struct tc_callable_side *side,
-                        uint8_t *frame);
+void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decoded,
+                        const struct tc_callable_side *side, uint8_t *frame);
 void tc_name_file(char name[static TC_SCALAR_BYTES], int number);
 
 /* callbacks.c: stand-ins for the caller's functions, which give both sides the same answers. */
@@ -93,28 +106,29 @@ struct tc_callback {
   uint8_t bytes[TC_LONGEST_BLOB];
 };
 
-void tc_register_callbacks(void);
+void tc_register_callbacks(struct tc_caller *caller);
 void tc_forget_callbacks(void);
-int tc_add_callback(const struct tc_value *value); /* TC_NONE if there are too many */
+int tc_add_callback(const struct tc_sides *sides,
+                    const struct tc_value *value); /* TC_NONE if there are too many */
 struct tc_callback *tc_callback_at(int index);     /* NULL past the last */
 tc_code *tc_address_of_callback(int index);
 uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter); /* 0 for NULL */
-const struct tc_type *tc_key_type(const struct tc_type *pointee); /* NULL if it has no key */
+const struct tc_type *tc_key_type(const struct tc_caller *caller,
+                                  const struct tc_type *pointee); /* NULL if it has no key */
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback);
 bool tc_guesses_answer(const struct tc_callback *callback);
 size_t tc_size_of_buffer(const struct tc_type *signature, const uint8_t *frame);
 
-/* handed.c: what callbacks were handed, generated ones and a harness's alike. */
-void tc_note_handed(const char *name, enum tc_callback_style style, const struct tc_type *signature,
-                    const uint8_t *frame);
-void tc_forget_handed(void);
-void tc_remember_handed(void);
-void tc_compare_handed(void);
+/* invariants.c. An invariant's subject is the type that its parameter points to; NULL if it has
+ * none. */
+const struct tc_type *tc_subject_of(const struct tc_invariant *invariant, enum tc_side side);
+bool tc_is_about(const struct tc_invariant *invariant, enum tc_side side,
+                 const struct tc_type *type);
 
-/* witness/: the input that has just run, as C. */
-void tc_print_witness(struct tc_text *text, struct tc_input input, size_t last_call);
-size_t tc_number_of_call(size_t call); /* among those that were made, from 1 */
-void tc_print_object_name(struct tc_text *text, int index);
-void tc_print_prelude(struct tc_text *text);
+/* These run as part of a side. */
+bool tc_holds_for(const struct tc_sides *sides, const struct tc_invariant *invariant,
+                  uintptr_t object);
+bool tc_keeps_invariants(const struct tc_sides *sides, uintptr_t object,
+                         const struct tc_type *type);
 
 #endif

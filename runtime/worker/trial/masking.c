@@ -1,7 +1,7 @@
 /* A difference that follows undefined behaviour of the old side is only a note, since it may be the
  * fix. That is fair as long as other inputs hold the same code to the old behaviour. */
 #include "core/registry.h"
-#include "worker/worker.h"
+#include "trial.h"
 
 struct masking {
   uint64_t masked_calls;
@@ -15,26 +15,29 @@ static struct masking *masking_of(size_t callable) {
   return &all[callable];
 }
 
-void tc_note_masking(void) {
-  if (!tc_worker.trial->is_counted)
+void tc_note_masking(const struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  if (!sides->trial->is_counted)
     return;
-  struct masking *masking = masking_of(tc_worker.callable - __twincall_plan.callables);
-  masking->was_defined |= !tc_worker.old_is_undefined && tc_sides_may_differ();
-  if (tc_is_masked() && masking->masked_calls++ == 0)
-    masking->reason = tc_worker.failure[TC_OLD];
+  struct masking *masking = masking_of(sides->callable - __twincall_plan.callables);
+  masking->was_defined |= !judge->old_is_undefined && tc_sides_may_differ();
+  if (tc_is_masked(judge) && masking->masked_calls++ == 0)
+    masking->reason = sides->failure[TC_OLD];
 }
 
 /* A guard against the undefined behaviour runs only where the old side has it, but it runs clean.
  */
-static bool has_block_that_never_ran_clean(void) {
+static bool has_block_that_never_ran_clean(const struct tc_judge *judge) {
   for (size_t i = 0; i < __twincall_plan.probe_count; i++)
-    if ((tc_worker.probes_run[i] & (TC_RAN_MASKED | TC_RAN_CLEAN)) == TC_RAN_MASKED)
+    if ((judge->probes_run[i] & (TC_RAN_MASKED | TC_RAN_CLEAN)) == TC_RAN_MASKED)
       return true;
   return false;
 }
 
-static void add_masked_calls(struct tc_tally *tally, const struct masking *masking) {
-  if (masking->masked_calls == 0 || (masking->was_defined && !has_block_that_never_ran_clean()))
+static void add_masked_calls(const struct tc_judge *judge, struct tc_tally *tally,
+                             const struct masking *masking) {
+  if (masking->masked_calls == 0 ||
+      (masking->was_defined && !has_block_that_never_ran_clean(judge)))
     return;
   if (tally->counts[TC_INCONCLUSIVE_CALLS] == 0) {
     struct tc_text reason = tc_text_in(tally->reason, sizeof tally->reason);
@@ -49,14 +52,14 @@ static void add_masked_calls(struct tc_tally *tally, const struct masking *maski
 
 /* The next input may run clean, so this is never written back. One replay says nothing about other
  * inputs. A harness answers for its calls. */
-struct tc_tally tc_final_tally(size_t callable) {
-  struct tc_tally tally = tc_worker.tallies[callable];
-  if (tc_worker.is_replay)
+struct tc_tally tc_final_tally(const struct tc_runner *runner, size_t callable) {
+  struct tc_tally tally = runner->sides->tallies[callable];
+  if (runner->is_replay)
     return tally;
   if (!tc_has_harness())
-    add_masked_calls(&tally, masking_of(callable));
+    add_masked_calls(runner->judge, &tally, masking_of(callable));
   else if (callable == 0)
     for (size_t i = 0; i < __twincall_plan.callable_count; i++)
-      add_masked_calls(&tally, masking_of(i));
+      add_masked_calls(runner->judge, &tally, masking_of(i));
   return tally;
 }

@@ -1,9 +1,10 @@
 /* Between the text form of a program and the bytes of an input. */
-#include "program/encode.h"
-#include "program/print.h"
-#include "worker.h"
+#include "trial.h"
+#include "worker/program/encode.h"
+#include "worker/program/print.h"
 
 struct steering {
+  struct tc_stock *stock;
   struct tc_encoding encoding;
   size_t last_call; /* that has a wish */
   struct tc_text *why;
@@ -13,7 +14,7 @@ struct steering {
 static bool steer(void *context, size_t call, struct tc_decoded *decoded) {
   struct steering *steering = context;
   steering->has_failed =
-      !tc_grant_wishes(&steering->encoding, call, decoded, &tc_stock, steering->why);
+      !tc_grant_wishes(&steering->encoding, call, decoded, steering->stock, steering->why);
   return !steering->has_failed && call < steering->last_call;
 }
 
@@ -25,8 +26,8 @@ static size_t last_call_with_wish(const struct tc_encoding *encoding) {
   return SIZE_MAX;
 }
 
-bool tc_read_program(const char *text, size_t size, enum tc_patience patience,
-                     struct tc_input *input, struct tc_text *why) {
+bool tc_read_program(struct tc_runner *runner, const char *text, size_t size,
+                     enum tc_patience patience, struct tc_input *input, struct tc_text *why) {
   static struct tc_arena arena;
   static struct steering steering;
   struct tc_encoding *encoding = &steering.encoding;
@@ -40,28 +41,29 @@ bool tc_read_program(const char *text, size_t size, enum tc_patience patience,
   struct tc_text second_reason = tc_text_in(unheard, sizeof unheard);
   steering.last_call = last_call_with_wish(encoding);
   steering.why = fits ? why : &second_reason;
+  steering.stock = &runner->caller->stock;
   steering.has_failed = false;
   *input = tc_view(&encoding->input);
   if (steering.last_call != SIZE_MAX)
-    tc_execute(*input, &(struct tc_trial){.patience = patience,
-                                          .is_observed = true,
-                                          .before_call = steer,
-                                          .context = &steering});
+    tc_execute(
+        runner, *input,
+        &(struct tc_trial){
+            .patience = patience, .is_observed = true, .before_call = steer, .context = &steering});
   if (steering.has_failed) {
     struct tc_call calls[TC_MOST_CALLS];
     tc_split_input(*input, calls);
-    input->size = calls[tc_worker.call].start;
+    input->size = calls[runner->sides->call].start;
   }
   steering.why = NULL;
   return fits && !steering.has_failed;
 }
 
-const struct tc_text *tc_program_of(struct tc_input input) {
+const struct tc_text *tc_program_of(struct tc_caller *caller, struct tc_input input) {
   static struct tc_vector room;
   static struct tc_text text;
   if (!room.mapped && !tc_vector_grow(&room, TC_PROGRAM_BYTES))
     tc_die("out of memory");
   text = tc_text_in(room.items, TC_PROGRAM_BYTES);
-  tc_print_program(&text, input, tc_worker.call, &tc_stock);
+  tc_print_program(&text, input, caller->sides->call, &caller->stock);
   return text.length + 1 < text.capacity ? &text : NULL;
 }

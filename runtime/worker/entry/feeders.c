@@ -1,0 +1,63 @@
+/* The two kinds of input: sequences of calls, and the bytes of a harness. */
+#include "entry.h"
+
+#include <string.h>
+
+enum { ONE_OWN_CHANGE_IN = 16 };
+
+static struct tc_sequence sequence;
+
+static size_t give_sequence(uint8_t *out, size_t most) {
+  size_t size = tc_min(sequence.size, most);
+  memcpy(out, sequence.bytes, size);
+  return size;
+}
+
+static size_t mutate_calls(struct tc_runner *runner, struct tc_input source, uint8_t *out,
+                           size_t most) {
+  tc_load(&sequence, source);
+  tc_mutate(runner, &sequence);
+  return give_sequence(out, most);
+}
+
+static size_t cross_calls(struct tc_runner *runner, struct tc_input first, struct tc_input second,
+                          uint8_t *out, size_t most) {
+  tc_load(&sequence, first);
+  tc_cross(runner, &sequence, second);
+  return give_sequence(out, most);
+}
+
+static void print_calls(struct tc_runner *runner, struct tc_text *text, struct tc_input input) {
+  tc_print_calls(runner->caller, text, input);
+}
+
+const struct tc_feeder tc_sequence_feeder = {.has_calls = true,
+                                             .run = tc_run_sequence,
+                                             .run_new_side = tc_run_sequence_alone,
+                                             .mutate = mutate_calls,
+                                             .cross = cross_calls,
+                                             .shrink = tc_shrink_calls,
+                                             .print = print_calls};
+
+static size_t mutate_bytes(struct tc_runner *runner, struct tc_input source, uint8_t *out,
+                           size_t most) {
+  size_t size = tc_min(source.size, most);
+  memmove(out, source.bytes, size);
+  if (size > 0 && tc_one_in(ONE_OWN_CHANGE_IN)) {
+    tc_meet_expectation(runner, (struct tc_input){out, size}, out, size);
+    return size;
+  }
+  return tc_one_in(ONE_OWN_CHANGE_IN) ? tc_change_text(out, size, most)
+                                      : LLVMFuzzerMutate(out, size, most);
+}
+
+static void print_bytes(struct tc_runner *runner, struct tc_text *text, struct tc_input input) {
+  (void)runner;
+  tc_print_harness_call(text, input);
+}
+
+const struct tc_feeder tc_harness_feeder = {.run = tc_run_harness,
+                                            .run_new_side = tc_run_harness_alone,
+                                            .mutate = mutate_bytes,
+                                            .shrink = tc_shrink_bytes,
+                                            .print = print_bytes};

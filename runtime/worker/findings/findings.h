@@ -1,0 +1,39 @@
+/* Confirms, shrinks and announces the differences that an input shows. */
+#ifndef TWINCALL_WORKER_FINDINGS_H
+#define TWINCALL_WORKER_FINDINGS_H
+
+#include "worker/trial/trial.h"
+
+struct tc_examiner {
+  struct tc_sides *sides;
+  struct tc_caller *caller;
+  struct tc_judge *judge;
+  struct tc_runner *runner;
+  const char *ignored_paths; /* one on each line */
+  bool crashes_on_finding;   /* as an exported target does, which sends no events */
+  const char *known_ids;     /* that it does not crash on */
+};
+
+/* findings.c */
+void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
+                enum tc_patience patience);
+void tc_demand_fix(const struct tc_examiner *examiner,
+                   struct tc_input input); /* the old side must have faulted, and the new not */
+
+/* ignores.c */
+bool tc_is_ignored(const struct tc_examiner *examiner, const char *path);
+
+/* events.c */
+void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_difference *difference,
+                         struct tc_input input, const struct tc_place *place);
+void tc_announce_progress(const struct tc_examiner *examiner);
+void tc_announce_outcome(const struct tc_examiner *examiner);
+void tc_announce_meaning(const struct tc_examiner *examiner,
+                         struct tc_input input); /* as C, once it has run */
+void tc_announce_misfit(const struct tc_examiner *examiner, const char *reason);
+
+/* crashes.c: how an exported target reports. */
+void tc_crash_over(const struct tc_examiner *examiner, const struct tc_difference *difference,
+                   const char *witness);
+
+#endif

@@ -1,0 +1,251 @@
+/* Starts and ends an input, and runs one side of it within the limits of the trial. */
+#include "sides.h"
+#include "core/registry.h"
+#include "support/asan.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+  STEPS_IN_A_TICK = 4096,
+  QUICK_TICKS = 8,
+  QUICK_BYTES = 256 << 10,
+  PATIENT_DOUBLINGS = 6,
+  HARNESS_DOUBLINGS = 3,
+  MOST_DOUBLINGS = 20,
+  TIMES_THE_OLD_SIDE = 16,
+  TICKS_BETWEEN_CLOCKS = 64,
+  SLOW_CALLS_TOLERATED = 8,
+};
+
+static uint64_t clock_started;
+
+void *tc_push(struct tc_vector *vector, size_t item_size) {
+  void *item = tc_vector_push(vector, item_size);
+  if (!item)
+    tc_die("out of memory");
+  return item;
+}
+
+void tc_put(struct tc_table *table, uintptr_t key, uint32_t value) {
+  if (!tc_table_put(table, key, value))
+    tc_die("out of memory");
+}
+
+/* Which function a harness is about to call is not known. */
+static size_t limited_callable(const struct tc_sides *sides) {
+  return tc_has_harness() ? 0 : sides->callable - __twincall_plan.callables;
+}
+
+static unsigned doublings(const struct tc_sides *sides) {
+  return sides->slowness[limited_callable(sides)] + (tc_has_harness() ? HARNESS_DOUBLINGS : 0) +
+         (sides->trial->patience == TC_PATIENT ? PATIENT_DOUBLINGS : 0);
+}
+
+static bool is_out_of_time(struct tc_thread *thread) {
+  struct tc_sides *sides = TC_OWNER_OF(thread->apart, struct tc_sides, apart);
+  uint64_t ticks = ++sides->state[thread->side].ticks;
+  if (ticks == TICKS_BETWEEN_CLOCKS)
+    clock_started = tc_processor_time();
+  if (ticks % TICKS_BETWEEN_CLOCKS == 0 &&
+      (sides->is_stopping || (double)(tc_processor_time() - clock_started) > sides->timeout * 1e9))
+    return true;
+  uint64_t limit = (uint64_t)QUICK_TICKS << doublings(sides);
+  if (thread->side != tc_first_side())
+    limit = tc_max(2 * limit, TIMES_THE_OLD_SIDE * sides->state[TC_OLD].ticks);
+  return sides->trial->patience != TC_BY_THE_CLOCK && ticks > limit;
+}
+
+void tc_open_sides(struct tc_sides *sides) {
+  const struct tc_plan *plan = &__twincall_plan;
+  sides->thread = tc_thread_create();
+  if (!sides->thread)
+    tc_die("out of memory");
+  sides->thread->apart = &sides->apart;
+  sides->apart.is_out_of_time = is_out_of_time;
+  sides->tallies = tc_keep(plan->callable_count * sizeof *sides->tallies);
+  for (size_t i = 0; i < plan->callable_count; i++)
+    sides->tallies[i].name = plan->callables[i].name;
+  sides->has_had_effects = tc_keep(plan->callable_count);
+  sides->slowness = tc_keep(plan->callable_count);
+}
+
+/* With a harness it counts against the harness, whichever function was being called. */
+void tc_count_unchecked(const struct tc_sides *sides, const char *reason) {
+  tc_count_inconclusive(&sides->tallies[limited_callable(sides)], reason);
+}
+
+static void note_project_frame(const struct tc_place *place, void *found) {
+  /* The project's paths are relative; those of the runtime and of libc are not, or climb out. */
+  bool is_ours = place->line && *place->file != '/' && strncmp(place->file, "../", 3) != 0 &&
+                 strncmp(place->function, "__", 2) != 0;
+  if (is_ours && !((struct tc_place *)found)->line)
+    *(struct tc_place *)found = *place;
+}
+
+struct tc_place tc_place_in_project(const struct tc_trace *trace) {
+  struct tc_place place = {0};
+  tc_trace_resolve(trace, TC_ALL_FRAMES, note_project_frame, &place);
+  return place;
+}
+
+/* A function may simply need more than the search allows at first. */
+void tc_note_slow_call(struct tc_sides *sides) {
+  struct tc_tally *tally = &sides->tallies[limited_callable(sides)];
+  uint8_t *slowness = &sides->slowness[limited_callable(sides)];
+  sides->was_slow = true;
+  if (sides->trial->is_counted && *slowness < MOST_DOUBLINGS &&
+      ++tally->hangs > SLOW_CALLS_TOLERATED + 4 * tally->counts[TC_COMPARED_CALLS]) {
+    tally->hangs = 0;
+    *slowness += 2;
+  }
+}
+
+/* What a side already holds was allowed for by the calls that took it. */
+static void set_limits(struct tc_sides *sides, enum tc_side side) {
+  size_t bytes = sides->memory_limit;
+  if (sides->trial->patience != TC_BY_THE_CLOCK)
+    bytes =
+        tc_min(bytes, (size_t)QUICK_BYTES << (doublings(sides) + 2 * (side != tc_first_side())));
+  sides->apart.steps_between_ticks = STEPS_IN_A_TICK;
+  sides->apart.memory_limit = tc_min(sides->memory_limit, sides->apart.held_bytes[side] + bytes);
+  struct tc_journal *journal = &sides->thread->journal;
+  journal->line_limit = journal->lines.count + bytes / TC_LINE;
+}
+
+static void note_failure(struct tc_sides *sides, enum tc_side side,
+                         const struct tc_outcome *outcome) {
+  if (outcome->ending == TC_FAULTED)
+    sides->failure[side] = outcome->what;
+  else if (outcome->ending == TC_HUNG)
+    sides->failure[side] =
+        outcome->value == TC_MEMORY_LIMIT ? "passes the memory limit" : "passes the time limit";
+  else if (outcome->undefined && !sides->failure[side])
+    sides->failure[side] = outcome->undefined;
+}
+
+const struct tc_outcome *tc_run_side(struct tc_sides *sides, enum tc_side side, tc_thunk *run,
+                                     void *context, size_t stack_shift) {
+  struct tc_thread *thread = sides->thread;
+  struct tc_side_state *state = &sides->state[side];
+  const struct tc_trial *trial = sides->trial;
+  bool is_watched = side == TC_NEW && sides->call == trial->call;
+  state->ticks = 0;
+  set_limits(sides, side);
+  thread->inline_state.fill = TC_USUAL_FILL;
+  if (side == TC_OLD && (trial->remembers_fill || trial->excuses_fill))
+    thread->inline_state.fill = trial->remembers_fill ? TC_FIRST_FILL : TC_SECOND_FILL;
+  memset(state->result, 0, sizeof state->result);
+  thread->effects = state->effects;
+  thread->watched_site = is_watched ? trial->watched_site : 0;
+  tc_journal_watch(&thread->journal, is_watched ? trial->watched_address : 0);
+  tc_replay(thread, &(struct tc_replay){side, run, context,
+                                        stack_shift + (trial->excuses_fill ? TC_STACK_SHIFT : 0)});
+  state->effects = thread->effects;
+  sides->has_had_effects[limited_callable(sides)] |= state->effects != NULL;
+  thread->effects = NULL;
+  state->outcome = thread->outcome[TC_OLD];
+  note_failure(sides, side, &state->outcome);
+  return &state->outcome;
+}
+
+void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count) {
+  static const struct tc_type *const no_structs[] = {NULL};
+  *module = (struct tc_module){.abi_version = TC_ABI_VERSION,
+                               .functions = functions,
+                               .function_count = count,
+                               .structs = {no_structs, no_structs}};
+  __twincall_register(module);
+}
+
+static void construct(void *data, void *unused) {
+  (void)unused;
+  const struct tc_sides *sides = data;
+  enum tc_side side = sides->thread->side;
+  for (tc_code *const *next = __twincall_plan.constructors[side]; *next; next++)
+    (*next)();
+  static char name[] = "fuzzer";
+  char **argv = (char *[]){name, NULL};
+  if (__twincall_plan.harness_set_up[side])
+    __twincall_plan.harness_set_up[side](&(int){1}, &argv);
+}
+
+bool tc_needs_constructing(enum tc_side side) {
+  return *__twincall_plan.constructors[side] || __twincall_plan.harness_set_up[side];
+}
+
+bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
+  struct tc_thread *thread = sides->thread;
+  sides->trial = trial;
+  sides->callable = __twincall_plan.callables;
+  sides->call = SIZE_MAX;
+  sides->failure[TC_OLD] = sides->failure[TC_NEW] = NULL;
+  sides->errno_before = 0;
+  sides->has_called = false;
+  memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
+  tc_forget_blocks();
+  thread->inline_state.fills_arrays = true;
+  thread->trace.depth = 0;
+  thread->heap.spreads_blocks = trial->spreads_blocks;
+  for (int side = tc_first_side(); side < TC_SIDES; side++) {
+    if (!tc_needs_constructing(side))
+      continue;
+    sides->trial = &(struct tc_trial){.patience = TC_BY_THE_CLOCK};
+    bool has_run = tc_run_side(sides, side, construct, sides, 0)->ending == TC_RETURNED;
+    sides->trial = trial;
+    if (has_run)
+      continue;
+    for (size_t i = 0; trial->is_counted && i < __twincall_plan.callable_count; i++)
+      tc_count_inconclusive(&sides->tallies[i], "a constructor of the program cannot be run");
+    return false;
+  }
+  return true;
+}
+
+void tc_end_sides(struct tc_sides *sides) {
+  struct tc_thread *thread = sides->thread;
+  tc_journal_watch(&thread->journal, 0);
+  tc_journal_rewind(&thread->journal);
+  for (int side = 0; side < TC_SIDES; side++) {
+    struct tc_side_state *state = &sides->state[side];
+    if (state->effects)
+      tc_effects_finish(state->effects);
+    state->effects = NULL;
+    state->roots.count = state->lost_blocks = state->free_stack = 0;
+    sides->apart.held_bytes[side] = 0;
+  }
+  tc_finish(thread);
+  if (!sides->trial->remembers_fill) /* else the next trial needs the old side's record */
+    sides->earlier_effects = NULL;
+  if (thread->scratch.total && !sides->earlier_effects)
+    tc_arena_reset(&thread->scratch);
+  thread->phase = TC_OUTSIDE;
+}
+
+/* ASan's shadow of them goes too, and then says that they are clean. */
+static void discard_pages(uintptr_t start, size_t size) {
+  size_t scale = 0;
+  size_t offset = 0;
+  madvise((void *)start, size, MADV_DONTNEED);
+  if (!tc_has_asan())
+    return;
+  __asan_get_shadow_mapping(&scale, &offset);
+  uintptr_t page = (uintptr_t)getpagesize();
+  uintptr_t first = ((start >> scale) + offset + page - 1) / page * page;
+  uintptr_t end = (((start + size) >> scale) + offset) / page * page;
+  madvise((void *)first, end - first, MADV_DONTNEED);
+}
+
+bool tc_free_side_memory(const struct tc_sides *sides) {
+  enum { MOST_KEPT = 2 << 20 };
+  struct tc_thread *thread = sides->thread;
+  struct tc_range stack = tc_stack_of(thread, TC_REPLAY_STACK);
+  discard_pages(stack.start, stack.size - MOST_KEPT);
+  if (thread->journal.lines.mapped <= MOST_KEPT && thread->heap.spare_dirty <= MOST_KEPT)
+    return false;
+  tc_journal_free(&thread->journal);
+  tc_heap_free(&thread->heap);
+  tc_free_block_notes();
+  return true;
+}

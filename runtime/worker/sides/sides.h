@@ -1,0 +1,142 @@
+/* Runs the two revisions. For each input, both start from their initial state and make the same
+ * calls in step, each on its own variables and heap. Every call is a replay in the sense of
+ * core/model.h, so nothing reaches the outside, and the journal restores the initial state. */
+#ifndef TWINCALL_WORKER_SIDES_H
+#define TWINCALL_WORKER_SIDES_H
+
+#include "compare/endings.h"
+#include "libc/libc.h"
+#include "report/report.h"
+#include "worker/input/input.h"
+
+/* A search cannot wait seconds for each slow input, so it limits steps and memory tightly. */
+enum tc_patience { TC_QUICK, TC_PATIENT, TC_BY_THE_CLOCK };
+
+/* How to run an input. */
+struct tc_trial {
+  bool is_counted;     /* towards the totals */
+  bool is_observed;    /* nothing is compared */
+  bool puts_off_leaks; /* until the end of the input, which only tells whether there may be one */
+  enum tc_patience patience;
+  uint32_t sought;     /* the one family of differences to look for; 0 for any that is unseen */
+  size_t call;         /* that the three below are about */
+  bool remembers_fill; /* first of two runs that show what the old side leaves uninitialised */
+  bool excuses_fill;   /* the second */
+  bool flips_answers;  /* of callbacks whose way of saying "written" is a guess */
+  bool spreads_blocks; /* so that a stray access cannot land in another block */
+  bool widens_guesses; /* of how much room a pointer needs */
+  uintptr_t watched_address;
+  uint32_t watched_site;
+
+  /* Optional. The first may change which objects a call picks, and returns whether to go on. */
+  bool (*before_call)(void *context, size_t call, struct tc_decoded *decoded);
+  void (*after_call)(void *context); /* one that returned */
+  void *context;
+};
+
+struct tc_side_state {
+  _Alignas(16) uint8_t frame[TC_FRAME_BYTES];
+  _Alignas(16) uint8_t result[TC_RESULT_BYTES];
+  struct tc_outcome outcome;
+  struct tc_effects *effects;
+  struct tc_vector roots; /* addresses that the caller holds, other than objects */
+  size_t lost_blocks;
+  size_t free_stack; /* how far down the stack is free, below the frames of a harness that waits */
+  uint64_t ticks;
+};
+
+struct tc_sides {
+  struct tc_thread *thread;
+  struct tc_apart apart;
+  uintptr_t readable_page;
+
+  /* Settings. */
+  double timeout;
+  size_t memory_limit;
+  volatile sig_atomic_t is_stopping;
+
+  /* The input that is running. */
+  const struct tc_trial *trial;
+  const struct tc_effects *earlier_effects; /* the old side's, with another fill */
+  const struct tc_callable *callable;
+  size_t call;
+  size_t occurrence; /* of the callable among a harness's calls, from 1 */
+  struct tc_side_state state[TC_SIDES];
+  int errno_before;              /* what the first side's previous call left; 0 with a harness */
+  const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
+  bool has_called;
+  bool was_slow;
+  size_t cost; /* roughly, in calls */
+
+  /* Totals, one for each callable. */
+  bool *has_had_effects; /* libc holds state for it */
+  uint8_t *slowness;     /* how often its quick limits were doubled */
+  struct tc_tally *tallies;
+};
+
+static inline const struct tc_type *tc_signature(const struct tc_sides *sides, enum tc_side side) {
+  return sides->callable->side[side].signature;
+}
+
+/* The struct that has `pointer` as its `member`. */
+#define TC_OWNER_OF(pointer, type, member) ((type *)((char *)(pointer) - offsetof(type, member)))
+
+/* What a side calls for a function of libc. */
+#define TC_LIBC(function) ((__typeof__(function) *)tc_libc_by_name(#function))
+
+/* These end the worker if there is no memory. */
+void *tc_push(struct tc_vector *vector, size_t item_size);
+void tc_put(struct tc_table *table, uintptr_t key, uint32_t value);
+
+/* sides.c */
+void tc_open_sides(struct tc_sides *sides);
+bool tc_needs_constructing(enum tc_side side);
+bool tc_begin_sides(struct tc_sides *sides,
+                    const struct tc_trial *trial); /* false if a constructor fails */
+void tc_end_sides(struct tc_sides *sides);
+const struct tc_outcome *tc_run_side(struct tc_sides *sides, enum tc_side side, tc_thunk *run,
+                                     void *context, size_t stack_shift);
+void tc_note_slow_call(struct tc_sides *sides);
+void tc_count_unchecked(const struct tc_sides *sides, const char *reason);
+struct tc_place tc_place_in_project(const struct tc_trace *trace);
+bool tc_free_side_memory(
+    const struct tc_sides *sides); /* between inputs; returns whether the heap was large */
+
+/* Makes functions of ours a file of the program, so that the sides may call them. */
+void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count);
+
+/* own_models.c */
+void tc_register_own_models(void);
+
+/* blocks.c: what is known about the blocks of the heap, and what leads where in it. */
+struct tc_block_note {
+  intptr_t to_image; /* from an old block to its like on the new side */
+  uint32_t mark;
+  int16_t item;    /* one more than the index of the object that it is, if that is an item */
+  bool is_callers; /* an argument, or a harness's own */
+  bool is_slot;    /* it held a handle for one call */
+  bool was_freed;  /* before this call */
+};
+const struct tc_block *tc_block_around(const struct tc_sides *sides, uintptr_t address);
+const struct tc_line *tc_line_of_variables(const struct tc_sides *sides,
+                                           size_t index); /* that was written; NULL past the last */
+struct tc_block_note *tc_note_of(const struct tc_sides *sides, const struct tc_block *block);
+void tc_forget_blocks(void);
+void tc_free_block_notes(void);
+bool tc_is_held(const struct tc_block *block);
+bool tc_is_freed(const struct tc_sides *sides, uintptr_t address);
+bool tc_is_callers(const struct tc_sides *sides, uintptr_t address);
+size_t tc_claim_blocks(const struct tc_sides *sides, size_t first,
+                       enum tc_side side); /* as the caller's; returns their end */
+void tc_add_root(struct tc_sides *sides, enum tc_side side,
+                 uintptr_t address); /* the caller holds it, so it is no leak */
+
+/* Marking finds what can be reached. `step` is the distance between the words that it reads. */
+void tc_begin_marking(size_t step);
+void tc_mark_from(const struct tc_sides *sides, uintptr_t address);
+void tc_mark_from_variables(const struct tc_sides *sides);
+void tc_mark_alone(const struct tc_sides *sides, uintptr_t address);
+bool tc_is_marked(const struct tc_sides *sides, const struct tc_block *block); /* false for NULL */
+bool tc_met_newly_freed(void); /* since the marking began */
+
+#endif

@@ -1,0 +1,26 @@
+/* Runs an input, whatever feeds it to the project. */
+#include "trial.h"
+
+bool tc_begin_input(struct tc_runner *runner, const struct tc_trial *trial) {
+  runner->may_leak = false;
+  tc_begin_judging(runner->judge);
+  if (!tc_begin_sides(runner->sides, trial))
+    return false;
+  tc_read_trails(runner->sides); /* of the constructors */
+  return true;
+}
+
+bool tc_execute(struct tc_runner *runner, struct tc_input input, const struct tc_trial *trial) {
+  if (tc_begin_input(runner, trial))
+    runner->feeder->run(runner, input);
+  tc_end_sides(runner->sides);
+  return runner->judge->walk.differences.count > 0;
+}
+
+/* Otherwise the worker would keep the size that its heaviest input needed. */
+void tc_give_back_memory(struct tc_judge *judge) {
+  if (!tc_free_side_memory(judge->sides))
+    return;
+  tc_walk_free(&judge->walk);
+  tc_vector_free(&judge->earlier_lines);
+}

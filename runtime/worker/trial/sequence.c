@@ -1,0 +1,160 @@
+/* Runs a sequence of calls on both sides, call by call. */
+#include "trial.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64 };
+
+/* Each call costs as much as the heap is large, and a few calls can double that again and again. */
+enum { MOST_WORK = 1 << 15, WORK_OF_A_TICK = 256 };
+
+static struct tc_decoded decoded;
+
+/* A struct that comes back by value needs a place to stay. */
+static uintptr_t keep_result(const struct tc_callable_side *callable,
+                             const struct tc_side_state *state) {
+  const struct tc_type *type = tc_target_of(callable->signature);
+  if (callable->result_in_memory)
+    return *(const uintptr_t *)state->frame;
+  if (type->kind == TC_POINTER)
+    return *(const uintptr_t *)state->result;
+  return (uintptr_t)memcpy(tc_allocate_zeroed(type->size), state->result,
+                           tc_min(type->size, TC_RESULT_BYTES));
+}
+
+static bool is_object(const struct tc_caller *caller, uintptr_t address, enum tc_side side) {
+  struct tc_sides *sides = caller->sides;
+  for (size_t i = caller->stock.count; i > 0 && caller->stock.objects[i - 1].call == sides->call;
+       i--)
+    if (caller->stock.objects[i - 1].address[side] == address)
+      return true;
+  for (size_t i = 0; i < decoded.link_count; i++)
+    if (decoded.links[i]->member->role == TC_SLOT && decoded.links[i]->member->variety &&
+        caller->stock.slots[i][side] == address)
+      return true;
+  return sides->callable->result_kind && sides->callable->side[side].result_in_memory &&
+         address == *(const uintptr_t *)sides->state[side].frame;
+}
+
+static void make_call(void *data, void *unused) {
+  (void)unused;
+  struct tc_caller *caller = data;
+  struct tc_sides *sides = caller->sides;
+  struct tc_thread *thread = sides->thread;
+  const enum tc_side side = thread->side;
+  struct tc_side_state *state = &sides->state[side];
+  const struct tc_callable_side *callable = &sides->callable->side[side];
+  size_t first = thread->heap.blocks.count;
+  tc_build_arguments(caller, &decoded, callable, state->frame);
+  for (size_t end = tc_claim_blocks(sides, first, side); first < end; first++)
+    if (!is_object(caller, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
+      tc_add_root(sides, side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
+  errno = sides->errno_before;
+  callable->run(state->frame, state->result);
+  if (sides->callable->result_kind) {
+    first = thread->heap.blocks.count;
+    caller->stock.result[side] = keep_result(callable, state);
+    tc_claim_blocks(sides, first, side);
+    return;
+  }
+  for (size_t at = 0; !callable->result_in_memory && at < callable->result_size;
+       at += sizeof(void *))
+    tc_add_root(sides, side, *(const uintptr_t *)(state->result + at));
+}
+
+/* The witness must put on the heap what the call frees. */
+static void note_freed_parameters(struct tc_caller *caller) {
+  struct tc_sides *sides = caller->sides;
+  const struct tc_type *signature = tc_signature(sides, TC_NEW);
+  for (uint32_t i = 0; i < decoded.arguments.count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    if (decoded.arguments.parts[i].kind == TC_ADDRESS &&
+        tc_is_freed(sides, tc_word_of(sides->state[TC_NEW].frame, parameter)))
+      caller->stock.turns[sides->call].freed_parameters |= 1u << i;
+  }
+}
+
+/* No caller clears errno between calls, so code that reads it must. */
+static void pass_on_errno(struct tc_sides *sides, enum tc_side side) {
+  sides->errno_before = sides->state[side].outcome.final_errno;
+}
+
+/* Returns whether the input goes on after it. */
+static bool run_call(struct tc_judge *judge) {
+  struct tc_caller *caller = judge->caller;
+  struct tc_sides *sides = judge->sides;
+  tc_begin_call(judge);
+  if (!tc_is_single() &&
+      !tc_old_side_allows(judge, tc_run_side(sides, TC_OLD, make_call, caller, 0)))
+    return false;
+  const struct tc_outcome *new = tc_run_side(sides, TC_NEW, make_call, caller, 0);
+  if (sides->trial->sought)
+    note_freed_parameters(caller);
+  if (new->ending == TC_RETURNED && sides->state[tc_first_side()].outcome.ending == TC_RETURNED) {
+    tc_update_objects(caller, &decoded);
+    if (sides->trial->after_call)
+      sides->trial->after_call(sides->trial->context);
+  }
+  bool goes_on = tc_settle_call(judge);
+  pass_on_errno(sides, tc_first_side());
+  return goes_on;
+}
+
+void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
+  struct tc_caller *caller = runner->caller;
+  struct tc_sides *sides = runner->sides;
+  struct tc_call calls[TC_MOST_CALLS];
+  size_t count = tc_split_input(input, calls);
+  const struct tc_trial *trial = sides->trial;
+  size_t work = 0;
+  caller->decoded = &decoded;
+  caller->stock.count = caller->stock.files = caller->stock.element_size = 0;
+  caller->stock.reuses_file = false;
+  tc_forget_callbacks();
+  for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
+    sides->callable = calls[i].callable;
+    sides->call = i;
+    if (trial->before_call && !trial->before_call(trial->context, i, &decoded))
+      break;
+    if (tc_pick_links(caller, &decoded) && !run_call(runner->judge))
+      break;
+    work += sides->thread->heap.blocks.count + sides->thread->journal.lines.count / 8 +
+            WORK_OF_A_TICK * sides->state[TC_NEW].ticks /
+                (1u << sides->slowness[calls[i].callable - __twincall_plan.callables]);
+    if (work > MOST_WORK && sides->trial->patience != TC_BY_THE_CLOCK && !sides->trial->sought)
+      break;
+  }
+  sides->cost = count + sides->thread->heap.blocks.count / BLOCKS_FOR_A_CALL +
+                (count > 1 ? input.size / BYTES_FOR_A_CALL : 0);
+  runner->may_leak = sides->trial->puts_off_leaks && !runner->judge->has_diverged &&
+                     (tc_is_single() || tc_sides_may_differ()) && tc_new_side_loses_more(caller);
+}
+
+/* The real heap says nothing about objects, so each call gets those that it got the time before. */
+static void repeat_sequence(struct tc_caller *caller, struct tc_input input, size_t count) {
+  struct tc_sides *sides = caller->sides;
+  struct tc_call calls[TC_MOST_CALLS];
+  count = tc_min(count, tc_split_input(input, calls));
+  for (int i = 0; tc_callback_at(i); i++)
+    tc_callback_at(i)->progress[TC_NEW] = 0;
+  for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
+    sides->callable = calls[i].callable;
+    sides->call = i;
+    if (caller->stock.turns[i].is_skipped)
+      continue;
+    if (tc_run_side(sides, TC_NEW, make_call, caller, 0)->ending != TC_RETURNED)
+      return;
+    tc_recall_objects(caller, &decoded);
+    pass_on_errno(sides, TC_NEW);
+  }
+}
+
+void tc_run_sequence_alone(struct tc_runner *runner, struct tc_input input) {
+  static const struct tc_trial trial = {.patience = TC_BY_THE_CLOCK, .is_observed = true};
+  tc_execute(runner, input, &trial);
+  size_t count = runner->sides->call + 1;
+  runner->sides->apart.lets_faults_through = true;
+  if (tc_begin_input(runner, &trial))
+    repeat_sequence(runner->caller, input, count);
+}

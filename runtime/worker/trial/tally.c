@@ -1,0 +1,142 @@
+/* Decides what becomes of a call that the sides have made, and counts it. An old side that passes
+ * the search's limits drops the input; a new one is a suspected hang, which findings/ then tries
+ * with more patience. */
+#include "trial.h"
+
+#include <string.h>
+
+enum { TICKS_OF_ONE_REQUEST = 2 };
+
+void tc_count_call(const struct tc_judge *judge, enum tc_counter counter) {
+  struct tc_sides *sides = judge->sides;
+  if (!sides->trial->is_counted)
+    return;
+  tc_count(&sides->tallies[sides->callable - __twincall_plan.callables], counter);
+  if (counter != TC_DROPPED_CALLS && sides->callable->flags & TC_IS_TARGET)
+    tc_note_probes(judge);
+}
+
+void tc_begin_call(struct tc_judge *judge) {
+  struct tc_caller *caller = judge->caller;
+  caller->has_ended_object = caller->has_other_object = caller->is_misused = false;
+  caller->has_guessed_answer = judge->hinges_on_answer = false;
+  /* What the constructors ran counts with the first call. */
+  if (judge->sides->has_called)
+    memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
+  judge->sides->has_called = true;
+  tc_walk_reset(&judge->walk);
+  tc_clear_trails();
+  tc_forget_handed();
+}
+
+/* It was our own idea to name a file that is still being written. But if the old side got through
+ * that, the patch has changed when the bytes arrive. */
+static bool is_our_own_doing(const struct tc_caller *caller, enum tc_side side) {
+  return side == tc_first_side() && caller->stock.reuses_file &&
+         strstr(caller->sides->thread->reason, TC_UNFLUSHED_BYTES);
+}
+
+static bool could_be_followed(const struct tc_judge *judge, enum tc_side side) {
+  struct tc_sides *sides = judge->sides;
+  enum tc_ending ending = sides->state[side].outcome.ending;
+  if (ending == TC_DROPPED || (ending == TC_GAVE_UP && is_our_own_doing(judge->caller, side)))
+    tc_count_call(judge, TC_DROPPED_CALLS);
+  else if (ending == TC_GAVE_UP && sides->trial->is_counted)
+    tc_count_unchecked(sides, sides->thread->reason);
+  return ending != TC_GAVE_UP && ending != TC_DROPPED;
+}
+
+bool tc_old_side_allows(const struct tc_judge *judge, const struct tc_outcome *old) {
+  if (old->ending != TC_HUNG || judge->sides->trial->patience == TC_BY_THE_CLOCK)
+    return could_be_followed(judge, TC_OLD);
+  tc_count_call(judge, TC_DROPPED_CALLS);
+  tc_note_slow_call(judge->sides);
+  return false;
+}
+
+/* With no old side to go by, these may well be the caller's fault: a null pointer that the code
+ * tests for only to complain, a format that is not printf's, hooks that were changed midway, and
+ * asking for an absurd size. */
+static bool may_be_callers_fault(const struct tc_caller *caller, const struct tc_outcome *outcome) {
+  if (tc_has_harness() || (!tc_has_failed(outcome) && !outcome->undefined))
+    return false;
+  if (outcome->ending == TC_HUNG)
+    return outcome->value == TC_MEMORY_LIMIT &&
+           caller->sides->state[TC_NEW].ticks < TICKS_OF_ONE_REQUEST;
+  return caller->decoded->is_doubtful ||
+         (outcome->ending == TC_FAULTED && strcmp(outcome->what, TC_WRONG_ALLOCATOR) == 0);
+}
+
+static void judge_if_due(struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  const struct tc_trial *trial = sides->trial;
+  if (trial->remembers_fill && sides->call == trial->call)
+    tc_remember_fill(judge);
+  bool is_about_other_call = (trial->excuses_fill && sides->call < trial->call) ||
+                             (trial->flips_answers && sides->call != trial->call);
+  if (!is_about_other_call && !trial->remembers_fill && !trial->is_observed)
+    tc_judge_call(judge);
+}
+
+enum tc_counter tc_fate_of_fault(const struct tc_sides *sides) {
+  return sides->failure[TC_NEW] ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS;
+}
+
+static bool was_fair_call(const struct tc_judge *judge) {
+  bool is_fair = !judge->caller->is_misused &&
+                 !(tc_is_single() &&
+                   may_be_callers_fault(judge->caller, &judge->sides->state[TC_NEW].outcome));
+  if (!is_fair)
+    tc_count_call(judge, TC_DROPPED_CALLS);
+  return is_fair;
+}
+
+/* If the same code ran on both sides, the old one only got away with the new one's fault. */
+static bool is_old_sides_fault(struct tc_sides *sides, enum tc_ending new_ending) {
+  return tc_has_failed(&sides->state[TC_OLD].outcome) ||
+         (new_ending == TC_FAULTED && !tc_is_single() && !tc_sides_may_differ());
+}
+
+static void count_judged_call(const struct tc_judge *judge, enum tc_ending new_ending) {
+  struct tc_sides *sides = judge->sides;
+  if (judge->walk.undecided && sides->trial->is_counted)
+    tc_count_unchecked(sides, judge->walk.undecided);
+  else if (tc_is_masked(judge))
+    tc_count_call(judge, tc_fate_of_fault(sides));
+  else if (new_ending != TC_HUNG || sides->trial->patience == TC_BY_THE_CLOCK)
+    tc_count_call(judge, TC_COMPARED_CALLS);
+}
+
+static bool input_goes_on(const struct tc_judge *judge, enum tc_ending new_ending) {
+  bool has_landed = tc_has_harness() && new_ending == TC_JUMPED;
+  return (tc_is_single() || judge->sides->state[TC_OLD].outcome.ending == new_ending) &&
+         (new_ending == TC_RETURNED || has_landed) && !judge->has_diverged &&
+         judge->walk.differences.count == 0;
+}
+
+bool tc_settle_call(struct tc_judge *judge) {
+  struct tc_sides *sides = judge->sides;
+  const enum tc_ending new_ending = sides->state[TC_NEW].outcome.ending;
+  if (!could_be_followed(judge, TC_NEW) || !was_fair_call(judge))
+    return false;
+  tc_read_trails(sides);
+  if (is_old_sides_fault(sides, new_ending)) {
+    tc_count_call(judge, tc_fate_of_fault(sides));
+    return false;
+  }
+  judge->old_is_undefined |= sides->state[TC_OLD].outcome.undefined != NULL;
+  if (new_ending == TC_HUNG && judge->old_is_undefined) {
+    sides->was_slow = true;
+    tc_count_call(judge, TC_PREEXISTING_FAULTS);
+    return false;
+  }
+  if (new_ending == TC_HUNG)
+    tc_note_slow_call(sides);
+  judge_if_due(judge);
+  count_judged_call(judge, new_ending);
+  tc_note_masking(judge);
+  if (!input_goes_on(judge, new_ending))
+    return false;
+  tc_note_loans(judge);
+  return true;
+}

@@ -1,0 +1,67 @@
+/* Runs one input on both sides, call by call, and counts what became of each call. */
+#ifndef TWINCALL_WORKER_TRIAL_H
+#define TWINCALL_WORKER_TRIAL_H
+
+#include "worker/judge/judge.h"
+
+struct tc_runner;
+
+/* What inputs are: sequences of calls, or the bytes of a harness. entry/feeders.c has both. */
+struct tc_feeder {
+  bool has_calls; /* its inputs have a text form, and calls can be added to them */
+  void (*run)(struct tc_runner *runner, struct tc_input input);
+  void (*run_new_side)(struct tc_runner *runner, struct tc_input input); /* and let it fault */
+  size_t (*mutate)(struct tc_runner *runner, struct tc_input source, uint8_t *out, size_t most);
+  size_t (*cross)(struct tc_runner *runner, struct tc_input first, struct tc_input second,
+                  uint8_t *out, size_t most); /* NULL leaves that to libFuzzer */
+  struct tc_input (*shrink)(struct tc_input input, struct tc_test test);
+  void (*print)(struct tc_runner *runner, struct tc_text *text, struct tc_input input); /* as C */
+};
+
+struct tc_runner {
+  struct tc_sides *sides;
+  struct tc_caller *caller;
+  struct tc_judge *judge;
+  const struct tc_feeder *feeder;
+  bool is_replay; /* of one given input, and no search */
+  bool may_leak;  /* the latest input, if its trial put off leaks */
+  uint64_t inputs;
+};
+
+/* execute.c. It stops at the first call that shows a wanted difference, which the judge's walk then
+ * holds, and returns whether there was one. */
+bool tc_execute(struct tc_runner *runner, struct tc_input input, const struct tc_trial *trial);
+bool tc_begin_input(struct tc_runner *runner,
+                    const struct tc_trial *trial); /* false if it cannot run */
+void tc_give_back_memory(struct tc_judge *judge);  /* between inputs */
+
+/* sequence.c */
+void tc_run_sequence(struct tc_runner *runner, struct tc_input input);
+void tc_run_sequence_alone(struct tc_runner *runner, struct tc_input input);
+
+/* harness.c */
+void tc_run_harness(struct tc_runner *runner, struct tc_input input);
+void tc_run_harness_alone(struct tc_runner *runner, struct tc_input input);
+void tc_register_harness(struct tc_runner *runner);
+
+/* tally.c: decides what becomes of a call, and counts it. A result says whether to go on. */
+void tc_begin_call(struct tc_judge *judge);
+bool tc_old_side_allows(const struct tc_judge *judge, const struct tc_outcome *old);
+bool tc_settle_call(struct tc_judge *judge);
+void tc_count_call(const struct tc_judge *judge, enum tc_counter counter);
+enum tc_counter
+tc_fate_of_fault(const struct tc_sides *sides); /* one of the old side's: fixed, or preexisting */
+
+/* masking.c: differences that undefined behaviour of the old side turns into notes. */
+void tc_note_masking(const struct tc_judge *judge); /* after a call was judged */
+struct tc_tally tc_final_tally(const struct tc_runner *runner,
+                               size_t callable); /* with those that leave it unchecked */
+
+/* programs.c: between the text form and bytes, which takes a run where objects are passed. If a
+ * program does not fit this build, the input has the calls before the misfit. */
+bool tc_read_program(struct tc_runner *runner, const char *text, size_t size,
+                     enum tc_patience patience, struct tc_input *input, struct tc_text *why);
+const struct tc_text *tc_program_of(struct tc_caller *caller,
+                                    struct tc_input input); /* just run; NULL if it is too long */
+
+#endif

@@ -1,0 +1,24 @@
+/* What the files that print a witness share. */
+#ifndef TWINCALL_WORKER_PRINTING_H
+#define TWINCALL_WORKER_PRINTING_H
+
+#include "witness.h"
+
+enum { TC_NAME_TEXT = 128 };
+
+/* literals.c */
+void tc_print_literal(struct tc_caller *caller, struct tc_text *text, const struct tc_value *value,
+                      unsigned bit_width);
+void tc_print_elements(struct tc_caller *caller, struct tc_text *text,
+                       const struct tc_value *value);
+void tc_print_type(struct tc_text *text, const struct tc_type *type);
+void tc_print_declarator(struct tc_text *text, const char *spelling, const char *name);
+bool tc_is_literal(const struct tc_value *value);
+
+/* witness.c */
+void tc_print_link(struct tc_caller *caller, struct tc_text *text, const struct tc_value *value);
+
+/* prelude.c */
+void tc_print_callback_name(struct tc_text *text, int index);
+
+#endif
