@@ -212,7 +212,7 @@ static uint64_t transfer(const struct tc_sides *sides, struct tc_callback *callb
     if (reads)
       tc_will_write(buffer, size);
     has_stored = true;
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; buffer && i < size; i++)
       *(reads ? &buffer[i] : &store[side][(offset + i) % TC_STORE_BYTES]) =
           reads ? store[side][(offset + i) % TC_STORE_BYTES] : buffer[i];
   } else if (reads && buffer) {

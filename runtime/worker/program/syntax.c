@@ -104,7 +104,8 @@ static struct tc_node *parse_string(struct parser *parser) {
   struct tc_node *node = new_node(parser, TC_STRING_NODE, (size_t)(close - parser->at));
   while (node && parser->at < close) {
     int byte = (unsigned char)*parser->at++;
-    if (byte == '\\' && (byte = unescape(&parser->at, close)) < 0)
+    byte = byte == '\\' ? unescape(&parser->at, close) : byte;
+    if (byte < 0)
       return expected(parser, "one of \" \\ n r t, or an octal number, after a backslash");
     ((char *)(node + 1))[node->size++] = (char)byte;
   }

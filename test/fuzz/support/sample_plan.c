@@ -110,10 +110,10 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED) {
   return 0;
 }
 
-static struct tc_sides sides;
-static struct tc_caller caller = {.sides = &sides};
+static struct tc_sides pretended;
+static struct tc_caller caller = {.sides = &pretended};
 
-int tc_add_callback(const struct tc_sides *unused G_GNUC_UNUSED,
+int tc_add_callback(const struct tc_sides *sides G_GNUC_UNUSED,
                     const struct tc_value *value G_GNUC_UNUSED) {
   return 0;
 }
@@ -140,7 +140,7 @@ static bool pretend_to_run(struct tc_input input, struct tc_encoding *encoding,
   size_t count = tc_split_input(input, calls);
   caller.stock.count = caller.stock.files = 0;
   for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
-    sides.call = i;
+    pretended.call = i;
     if (encoding && !tc_grant_wishes(encoding, i, &decoded, &caller.stock, why))
       return false;
     if (tc_pick_links(&caller, &decoded))
