@@ -1,21 +1,16 @@
-/* Lists the changed functions that read what the worker leaves empty. If changed lines of one never
- * run, no longer search would run them. */
+/* Lists the changed functions that read an input which the worker does not generate, such as stdin
+ * or the environment. If changed lines of one never run, a longer search would not help. */
 #include "shapes.h"
 
-#define STDIN_READERS                                                                              \
-  "stdin getchar getchar_unlocked scanf vscanf __isoc99_scanf __isoc99_vscanf __isoc23_scanf"
-#define DESCRIPTOR_READERS "read pread pread64 readv fdopen"
-#define OPENERS "open open64 openat openat64 fileno mkstemp mkstemp64"
-
-static bool uses_any(GHashTable *users, const char *outside_names) {
+static bool uses_any(GHashTable *users, enum hint hint) {
   FOR_EACH_SYMBOL (symbol, users)
     FOR_EACH (const struct symbol *, used, symbol->references)
-      if (!used->definition && is_one_of(used->name, outside_names))
+      if (!used->definition && name_suggests(used->name, hint))
         return true;
   return false;
 }
 
-/* A function and those that it calls itself, which is as far as a wrapper goes. */
+/* A function and its direct callees, so that a wrapper such as read_line() is seen through. */
 static GHashTable *surroundings_of(struct symbol *function) {
   GHashTable *near = g_hash_table_new(NULL, NULL);
   g_hash_table_add(near, function);
@@ -36,7 +31,7 @@ static void add_environment(json_t *spots, const struct symbol *function,
                             const struct symbol *reader) {
   g_autoptr(GPtrArray) instructions = ir_instructions(reader->value);
   FOR_EACH (LLVMValueRef, call, instructions)
-    if (is_one_of(ir_callee_name(call), "getenv secure_getenv"))
+    if (name_suggests(ir_callee_name(call), HINT_LIBC_READS_ENVIRONMENT))
       add_spot(spots, function, "environment", ir_string_in(LLVMGetOperand(call, 0)));
 }
 
@@ -54,7 +49,7 @@ static bool is_setting(const struct check *check, const struct symbol *variable)
 
 static bool can_open_descriptors(const struct check *check) {
   FOR_EACH (const struct entry *, entry, check->entries)
-    if (is_called(entry) && uses_any(entry->reach, OPENERS))
+    if (is_called(entry) && uses_any(entry->reach, HINT_LIBC_MAKES_DESCRIPTOR))
       return true;
   return false;
 }
@@ -66,9 +61,9 @@ void list_blind_spots(const struct check *check) {
     if (check->is_single || !function->is_function || !function->is_changed)
       continue;
     g_autoptr(GHashTable) near = surroundings_of(function);
-    if (uses_any(near, STDIN_READERS))
+    if (uses_any(near, HINT_LIBC_READS_STDIN))
       add_spot(spots, function, "stdin", NULL);
-    if (uses_any(near, DESCRIPTOR_READERS) && !can_open_descriptors(check))
+    if (uses_any(near, HINT_LIBC_READS_DESCRIPTOR) && !can_open_descriptors(check))
       add_spot(spots, function, "descriptor", NULL);
     FOR_EACH (const struct symbol *, used, function->references) {
       if (used->definition && used->definition->is_function && used->definition != function)

@@ -6,14 +6,17 @@
 
 static bool is_size(const struct tc_type *signature, uint32_t index) {
   const char *name = name_of(signature, index);
-  return is_count(type_of(signature, index)) &&
-         (*name ? sounds_like_length(name) : has_part(spelling_of(signature, index), "size_t"));
+  return decide((struct evidence){
+      .code = no_if(!is_count(type_of(signature, index))),
+      .name = name_suggests(name, HINT_LENGTH) ? YES : no_if(*name != '\0'),
+      .otherwise = name_suggests(spelling_of(signature, index), HINT_SIZE_TYPE),
+  });
 }
 
 static bool is_offset(const struct tc_type *signature, uint32_t index) {
   return is_count(type_of(signature, index)) &&
-         (has_part(name_of(signature, index), "off addr pos") ||
-          has_part(spelling_of(signature, index), "off_t"));
+         (member_suggests(signature, index, HINT_ARGUMENT_OFFSET) ||
+          name_suggests(spelling_of(signature, index), HINT_OFFSET_TYPE));
 }
 
 static bool is_bytes(const struct tc_type *type) {
@@ -34,8 +37,9 @@ static int tie_lengths(const struct tc_type *signature) {
   for (uint32_t i = 0; i + 1 < signature->member_count; i++) {
     const struct tc_type *type = type_of(signature, i);
     bool may_be_context = i == 0 && is_void_pointer(type) && !(type->flags & TC_TARGET_IS_CONST) &&
-                          !has_part(name_of(signature, i), "buf data ptr bytes dst dest");
-    bool counts_text = points_to(type, TC_CHAR) && has_part(name_of(signature, i + 1), "count num");
+                          !member_suggests(signature, i, HINT_ARGUMENT_BUFFER);
+    bool counts_text =
+        points_to(type, TC_CHAR) && member_suggests(signature, i + 1, HINT_ARGUMENT_COUNT);
     if (is_pointer(type) && !may_be_context && !counts_text && is_size(signature, i + 1)) {
       member_at(signature, i)->length = i + 2;
       member_at(signature, i + 1)->role = TC_LENGTH;
@@ -47,34 +51,42 @@ static int tie_lengths(const struct tc_type *signature) {
   return buffer;
 }
 
+/* `void *(*)(size_t)` allocates, unless it is named like get_item. */
 static bool is_allocator_hook(const struct tc_type *signature, const char *names) {
-  return is_void_pointer(tc_target_of(signature)) && count_members(signature, is_count) > 0 &&
-         (has_part(names, "alloc") ||
-          (signature->member_count == 1 && is_size(signature, 0) && !has_part(names, "get at")));
+  return decide((struct evidence){
+      .code = no_if(!is_void_pointer(tc_target_of(signature)) ||
+                    count_members(signature, is_count) == 0),
+      .name = name_suggests(names, HINT_CALLBACK_ALLOCATES)
+                  ? YES
+                  : no_if(name_suggests(names, HINT_CALLBACK_LOOKS_UP)),
+      .otherwise = signature->member_count == 1 && is_size(signature, 0),
+  });
 }
 
 static void mark_last_void_pointer(const struct tc_type *signature, uint32_t end) {
   for (uint32_t i = end; i-- > 0;) {
     if (is_void_pointer(type_of(signature, i)) &&
-        (i == 0 || !has_part(name_of(signature, i), "ctx context user opaque"))) {
+        (i == 0 || !member_suggests(signature, i, HINT_ARGUMENT_ALLOCATOR_CONTEXT))) {
       member_at(signature, i)->role = TC_BUFFER;
       return;
     }
   }
 }
 
-/* malloc, calloc, realloc, free or Lua's all in one, with or without a context. */
+/* Finds the block and the sizes of a callback like malloc, calloc, realloc, free or lua_Alloc, with
+ * or without a context. */
 static void describe_allocator(const struct tc_type *signature, const char *names) {
   uint32_t first_size = 0;
   while (first_size < signature->member_count && !is_count(type_of(signature, first_size)))
     first_size++;
   bool takes_block =
-      !tc_target_of(signature) || first_size > 1 || has_part(names, "realloc resize");
+      !tc_target_of(signature) || first_size > 1 || name_suggests(names, HINT_CALLBACK_RESIZES);
   if (takes_block)
     mark_last_void_pointer(signature, first_size);
   bool has_length = false;
   for (uint32_t i = signature->member_count; tc_target_of(signature) && i-- > first_size;) {
-    if (!is_count(type_of(signature, i)) || has_part(name_of(signature, i), "align old line"))
+    if (!is_count(type_of(signature, i)) ||
+        member_suggests(signature, i, HINT_ARGUMENT_NOT_NEW_SIZE))
       continue;
     if (!has_length || !takes_block)
       member_at(signature, i)->role = has_length ? TC_ELEMENT_SIZE : TC_LENGTH;
@@ -82,12 +94,13 @@ static void describe_allocator(const struct tc_type *signature, const char *name
   }
 }
 
+/* Marks what is compared: the last two neighbours of one type, as in (a, b, context). */
 static bool mark_operands(const struct tc_type *signature) {
   for (uint32_t i = signature->member_count; i-- > 1;) {
     const struct tc_type *type = type_of(signature, i);
     bool is_last_context = i > 1 && i + 1 == signature->member_count && is_void_pointer(type) &&
                            type_of(signature, 0) == type &&
-                           !has_part(name_of(signature, 0), "ctx context user");
+                           !member_suggests(signature, 0, HINT_ARGUMENT_CONTEXT);
     if (type && type == type_of(signature, i - 1) && !is_last_context) {
       member_at(signature, i)->role = member_at(signature, i - 1)->role = TC_ITEM;
       return true;
@@ -102,31 +115,58 @@ static bool has_two_constant_pointers(const struct tc_type *signature) {
          type_of(signature, 0)->flags & TC_TARGET_IS_CONST;
 }
 
+static bool hashes(const struct tc_type *signature, const char *names) {
+  return decide((struct evidence){
+      .code = no_if(has_two_constant_pointers(signature)),
+      .name = yes_if(name_suggests(names, HINT_CALLBACK_HASHES)),
+  });
+}
+
+static bool compares(const struct tc_type *signature, const char *names) {
+  return decide((struct evidence){
+      .name = name_suggests(names, HINT_CALLBACK_COMPARES)
+                  ? YES
+                  : no_if(name_suggests(names, HINT_CALLBACK_VISITS)),
+      .otherwise = has_two_constant_pointers(signature),
+  });
+}
+
+static enum tc_callback_style style_of_comparison(const struct tc_type *result, const char *names) {
+  if (name_suggests(names, HINT_CALLBACK_TESTS_ORDER))
+    return TC_TESTS_ORDER;
+  return name_suggests(names, HINT_CALLBACK_TESTS_EQUALITY) || result->kind == TC_BOOL
+             ? TC_TESTS_EQUALITY
+             : TC_COMPARES;
+}
+
+/* A hash or a comparison, whose answer depends only on its arguments. */
 static bool find_pure_style(const struct tc_type *signature, const char *names,
                             enum tc_callback_style *style) {
   const struct tc_type *result = tc_target_of(signature);
   if (!result || !tc_is_integer(result) || signature->member_count == 0)
     return false;
-  if (has_part(names, "hash") && !has_part(names, "cmp compar eq") &&
-      !has_word(names, "visit each iter walk") && !has_two_constant_pointers(signature)) {
-    bool starts_with_context = has_part(name_of(signature, 0), "ctx context user");
+  if (hashes(signature, names)) {
+    bool starts_with_context = member_suggests(signature, 0, HINT_ARGUMENT_CONTEXT);
     member_at(signature, starts_with_context && signature->member_count > 1)->role = TC_ITEM;
     *style = TC_HASHES;
     return true;
   }
-  bool is_named = has_part(names, "cmp compar equal less order") || has_word(names, "eq lt same");
-  bool is_guessed =
-      has_two_constant_pointers(signature) && !has_part(names, "visit each iter walk");
-  if (!(is_named || is_guessed) || !mark_operands(signature))
+  if (!compares(signature, names) || !mark_operands(signature))
     return false;
-  *style = has_part(names, "less before") || has_word(names, "lt") ? TC_TESTS_ORDER
-           : has_part(names, "equal") || has_word(names, "eq same match") || result->kind == TC_BOOL
-               ? TC_TESTS_EQUALITY
-               : TC_COMPARES;
+  *style = style_of_comparison(result, names);
   return true;
 }
 
-/* Besides the bytes and their length it may have only a context and an offset. */
+/* Whether the bytes are part of a stream, which may be cut into chunks anywhere. Those of on_token
+ * or emit_record are not. */
+static enum answer is_named_as_stream(const char *names, bool reads) {
+  bool takes_records = name_suggests(names, HINT_CALLBACK_TAKES_RECORDS);
+  if (takes_records && name_suggests(names, HINT_CALLBACK_EMITS))
+    return NO;
+  return reads || name_suggests(names, HINT_CALLBACK_WRITES) ? YES : no_if(takes_records);
+}
+
+/* A reader or writer takes bytes and their length, and at most a context and an offset too. */
 static bool find_stream_style(const struct tc_type *signature, const char *names, int buffer,
                               enum tc_callback_style *style) {
   const struct tc_type *type = type_of(signature, buffer);
@@ -135,14 +175,16 @@ static bool find_stream_style(const struct tc_type *signature, const char *names
     others += (int)i != buffer && member_at(signature, i)->role == TC_GENERATED &&
               !is_offset(signature, i) &&
               (!is_pointer(type_of(signature, i)) || points_to(type_of(signature, i), TC_CHAR));
-  bool is_constant = type->flags & TC_TARGET_IS_CONST;
-  bool is_named_writer = has_part(names, "write sink output send flush append print dump") ||
-                         has_word(names, "out put emit");
-  bool is_named_part = has_part(names, "token field word line record packet frame message visit");
-  bool reads =
-      !is_constant && !is_named_writer && has_part(names, "read fill source input recv get");
-  if (others > 0 || (!reads && !is_named_writer && (is_named_part || points_to(type, TC_CHAR))) ||
-      (is_named_part && has_word(names, "emit")))
+  bool reads = decide((struct evidence){
+      .code = no_if(type->flags & TC_TARGET_IS_CONST),
+      .name = yes_if(name_suggests(names, HINT_CALLBACK_READS)),
+  });
+  bool is_stream = decide((struct evidence){
+      .code = no_if(others > 0),
+      .name = is_named_as_stream(names, reads),
+      .otherwise = !points_to(type, TC_CHAR),
+  });
+  if (!is_stream)
     return false;
   for (uint32_t i = 0; i < signature->member_count; i++)
     if (member_at(signature, i)->role == TC_GENERATED && is_offset(signature, i))
@@ -155,8 +197,7 @@ static bool find_stream_style(const struct tc_type *signature, const char *names
 /* Such as puts and putc. */
 static bool writes_text(const struct tc_type *signature, const char *names) {
   unsigned contexts = count_members(signature, is_void_pointer);
-  if (signature->member_count != contexts + 1 || has_part(names, "line") ||
-      !(has_part(names, "write sink output") || has_word(names, "out put puts putc putchar")))
+  if (signature->member_count != contexts + 1 || !name_suggests(names, HINT_CALLBACK_WRITES_TEXT))
     return false;
   for (uint32_t i = 0; i < signature->member_count; i++) {
     if (points_to(type_of(signature, i), TC_CHAR) || is_kind(type_of(signature, i), TC_CHAR)) {
@@ -172,12 +213,11 @@ enum tc_callback_style style_of_callback(const struct tc_type *signature, const 
   enum tc_callback_style style = TC_VISITS;
   for (uint32_t i = 0; i < signature->member_count; i++)
     member_at(signature, i)->role = TC_GENERATED;
-  bool releases =
-      !tc_target_of(signature) && count_members(signature, is_void_pointer) > 0 &&
-      has_part(names, "free dealloc release destroy destruct dtor dispose delete clean");
+  bool releases = !tc_target_of(signature) && count_members(signature, is_void_pointer) > 0 &&
+                  name_suggests(names, HINT_CALLBACK_DISPOSES);
   bool is_free =
       is_beside_allocator && !tc_target_of(signature) &&
-      (releases ? has_part(names, "free dealloc release")
+      (releases ? name_suggests(names, HINT_CALLBACK_FREES)
                 : signature->member_count == 1 && is_void_pointer(type_of(signature, 0)));
   if (is_allocator_hook(signature, names) || is_free) {
     describe_allocator(signature, names);

@@ -109,7 +109,6 @@ uint64_t sign_of_failure(const struct symbol *function); /* a tc_callable_flag *
 
 /* roles.c: says what each parameter stands for, or why the function cannot be driven. */
 void assign_roles(struct check *check, struct entry *entry);
-bool sounds_like_destructor(const char *name);
 void check_supply_of_objects(struct check *check);
 void mark_hidden_handles(const struct check *check, struct entry *entry);
 

@@ -23,10 +23,74 @@ static const GPtrArray *lines_of(struct check *check, const char *file) {
   return lines;
 }
 
-static char *first_group(const char *pattern, const char *text) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  return regex && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+/* The file's encoding is not known, so bytes above ASCII are read as Latin-1. */
+static bool is_in_word(char c) {
+  return c == '_' || g_unichar_isalnum((guchar)c);
+}
+
+static bool is_space(char c) {
+  return c && strchr(" \t\n\v\f\r\x85\xa0", c);
+}
+
+static const char *skip_spaces(const char *at) {
+  while (is_space(*at))
+    at++;
+  return at;
+}
+
+static const char *skip_word(const char *at) {
+  while (is_in_word(*at))
+    at++;
+  return at;
+}
+
+static bool is_keyword(const char *start, const char *end, const char *const *keywords) {
+  g_autofree char *word = g_strndup(start, end - start);
+  return g_strv_contains(keywords, word);
+}
+
+/* The "int a, int b" of `name(int a, int b)` or `(*name)(int a, int b)`. NULL if there is no such
+ * list, or it has parentheses inside. */
+static char *find_parameter_list(const char *text, const char *name) {
+  for (const char *at = text; *at; at++) {
+    bool is_edge_of_word = is_in_word(*at) != (at > text && is_in_word(at[-1]));
+    if (!is_edge_of_word || !g_str_has_prefix(at, name))
+      continue;
+    const char *open = skip_spaces(at + strlen(name));
+    if (*open == ')')
+      open = skip_spaces(open + 1);
+    const char *close = *open == '(' ? strpbrk(open + 1, "()") : NULL;
+    if (close && *close == ')')
+      return g_strndup(open + 1, close - open - 1);
+  }
+  return NULL;
+}
+
+/* Skips the words that come before the name of a type, as in `const struct point`. */
+static const char *skip_to_type_name(const char *at) {
+  static const char *const leading[] = {"const", "struct", "enum", "unsigned", NULL};
+  at = skip_spaces(at);
+  while (is_space(*skip_word(at)) && is_keyword(at, skip_word(at), leading))
+    at = skip_spaces(skip_word(at));
+  return at;
+}
+
+/* The "key" of `const char *key` or `char key[8]`; "" for `const char *` or `long int`. */
+static const char *parameter_name(const char *parameter) {
+  static const char *const trailing[] = {"int", "long", "char", "const", NULL};
+  const char *at = skip_to_type_name(parameter);
+  if (!is_in_word(*at))
+    return "";
+  const char *last_word = NULL;
+  for (at = skip_spaces(skip_word(at)); *at == '*' || is_in_word(*at);) {
+    last_word = *at == '*' ? NULL : at;
+    at = skip_spaces(last_word ? skip_word(at) : at + 1);
+  }
+  bool is_at_end = !*at || *at == '[' || (at[0] == '/' && (at[1] == '*' || at[1] == '/'));
+  if (!last_word || !is_at_end || is_keyword(last_word, skip_word(last_word), trailing))
+    return "";
+  g_autofree char *name = g_strndup(last_word, skip_word(last_word) - last_word);
+  return g_intern_string(name);
 }
 
 GPtrArray *read_parameter_names(const struct debug_node *declaration, void *check) {
@@ -36,16 +100,9 @@ GPtrArray *read_parameter_names(const struct debug_node *declaration, void *chec
   for (unsigned i = declaration->line - 1;
        i < lines->len && i + 1 < declaration->line + LINES_OF_A_DECLARATION; i++)
     g_string_append_printf(text, "%s\n", (const char *)lines->pdata[i]);
-  g_autofree char *pattern =
-      g_strdup_printf("\\b\\Q%s\\E\\s*\\)?\\s*\\(([^()]*)\\)", declaration->name);
-  g_autofree char *list = text->len ? first_group(pattern, text->str) : NULL;
+  g_autofree char *list = find_parameter_list(text->str, declaration->name);
   g_auto(GStrv) parameters = g_strsplit(list ? list : "", ",", -1);
-  for (char **parameter = parameters; *parameter; parameter++) {
-    g_autofree char *name = first_group("^\\s*(?:(?:const|struct|enum|unsigned)\\s+)*+\\w+[\\w\\s*]"
-                                        "*[\\s*](\\w+)\\s*(?:\\[|/[*/]|$)",
-                                        *parameter);
-    bool is_keyword = name && g_regex_match_simple("^(int|long|char|const)$", name, 0, 0);
-    g_ptr_array_add(names, (char *)g_intern_string(name && !is_keyword ? name : ""));
-  }
+  for (char **parameter = parameters; *parameter; parameter++)
+    g_ptr_array_add(names, (char *)parameter_name(*parameter));
   return names;
 }

@@ -7,7 +7,16 @@
 
 enum { WEIGHT_OF_A_CHANGE = 1 << 16, FAVOUR_FOR_CHANGED_ENTRY = 4 };
 
-/* A library in one header has its helpers there too: beside extern functions, or marked by name. */
+/* `libraries` holds the files that define an extern function. */
+static bool is_internal(const struct symbol *function, GHashTable *libraries) {
+  return decide((struct evidence){
+      .code = yes_if(g_hash_table_contains(libraries, function->file)),
+      .name = yes_if(name_suggests(function->source_name, HINT_INTERNAL)),
+  });
+}
+
+/* A static function in a header is public, unless the header uses it itself and either defines
+ * extern functions too or names it like _grow or vec__grow. */
 static GHashTable *find_helpers_in_headers(const struct check *check) {
   GHashTable *helpers = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) libraries = g_hash_table_new(g_str_hash, g_str_equal);
@@ -18,9 +27,7 @@ static GHashTable *find_helpers_in_headers(const struct check *check) {
   FOR_EACH (struct symbol *, user, check->definitions[TC_NEW])
     FOR_EACH (struct symbol *, used, user->references)
       if (used->is_local && used->is_function && used->file &&
-          g_strcmp0(used->file, user->file) == 0 && used != user &&
-          (g_hash_table_contains(libraries, used->file) || *used->source_name == '_' ||
-           strstr(used->source_name, "__")))
+          g_strcmp0(used->file, user->file) == 0 && used != user && is_internal(used, libraries))
         g_hash_table_add(helpers, used);
   return helpers;
 }
@@ -49,7 +56,7 @@ struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t fla
   return entry;
 }
 
-/* A function has a copy in each file that includes its own, and one is enough. */
+/* A static function of a header has a copy in each file that includes it, and one is enough. */
 static bool is_first_copy(GHashTable *seen, const struct symbol *symbol) {
   g_autofree char *file = g_canonicalize_filename(symbol->file ? symbol->file : "", "/");
   return g_hash_table_add(seen, g_strconcat(file, ":", symbol->name, NULL));
@@ -179,7 +186,8 @@ static bool has_bytes(const struct check *check, const struct entry *entry, bool
   return as_output && points_to(tc_target_of(signature), TC_CHAR);
 }
 
-/* An encoder beside a decoder knows what valid input looks like. */
+/* Also calls the functions that put out bytes in the file of a target that takes bytes: what
+ * encode() writes is valid input for decode(). */
 static void add_suppliers(const struct check *check) {
   g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
   FOR_EACH (struct entry *, entry, check->entries)
@@ -229,7 +237,8 @@ static void add_helpers(const struct check *check, bool are_targets) {
   }
 }
 
-/* No va_list can be made, but the function that starts one passes it on. */
+/* A va_list cannot be generated, so a function like vlog() is reached through log(), and is not
+ * reported as unchecked. */
 static void leave_to_callers(const struct check *check) {
   FOR_EACH (struct entry *, entry, check->entries) {
     const struct tc_type *signature = signature_of(check, entry, TC_NEW);

@@ -23,7 +23,8 @@ static GPtrArray *harness_code(const struct check *check, enum tc_side side, GHa
   return code;
 }
 
-/* Those that it names come first. It may call the others through a pointer. */
+/* The functions of the project that the harness may call. The first `named` appear in its code; it
+ * may reach the others through a pointer. */
 static GPtrArray *project_callees(const struct check *check, enum tc_side side, guint *named) {
   GPtrArray *callees = g_ptr_array_new();
   g_autoptr(GHashTable) reach = reach_of(check->harness[side]);
@@ -47,8 +48,9 @@ static bool fits_frame(const struct check *check, const struct symbol *function)
           result_size(ir, function->value) <= TC_RESULT_BYTES);
 }
 
-/* The first entry is the harness itself, and it answers for whatever could not be checked. What is
- * a macro in one revision and a function in the other is no call to wait at. */
+/* The first entry is the harness itself, under which whatever could not be checked is reported. A
+ * name that is a macro in one revision and a function in the other gets no entry, as only one side
+ * would make the call. */
 void choose_harness_entries(struct check *check) {
   json_object_set_new(check->analysis, "automatic", json_true());
   struct entry *harness = add_entry(check, check->harness[TC_NEW], TC_IS_TARGET);
@@ -74,7 +76,7 @@ void choose_harness_entries(struct check *check) {
   FOR_EACH (struct entry *, entry, check->entries) {
     const struct tc_type *signature = signature_of(check, entry, TC_NEW);
     mark_hidden_handles(check, entry);
-    if (signature->member_count == 1 && sounds_like_destructor(entry->symbol->source_name))
+    if (signature->member_count == 1 && name_suggests(entry->symbol->source_name, HINT_DESTRUCTOR))
       member_at(signature, 0)->uses |= TC_ENDS_OBJECT;
   }
   /* Its own counters and buffers count only where it hands them to the project. */
@@ -149,7 +151,8 @@ static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, L
   IR_HOOK(ir, "__twincall_after_call", ir->nothing, result);
 }
 
-/* Which entry it is shows only as it runs; 0 is none. */
+/* Emits code that compares the pointer with each entry, and reports the index of the match, or 0.
+ */
 static void report_call_through_pointer(struct check *check, enum tc_side side, LLVMValueRef call) {
   struct ir *ir = &check->twin.ir;
   LLVMValueRef index = ir_number(ir, 0);

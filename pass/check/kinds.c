@@ -1,5 +1,6 @@
-/* Decides which types are objects. Only the states that the library's own functions lead to are
- * fair to try on one, while a plain value may be anything. */
+/* Decides which types are objects. An object, such as a hash table, is made and changed only by
+ * calls of the library, as random bytes would be no valid table. A plain value, such as a point,
+ * may be generated field by field. */
 #include "shapes.h"
 
 #include <string.h>
@@ -14,7 +15,8 @@ static bool has_flexible_array(const struct tc_type *type) {
   return tc_has_open_end(type) && type_of(type, type->member_count - 1)->size == 0;
 }
 
-/* A struct that points at memory which it may change has a history, and is no plain value. */
+/* A struct that points at memory which it may change, as a vector does, is no plain value. Strings,
+ * callbacks and their contexts do not count. */
 static bool is_plain(const struct tc_type *type, int depth) {
   if (!type || depth > DEEPEST_VALUE || type->kind == TC_OPAQUE)
     return !type;
@@ -37,12 +39,15 @@ bool is_plain_value(const struct tc_type *type) {
   return is_plain(type, 0);
 }
 
-/* Links that lead back would have to agree with those that lead on. */
+/* A `next` can be generated. A `prev` or `parent` cannot, as it would have to agree with the links
+ * that lead forward. */
 bool is_generable_list_link(const struct tc_type *owner, uint32_t index) {
-  return owner->kind == TC_STRUCT && is_pointer(type_of(owner, index)) &&
-         tc_target_of(type_of(owner, index)) == owner &&
-         !has_part(name_of(owner, index), "prev parent back owner last tail") &&
-         !has_word(name_of(owner, index), "up");
+  const struct tc_type *type = type_of(owner, index);
+  return decide((struct evidence){
+      .code = no_if(owner->kind != TC_STRUCT || !is_pointer(type) || tc_target_of(type) != owner),
+      .name = no_if(member_suggests(owner, index, HINT_BACK_LINK)),
+      .otherwise = true,
+  });
 }
 
 static const struct tc_type *part_of(const struct tc_type *signature, int index) {
@@ -68,14 +73,16 @@ static const char *kind_name(const struct check *check, const struct entry *entr
   g_autofree char *alias = g_strndup(spelling, strlen(spelling) - (is_slot ? strlen(" *") : 0));
   if ((is_void_pointer(handle) || points_to(handle, TC_CHAR)) && !strchr(alias, '*'))
     return g_intern_string(alias);
-  bool is_room = index >= 0 && is_pointer(tc_target_of(signature)) &&
-                 has_part(name_of(signature, index), "mem buf storage place") &&
-                 length_of(signature, index) >= 0;
-  if (index < TC_MOST_PARAMETERS && entry->casts[index + 1] && !is_room)
+  /* In pool_new(void *memory, size_t size) the memory is no pool yet, despite the cast. */
+  bool is_raw_memory = index >= 0 && is_pointer(tc_target_of(signature)) &&
+                       member_suggests(signature, index, HINT_RAW_MEMORY) &&
+                       length_of(signature, index) >= 0;
+  if (index < TC_MOST_PARAMETERS && entry->casts[index + 1] && !is_raw_memory)
     return entry->casts[index + 1];
   bool is_block =
       is_pointer(type) && tc_is_byte(tc_target_of(type)) && !(type->flags & TC_TARGET_IS_CONST);
-  bool is_released = signature->member_count == 1 && has_part(entry->symbol->source_name, "free");
+  bool is_released =
+      signature->member_count == 1 && name_suggests(entry->symbol->source_name, HINT_FREES_BLOCK);
   return is_block && (index < 0 || is_released) ? g_intern_static_string(BLOCK_KIND) : NULL;
 }
 
@@ -89,25 +96,12 @@ static struct kind *kind_named(struct check *check, const char *name) {
   return kind;
 }
 
-static bool sounds_like_maker(const char *name) {
-  return has_part(name, "init new create open setup alloc make construct") ||
-         has_word(name, "begin start empty");
-}
-
-/* One that reads the struct first may only be setting an option, as `setup_timeout` would. */
-static bool sounds_like_initialiser(const struct entry *entry) {
+/* A name such as `init_timeout` may only set an option, so it does not count if the function reads
+ * the struct before it writes it. */
+static bool is_named_as_initialiser(const struct entry *entry) {
   const char *name = entry->symbol->source_name;
-  if (has_part(name, "deinit uninit reinit initialized initialised"))
-    return false;
-  return g_regex_match_simple("init(iali[sz]e)?[0-9_]*$", name, G_REGEX_CASELESS | G_REGEX_RAW,
-                              0) ||
-         (!entry->reads_first_argument &&
-          (has_word(name, "init initialize initialise") || g_str_has_suffix(name, "setup")));
-}
-
-bool adds_reference(const char *function) {
-  return has_word(function, "ref retain incref addref acquire") &&
-         !has_word(function, "count get is dec drop release");
+  return name_suggests(name, HINT_INITIALISER) ||
+         (!entry->reads_first_argument && name_suggests(name, HINT_INITIALISER_OR_SETTER));
 }
 
 bool initialises(const struct entry *entry, const struct tc_type *signature, uint32_t index) {
@@ -115,10 +109,11 @@ bool initialises(const struct entry *entry, const struct tc_type *signature, uin
   if (!points_to(type, TC_STRUCT) || type->flags & TC_TARGET_IS_CONST ||
       has_flexible_array(tc_target_of(type)))
     return false;
-  if (member_at(signature, index)->uses & TC_FILLED_IN)
-    return true;
-  return index == 0 && member_at(signature, index)->uses & (TC_WRITTEN | TC_HANDED_ON) &&
-         sounds_like_initialiser(entry);
+  unsigned uses = member_at(signature, index)->uses;
+  return decide((struct evidence){
+      .code = uses & TC_FILLED_IN ? YES : no_if(!(uses & (TC_WRITTEN | TC_HANDED_ON))),
+      .name = yes_if(index == 0 && is_named_as_initialiser(entry)),
+  });
 }
 
 static bool may_allocate(const struct entry *entry) {
@@ -149,16 +144,19 @@ bool is_list_node(const struct tc_type *type) {
 
 static void note_result(const struct check *check, const struct entry *entry, struct kind *kind) {
   const struct tc_type *result = tc_target_of(signature_of(check, entry, TC_NEW));
-  bool is_named = sounds_like_maker(entry->symbol->source_name);
+  bool is_named = name_suggests(entry->symbol->source_name, HINT_CONSTRUCTOR);
   if (is_pointer(result)) {
     kind->is_returned = true;
     kind->is_allocated |= may_allocate(entry);
     bool is_fresh = may_allocate(entry) && !(result->flags & TC_TARGET_IS_CONST) &&
                     count_parameters(check, entry, kind->name) == 0;
-    kind->is_constructed |= is_named && (may_allocate(entry) || !record_behind(result));
-    kind->is_constructed |= is_fresh && points_to(result, TC_STRUCT) &&
-                            tc_target_of(result)->flags & TC_HOLDS_POINTERS &&
-                            !is_list_node(tc_target_of(result));
+    bool builds_struct = is_fresh && points_to(result, TC_STRUCT) &&
+                         tc_target_of(result)->flags & TC_HOLDS_POINTERS &&
+                         !is_list_node(tc_target_of(result));
+    kind->is_constructed |= decide((struct evidence){
+        .code = builds_struct ? YES : no_if(record_behind(result) && !may_allocate(entry)),
+        .name = yes_if(is_named),
+    });
   } else if (count_parameters(check, entry, kind->name) == 0) {
     kind->is_returned_by_value = true;
     kind->is_initialised_by_name |= is_named;
@@ -171,7 +169,8 @@ static void note_parameter(const struct check *check, const struct entry *entry,
   const struct tc_type *type = type_of(signature, index);
   unsigned uses = member_at(signature, index)->uses;
   unsigned namesakes = count_parameters(check, entry, kind->name);
-  kind->is_counted |= signature->member_count == 1 && adds_reference(entry->symbol->source_name);
+  kind->is_counted |= signature->member_count == 1 &&
+                      name_suggests(entry->symbol->source_name, HINT_ADDS_REFERENCE);
   kind->is_passed = true;
   kind->is_kept |= !!(uses & TC_KEPT);
   kind->is_freed |= !!(uses & TC_FREED);
@@ -180,11 +179,12 @@ static void note_parameter(const struct check *check, const struct entry *entry,
   if (points_to(type, TC_POINTER)) {
     kind->is_returned |= !!(uses & TC_WRITTEN);
     kind->is_allocated |= uses & TC_WRITTEN && may_allocate(entry);
-    kind->is_constructed |= uses & TC_WRITTEN && sounds_like_maker(entry->symbol->source_name);
+    kind->is_constructed |=
+        uses & TC_WRITTEN && name_suggests(entry->symbol->source_name, HINT_CONSTRUCTOR);
   } else if (initialises(entry, signature, index) && namesakes == 1) {
     kind->is_initialised = true;
-    kind->is_initialised_by_name |= sounds_like_maker(entry->symbol->source_name) ||
-                                    has_word(entry->symbol->source_name, "reset clear");
+    kind->is_initialised_by_name |= name_suggests(entry->symbol->source_name, HINT_CONSTRUCTOR) ||
+                                    name_suggests(entry->symbol->source_name, HINT_RESETS);
     kind->is_set_up_with_values |= signature->member_count > 1;
   } else {
     kind->is_mutated |= is_pointer(type) && uses & TC_WRITTEN;
@@ -209,7 +209,8 @@ static void note_entry(struct check *check, const struct entry *entry) {
   }
 }
 
-/* A capacity beside a length is the mark of a container that starts out empty. */
+/* A struct such as {items, length, capacity} is a container, which is empty when all zeros. So is
+ * one with a pointer that has no length. */
 static bool looks_like_container(const struct tc_type *type) {
   unsigned counts = 0;
   bool has_unmeasured_pointer = false;
@@ -221,8 +222,8 @@ static bool looks_like_container(const struct tc_type *type) {
   return counts > 1 || has_unmeasured_pointer;
 }
 
-/* The caller makes it, and the project links it in and hands it back. Its first number is its key.
- */
+/* A node of an intrusive list or tree: the caller makes it, and the project links it in. Marks its
+ * first number as the key, which gets a generated value. */
 static bool is_callers_node(const struct kind *kind) {
   const struct tc_type *type = kind->type;
   if (type->kind != TC_STRUCT || !kind->is_kept || !kind->is_mutated || kind->is_allocated ||
@@ -242,6 +243,23 @@ static bool is_callers_node(const struct kind *kind) {
   return is_linked;
 }
 
+/* For a struct that no function makes. */
+static bool starts_as_zeros(const struct kind *kind) {
+  if (!kind->is_mutated || kind->type->size > TC_LARGEST_OBJECT)
+    return false;
+  return decide((struct evidence){
+      .user = yes_if(kind->has_invariant),
+      .code = yes_if(!is_plain_value(kind->type) && looks_like_container(kind->type)),
+  });
+}
+
+/* A struct of options that options_init(&o) only gives defaults is for the caller to fill in. */
+static enum answer is_named_as_object(const struct kind *kind) {
+  if (!kind->is_initialised_by_name)
+    return SILENT;
+  return kind->is_mutated || (kind->is_initialised && kind->is_set_up_with_values) ? YES : NO;
+}
+
 static bool is_object(struct kind *kind, bool has_headers) {
   const struct tc_type *type = kind->type;
   bool has_maker = kind->is_returned || kind->is_initialised || kind->is_returned_by_value;
@@ -254,16 +272,14 @@ static bool is_object(struct kind *kind, bool has_headers) {
   if (is_callers_node(kind))
     return kind->is_zeroed = true;
   if (!has_maker)
-    return kind->is_zeroed =
-               kind->is_mutated && type->size <= TC_LARGEST_OBJECT &&
-               (kind->has_invariant || (!is_plain_value(type) && looks_like_container(type)));
-  if (!is_plain_value(type) || kind->has_invariant || kind->is_constructed ||
-      (kind->is_returned && kind->is_freed))
-    return true;
-  /* Options that only get defaults are for the caller to fill in. */
-  if (kind->is_initialised_by_name)
-    return kind->is_mutated || (kind->is_initialised && kind->is_set_up_with_values);
-  return kind->is_initialised && kind->is_mutated && !kind->is_used_as_value;
+    return kind->is_zeroed = starts_as_zeros(kind);
+  return decide((struct evidence){
+      .user = yes_if(kind->has_invariant),
+      .code = yes_if(!is_plain_value(type) || kind->is_constructed ||
+                     (kind->is_returned && kind->is_freed)),
+      .name = is_named_as_object(kind),
+      .otherwise = kind->is_initialised && kind->is_mutated && !kind->is_used_as_value,
+  });
 }
 
 const struct kind *kind_of_part(const struct check *check, const struct entry *entry, int index) {

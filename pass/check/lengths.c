@@ -3,63 +3,55 @@
 
 #include <string.h>
 
-bool sounds_like_length(const char *name) {
-  return is_one_of(name, "n sz cap max argc cb nb cnt") ||
-         has_part(name, "len size count num capacity nmemb nelem _sz bytes _cap nitems") ||
-         (name[0] == 'n' && (name[1] == '_' || g_ascii_isupper(name[1])));
-}
-
-static bool counts_channels(const char *name) {
-  return is_one_of(name, "comp bpp ncomp") || has_part(name, "channels components");
-}
-
+/* x and y are a width and a height only beside a number of channels, as in (x, y, comp). */
 bool is_dimension(const struct tc_type *owner, uint32_t index) {
-  const char *name = name_of(owner, index);
-  for (uint32_t i = 0; is_one_of(name, "x y") && i < owner->member_count; i++)
-    if (counts_channels(name_of(owner, i)))
+  for (uint32_t i = 0; member_suggests(owner, index, HINT_AXIS) && i < owner->member_count; i++)
+    if (member_suggests(owner, i, HINT_CHANNELS))
       return true;
-  return is_one_of(name, "w h rows cols columns") || counts_channels(name) ||
-         has_part(name, "nrow ncol _rows _cols width height stride");
-}
-
-static bool sounds_like_position(const char *name) {
-  return is_one_of(name, "i j k at from to start row col") ||
-         has_part(name, "index idx pos off shift key value");
+  return member_suggests(owner, index, HINT_DIMENSION) ||
+         member_suggests(owner, index, HINT_CHANNELS);
 }
 
 bool is_end_pointer(const struct tc_type *owner, uint32_t index) {
   if (index == 0 || !is_pointer(type_of(owner, index)) || !is_pointer(type_of(owner, index - 1)))
     return false;
-  const char *name = name_of(owner, index);
-  const char *suffix = strrchr(name, '_');
-  return tc_target_of(type_of(owner, index)) == tc_target_of(type_of(owner, index - 1)) &&
-         (is_one_of(suffix ? suffix + 1 : name, "end last limit stop") ||
-          (is_one_of(name, "e") && is_one_of(name_of(owner, index - 1), "b s p")));
+  return decide((struct evidence){
+      .code = no_if(tc_target_of(type_of(owner, index)) != tc_target_of(type_of(owner, index - 1))),
+      .name = yes_if(member_suggests(owner, index, HINT_END) ||
+                     (member_suggests(owner, index, HINT_SHORT_END) &&
+                      member_suggests(owner, index - 1, HINT_SHORT_START))),
+  });
 }
 
 static bool counts_elements(const struct tc_type *owner, uint32_t index) {
   return index < owner->member_count && is_count(type_of(owner, index)) &&
-         (is_one_of(name_of(owner, index), "n nel nmemb nelem nelems nitems") ||
-          has_word(name_of(owner, index), "count num"));
+         member_suggests(owner, index, HINT_ELEMENT_COUNT);
 }
 
 /* As in vector_new(item_size), qsort(base, count, size, ...) and fwrite(data, size, count, ...). */
-bool is_element_size(const struct tc_type *owner, uint32_t index) {
+static bool is_named_as_element_size(const struct tc_type *owner, uint32_t index) {
   const char *name = name_of(owner, index);
-  if (is_count(type_of(owner, index)) && is_one_of(name, "es esz esize isize"))
+  if (name_suggests(name, HINT_ELEMENT_SIZE))
     return true;
-  if (!is_count(type_of(owner, index)) || !has_part(name, "size sz width"))
+  if (!name_suggests(name, HINT_SIZE))
     return false;
   bool follows_array = (index > 0 && is_void_pointer(type_of(owner, index - 1)) &&
                         counts_elements(owner, index + 1)) ||
                        (index > 1 && is_void_pointer(type_of(owner, index - 2)) &&
                         counts_elements(owner, index - 1));
+  /* In (key, key_size) the size is the length of the key. */
   bool measures_pointer = index > 0 && is_void_pointer(type_of(owner, index - 1)) &&
-                          !has_part(name_of(owner, index - 1), "mem buf storage array base");
-  return follows_array ||
-         (!measures_pointer && has_part(name, "elem elt item member obj record key value") &&
-          (index == 0 || !is_pointer(type_of(owner, index - 1)) ||
-           !tc_is_byte(tc_target_of(type_of(owner, index - 1)))));
+                          !member_suggests(owner, index - 1, HINT_ARRAY);
+  return follows_array || (!measures_pointer && name_suggests(name, HINT_ELEMENT) &&
+                           (index == 0 || !is_pointer(type_of(owner, index - 1)) ||
+                            !tc_is_byte(tc_target_of(type_of(owner, index - 1)))));
+}
+
+bool is_element_size(const struct tc_type *owner, uint32_t index) {
+  return decide((struct evidence){
+      .code = no_if(!is_count(type_of(owner, index))),
+      .name = yes_if(is_named_as_element_size(owner, index)),
+  });
 }
 
 bool is_context(const struct tc_type *owner, uint32_t index) {
@@ -68,31 +60,47 @@ bool is_context(const struct tc_type *owner, uint32_t index) {
   bool has_callback = false;
   for (uint32_t i = 0; i < owner->member_count; i++)
     has_callback |= points_to(type_of(owner, i), TC_FUNCTION);
-  return has_callback &&
-         (has_part(name_of(owner, index), "ctx context user opaque cookie closure") ||
-          has_word(name_of(owner, index), "arg ud udata priv state self"));
+  return decide((struct evidence){
+      .code = no_if(!has_callback),
+      .name = yes_if(member_suggests(owner, index, HINT_CONTEXT)),
+  });
+}
+
+/* A pointer that the function indexes is an array, and one that it only sets is a result. */
+static bool can_hold_length(const struct tc_member *member) {
+  const struct tc_type *type = tc_type_of(member);
+  if (!is_pointer(type))
+    return is_count(type) && !member->bit_width;
+  return is_count(tc_target_of(type)) && tc_target_of(type)->size >= sizeof(int) &&
+         !(member->uses & (TC_INDEXED | TC_FILLED_IN));
+}
+
+static enum answer is_named_as_length(const struct tc_type *owner, uint32_t index) {
+  if (is_count(type_of(owner, index)) &&
+      (is_dimension(owner, index) || is_element_size(owner, index)))
+    return NO;
+  return member_suggests(owner, index, HINT_LENGTH)
+             ? YES
+             : no_if(member_suggests(owner, index, HINT_POSITION));
 }
 
 static bool could_be_length(const struct tc_type *owner, uint32_t index) {
-  const struct tc_member *member = member_at(owner, index);
-  const struct tc_type *type = tc_type_of(member);
-  const char *name = name_of(owner, index);
-  if (is_pointer(type))
-    return is_count(tc_target_of(type)) && tc_target_of(type)->size >= sizeof(int) &&
-           !(member->uses & (TC_INDEXED | TC_FILLED_IN)) && sounds_like_length(name);
-  return is_count(type) && !member->bit_width && !is_dimension(owner, index) &&
-         !is_element_size(owner, index) &&
-         (sounds_like_length(name) ||
-          (strcmp(spelling_of(owner, index), "size_t") == 0 && !sounds_like_position(name)));
+  return decide((struct evidence){
+      .code = no_if(!can_hold_length(member_at(owner, index))),
+      .name = is_named_as_length(owner, index),
+      .otherwise =
+          is_count(type_of(owner, index)) && strcmp(spelling_of(owner, index), "size_t") == 0,
+  });
 }
 
-/* As src_len belongs to src. */
+/* As src_len is named after src. A name of one or two letters must come first and stand apart:
+ * s_size and slen are named after s, but size is not. */
 static bool is_named_after(const struct tc_type *owner, uint32_t length, uint32_t pointer) {
   const char *name = name_of(owner, pointer);
   const char *found = *name ? strcasestr(name_of(owner, length), name) : NULL;
   const char *rest = found == name_of(owner, length) ? found + strlen(name) : NULL;
-  return found &&
-         (strlen(name) > 2 || (rest && (!g_ascii_isalpha(*rest) || is_one_of(rest, "len"))));
+  return found && (strlen(name) > 2 ||
+                   (rest && (!g_ascii_isalpha(*rest) || name_suggests(rest, HINT_LENGTH_SUFFIX))));
 }
 
 static bool belongs_to_another(const struct tc_type *owner, uint32_t length, uint32_t pointer) {
@@ -116,7 +124,7 @@ static int length_after(const struct tc_type *owner, uint32_t index) {
     if (is_string(type_of(owner, index)) && !is_string(type_of(owner, i)))
       return -1;
     if (is_void_pointer(type_of(owner, index)) && is_pointer(type_of(owner, i)) &&
-        has_word(name_of(owner, index), "key item"))
+        member_suggests(owner, index, HINT_ONE_ITEM))
       return -1;
   }
   return -1;
@@ -139,7 +147,7 @@ static bool could_have_length(const struct tc_type *owner, uint32_t index) {
 }
 
 int length_of(const struct tc_type *owner, uint32_t index) {
-  if (!could_have_length(owner, index) || has_word(name_of(owner, index), "fmt format"))
+  if (!could_have_length(owner, index) || member_suggests(owner, index, HINT_FORMAT))
     return -1;
   if (index + 1 < owner->member_count && is_end_pointer(owner, index + 1))
     return (int)index + 1;
@@ -149,11 +157,12 @@ int length_of(const struct tc_type *owner, uint32_t index) {
   if (!may_lead_to_several(owner, index))
     return -1;
   int after = length_after(owner, index);
-  bool is_own_predecessor = index < 2 || !is_pointer(type_of(owner, index - 2)) ||
-                            member_at(owner, index - 2)->role == TC_OBJECT;
+  /* In (a, n, b) the length is that of a, unless a is an object. */
+  bool is_length_unclaimed = index < 2 || !is_pointer(type_of(owner, index - 2)) ||
+                             member_at(owner, index - 2)->role == TC_OBJECT;
   bool follows_length = index > 0 && could_be_length(owner, index - 1) &&
                         !belongs_to_another(owner, index - 1, index) &&
-                        !is_string(type_of(owner, index)) && is_own_predecessor &&
+                        !is_string(type_of(owner, index)) && is_length_unclaimed &&
                         !(member_at(owner, index)->uses & TC_KEPT && index > 1);
   return after < 0 && follows_length ? (int)index - 1 : after;
 }

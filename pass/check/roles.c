@@ -4,13 +4,15 @@
 
 #include <string.h>
 
-/* Functions that take files share state as if those were a kind of object. */
+/* FILES is a bit in `takes`. Functions that take files can affect each other through them, like
+ * those that take one kind of object. */
 enum { DEEPEST_VALUE = 8, FILES = 1 };
 
+/* To cast is to give roles, as in a play. */
 struct casting {
   struct check *check;
   struct entry *entry;
-  const char *lack; /* what a value would need that cannot be had */
+  const char *lack; /* why a parameter cannot be generated: it "needs ..." */
 };
 
 static bool fail(struct casting *casting, const char *lack) {
@@ -125,12 +127,6 @@ static bool cast_members(struct casting *casting, const struct tc_type *owner, i
   return true;
 }
 
-bool sounds_like_destructor(const char *name) {
-  return has_word(name, "free destroy delete close release dispose deinit uninit fini finalize "
-                        "cleanup unref decref term terminate shutdown") ||
-         g_str_has_suffix(name, "free") || (has_word(name, "ref") && has_word(name, "dec drop"));
-}
-
 static bool is_caller_allocated(const struct check *check, const struct kind *kind) {
   bool has_headers = json_is_array(json_object_get(check->plan, "header_names"));
   return kind->type && kind->type->size <= (size_t)TC_LARGEST_OBJECT << 4 &&
@@ -165,7 +161,9 @@ static bool is_object(const struct tc_member *member) {
          (member->role == TC_SLOT && member->variety);
 }
 
-/* A destructor takes the object last, after at most the pool or context that it came from. */
+/* Marks the objects that the function destroys, retains or takes out of another. A destructor takes
+ * only objects and then callbacks, and ends the last object: pool_free(pool, item) ends the item.
+ */
 static void note_ownership(struct entry *entry, const struct tc_type *signature) {
   const char *name = entry->symbol->source_name;
   uint32_t count = signature->member_count;
@@ -177,18 +175,24 @@ static void note_ownership(struct entry *entry, const struct tc_type *signature)
     bool rest_are_callbacks = true;
     for (uint32_t later = i + 1; later < count; later++)
       rest_are_callbacks &= member_at(signature, later)->role == TC_CALLBACK;
-    if (i == objects && rest_are_callbacks && sounds_like_destructor(name)) {
+    if (decide((struct evidence){
+            .code = no_if(i != objects || !rest_are_callbacks),
+            .name = yes_if(name_suggests(name, HINT_DESTRUCTOR)),
+        })) {
       member->uses |= TC_ENDS_OBJECT;
       entry->needs |= (uint64_t)(member->role == TC_SLOT) << member->variety;
       entry->makes &= ~((uint64_t)(member->role == TC_SLOT) << member->variety);
     }
-    member->uses |= count == 1 && adds_reference(name) ? TC_ADDS_REFERENCE : 0;
-    if (objects == 1 && !(member->uses & TC_KEPT && i + 1 == count) &&
-        has_part(name, "remove detach unlink erase replace"))
+    member->uses |= count == 1 && name_suggests(name, HINT_ADDS_REFERENCE) ? TC_ADDS_REFERENCE : 0;
+    /* A last argument that the function stores is being put in, whatever the name says. */
+    if (objects == 1 && decide((struct evidence){
+                            .code = no_if(member->uses & TC_KEPT && i + 1 == count),
+                            .name = yes_if(name_suggests(name, HINT_TAKES_OUT)),
+                        }))
       member->uses |= TC_TAKES_OUT;
     objects++;
   }
-  entry->flags |= has_part(name, "iter cursor") ? TC_MAKES_CURSOR : 0;
+  entry->flags |= name_suggests(name, HINT_MAKES_CURSOR) ? TC_MAKES_CURSOR : 0;
 }
 
 /* As in `head = list_push(head, 1)`, where the empty list is a null pointer. */
@@ -204,7 +208,7 @@ static void allow_empty_list(struct entry *entry, const struct tc_type *signatur
 
 static bool can_share_values(const struct tc_type *before, const struct tc_type *now);
 
-/* Both sides call one function, so its arguments must travel alike. */
+/* Both sides call the same generated callback, so they must pass its arguments alike. */
 static bool can_share_callback(const struct tc_type *old, const struct tc_type *new) {
   bool fits = old->member_count == new->member_count;
   for (uint32_t i = 0; fits && i < new->member_count; i++)
@@ -269,8 +273,7 @@ static bool ends_in_format(const struct tc_type *signature) {
   uint32_t last = signature->member_count - 1;
   return signature->member_count && points_to(type_of(signature, last), TC_CHAR) &&
          type_of(signature, last)->flags & TC_TARGET_IS_CONST &&
-         (has_part(name_of(signature, last), "fmt format") ||
-          is_one_of(name_of(signature, last), "f msg message"));
+         member_suggests(signature, last, HINT_FORMAT_BEFORE_ELLIPSIS);
 }
 
 static const char *outward_obstacle(const struct check *check, const struct entry *entry) {

@@ -3,14 +3,20 @@
 #define TWINCALL_SHAPES_H
 
 #include "check.h"
+#include "evidence.h"
+#include "hints.h"
 
-/* The plugin fills in the table that it has built. */
+/* Drops the const: the plugin built the type table, and writes the roles into it. */
 static inline struct tc_member *member_at(const struct tc_type *owner, uint32_t index) {
   return (struct tc_member *)&tc_members_of(owner)[index];
 }
 
 static inline const char *name_of(const struct tc_type *owner, uint32_t index) {
   return tc_name_at(&member_at(owner, index)->name);
+}
+
+static inline bool member_suggests(const struct tc_type *owner, uint32_t index, enum hint hint) {
+  return name_suggests(name_of(owner, index), hint);
 }
 
 static inline const char *spelling_of(const struct tc_type *owner, uint32_t index) {
@@ -46,17 +52,11 @@ static inline const struct tc_type *signature_of(const struct check *check,
   return type_table_get(check->twin.types, entry->signature[side]);
 }
 
-/* names.c. A name is words, parted by underscores or capitals; `words` are parted by spaces. */
-bool has_word(const char *name, const char *words);
-bool has_part(const char *name, const char *words); /* anywhere, even inside a word */
-bool is_one_of(const char *name, const char *words);
-
 /* lengths.c */
 
 /* The member of a signature or struct that says how long the pointer at `index` is: a number, a
  * pointer to one, or a pointer to its end. -1 if there is none. */
 int length_of(const struct tc_type *owner, uint32_t index);
-bool sounds_like_length(const char *name);
 bool is_dimension(const struct tc_type *owner, uint32_t index); /* of a matrix or an image */
 bool is_end_pointer(const struct tc_type *owner, uint32_t index);
 bool is_element_size(const struct tc_type *owner, uint32_t index);
@@ -70,11 +70,11 @@ enum tc_callback_style style_of_callback(const struct tc_type *signature, const 
 bool can_generate_callback(const struct tc_type *signature);
 void assign_callback_style(const struct tc_type *owner, uint32_t index);
 
-/* kinds.c: the types whose values only the library may make. */
-#define BLOCK_KIND "block to free" /* a string or buffer that goes back through the project */
+/* kinds.c. A kind is a type of object: a value that only the library may make, as a FILE is. */
+#define BLOCK_KIND "block to free" /* a buffer that the project's own free must get */
 struct kind {
   const char *name;
-  const struct tc_type *type; /* NULL for a handle that shows no struct */
+  const struct tc_type *type; /* NULL for a typedef of a pointer to void or char */
   unsigned number;            /* 0 unless it is a kind of object */
   bool is_zeroed;             /* the caller starts it as all zeros */
   bool is_text;               /* a typedef of a pointer to char */
@@ -86,7 +86,6 @@ struct kind {
   bool is_mutated, is_freed, is_used_as_value, is_looked_behind, is_counted, has_invariant;
 };
 
-bool adds_reference(const char *function);
 void find_kinds(struct check *check);
 
 /* The kind that a parameter, or with -1 the result, is or points to. NULL if it is no object. */

@@ -27,12 +27,11 @@ static unsigned uses_through_local(struct tracer tracer, LLVMValueRef local) {
 }
 
 static unsigned uses_in_libc(const char *name, bool is_first) {
-  if (g_str_has_prefix(name, "qsort"))
+  if (name_suggests(name, HINT_LIBC_SORTS))
     return TC_INDEXED;
-  if (is_first && (is_one_of(name, "free realloc") || g_str_has_prefix(name, "_Zdl")))
+  if (is_first && name_suggests(name, HINT_LIBC_FREES))
     return TC_HANDED_ON | TC_FREED;
-  bool takes_path = is_one_of(name, "fopen fopen64 open open64 creat stat stat64 lstat access "
-                                    "remove unlink opendir");
+  bool takes_path = name_suggests(name, HINT_LIBC_TAKES_PATH);
   return TC_HANDED_ON | (is_first && takes_path ? TC_OPENED : 0);
 }
 
@@ -63,7 +62,7 @@ bool is_sanitizer_check(LLVMValueRef instruction) {
                          LLVMGetMDKindIDInContext(context, "nosanitize", strlen("nosanitize")));
 }
 
-/* What happens to a field or an element happens, in part, to the whole. */
+/* Reading, writing, keeping or freeing p->field or p[i] counts as a use of p. */
 static unsigned uses_in_step(struct tracer tracer, LLVMValueRef step) {
   LLVMValueRef index = LLVMGetOperand(step, 1);
   int64_t distance = LLVMIsAConstantInt(index) ? LLVMConstIntGetSExtValue(index) : 1;
@@ -156,8 +155,9 @@ static const char *struct_behind_cast(struct check *check, const struct symbol *
   return points_to(type, TC_STRUCT) ? g_intern_string(tc_name_at(&tc_target_of(type)->name)) : NULL;
 }
 
-/* The new signature carries the uses of both sides. It gets room for whichever wants more, but the
- * rules of the interface are the old side's. */
+/* Records the uses of each parameter in the new signature. Indexing, writing, keeping and handing
+ * on count on either side, so that a buffer is large enough for both. The rest, such as a test for
+ * null, count only on the old side, which defines what a caller may pass. */
 void describe_entry(struct check *check, struct entry *entry) {
   const unsigned of_both = TC_INDEXED | TC_HANDED_ON | TC_KEPT | TC_WRITTEN;
   const struct symbol *old = revision_of(check, entry->symbol, TC_OLD);
@@ -179,7 +179,7 @@ void describe_entry(struct check *check, struct entry *entry) {
   const struct tc_type *new = signature_of(check, entry, TC_NEW);
   for (uint32_t i = 0; i < count; i++)
     if (is_pointer(type_of(new, i)) && is_count(tc_target_of(type_of(new, i))) &&
-        sounds_like_length(name_of(new, i)))
+        member_suggests(new, i, HINT_LENGTH))
       member_at(new, i)->flags |= TC_MEMBER_IS_COUNT;
   for (uint32_t i = 0; old && i < count; i++)
     member_at(new, i)->uses = uses_of_parameter(check, old, signature_of(check, entry, TC_OLD), i) |
