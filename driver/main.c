@@ -1,8 +1,8 @@
 /* The `twincall` command: reads the global options and hands the rest to a command. */
 #include "build_info.h"
 #include "builds/wrapper.h"
-#include "command.h"
-#include "compile/suggest.h"
+#include "commands/command.h"
+#include "support/suggest.h"
 
 #include <errno.h>
 #include <locale.h>

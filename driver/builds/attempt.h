@@ -5,7 +5,7 @@
 
 #include "builds/record.h"
 #include "builds/systems.h"
-#include "options.h"
+#include "model/options.h"
 
 /* The kernel must be able to confine it. */
 Record *attempt_site(const Site *site, Revision *revision, const Options *options,

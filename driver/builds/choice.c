@@ -1,12 +1,12 @@
 #include "builds/choice.h"
 
 #include "builds/attempt.h"
-#include "report/remarks.h"
-#include "sources/changes.h"
-#include "sources/kinds.h"
+#include "model/remarks.h"
 #include "sources/unit.h"
+#include "subject/changes.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 static void choice_free(Choice *choice) {
   g_free(choice->site.folder);

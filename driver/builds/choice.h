@@ -5,7 +5,7 @@
 
 #include "builds/record.h"
 #include "builds/systems.h"
-#include "subject.h"
+#include "subject/subject.h"
 
 typedef struct {
   Site site;

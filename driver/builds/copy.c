@@ -2,12 +2,12 @@
 
 #include "builds/wrapper.h"
 #include "revisions/tree.h"
-#include "sources/kinds.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/strings.h"
 #include "support/terminal.h"
+#include "syntax/kinds.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,11 +1,11 @@
 #include "builds/database.h"
 
-#include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

@@ -1,13 +1,13 @@
 #include "builds/deferral.h"
 
 #include "builds/log.h"
-#include "installation.h"
 #include "sources/command.h"
-#include "sources/kinds.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "support/process.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <fcntl.h>
 #include <stdio.h>

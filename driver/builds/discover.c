@@ -3,13 +3,13 @@
 #include "builds/attempt.h"
 #include "builds/choice.h"
 #include "builds/database.h"
-#include "report/remarks.h"
-#include "revisions/git.h"
-#include "sources/kinds.h"
-#include "sources/select.h"
+#include "model/remarks.h"
+#include "subject/select.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 static bool apply(Subject *subject, Side side, const Record *record, GError **error) {
   Sources *sources = subject->sources;

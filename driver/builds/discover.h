@@ -3,7 +3,7 @@
 #ifndef TWINCALL_BUILDS_DISCOVER_H
 #define TWINCALL_BUILDS_DISCOVER_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Fills in the subject's `sources`, and gives its revisions their generated files. It adds no
  * entries if there is no build that can be used. */

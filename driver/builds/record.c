@@ -2,10 +2,10 @@
 
 #include "revisions/tree.h"
 #include "sources/flags.h"
-#include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 #include <utime.h>

@@ -6,10 +6,10 @@
 #include "builds/log.h"
 #include "revisions/tree.h"
 #include "sources/flags.h"
-#include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -2,10 +2,10 @@
 
 #include "builds/deferral.h"
 #include "builds/log.h"
-#include "installation.h"
-#include "run/compiler.h"
+#include "builds/run_compiler.h"
 #include "sources/command.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "support/process.h"
 #include "support/strings.h"
 

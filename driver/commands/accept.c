@@ -1,9 +1,9 @@
 /* `twincall accept ID`: records that a finding is wanted. */
-#include "command.h"
-#include "revisions/git.h"
+#include "commands/command.h"
 #include "store/database.h"
 #include "store/workspace.h"
 #include "support/error.h"
+#include "support/git.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 #include "triage/acceptances.h"

@@ -1,5 +1,5 @@
 /* `twincall check`: from a patch to a verdict. */
-#include "gate.h"
+#include "commands/gate.h"
 
 const Syntax check_syntax = {
     .name = "check",

@@ -1,6 +1,6 @@
 /* `twincall config`: the compiler and flags for a shadow build. */
-#include "command.h"
-#include "installation.h"
+#include "commands/command.h"
+#include "support/installation.h"
 #include "support/strings.h"
 
 #include <stdbool.h>

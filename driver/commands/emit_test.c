@@ -1,12 +1,12 @@
 /* `twincall emit-test ID`: a stored finding as a test that needs nothing of twincall. */
-#include "command.h"
+#include "commands/command.h"
+#include "commands/origin.h"
 #include "emit/emit.h"
-#include "prepare.h"
-#include "report/finding.h"
-#include "store/origin.h"
+#include "prepare/prepare.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/terminal.h"
+#include "triage/explain.h"
 
 #include <stdio.h>
 

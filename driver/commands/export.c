@@ -1,7 +1,8 @@
 /* `twincall export`: the worker as a standard libFuzzer target. */
 #include "export/export.h"
-#include "command.h"
-#include "prepare.h"
+#include "commands/command.h"
+#include "formats/text.h"
+#include "prepare/prepare.h"
 #include "report/verdict.h"
 #include "revisions/open.h"
 #include "search/inputs.h"
@@ -75,7 +76,7 @@ static bool print_unchecked(const Subject *subject) {
 
 /* An acceptance may have lapsed, which only a replay shows. Those then join the `findings`. */
 static json_t *replay_acceptances(const Subject *subject, json_t *findings) {
-  g_autoptr(Search) search = search_new(subject, NULL);
+  g_autoptr(Search) search = search_new(subject, NULL, text_print_finding);
   search_offer_accepted(search);
   search_conclude(search);
   json_array_extend(findings, search->evidence->findings);

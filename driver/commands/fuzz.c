@@ -1,5 +1,5 @@
 /* `twincall fuzz`: one revision alone, in which any fault is a finding. */
-#include "gate.h"
+#include "commands/gate.h"
 
 const Syntax fuzz_syntax = {
     .name = "fuzz",

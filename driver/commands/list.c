@@ -1,12 +1,12 @@
 /* `twincall list`: the stored findings, one on each line. */
-#include "command.h"
-#include "report/finding.h"
-#include "report/output.h"
+#include "commands/command.h"
+#include "formats/output.h"
 #include "store/database.h"
 #include "store/workspace.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 #include "triage/acceptances.h"
+#include "triage/explain.h"
 
 static const char summary[] = "List the findings that checks have stored, the latest first.";
 

@@ -1,12 +1,12 @@
 /* `twincall repair --agent CMD`: hands the findings to a command that edits the tree, and checks
  * again. */
-#include "gate.h"
+#include "commands/gate.h"
+#include "formats/output.h"
+#include "formats/text.h"
+#include "model/remarks.h"
 #include "repair/brief.h"
 #include "repair/terms.h"
-#include "report/output.h"
-#include "report/remarks.h"
 #include "report/report.h"
-#include "report/text.h"
 #include "support/files.h"
 #include "support/interrupt.h"
 #include "support/terminal.h"

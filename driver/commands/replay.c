@@ -1,18 +1,18 @@
 /* `twincall replay [ID]`: stored witnesses, on the tree as it is now. */
-#include "command.h"
-#include "prepare.h"
-#include "report/finding.h"
+#include "commands/command.h"
+#include "commands/origin.h"
+#include "formats/output.h"
+#include "formats/text.h"
+#include "model/remarks.h"
+#include "prepare/prepare.h"
 #include "report/join.h"
-#include "report/output.h"
-#include "report/remarks.h"
 #include "report/report.h"
-#include "report/text.h"
 #include "report/verdict.h"
 #include "search/search.h"
-#include "store/origin.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
 #include "support/terminal.h"
+#include "triage/explain.h"
 
 static const Syntax replay_syntax = {
     .name = "replay",
@@ -70,7 +70,7 @@ static json_t *replay_together(const StoredFinding *origin, const json_t *findin
   g_autoptr(Subject) subject = options ? subject_build(options, workspace, error) : NULL;
   if (!subject)
     return NULL;
-  g_autoptr(Search) search = search_new(subject, NULL);
+  g_autoptr(Search) search = search_new(subject, NULL, text_print_finding);
   search_offer_stored(search, findings);
   search_conclude(search);
   json_t *report = report_of_search(search);

@@ -1,9 +1,9 @@
 /* `twincall report`: another form of a report that was written as JSON. */
-#include "command.h"
+#include "commands/command.h"
 
-#include "report/output.h"
+#include "formats/output.h"
+#include "formats/text.h"
 #include "report/report.h"
-#include "report/text.h"
 #include "support/error.h"
 
 static const Syntax syntax = {

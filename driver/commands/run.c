@@ -1,11 +1,12 @@
 /* `twincall run`: the project's own tests, in a shadow build that needs no marks. */
-#include "command.h"
+#include "commands/command.h"
+#include "commands/gate.h"
 #include "compile/unseen.h"
 #include "configurations/further.h"
-#include "gate.h"
-#include "report/output.h"
+#include "formats/output.h"
+#include "formats/text.h"
+#include "prepare/open.h"
 #include "report/report.h"
-#include "report/text.h"
 #include "revisions/open.h"
 #include "run/finding.h"
 #include "run/judge.h"
@@ -71,7 +72,7 @@ static json_t *run_tests(Subject *subject, Database *database, GError **error) {
       !database_begin_run(database, subject->options, subject->revisions[OLD]->commit, error))
     return NULL;
   g_autoptr(Evidence) evidence = evidence_new();
-  g_autoptr(Casebook) casebook = casebook_new(subject, database, NULL);
+  g_autoptr(Casebook) casebook = casebook_new(subject, database, NULL, text_print_finding);
   Watch watch = {subject, build->ledger, evidence, casebook, 0};
   if (!suite_run(subject, build, take_news, &watch, error))
     return NULL;

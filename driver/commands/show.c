@@ -1,7 +1,7 @@
 /* `twincall show ID`: one stored finding, as the check printed it. */
-#include "command.h"
-#include "report/output.h"
-#include "report/text.h"
+#include "commands/command.h"
+#include "formats/output.h"
+#include "formats/text.h"
 #include "store/database.h"
 #include "store/workspace.h"
 #include "support/error.h"

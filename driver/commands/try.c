@@ -1,8 +1,8 @@
 /* `twincall try FILE`: runs proposed witnesses, and says what became of each. */
-#include "gate.h"
+#include "commands/gate.h"
+#include "model/remarks.h"
 #include "proposals/form.h"
 #include "proposals/trial.h"
-#include "report/remarks.h"
 #include "report/report.h"
 
 const Syntax try_syntax = {

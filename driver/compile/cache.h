@@ -4,7 +4,7 @@
 #ifndef TWINCALL_COMPILE_CACHE_H
 #define TWINCALL_COMPILE_CACHE_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 char *cache_recipe(const Subject *subject, Side side, const Unit *unit, GError **error);
 

@@ -1,10 +1,10 @@
 #include "compile/compiler.h"
 
-#include "installation.h"
 #include "sources/flags.h"
-#include "sources/kinds.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

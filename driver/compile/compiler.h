@@ -2,7 +2,7 @@
 #ifndef TWINCALL_COMPILE_COMPILER_H
 #define TWINCALL_COMPILE_COMPILER_H
 
-#include "subject.h"
+#include "subject/subject.h"
 #include "support/process.h"
 
 /* The command without its action and output. It is the same wherever the revision lies. */

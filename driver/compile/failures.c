@@ -1,11 +1,11 @@
 #include "compile/failures.h"
 
 #include "sources/includes.h"
-#include "sources/kinds.h"
-#include "sources/select.h"
+#include "subject/select.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef TWINCALL_COMPILE_FAILURES_H
 #define TWINCALL_COMPILE_FAILURES_H
 
-#include "report/remarks.h"
-#include "subject.h"
+#include "model/remarks.h"
+#include "subject/subject.h"
 
 /* Fails, with the compiler's message and the side, if the check cannot do without such a unit. */
 bool refuse_needed_failures(const Subject *subject, GError **error);

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_COMPILE_JOBS_H
 #define TWINCALL_COMPILE_JOBS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Afterwards every unit has bitcode. Those that failed and may be left out are gone, with a note or
  * a gap; any other failure is an error. */

@@ -1,16 +1,16 @@
 #include "compile/link.h"
 
 #include "compile/cache.h"
-#include "compile/suggest.h"
 #include "compile/wrappers.h"
-#include "installation.h"
-#include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "support/process.h"
 #include "support/strings.h"
+#include "support/suggest.h"
 #include "support/terminal.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_COMPILE_LINK_H
 #define TWINCALL_COMPILE_LINK_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Sets the subject's analysis, and its worker if there is anything to run. */
 bool link_worker(Subject *subject, GError **error);

@@ -1,13 +1,13 @@
 #include "compile/macros.h"
 
 #include "compile/wrappers.h"
-#include "report/remarks.h"
-#include "sources/kinds.h"
-#include "sources/macro_shape.h"
-#include "sources/pieces.h"
+#include "model/remarks.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
+#include "syntax/macro_shape.h"
+#include "syntax/pieces.h"
 
 static void add_expansions(Revision *revision, const GPtrArray *paths, const char *name,
                            GHashTable *words) {

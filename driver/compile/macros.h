@@ -2,7 +2,7 @@
 #ifndef TWINCALL_COMPILE_MACROS_H
 #define TWINCALL_COMPILE_MACROS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Names each macro of a header whose definition changed and whose change no compiled code shows. */
 void find_unseen_macros(Subject *subject);

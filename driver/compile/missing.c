@@ -1,11 +1,11 @@
 #include "compile/missing.h"
 
-#include "installation.h"
 #include "sources/includes.h"
-#include "sources/kinds.h"
 #include "support/error.h"
+#include "support/installation.h"
 #include "support/process.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef TWINCALL_COMPILE_MISSING_H
 #define TWINCALL_COMPILE_MISSING_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Adds a unit for each spare that defines a symbol which is still unresolved, and for each included
  * one that defines something which its includers leave out or make static. `has_added` tells

@@ -1,9 +1,9 @@
 #include "compile/refused.h"
 
 #include "compile/compiler.h"
-#include "installation.h"
-#include "report/remarks.h"
+#include "model/remarks.h"
 #include "sources/flags.h"
+#include "support/installation.h"
 #include "support/strings.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_COMPILE_REFUSED_H
 #define TWINCALL_COMPILE_REFUSED_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Takes the flags that clang refuses out of these units, and returns them. */
 GPtrArray *drop_refused_flags(const Subject *subject, GPtrArray *const units[SIDE_COUNT],

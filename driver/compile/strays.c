@@ -1,8 +1,8 @@
 #include "compile/strays.h"
 
-#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

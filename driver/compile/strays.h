@@ -3,7 +3,7 @@
 #ifndef TWINCALL_COMPILE_STRAYS_H
 #define TWINCALL_COMPILE_STRAYS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Puts the side's own header first for each unit that read one. Returns whether there was any;
  * those have to be compiled again. */

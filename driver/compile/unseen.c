@@ -1,11 +1,11 @@
 #include "compile/unseen.h"
 
 #include "compile/macros.h"
-#include "report/remarks.h"
-#include "sources/changes.h"
-#include "sources/kinds.h"
+#include "model/remarks.h"
 #include "sources/unit.h"
+#include "subject/changes.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 static bool is_used_by(Revision *revision, const Outline *skipped, GHashTable *read) {
   g_autoptr(GPtrArray) names = string_set_sorted(skipped->exports);

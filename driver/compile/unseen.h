@@ -2,7 +2,7 @@
 #ifndef TWINCALL_COMPILE_UNSEEN_H
 #define TWINCALL_COMPILE_UNSEEN_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Adds gaps and notes for files that no configuration compiled, and for public macros whose change
  * no compiled code shows. */

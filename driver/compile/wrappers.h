@@ -3,7 +3,7 @@
 #ifndef TWINCALL_COMPILE_WRAPPERS_H
 #define TWINCALL_COMPILE_WRAPPERS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 enum { NO_PARAMETER_LIST = -1 };
 

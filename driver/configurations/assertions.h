@@ -2,7 +2,7 @@
 #ifndef TWINCALL_CONFIGURATIONS_ASSERTIONS_H
 #define TWINCALL_CONFIGURATIONS_ASSERTIONS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Adds the Configuration with NDEBUG the other way, if the patch changes an assertion. */
 bool assertions_find_configuration(const Subject *subject, GPtrArray *configurations,

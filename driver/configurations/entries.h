@@ -2,7 +2,7 @@
 #ifndef TWINCALL_CONFIGURATIONS_ENTRIES_H
 #define TWINCALL_CONFIGURATIONS_ENTRIES_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Adds a Configuration for each further entry that the patch bears on and that compiles other code.
  */

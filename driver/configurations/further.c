@@ -3,7 +3,7 @@
 #include "configurations/assertions.h"
 #include "configurations/entries.h"
 #include "configurations/solve.h"
-#include "report/remarks.h"
+#include "model/remarks.h"
 #include "support/strings.h"
 
 /* Each takes a build, and a share of the time. */

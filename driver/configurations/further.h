@@ -3,7 +3,7 @@
 #ifndef TWINCALL_CONFIGURATIONS_FURTHER_H
 #define TWINCALL_CONFIGURATIONS_FURTHER_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Builds one for the subject's `further`, and takes it over. */
 typedef Subject *ConfigurationBuilder(Subject *subject, Configuration *configuration,

@@ -5,7 +5,7 @@
 #include "compile/compiler.h"
 #include "compile/failures.h"
 #include "configurations/condition.h"
-#include "report/remarks.h"
+#include "model/remarks.h"
 #include "support/files.h"
 #include "support/strings.h"
 

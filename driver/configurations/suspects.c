@@ -1,12 +1,12 @@
 #include "configurations/suspects.h"
 
 #include "compile/compiler.h"
-#include "configurations/overlay.h"
 #include "revisions/diff.h"
 #include "sources/includes.h"
-#include "sources/kinds.h"
-#include "sources/pieces.h"
+#include "subject/overlay.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
+#include "syntax/pieces.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #ifndef TWINCALL_CONFIGURATIONS_SUSPECTS_H
 #define TWINCALL_CONFIGURATIONS_SUSPECTS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 typedef struct {
   Side side;

@@ -2,11 +2,11 @@
 
 #include "compile/compiler.h"
 #include "compile/failures.h"
-#include "installation.h"
+#include "model/remarks.h"
 #include "pass/check/widths.h"
-#include "report/remarks.h"
 #include "sources/flags.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "support/strings.h"
 
 /* The target's own C library is seldom installed. Ours adapts to the size of a word, and lacks only

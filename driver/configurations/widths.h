@@ -3,7 +3,7 @@
 #ifndef TWINCALL_CONFIGURATIONS_WIDTHS_H
 #define TWINCALL_CONFIGURATIONS_WIDTHS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Adds a gap for each file that has such a line whose code the patch changes on the real target. */
 bool widths_find_gaps(Subject *subject, GError **error);

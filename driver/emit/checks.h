@@ -3,7 +3,7 @@
 #ifndef TWINCALL_EMIT_CHECKS_H
 #define TWINCALL_EMIT_CHECKS_H
 
-#include "options.h"
+#include "model/options.h"
 #include "support/json.h"
 
 /* All text is C, and may be NULL. */

@@ -1,11 +1,11 @@
 #include "emit/compose.h"
 
 #include "emit/c_text.h"
-#include "report/wording.h"
-#include "sources/pieces.h"
+#include "formats/wording.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/pieces.h"
 
 #include <string.h>
 

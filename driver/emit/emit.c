@@ -1,9 +1,9 @@
 #include "emit/emit.h"
 
 #include "emit/compose.h"
-#include "installation.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "support/process.h"
 #include "support/strings.h"
 #include "support/terminal.h"

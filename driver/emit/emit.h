@@ -2,7 +2,7 @@
 #ifndef TWINCALL_EMIT_EMIT_H
 #define TWINCALL_EMIT_EMIT_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 typedef struct {
   char *code;

@@ -2,11 +2,11 @@
 
 #include "emit/c_text.h"
 #include "sources/flags.h"
-#include "sources/kinds.h"
-#include "sources/select.h"
 #include "sources/unit.h"
+#include "subject/select.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

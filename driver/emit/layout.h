@@ -2,7 +2,7 @@
 #ifndef TWINCALL_EMIT_LAYOUT_H
 #define TWINCALL_EMIT_LAYOUT_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 typedef struct {
   char *includes[SIDE_COUNT]; /* lines of C */

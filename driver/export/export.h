@@ -2,7 +2,7 @@
 #ifndef TWINCALL_EXPORT_EXPORT_H
 #define TWINCALL_EXPORT_EXPORT_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Links the worker again, with the options built in: any finding but the `accepted` aborts. */
 bool export_program(Subject *subject, const json_t *accepted, const char *path, GError **error);

@@ -1,11 +1,11 @@
 #include "export/export.h"
-#include "report/finding.h"
 #include "search/inputs.h"
-#include "sources/harness.h"
+#include "subject/harness.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/process.h"
 #include "support/strings.h"
+#include "triage/explain.h"
 
 /* By its SHA-1, as libFuzzer names inputs, so that each is there once. */
 static bool add_seed(const char *seeds, const char *bytes, size_t size, GError **error) {

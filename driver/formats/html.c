@@ -4,7 +4,7 @@
 #include "build_info.h"
 #include "formats/formats.h"
 #include "formats/readable.h"
-#include "report/wording.h"
+#include "formats/wording.h"
 
 #include <stdarg.h>
 

@@ -1,7 +1,7 @@
 /* The patch, coloured by what ran. A sign says the same as each colour. */
 #include "formats/html.h"
 
-#include "report/wording.h"
+#include "formats/wording.h"
 #include "support/strings.h"
 
 enum { MOST_LINES_UNFOLDED = 600 };

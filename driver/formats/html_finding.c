@@ -2,7 +2,7 @@
 #include "formats/html.h"
 
 #include "formats/readable.h"
-#include "report/wording.h"
+#include "formats/wording.h"
 
 #include <string.h>
 

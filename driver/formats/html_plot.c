@@ -2,7 +2,7 @@
  * its size. */
 #include "formats/html.h"
 
-#include "report/wording.h"
+#include "formats/wording.h"
 
 #include <math.h>
 

@@ -4,7 +4,7 @@
 #include "formats/formats.h"
 #include "formats/markdown_text.h"
 #include "formats/readable.h"
-#include "report/wording.h"
+#include "formats/wording.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 #include "formats/markdown.h"
 #include "formats/markdown_text.h"
 #include "formats/readable.h"
-#include "report/wording.h"
+#include "formats/wording.h"
 #include "support/files.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "proposals/form.h"
 
-#include "sources/harness.h"
+#include "subject/harness.h"
 #include "support/error.h"
 #include "support/strings.h"
 

@@ -1,9 +1,9 @@
 #include "proposals/proposer.h"
 
+#include "model/remarks.h"
 #include "proposals/form.h"
 #include "proposals/trial.h"
 #include "report/coverage.h"
-#include "report/remarks.h"
 #include "revisions/diff.h"
 #include "sources/unit.h"
 #include "support/files.h"

@@ -1,10 +1,10 @@
 #include "repair/brief.h"
 
 #include "emit/emit.h"
-#include "report/wording.h"
+#include "formats/wording.h"
 #include "revisions/diff.h"
-#include "sources/pieces.h"
 #include "support/strings.h"
+#include "syntax/pieces.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_REPAIR_BRIEF_H
 #define TWINCALL_REPAIR_BRIEF_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Each finding with its witness, values and test; the diff; and the source of what caused them. */
 char *brief_compose(const Subject *subject, const json_t *report);

@@ -1,11 +1,11 @@
 #include "repair/terms.h"
 
-#include "report/finding.h"
-#include "sources/kinds.h"
-#include "sources/pieces.h"
 #include "sources/unit.h"
 #include "support/error.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
+#include "syntax/pieces.h"
+#include "triage/explain.h"
 
 /* Terms are two tables, from a sentence that names a breach to something that must stay. */
 typedef struct {

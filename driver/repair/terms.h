@@ -2,7 +2,7 @@
 #ifndef TWINCALL_REPAIR_TERMS_H
 #define TWINCALL_REPAIR_TERMS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 json_t *terms_of(const Subject *subject);
 

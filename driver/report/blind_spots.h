@@ -2,8 +2,8 @@
 #ifndef TWINCALL_REPORT_BLIND_SPOTS_H
 #define TWINCALL_REPORT_BLIND_SPOTS_H
 
-#include "search/evidence.h"
-#include "subject.h"
+#include "model/evidence.h"
+#include "subject/subject.h"
 
 /* The reason why a target that `reaches` these changes is inconclusive; or NULL. */
 char *blind_spot_among(const Subject *subject, const Evidence *evidence, const json_t *reaches);

@@ -1,9 +1,9 @@
 #include "report/combine.h"
 
-#include "report/finding.h"
 #include "report/report.h"
 #include "report/verdict.h"
 #include "support/strings.h"
+#include "triage/explain.h"
 
 static void keep_common(json_t *array, const json_t *other) {
   g_autoptr(GHashTable) texts = string_set_new();

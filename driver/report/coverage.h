@@ -2,8 +2,8 @@
 #ifndef TWINCALL_REPORT_COVERAGE_H
 #define TWINCALL_REPORT_COVERAGE_H
 
-#include "search/evidence.h"
-#include "subject.h"
+#include "model/evidence.h"
+#include "subject/subject.h"
 
 /* Sets the report's `diff`, `lines_not_run` and `progress`. */
 void coverage_describe(const Subject *subject, const Evidence *evidence, json_t *report);

@@ -1,11 +1,11 @@
 #include "report/report.h"
 
 #include "build_info.h"
+#include "model/remarks.h"
 #include "report/coverage.h"
-#include "report/remarks.h"
 #include "report/verdict.h"
-#include "sources/harness.h"
 #include "sources/unit.h"
+#include "subject/harness.h"
 #include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
@@ -213,11 +213,4 @@ json_t *report_new(const Subject *subject, const Evidence *evidence) {
     json_object_set(report, "proposals", evidence->proposals);
   coverage_describe(subject, evidence, report);
   return report;
-}
-
-ExitStatus report_exit_status(const json_t *report, bool allows_inconclusive) {
-  const char *verdict = json_get_text(report, "verdict");
-  if (g_str_equal(verdict, "diverged"))
-    return STATUS_DIVERGED;
-  return g_str_equal(verdict, "plausible") || allows_inconclusive ? STATUS_OK : STATUS_INCONCLUSIVE;
 }

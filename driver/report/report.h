@@ -2,9 +2,8 @@
 #ifndef TWINCALL_REPORT_REPORT_H
 #define TWINCALL_REPORT_REPORT_H
 
-#include "command.h"
-#include "search/evidence.h"
-#include "subject.h"
+#include "model/evidence.h"
+#include "subject/subject.h"
 
 enum { REPORT_SCHEMA = 1 };
 
@@ -14,7 +13,5 @@ json_t *report_configuration(const Subject *subject);
 
 /* A report on nothing, to which others can be added. */
 json_t *report_new_empty(const char *command);
-
-ExitStatus report_exit_status(const json_t *report, bool allows_inconclusive);
 
 #endif

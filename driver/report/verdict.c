@@ -1,12 +1,12 @@
 #include "report/verdict.h"
 
+#include "model/remarks.h"
 #include "report/blind_spots.h"
-#include "report/finding.h"
-#include "report/remarks.h"
-#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
+#include "syntax/kinds.h"
+#include "triage/explain.h"
 
 /* A variable has no probes; it is in play as soon as a target that reaches it runs. */
 GHashTable *verdict_idle_functions(const Subject *subject, const Evidence *evidence) {

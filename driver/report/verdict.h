@@ -2,8 +2,8 @@
 #ifndef TWINCALL_REPORT_VERDICT_H
 #define TWINCALL_REPORT_VERDICT_H
 
-#include "search/evidence.h"
-#include "subject.h"
+#include "model/evidence.h"
+#include "subject/subject.h"
 
 /* The report's `targets`: each target, then each gap as an inconclusive one. */
 json_t *verdict_judge_targets(const Subject *subject, const Evidence *evidence);

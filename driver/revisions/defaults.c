@@ -1,10 +1,10 @@
 #include "revisions/defaults.h"
 
-#include "revisions/git.h"
 #include "revisions/open.h"
 #include "store/workspace.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/strings.h"
 
 #include <string.h>

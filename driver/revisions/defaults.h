@@ -3,7 +3,7 @@
 #ifndef TWINCALL_REVISIONS_DEFAULTS_H
 #define TWINCALL_REVISIONS_DEFAULTS_H
 
-#include "options.h"
+#include "model/options.h"
 #include "revisions/revision.h"
 #include "support/json.h"
 

@@ -1,8 +1,8 @@
 #include "revisions/diff.h"
 
-#include "revisions/git.h"
-#include "sources/kinds.h"
+#include "support/git.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <stdlib.h>
 #include <string.h>

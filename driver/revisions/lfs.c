@@ -1,8 +1,8 @@
 #include "revisions/lfs.h"
 
-#include "revisions/git.h"
 #include "revisions/tree.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/strings.h"
 
 #include <string.h>

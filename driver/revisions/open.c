@@ -1,13 +1,13 @@
 #include "revisions/open.h"
 
-#include "revisions/git.h"
 #include "revisions/lfs.h"
 #include "revisions/mirror.h"
 #include "revisions/tree.h"
-#include "sources/kinds.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_REVISIONS_OPEN_H
 #define TWINCALL_REVISIONS_OPEN_H
 
-#include "options.h"
+#include "model/options.h"
 #include "revisions/revision.h"
 #include "store/workspace.h"
 

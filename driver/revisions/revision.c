@@ -1,8 +1,8 @@
 #include "revisions/revision.h"
 
-#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 typedef struct {
   char *bytes;

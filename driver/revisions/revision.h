@@ -2,7 +2,7 @@
 #ifndef TWINCALL_REVISIONS_REVISION_H
 #define TWINCALL_REVISIONS_REVISION_H
 
-#include "sources/outline.h"
+#include "syntax/outline.h"
 
 typedef enum { OLD, NEW, SIDE_COUNT } Side;
 

@@ -1,17 +1,17 @@
 #include "run/build.h"
 
+#include "builds/run_compiler.h"
 #include "compile/refused.h"
 #include "pass/run/files.h"
 #include "revisions/diff.h"
 #include "run/compiled.h"
-#include "run/compiler.h"
 #include "run/plan.h"
-#include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

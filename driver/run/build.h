@@ -5,7 +5,7 @@
 
 #include "builds/copy.h"
 #include "run/ledger.h"
-#include "subject.h"
+#include "subject/subject.h"
 
 typedef struct {
   Copy *copy; /* of the new revision, built */

@@ -1,13 +1,13 @@
 #include "run/compiled.h"
 
 #include "builds/log.h"
+#include "builds/run_compiler.h"
 #include "compile/refused.h"
-#include "run/compiler.h"
 #include "sources/flags.h"
-#include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 static void add_lines_of(const Subject *subject, const char *kind, const char *name,
                          GHashTable *lines) {

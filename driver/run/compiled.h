@@ -3,7 +3,7 @@
 #define TWINCALL_RUN_COMPILED_H
 
 #include "builds/copy.h"
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Replaces the subject's units of the copy's side. */
 void compiled_list_units(const Subject *subject, const Copy *copy);

@@ -1,10 +1,10 @@
 #include "run/finding.h"
 
 #include "pass/run/files.h"
-#include "report/finding.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "triage/explain.h"
 
 #include <string.h>
 

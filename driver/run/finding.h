@@ -3,7 +3,7 @@
 #define TWINCALL_RUN_FINDING_H
 
 #include "run/ledger.h"
-#include "subject.h"
+#include "subject/subject.h"
 
 /* The subject's analysis must be up to date. */
 json_t *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event);

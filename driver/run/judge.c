@@ -1,6 +1,6 @@
 #include "run/judge.h"
 
-#include "report/remarks.h"
+#include "model/remarks.h"
 #include "run/uncompiled.h"
 #include "support/strings.h"
 

@@ -2,9 +2,9 @@
 #ifndef TWINCALL_RUN_JUDGE_H
 #define TWINCALL_RUN_JUDGE_H
 
+#include "model/evidence.h"
 #include "run/ledger.h"
-#include "search/evidence.h"
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Replaces the subject's analysis by one of the ledger so far, and notes the probes that ran. */
 void judge_analyse(Subject *subject, const Ledger *ledger, Evidence *evidence);

@@ -1,6 +1,6 @@
 #include "run/ledger.h"
 
-#include "search/evidence.h"
+#include "model/evidence.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

@@ -2,9 +2,9 @@
 
 #include "pass/run/files.h"
 #include "revisions/diff.h"
-#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

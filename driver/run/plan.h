@@ -2,7 +2,7 @@
 #ifndef TWINCALL_RUN_PLAN_H
 #define TWINCALL_RUN_PLAN_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* `constants` has the extern constants that are known to have changed as its keys. */
 bool plan_write(const Subject *subject, json_t *constants, GError **error);

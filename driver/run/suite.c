@@ -1,6 +1,6 @@
 #include "run/suite.h"
 
-#include "report/remarks.h"
+#include "model/remarks.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/process.h"

@@ -1,9 +1,9 @@
 #include "run/uncompiled.h"
 
-#include "report/remarks.h"
-#include "sources/kinds.h"
+#include "model/remarks.h"
 #include "sources/unit.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 typedef struct {
   const Token *first;

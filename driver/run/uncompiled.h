@@ -3,7 +3,7 @@
 #define TWINCALL_RUN_UNCOMPILED_H
 
 #include "run/ledger.h"
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Notes those that were added or removed, and makes gaps of those that may have changed. */
 void find_uncompiled_functions(Subject *subject, const Ledger *ledger);

@@ -1,10 +1,9 @@
 #include "search/casebook.h"
 
-#include "report/finding.h"
-#include "report/remarks.h"
-#include "report/text.h"
+#include "model/remarks.h"
 #include "support/strings.h"
 #include "triage/acceptances.h"
+#include "triage/explain.h"
 
 #include <string.h>
 
@@ -22,6 +21,7 @@ struct Casebook {
   GHashTable *counted; /* ids */
   json_t *notes;
   const Casebook *earlier;
+  Announce *announce;
 };
 
 static void entry_free(void *data) {
@@ -29,10 +29,12 @@ static void entry_free(void *data) {
   g_free(data);
 }
 
-Casebook *casebook_new(const Subject *subject, Database *database, const Casebook *earlier) {
+Casebook *casebook_new(const Subject *subject, Database *database, const Casebook *earlier,
+                       Announce *announce) {
   Casebook *casebook = g_new(Casebook, 1);
   *casebook = (Casebook){subject,          database,     g_ptr_array_new_with_free_func(entry_free),
-                         string_set_new(), json_array(), earlier};
+                         string_set_new(), json_array(), earlier,
+                         announce};
   return casebook;
 }
 
@@ -131,7 +133,7 @@ void casebook_enter(Casebook *casebook, json_t *sighting) {
     note_add(casebook->notes, "search", "%s was not stored: %s", id, failure->message);
   entry->was_printed = !was_counted && g_hash_table_contains(casebook->counted, id);
   if (entry->was_printed)
-    text_print_finding(sighting, casebook->subject->options->syntax->name);
+    casebook->announce(sighting, casebook->subject->options->syntax->name);
 }
 
 size_t casebook_count(const Casebook *casebook) {

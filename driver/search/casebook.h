@@ -3,14 +3,18 @@
 #ifndef TWINCALL_SEARCH_CASEBOOK_H
 #define TWINCALL_SEARCH_CASEBOOK_H
 
-#include "search/evidence.h"
+#include "model/evidence.h"
 #include "store/database.h"
-#include "subject.h"
+#include "subject/subject.h"
 
 typedef struct Casebook Casebook;
 
+/* Shows the user a finding as soon as it is confirmed. `command` is the one that is running. */
+typedef void Announce(const json_t *finding, const char *command);
+
 /* `earlier` is that of the configuration before this one. It and `database` may be NULL. */
-Casebook *casebook_new(const Subject *subject, Database *database, const Casebook *earlier);
+Casebook *casebook_new(const Subject *subject, Database *database, const Casebook *earlier,
+                       Announce *announce);
 void casebook_free(Casebook *casebook);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
 

@@ -1,10 +1,10 @@
 #include "search/confirm.h"
 
-#include "report/finding.h"
-#include "report/remarks.h"
-#include "report/sanitizer.h"
+#include "model/remarks.h"
+#include "search/sanitizer.h"
 #include "search/worker.h"
 #include "support/strings.h"
+#include "triage/explain.h"
 
 #include <signal.h>
 

@@ -1,6 +1,6 @@
 #include "search/fixes.h"
 
-#include "report/remarks.h"
+#include "model/remarks.h"
 #include "search/worker.h"
 
 static bool try_one(const Subject *subject, const json_t *fix, Evidence *evidence,

@@ -1,7 +1,7 @@
 #include "search/inputs.h"
 
 #include "search/worker.h"
-#include "sources/harness.h"
+#include "subject/harness.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/strings.h"

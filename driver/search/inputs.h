@@ -2,7 +2,7 @@
 #ifndef TWINCALL_SEARCH_INPUTS_H
 #define TWINCALL_SEARCH_INPUTS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Fails if --corpus, --dict or --harness cannot be used. */
 bool inputs_verify(const Options *options, GError **error);

@@ -1,34 +1,35 @@
 #include "search/search.h"
 
-#include "report/finding.h"
-#include "report/remarks.h"
+#include "model/remarks.h"
 #include "search/fixes.h"
 #include "search/fuzzers.h"
 #include "search/inputs.h"
-#include "sources/harness.h"
+#include "subject/harness.h"
 #include "support/interrupt.h"
 #include "support/process.h"
 #include "support/strings.h"
 #include "support/terminal.h"
+#include "triage/explain.h"
 
 enum { POLL_MS = 20 };
 
-static Search *search_after(const Search *earlier, const Subject *subject, Database *database) {
+static Search *search_after(const Search *earlier, const Subject *subject, Database *database,
+                            Announce *announce) {
   Search *search = g_new(Search, 1);
-  *search =
-      (Search){.subject = subject,
-               .evidence = evidence_new(),
-               .casebook = casebook_new(subject, database, earlier ? earlier->casebook : NULL)};
+  *search = (Search){
+      .subject = subject,
+      .evidence = evidence_new(),
+      .casebook = casebook_new(subject, database, earlier ? earlier->casebook : NULL, announce)};
   search->confirmer = confirmer_new(subject, search->evidence, search->casebook);
   search->evidence->only_replayed = true;
   return search;
 }
 
-Search *search_new(const Subject *subject, Database *database) {
-  Search *first = search_after(NULL, subject, database);
+Search *search_new(const Subject *subject, Database *database, Announce *announce) {
+  Search *first = search_after(NULL, subject, database, announce);
   Search *last = first;
   FOR_EACH (const Subject *, further, subject->further)
-    last = last->next = search_after(last, further, database);
+    last = last->next = search_after(last, further, database, announce);
   return first;
 }
 

@@ -14,7 +14,7 @@ typedef struct Search {
 } Search;
 
 /* Findings are stored in `database`, which may be NULL. */
-Search *search_new(const Subject *subject, Database *database);
+Search *search_new(const Subject *subject, Database *database, Announce *announce);
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 

@@ -1,9 +1,9 @@
 #include "search/worker.h"
 
 #include "compile/wrappers.h"
-#include "installation.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/installation.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
 

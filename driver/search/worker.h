@@ -3,7 +3,7 @@
 #ifndef TWINCALL_SEARCH_WORKER_H
 #define TWINCALL_SEARCH_WORKER_H
 
-#include "subject.h"
+#include "subject/subject.h"
 #include "support/process.h"
 
 typedef struct {

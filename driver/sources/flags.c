@@ -1,10 +1,10 @@
 #include "sources/flags.h"
 
 #include "sources/command.h"
-#include "sources/kinds.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

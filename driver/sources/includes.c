@@ -1,9 +1,9 @@
 #include "sources/includes.h"
 
 #include "sources/flags.h"
-#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 #include <string.h>
 

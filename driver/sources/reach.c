@@ -1,9 +1,9 @@
 #include "sources/reach.h"
 
-#include "sources/kinds.h"
-#include "sources/pieces.h"
 #include "sources/unit.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
+#include "syntax/pieces.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 #include "sources/unit.h"
 
-#include "sources/kinds.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
 
 static void unit_free(void *data) {
   Unit *unit = data;

@@ -3,7 +3,7 @@
 #ifndef TWINCALL_STORE_DATABASE_H
 #define TWINCALL_STORE_DATABASE_H
 
-#include "options.h"
+#include "model/options.h"
 #include "support/json.h"
 
 typedef struct Database Database;

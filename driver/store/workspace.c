@@ -1,8 +1,8 @@
 #include "store/workspace.h"
 
-#include "revisions/git.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/git.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 

@@ -1,8 +1,8 @@
 #include "support/json.h"
 
-#include "sources/tokens.h"
 #include "support/error.h"
 #include "support/strings.h"
+#include "support/tokens.h"
 
 #include <stdarg.h>
 #include <string.h>

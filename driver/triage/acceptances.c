@@ -1,9 +1,9 @@
 #include "triage/acceptances.h"
 
-#include "report/finding.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "triage/explain.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef TWINCALL_TRIAGE_WAIVERS_H
 #define TWINCALL_TRIAGE_WAIVERS_H
 
-#include "subject.h"
+#include "subject/subject.h"
 
 /* Adds to the subject's waivers each mark that narrows the check and that the patch adds or edits.
  */

@@ -1,6 +1,6 @@
 /* A command line, with a word on each line. Each command refuses it with a message, or takes a
  * budget that can be spent, and tolerances that reach the worker's own parser unchanged. */
-#include "command.h"
+#include "commands/command.h"
 #include "search/worker.h"
 #include "support/fuzz.h"
 #include "support/options.h"

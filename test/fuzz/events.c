@@ -1,7 +1,7 @@
 /* The events of a worker, and the log of `twincall run`. Both are read while they are written, and
  * where a read happens to end makes no difference. */
+#include "model/evidence.h"
 #include "run/ledger.h"
-#include "search/evidence.h"
 #include "search/worker.h"
 #include "support/fuzz.h"
 

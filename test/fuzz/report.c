@@ -1,8 +1,8 @@
 /* A JSON report, as `twincall report` and `merge` read it back. Every form of it is valid UTF-8,
  * the SARIF is JSON, and none of its text becomes markup on the page. */
 #include "formats/formats.h"
+#include "formats/text.h"
 #include "report/combine.h"
-#include "report/text.h"
 #include "support/fuzz.h"
 
 #include <string.h>

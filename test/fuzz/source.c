@@ -1,9 +1,9 @@
 /* C source, as the driver reads it without a compiler. Tokens lie in order on their lines, and a
  * comment changes no definition's digest, on which acceptances depend. */
-#include "sources/macro_shape.h"
-#include "sources/pieces.h"
 #include "support/fuzz.h"
 #include "support/strings.h"
+#include "syntax/macro_shape.h"
+#include "syntax/pieces.h"
 
 static void check_tokens(const Outline *outline, const char *text, size_t size) {
   const char *at = text;

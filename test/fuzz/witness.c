@@ -1,6 +1,6 @@
 /* A stored finding, as `emit-test` reads its witness, path and values. Whatever they are, the head
  * of the test stays a comment. A tolerance that is offered for the values is above zero. */
-#include "command.h"
+#include "commands/command.h"
 #include "emit/compose.h"
 #include "support/fuzz.h"
 #include "support/strings.h"

@@ -1,0 +1,99 @@
+#include "commands/gate.h"
+
+#include "commands/origin.h"
+#include "formats/output.h"
+#include "formats/text.h"
+#include "prepare/prepare.h"
+#include "proposals/proposer.h"
+#include "report/join.h"
+#include "report/report.h"
+#include "revisions/open.h"
+#include "search/inputs.h"
+#include "support/interrupt.h"
+#include "support/strings.h"
+
+enum { MOST_STORED_WITNESSES = 100 };
+
+static json_t *latest_findings(Database *database, GError **error) {
+  g_autoptr(GPtrArray) stored = database_findings(database, error);
+  if (!stored)
+    return NULL;
+  json_t *findings = json_array();
+  FOR_EACH (const StoredFinding *, item, stored)
+    if (json_array_size(findings) < MOST_STORED_WITNESSES && origin_can_replay(item))
+      json_array_append(findings, item->finding);
+  return findings;
+}
+
+Gate *gate_open(const Options *options, GError **error) {
+  if (!revisions_verify(options, error) || !inputs_verify(options, error))
+    return NULL;
+  interrupt_catch();
+  g_autofree char *project = workspace_find_project();
+  g_autoptr(Gate) gate = g_new0(Gate, 1);
+  gate->workspace = workspace_open(project, error);
+  gate->database = gate->workspace ? database_open(project, error) : NULL;
+  gate->stored = gate->database ? latest_findings(gate->database, error) : NULL;
+  gate->subject = gate->stored ? subject_build(options, gate->workspace, error) : NULL;
+  if (!gate->subject ||
+      !database_begin_run(gate->database, options, gate->subject->revisions[OLD]->commit, error))
+    return NULL;
+  g_autoptr(json_t) outline =
+      json_pack("{so}", "configuration", report_configuration(gate->subject));
+  if (!database_describe_run(gate->database, outline, error))
+    return NULL;
+  gate->search = search_new(gate->subject, gate->database, text_print_finding);
+  return g_steal_pointer(&gate);
+}
+
+void gate_close(Gate *gate) {
+  g_clear_pointer(&gate->search, search_free);
+  g_clear_pointer(&gate->subject, subject_free);
+  json_decref(gate->stored);
+  g_clear_pointer(&gate->database, database_close);
+  g_clear_pointer(&gate->workspace, workspace_close);
+  g_free(gate);
+}
+
+void gate_search(Gate *gate) {
+  search_offer_accepted(gate->search);
+  if (!gate->subject->options->is_reproducible)
+    search_offer_stored(gate->search, gate->stored);
+  search_fuzz(gate->search);
+  if (gate->subject->options->proposer)
+    proposer_consult(gate->search);
+}
+
+json_t *gate_report(Gate *gate) {
+  search_conclude(gate->search);
+  return report_of_search(gate->search);
+}
+
+void gate_store(Database *database, const json_t *report) {
+  g_autoptr(GError) error = NULL;
+  if (database_end_run(database, report, &error))
+    return;
+  g_prefix_error(&error, "the report was not stored: ");
+  command_warn(error->message);
+}
+
+bool gate_publish(Gate *gate, const json_t *report, GError **error) {
+  gate_store(gate->database, report);
+  text_print_summary(report);
+  return outputs_write(gate->subject->options, report, error);
+}
+
+ExitStatus gate_command(const Syntax *syntax, char **argv) {
+  g_autoptr(Options) options = command_options(syntax, argv);
+  if (!options)
+    return STATUS_ERROR;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(Gate) gate = gate_open(options, &error);
+  if (!gate)
+    return command_failure(error);
+  gate_search(gate);
+  g_autoptr(json_t) report = gate_report(gate);
+  if (!gate_publish(gate, report, &error))
+    return command_failure(error);
+  return report_exit_status(report, options->allows_inconclusive);
+}

@@ -1,9 +1,0 @@
-#ifndef TWINCALL_COMPILE_SUGGEST_H
-#define TWINCALL_COMPILE_SUGGEST_H
-
-#include "support/json.h"
-
-/* The name with the least edit distance to a misspelt one, or NULL if there are no names. */
-const char *suggest_nearest(const char *misspelt, const json_t *names);
-
-#endif

@@ -1,0 +1,19 @@
+/* Writes a report in each form that the command line asks for. */
+#ifndef TWINCALL_FORMATS_OUTPUT_H
+#define TWINCALL_FORMATS_OUTPUT_H
+
+#include "model/options.h"
+#include "support/json.h"
+
+/* Fails early if a file could not be written. If a report goes to stdout, the text for people moves
+ * to stderr. The paths become absolute, so the command may change its folder. */
+bool outputs_prepare(Options *options, GError **error);
+
+/* One that cannot be written does not keep the others from it. */
+bool outputs_write(const Options *options, const json_t *report, GError **error);
+
+/* The same for one JSON value. A NULL path is nowhere. */
+bool output_prepare(const char *path, GError **error);
+bool output_write_json(const json_t *value, const char *path, GError **error);
+
+#endif

@@ -1,7 +1,0 @@
-#ifndef TWINCALL_REPORT_SANITIZER_H
-#define TWINCALL_REPORT_SANITIZER_H
-
-/* The sanitizer's report in a worker's output, as a plain build would print it; or NULL. */
-char *sanitizer_report_in(const char *output);
-
-#endif

@@ -1,0 +1,77 @@
+/* What is being checked: two revisions in one configuration, and all that is learnt of them before
+ * the search. */
+#ifndef TWINCALL_SUBJECT_SUBJECT_H
+#define TWINCALL_SUBJECT_SUBJECT_H
+
+#include "model/options.h"
+#include "revisions/revision.h"
+#include "sources/reach.h"
+#include "sources/sources.h"
+#include "store/workspace.h"
+#include "subject/configuration.h"
+#include "support/confine/confinement.h"
+#include "support/json.h"
+
+typedef struct {
+  /* The first subject has the project's own configuration. It owns this part, which all share. */
+  const Options *options;
+  const Workspace *workspace;
+  gint64 start_time; /* microseconds since the epoch */
+  Revision *revisions[SIDE_COUNT];
+  GPtrArray *differing_files; /* of any kind, in order */
+  GPtrArray *changed_files; /* code that differs by more than comments and spacing; with `fuzz`, all
+                               that was asked for */
+  Sources *sources;
+  GPtrArray *link_flags;
+  GPtrArray *harness_hunks; /* no change to check, since both sides get the new text */
+  json_t *acceptances;      /* as in triage/acceptances.h */
+  Confinement *compilers;   /* they write only in `compiler_folder` */
+  char *compiler_folder;
+  Confinement *workers;
+
+  Configuration *configuration;    /* NULL for the first subject */
+  GPtrArray *further;              /* of the first: a subject for each further configuration */
+  GPtrArray *overlays[SIDE_COUNT]; /* the flags that force the configuration's macros */
+
+  GPtrArray *units[SIDE_COUNT];
+  GPtrArray *included[SIDE_COUNT]; /* sources that are no units, since a unit includes them */
+  GPtrArray *spares[SIDE_COUNT];   /* the other sources that are no units */
+  GPtrArray *harness[SIDE_COUNT];  /* its one unit, or none */
+  Index *indexes[SIDE_COUNT];
+  GPtrArray *hunks;
+  json_t *diff;            /* as in the report, without `ran` */
+  GHashTable *wrapped;     /* from a macro or an enumerator to the function that checks it */
+  bool has_chosen_targets; /* by --function or by marks */
+
+  json_t *analysis; /* as in docs/design/check-protocol.md */
+  char *worker;     /* NULL if there is nothing to run */
+
+  json_t *gaps; /* what changed and cannot be checked: {name, cause, reason} */
+  json_t *notes;
+  json_t *waivers; /* as in the report */
+  json_t *fixes;   /* the inputs of --fixes: {file, input} */
+} Subject;
+
+/* It has no revisions yet. Once it has, call subject_make_indexes. */
+Subject *subject_new(const Options *options, const Workspace *workspace);
+void subject_make_indexes(Subject *subject);
+
+/* Adds a subject with the same files in another configuration, which it takes over, to `further`.
+ */
+Subject *subject_add_further(Subject *first, Configuration *configuration, GError **error);
+
+void subject_free(Subject *subject);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Subject, subject_free)
+
+/* The subject whose configuration has this name, or else the first. */
+const Subject *subject_in_configuration(const Subject *first, const char *name);
+
+/* Lets compilers and workers read the folders outside the tree that these flags or units name. They
+ * must come from the user or from the old revision, and not from the patch. */
+void subject_trust_flags(const Subject *subject, const GPtrArray *flags);
+void subject_trust_units(const Subject *subject, const GPtrArray *units);
+
+/* A new name in the folder that compilers may write in. */
+char *subject_compiler_output(const Subject *subject, const char *name);
+
+#endif
