@@ -59,9 +59,9 @@ static ExitStatus dispatch(int argc, char **argv) {
       return commands[i].run(argc, argv);
     }
   }
-  g_autoptr(json_t) names = json_array();
+  g_autoptr(GPtrArray) names = strings_new();
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-    json_array_append_new(names, json_string(commands[i].name));
+    strings_add(names, commands[i].name);
   return command_bad_usage("unknown command '%s'; did you mean '%s'?", argv[0],
                            suggest_nearest(argv[0], names));
 }

@@ -39,8 +39,8 @@ static void remark_on_failure(Subject *subject, const Choice *choice) {
     gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, label,
             "the build with %s fails on the %s side: %s", label, side_name(after ? NEW : OLD),
             after ? after : before);
-  else if (after && !json_find(subject->notes, "name", label))
-    note_about(subject->notes, "build", label, "the build with %s failed: %s", label, after);
+  else if (after && !ITEMS_FIND(Note, subject->notes, name, label))
+    note_about(subject->notes, NOTE_BUILD, label, "the build with %s failed: %s", label, after);
   subject->sources->has_failed_build |= before || after;
 }
 
@@ -106,7 +106,7 @@ static void note_unconfined(Subject *subject, const Site *site) {
   g_autofree char *line = site_command_line(site);
   g_autofree char *quoted = shell_word(line);
   subject->sources->has_failed_build = true;
-  note_add(subject->notes, "build",
+  note_add(subject->notes, NOTE_BUILD,
            "the build with %s was not run, since this kernel cannot confine it. If you trust the "
            "patch, add: --build %s",
            label, quoted);
@@ -137,7 +137,7 @@ GPtrArray *choices_make(Subject *subject, GError **error) {
     g_ptr_array_add(choices, g_steal_pointer(&choice));
   }
   if (choices->len == 0 && sites->len > 0 && !subject->sources->has_failed_build)
-    note_add(subject->notes, "build",
+    note_add(subject->notes, NOTE_BUILD,
              "the project's build compiled none of its sources, so their flags were guessed; "
              "--build can name a target that does");
   return g_steal_pointer(&choices);

@@ -23,19 +23,18 @@ static bool record(const char *id, const char *as, const char *why, GError **err
   if (!found)
     return false;
   const StoredFinding *stored = found->pdata[0];
-  const json_t *finding = stored->finding;
-  if (!*json_get_text(finding, "code"))
+  const Finding *finding = stored->finding;
+  if (!text_is_given(finding->seen.code))
     return FAIL(
         error,
         "%s was stored without a digest of its code, so an acceptance could never lapse. Let "
         "'twincall check' find it, and accept that finding",
-        json_get_text(finding, "id"));
+        finding->id);
   if (!acceptances_add(project, finding, as, why, error))
     return false;
-  terminal_print(STYLE_PLAIN, "Accepted %s as %s, for %s", json_get_text(finding, "id"), as,
-                 json_get_text(finding, "target"));
-  JSON_FOR_EACH (other, json_object_get(finding, "also"))
-    terminal_print(STYLE_PLAIN, ", %s", json_get_text(other, "target"));
+  terminal_print(STYLE_PLAIN, "Accepted %s as %s, for %s", finding->id, as, finding->seen.target);
+  FOR_EACH (const Sighting *, other, finding->also)
+    terminal_print(STYLE_PLAIN, ", %s", other->target);
   g_autofree char *path = acceptances_path(project);
   terminal_print(STYLE_PLAIN, ".\nCommit %s with the patch.\n", path);
   if (git_ignores(project, path))

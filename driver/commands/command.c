@@ -59,9 +59,9 @@ ExitStatus command_bad_usage(const char *format, ...) {
   return STATUS_ERROR;
 }
 
-ExitStatus report_exit_status(const json_t *report, bool allows_inconclusive) {
-  const char *verdict = json_get_text(report, "verdict");
-  if (g_str_equal(verdict, "diverged"))
+ExitStatus report_exit_status(const Report *report, bool allows_inconclusive) {
+  if (report->verdict == VERDICT_DIVERGED)
     return STATUS_DIVERGED;
-  return g_str_equal(verdict, "plausible") || allows_inconclusive ? STATUS_OK : STATUS_INCONCLUSIVE;
+  return report->verdict == VERDICT_PLAUSIBLE || allows_inconclusive ? STATUS_OK
+                                                                     : STATUS_INCONCLUSIVE;
 }

@@ -6,7 +6,6 @@
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/terminal.h"
-#include "triage/explain.h"
 
 #include <stdio.h>
 
@@ -28,22 +27,22 @@ static PlainTest *emit(const char *id, const char *target, GError **error) {
   if (!found)
     return NULL;
   const StoredFinding *stored = found->pdata[0];
-  g_autoptr(json_t) sightings = finding_sightings(stored->finding);
-  const json_t *sighting =
-      target ? json_find(sightings, "target", target) : json_array_get(sightings, 0);
+  g_autoptr(GPtrArray) sightings = finding_split(stored->finding);
+  const Finding *sighting =
+      target ? ITEMS_FIND(Finding, sightings, seen.target, target) : sightings->pdata[0];
   if (!sighting) {
     (void)FAIL(error, "%s was not seen in '%s'; 'twincall show' lists its targets",
-               json_get_text(stored->finding, "id"), target);
+               stored->finding->id, target);
     return NULL;
   }
   interrupt_catch();
   g_autoptr(Options) options = origin_restore(stored, project, true, error);
   g_autoptr(Workspace) workspace = options ? workspace_open(project, error) : NULL;
   g_autoptr(Subject) subject = workspace ? subject_build(options, workspace, error) : NULL;
-  return subject ? emit_test(
-                       subject_in_configuration(subject, json_get_text(sighting, "configuration")),
-                       sighting, error)
-                 : NULL;
+  return subject
+             ? emit_test(subject_in_configuration(subject, text_or_empty(sighting->configuration)),
+                         sighting, error)
+             : NULL;
 }
 
 ExitStatus emit_test_command(int argc, char **argv) {

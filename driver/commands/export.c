@@ -54,17 +54,18 @@ static bool verify(const Options *options, GError **error) {
 /* Says what no amount of fuzzing would check, and returns whether there is any. */
 static bool print_unchecked(const Subject *subject) {
   g_autoptr(Evidence) none = evidence_new();
-  g_autoptr(json_t) targets = verdict_judge_targets(subject, none);
+  g_autoptr(GPtrArray) targets = items_new();
+  verdict_judge_targets(subject, none, targets);
   bool is_any = false;
-  JSON_FOR_EACH (target, targets) {
-    if (*json_get_text(target, "reason") && !json_object_get(target, "unmet")) {
+  FOR_EACH (const Row *, target, targets) {
+    if (text_is_given(target->reason) && !target->unmet) {
       terminal_print(STYLE_YELLOW, "left out");
-      terminal_print(STYLE_PLAIN, ": %s\n", json_get_text(target, "reason"));
+      terminal_print(STYLE_PLAIN, ": %s\n", text_or_empty(target->reason));
       is_any = true;
     }
   }
   FOR_EACH (const Subject *, further, subject->further) {
-    if (further->worker || json_array_size(further->gaps) > 0) {
+    if (further->worker || further->gaps->len > 0) {
       terminal_print(STYLE_YELLOW, "left out");
       terminal_print(STYLE_PLAIN, ": what changes with %s; export that as another target\n",
                      further->configuration->name);
@@ -75,21 +76,21 @@ static bool print_unchecked(const Subject *subject) {
 }
 
 /* An acceptance may have lapsed, which only a replay shows. Those then join the `findings`. */
-static json_t *replay_acceptances(const Subject *subject, json_t *findings) {
+static GPtrArray *replay_acceptances(const Subject *subject, GPtrArray *findings) {
   g_autoptr(Search) search = search_new(subject, NULL, text_print_finding);
   search_offer_accepted(search);
   search_conclude(search);
-  json_array_extend(findings, search->evidence->findings);
-  return json_incref(search->evidence->accepted);
+  items_extend(findings, search->evidence->findings);
+  return g_ptr_array_ref(search->evidence->accepted);
 }
 
-static json_t *stored_findings(const char *project, GError **error) {
+static GPtrArray *stored_findings(const char *project, GError **error) {
   g_autoptr(GPtrArray) stored = database_read_findings(project, NULL, error);
   if (!stored)
     return NULL;
-  json_t *findings = json_array();
+  GPtrArray *findings = items_new();
   FOR_EACH (const StoredFinding *, item, stored)
-    json_array_append(findings, item->finding);
+    items_add_copy(findings, item->finding);
   return findings;
 }
 
@@ -126,8 +127,8 @@ static bool write_options(const Options *options, GError **error) {
 
 static bool write_target(Subject *subject, GError **error) {
   const Options *options = subject->options;
-  g_autoptr(json_t) findings = stored_findings(subject->workspace->project, error);
-  g_autoptr(json_t) accepted = findings ? replay_acceptances(subject, findings) : NULL;
+  g_autoptr(GPtrArray) findings = stored_findings(subject->workspace->project, error);
+  g_autoptr(GPtrArray) accepted = findings ? replay_acceptances(subject, findings) : NULL;
   g_autofree char *program = output_path(options, "");
   g_autofree char *seeds = output_path(options, "_seed_corpus.zip");
   if (!accepted || !folder_make(options->operand, error) ||
@@ -135,11 +136,11 @@ static bool write_target(Subject *subject, GError **error) {
       !export_program(subject, accepted, program, error) || !write_dictionary(subject, error) ||
       !write_options(options, error))
     return false;
-  JSON_FOR_EACH (waiver, subject->waivers)
-    terminal_print(STYLE_PLAIN, "the patch narrows its own check at %s:%lld\n",
-                   json_get_text(waiver, "file"), json_get_number(waiver, "line"));
-  JSON_FOR_EACH (finding, accepted)
-    terminal_print(STYLE_PLAIN, "accepted, and so no crash: %s\n", json_get_text(finding, "id"));
+  FOR_EACH (const Waiver *, waiver, subject->waivers)
+    terminal_print(STYLE_PLAIN, "the patch narrows its own check at %s:%lld\n", waiver->file,
+                   waiver->line);
+  FOR_EACH (const Finding *, finding, accepted)
+    terminal_print(STYLE_PLAIN, "accepted, and so no crash: %s\n", finding->id);
   terminal_print(STYLE_PLAIN, "wrote %s, with its seed corpus, dictionary and options\n", program);
   return true;
 }

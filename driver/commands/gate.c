@@ -5,8 +5,8 @@
 #include "formats/text.h"
 #include "prepare/prepare.h"
 #include "proposals/proposer.h"
+#include "report/assemble.h"
 #include "report/join.h"
-#include "report/report.h"
 #include "revisions/open.h"
 #include "search/inputs.h"
 #include "support/interrupt.h"
@@ -14,14 +14,14 @@
 
 enum { MOST_STORED_WITNESSES = 100 };
 
-static json_t *latest_findings(Database *database, GError **error) {
+static GPtrArray *latest_findings(Database *database, GError **error) {
   g_autoptr(GPtrArray) stored = database_findings(database, error);
   if (!stored)
     return NULL;
-  json_t *findings = json_array();
+  GPtrArray *findings = items_new();
   FOR_EACH (const StoredFinding *, item, stored)
-    if (json_array_size(findings) < MOST_STORED_WITNESSES && origin_can_replay(item))
-      json_array_append(findings, item->finding);
+    if (findings->len < MOST_STORED_WITNESSES && origin_can_replay(item))
+      items_add_copy(findings, item->finding);
   return findings;
 }
 
@@ -38,9 +38,8 @@ Gate *gate_open(const Options *options, GError **error) {
   if (!gate->subject ||
       !database_begin_run(gate->database, options, gate->subject->revisions[OLD]->commit, error))
     return NULL;
-  g_autoptr(json_t) outline =
-      json_pack("{so}", "configuration", report_configuration(gate->subject));
-  if (!database_describe_run(gate->database, outline, error))
+  g_autoptr(Settings) settings = report_settings(gate->subject);
+  if (!database_describe_run(gate->database, settings, error))
     return NULL;
   gate->search = search_new(gate->subject, gate->database, text_print_finding);
   return g_steal_pointer(&gate);
@@ -49,7 +48,7 @@ Gate *gate_open(const Options *options, GError **error) {
 void gate_close(Gate *gate) {
   g_clear_pointer(&gate->search, search_free);
   g_clear_pointer(&gate->subject, subject_free);
-  json_decref(gate->stored);
+  g_clear_pointer(&gate->stored, g_ptr_array_unref);
   g_clear_pointer(&gate->database, database_close);
   g_clear_pointer(&gate->workspace, workspace_close);
   g_free(gate);
@@ -64,12 +63,12 @@ void gate_search(Gate *gate) {
     proposer_consult(gate->search);
 }
 
-json_t *gate_report(Gate *gate) {
+Report *gate_report(Gate *gate) {
   search_conclude(gate->search);
   return report_of_search(gate->search);
 }
 
-void gate_store(Database *database, const json_t *report) {
+void gate_store(Database *database, const Report *report) {
   g_autoptr(GError) error = NULL;
   if (database_end_run(database, report, &error))
     return;
@@ -77,7 +76,7 @@ void gate_store(Database *database, const json_t *report) {
   command_warn(error->message);
 }
 
-bool gate_publish(Gate *gate, const json_t *report, GError **error) {
+bool gate_publish(Gate *gate, const Report *report, GError **error) {
   gate_store(gate->database, report);
   text_print_summary(report);
   return outputs_write(gate->subject->options, report, error);
@@ -92,7 +91,7 @@ ExitStatus gate_command(const Syntax *syntax, char **argv) {
   if (!gate)
     return command_failure(error);
   gate_search(gate);
-  g_autoptr(json_t) report = gate_report(gate);
+  g_autoptr(Report) report = gate_report(gate);
   if (!gate_publish(gate, report, &error))
     return command_failure(error);
   return report_exit_status(report, options->allows_inconclusive);

@@ -8,7 +8,7 @@
 typedef struct {
   Workspace *workspace;
   Database *database;
-  json_t *stored; /* the latest findings of earlier runs */
+  GPtrArray *stored; /* the latest findings of earlier runs */
   Subject *subject;
   Search *search;
 } Gate;
@@ -22,13 +22,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_close)
 void gate_search(Gate *gate);
 
 /* Ends the search, and returns its report. */
-json_t *gate_report(Gate *gate);
+Report *gate_report(Gate *gate);
 
 /* If that fails, the verdict still stands, and there is a warning. */
-void gate_store(Database *database, const json_t *report);
+void gate_store(Database *database, const Report *report);
 
 /* Stores and prints a report, and writes the files that were asked for. */
-bool gate_publish(Gate *gate, const json_t *report, GError **error);
+bool gate_publish(Gate *gate, const Report *report, GError **error);
 
 /* All of these steps, as a command. */
 ExitStatus gate_command(const Syntax *syntax, char **argv);

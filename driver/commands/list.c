@@ -6,7 +6,6 @@
 #include "support/strings.h"
 #include "support/terminal.h"
 #include "triage/acceptances.h"
-#include "triage/explain.h"
 
 static const char summary[] = "List the findings that checks have stored, the latest first.";
 
@@ -14,23 +13,21 @@ static const char examples[] = "Examples:\n"
                                "  twincall list\n"
                                "  twincall list --json -\n";
 
-static bool is_accepted(const json_t *finding, const json_t *acceptances) {
-  g_autoptr(json_t) sightings = finding_sightings(finding);
+static bool is_accepted(const Finding *finding, const GPtrArray *acceptances) {
+  g_autoptr(GPtrArray) sightings = finding_split(finding);
   bool holds = true;
-  JSON_FOR_EACH (sighting, sightings)
+  FOR_EACH (const Finding *, sighting, sightings)
     if (holds)
-      acceptances_find(acceptances, json_get_text(finding, "id"), sighting, &holds);
+      acceptances_find(acceptances, finding->id, &sighting->seen, &holds);
   return holds;
 }
 
-static void print_line(const StoredFinding *stored, const json_t *acceptances) {
-  const json_t *finding = stored->finding;
-  terminal_print(STYLE_BOLD, "%s", json_get_text(finding, "id"));
+static void print_line(const StoredFinding *stored, const GPtrArray *acceptances) {
+  const Finding *finding = stored->finding;
+  terminal_print(STYLE_BOLD, "%s", finding->id);
   terminal_print(STYLE_PLAIN, "  %s UTC  %-9s  %s  %s:%lld  %s%s\n", stored->time,
-                 json_get_text(finding, "kind"), json_get_text(finding, "target"),
-                 json_get_text(finding, "file"), json_get_number(finding, "line"),
-                 json_get_text(finding, "path"),
-                 is_accepted(finding, acceptances) ? "  (accepted)" : "");
+                 finding_kind_word(finding), finding->seen.target, finding->file, finding->line,
+                 finding->seen.path, is_accepted(finding, acceptances) ? "  (accepted)" : "");
 }
 
 ExitStatus list_command(int argc, char **argv) {
@@ -47,15 +44,15 @@ ExitStatus list_command(int argc, char **argv) {
 
   g_autofree char *project = workspace_find_project();
   g_autoptr(GPtrArray) stored = database_read_findings(project, NULL, &error);
-  g_autoptr(json_t) acceptances = stored ? acceptances_read(project, &error) : NULL;
+  g_autoptr(GPtrArray) acceptances = stored ? acceptances_read(project, &error) : NULL;
   if (!acceptances || !output_prepare(json_path, &error))
     return command_failure(error);
   if (stored->len == 0)
     progress_step("no findings are stored");
-  g_autoptr(json_t) findings = json_array();
+  g_autoptr(json_t) json = json_array();
   FOR_EACH (const StoredFinding *, item, stored) {
     print_line(item, acceptances);
-    json_array_append(findings, item->finding);
+    json_array_append_new(json, item_to_json(item->finding));
   }
-  return output_write_json(findings, json_path, &error) ? STATUS_OK : command_failure(error);
+  return output_write_json(json, json_path, &error) ? STATUS_OK : command_failure(error);
 }

@@ -2,10 +2,8 @@
 #include "commands/command.h"
 #include "formats/output.h"
 #include "formats/text.h"
-#include "formats/wording.h"
 #include "model/remarks.h"
 #include "report/combine.h"
-#include "report/report.h"
 #include "store/database.h"
 #include "store/workspace.h"
 #include "support/strings.h"
@@ -29,43 +27,49 @@ static const Syntax merge_syntax = {
 
 typedef struct {
   char *digest; /* of what the first database checked last */
-  json_t *reports;
-  json_t *gaps;
+  GPtrArray *reports;
+  GPtrArray *gaps;
   GHashTable *taken; /* uids, and each shard with its seed */
 } Parts;
 
 static void parts_clear(Parts *parts) {
   g_free(parts->digest);
-  json_decref(parts->reports);
-  json_decref(parts->gaps);
+  g_ptr_array_unref(parts->reports);
+  g_ptr_array_unref(parts->gaps);
   g_hash_table_unref(parts->taken);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Parts, parts_clear)
 
-static const json_t *configuration_of(const json_t *run) {
-  return json_object_get(json_object_get(run, "report"), "configuration");
+/* Both are "" if the run has none. */
+static const char *shard_of(const Report *report) {
+  return report->settings ? text_or_empty(report->settings->shard) : "";
+}
+
+static const char *digest_of(const Report *report) {
+  return report->settings ? text_or_empty(report->settings->digest) : "";
 }
 
 /* A shard that was run again counts once, by its latest run. */
-static void take_run(Parts *parts, const json_t *run, const char *path, GHashTable *shards_here) {
-  const char *shard = json_get_text(configuration_of(run), "shard");
+static void take_run(Parts *parts, const StoredRun *run, const char *path,
+                     GHashTable *shards_here) {
+  const Report *report = run->report;
+  const char *shard = shard_of(report);
   g_autofree char *search =
-      *shard ? g_strdup_printf("%s %lld", shard, json_get_number(configuration_of(run), "seed"))
-             : g_strdup(json_get_text(run, "uid"));
-  if (!g_hash_table_add(shards_here, g_strdup(shard)))
+      *shard ? g_strdup_printf("%s %lld", shard, report->settings->seed) : g_strdup(run->uid);
+  if (!g_hash_table_add(shards_here, g_strdup(shard)) ||
+      g_hash_table_contains(parts->taken, search))
     return;
-  /* Copies of one run may have been made before and after its end. */
-  if (json_get_flag(run, "is_finished") ? !g_hash_table_add(parts->taken, g_strdup(search))
-                                        : g_hash_table_contains(parts->taken, search))
-    return;
-  json_array_append(parts->reports, json_object_get(run, "report"));
-  if (!json_get_flag(run, "is_finished"))
+  items_add_copy(parts->reports, report);
+  /* An unfinished run is not marked as taken: another database may hold a later copy of it. */
+  if (report->is_partial)
     gap_add(parts->gaps, CAUSE_INTERRUPTED, path, "a run in %s did not finish", path);
+  else
+    string_set_add(parts->taken, search);
 }
 
 /* The latest run of a database, and with it the other shards of that check. */
-static void take_runs(Parts *parts, const json_t *runs, const char *path) {
-  const char *digest = json_get_text(configuration_of(json_array_get(runs, 0)), "digest");
+static void take_runs(Parts *parts, const GPtrArray *runs, const char *path) {
+  const char *digest = runs->len > 0 ? digest_of(((const StoredRun *)runs->pdata[0])->report) : "";
   if (!parts->digest && *digest)
     parts->digest = g_strdup(digest);
   if (!*digest || !g_str_equal(digest, parts->digest)) {
@@ -78,17 +82,16 @@ static void take_runs(Parts *parts, const json_t *runs, const char *path) {
     return;
   }
   g_autoptr(GHashTable) shards_here = string_set_new();
-  JSON_FOR_EACH (run, runs)
-    if (g_str_equal(json_get_text(configuration_of(run), "digest"), digest) &&
-        (run_index == 0 || *json_get_text(configuration_of(run), "shard")))
+  FOR_EACH (const StoredRun *, run, runs)
+    if (g_str_equal(digest_of(run->report), digest) && (run_index == 0 || *shard_of(run->report)))
       take_run(parts, run, path, shards_here);
 }
 
 static void find_missing_shards(const Parts *parts) {
   g_autoptr(GHashTable) present = string_set_new();
   const char *first = NULL;
-  JSON_FOR_EACH (report, parts->reports) {
-    const char *shard = json_get_text(json_object_get(report, "configuration"), "shard");
+  FOR_EACH (const Report *, report, parts->reports) {
+    const char *shard = shard_of(report);
     string_set_add(present, shard);
     first = first ? first : strchr(shard, '/');
   }
@@ -109,7 +112,7 @@ static GPtrArray *open_all(char **paths, Parts *parts, GError **error) {
     if (!source)
       return NULL;
     g_ptr_array_add(sources, source);
-    g_autoptr(json_t) runs = database_runs(source, error);
+    g_autoptr(GPtrArray) runs = database_runs(source, error);
     if (!runs)
       return NULL;
     take_runs(parts, runs, *paths);
@@ -130,15 +133,15 @@ static bool import_all(const GPtrArray *sources, GError **error) {
   return true;
 }
 
-static json_t *merge(const Options *options, GError **error) {
-  g_auto(Parts) parts = {.reports = json_array(), .gaps = json_array(), .taken = string_set_new()};
+static Report *merge(const Options *options, GError **error) {
+  g_auto(Parts) parts = {.reports = items_new(), .gaps = items_new(), .taken = string_set_new()};
   g_autoptr(GPtrArray) sources = open_all(options->words, &parts, error);
   if (!sources || !import_all(sources, error))
     return NULL;
   find_missing_shards(&parts);
-  json_t *report = reports_combine(parts.reports, parts.gaps);
-  JSON_FOR_EACH (finding, json_object_get(report, "findings"))
-    text_print_finding(finding, report_is_single(report) ? "fuzz" : "check");
+  Report *report = reports_combine(parts.reports, parts.gaps);
+  FOR_EACH (const Finding *, finding, report->findings)
+    text_print_finding(finding, report_is_single(report));
   text_print_summary(report);
   return report;
 }
@@ -150,7 +153,7 @@ ExitStatus merge_command(int argc G_GNUC_UNUSED, char **argv) {
   if (!options->words)
     return command_bad_usage("give the databases to merge");
   g_autoptr(GError) error = NULL;
-  g_autoptr(json_t) report = merge(options, &error);
+  g_autoptr(Report) report = merge(options, &error);
   if (!report || !outputs_write(options, report, &error))
     return command_failure(error);
   return report_exit_status(report, options->allows_inconclusive);

@@ -35,7 +35,7 @@ Options *origin_restore(const StoredFinding *stored, const char *project, bool k
   g_autofree char *folder = g_build_filename(project, stored->folder, NULL);
   if (!origin_can_replay(stored)) {
     (void)FAIL(error, "%s was met by 'twincall %s', which keeps no input; run that again",
-               json_get_text(stored->finding, "id"), stored->command);
+               stored->finding->id, stored->command);
     return NULL;
   }
   if (chdir(folder) != 0) {

@@ -6,7 +6,6 @@
 #include "model/remarks.h"
 #include "repair/brief.h"
 #include "repair/terms.h"
-#include "report/report.h"
 #include "support/files.h"
 #include "support/interrupt.h"
 #include "support/terminal.h"
@@ -31,31 +30,30 @@ const Syntax repair_syntax = {
 
 typedef struct {
   Options *options;
-  json_t *terms;
-  json_t *findings; /* of all rounds */
-  json_t *report;   /* of the last check that counted */
-  char *brief;      /* on its findings, if it has any */
-  char *objection;  /* to the edit that followed it, or NULL */
+  Terms *terms;
+  GPtrArray *findings; /* of all rounds */
+  Report *report;      /* of the last check that counted */
+  char *brief;         /* on its findings, if it has any */
+  char *objection;     /* to the edit that followed it, or NULL */
 } Repair;
 
 static void repair_clear(Repair *repair) {
-  json_decref(repair->terms);
-  json_decref(repair->findings);
-  json_decref(repair->report);
+  g_clear_pointer(&repair->terms, terms_free);
+  g_ptr_array_unref(repair->findings);
+  item_free(repair->report);
   g_free(repair->brief);
   g_free(repair->objection);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Repair, repair_clear)
 
 static void take_report(Repair *repair, Gate *gate) {
-  json_decref(repair->report);
+  item_free(repair->report);
   repair->report = gate_report(gate);
   gate_store(gate->database, repair->report);
-  json_t *findings = json_object_get(repair->report, "findings");
-  json_array_extend(repair->findings, findings);
+  GPtrArray *findings = repair->report->findings;
+  items_extend(repair->findings, findings);
   g_free(repair->brief);
-  repair->brief =
-      json_array_size(findings) > 0 ? brief_compose(gate->subject, repair->report) : NULL;
+  repair->brief = findings->len > 0 ? brief_compose(gate->subject, repair->report) : NULL;
 }
 
 /* From now on the old side stays what it is, even if the agent commits. */
@@ -117,14 +115,14 @@ static bool run_rounds(Repair *repair, GError **error) {
     if (ok)
       check_again(repair);
   }
-  json_t *notes = json_object_get(repair->report, "notes");
+  GPtrArray *notes = repair->report->notes;
   if (repair->objection)
-    note_add(notes, "repair",
+    note_add(notes, NOTE_REPAIR,
              "the agent's last edit is still in the tree, but was rejected, and this report is "
              "from before it: %s",
              repair->objection);
   else if (rounds > 0)
-    note_add(notes, "repair", "the agent ran %ld time%s, and %s", rounds, plural(rounds),
+    note_add(notes, NOTE_REPAIR, "the agent ran %ld time%s, and %s", rounds, plural(rounds),
              repair->brief ? "findings remain" : "no finding remains");
   return ok;
 }
@@ -134,7 +132,7 @@ ExitStatus repair_command(int argc G_GNUC_UNUSED, char **argv) {
   if (!options)
     return STATUS_ERROR;
   g_autoptr(GError) error = NULL;
-  g_auto(Repair) repair = {.options = options, .findings = json_array()};
+  g_auto(Repair) repair = {.options = options, .findings = items_new()};
   if (!check_first(&repair, &error))
     return command_failure(error);
   bool ok = run_rounds(&repair, &error);

@@ -3,7 +3,6 @@
 
 #include "formats/output.h"
 #include "formats/text.h"
-#include "report/report.h"
 #include "support/error.h"
 
 static const Syntax syntax = {
@@ -16,24 +15,25 @@ static const Syntax syntax = {
                 "  twincall report report.json --html report.html\n"
                 "  twincall report report.json --markdown - | gh pr comment --body-file -\n"};
 
-static bool is_known_report(const json_t *report, GError **error) {
-  json_int_t schema = json_get_number(report, "schema");
+static bool is_known_report(const json_t *json, GError **error) {
+  long long schema = json_get_number(json, "schema");
   if (schema > REPORT_SCHEMA)
     return FAIL(error, "its schema is %lld, from a later release of twincall", schema);
-  return (schema > 0 && *json_get_text(report, "verdict")) ||
+  return (schema > 0 && *json_get_text(json, "verdict")) ||
          FAIL(error, "it has no \"schema\" or no \"verdict\"; write one with --json");
 }
 
-static json_t *read_report(const char *path, GError **error) {
+static Report *read_report(const char *path, GError **error) {
   g_autofree char *text = NULL;
   gsize size = 0;
   if (!g_file_get_contents(path, &text, &size, error))
     return NULL;
-  g_autoptr(json_t) report = json_parse(text, size, error);
-  if (report && is_known_report(report, error))
-    return g_steal_pointer(&report);
-  g_prefix_error(error, "cannot read the report %s: ", path);
-  return NULL;
+  g_autoptr(json_t) json = json_parse(text, size, error);
+  Report *report =
+      json && is_known_report(json, error) ? item_from_json(&report_type, json, error) : NULL;
+  if (!report)
+    g_prefix_error(error, "cannot read the report %s: ", path);
+  return report;
 }
 
 ExitStatus report_command(int argc G_GNUC_UNUSED, char **argv) {
@@ -43,11 +43,11 @@ ExitStatus report_command(int argc G_GNUC_UNUSED, char **argv) {
   if (options->words)
     return command_bad_usage("unexpected argument '%s'", options->words[0]);
   g_autoptr(GError) error = NULL;
-  g_autoptr(json_t) report = read_report(options->operand, &error);
+  g_autoptr(Report) report = read_report(options->operand, &error);
   if (!report)
     return command_failure(error);
-  JSON_FOR_EACH (finding, json_object_get(report, "findings"))
-    text_print_finding(finding, json_get_text(report, "command"));
+  FOR_EACH (const Finding *, finding, report->findings)
+    text_print_finding(finding, g_str_equal(report->command, "fuzz"));
   text_print_summary(report);
   return outputs_write(options, report, &error) ? STATUS_OK : command_failure(error);
 }

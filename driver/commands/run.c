@@ -6,7 +6,7 @@
 #include "formats/output.h"
 #include "formats/text.h"
 #include "prepare/open.h"
-#include "report/report.h"
+#include "report/assemble.h"
 #include "revisions/open.h"
 #include "run/finding.h"
 #include "run/judge.h"
@@ -50,22 +50,12 @@ static void take_news(void *data, double seconds) {
     if (position++ < watch->findings_taken)
       continue;
     watch->findings_taken++;
-    g_autoptr(json_t) finding = finding_from_test(watch->subject, watch->ledger, event);
+    g_autoptr(Finding) finding = finding_from_test(watch->subject, watch->ledger, event);
     casebook_enter(watch->casebook, finding);
   }
 }
 
-/* No search took place, so its settings would only mislead. */
-static void describe_run(json_t *configuration, const Options *options) {
-  for (const char *const *key = WORDS("seed", "jobs", "runs", "timeout", "rss_limit_mb"); *key;
-       key++)
-    json_object_del(configuration, *key);
-  json_object_update_new(configuration,
-                         json_pack("{so so s[]}", "build", json_text(options->build_command),
-                                   "tests", json_texts(options->command), "sanitizers"));
-}
-
-static json_t *run_tests(Subject *subject, Database *database, GError **error) {
+static Report *run_tests(Subject *subject, Database *database, GError **error) {
   subject->has_chosen_targets = false; /* --function adds to the changed functions */
   g_autoptr(Build) build = build_both_sides(subject, error);
   if (!build ||
@@ -85,17 +75,15 @@ static json_t *run_tests(Subject *subject, Database *database, GError **error) {
   waivers_find_marks(subject);
   judge_run(subject, build->ledger, evidence);
   casebook_conclude(casebook, evidence);
-  json_t *report = report_new(subject, evidence);
-  describe_run(json_object_get(report, "configuration"), subject->options);
-  return report;
+  return report_assemble(subject, evidence);
 }
 
-static json_t *run(const Options *options, GError **error) {
+static Report *run(const Options *options, GError **error) {
   g_autofree char *project = workspace_find_project();
   g_autoptr(Workspace) workspace = workspace_open(project, error);
   g_autoptr(Database) database = workspace ? database_open(project, error) : NULL;
   g_autoptr(Subject) subject = database ? subject_open(options, workspace, error) : NULL;
-  g_autoptr(json_t) report = subject ? run_tests(subject, database, error) : NULL;
+  g_autoptr(Report) report = subject ? run_tests(subject, database, error) : NULL;
   if (!report)
     return NULL;
   gate_store(database, report);
@@ -115,6 +103,6 @@ ExitStatus run_command(int argc G_GNUC_UNUSED, char **argv) {
   if (!revisions_verify(options, &error) || !suite_verify(options, &error))
     return command_failure(error);
   interrupt_catch();
-  g_autoptr(json_t) report = run(options, &error);
+  g_autoptr(Report) report = run(options, &error);
   return report ? report_exit_status(report, options->allows_inconclusive) : command_failure(error);
 }

@@ -22,12 +22,12 @@ static void print_origin(const StoredFinding *stored) {
     terminal_print(STYLE_PLAIN, "The old side was commit %s\n", stored->base);
 }
 
-static bool print_program(const json_t *finding, GError **error) {
-  if (!*json_get_text(finding, "program"))
+static bool print_program(const Finding *finding, GError **error) {
+  if (!text_is_given(finding->seen.program))
     return FAIL(error,
                 "%s was stored without a program, which only a check without --harness keeps",
-                json_get_text(finding, "id"));
-  terminal_print(STYLE_PLAIN, "%s", json_get_text(finding, "program"));
+                finding->id);
+  terminal_print(STYLE_PLAIN, "%s", text_or_empty(finding->seen.program));
   return true;
 }
 
@@ -52,7 +52,8 @@ ExitStatus show_command(int argc, char **argv) {
   const StoredFinding *stored = found->pdata[0];
   if (wants_program)
     return print_program(stored->finding, &error) ? STATUS_OK : command_failure(error);
-  text_print_finding(stored->finding, stored->command);
+  text_print_finding(stored->finding, g_str_equal(stored->command, "fuzz"));
   print_origin(stored);
-  return output_write_json(stored->finding, json_path, &error) ? STATUS_OK : command_failure(error);
+  g_autoptr(json_t) json = item_to_json(stored->finding);
+  return output_write_json(json, json_path, &error) ? STATUS_OK : command_failure(error);
 }

@@ -3,7 +3,6 @@
 #include "model/remarks.h"
 #include "proposals/form.h"
 #include "proposals/trial.h"
-#include "report/report.h"
 
 const Syntax try_syntax = {
     .name = "try",
@@ -24,16 +23,16 @@ const Syntax try_syntax = {
         "  twincall try inputs.json --base main --harness fuzz/parse.c --json -\n"};
 
 static void doubt_what_did_not_run(Evidence *evidence) {
-  JSON_FOR_EACH (row, evidence->proposals) {
-    const char *result = json_get_text(row, "result");
-    g_autofree char *name = g_strdup_printf("proposal %lld", json_get_number(row, "number"));
-    if (g_str_equal(result, "malformed") || g_str_equal(result, "inconclusive"))
+  FOR_EACH (const ProposalResult *, row, evidence->proposals) {
+    const char *result = proposal_outcome_word(row->outcome);
+    g_autofree char *name = g_strdup_printf("proposal %lld", row->number);
+    if (row->outcome == PROPOSAL_MALFORMED || row->outcome == PROPOSAL_INCONCLUSIVE)
       gap_add(evidence->doubts, CAUSE_CANNOT_CALL, name, "%s is %s: %s", name, result,
-              json_get_text(row, "reason"));
+              text_or_empty(row->reason));
   }
 }
 
-static json_t *try_file(const Options *options, GError **error) {
+static Report *try_file(const Options *options, GError **error) {
   g_autoptr(json_t) proposals = proposals_read(options->operand, options->harness != NULL, error);
   if (!proposals) {
     g_prefix_error(error, "cannot use %s: ", options->operand);
@@ -46,8 +45,8 @@ static json_t *try_file(const Options *options, GError **error) {
   /* What the proposals left out is unchecked, as after a search. */
   for (Search *search = gate->search; search; search = search->next)
     search->evidence->only_replayed = false;
-  g_autoptr(json_t) report = gate_report(gate);
-  json_object_del(report, "progress");
+  g_autoptr(Report) report = gate_report(gate);
+  g_clear_pointer(&report->progress, item_free);
   return gate_publish(gate, report, error) ? g_steal_pointer(&report) : NULL;
 }
 
@@ -56,6 +55,6 @@ ExitStatus try_command(int argc G_GNUC_UNUSED, char **argv) {
   if (!options)
     return STATUS_ERROR;
   g_autoptr(GError) error = NULL;
-  g_autoptr(json_t) report = try_file(options, &error);
+  g_autoptr(Report) report = try_file(options, &error);
   return report ? report_exit_status(report, options->allows_inconclusive) : command_failure(error);
 }

@@ -34,11 +34,10 @@ static char *advice_on(const Subject *subject, Side side, const Unit *unit) {
   char *advice = advice_on_absent_files(subject->revisions[side], unit);
   if (advice)
     return advice;
-  const json_t *build = json_find(subject->notes, "kind", "build");
-  const json_t *broken = json_find(subject->gaps, "cause", cause_name(CAUSE_DOES_NOT_BUILD));
+  const Note *build = notes_find_kind(subject->notes, NOTE_BUILD);
+  const Gap *broken = gaps_find_cause(subject->gaps, CAUSE_DOES_NOT_BUILD);
   if (subject->sources->has_failed_build && (build || broken))
-    return g_strdup_printf("\nBefore that, %s",
-                           build ? json_get_text(build, "text") : json_get_text(broken, "reason"));
+    return g_strdup_printf("\nBefore that, %s", build ? build->text : broken->reason);
   const Unit *other = units_find(subject->units[!side], unit->path);
   return g_strdup(other && other->errors && subject->sources->origin == FROM_TREE
                       ? "\nNeither does the other side. If it needs flags, give them after --, or "
@@ -118,7 +117,7 @@ static void remark_on(Subject *subject, Side side, const Unit *unit) {
                                           : "does not compile on the new side",
             why, advice ? advice : "");
   else
-    note_add(subject->notes, "skipped", "%s was left out, since it does not compile: %s",
+    note_add(subject->notes, NOTE_SKIPPED, "%s was left out, since it does not compile: %s",
              unit->path, why);
 }
 

@@ -146,24 +146,24 @@ static bool run_linker(const Subject *subject, const Tools *tools, const GPtrArr
          file_copy(program, destination, error);
 }
 
-static json_t *read_analysis(const char *path, GError **error) {
+static Analysis *read_analysis(const char *path, GError **error) {
   g_autofree char *text = NULL;
   gsize size = 0;
   g_autofree char *renamed =
       g_file_get_contents(path, &text, &size, error) ? wrappers_rename(text, size) : NULL;
-  json_t *analysis = renamed ? json_parse(renamed, strlen(renamed), error) : NULL;
+  g_autoptr(json_t) json = renamed ? json_parse(renamed, strlen(renamed), error) : NULL;
+  Analysis *analysis = json ? item_from_json(&analysis_type, json, error) : NULL;
   if (!analysis)
     g_prefix_error(error, "cannot read the plugin's analysis: ");
   return analysis;
 }
 
-static bool needs_worker(const json_t *analysis) {
-  return json_get_flag(analysis, "has_worker") &&
-         json_array_size(json_object_get(analysis, "unknown")) == 0;
+static bool needs_worker(const Analysis *analysis) {
+  return analysis->has_worker && analysis->unknown->len == 0;
 }
 
-static json_t *build(const Subject *subject, const Tools *tools, json_t *plan,
-                     const char *cached_analysis, const char *cached_worker, GError **error) {
+static Analysis *build(const Subject *subject, const Tools *tools, json_t *plan,
+                       const char *cached_analysis, const char *cached_worker, GError **error) {
   g_autofree char *object = subject_compiler_output(subject, "worker.o");
   g_autofree char *path = subject_compiler_output(subject, "analysis.json");
   json_object_set_new(plan, "analysis", json_text(path));
@@ -171,10 +171,10 @@ static json_t *build(const Subject *subject, const Tools *tools, json_t *plan,
   json_object_set_new(plan, "jobs", json_integer(subject->options->jobs));
   progress_step(options_are_single(subject->options) ? "finding the public functions"
                                                      : "finding what changed");
-  g_autoptr(json_t) analysis =
+  g_autoptr(Analysis) analysis =
       run_plugin(subject, tools, plan, object, error) ? read_analysis(path, error) : NULL;
   g_autoptr(GPtrArray) objects = strings_of(WORDS(object));
-  for (int part = 0; part < json_integer_value(json_object_get(analysis, "parts")); part++)
+  for (int part = 0; analysis && part < analysis->parts; part++)
     strings_add_printf(objects, "%s.%d.o", path, part);
   bool ok =
       analysis &&
@@ -193,13 +193,13 @@ static bool has_nothing_to_ask(const json_t *plan) {
 }
 
 static bool refuse_unknown_functions(const Subject *subject, GError **error) {
-  const json_t *analysis = subject->analysis;
+  const Analysis *analysis = subject->analysis;
   const char *side = options_are_single(subject->options) ? "the code" : "the new side";
-  const char *name = json_string_value(json_array_get(json_object_get(analysis, "unknown"), 0));
-  if (!name)
+  if (analysis->unknown->len == 0)
     return true;
-  const char *nearest = suggest_nearest(name, json_object_get(analysis, "functions"));
-  if (!nearest || json_has_text(json_object_get(analysis, "removed"), name))
+  const char *name = analysis->unknown->pdata[0];
+  const char *nearest = suggest_nearest(name, analysis->functions);
+  if (!nearest || strings_contain(analysis->removed, name))
     return FAIL(error, "%s has no function '%s'", side, name);
   return FAIL(error, "%s has no function '%s'; did you mean '%s'?", side, name, nearest);
 }
@@ -207,7 +207,7 @@ static bool refuse_unknown_functions(const Subject *subject, GError **error) {
 bool link_worker(Subject *subject, GError **error) {
   g_autoptr(json_t) plan = make_plan(subject);
   if (has_nothing_to_ask(plan)) {
-    subject->analysis = json_object();
+    subject->analysis = item_new(&analysis_type);
     return true;
   }
   g_auto(Tools) tools = {0};
@@ -216,7 +216,8 @@ bool link_worker(Subject *subject, GError **error) {
   g_autofree char *entry = cache_entry(subject, &tools, plan);
   g_autofree char *analysis_path = g_strconcat(entry, ".json", NULL);
   g_autofree char *worker = g_strconcat(entry, ".worker", NULL);
-  g_autoptr(json_t) cached = cache_touch(analysis_path) ? read_analysis(analysis_path, NULL) : NULL;
+  g_autoptr(Analysis) cached =
+      cache_touch(analysis_path) ? read_analysis(analysis_path, NULL) : NULL;
   subject->analysis = cached && (!needs_worker(cached) || cache_touch(worker))
                           ? g_steal_pointer(&cached)
                           : build(subject, &tools, plan, analysis_path, worker, error);

@@ -35,9 +35,9 @@ static GHashTable *expanded_words(Revision *revision, const GPtrArray *users,
 
 static GPtrArray *files_with_changed_code(const Subject *subject) {
   GPtrArray *files = strings_new();
-  JSON_FOR_EACH (change, json_object_get(subject->analysis, "changed"))
-    if (!g_hash_table_contains(subject->wrapped, json_get_text(change, "name")))
-      g_ptr_array_add(files, path_tidy(json_get_text(change, "file")));
+  FOR_EACH (const ChangedSymbol *, change, subject->analysis->changed)
+    if (!g_hash_table_contains(subject->wrapped, change->name))
+      g_ptr_array_add(files, path_tidy(change->file));
   strings_sort_unique(files);
   return files;
 }
@@ -130,7 +130,7 @@ static void add_macro(const Subject *subject, const Change *change, GPtrArray *w
   int arity = change->after ? macro_arity(change->after) : -1;
   if (arity < 0 || arity != macro_arity(change->before) ||
       change->after->has_parameters != change->before->has_parameters ||
-      json_has_text(json_object_get(subject->analysis, "functions"), change->name))
+      strings_contain(subject->analysis->functions, change->name))
     return;
   Wrappable item = {g_strdup(change->name),
                     {g_strdup(change->paths[OLD]), g_strdup(change->paths[NEW])},
@@ -211,7 +211,7 @@ static void judge_macro(Subject *subject, const Change *change) {
   const char *name = change->name;
   if (!change->after) {
     if (change->before->definition->len > 0) /* an include guard is no loss */
-      note_add(subject->notes, "removed", "the macro %s was removed from %s", name,
+      note_add(subject->notes, NOTE_REMOVED, "the macro %s was removed from %s", name,
                change->paths[OLD]);
     return;
   }
@@ -219,7 +219,7 @@ static void judge_macro(Subject *subject, const Change *change) {
                                           change->after->line);
   const char *hidden = macro_hidden_difference(change->before, change->after);
   if (!asks_about_everything(subject))
-    note_add(subject->notes, "unreached", "%s, but no compiled code shows how", text);
+    note_add(subject->notes, NOTE_UNREACHED, "%s, but no compiled code shows how", text);
   else if (!g_hash_table_contains(subject->wrapped, name))
     gap_add(subject->gaps, CAUSE_CANNOT_CALL, name,
             "%s, but no compiled code shows how; use it in a function to have it checked", text);

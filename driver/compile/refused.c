@@ -69,6 +69,6 @@ GPtrArray *drop_refused_flags(const Subject *subject, GPtrArray *const units[SID
 void note_refused_flags(Subject *subject, const GPtrArray *refused) {
   g_autofree char *list = strings_join(refused, " ");
   if (refused->len > 0)
-    note_add(subject->notes, "skipped", "clang lacks these flags, so neither side had them: %s",
+    note_add(subject->notes, NOTE_SKIPPED, "clang lacks these flags, so neither side had them: %s",
              list);
 }

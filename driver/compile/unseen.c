@@ -32,7 +32,7 @@ static void judge_skipped_file(Subject *subject, const char *path, GHashTable *r
   Revision *revision = subject->revisions[NEW];
   bool is_narrowed = subject->options->files || subject->has_chosen_targets;
   if (is_narrowed && !is_used_by(revision, revision_outline(revision, path), read))
-    note_add(subject->notes, "skipped", "%s changed, but %s", path, why_skipped(subject));
+    note_add(subject->notes, NOTE_SKIPPED, "%s changed, but %s", path, why_skipped(subject));
   else
     gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path, "%s changed, but %s", path,
             why_skipped(subject));
@@ -54,10 +54,10 @@ static bool is_built_from(const Subject *subject, const char *path) {
 }
 
 static bool is_explained(const Subject *subject, const char *path) {
-  if (json_find(subject->notes, "name", path) || json_find(subject->gaps, "name", path))
+  if (ITEMS_FIND(Note, subject->notes, name, path) || gaps_find(subject->gaps, path))
     return true;
   FOR_EACH (const Subject *, other, subject->further)
-    if (json_find(other->gaps, "name", path))
+    if (gaps_find(other->gaps, path))
       return true;
   return false;
 }
@@ -95,13 +95,13 @@ static void judge_build_scripts(Subject *subject) {
               "that too, with --build",
               path, sources->name);
     else if (sources_are_built_apart(sources))
-      note_add(subject->notes, "skipped",
+      note_add(subject->notes, NOTE_SKIPPED,
                "%s changed, but the build that was used does not read it", path);
     else if (sources->has_failed_build)
       gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, path,
               "%s changed, but no build could be run to show what that does", path);
     else
-      note_add(subject->notes, "skipped",
+      note_add(subject->notes, NOTE_SKIPPED,
                "%s changed, but only a build gives each side its own flags", path);
   }
 }

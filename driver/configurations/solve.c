@@ -169,7 +169,7 @@ static bool explain(const Solver *solver, GPtrArray *const set_by[], GError **er
   if (!why && !would_help(solver, set_by[SET_BY_USER], &is_excluded, error))
     return false;
   if (solver->condition->is_never_met || solver->condition->macros->len == 0)
-    note_about(subject->notes, "inactive", path, "%s changed, but no configuration compiles it",
+    note_about(subject->notes, NOTE_INACTIVE, path, "%s changed, but no configuration compiles it",
                place);
   else if (why)
     gap_add(
@@ -177,8 +177,8 @@ static bool explain(const Solver *solver, GPtrArray *const set_by[], GError **er
         "%s changed under an #if that is false here, and does not compile when it is turned on: %s",
         place, why);
   else if (is_excluded)
-    note_about(subject->notes, "excluded", path, "%s changed, but your setting of %s turns it off",
-               place, users);
+    note_about(subject->notes, NOTE_EXCLUDED, path,
+               "%s changed, but your setting of %s turns it off", place, users);
   else if (*platforms)
     gap_add(
         subject->gaps, CAUSE_OTHER_PLATFORM, path,

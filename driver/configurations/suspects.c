@@ -130,12 +130,12 @@ static GHashTable *digests_of_changed_files(const Subject *subject, Side side) {
 }
 
 static Reach *reach_of_chosen_targets(const Subject *subject, Side side) {
-  const json_t *targets = json_object_get(subject->analysis, "targets");
-  if (!subject->has_chosen_targets || json_array_size(targets) == 0)
+  const GPtrArray *targets = subject->analysis->targets;
+  if (!subject->has_chosen_targets || targets->len == 0)
     return NULL;
   Reach *reach = reach_new(subject->indexes[side]);
-  JSON_FOR_EACH (target, targets)
-    reach_add(reach, json_get_text(target, "name"), json_get_text(target, "file"));
+  FOR_EACH (const Target *, target, targets)
+    reach_add(reach, target->name, text_or_empty(target->file));
   return reach;
 }
 

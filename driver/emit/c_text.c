@@ -1,6 +1,7 @@
 #include "emit/c_text.h"
 
 #include "support/terminal.h"
+#include "support/tokens.h"
 
 #include <stdarg.h>
 #include <string.h>
@@ -48,6 +49,18 @@ void c_text_append_block(GString *code, const char *lines) {
   g_auto(GStrv) parts = g_strsplit(lines ? lines : "", "\n", -1);
   for (char **line = parts; *line && (**line || line[1]); line++)
     g_string_append_printf(code, "%s%s\n", **line && **line != '#' ? "  " : "", *line);
+}
+
+bool c_text_uses_variable(const char *code, const char *name) {
+  g_autoptr(GArray) tokens = tokens_split(code, strlen(code));
+  for (guint i = 0; i < tokens->len; i++) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    bool is_member = (i >= 1 && token_is(token - 1, ".")) ||
+                     (i >= 2 && token_is(token - 1, ">") && token_is(token - 2, "-"));
+    if (token_is(token, name) && !is_member)
+      return true;
+  }
+  return false;
 }
 
 char *c_text_declaration(const char *type, const char *name) {

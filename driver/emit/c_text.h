@@ -3,6 +3,7 @@
 #define TWINCALL_EMIT_C_TEXT_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* For a // comment or an #include: nothing in it ends the line, or joins the next to it. */
 char *c_text_one_line(const char *text);
@@ -14,6 +15,9 @@ void c_text_append_bytes(GString *code, const GString *bytes, const char *indent
 
 /* Lines, which may be NULL, indented by two more. */
 void c_text_append_block(GString *code, const char *lines);
+
+/* Whether the code names this variable. A member of that name, as in `q->name`, does not count. */
+bool c_text_uses_variable(const char *code, const char *name);
 
 /* "TYPE name", for any type. */
 char *c_text_declaration(const char *type, const char *name);

@@ -1,5 +1,6 @@
 #include "emit/checks.h"
 
+#include "emit/c_text.h"
 #include "support/strings.h"
 
 #include <float.h>
@@ -87,8 +88,9 @@ static Check *add(GPtrArray *checks) {
   return check;
 }
 
-static const json_t *parameters_of(const json_t *finding) {
-  return json_object_get(json_object_get(finding, "call"), "parameters");
+static const GPtrArray *parameters_of(const Finding *finding) {
+  static const GPtrArray none = {0};
+  return finding->seen.call ? finding->seen.call->parameters : &none;
 }
 
 static bool matches(const char *pattern, const char *text) {
@@ -102,18 +104,15 @@ static char *extract(const char *pattern, const char *text) {
   return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static bool names_a_parameter(const json_t *finding, const char *code) {
-  JSON_FOR_EACH (parameter, parameters_of(finding)) {
-    g_autofree char *name = g_regex_escape_string(json_get_text(parameter, "name"), -1);
-    g_autofree char *pattern = g_strdup_printf("(?<![\\w.>])%s\\b", name);
-    if (*name && matches(pattern, code))
+static bool names_a_parameter(const Finding *finding, const char *code) {
+  FOR_EACH (const Parameter *, parameter, parameters_of(finding))
+    if (c_text_uses_variable(code, parameter->name))
       return true;
-  }
   return false;
 }
 
 /* Takes over `condition`. */
-static void add_condition(GPtrArray *checks, const json_t *finding, char *condition) {
+static void add_condition(GPtrArray *checks, const Finding *finding, char *condition) {
   Check *check = add(checks);
   check->condition = condition;
   check->reads_parameters = names_a_parameter(finding, condition);
@@ -156,9 +155,9 @@ static char *scalar_condition(const char *path, const char *value, const Options
 
 static const char quoted_pattern[] = "(\"(?:[^\"\\\\]|\\\\.)*\")";
 
-static void add_pointer_checks(GPtrArray *checks, const json_t *finding) {
-  const char *path = json_get_text(finding, "path");
-  const char *old_value = json_get_text(finding, "old");
+static void add_pointer_checks(GPtrArray *checks, const Finding *finding) {
+  const char *path = finding->seen.path;
+  const char *old_value = finding->seen.old;
   g_autofree char *string = *old_value == '"' ? extract(quoted_pattern, old_value) : NULL;
   g_autofree char *place =
       extract("(?:^| at )((?:\\(char \\*\\))?&?[A-Za-z_][\\w.]*(?: \\+ \\d+)?)$", old_value);
@@ -171,24 +170,22 @@ static void add_pointer_checks(GPtrArray *checks, const json_t *finding) {
   else if (string)
     add_condition(checks, finding,
                   g_strdup_printf("%s && strcmp(%s, %s) == 0", path, path, string));
-  if (g_str_equal(json_get_text(finding, "new"), "NULL"))
+  if (g_str_equal(finding->seen.new, "NULL"))
     add_condition(checks, finding, g_strdup_printf("%s != NULL", path));
-  JSON_FOR_EACH (parameter, parameters_of(finding)) {
-    if (!g_str_has_suffix(json_get_text(parameter, "type"), "*"))
+  FOR_EACH (const Parameter *, parameter, parameters_of(finding)) {
+    if (!g_str_has_suffix(parameter->type, "*"))
       continue;
     Check *check = add(checks);
-    check->measure = g_strdup_printf("(const char *)%s - (const char *)%s ==", path,
-                                     json_get_text(parameter, "name"));
+    check->measure =
+        g_strdup_printf("(const char *)%s - (const char *)%s ==", path, parameter->name);
     check->reads_parameters = true;
   }
 }
 
-static void add_value_checks(GPtrArray *checks, const json_t *finding, const Options *options) {
-  const char *path = json_get_text(finding, "path");
-  g_autofree char *letter =
-      extract("^('\\\\?.'|-?\\d+) in ", json_get_text(finding, "old")); /* of a string */
-  char *condition =
-      scalar_condition(path, letter ? letter : json_get_text(finding, "old"), options);
+static void add_value_checks(GPtrArray *checks, const Finding *finding, const Options *options) {
+  const char *path = finding->seen.path;
+  g_autofree char *letter = extract("^('\\\\?.'|-?\\d+) in ", finding->seen.old); /* of a string */
+  char *condition = scalar_condition(path, letter ? letter : finding->seen.old, options);
   if (condition)
     add_condition(checks, finding, condition);
   if (condition && g_str_equal(path, "errno"))
@@ -213,8 +210,8 @@ static void add_stream_check(GPtrArray *checks, int descriptor) {
   check->before = g_strdup("capture_output();\n");
 }
 
-static void add_file_checks(GPtrArray *checks, const json_t *finding, bool is_about_position) {
-  g_autofree char *name = extract(quoted_pattern, json_get_text(finding, "path"));
+static void add_file_checks(GPtrArray *checks, const Finding *finding, bool is_about_position) {
+  g_autofree char *name = extract(quoted_pattern, finding->seen.path);
   if (name && !is_about_position) {
     g_autofree char *descriptor = g_strdup_printf("open(%s, O_RDONLY)", name);
     add_contents_check(checks, descriptor);
@@ -222,9 +219,9 @@ static void add_file_checks(GPtrArray *checks, const json_t *finding, bool is_ab
     check->helpers = g_strdup(mode_helpers);
     check->measure = g_strdup_printf("mode_of(%s) ==", name);
   }
-  JSON_FOR_EACH (parameter, parameters_of(finding)) {
-    const char *variable = json_get_text(parameter, "name");
-    bool is_stream = strstr(json_get_text(parameter, "type"), "FILE") != NULL;
+  FOR_EACH (const Parameter *, parameter, parameters_of(finding)) {
+    const char *variable = parameter->name;
+    bool is_stream = strstr(parameter->type, "FILE") != NULL;
     if (!is_stream && !matches("fd|desc|file", variable))
       continue;
     g_autofree char *descriptor =
@@ -237,8 +234,8 @@ static void add_file_checks(GPtrArray *checks, const json_t *finding, bool is_ab
   }
 }
 
-static void add_output_checks(GPtrArray *checks, const json_t *finding) {
-  const char *path = json_get_text(finding, "path");
+static void add_output_checks(GPtrArray *checks, const Finding *finding) {
+  const char *path = finding->seen.path;
   if (g_str_equal(path, "stdout") || g_str_equal(path, "stderr")) {
     add_stream_check(checks, g_str_equal(path, "stdout") ? 1 : 2);
   } else if (g_str_has_prefix(path, "callback")) {
@@ -250,9 +247,8 @@ static void add_output_checks(GPtrArray *checks, const json_t *finding) {
   }
 }
 
-static Check *add_ending_check(GPtrArray *checks, const json_t *finding, bool may_exit) {
-  g_autofree char *status =
-      extract("^_?(?:[eE]|quick_e)xit\\((-?\\d+)\\)", json_get_text(finding, "old"));
+static Check *add_ending_check(GPtrArray *checks, const Finding *finding, bool may_exit) {
+  g_autofree char *status = extract("^_?(?:[eE]|quick_e)xit\\((-?\\d+)\\)", finding->seen.old);
   Check *check = add(checks);
   check->is_about_whole_input = true;
   if (status || may_exit)
@@ -260,10 +256,10 @@ static Check *add_ending_check(GPtrArray *checks, const json_t *finding, bool ma
   return check;
 }
 
-static void add_hang_check(GPtrArray *checks, const json_t *finding, const Options *options) {
+static void add_hang_check(GPtrArray *checks, const Finding *finding, const Options *options) {
   Check *check = add_ending_check(checks, finding, false);
   check->start = g_strdup_printf("alarm(%ld);\n", options->timeout);
-  if (!strstr(json_get_text(finding, "new"), "memory"))
+  if (!strstr(finding->seen.new, "memory"))
     return;
   check->before =
       g_strdup_printf("struct rlimit memory_limit = {(rlim_t)%ld << 20, (rlim_t)%ld << 20};\n"
@@ -272,7 +268,8 @@ static void add_hang_check(GPtrArray *checks, const json_t *finding, const Optio
   check->condition = g_strdup("errno != ENOMEM");
 }
 
-/* The count is for where the old side loses blocks too, or the caller still points at the block. */
+/* LeakSanitizer cannot tell the sides apart if the old one leaks too, or if the caller still points
+ * at the block. Counting the blocks is a second way that can. */
 static void add_leak_checks(GPtrArray *checks) {
   Check *lost = add(checks);
   lost->helpers = g_strdup(lost_helpers);
@@ -287,29 +284,27 @@ static void add_leak_checks(GPtrArray *checks) {
   count->needs_sanitizers = count->is_about_whole_input = true;
 }
 
-static void add_invariant_checks(GPtrArray *checks, const json_t *finding) {
-  const char *path = json_get_text(finding, "path");
+static void add_invariant_checks(GPtrArray *checks, const Finding *finding) {
+  const char *path = finding->seen.path;
   add_condition(checks, finding, g_strconcat(path, strchr(path, '(') ? "" : "()", NULL));
-  ((Check *)checks->pdata[0])->is_for_new_side =
-      g_str_equal(json_get_text(finding, "old"), "absent");
+  ((Check *)checks->pdata[0])->is_for_new_side = g_str_equal(finding->seen.old, "absent");
 }
 
-GPtrArray *checks_for(const json_t *finding, const Options *options) {
+GPtrArray *checks_for(const Finding *finding, const Options *options) {
   GPtrArray *checks = g_ptr_array_new_with_free_func(check_free);
-  const char *kind = json_get_text(finding, "kind");
-  if (g_str_equal(kind, "crash"))
+  if (finding->kind == FINDING_CRASH)
     add_ending_check(checks, finding, false)->needs_sanitizers = true;
-  else if (g_str_equal(kind, "exit"))
+  else if (finding->kind == FINDING_EXIT)
     add_ending_check(checks, finding, true);
-  else if (g_str_equal(kind, "hang"))
+  else if (finding->kind == FINDING_HANG)
     add_hang_check(checks, finding, options);
-  else if (g_str_equal(kind, "leak"))
+  else if (finding->kind == FINDING_LEAK)
     add_leak_checks(checks);
-  else if (g_str_equal(kind, "invariant"))
+  else if (finding->kind == FINDING_INVARIANT)
     add_invariant_checks(checks, finding);
-  else if (g_str_equal(kind, "output"))
+  else if (finding->kind == FINDING_OUTPUT)
     add_output_checks(checks, finding);
-  else if (strstr(json_get_text(finding, "path"), "position of"))
+  else if (strstr(finding->seen.path, "position of"))
     add_file_checks(checks, finding, true);
   else
     add_value_checks(checks, finding, options);

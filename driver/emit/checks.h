@@ -3,8 +3,8 @@
 #ifndef TWINCALL_EMIT_CHECKS_H
 #define TWINCALL_EMIT_CHECKS_H
 
+#include "model/finding.h"
 #include "model/options.h"
-#include "support/json.h"
 
 /* All text is C, and may be NULL. */
 typedef struct {
@@ -27,6 +27,6 @@ typedef struct {
 enum { STATUS_OF_RETURN = 99 };
 
 /* The most telling first. */
-GPtrArray *checks_for(const json_t *finding, const Options *options);
+GPtrArray *checks_for(const Finding *finding, const Options *options);
 
 #endif

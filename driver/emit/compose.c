@@ -80,18 +80,16 @@ static char *command_line(const Design *design, Side side, const char *source,
 }
 
 static void append_head(const Design *design, GString *code) {
-  const json_t *finding = design->finding;
+  const Finding *finding = design->finding;
   bool is_single = options_are_single(options_of(design));
-  g_autoptr(json_t) report = json_pack("{ss}", "command", options_of(design)->syntax->name);
-  g_autofree char *headline = wording_headline(report, finding);
-  c_text_append_comment(code, "Regression test for finding %s: %s.", json_get_text(finding, "id"),
-                        headline);
-  c_text_append_comment(code, "  %s", json_get_text(finding, "path"));
+  g_autofree char *headline = wording_headline(finding, is_single);
+  c_text_append_comment(code, "Regression test for finding %s: %s.", finding->id, headline);
+  c_text_append_comment(code, "  %s", finding->seen.path);
   if (!is_single)
-    c_text_append_comment(code, "    old: %s", json_get_text(finding, "old"));
-  c_text_append_comment(code, "    %s%s", is_single ? "" : "new: ", json_get_text(finding, "new"));
+    c_text_append_comment(code, "    old: %s", finding->seen.old);
+  c_text_append_comment(code, "    %s%s", is_single ? "" : "new: ", finding->seen.new);
 
-  g_autofree char *program = g_strconcat("test_", json_get_text(finding, "id"), NULL);
+  g_autofree char *program = g_strconcat("test_", finding->id, NULL);
   g_autofree char *source = g_strconcat(program, design->layout->is_cxx ? ".cpp" : ".c", NULL);
   g_autofree char *for_old = command_line(design, OLD, source, program);
   g_autofree char *for_new = command_line(design, NEW, source, program);
@@ -183,8 +181,9 @@ static void append_assertion(const Design *design, GString *code) {
                            (int)(strrchr(check->measure, ' ') - check->measure), check->measure);
 }
 
+/* Empty if the finding was stored without its signature. */
 static const char *result_type(const Design *design) {
-  return json_get_text(json_object_get(design->finding, "call"), "result");
+  return design->finding->seen.call ? design->finding->seen.call->result : "";
 }
 
 /* `call` is an expression. A result that is a new block is kept, so that it is not taken for lost.
@@ -195,8 +194,7 @@ static char *checked_call(const Design *design, const char *call) {
   bool is_harness = g_str_has_prefix(call, entry_point);
   bool is_void = is_harness || g_str_equal(result_type(design), "void");
   const char *assertion = check->condition ? check->condition : check->measure;
-  bool is_read =
-      assertion && g_regex_match_simple("(?<![\\w.>])result\\b", assertion, G_REGEX_RAW, 0);
+  bool is_read = assertion && c_text_uses_variable(assertion, "result");
   bool is_held = check->helpers && check->needs_sanitizers && *result_type(design);
   g_autofree char *result =
       c_text_declaration(*result_type(design) ? result_type(design) : "__auto_type", "result");
@@ -212,13 +210,12 @@ static char *checked_call(const Design *design, const char *call) {
 /* The target's parameters, as a prototype has them or as a call passes them on. */
 static char *parameter_list(const Design *design, bool has_types) {
   g_autoptr(GPtrArray) parts = strings_new();
-  JSON_FOR_EACH (parameter,
-                 json_object_get(json_object_get(design->finding, "call"), "parameters")) {
-    const char *given = json_get_text(parameter, "name");
-    g_autofree char *name =
-        *given ? g_strdup(given) : g_strdup_printf("argument%zu", parameter_index);
-    g_ptr_array_add(parts, has_types ? c_text_declaration(json_get_text(parameter, "type"), name)
-                                     : g_strdup(name));
+  const Call *call = design->finding->seen.call;
+  for (guint i = 0; call && i < call->parameters->len; i++) {
+    const Parameter *parameter = call->parameters->pdata[i];
+    const char *given = parameter->name;
+    g_autofree char *name = *given ? g_strdup(given) : g_strdup_printf("argument%u", i);
+    g_ptr_array_add(parts, has_types ? c_text_declaration(parameter->type, name) : g_strdup(name));
   }
   return parts->len == 0 && has_types ? g_strdup("void") : strings_join(parts, ", ");
 }
@@ -226,7 +223,7 @@ static char *parameter_list(const Design *design, bool has_types) {
 /* A function with the target's parameters, under whose names the path is written. In a harness it
  * stands in for every call of the target, and the test ends at the one that differed. */
 static void append_stand_in(const Design *design, GString *code) {
-  const char *target = json_get_text(design->finding, "target");
+  const char *target = design->finding->seen.target;
   bool is_in_harness = options_of(design)->harness != NULL;
   g_autofree char *parameters = parameter_list(design, true);
   g_autofree char *arguments = parameter_list(design, false);
@@ -235,7 +232,7 @@ static void append_stand_in(const Design *design, GString *code) {
   g_autofree char *head = c_text_declaration(is_in_harness ? result_type(design) : "void", name);
   g_autofree char *body = checked_call(design, call);
   g_string_append_printf(code, "static %s(%s) {\n", head, parameters);
-  json_int_t occurrence = json_get_number(json_object_get(design->finding, "call"), "occurrence");
+  long long occurrence = design->finding->seen.call ? design->finding->seen.call->occurrence : 1;
   if (is_in_harness && occurrence > 1) {
     bool is_void = g_str_equal(result_type(design), "void");
     g_string_append_printf(
@@ -247,13 +244,13 @@ static void append_stand_in(const Design *design, GString *code) {
 }
 
 static char *witness_statements(const Design *design, GString *code) {
-  const char *target = json_get_text(design->finding, "target");
-  g_autofree char *witness = g_strchomp(g_strdup(json_get_text(design->finding, "witness")));
+  const char *target = design->finding->seen.target;
+  g_autofree char *witness = g_strchomp(g_strdup(design->finding->seen.witness));
   char *last = strrchr(witness, '\n') ? strrchr(witness, '\n') + 1 : witness;
   g_autofree char *call = g_strndup(last, strlen(last) - g_str_has_suffix(last, ";"));
   *last = '\0';
-  if (*json_get_text(design->finding, "prelude"))
-    g_string_append_printf(code, "\n%s\n", json_get_text(design->finding, "prelude"));
+  if (*design->finding->seen.prelude)
+    g_string_append_printf(code, "\n%s\n", design->finding->seen.prelude);
   append_helpers(design, code);
   if (design->check->reads_parameters && g_str_has_prefix(call, target)) {
     g_string_append_c(code, '\n');
@@ -266,7 +263,7 @@ static char *witness_statements(const Design *design, GString *code) {
 
 static bool watches_one_call(const Design *design) {
   return !design->check->is_about_whole_input &&
-         !g_str_equal(json_get_text(design->finding, "target"), entry_point);
+         !g_str_equal(design->finding->seen.target, entry_point);
 }
 
 /* A definition may begin under an #if of its own, as `extern "C"` often does. */
@@ -308,7 +305,7 @@ static char *moved_include(Revision *revision, const char *harness, const Token 
 static void append_harness(const Design *design, GString *code) {
   Revision *revision = design->subject->revisions[NEW];
   const char *path = ((const Unit *)design->subject->harness[NEW]->pdata[0])->path;
-  const char *target = json_get_text(design->finding, "target");
+  const char *target = design->finding->seen.target;
   const char *copied = revision_text(revision, path);
   const GArray *tokens = revision_outline(revision, path)->tokens;
   unsigned line = watches_one_call(design) ? first_use(tokens, target) : 0;
@@ -336,7 +333,7 @@ static void append_harness(const Design *design, GString *code) {
 static char *harness_statements(const Design *design, GString *code) {
   append_helpers(design, code);
   append_harness(design, code);
-  g_autoptr(GString) input = hex_decode(json_get_text(design->finding, "input"));
+  g_autoptr(GString) input = hex_decode(text_or_empty(design->finding->seen.input));
   GString *statements = g_string_new("static const char input[] =\n");
   c_text_append_bytes(statements, input ? input : &(GString){0}, "    ");
   g_string_append(statements, ";\nsize_t size = sizeof input - 1;\nuint8_t *data = (uint8_t "

@@ -7,7 +7,7 @@
 
 typedef struct {
   const Subject *subject;
-  const json_t *finding;
+  const Finding *finding;
   const Layout *layout;
   const Check *check;
   bool is_sanitized;

@@ -223,20 +223,20 @@ static PlainTest *emit_untried(Design design, const GPtrArray *layouts, const GP
   return NULL;
 }
 
-PlainTest *emit_test(const Subject *subject, const json_t *finding, GError **error) {
+PlainTest *emit_test(const Subject *subject, const Finding *finding, GError **error) {
   g_autofree char *clang = installation_find_compiler("clang", error);
   g_autoptr(GPtrArray) checks = checks_for(finding, subject->options);
   g_autoptr(GPtrArray) layouts = layouts_for(subject, finding);
   if (clang && confinement_obstacle())
     return emit_untried((Design){.subject = subject, .finding = finding}, layouts, checks, error);
   g_auto(Best) best = {0};
-  progress_step("building and running the test of %s", json_get_text(finding, "id"));
+  progress_step("building and running the test of %s", finding->id);
   if (!clang || !find_best((Design){.subject = subject, .finding = finding}, layouts, checks, clang,
                            &best, error))
     return NULL;
   if (!best.design.check) {
-    (void)FAIL(error, "plain C cannot observe what differs in %s: %s", json_get_text(finding, "id"),
-               json_get_text(finding, "path"));
+    (void)FAIL(error, "plain C cannot observe what differs in %s: %s", finding->id,
+               finding->seen.path);
     return NULL;
   }
   g_autoptr(PlainTest) test = g_new(PlainTest, 1);

@@ -10,7 +10,7 @@ typedef struct {
   bool passes_on_old; /* or, with one revision, builds */
 } PlainTest;
 
-PlainTest *emit_test(const Subject *subject, const json_t *finding, GError **error);
+PlainTest *emit_test(const Subject *subject, const Finding *finding, GError **error);
 void plain_test_free(PlainTest *test);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PlainTest, plain_test_free)
 

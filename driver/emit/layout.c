@@ -220,15 +220,14 @@ static void append_include(const Draft *draft, const char *path, GString *text) 
 /* A library without headers still has functions in other files. */
 static void append_prototypes(const Draft *draft, const Unit *source, GString *text) {
   FOR_EACH (const char *, name, draft->wanted) {
-    const json_t *target =
-        json_find(json_object_get(draft->subject->analysis, "targets"), "name", name);
+    const Target *target = analysis_target(draft->subject->analysis, name);
     bool is_known = includes_offer(draft, name);
     for (guint i = 0; source && i < source->dependencies->len; i++) {
       const char *path = source->dependencies->pdata[i];
       is_known |= !g_path_is_absolute(path) && offers(draft, path, name);
     }
-    if (!is_known && *json_get_text(target, "prototype"))
-      g_string_append_printf(text, "%s;\n", json_get_text(target, "prototype"));
+    if (!is_known && target && text_is_given(target->prototype))
+      g_string_append_printf(text, "%s;\n", target->prototype);
   }
 }
 
@@ -277,15 +276,15 @@ static void add_layout(GPtrArray *layouts, const Subject *subject, GPtrArray *wa
     layout_free(layout);
 }
 
-GPtrArray *layouts_for(const Subject *subject, const json_t *finding) {
+GPtrArray *layouts_for(const Subject *subject, const Finding *finding) {
   GPtrArray *layouts = g_ptr_array_new_with_free_func(layout_free);
   g_autoptr(GPtrArray) wanted = strings_new();
-  g_autoptr(GPtrArray) insiders = strings_of(WORDS(json_get_text(finding, "target")));
-  add_words(insiders, json_get_text(finding, "path"));
-  JSON_FOR_EACH (name, json_object_get(finding, "cause"))
-    strings_add_once(insiders, json_string_value(name));
-  add_words(wanted, json_get_text(finding, "witness"));
-  add_words(wanted, json_get_text(finding, "path"));
+  g_autoptr(GPtrArray) insiders = strings_of(WORDS(finding->seen.target));
+  add_words(insiders, finding->seen.path);
+  FOR_EACH (const char *, name, finding->cause)
+    strings_add_once(insiders, name);
+  add_words(wanted, finding->seen.witness);
+  add_words(wanted, finding->seen.path);
   add_layout(layouts, subject, wanted, NULL);
   FOR_EACH (const char *, name, insiders)
     add_layout(layouts, subject, wanted, name);

@@ -13,6 +13,6 @@ typedef struct {
 
 /* The plainest first: through the headers, then with a source included for the sake of its statics
  * and private types. */
-GPtrArray *layouts_for(const Subject *subject, const json_t *finding);
+GPtrArray *layouts_for(const Subject *subject, const Finding *finding);
 
 #endif

@@ -5,9 +5,10 @@
 #include "subject/subject.h"
 
 /* Links the worker again, with the options built in: any finding but the `accepted` aborts. */
-bool export_program(Subject *subject, const json_t *accepted, const char *path, GError **error);
+bool export_program(Subject *subject, const GPtrArray *accepted, const char *path, GError **error);
 
 /* A zip file of the kept corpus, --corpus, and the inputs of the `findings`. */
-bool export_seeds(const Subject *subject, const json_t *findings, const char *path, GError **error);
+bool export_seeds(const Subject *subject, const GPtrArray *findings, const char *path,
+                  GError **error);
 
 #endif

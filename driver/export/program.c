@@ -6,10 +6,10 @@
 
 #include <string.h>
 
-static GPtrArray *settings_for(const Options *options, const json_t *accepted) {
+static GPtrArray *settings_for(const Options *options, const GPtrArray *accepted) {
   g_autoptr(GPtrArray) ids = strings_new();
-  JSON_FOR_EACH (finding, accepted)
-    strings_add(ids, json_get_text(finding, "id"));
+  FOR_EACH (const Finding *, finding, accepted)
+    strings_add(ids, finding->id);
   g_autofree char *known = strings_join(ids, ",");
   GPtrArray *settings = worker_environment(options);
   strings_add(settings, "TWINCALL_WORKER_CRASH_ON_FINDING=1");
@@ -29,14 +29,14 @@ static GString *source_for(const GPtrArray *settings) {
   return g_string_append(source, "}\n");
 }
 
-bool export_program(Subject *subject, const json_t *accepted, const char *path, GError **error) {
+bool export_program(Subject *subject, const GPtrArray *accepted, const char *path, GError **error) {
   g_autoptr(GPtrArray) settings = settings_for(subject->options, accepted);
   g_autoptr(GString) source = source_for(settings);
   /* Named by its content, since the cache knows a worker by its link flags. */
   g_autofree char *digest = strings_digest(settings);
   g_autofree char *source_path = g_strdup_printf("%s/%s.cpp", subject->workspace->cache, digest);
   strings_add(subject->link_flags, source_path);
-  g_clear_pointer(&subject->analysis, json_decref);
+  g_clear_pointer(&subject->analysis, item_free);
   g_clear_pointer(&subject->worker, g_free);
   return file_write(source_path, source->str, source->len, error) && link_worker(subject, error) &&
          file_copy(subject->worker, path, error);

@@ -5,7 +5,6 @@
 #include "support/files.h"
 #include "support/process.h"
 #include "support/strings.h"
-#include "triage/explain.h"
 
 /* By its SHA-1, as libFuzzer names inputs, so that each is there once. */
 static bool add_seed(const char *seeds, const char *bytes, size_t size, GError **error) {
@@ -32,14 +31,15 @@ static bool add_folder(const char *seeds, const char *folder, GError **error) {
   return true;
 }
 
-/* An input means something only to the harness that it was made for, or to none. */
-static bool add_witnesses(const char *seeds, const Subject *subject, const json_t *findings,
+/* An input is a seed only for the harness that it was made for, or for none if it was made without.
+ */
+static bool add_witnesses(const char *seeds, const Subject *subject, const GPtrArray *findings,
                           GError **error) {
   g_autofree char *harness = harness_name(subject);
-  g_autoptr(json_t) sightings = findings_sightings(findings);
-  JSON_FOR_EACH (sighting, sightings) {
-    g_autoptr(GString) input = hex_decode(json_get_text(sighting, "input"));
-    if (input && g_str_equal(json_get_text(sighting, "harness"), harness ? harness : "") &&
+  g_autoptr(GPtrArray) sightings = findings_split(findings);
+  FOR_EACH (const Finding *, sighting, sightings) {
+    g_autoptr(GString) input = hex_decode(text_or_empty(sighting->seen.input));
+    if (input && g_str_equal(text_or_empty(sighting->harness), harness ? harness : "") &&
         !add_seed(seeds, input->str, input->len, error))
       return false;
   }
@@ -60,7 +60,7 @@ static bool pack(const Subject *subject, const char *seeds, const char *path, GE
 }
 
 /* The empty input is always there, since zip makes no empty archive. */
-bool export_seeds(const Subject *subject, const json_t *findings, const char *path,
+bool export_seeds(const Subject *subject, const GPtrArray *findings, const char *path,
                   GError **error) {
   g_autofree char *seeds = workspace_scratch_path(subject->workspace, "seeds");
   g_autofree char *kept = inputs_load_kept(subject, error);

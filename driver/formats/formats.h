@@ -2,10 +2,10 @@
 #ifndef TWINCALL_FORMATS_FORMATS_H
 #define TWINCALL_FORMATS_FORMATS_H
 
-#include "support/json.h"
+#include "model/report.h"
 
-char *format_markdown(const json_t *report);
-char *format_sarif(const json_t *report);
-char *format_html(const json_t *report);
+char *format_markdown(const Report *report);
+char *format_sarif(const Report *report);
+char *format_html(const Report *report);
 
 #endif

@@ -12,7 +12,7 @@ static const unsigned char style[] = {
 #include "page_style.inc"
 };
 
-typedef void AppendItem(GString *out, const json_t *report, const json_t *item);
+typedef void AppendItem(GString *out, const Report *report, const void *item);
 
 void html_printf(GString *out, const char *format, ...) {
   va_list arguments;
@@ -22,14 +22,14 @@ void html_printf(GString *out, const char *format, ...) {
   g_string_append(out, markup);
 }
 
-static void append_head(GString *out, const json_t *report) {
+static void append_head(GString *out, const Report *report) {
   html_printf(out,
               "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
               "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
               "<meta http-equiv=\"Content-Security-Policy\" "
               "content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
               "<title>twincall: %s</title>\n<style>\n",
-              json_get_text(report, "verdict"));
+              verdict_words[report->verdict]);
   g_string_append_len(out, (const char *)style, sizeof style);
   html_printf(out, "</style>\n</head>\n");
 }
@@ -39,82 +39,90 @@ static void append_figure(GString *out, const char *anchor, size_t count, const 
     html_printf(out, "<a href=\"#%s\">%s <b>%zu</b></a>\n", anchor, label, count);
 }
 
-static void append_header(GString *out, const json_t *report) {
-  const char *verdict = json_get_text(report, "verdict");
-  const json_t *configuration = json_object_get(report, "configuration");
+static void append_header(GString *out, const Report *report) {
+  const char *verdict = verdict_words[report->verdict];
+  const Settings *configuration = report->settings;
   g_autofree char *conclusion = wording_conclusion(report);
   html_printf(out, "<header class=\"%s\">\n<p class=\"quiet\"><b>twincall %s</b>", verdict,
-              json_get_text(report, "command"));
+              report->command);
   if (configuration)
-    html_printf(out, " · %s", json_get_text(configuration, "new"));
+    html_printf(out, " · %s", configuration->new);
   if (configuration && !report_is_single(report))
-    html_printf(out, " against %s", json_get_text(configuration, "old"));
+    html_printf(out, " against %s", text_or_empty(configuration->old));
   html_printf(out, "</p>\n<h1>%s</h1>\n<p class=\"conclusion\">%s.</p>\n<nav>\n", verdict,
               conclusion);
-  static const char *const lists[][2] = {{"findings", "Findings"},
-                                         {"accepted", "Accepted"},
-                                         {"diff", "Changed files"},
-                                         {"targets", "Targets"},
-                                         {"notes", "Notes"}};
-  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-    append_figure(out, lists[i][0], json_array_size(json_object_get(report, lists[i][0])),
-                  lists[i][1]);
+  append_figure(out, "findings", report->findings->len, "Findings");
+  append_figure(out, "accepted", report->accepted->len, "Accepted");
+  append_figure(out, "diff", report->diff->len, "Changed files");
+  append_figure(out, "targets", report->targets->len, "Targets");
+  append_figure(out, "notes", report->notes->len, "Notes");
   html_printf(out, "</nav>\n</header>\n");
 }
 
-static void append_source_line(GString *out, const json_t *report G_GNUC_UNUSED,
-                               const json_t *line) {
-  g_autofree char *text = g_strstrip(g_strdup(json_get_text(line, "text")));
-  html_printf(out, "<div class=\"row\"><p class=\"quiet\"><code>%s:%lld</code>",
-              json_get_text(line, "file"), json_get_number(line, "line"));
-  if (json_object_get(line, "kind"))
-    html_printf(out, " · %s", waiver_description(line));
+/* `remark` may be NULL. */
+static void append_source_line(GString *out, const char *file, long long line, const char *source,
+                               const char *remark) {
+  g_autofree char *text = g_strstrip(g_strdup(source));
+  html_printf(out, "<div class=\"row\"><p class=\"quiet\"><code>%s:%lld</code>", file, line);
+  if (remark)
+    html_printf(out, " · %s", remark);
   html_printf(out, "</p><code>%s</code></div>\n", text);
 }
 
-static void append_fix(GString *out, const json_t *report G_GNUC_UNUSED, const json_t *fix) {
+static void append_idle_line(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const SourceLine *line = item;
+  append_source_line(out, text_or_empty(line->file), line->line, line->text, NULL);
+}
+
+static void append_waiver(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const Waiver *waiver = item;
+  append_source_line(out, waiver->file, waiver->line, waiver->text, waiver_description(waiver));
+}
+
+static void append_fix(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const FixResult *fix = item;
   g_autofree char *text = wording_fix(fix);
   html_printf(out, "<div class=\"row\">%s</div>\n", text);
 }
 
-static void append_proposal(GString *out, const json_t *report G_GNUC_UNUSED,
-                            const json_t *proposal) {
+static void append_proposal(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const ProposalResult *proposal = item;
   g_autofree char *text = proposal_description(proposal);
   html_printf(out, "<div class=\"row\">%s</div>\n", text);
 }
 
-static void append_target(GString *out, const json_t *report, const json_t *target) {
-  const char *verdict = json_get_text(target, "verdict");
+static void append_target(GString *out, const Report *report, const void *item) {
+  const Row *target = item;
+  const char *verdict = verdict_words[target->verdict];
   g_autofree char *counts = wording_counts(report, target);
   html_printf(out,
               "<div class=\"row target %s\"><span class=\"badge\">%s</span><code>%s</code>"
               "<div><p class=\"quiet\">%s</p><p>%s</p></div></div>\n",
-              verdict, verdict, json_get_text(target, "name"), counts,
-              json_get_text(target, "reason"));
+              verdict, verdict, target->name, counts, text_or_empty(target->reason));
 }
 
-static void append_note(GString *out, const json_t *report G_GNUC_UNUSED, const json_t *note) {
-  g_autofree char *witness = readable_witness(note);
-  html_printf(out, "<div class=\"row\">%s", json_get_text(note, "text"));
+static void append_note(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const Note *note = item;
+  g_autofree char *witness = readable_witness(note->prelude, note->witness);
+  html_printf(out, "<div class=\"row\">%s", note->text);
   if (*witness)
     html_printf(out, "<pre>%s</pre>", witness);
   html_printf(out, "</div>\n");
 }
 
-static void append_section(GString *out, const json_t *report, const char *key, const char *title,
-                           AppendItem *append) {
-  const json_t *items = json_object_get(report, key);
-  if (json_array_size(items) == 0)
+static void append_section(GString *out, const Report *report, const GPtrArray *items,
+                           const char *key, const char *title, AppendItem *append) {
+  if (items->len == 0)
     return;
   html_printf(out, "<section id=\"%s\">\n<h2>%s</h2>\n<div class=\"%s\">\n", key, title,
               append == html_finding ? "cards" : "card");
-  JSON_FOR_EACH (item, items)
+  FOR_EACH (const void *, item, items)
     append(out, report, item);
   html_printf(out, "</div>\n</section>\n");
 }
 
-static void append_footer(GString *out, const json_t *report) {
-  if (json_object_get(report, "configuration")) {
+static void append_footer(GString *out, const Report *report) {
+  if (report->settings) {
     g_autofree char *configuration = wording_configuration(report);
     html_printf(out, "<section>\n<h2>Configuration</h2>\n<pre>%s</pre>\n</section>\n",
                 configuration);
@@ -122,24 +130,26 @@ static void append_footer(GString *out, const json_t *report) {
   html_printf(out, "<footer class=\"quiet\">twincall %s</footer>\n", BUILD_VERSION);
 }
 
-char *format_html(const json_t *raw_report) {
-  g_autoptr(json_t) report = readable_copy(raw_report);
-  json_object_set_new(report, "targets", targets_by_urgency(report));
+char *format_html(const Report *raw_report) {
+  g_autoptr(Report) report = readable_copy(raw_report);
+  g_autoptr(GPtrArray) targets = targets_by_urgency(report);
   GString *out = g_string_new(NULL);
   append_head(out, report);
   html_printf(out, "<body>\n<main>\n");
   append_header(out, report);
-  append_section(out, report, "waivers", "The patch narrows its own check", append_source_line);
-  append_section(out, report, "findings", "Findings", html_finding);
-  append_section(out, report, "accepted", "Accepted findings", html_finding);
-  append_section(out, report, "fixes", "Inputs that the patch must fix", append_fix);
-  append_section(out, report, "proposals", "Proposals", append_proposal);
+  append_section(out, report, report->waivers, "waivers", "The patch narrows its own check",
+                 append_waiver);
+  append_section(out, report, report->findings, "findings", "Findings", html_finding);
+  append_section(out, report, report->accepted, "accepted", "Accepted findings", html_finding);
+  append_section(out, report, report->fixes, "fixes", "Inputs that the patch must fix", append_fix);
+  append_section(out, report, report->proposals, "proposals", "Proposals", append_proposal);
   html_diff(out, report);
-  if (json_array_size(json_object_get(report, "diff")) == 0)
-    append_section(out, report, "lines_not_run", "Lines that never ran", append_source_line);
+  if (report->diff->len == 0)
+    append_section(out, report, report->lines_not_run, "lines_not_run", "Lines that never ran",
+                   append_idle_line);
   html_plot(out, report);
-  append_section(out, report, "targets", "Targets", append_target);
-  append_section(out, report, "notes", "Notes", append_note);
+  append_section(out, report, targets, "targets", "Targets", append_target);
+  append_section(out, report, report->notes, "notes", "Notes", append_note);
   append_footer(out, report);
   html_printf(out, "</main>\n</body>\n</html>\n");
   return g_string_free(out, FALSE);

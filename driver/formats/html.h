@@ -2,19 +2,20 @@
 #ifndef TWINCALL_FORMATS_HTML_H
 #define TWINCALL_FORMATS_HTML_H
 
-#include "support/json.h"
+#include "model/report.h"
 
 /* Appends the format, which is markup, with its arguments escaped as text. */
 void html_printf(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-void html_finding(GString *out, const json_t *report, const json_t *finding);
-void html_diff(GString *out, const json_t *report);
-void html_plot(GString *out, const json_t *report);
+/* `item` is a Finding. */
+void html_finding(GString *out, const Report *report, const void *item);
+void html_diff(GString *out, const Report *report);
+void html_plot(GString *out, const Report *report);
 
 /* The lines of a finding's `removed` and `added`, as a table. */
-void html_excerpt(GString *out, const json_t *finding);
+void html_excerpt(GString *out, const Finding *finding);
 
 /* Whether html_diff has a link to this finding, whose own id is "at-" and the finding's. */
-bool html_diff_has(const json_t *report, const json_t *finding);
+bool html_diff_has(const Report *report, const Finding *finding);
 
 #endif

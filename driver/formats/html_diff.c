@@ -6,66 +6,66 @@
 
 enum { MOST_LINES_UNFOLDED = 600 };
 
-static void append_number(GString *out, json_int_t number) {
+static void append_number(GString *out, long long number) {
   if (number > 0)
     html_printf(out, "<td class=\"number\">%lld</td>", number);
   else
     html_printf(out, "<td class=\"number\"></td>");
 }
 
-static void append_row(GString *out, const char *kind, const json_t *ran, json_int_t old,
-                       json_int_t new, const char *text) {
-  const char *sign = g_str_equal(kind, "added") ? "+" : g_str_equal(kind, "removed") ? "−" : "";
-  const char *state = json_is_true(ran) ? " ran" : json_is_false(ran) ? " idle" : "";
-  html_printf(out, "<tr class=\"%s%s\">", kind, state);
+static void append_row(GString *out, LineKind kind, Answer ran, long long old, long long new,
+                       const char *text) {
+  const char *sign = kind == LINE_ADDED ? "+" : kind == LINE_REMOVED ? "−" : "";
+  const char *state = ran == YES ? " ran" : ran == NO ? " idle" : "";
+  html_printf(out, "<tr class=\"%s%s\">", line_kind_word(kind), state);
   append_number(out, old);
   append_number(out, new);
-  if (json_is_boolean(ran))
-    html_printf(out, "<td class=\"state\" title=\"%s\">%s</td>",
-                json_is_true(ran) ? "ran" : "never ran", json_is_true(ran) ? "✓" : "✗");
+  if (ran != UNANSWERED)
+    html_printf(out, "<td class=\"state\" title=\"%s\">%s</td>", ran == YES ? "ran" : "never ran",
+                ran == YES ? "✓" : "✗");
   else
     html_printf(out, "<td class=\"state\"></td>");
   html_printf(out, "<td class=\"sign\">%s</td><td class=\"text\">%s</td></tr>\n", sign, text);
 }
 
-void html_excerpt(GString *out, const json_t *finding) {
-  const json_t *removed = json_object_get(finding, "removed");
-  const json_t *added = json_object_get(finding, "added");
-  if (json_array_size(removed) + json_array_size(added) == 0)
+void html_excerpt(GString *out, const Finding *finding) {
+  const GPtrArray *removed = finding->removed;
+  const GPtrArray *added = finding->added;
+  if (removed->len + added->len == 0)
     return;
   html_printf(out, "<div class=\"code\"><table>\n");
-  JSON_FOR_EACH (line, removed)
-    append_row(out, "removed", NULL, json_get_number(line, "line"), 0, json_get_text(line, "text"));
-  JSON_FOR_EACH (line, added)
-    append_row(out, "added", NULL, 0, json_get_number(line, "line"), json_get_text(line, "text"));
+  FOR_EACH (const SourceLine *, line, removed)
+    append_row(out, LINE_REMOVED, UNANSWERED, line->line, 0, line->text);
+  FOR_EACH (const SourceLine *, line, added)
+    append_row(out, LINE_ADDED, UNANSWERED, 0, line->line, line->text);
   html_printf(out, "</table></div>\n");
 }
 
-static bool is_at(const json_t *finding, const json_t *file, const json_t *line) {
-  return json_get_number(line, "new") > 0 &&
-         json_get_number(finding, "line") == json_get_number(line, "new") &&
-         g_str_equal(json_get_text(finding, "file"), json_get_text(file, "file"));
+static bool is_at(const Finding *finding, const DiffFile *file, const DiffLine *line) {
+  return line->new > 0 && finding->line == line->new && g_str_equal(finding->file, file->file);
 }
 
-bool html_diff_has(const json_t *report, const json_t *finding) {
-  const json_t *file =
-      json_find(json_object_get(report, "diff"), "file", json_get_text(finding, "file"));
-  JSON_FOR_EACH (hunk, json_object_get(file, "hunks"))
-    JSON_FOR_EACH (line, json_object_get(hunk, "lines"))
+bool html_diff_has(const Report *report, const Finding *finding) {
+  const DiffFile *file = ITEMS_FIND(DiffFile, report->diff, file, finding->file);
+  if (!file)
+    return false;
+  FOR_EACH (const DiffHunk *, hunk, file->hunks)
+    FOR_EACH (const DiffLine *, line, hunk->lines)
       if (is_at(finding, file, line))
         return true;
   return false;
 }
 
-static void append_pointers(GString *out, const json_t *report, const json_t *file,
-                            const json_t *line) {
-  for (const char *const *key = WORDS("findings", "accepted"); *key; key++) {
-    JSON_FOR_EACH (finding, json_object_get(report, *key)) {
+static void append_pointers(GString *out, const Report *report, const DiffFile *file,
+                            const DiffLine *line) {
+  const GPtrArray *const lists[] = {report->findings, report->accepted};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+    FOR_EACH (const Finding *, finding, lists[i]) {
       if (!is_at(finding, file, line))
         continue;
-      const char *id = json_get_text(finding, "id");
-      bool is_accepted = json_object_get(finding, "acceptance");
-      g_autofree char *headline = wording_headline(report, finding);
+      const char *id = finding->id;
+      bool is_accepted = finding->acceptance;
+      g_autofree char *headline = wording_headline(finding, report_is_single(report));
       html_printf(out,
                   "<tr class=\"pointer %s\" id=\"at-%s\"><td colspan=\"4\"></td>"
                   "<td><a href=\"#finding-%s\">↑ %s%s</a></td></tr>\n",
@@ -81,22 +81,22 @@ typedef struct {
   unsigned ran;
 } LineCounts;
 
-static LineCounts count_lines(const json_t *file) {
+static LineCounts count_lines(const DiffFile *file) {
   LineCounts counts = {0};
-  JSON_FOR_EACH (hunk, json_object_get(file, "hunks")) {
-    JSON_FOR_EACH (line, json_object_get(hunk, "lines")) {
-      bool is_added = g_str_equal(json_get_text(line, "kind"), "added");
+  FOR_EACH (const DiffHunk *, hunk, file->hunks) {
+    FOR_EACH (const DiffLine *, line, hunk->lines) {
+      bool is_added = line->kind == LINE_ADDED;
       counts.all++;
-      counts.changed_code += is_added && json_is_boolean(json_object_get(line, "ran"));
-      counts.ran += is_added && json_get_flag(line, "ran");
+      counts.changed_code += is_added && line->ran != UNANSWERED;
+      counts.ran += is_added && line->ran == YES;
     }
   }
   return counts;
 }
 
-static void append_file_title(GString *out, const json_t *file, LineCounts counts) {
-  const char *name = json_get_text(file, "file");
-  const char *old_name = json_get_text(file, "old_file");
+static void append_file_title(GString *out, const DiffFile *file, LineCounts counts) {
+  const char *name = file->file;
+  const char *old_name = text_or_empty(file->old_file);
   html_printf(out, "<summary><code>%s</code> <span class=\"quiet\">", name);
   if (!*old_name)
     html_printf(out, "new file · ");
@@ -109,35 +109,33 @@ static void append_file_title(GString *out, const json_t *file, LineCounts count
   html_printf(out, "</span></summary>\n");
 }
 
-static void append_file(GString *out, const json_t *report, const json_t *file) {
+static void append_file(GString *out, const Report *report, const DiffFile *file) {
   LineCounts counts = count_lines(file);
   html_printf(out, "<details class=\"card file\"%s>\n",
               counts.all <= MOST_LINES_UNFOLDED ? " open" : "");
   append_file_title(out, file, counts);
   html_printf(out, "<div class=\"code\"><table>\n");
-  JSON_FOR_EACH (hunk, json_object_get(file, "hunks")) {
+  FOR_EACH (const DiffHunk *, hunk, file->hunks) {
     if (hunk_index > 0)
       html_printf(out, "<tr class=\"gap\"><td colspan=\"5\">⋯</td></tr>\n");
-    JSON_FOR_EACH (line, json_object_get(hunk, "lines")) {
-      append_row(out, json_get_text(line, "kind"), json_object_get(line, "ran"),
-                 json_get_number(line, "old"), json_get_number(line, "new"),
-                 json_get_text(line, "text"));
+    FOR_EACH (const DiffLine *, line, hunk->lines) {
+      append_row(out, line->kind, line->ran, line->old, line->new, line->text);
       append_pointers(out, report, file, line);
     }
   }
   html_printf(out, "</table></div>\n</details>\n");
 }
 
-void html_diff(GString *out, const json_t *report) {
-  const json_t *files = json_object_get(report, "diff");
-  if (json_array_size(files) == 0)
+void html_diff(GString *out, const Report *report) {
+  const GPtrArray *files = report->diff;
+  if (files->len == 0)
     return;
   html_printf(out, "<section id=\"diff\">\n<h2>What ran</h2>\n<p class=\"legend\">"
                    "<span class=\"added ran\">✓ ran</span> "
                    "<span class=\"added idle\">✗ never ran</span> "
                    "<span class=\"added\">+ no code of its own</span> "
                    "<span class=\"removed\">− removed</span></p>\n<div class=\"cards\">\n");
-  JSON_FOR_EACH (file, files)
+  FOR_EACH (const DiffFile *, file, files)
     append_file(out, report, file);
   html_printf(out, "</div>\n</section>\n");
 }

@@ -41,11 +41,11 @@ static void append_value(GString *out, const char *side, const char *value, Shar
               side, side, start, differing, value + shared.start + middle);
 }
 
-static void append_evidence(GString *out, const json_t *report, const json_t *finding) {
-  g_autofree char *witness = readable_witness(finding);
-  const char *path = json_get_text(finding, "path");
-  const char *old = json_get_text(finding, "old");
-  const char *new = json_get_text(finding, "new");
+static void append_evidence(GString *out, const Report *report, const Sighting *sighting) {
+  g_autofree char *witness = readable_witness(sighting->prelude, sighting->witness);
+  const char *path = sighting->path;
+  const char *old = sighting->old;
+  const char *new = sighting->new;
   html_printf(out, "<pre class=\"witness\">%s</pre>\n", witness);
   if (report_is_single(report)) {
     html_printf(out, "<dl class=\"sides\"><div class=\"new\"><dt><code>%s</code></dt>", path);
@@ -58,42 +58,40 @@ static void append_evidence(GString *out, const json_t *report, const json_t *fi
   html_printf(out, "</dl>\n");
 }
 
-static void append_place(GString *out, const json_t *report, const json_t *finding) {
+static void append_place(GString *out, const Report *report, const Finding *finding) {
   bool is_linked = html_diff_has(report, finding);
   html_printf(out, "<p class=\"place\">");
   if (is_linked)
-    html_printf(out, "<a href=\"#at-%s\">", json_get_text(finding, "id"));
-  html_printf(out, "<code>%s:%lld</code>", json_get_text(finding, "file"),
-              json_get_number(finding, "line"));
+    html_printf(out, "<a href=\"#at-%s\">", finding->id);
+  html_printf(out, "<code>%s:%lld</code>", finding->file, finding->line);
   html_printf(out, is_linked ? "</a></p>\n" : "</p>\n");
   html_excerpt(out, finding);
 }
 
-void html_finding(GString *out, const json_t *report, const json_t *finding) {
-  const char *id = json_get_text(finding, "id");
-  const json_t *acceptance = json_object_get(finding, "acceptance");
-  g_autofree char *headline = wording_headline(report, finding);
+void html_finding(GString *out, const Report *report, const void *item) {
+  const Finding *finding = item;
+  const char *id = finding->id;
+  const Approval *acceptance = finding->acceptance;
+  g_autofree char *headline = wording_headline(finding, report_is_single(report));
   html_printf(out,
               "<article class=\"card finding %s\" id=\"finding-%s\">\n"
               "<h3><span class=\"badge\">%s</span> <span>%s</span> <code class=\"quiet\">%s</code>"
               "</h3>\n",
-              acceptance ? "accepted" : "diverged", id, json_get_text(finding, "kind"), headline,
-              id);
+              acceptance ? "accepted" : "diverged", id, finding_kind_word(finding), headline, id);
   if (acceptance)
-    html_printf(out, "<p class=\"why\"><b>Accepted as %s:</b> %s</p>\n",
-                json_get_text(acceptance, "as"), json_get_text(acceptance, "why"));
-  append_evidence(out, report, finding);
-  if (json_object_get(finding, "tolerance")) {
-    g_autofree char *tolerance = wording_tolerance(json_object_get(finding, "tolerance"));
+    html_printf(out, "<p class=\"why\"><b>Accepted as %s:</b> %s</p>\n", acceptance->as,
+                acceptance->why);
+  append_evidence(out, report, &finding->seen);
+  if (finding->tolerance) {
+    g_autofree char *tolerance = wording_tolerance(finding->tolerance);
     html_printf(out, "<p class=\"quiet\">%s</p>\n", tolerance);
   }
   append_place(out, report, finding);
-  if (*json_get_text(finding, "sanitizer_report"))
+  if (text_is_given(finding->sanitizer_report))
     html_printf(out, "<details><summary>%s</summary><pre>%s</pre></details>\n", trace_title(report),
-                json_get_text(finding, "sanitizer_report"));
-  JSON_FOR_EACH (other, json_object_get(finding, "also")) {
-    html_printf(out, "<details><summary>Also in <code>%s</code></summary>\n",
-                json_get_text(other, "target"));
+                text_or_empty(finding->sanitizer_report));
+  FOR_EACH (const Sighting *, other, finding->also) {
+    html_printf(out, "<details><summary>Also in <code>%s</code></summary>\n", other->target);
     append_evidence(out, report, other);
     html_printf(out, "</details>\n");
   }

@@ -13,10 +13,6 @@ typedef struct {
   double lines;
 } Extent;
 
-static double number_in(const json_t *point, const char *key) {
-  return json_number_value(json_object_get(point, key));
-}
-
 /* 1, 2 or 5 times a power of ten. */
 static double tick_distance(double range) {
   double least = range / MOST_TICKS;
@@ -42,32 +38,32 @@ static void append_axes(GString *out, Extent extent) {
                 100 * i * distance / extent.seconds, i * distance);
 }
 
-static void append_steps(GString *out, const json_t *points, Extent extent) {
+static void append_steps(GString *out, const GPtrArray *points, Extent extent) {
   g_autoptr(GString) path = g_string_new("M0 100");
-  JSON_FOR_EACH (point, points)
-    g_string_append_printf(path, "H%.2fV%.2f", 100 * number_in(point, "seconds") / extent.seconds,
-                           100 - (100 * number_in(point, "lines") / extent.lines));
+  FOR_EACH (const CurvePoint *, point, points)
+    g_string_append_printf(path, "H%.2fV%.2f", 100 * point->seconds / extent.seconds,
+                           100 - (100 * (double)point->lines / extent.lines));
   html_printf(out,
               "<svg viewBox=\"0 0 100 100\" preserveAspectRatio=\"none\">"
               "<path class=\"area\" d=\"%sV100Z\"/><path class=\"steps\" d=\"%s\"/></svg>\n",
               path->str, path->str);
 }
 
-static double time_of_last_gain(const json_t *points, double reached) {
-  JSON_FOR_EACH (point, points)
-    if (number_in(point, "lines") == reached)
-      return number_in(point, "seconds");
+static double time_of_last_gain(const GPtrArray *points, double reached) {
+  FOR_EACH (const CurvePoint *, point, points)
+    if ((double)point->lines == reached)
+      return point->seconds;
   return 0;
 }
 
-void html_plot(GString *out, const json_t *report) {
-  const json_t *progress = json_object_get(report, "progress");
-  const json_t *points = json_object_get(progress, "points");
-  const json_t *last = json_array_get(points, json_array_size(points) - 1);
-  Extent extent = {MAX(number_in(last, "seconds"), 0.01), number_in(progress, "lines")};
-  if (!last || extent.lines < 1)
+void html_plot(GString *out, const Report *report) {
+  const Curve *progress = report->progress;
+  if (!progress || progress->points->len == 0 || progress->lines < 1)
     return;
-  double reached = number_in(last, "lines");
+  const GPtrArray *points = progress->points;
+  const CurvePoint *last = points->pdata[points->len - 1];
+  Extent extent = {MAX(last->seconds, 0.01), (double)progress->lines};
+  double reached = (double)last->lines;
   g_autoptr(GString) caption = g_string_new(NULL);
   g_string_printf(caption, "%.0f of %.0f with code ran in %g s", reached, extent.lines,
                   extent.seconds);

@@ -6,42 +6,39 @@
 #include "formats/readable.h"
 #include "formats/wording.h"
 
-#include <string.h>
-
 /* GitHub takes 65,536 characters. Each list has its own share, so that none crowds another out. */
 enum { FINDINGS_BYTES = 28000, LIST_BYTES = 4000, MOST_OTHER_TARGETS = 3, MOST_VALUE_BYTES = 1000 };
 
-typedef void AppendItem(GString *out, const json_t *report, const json_t *item);
+typedef void AppendItem(GString *out, const Report *report, const void *item);
 
 static void append_taken_prose(GString *out, char *text) {
   markdown_prose(out, text);
   g_free(text);
 }
 
-static void append_place(GString *out, const json_t *located) {
-  g_autofree char *place =
-      g_strdup_printf("%s:%lld", json_get_text(located, "file"), json_get_number(located, "line"));
+static void append_place(GString *out, const char *file, long long line) {
+  g_autofree char *place = g_strdup_printf("%s:%lld", file, line);
   markdown_code(out, place);
 }
 
-void markdown_evidence(GString *out, const json_t *report, const json_t *finding) {
-  g_autofree char *witness = readable_witness(finding);
+void markdown_evidence(GString *out, const Report *report, const Sighting *sighting) {
+  g_autofree char *witness = readable_witness(sighting->prelude, sighting->witness);
   markdown_block(out, "c", witness);
-  g_autofree char *path = readable_clip(json_get_text(finding, "path"), MOST_VALUE_BYTES);
-  g_autofree char *old = readable_clip(json_get_text(finding, "old"), MOST_VALUE_BYTES);
-  g_autofree char *new = readable_clip(json_get_text(finding, "new"), MOST_VALUE_BYTES);
+  g_autofree char *path = readable_clip(sighting->path, MOST_VALUE_BYTES);
+  g_autofree char *old = readable_clip(sighting->old, MOST_VALUE_BYTES);
+  g_autofree char *new = readable_clip(sighting->new, MOST_VALUE_BYTES);
   g_autofree char *values = report_is_single(report)
                                 ? g_strdup_printf("%s: %s", path, new)
                                 : g_strdup_printf("%s\n  old: %s\n  new: %s", path, old, new);
   markdown_block(out, "text", values);
 }
 
-static void append_changed_lines(GString *out, const json_t *finding) {
+static void append_changed_lines(GString *out, const Finding *finding) {
   g_autoptr(GString) lines = g_string_new(NULL);
-  JSON_FOR_EACH (line, json_object_get(finding, "removed"))
-    g_string_append_printf(lines, "-%s\n", json_get_text(line, "text"));
-  JSON_FOR_EACH (line, json_object_get(finding, "added"))
-    g_string_append_printf(lines, "+%s\n", json_get_text(line, "text"));
+  FOR_EACH (const SourceLine *, line, finding->removed)
+    g_string_append_printf(lines, "-%s\n", line->text);
+  FOR_EACH (const SourceLine *, line, finding->added)
+    g_string_append_printf(lines, "+%s\n", line->text);
   markdown_block(out, "diff", lines->str);
 }
 
@@ -53,134 +50,148 @@ static void close_fold(GString *out) {
   g_string_append(out, "\n</details>\n\n");
 }
 
-static void append_other_targets(GString *out, const json_t *report, const json_t *others) {
-  size_t count = json_array_size(others);
+static void append_other_targets(GString *out, const Report *report, const GPtrArray *others) {
+  size_t count = others->len;
   if (count == 0)
     return;
   g_autofree char *title = g_strdup_printf("Other targets that show it (%zu)", count);
   open_fold(out, title);
   for (size_t i = 0; i < MIN(count, MOST_OTHER_TARGETS); i++) {
-    markdown_code(out, json_get_text(json_array_get(others, i), "target"));
+    markdown_code(out, ((const Sighting *)others->pdata[i])->target);
     g_string_append(out, "\n\n");
-    markdown_evidence(out, report, json_array_get(others, i));
+    markdown_evidence(out, report, others->pdata[i]);
   }
   close_fold(out);
 }
 
-static void append_title(GString *out, const json_t *report, const json_t *finding) {
-  g_autofree char *headline = wording_headline(report, finding);
-  const char *target = json_get_text(finding, "target");
-  markdown_code(out, target);
+static void append_title(GString *out, const Report *report, const Finding *finding) {
+  markdown_code(out, finding->seen.target);
   g_string_append(out, " ");
-  markdown_prose(out, headline + (g_str_has_prefix(headline, target) ? strlen(target) : 0));
+  append_taken_prose(out, wording_predicate(finding, report_is_single(report)));
   g_string_append(out, " (");
-  markdown_code(out, json_get_text(finding, "id"));
+  markdown_code(out, finding->id);
   g_string_append(out, ")");
 }
 
-static void append_finding(GString *out, const json_t *report, const json_t *finding) {
+static void append_finding(GString *out, const Report *report, const void *item) {
+  const Finding *finding = item;
   g_string_append(out, "### ");
   append_title(out, report, finding);
   g_string_append(out, "\n\n");
-  markdown_evidence(out, report, finding);
-  if (json_object_get(finding, "tolerance")) {
-    g_autofree char *tolerance = wording_tolerance(json_object_get(finding, "tolerance"));
+  markdown_evidence(out, report, &finding->seen);
+  if (finding->tolerance) {
+    g_autofree char *tolerance = wording_tolerance(finding->tolerance);
     markdown_prose(out, tolerance);
     g_string_append(out, ".\n\n");
   }
   g_string_append(out, "At ");
-  append_place(out, finding);
+  append_place(out, finding->file, finding->line);
   g_string_append(out, "\n\n");
   append_changed_lines(out, finding);
-  if (*json_get_text(finding, "sanitizer_report")) {
+  if (text_is_given(finding->sanitizer_report)) {
     open_fold(out, trace_title(report));
-    markdown_block(out, "text", json_get_text(finding, "sanitizer_report"));
+    markdown_block(out, "text", text_or_empty(finding->sanitizer_report));
     close_fold(out);
   }
-  append_other_targets(out, report, json_object_get(finding, "also"));
+  append_other_targets(out, report, finding->also);
 }
 
-static void append_accepted(GString *out, const json_t *report, const json_t *finding) {
-  const json_t *acceptance = json_object_get(finding, "acceptance");
+static void append_accepted(GString *out, const Report *report, const void *item) {
+  const Finding *finding = item;
+  const Approval *acceptance = finding->acceptance;
   g_string_append(out, "- ");
   append_title(out, report, finding);
   g_string_append(out, ", accepted as ");
-  markdown_prose(out, json_get_text(acceptance, "as"));
+  markdown_prose(out, acceptance ? acceptance->as : "");
   g_string_append(out, ": ");
-  markdown_prose(out, json_get_text(acceptance, "why"));
+  markdown_prose(out, acceptance ? acceptance->why : "");
   g_string_append(out, "\n");
 }
 
-static void append_source_line(GString *out, const json_t *report G_GNUC_UNUSED,
-                               const json_t *line) {
-  g_autofree char *text = g_strstrip(g_strdup(json_get_text(line, "text")));
+/* `remark` may be NULL. */
+static void append_source_line(GString *out, const char *file, long long line, const char *source,
+                               const char *remark) {
+  g_autofree char *text = g_strstrip(g_strdup(source));
   g_string_append(out, "- ");
-  append_place(out, line);
-  if (json_object_get(line, "kind"))
-    g_string_append_printf(out, ", %s:", waiver_description(line));
+  append_place(out, file, line);
+  if (remark)
+    g_string_append_printf(out, ", %s:", remark);
   g_string_append(out, " ");
   markdown_code(out, text);
   g_string_append(out, "\n");
 }
 
-static void append_fix(GString *out, const json_t *report G_GNUC_UNUSED, const json_t *fix) {
+static void append_idle_line(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const SourceLine *line = item;
+  append_source_line(out, text_or_empty(line->file), line->line, line->text, NULL);
+}
+
+static void append_waiver(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const Waiver *waiver = item;
+  append_source_line(out, waiver->file, waiver->line, waiver->text, waiver_description(waiver));
+}
+
+static void append_fix(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const FixResult *fix = item;
   g_string_append(out, "- ");
   append_taken_prose(out, wording_fix(fix));
   g_string_append(out, "\n");
 }
 
-static void append_proposal(GString *out, const json_t *report G_GNUC_UNUSED,
-                            const json_t *proposal) {
+static void append_proposal(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const ProposalResult *proposal = item;
   g_string_append(out, "- ");
   append_taken_prose(out, proposal_description(proposal));
   g_string_append(out, "\n");
 }
 
-static void append_target(GString *out, const json_t *report, const json_t *target) {
+static void append_target(GString *out, const Report *report, const void *item) {
+  const Row *target = item;
   g_string_append(out, "- ");
-  markdown_code(out, json_get_text(target, "name"));
+  markdown_code(out, target->name);
   g_string_append(out, " **");
-  markdown_prose(out, json_get_text(target, "verdict"));
+  markdown_prose(out, verdict_words[target->verdict]);
   g_string_append(out, "**: ");
   append_taken_prose(out, wording_counts(report, target));
-  if (*json_get_text(target, "reason")) {
+  if (text_is_given(target->reason)) {
     g_string_append(out, "; ");
-    markdown_prose(out, json_get_text(target, "reason"));
+    markdown_prose(out, text_or_empty(target->reason));
   }
   g_string_append(out, "\n");
 }
 
-static void append_note(GString *out, const json_t *report G_GNUC_UNUSED, const json_t *note) {
+static void append_note(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const Note *note = item;
   g_string_append(out, "- ");
-  markdown_prose(out, json_get_text(note, "text"));
-  if (*json_get_text(note, "witness")) {
+  markdown_prose(out, note->text);
+  if (text_is_given(note->witness)) {
     g_string_append(out, ", after ");
-    markdown_code(out, json_get_text(note, "witness"));
+    markdown_code(out, text_or_empty(note->witness));
   }
   g_string_append(out, "\n");
 }
 
-static void append_items(GString *out, const json_t *report, const json_t *items,
+static void append_items(GString *out, const Report *report, const GPtrArray *items,
                          AppendItem *append, size_t most_bytes) {
   size_t end = out->len + most_bytes;
-  JSON_FOR_EACH (item, items) {
+  FOR_EACH (const void *, item, items) {
     size_t before = out->len;
     append(out, report, item);
     if (out->len > end) {
       g_string_truncate(out, before);
       g_string_append_printf(out,
-                             "\n%zu more did not fit here; the HTML and JSON reports have all.\n",
-                             json_array_size(items) - item_index);
+                             "\n%u more did not fit here; the HTML and JSON reports have all.\n",
+                             items->len - item_index);
       break;
     }
   }
 }
 
-static void append_list(GString *out, const json_t *report, const char *title, const json_t *items,
-                        AppendItem *append, bool is_folded) {
-  if (json_array_size(items) == 0)
+static void append_list(GString *out, const Report *report, const char *title,
+                        const GPtrArray *items, AppendItem *append, bool is_folded) {
+  if (items->len == 0)
     return;
-  g_autofree char *counted = g_strdup_printf("%s (%zu)", title, json_array_size(items));
+  g_autofree char *counted = g_strdup_printf("%s (%u)", title, items->len);
   if (is_folded)
     open_fold(out, counted);
   else
@@ -192,31 +203,28 @@ static void append_list(GString *out, const json_t *report, const char *title, c
     g_string_append(out, "\n");
 }
 
-char *format_markdown(const json_t *raw_report) {
-  g_autoptr(json_t) report = readable_copy(raw_report);
+char *format_markdown(const Report *raw_report) {
+  g_autoptr(Report) report = readable_copy(raw_report);
   GString *out = g_string_new("## twincall: ");
-  markdown_prose(out, json_get_text(report, "verdict"));
+  markdown_prose(out, verdict_words[report->verdict]);
   g_string_append(out, "\n\n");
   append_taken_prose(out, wording_conclusion(report));
   g_string_append(out, ".\n\n");
 
   /* What could make the verdict look better than it is never hides in a fold. */
-  g_autoptr(json_t) targets = targets_by_urgency(report);
-  bool is_all_checked = !json_find(targets, "verdict", "inconclusive");
-  append_list(out, report, "The patch narrows its own check", json_object_get(report, "waivers"),
-              append_source_line, false);
-  append_items(out, report, json_object_get(report, "findings"), append_finding, FINDINGS_BYTES);
-  append_list(out, report, "Accepted findings", json_object_get(report, "accepted"),
-              append_accepted, false);
-  append_list(out, report, "Inputs that the patch must fix", json_object_get(report, "fixes"),
-              append_fix, false);
-  append_list(out, report, "Proposals", json_object_get(report, "proposals"), append_proposal,
-              true);
+  g_autoptr(GPtrArray) targets = targets_by_urgency(report);
+  bool is_all_checked = !rows_find_verdict(targets, VERDICT_INCONCLUSIVE);
+  append_list(out, report, "The patch narrows its own check", report->waivers, append_waiver,
+              false);
+  append_items(out, report, report->findings, append_finding, FINDINGS_BYTES);
+  append_list(out, report, "Accepted findings", report->accepted, append_accepted, false);
+  append_list(out, report, "Inputs that the patch must fix", report->fixes, append_fix, false);
+  append_list(out, report, "Proposals", report->proposals, append_proposal, true);
   append_list(out, report, "Targets", targets, append_target, is_all_checked);
-  append_list(out, report, "Changed lines that never ran", json_object_get(report, "lines_not_run"),
-              append_source_line, true);
-  append_list(out, report, "Notes", json_object_get(report, "notes"), append_note, true);
-  if (json_object_get(report, "configuration")) {
+  append_list(out, report, "Changed lines that never ran", report->lines_not_run, append_idle_line,
+              true);
+  append_list(out, report, "Notes", report->notes, append_note, true);
+  if (report->settings) {
     g_autofree char *configuration = wording_configuration(report);
     g_autofree char *clipped = readable_clip(configuration, MOST_VALUE_BYTES);
     open_fold(out, "Configuration");

@@ -1,9 +1,9 @@
 #ifndef TWINCALL_FORMATS_MARKDOWN_H
 #define TWINCALL_FORMATS_MARKDOWN_H
 
-#include "support/json.h"
+#include "model/report.h"
 
 /* The witness and the two values of a finding, from a readable_copy. */
-void markdown_evidence(GString *out, const json_t *report, const json_t *finding);
+void markdown_evidence(GString *out, const Report *report, const Sighting *sighting);
 
 #endif

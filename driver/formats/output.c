@@ -8,11 +8,16 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static char *format_json(const json_t *report) {
-  return json_print(report, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+static char *indented(const json_t *value) {
+  return json_print(value, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
 }
 
-static char *(*const formats[FORMAT_COUNT])(const json_t *report) = {
+static char *format_json(const Report *report) {
+  g_autoptr(json_t) json = item_to_json(report);
+  return indented(json);
+}
+
+static char *(*const formats[FORMAT_COUNT])(const Report *report) = {
     [FORMAT_JSON] = format_json,
     [FORMAT_SARIF] = format_sarif,
     [FORMAT_MARKDOWN] = format_markdown,
@@ -68,7 +73,7 @@ static bool write_text(const char *text, const char *path, GError **error) {
          FAIL(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-bool outputs_write(const Options *options, const json_t *report, GError **error) {
+bool outputs_write(const Options *options, const Report *report, GError **error) {
   bool ok = true;
   for (Format format = 0; format < FORMAT_COUNT; format++) {
     const char *path = options->report_paths[format];
@@ -80,6 +85,6 @@ bool outputs_write(const Options *options, const json_t *report, GError **error)
 }
 
 bool output_write_json(const json_t *value, const char *path, GError **error) {
-  g_autofree char *text = path ? format_json(value) : NULL;
+  g_autofree char *text = path ? indented(value) : NULL;
   return !text || write_text(text, path, error);
 }

@@ -3,14 +3,14 @@
 #define TWINCALL_FORMATS_OUTPUT_H
 
 #include "model/options.h"
-#include "support/json.h"
+#include "model/report.h"
 
 /* Fails early if a file could not be written. If a report goes to stdout, the text for people moves
  * to stderr. The paths become absolute, so the command may change its folder. */
 bool outputs_prepare(Options *options, GError **error);
 
 /* One that cannot be written does not keep the others from it. */
-bool outputs_write(const Options *options, const json_t *report, GError **error);
+bool outputs_write(const Options *options, const Report *report, GError **error);
 
 /* The same for one JSON value. A NULL path is nowhere. */
 bool output_prepare(const char *path, GError **error);

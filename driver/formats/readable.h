@@ -2,28 +2,28 @@
 #ifndef TWINCALL_FORMATS_READABLE_H
 #define TWINCALL_FORMATS_READABLE_H
 
-#include "support/json.h"
+#include "model/report.h"
 
-/* A copy in which characters that are invisible, or that reorder the text around them, are spelt
- * as C escapes. Newlines and tabs stay. */
-json_t *readable_copy(const json_t *value);
+/* A copy of an item in which characters that are invisible, or that reorder the text around them,
+ * are spelt as C escapes. Newlines and tabs stay. */
+void *readable_copy(const void *item);
 
 /* At most this many bytes of a text, and an ellipsis if there were more. */
 char *readable_clip(const char *text, size_t most_bytes);
 
-/* The witness of a finding or a note, after its prelude. */
-char *readable_witness(const json_t *finding);
+/* A witness after its prelude. Either may be NULL. */
+char *readable_witness(const char *prelude, const char *witness);
 
-/* The targets, with those that need attention first. */
-json_t *targets_by_urgency(const json_t *report);
+/* The targets, with those that need attention first. The list does not own them. */
+GPtrArray *targets_by_urgency(const Report *report);
 
 /* What a finding's `sanitizer_report` is: the tests of `run` give only stack frames. */
-const char *trace_title(const json_t *report);
+const char *trace_title(const Report *report);
 
 /* What came of an element of `proposals`, in one line. */
-char *proposal_description(const json_t *proposal);
+char *proposal_description(const ProposalResult *proposal);
 
 /* Such as "an assumption that drops inputs". */
-const char *waiver_description(const json_t *waiver);
+const char *waiver_description(const Waiver *waiver);
 
 #endif

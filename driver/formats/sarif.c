@@ -40,8 +40,8 @@ static const Rule rules[] = {
 };
 
 typedef struct {
-  const json_t *raw; /* for the names of files, which must stay exact */
-  const json_t *report;
+  const Report *raw; /* for the names of files, which must stay exact */
+  const Report *report;
   json_t *results;
   json_t *notifications;
 } Run;
@@ -85,7 +85,7 @@ static json_t *new_message(const char *plain) {
 
 static json_t *locate_file(const Run *run, const char *file) {
   bool is_outside = g_path_is_absolute(file);
-  const char *root = json_get_text(json_object_get(run->raw, "configuration"), "root");
+  const char *root = run->raw->settings ? text_or_empty(run->raw->settings->root) : "";
   g_autofree char *joined = g_build_filename(is_outside ? "" : root, file, NULL);
   g_autofree char *path = is_outside ? g_strdup(joined) : path_tidy(joined);
   g_autofree char *uri = g_uri_escape_string(path, "/", FALSE);
@@ -93,7 +93,7 @@ static json_t *locate_file(const Run *run, const char *file) {
                     : json_pack("{ss ss}", "uri", uri, "uriBaseId", "%SRCROOT%");
 }
 
-static json_t *new_location(const Run *run, const char *file, json_int_t line) {
+static json_t *new_location(const Run *run, const char *file, long long line) {
   if (!*file)
     return NULL;
   line = MAX(line, 1);
@@ -102,36 +102,30 @@ static json_t *new_location(const Run *run, const char *file, json_int_t line) {
                    line);
 }
 
-static json_t *location_of(const Run *run, const json_t *located) {
-  return new_location(run, json_get_text(located, "file"), json_get_number(located, "line"));
-}
-
 /* The first line of the new side, from `least` on, that is added or follows a removal; or 0. */
-static json_int_t first_changed_line(const json_t *file, json_int_t least) {
-  JSON_FOR_EACH (hunk, json_object_get(file, "hunks")) {
+static long long first_changed_line(const DiffFile *file, long long least) {
+  FOR_EACH (const DiffHunk *, hunk, file->hunks) {
     bool follows_removal = false;
-    JSON_FOR_EACH (line, json_object_get(hunk, "lines")) {
-      const char *kind = json_get_text(line, "kind");
-      if (json_get_number(line, "new") >= MAX(least, 1) &&
-          (follows_removal || g_str_equal(kind, "added")))
-        return json_get_number(line, "new");
-      follows_removal = g_str_equal(kind, "removed");
+    FOR_EACH (const DiffLine *, line, hunk->lines) {
+      if (line->new >= MAX(least, 1) && (follows_removal || line->kind == LINE_ADDED))
+        return line->new;
+      follows_removal = line->kind == LINE_REMOVED;
     }
   }
   return 0;
 }
 
 /* A pull request shows only the alerts on its own lines, so this prefers one of those. */
-static json_t *location_in_diff(const Run *run, const json_t *target) {
-  const json_t *diff = json_object_get(run->raw, "diff");
-  const char *name = json_get_text(target, "file");
-  const json_t *file = json_find(diff, "file", name);
-  if (!file && (!*name || json_array_size(json_object_get(target, "reaches")) > 0))
-    file = json_array_get(diff, 0);
+static json_t *location_in_diff(const Run *run, const Row *target) {
+  const GPtrArray *diff = run->raw->diff;
+  const char *name = text_or_empty(target->file);
+  const DiffFile *file = ITEMS_FIND(DiffFile, diff, file, name);
+  if (!file && diff->len > 0 && (!*name || (target->reaches && target->reaches->len > 0)))
+    file = diff->pdata[0];
   if (!file)
-    return location_of(run, target);
-  json_int_t line = first_changed_line(file, json_get_number(target, "line"));
-  return new_location(run, json_get_text(file, "file"), line ? line : first_changed_line(file, 0));
+    return new_location(run, name, target->line);
+  long long line = first_changed_line(file, target->line);
+  return new_location(run, file->file, line ? line : first_changed_line(file, 0));
 }
 
 static void notify(Run *run, const char *level, json_t *message) {
@@ -156,50 +150,49 @@ static json_t *add_result(Run *run, const Rule *rule, const char *identity, json
   return result;
 }
 
-static json_t *describe_finding(const json_t *report, const json_t *finding) {
-  g_autofree char *headline = wording_headline(report, finding);
-  g_autofree char *witness = readable_witness(finding);
+static json_t *describe_finding(const Report *report, const Finding *finding) {
+  g_autofree char *headline = wording_headline(finding, report_is_single(report));
+  g_autofree char *witness = readable_witness(finding->seen.prelude, finding->seen.witness);
   g_autoptr(GString) plain = g_string_new(NULL);
-  g_string_printf(plain, "%s: %s is %s", headline, json_get_text(finding, "path"),
-                  json_get_text(finding, "new"));
+  g_string_printf(plain, "%s: %s is %s", headline, finding->seen.path, finding->seen.new);
   if (!report_is_single(report))
-    g_string_append_printf(plain, ", and was %s", json_get_text(finding, "old"));
-  g_string_append_printf(plain, ". Finding %s:\n\n%s", json_get_text(finding, "id"), witness);
+    g_string_append_printf(plain, ", and was %s", finding->seen.old);
+  g_string_append_printf(plain, ". Finding %s:\n\n%s", finding->id, witness);
 
   g_autoptr(GString) rich = g_string_new(NULL);
   markdown_prose(rich, headline);
   g_string_append(rich, ". Finding ");
-  markdown_code(rich, json_get_text(finding, "id"));
+  markdown_code(rich, finding->id);
   g_string_append(rich, ":\n\n");
-  markdown_evidence(rich, report, finding);
-  JSON_FOR_EACH (other, json_object_get(finding, "also")) {
+  markdown_evidence(rich, report, &finding->seen);
+  FOR_EACH (const Sighting *, other, finding->also) {
     const char *lead = other_index ? ", " : "\n\nAlso in ";
-    g_string_append_printf(plain, "%s%s", lead, json_get_text(other, "target"));
+    g_string_append_printf(plain, "%s%s", lead, other->target);
     g_string_append(rich, lead);
-    markdown_code(rich, json_get_text(other, "target"));
+    markdown_code(rich, other->target);
   }
   json_t *message = new_message(plain->str);
   json_object_set_new(message, "markdown", with_doubled_braces(rich));
   return message;
 }
 
-static void add_finding(Run *run, const json_t *raw) {
-  g_autoptr(json_t) finding = readable_copy(raw);
-  json_t *location = location_of(run, raw);
-  json_t *result = add_result(run, find_rule(json_get_text(finding, "kind")),
-                              json_get_text(finding, "id"), describe_finding(run->report, finding),
-                              location ? location : location_in_diff(run, NULL));
-  g_autoptr(json_t) site = location_of(run, json_object_get(raw, "site"));
+static void add_finding(Run *run, const Finding *raw) {
+  g_autoptr(Finding) finding = readable_copy(raw);
+  json_t *location = new_location(run, raw->file, raw->line);
+  json_t *result = add_result(run, find_rule(finding_kind_word(finding)), finding->id,
+                              describe_finding(run->report, finding),
+                              location ? location : location_in_diff(run, &(Row){0}));
+  g_autoptr(json_t) site = raw->site ? new_location(run, raw->site->file, raw->site->line) : NULL;
   if (result && site && !json_equal(site, location)) {
     json_object_set_new(site, "message", new_message("The difference shows here."));
     json_object_set_new(result, "relatedLocations", json_pack("[O]", site));
   }
-  const json_t *acceptance = json_object_get(finding, "acceptance");
+  const Approval *acceptance = finding->acceptance;
   if (result && acceptance)
-    json_object_update_new(
-        result, json_pack("{ss s[{ss ss ss++}]}", "level", "note", "suppressions", "kind",
-                          "external", "status", "accepted", "justification",
-                          json_get_text(acceptance, "as"), ": ", json_get_text(acceptance, "why")));
+    json_object_update_new(result,
+                           json_pack("{ss s[{ss ss ss++}]}", "level", "note", "suppressions",
+                                     "kind", "external", "status", "accepted", "justification",
+                                     acceptance->as, ": ", acceptance->why));
 }
 
 /* For results without an id. It holds no line number, so it outlives edits above the line. */
@@ -209,11 +202,11 @@ static char *identity_of(const char *text) {
   return g_strndup(digest, DIGITS);
 }
 
-static void add_inconclusive(Run *run, const json_t *raw) {
-  g_autoptr(json_t) target = readable_copy(raw);
-  g_autofree char *identity = identity_of(json_get_text(target, "name"));
-  g_autofree char *text = g_strdup_printf("%s is inconclusive: %s.", json_get_text(target, "name"),
-                                          json_get_text(target, "reason"));
+static void add_inconclusive(Run *run, const Row *raw) {
+  g_autoptr(Row) target = readable_copy(raw);
+  g_autofree char *identity = identity_of(target->name);
+  g_autofree char *text =
+      g_strdup_printf("%s is inconclusive: %s.", target->name, text_or_empty(target->reason));
   add_result(run, find_rule("inconclusive"), identity, new_message(text),
              location_in_diff(run, raw));
 }
@@ -221,39 +214,40 @@ static void add_inconclusive(Run *run, const json_t *raw) {
 /* Equal lines are told apart by their order. */
 static void add_waivers(Run *run) {
   g_autoptr(json_t) counts = json_object();
-  JSON_FOR_EACH (raw, json_object_get(run->raw, "waivers")) {
-    g_autoptr(json_t) waiver = readable_copy(raw);
-    g_autofree char *line = g_strstrip(g_strdup(json_get_text(waiver, "text")));
+  FOR_EACH (const Waiver *, raw, run->raw->waivers) {
+    g_autoptr(Waiver) waiver = readable_copy(raw);
+    g_autofree char *line = g_strstrip(g_strdup(waiver->text));
     g_autofree char *text =
         g_strdup_printf("The patch adds %s: %s", waiver_description(waiver), line);
-    g_autofree char *key = g_strconcat(json_get_text(waiver, "file"), "\n", text, NULL);
-    json_int_t count = json_get_number(counts, key) + 1;
+    g_autofree char *key = g_strconcat(waiver->file, "\n", text, NULL);
+    long long count = json_get_number(counts, key) + 1;
     json_object_set_new(counts, key, json_integer(count));
     g_autofree char *counted = g_strdup_printf("%lld %s", count, key);
     g_autofree char *identity = identity_of(counted);
-    add_result(run, find_rule("waiver"), identity, new_message(text), location_of(run, raw));
+    add_result(run, find_rule("waiver"), identity, new_message(text),
+               new_location(run, raw->file, raw->line));
   }
 }
 
-char *format_sarif(const json_t *raw_report) {
-  g_autoptr(json_t) report = readable_copy(raw_report);
+char *format_sarif(const Report *raw_report) {
+  g_autoptr(Report) report = readable_copy(raw_report);
   Run run = {raw_report, report, json_array(), json_array()};
-  JSON_FOR_EACH (finding, json_object_get(raw_report, "findings"))
+  FOR_EACH (const Finding *, finding, raw_report->findings)
     add_finding(&run, finding);
   add_waivers(&run);
-  JSON_FOR_EACH (target, json_object_get(raw_report, "targets"))
-    if (g_str_equal(json_get_text(target, "verdict"), "inconclusive"))
+  FOR_EACH (const Row *, target, raw_report->targets)
+    if (target->verdict == VERDICT_INCONCLUSIVE)
       add_inconclusive(&run, target);
-  JSON_FOR_EACH (finding, json_object_get(raw_report, "accepted"))
+  FOR_EACH (const Finding *, finding, raw_report->accepted)
     add_finding(&run, finding);
-  JSON_FOR_EACH (note, json_object_get(report, "notes"))
-    notify(&run, "note", new_message(json_get_text(note, "text")));
+  FOR_EACH (const Note *, note, report->notes)
+    notify(&run, "note", new_message(note->text));
 
   g_autoptr(json_t) log = json_pack(
       "{ss ss s[{s{s{ss ss so}} s[{sb so}] so s{ss}}]}", "$schema",
       "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool", "driver",
       "name", "twincall", "semanticVersion", BUILD_VERSION, "rules", describe_rules(),
       "invocations", "executionSuccessful", true, "toolExecutionNotifications", run.notifications,
-      "results", run.results, "properties", "verdict", json_get_text(report, "verdict"));
+      "results", run.results, "properties", "verdict", verdict_words[report->verdict]);
   return json_print(log, JSON_INDENT(2));
 }

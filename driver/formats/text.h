@@ -2,12 +2,12 @@
 #ifndef TWINCALL_FORMATS_TEXT_H
 #define TWINCALL_FORMATS_TEXT_H
 
-#include "support/json.h"
+#include "model/report.h"
 
-/* `command` is the one that found it. */
-void text_print_finding(const json_t *finding, const char *command);
+/* `is_single` if there is one revision, and so no old value. */
+void text_print_finding(const Finding *finding, bool is_single);
 
 /* All of a report but its findings, which were printed as they came. */
-void text_print_summary(const json_t *report);
+void text_print_summary(const Report *report);
 
 #endif

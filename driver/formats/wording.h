@@ -2,25 +2,23 @@
 #ifndef TWINCALL_FORMATS_WORDING_H
 #define TWINCALL_FORMATS_WORDING_H
 
-#include "support/json.h"
+#include "model/report.h"
 
-/* Whether it is about one revision, so that `old` says nothing. */
-bool report_is_single(const json_t *report);
-
-/* "fee returns another result". Of the report, only `command` is needed. */
-char *wording_headline(const json_t *report, const json_t *finding);
+/* "fee returns another result", and the same without its first word. */
+char *wording_headline(const Finding *finding, bool is_single);
+char *wording_predicate(const Finding *finding, bool is_single);
 
 /* "12 calls compared; 3 dropped". */
-char *wording_counts(const json_t *report, const json_t *target);
+char *wording_counts(const Report *report, const Row *target);
 
 /* What follows the verdict. */
-char *wording_conclusion(const json_t *report);
+char *wording_conclusion(const Report *report);
 
 /* A few lines. */
-char *wording_configuration(const json_t *report);
+char *wording_configuration(const Report *report);
 
 /* One line each, for an element of `fixes` and for a finding's `tolerance`. */
-char *wording_fix(const json_t *fix);
-char *wording_tolerance(const json_t *tolerance);
+char *wording_fix(const FixResult *fix);
+char *wording_tolerance(const Tolerance *tolerance);
 
 #endif

@@ -3,69 +3,80 @@
 #include <math.h>
 #include <stdarg.h>
 
-const char *const target_counts[] = {"runs",    "fixed",        "preexisting",
-                                     "dropped", "inconclusive", NULL};
+static const Field tally_fields[] = {
+    {"name", TEXT_AT(Tally, name), .presence = REQUIRED},
+    {"runs", NUMBER_AT(Tally, counts.runs), .presence = DEFAULTED},
+    {"fixed", NUMBER_AT(Tally, counts.fixed), .presence = DEFAULTED},
+    {"preexisting", NUMBER_AT(Tally, counts.preexisting), .presence = DEFAULTED},
+    {"dropped", NUMBER_AT(Tally, counts.dropped), .presence = DEFAULTED},
+    {"inconclusive", NUMBER_AT(Tally, counts.inconclusive), .presence = DEFAULTED},
+    {"reason", TEXT_AT(Tally, reason), .presence = NULLABLE},
+};
+const ItemType tally_type = ITEM_TYPE(Tally, tally_fields, NULL);
 
-void target_counts_add(json_t *sum, const json_t *target) {
-  for (const char *const *count = target_counts; *count; count++)
-    json_object_set_new(
-        sum, *count, json_integer(json_get_number(sum, *count) + json_get_number(target, *count)));
-}
+static const Field progress_fields[] = {
+    {"runs", NUMBER_AT(Progress, inputs), .presence = REQUIRED},
+    {"probes", NUMBERS_AT(Progress, probes), .presence = REQUIRED},
+    {"targets", ITEMS_AT(Progress, tallies, tally_type), .presence = REQUIRED},
+};
+const ItemType progress_type = ITEM_TYPE(Progress, progress_fields, NULL);
 
 Evidence *evidence_new(void) {
   Evidence *evidence = g_new(Evidence, 1);
-  *evidence = (Evidence){.targets = json_object(),
-                         .probes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-                         .findings = json_array(),
-                         .accepted = json_array(),
-                         .fixes = json_array(),
-                         .proposals = json_array(),
-                         .notes = json_array(),
-                         .doubts = json_array(),
-                         .misfits = json_array()};
+  *evidence = (Evidence){.probes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         .tallies = items_new(),
+                         .findings = items_new(),
+                         .accepted = items_new(),
+                         .fixes = items_new(),
+                         .proposals = items_new(),
+                         .notes = items_new(),
+                         .doubts = items_new(),
+                         .misfits = items_new()};
   return evidence;
 }
 
 void evidence_free(Evidence *evidence) {
-  json_decref(evidence->targets);
   g_hash_table_unref(evidence->probes);
-  json_decref(evidence->findings);
-  json_decref(evidence->accepted);
-  json_decref(evidence->fixes);
-  json_decref(evidence->proposals);
-  json_decref(evidence->notes);
-  json_decref(evidence->doubts);
-  json_decref(evidence->misfits);
+  g_ptr_array_unref(evidence->tallies);
+  g_ptr_array_unref(evidence->findings);
+  g_ptr_array_unref(evidence->accepted);
+  g_ptr_array_unref(evidence->fixes);
+  g_ptr_array_unref(evidence->proposals);
+  g_ptr_array_unref(evidence->notes);
+  g_ptr_array_unref(evidence->doubts);
+  g_ptr_array_unref(evidence->misfits);
   g_free(evidence->shortfall);
   g_free(evidence);
 }
 
-static void add_target(Evidence *evidence, const json_t *target) {
-  const char *name = json_get_text(target, "name");
-  json_t *sum = json_object_get(evidence->targets, name);
-  if (!sum) {
-    json_object_set_new(evidence->targets, name, json_deep_copy(target));
-    return;
-  }
-  target_counts_add(sum, target);
-  if (!*json_get_text(sum, "reason"))
-    json_object_set(sum, "reason", json_object_get(target, "reason"));
+Tally *tallies_add(GPtrArray *tallies, const Tally *more) {
+  Tally *sum = ITEMS_FIND(Tally, tallies, name, more->name);
+  if (!sum)
+    return items_add_copy(tallies, more);
+  counts_add(&sum->counts, &more->counts);
+  if (!text_is_given(sum->reason))
+    text_set(&sum->reason, more->reason);
+  return sum;
 }
 
-void evidence_add_progress(Evidence *evidence, const json_t *progress) {
-  evidence->inputs += json_get_number(progress, "runs");
-  JSON_FOR_EACH (target, json_object_get(progress, "targets"))
-    add_target(evidence, target);
+void evidence_add_progress(Evidence *evidence, const Progress *progress) {
+  if (!progress)
+    return;
+  evidence->inputs += progress->inputs;
+  FOR_EACH (const Tally *, tally, progress->tallies)
+    tallies_add(evidence->tallies, tally);
   evidence_add_probes(evidence, progress);
 }
 
-void evidence_add_probes(Evidence *evidence, const json_t *progress) {
-  JSON_FOR_EACH (probe, json_object_get(progress, "probes")) {
-    size_t index = (size_t)json_integer_value(probe);
-    if (!evidence_has_probe(evidence, index))
-      g_hash_table_insert(evidence->probes, GSIZE_TO_POINTER(index),
-                          g_memdup2(&evidence->seconds, sizeof evidence->seconds));
-  }
+void evidence_add_probe(Evidence *evidence, size_t index) {
+  if (!evidence_has_probe(evidence, index))
+    g_hash_table_insert(evidence->probes, GSIZE_TO_POINTER(index),
+                        g_memdup2(&evidence->seconds, sizeof evidence->seconds));
+}
+
+void evidence_add_probes(Evidence *evidence, const Progress *progress) {
+  for (guint i = 0; progress && i < progress->probes->len; i++)
+    evidence_add_probe(evidence, (size_t)g_array_index(progress->probes, long long, i));
 }
 
 double evidence_time_of_probe(const Evidence *evidence, size_t index) {

@@ -2,21 +2,42 @@
 #ifndef TWINCALL_MODEL_EVIDENCE_H
 #define TWINCALL_MODEL_EVIDENCE_H
 
-#include "support/json.h"
+#include "model/report.h"
+
+/* The calls of one function. */
+typedef struct {
+  Item item;
+  char *name;
+  Counts counts;
+  char *reason; /* of the first inconclusive call, or NULL */
+} Tally;
+
+/* One worker's totals since it started. */
+typedef struct {
+  Item item;
+  long long inputs;
+  GArray *probes; /* the indexes of those that ran, as long long */
+  GPtrArray *tallies;
+} Progress;
+
+extern const ItemType tally_type;
+extern const ItemType progress_type;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tally, item_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, item_free)
 
 typedef struct {
-  json_int_t inputs;
-  json_t *targets;    /* by name, each as in a progress event */
-  GHashTable *probes; /* from the index of each that ran to the second at which that was known */
-  double seconds;     /* since the search began */
-  json_t *findings;   /* confirmed, as in the report */
-  json_t *accepted;
-  json_t *fixes;     /* as in the report */
-  json_t *proposals; /* likewise */
-  json_t *notes;
-  json_t *doubts;  /* gaps, by target */
-  json_t *misfits; /* gaps, for stored witnesses that the code no longer takes */
-  char *shortfall; /* why the search as a whole fell short, or NULL */
+  long long inputs;
+  GPtrArray *tallies;
+  GHashTable *probes;  /* from the index of each that ran to the second at which that was known */
+  double seconds;      /* since the search began */
+  GPtrArray *findings; /* confirmed, and not accepted */
+  GPtrArray *accepted;
+  GPtrArray *fixes;     /* of FixResult */
+  GPtrArray *proposals; /* of ProposalResult */
+  GPtrArray *notes;
+  GPtrArray *doubts;  /* gaps that the search met, such as a flaky difference */
+  GPtrArray *misfits; /* gaps for stored witnesses that the code no longer takes */
+  char *shortfall;    /* why the search as a whole fell short, or NULL */
   bool only_replayed;
 } Evidence;
 
@@ -24,21 +45,21 @@ Evidence *evidence_new(void);
 void evidence_free(Evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 
-/* Adds a worker's last progress event, which may be NULL. */
-void evidence_add_progress(Evidence *evidence, const json_t *progress);
+/* Adds to the tally of the same name, or begins one. Returns that. */
+Tally *tallies_add(GPtrArray *tallies, const Tally *more);
+
+/* Adds a worker's last progress, which may be NULL. */
+void evidence_add_progress(Evidence *evidence, const Progress *progress);
 
 /* The first reason stands. */
 void evidence_fall_short(Evidence *evidence, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Notes only the blocks that ran, so it may be called for every event. */
-void evidence_add_probes(Evidence *evidence, const json_t *progress);
+/* These note only the blocks that ran, so they may be called again for the same worker. */
+void evidence_add_probes(Evidence *evidence, const Progress *progress);
+void evidence_add_probe(Evidence *evidence, size_t index);
 
 /* Infinite if it never ran. */
 double evidence_time_of_probe(const Evidence *evidence, size_t index);
 bool evidence_has_probe(const Evidence *evidence, size_t index);
-
-/* The members of a target that are counts. The list ends in NULL. */
-extern const char *const target_counts[];
-void target_counts_add(json_t *sum, const json_t *target);
 
 #endif

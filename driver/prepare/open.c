@@ -55,8 +55,9 @@ static bool read_fixes(Subject *subject, GError **error) {
     if (!g_file_get_contents(*path, &bytes, &size, error))
       return false;
     g_autofree char *input = hex_encode(bytes, size);
-    json_array_append_new(subject->fixes,
-                          json_pack("{so ss}", "file", json_text(*path), "input", input));
+    FixInput *fix = items_add_new(subject->fixes, &fix_input_type);
+    text_set(&fix->file, *path);
+    text_set(&fix->input, input);
   }
   return true;
 }

@@ -21,7 +21,7 @@
 static bool find_sources(Subject *subject, GError **error) {
   const Options *options = subject->options;
   if (confinement_obstacle())
-    note_add(subject->notes, "unconfined",
+    note_add(subject->notes, NOTE_UNCONFINED,
              "the kernel did not confine this check, since %s. Only the models of libc kept the "
              "code under test from the machine",
              confinement_obstacle());
@@ -59,7 +59,7 @@ static bool add_macro_wrappers(Subject *subject, GError **error) {
     return false;
   if (g_hash_table_size(subject->wrapped) == 0)
     return true;
-  g_clear_pointer(&subject->analysis, json_decref);
+  g_clear_pointer(&subject->analysis, item_free);
   g_clear_pointer(&subject->worker, g_free);
   return compile_added_units(subject, error) && link_worker(subject, error);
 }
@@ -67,7 +67,7 @@ static bool add_macro_wrappers(Subject *subject, GError **error) {
 static bool join_sides(Subject *subject, GError **error) {
   if (!diff_what_was_compiled(subject, error) || !link_worker(subject, error))
     return false;
-  subject->has_chosen_targets |= json_is_false(json_object_get(subject->analysis, "automatic"));
+  subject->has_chosen_targets |= subject->analysis->automatic == NO;
   waivers_find_marks(subject);
   return add_macro_wrappers(subject, error) && widths_find_gaps(subject, error);
 }

@@ -16,20 +16,23 @@
 
 static json_t *signatures(const Subject *subject) {
   json_t *list = json_array();
-  JSON_FOR_EACH (target, json_object_get(subject->analysis, "targets"))
-    if (*json_get_text(target, "prototype") && !*json_get_text(target, "obstacle"))
-      json_array_append(list, json_object_get(target, "prototype"));
+  FOR_EACH (const Target *, target, subject->analysis->targets)
+    if (text_is_given(target->prototype) && !text_is_given(target->obstacle))
+      json_array_append_new(list, json_text(target->prototype));
   return list;
 }
 
 static char *compose_brief(const Search *search) {
   const Subject *subject = search->subject;
-  g_autoptr(json_t) coverage = json_object();
+  g_autoptr(Report) coverage = report_new("check");
   coverage_describe(subject, search->evidence, coverage);
   g_autofree char *diff = diff_as_text(subject->diff);
-  g_autoptr(json_t) brief = json_pack(
-      "{si ss ss so sO sn}", "version", 1, "task", proposals_guide, "diff", diff, "signatures",
-      signatures(subject), "lines_not_run", json_object_get(coverage, "lines_not_run"), "harness");
+  json_t *not_run = json_array();
+  FOR_EACH (const SourceLine *, line, coverage->lines_not_run)
+    json_array_append_new(not_run, item_to_json(line));
+  g_autoptr(json_t) brief =
+      json_pack("{si ss ss so so sn}", "version", 1, "task", proposals_guide, "diff", diff,
+                "signatures", signatures(subject), "lines_not_run", not_run, "harness");
   FOR_EACH (const Unit *, unit, subject->harness[NEW])
     json_object_set_new(brief, "harness",
                         json_text(revision_text(subject->revisions[NEW], unit->path)));

@@ -6,134 +6,135 @@
 #include "support/strings.h"
 #include "support/terminal.h"
 
-static bool conclude(json_t *row, const char *result, const char *reason) {
-  json_object_update_new(row, json_pack("{ss so}", "result", result, "reason", json_text(reason)));
+static bool conclude(ProposalResult *row, ProposalOutcome outcome, const char *reason) {
+  row->outcome = outcome;
+  text_set(&row->reason, reason);
   return true;
 }
 
-static bool conclude_malformed(json_t *row, const char *why) {
-  g_autofree char *reason = g_strdup_printf("line %lld: %s", json_get_number(row, "line"), why);
-  return conclude(row, "malformed", reason);
+static bool conclude_malformed(ProposalResult *row, const char *why) {
+  g_autofree char *reason = g_strdup_printf("line %lld: %s", row->line, why);
+  return conclude(row, PROPOSAL_MALFORMED, reason);
 }
 
-static bool conclude_dead(json_t *row, const Worker *worker) {
+static bool conclude_dead(ProposalResult *row, const Worker *worker) {
   g_autofree char *end = worker_describe_end(worker);
   g_autofree char *reason = g_strdup_printf("the worker died (%s)", end);
-  return conclude(row, "inconclusive", reason);
+  return conclude(row, PROPOSAL_INCONCLUSIVE, reason);
 }
 
-static const json_t *target_with(const Worker *worker, const char *count) {
-  JSON_FOR_EACH (target, json_object_get(worker->progress, "targets"))
-    if (json_get_number(target, count) > 0)
-      return target;
-  return NULL;
-}
-
-static bool conclude_without_difference(json_t *row, const Worker *worker, const json_t *notes) {
-  const char *old_fault = json_get_text(worker->answer, "old");
-  if (!worker->answer || process_exit_status(worker->process) != 0)
+static bool conclude_without_difference(ProposalResult *row, const Worker *worker,
+                                        const GPtrArray *private_events) {
+  if (!worker->answer.is_given || !worker->progress || process_exit_status(worker->process) != 0)
     return conclude_dead(row, worker);
-  if (*old_fault)
-    return conclude(row, "faults the old side", old_fault);
-  if (target_with(worker, "inconclusive"))
-    return conclude(row, "inconclusive",
-                    json_get_text(target_with(worker, "inconclusive"), "reason"));
-  if (target_with(worker, "dropped"))
-    return conclude(row, "inconclusive", "twincall_assume dropped it");
-  if (json_get_flag(json_array_get(notes, 0), "undefined"))
-    return conclude(row, "faults the old side", "undefined behaviour");
-  if (json_array_size(notes) > 0)
-    return conclude(row, "no difference", "but for one in private state; see the notes");
-  bool ran_a_change = json_array_size(json_object_get(worker->progress, "probes")) > 0;
-  return conclude(row, "no difference", ran_a_change ? NULL : "it ran no changed function");
+  if (text_is_given(worker->answer.old_fault))
+    return conclude(row, PROPOSAL_FAULTS_THE_OLD_SIDE, worker->answer.old_fault);
+  FOR_EACH (const Tally *, tally, worker->progress->tallies)
+    if (tally->counts.inconclusive > 0)
+      return conclude(row, PROPOSAL_INCONCLUSIVE, text_or_empty(tally->reason));
+  FOR_EACH (const Tally *, tally, worker->progress->tallies)
+    if (tally->counts.dropped > 0)
+      return conclude(row, PROPOSAL_INCONCLUSIVE, "twincall_assume dropped it");
+  const Candidate *first = private_events->len > 0 ? private_events->pdata[0] : NULL;
+  if (first && first->is_undefined)
+    return conclude(row, PROPOSAL_FAULTS_THE_OLD_SIDE, "undefined behaviour");
+  if (first)
+    return conclude(row, PROPOSAL_NO_DIFFERENCE, "but for one in private state; see the notes");
+  bool ran_a_change = worker->progress->probes->len > 0;
+  return conclude(row, PROPOSAL_NO_DIFFERENCE, ran_a_change ? NULL : "it ran no changed function");
 }
 
-/* The differences that it shows wait in the row, as `events`, until they have been replayed. */
-static bool run_input(const Search *search, const json_t *proposal, json_t *row, GError **error) {
+/* If it shows differences, they go to `shown`, and the row stays open until they are replayed. */
+static bool run_input(const Search *search, const json_t *proposal, ProposalResult *row,
+                      GPtrArray *shown, GError **error) {
   const Replay replay = {.program = json_string_value(json_object_get(proposal, "program")),
                          .input = json_get_text(proposal, "input")};
   g_autoptr(Worker) worker = worker_start_replay(search->subject, &replay, error);
-  g_autoptr(json_t) events = worker ? worker_finish(worker, search->subject->options, error) : NULL;
+  g_autoptr(GPtrArray) events =
+      worker ? worker_finish(worker, search->subject->options, error) : NULL;
   if (!events)
     return false;
-  const char *misfit = json_get_text(worker->answer, "misfit");
-  if (*misfit)
-    return json_get_flag(proposal, "is_whole_file") ? conclude(row, "malformed", misfit)
+  const char *misfit = worker->answer.misfit;
+  if (text_is_given(misfit))
+    return json_get_flag(proposal, "is_whole_file") ? conclude(row, PROPOSAL_MALFORMED, misfit)
                                                     : conclude_malformed(row, misfit);
   evidence_add_progress(search->evidence, worker->progress);
-  g_autoptr(json_t) visible = json_array();
-  JSON_FOR_EACH (event, events) {
+  FOR_EACH (const Candidate *, event, events) {
     confirmer_offer(search->confirmer, event);
-    if (!json_get_flag(event, "private"))
-      json_array_append(visible, event);
+    if (!event->is_private)
+      items_add_copy(shown, event);
   }
-  if (json_array_size(visible) == 0)
+  if (shown->len == 0)
     return conclude_without_difference(row, worker, events);
-  json_object_set(row, "events", visible);
   confirmer_advance(search->confirmer);
   return true;
 }
 
-static bool run_one(const Search *search, const json_t *proposal, json_t *row, GError **error) {
+static bool run_one(const Search *search, const json_t *proposal, ProposalResult *row,
+                    GPtrArray *shown, GError **error) {
   if (json_object_get(proposal, "reason"))
     return conclude_malformed(row, json_get_text(proposal, "reason"));
   if (!search->subject->worker)
-    return conclude(row, "inconclusive",
+    return conclude(row, PROPOSAL_INCONCLUSIVE,
                     "it was not run, since no function that can be driven reaches a change");
-  return run_input(search, proposal, row, error);
+  return run_input(search, proposal, row, shown, error);
 }
 
-static void conclude_replayed(const Search *search, json_t *row) {
-  json_t *ids = json_object_get(row, "findings");
-  JSON_FOR_EACH (event, json_object_get(row, "events"))
-    if (casebook_knows(search->casebook, event) && !json_has_text(ids, json_get_text(event, "id")))
-      json_array_append(ids, json_object_get(event, "id"));
-  json_object_del(row, "events");
-  if (json_array_size(ids) > 0)
-    conclude(row, "confirmed", NULL);
+static void conclude_replayed(const Search *search, ProposalResult *row, const GPtrArray *shown) {
+  FOR_EACH (const Candidate *, event, shown)
+    if (casebook_knows(search->casebook, event))
+      strings_add_once(row->findings, event->claim.id);
+  if (row->findings->len > 0)
+    conclude(row, PROPOSAL_CONFIRMED, NULL);
   else
-    conclude(row, "inconclusive", "it showed a difference that was not seen to repeat");
+    conclude(row, PROPOSAL_INCONCLUSIVE, "it showed a difference that was not seen to repeat");
 }
 
-static bool try_in_configuration(Search *search, const json_t *proposals, json_t *rows,
+/* `rows` starts empty. */
+static bool try_in_configuration(Search *search, const json_t *proposals, GPtrArray *rows,
                                  GError **error) {
+  g_autoptr(GPtrArray) shown_by_row =
+      g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
   JSON_FOR_EACH (proposal, proposals) {
     if (interrupt_count() > 0)
       return FAIL(error, "interrupted");
-    json_t *row = json_pack("{s[]}", "findings");
-    json_copy_members(row, proposal, WORDS("number", "name", "line"));
-    json_array_append_new(rows, row);
+    ProposalResult *row = items_add_new(rows, &proposal_result_type);
+    row->number = json_get_number(proposal, "number");
+    row->line = json_get_number(proposal, "line");
+    text_set(&row->name, json_get_text(proposal, "name"));
+    GPtrArray *shown = items_new();
+    g_ptr_array_add(shown_by_row, shown);
     progress_update("trying proposal %zu of %zu", proposal_index + 1, json_array_size(proposals));
-    if (!run_one(search, proposal, row, error))
+    if (!run_one(search, proposal, row, shown, error))
       return false;
   }
   search_settle(search);
-  JSON_FOR_EACH (row, rows)
-    if (json_object_get(row, "events"))
-      conclude_replayed(search, row);
+  FOR_EACH (const GPtrArray *, shown, shown_by_row)
+    if (shown->len > 0)
+      conclude_replayed(search, rows->pdata[shown_index], shown);
   return true;
 }
 
-static bool has_result(const json_t *row, const char *const *results) {
-  return g_strv_contains(results, json_get_text(row, "result"));
+/* A proposal may name a function that only some configurations have, and be malformed in others. */
+static bool says_more(ProposalOutcome outcome, ProposalOutcome known) {
+  return known == PROPOSAL_MALFORMED ||
+         (known != PROPOSAL_CONFIRMED &&
+          (outcome == PROPOSAL_CONFIRMED || outcome == PROPOSAL_INCONCLUSIVE));
 }
 
-/* A proposal may name a function that only some configurations can call. */
 bool proposals_try(Search *search, const json_t *proposals, GError **error) {
-  json_t *rows = search->evidence->proposals;
+  GPtrArray *rows = search->evidence->proposals;
   bool has_run = search->subject->worker != NULL;
   if (!try_in_configuration(search, proposals, rows, error))
     return false;
   for (Search *further = search->next; further; further = further->next) {
-    g_autoptr(json_t) more = json_array();
+    g_autoptr(GPtrArray) more = items_new();
     if (further->subject->worker && !try_in_configuration(further, proposals, more, error))
       return false;
-    JSON_FOR_EACH (row, more) {
-      const json_t *known = json_array_get(rows, row_index);
-      if (!has_run || has_result(known, WORDS("malformed")) ||
-          (!has_result(known, WORDS("confirmed")) &&
-           has_result(row, WORDS("confirmed", "inconclusive"))))
-        json_array_set(rows, row_index, row);
+    FOR_EACH (const ProposalResult *, row, more) {
+      ProposalResult *known = rows->pdata[row_index];
+      if (!has_run || says_more(row->outcome, known->outcome))
+        item_assign(&proposal_result_type, known, row);
     }
     has_run |= further->subject->worker != NULL;
   }

@@ -30,17 +30,16 @@ static void append_block(GString *brief, const char *language, const char *text)
                          g_str_has_suffix(text, "\n") ? "" : "\n", fence->str);
 }
 
-static void append_finding(GString *brief, const Subject *subject, const json_t *report,
-                           const json_t *finding) {
-  g_autofree char *headline = wording_headline(report, finding);
-  const char *prelude = json_get_text(finding, "prelude");
+static void append_finding(GString *brief, const Subject *subject, const Report *report,
+                           const Finding *finding) {
+  g_autofree char *headline = wording_headline(finding, report_is_single(report));
+  const char *prelude = finding->seen.prelude;
   g_autofree char *witness =
-      g_strconcat(prelude, *prelude ? "\n" : "", json_get_text(finding, "witness"), NULL);
+      g_strconcat(prelude, *prelude ? "\n" : "", finding->seen.witness, NULL);
   g_autofree char *values = g_strdup_printf(
-      "%s\n  old: %s\n  new: %s\nchanged line: %s:%lld\n%s", json_get_text(finding, "path"),
-      json_get_text(finding, "old"), json_get_text(finding, "new"), json_get_text(finding, "file"),
-      json_get_number(finding, "line"), json_get_text(finding, "sanitizer_report"));
-  g_string_append_printf(brief, "\n## Finding %s: %s\n", json_get_text(finding, "id"), headline);
+      "%s\n  old: %s\n  new: %s\nchanged line: %s:%lld\n%s", finding->seen.path, finding->seen.old,
+      finding->seen.new, finding->file, finding->line, text_or_empty(finding->sanitizer_report));
+  g_string_append_printf(brief, "\n## Finding %s: %s\n", finding->id, headline);
   append_block(brief, "c", witness);
   append_block(brief, "text", values);
   g_autoptr(PlainTest) test = emit_test(subject, finding, NULL);
@@ -50,22 +49,21 @@ static void append_finding(GString *brief, const Subject *subject, const json_t 
   }
 }
 
-static bool explains_a_finding(const Piece *piece, const json_t *findings) {
-  JSON_FOR_EACH (finding, findings) {
-    json_int_t line = json_get_number(finding, "line");
-    if (g_str_equal(piece->path, json_get_text(finding, "file")) && piece->first_line <= line &&
+static bool explains_a_finding(const Piece *piece, const GPtrArray *findings) {
+  FOR_EACH (const Finding *, finding, findings) {
+    long long line = finding->line;
+    if (g_str_equal(piece->path, finding->file) && piece->first_line <= line &&
         line <= piece->last_line)
       return true;
     FOR_EACH (const char *, name, piece->names)
-      if (g_str_equal(name, json_get_text(finding, "target")) ||
-          json_has_text(json_object_get(finding, "cause"), name))
+      if (g_str_equal(name, finding->seen.target) || strings_contain(finding->cause, name))
         return true;
   }
   return false;
 }
 
 static void append_parts_of_file(GString *brief, Revision *revision, const char *path,
-                                 const json_t *findings) {
+                                 const GPtrArray *findings) {
   g_autoptr(GPtrArray) pieces = pieces_new();
   pieces_add(pieces, path, revision_outline(revision, path)->tokens);
   g_auto(GStrv) lines = g_strsplit(revision_text(revision, path), "\n", -1);
@@ -80,10 +78,10 @@ static void append_parts_of_file(GString *brief, Revision *revision, const char 
   }
 }
 
-static void append_sources(GString *brief, const Subject *subject, const json_t *findings) {
+static void append_sources(GString *brief, const Subject *subject, const GPtrArray *findings) {
   Revision *revision = subject->revisions[NEW];
-  JSON_FOR_EACH (file, subject->diff) {
-    const char *path = json_get_text(file, "file");
+  FOR_EACH (const DiffFile *, file, subject->diff) {
+    const char *path = file->file;
     g_autofree char *full = g_build_filename(revision->origin, path, NULL);
     g_autofree char *name = g_strescape(full, NULL);
     g_string_append_printf(brief, "\n## The new source of %s\n", name);
@@ -94,15 +92,15 @@ static void append_sources(GString *brief, const Subject *subject, const json_t 
   }
 }
 
-char *brief_compose(const Subject *subject, const json_t *report) {
+char *brief_compose(const Subject *subject, const Report *report) {
   g_autoptr(GString) brief = g_string_new("# Repair a patch\n\n");
   g_string_append(brief, task);
-  JSON_FOR_EACH (finding, json_object_get(report, "findings"))
+  FOR_EACH (const Finding *, finding, report->findings)
     append_finding(brief, subject, report, finding);
   g_autofree char *diff = diff_as_text(subject->diff);
   g_string_append(brief, "\n## The patch\n");
   append_block(brief, "diff", diff);
-  append_sources(brief, subject, json_object_get(report, "findings"));
+  append_sources(brief, subject, report->findings);
   return g_utf8_make_valid(brief->str, -1);
 }
 

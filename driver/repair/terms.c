@@ -5,24 +5,27 @@
 #include "support/strings.h"
 #include "syntax/kinds.h"
 #include "syntax/pieces.h"
-#include "triage/explain.h"
 
-/* Terms are two tables, from a sentence that names a breach to something that must stay. */
-typedef struct {
-  json_t *fixed;   /* a value */
-  json_t *limited; /* a count that must not grow */
-} Terms;
+/* The key of each table is the sentence to print if that term is broken. */
+struct Terms {
+  GHashTable *fixed;   /* to a digest that must stay the same */
+  GHashTable *limited; /* to a count that must not grow */
+};
 
-static void count(json_t *table, char *breach) {
-  g_autofree char *given = breach;
-  g_autofree char *key = g_utf8_make_valid(given, -1);
-  json_object_set_new(table, key, json_integer(json_get_number(table, key) + 1));
+static guint count_in(GHashTable *table, const char *breach) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(table, breach));
 }
 
-static void fix(json_t *table, const char *what, const char *name, const char *digest) {
+/* Takes over `breach`. */
+static void count(GHashTable *table, char *breach) {
+  g_hash_table_insert(table, breach, GUINT_TO_POINTER(count_in(table, breach) + 1));
+}
+
+static void fix(GHashTable *table, const char *what, const char *name, const char *digest) {
   g_autofree char *given = g_strdup_printf("it changes or removes %s %s", what, name);
-  g_autofree char *key = g_utf8_make_valid(given, -1);
-  json_object_set_new(table, key, json_text_printf("%s%s", json_get_text(table, key), digest));
+  char *breach = text_make_valid(given);
+  g_hash_table_insert(table, breach,
+                      g_strconcat(text_or_empty(g_hash_table_lookup(table, breach)), digest, NULL));
 }
 
 static bool has_mark(Revision *revision, const Piece *piece, const char *macro,
@@ -57,60 +60,64 @@ static void add_files(const Terms *terms, const Subject *subject) {
     FOR_EACH (const char *, path, unit->dependencies)
       if (g_str_equal(path, unit->path) || (!g_path_is_absolute(path) && is_auxiliary(path)))
         fix(terms->fixed, "the harness,", path, revision_digest(subject->revisions[NEW], path));
-  JSON_FOR_EACH (input, subject->fixes)
-    fix(terms->fixed, "the input", json_get_text(input, "file"), json_get_text(input, "input"));
+  FOR_EACH (const FixInput *, input, subject->fixes)
+    fix(terms->fixed, "the input", input->file, input->input);
   Revision *old = subject->revisions[OLD];
   FOR_EACH (const char *, path, old->files)
     if (!old->commit && (is_source(path) || is_header(path) || is_fragment(path)))
       fix(terms->fixed, "the old side's", path, revision_digest(old, path));
 }
 
-json_t *terms_of(const Subject *subject) {
-  Terms terms = {json_object(), json_object()};
+Terms *terms_of(const Subject *subject) {
+  Terms terms = {g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   add_invariants(&terms, subject);
   add_files(&terms, subject);
-  JSON_FOR_EACH (waiver, subject->waivers)
-    if (!g_str_equal(json_get_text(waiver, "kind"), "acceptance"))
-      count(terms.limited, g_strdup_printf("it adds to %s: %s", json_get_text(waiver, "file"),
-                                           json_get_text(waiver, "text")));
-  JSON_FOR_EACH (acceptance, subject->acceptances)
-    JSON_FOR_EACH (target, json_object_get(acceptance, "targets"))
-      count(terms.limited,
-            g_strdup_printf("it accepts %s in %s (code %s)", json_get_text(acceptance, "id"),
-                            json_get_text(target, "name"), json_get_text(target, "code")));
+  FOR_EACH (const Waiver *, waiver, subject->waivers)
+    if (waiver->kind != WAIVER_ACCEPTANCE)
+      count(terms.limited, g_strdup_printf("it adds to %s: %s", waiver->file, waiver->text));
+  FOR_EACH (const Acceptance *, acceptance, subject->acceptances)
+    FOR_EACH (const AcceptedTarget *, target, acceptance->targets)
+      count(terms.limited, g_strdup_printf("it accepts %s in %s (code %s)", acceptance->id,
+                                           target->name, target->code));
   if (subject->has_chosen_targets)
     count(terms.limited, g_strdup("it adds TWINCALL_DIFF, so that other functions are no targets"));
-  return json_pack("{so so}", "fixed", terms.fixed, "limited", terms.limited);
+  return g_memdup2(&terms, sizeof terms);
+}
+
+void terms_free(Terms *terms) {
+  g_hash_table_unref(terms->fixed);
+  g_hash_table_unref(terms->limited);
+  g_free(terms);
 }
 
 /* A function that still reaches a change is a target, unless its mark was taken away. */
-static void find_lost_targets(const json_t *findings, const Subject *subject, GPtrArray *breaches) {
-  const json_t *analysis = subject->analysis;
-  g_autoptr(json_t) sightings = findings_sightings(findings);
-  JSON_FOR_EACH (sighting, sightings) {
-    const char *name = json_get_text(sighting, "target");
-    bool is_unmarked = subject->has_chosen_targets &&
-                       json_has_text(json_object_get(analysis, "functions"), name) &&
-                       !json_find(json_object_get(analysis, "targets"), "name", name);
-    if (is_unmarked || json_has_text(json_object_get(analysis, "removed"), name))
+static void find_lost_targets(const GPtrArray *findings, const Subject *subject,
+                              GPtrArray *breaches) {
+  const Analysis *analysis = subject->analysis;
+  g_autoptr(GPtrArray) sightings = findings_split(findings);
+  FOR_EACH (const Finding *, sighting, sightings) {
+    const char *name = sighting->seen.target;
+    bool is_unmarked = subject->has_chosen_targets && strings_contain(analysis->functions, name) &&
+                       !analysis_target(analysis, name);
+    if (is_unmarked || strings_contain(analysis->removed, name))
       strings_add_printf(breaches, "it removes the target %s", name);
   }
 }
 
-bool terms_are_kept(const json_t *terms, const json_t *findings, const Subject *subject,
+bool terms_are_kept(const Terms *terms, const GPtrArray *findings, const Subject *subject,
                     GError **error) {
-  g_autoptr(json_t) now = terms_of(subject);
+  g_autoptr(Terms) now = terms_of(subject);
   g_autoptr(GPtrArray) breaches = strings_new();
-  const char *breach = NULL;
-  json_t *value = NULL;
-  json_object_foreach(json_object_get(terms, "fixed"), breach, value) {
-    if (!json_equal(value, json_object_get(json_object_get(now, "fixed"), breach)))
+  g_autoptr(GPtrArray) fixed = string_set_sorted(terms->fixed);
+  FOR_EACH (const char *, breach, fixed)
+    if (g_strcmp0(g_hash_table_lookup(terms->fixed, breach),
+                  g_hash_table_lookup(now->fixed, breach)) != 0)
       strings_add(breaches, breach);
-  }
-  json_object_foreach(json_object_get(now, "limited"), breach, value) {
-    if (json_integer_value(value) > json_get_number(json_object_get(terms, "limited"), breach))
+  g_autoptr(GPtrArray) limited = string_set_sorted(now->limited);
+  FOR_EACH (const char *, breach, limited)
+    if (count_in(now->limited, breach) > count_in(terms->limited, breach))
       strings_add(breaches, breach);
-  }
   find_lost_targets(findings, subject, breaches);
   strings_sort_unique(breaches);
   g_autofree char *list = strings_join(breaches, "\n  ");

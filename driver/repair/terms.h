@@ -4,11 +4,15 @@
 
 #include "subject/subject.h"
 
-json_t *terms_of(const Subject *subject);
+typedef struct Terms Terms;
 
-/* Fails, naming each breach, if the subject is checked on easier terms than those in which the
- * findings, an array, were made. */
-bool terms_are_kept(const json_t *terms, const json_t *findings, const Subject *subject,
+Terms *terms_of(const Subject *subject);
+void terms_free(Terms *terms);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Terms, terms_free)
+
+/* Fails, naming each breach, if the subject is checked on easier terms than those under which the
+ * findings were made. */
+bool terms_are_kept(const Terms *terms, const GPtrArray *findings, const Subject *subject,
                     GError **error);
 
 #endif

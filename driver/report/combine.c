@@ -1,181 +1,167 @@
 #include "report/combine.h"
 
-#include "report/report.h"
 #include "report/verdict.h"
+#include "support/files.h"
 #include "support/strings.h"
-#include "triage/explain.h"
 
-static void keep_common(json_t *array, const json_t *other) {
-  g_autoptr(GHashTable) texts = string_set_new();
-  JSON_FOR_EACH (element, other)
-    g_hash_table_add(texts, json_print(element, JSON_ENCODE_ANY));
-  for (size_t i = json_array_size(array); i-- > 0;) {
-    g_autofree char *text = json_print(json_array_get(array, i), JSON_ENCODE_ANY);
-    if (!g_hash_table_contains(texts, text))
-      json_array_remove(array, i);
+static bool has_sighting(const GPtrArray *findings, const Finding *single) {
+  const Finding *finding = ITEMS_FIND(Finding, findings, id, single->id);
+  return finding && (g_str_equal(finding->seen.target, single->seen.target) ||
+                     ITEMS_FIND(Sighting, finding->also, target, single->seen.target));
+}
+
+static void add_sighting(GPtrArray *findings, const Finding *single) {
+  if (!has_sighting(findings, single))
+    findings_join(findings, single);
+}
+
+static void combine_findings(Report *sum, const GPtrArray *reports) {
+  g_autoptr(GPtrArray) accepted = items_new();
+  g_autoptr(GPtrArray) found = items_new();
+  FOR_EACH (const Report *, report, reports) {
+    g_ptr_array_extend_and_steal(accepted, findings_split(report->accepted));
+    g_ptr_array_extend_and_steal(found, findings_split(report->findings));
   }
-}
-
-static bool has_sighting(const json_t *findings, const json_t *sighting) {
-  const json_t *finding = json_find(findings, "id", json_get_text(sighting, "id"));
-  const char *target = json_get_text(sighting, "target");
-  return g_str_equal(json_get_text(finding, "target"), target) ||
-         json_find(json_object_get(finding, "also"), "target", target);
-}
-
-static void add_sighting(json_t *findings, const json_t *sighting) {
-  json_t *finding = json_find(findings, "id", json_get_text(sighting, "id"));
-  if (!finding)
-    json_array_append_new(findings, json_deep_copy(sighting));
-  else if (!has_sighting(findings, sighting))
-    finding_add_sighting(finding, sighting);
-}
-
-static json_t *all_sightings(const json_t *reports, const char *key) {
-  json_t *all = json_array();
-  JSON_FOR_EACH (report, reports) {
-    g_autoptr(json_t) sightings = findings_sightings(json_object_get(report, key));
-    json_array_extend(all, sightings);
-  }
-  return all;
-}
-
-static void combine_findings(json_t *sum, const json_t *reports) {
-  g_autoptr(json_t) accepted = all_sightings(reports, "accepted");
-  g_autoptr(json_t) found = all_sightings(reports, "findings");
-  JSON_FOR_EACH (sighting, found) {
+  FOR_EACH (const Finding *, single, found) {
     bool is_covered = false;
-    JSON_FOR_EACH (other, found)
-      is_covered |= finding_explains(other, sighting);
+    FOR_EACH (const Finding *, other, found)
+      is_covered |= finding_explains(other, single);
     if (!is_covered)
-      add_sighting(json_object_get(sum, "findings"), sighting);
+      add_sighting(sum->findings, single);
   }
-  JSON_FOR_EACH (sighting, accepted)
-    if (!has_sighting(json_object_get(sum, "findings"), sighting))
-      add_sighting(json_object_get(sum, "accepted"), sighting);
+  FOR_EACH (const Finding *, single, accepted)
+    if (!has_sighting(sum->findings, single))
+      add_sighting(sum->accepted, single);
 }
 
-static bool is_unchecked(const json_t *row) {
-  return g_str_equal(json_get_text(row, "verdict"), "inconclusive") &&
-         !json_object_get(row, "unmet");
+static bool is_unchecked(const Row *row) {
+  return row->verdict == VERDICT_INCONCLUSIVE && !row->unmet;
 }
 
 /* What one run could not check stays unchecked. What it only did not reach, another may have. */
-static void add_row(json_t *sum, json_t *row) {
-  target_counts_add(sum, row);
+static void add_row(Row *sum, const Row *row) {
+  counts_add(&sum->counts, &row->counts);
   if (is_unchecked(sum))
     return;
-  if (is_unchecked(row) || !json_object_get(row, "unmet")) {
-    json_copy_members(sum, row, WORDS("verdict", "reason", "cause"));
-    json_object_del(sum, "unmet");
-  } else if (json_object_get(sum, "unmet")) {
-    keep_common(json_object_get(sum, "unmet"), json_object_get(row, "unmet"));
-  }
-}
-
-static void judge_row(json_t *row, const json_t *sightings) {
-  json_t *ids = finding_ids_in(sightings, json_get_text(row, "name"));
-  json_object_set_new(row, "findings", ids);
-  if (json_array_size(ids) == 0 && is_unchecked(row))
+  if (!row->unmet) {
+    sum->verdict = row->verdict;
+    sum->cause = row->cause;
+    text_set(&sum->reason, row->reason);
+    texts_set(&sum->unmet, NULL);
     return;
-  g_autofree char *reason =
-      json_array_size(ids) == 0 && json_object_get(row, "unmet") ? verdict_why_unmet(row) : NULL;
-  const char *verdict = json_array_size(ids) > 0 ? "diverged"
-                        : reason                 ? "inconclusive"
-                                                 : "plausible";
-  json_object_update_new(row,
-                         json_pack("{ss so}", "verdict", verdict, "reason", json_text(reason)));
+  }
+  for (guint i = sum->unmet ? sum->unmet->len : 0; i-- > 0;)
+    if (!strings_contain(row->unmet, sum->unmet->pdata[i]))
+      g_ptr_array_remove_index(sum->unmet, i);
+}
+
+static void judge_row(Row *row, const GPtrArray *singles) {
+  g_autoptr(GPtrArray) ids = finding_ids_in(singles, row->name);
+  texts_set(&row->findings, ids);
+  if (ids->len == 0 && is_unchecked(row))
+    return;
+  g_autofree char *reason = ids->len == 0 && row->unmet ? verdict_why_unmet(row) : NULL;
+  row->verdict = ids->len > 0 ? VERDICT_DIVERGED
+                 : reason     ? VERDICT_INCONCLUSIVE
+                              : VERDICT_PLAUSIBLE;
+  text_set(&row->reason, reason);
   if (!reason) {
-    json_object_del(row, "unmet");
-    json_object_del(row, "cause");
+    texts_set(&row->unmet, NULL);
+    row->cause = CAUSE_NONE;
   }
 }
 
-static void combine_targets(json_t *sum, const json_t *reports, const json_t *gaps) {
-  json_t *rows = json_object_get(sum, "targets");
-  g_autoptr(json_t) by_name = json_object();
-  g_autoptr(json_t) sightings = findings_sightings(json_object_get(sum, "findings"));
-  JSON_FOR_EACH (report, reports) {
-    JSON_FOR_EACH (row, json_object_get(report, "targets")) {
-      json_t *known = json_object_get(by_name, json_get_text(row, "name"));
+static void combine_targets(Report *sum, const GPtrArray *reports, const GPtrArray *gaps) {
+  g_autoptr(GPtrArray) singles = findings_split(sum->findings);
+  FOR_EACH (const Report *, report, reports) {
+    FOR_EACH (const Row *, row, report->targets) {
+      Row *known = rows_find(sum->targets, row->name);
       if (known)
         add_row(known, row);
       else
-        json_object_set_new(by_name, json_get_text(row, "name"), json_deep_copy(row));
+        items_add_copy(sum->targets, row);
     }
   }
-  JSON_FOR_EACH (sighting, sightings) {
-    const char *name = json_get_text(sighting, "target");
-    if (!json_object_get(by_name, name))
-      json_object_set_new(by_name, name,
-                          json_pack("{ss ss si}", "name", name, "verdict", "diverged", "runs", 0));
-  }
-  for (void *at = json_object_iter(by_name); at; at = json_object_iter_next(by_name, at)) {
-    judge_row(json_object_iter_value(at), sightings);
-    json_array_append(rows, json_object_iter_value(at));
-  }
-  JSON_FOR_EACH (gap, gaps)
-    json_array_append_new(rows, verdict_of_gap(gap));
+  /* A run that did not finish has findings, but no rows. */
+  FOR_EACH (const Finding *, single, singles)
+    if (!rows_find(sum->targets, single->seen.target))
+      text_set(&((Row *)items_add_new(sum->targets, &row_type))->name, single->seen.target);
+  FOR_EACH (Row *, row, sum->targets)
+    judge_row(row, singles);
+  FOR_EACH (const Gap *, gap, gaps)
+    rows_add_gap(sum->targets, gap);
 }
 
-static json_t *lines_of_diff(const json_t *report) {
-  json_t *lines = json_array();
-  JSON_FOR_EACH (file, json_object_get(report, "diff"))
-    JSON_FOR_EACH (hunk, json_object_get(file, "hunks"))
-      json_array_extend(lines, json_object_get(hunk, "lines"));
+/* The list does not own them. */
+static GPtrArray *lines_of_diff(const Report *report) {
+  GPtrArray *lines = g_ptr_array_new();
+  FOR_EACH (const DiffFile *, file, report->diff)
+    FOR_EACH (const DiffHunk *, hunk, file->hunks)
+      g_ptr_array_extend(lines, hunk->lines, NULL, NULL);
   return lines;
 }
 
-static void add_coverage(json_t *sum, const json_t *report) {
-  keep_common(json_object_get(sum, "lines_not_run"), json_object_get(report, "lines_not_run"));
-  g_autoptr(json_t) ours = lines_of_diff(sum);
-  g_autoptr(json_t) theirs = lines_of_diff(report);
-  JSON_FOR_EACH (line, ours)
-    if (json_get_flag(json_array_get(theirs, line_index), "ran"))
-      json_object_set_new(line, "ran", json_true());
+static void add_coverage(Report *sum, const Report *report) {
+  g_autoptr(GHashTable) idle = string_set_new();
+  FOR_EACH (const SourceLine *, line, report->lines_not_run)
+    g_hash_table_add(idle, path_with_line(text_or_empty(line->file), line->line));
+  for (guint i = sum->lines_not_run->len; i-- > 0;) {
+    const SourceLine *line = sum->lines_not_run->pdata[i];
+    g_autofree char *key = path_with_line(text_or_empty(line->file), line->line);
+    if (!g_hash_table_contains(idle, key))
+      g_ptr_array_remove_index(sum->lines_not_run, i);
+  }
+  g_autoptr(GPtrArray) ours = lines_of_diff(sum);
+  g_autoptr(GPtrArray) theirs = lines_of_diff(report);
+  FOR_EACH (DiffLine *, line, ours)
+    if (line_index < theirs->len && ((const DiffLine *)theirs->pdata[line_index])->ran == YES)
+      line->ran = YES;
 }
 
-/* That something never ran holds only if every run says so. */
-static bool note_holds(const json_t *note, const json_t *reports) {
-  JSON_FOR_EACH (report, reports)
-    if (g_str_equal(json_get_text(note, "kind"), "unreached") &&
-        json_object_get(report, "verdict") &&
-        !json_has_equal(json_object_get(report, "notes"), note))
+/* That something never ran holds only if every finished run says so. */
+static bool note_holds(const Note *note, const GPtrArray *reports) {
+  FOR_EACH (const Report *, report, reports)
+    if (note->kind == NOTE_UNREACHED && !report->is_partial && !items_contain(report->notes, note))
       return false;
   return true;
 }
 
-static void add_notes(json_t *notes, const json_t *report, const json_t *reports) {
-  JSON_FOR_EACH (note, json_object_get(report, "notes")) {
-    const char *id = json_get_text(note, "id");
-    if (!(*id ? json_find(notes, "id", id) != NULL : json_has_equal(notes, note)) &&
-        note_holds(note, reports))
-      json_array_append(notes, note);
+static void add_notes(GPtrArray *notes, const Report *report, const GPtrArray *reports) {
+  FOR_EACH (const Note *, note, report->notes) {
+    bool is_known = text_is_given(note->id) ? ITEMS_FIND(Note, notes, id, note->id) != NULL
+                                            : items_contain(notes, note);
+    if (!is_known && note_holds(note, reports))
+      items_add_copy(notes, note);
   }
 }
 
-json_t *reports_combine(const json_t *reports, const json_t *gaps) {
-  json_t *sum = report_new_empty("merge");
-  json_int_t runs = 0;
-  bool has_model = false;
-  JSON_FOR_EACH (report, reports) {
-    if (!has_model) {
-      g_autoptr(json_t) model = json_deep_copy(report);
-      json_copy_members(
-          sum, model,
-          WORDS("waivers", "fixes", "changed", "lines_not_run", "diff", "configuration"));
-      has_model = json_object_get(report, "verdict") != NULL;
-    } else if (json_object_get(report, "verdict")) {
+/* These parts are the same in every run of one check. */
+static void describe_check(Report *sum, const Report *report) {
+  items_set(sum->waivers, report->waivers);
+  items_set(sum->fixes, report->fixes);
+  items_set(sum->lines_not_run, report->lines_not_run);
+  items_set(sum->diff, report->diff);
+  texts_set(&sum->changed, report->changed);
+  item_free(sum->settings);
+  sum->settings = item_copy(report->settings);
+  if (sum->settings)
+    text_set(&sum->settings->shard, NULL);
+}
+
+Report *reports_combine(const GPtrArray *reports, const GPtrArray *gaps) {
+  Report *sum = report_new("merge");
+  bool has_finished_run = false;
+  FOR_EACH (const Report *, report, reports) {
+    if (!has_finished_run)
+      describe_check(sum, report);
+    else if (!report->is_partial)
       add_coverage(sum, report);
-    }
-    runs += json_get_number(report, "runs");
-    add_notes(json_object_get(sum, "notes"), report, reports);
+    has_finished_run |= !report->is_partial;
+    sum->runs += report->runs;
+    add_notes(sum->notes, report, reports);
   }
   combine_findings(sum, reports);
   combine_targets(sum, reports, gaps);
-  json_object_set_new(json_object_get(sum, "configuration"), "shard", json_null());
-  json_object_update_new(sum,
-                         json_pack("{ss sI}", "verdict",
-                                   verdict_overall(json_object_get(sum, "targets")), "runs", runs));
+  report_judge(sum);
   return sum;
 }

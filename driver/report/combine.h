@@ -2,10 +2,10 @@
 #ifndef TWINCALL_REPORT_COMBINE_H
 #define TWINCALL_REPORT_COMBINE_H
 
-#include "support/json.h"
+#include "model/report.h"
 
-/* `reports` is an array. `gaps` make the result inconclusive. A line has run if it
+/* `gaps` make the result inconclusive. A line has run if it
  * ran anywhere, so the whole may be plausible where no part is. */
-json_t *reports_combine(const json_t *reports, const json_t *gaps);
+Report *reports_combine(const GPtrArray *reports, const GPtrArray *gaps);
 
 #endif

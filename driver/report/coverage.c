@@ -9,11 +9,11 @@
 /* For each line that has code, the second at which it first ran, or infinity. */
 static GHashTable *time_lines(const Subject *subject, const Evidence *evidence) {
   GHashTable *times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  JSON_FOR_EACH (probe, json_object_get(subject->analysis, "probes")) {
-    g_autofree char *file = path_tidy(json_get_text(probe, "file"));
+  FOR_EACH (const Probe *, probe, subject->analysis->probes) {
+    g_autofree char *file = path_tidy(probe->file);
     double time = evidence_time_of_probe(evidence, probe_index);
-    JSON_FOR_EACH (line, json_object_get(probe, "lines")) {
-      g_autofree char *key = path_with_line(file, json_integer_value(line));
+    for (guint i = 0; i < probe->lines->len; i++) {
+      g_autofree char *key = path_with_line(file, g_array_index(probe->lines, long long, i));
       const double *known = g_hash_table_lookup(times, key);
       if (!known || time < *known)
         g_hash_table_insert(times, g_steal_pointer(&key), g_memdup2(&time, sizeof time));
@@ -22,41 +22,36 @@ static GHashTable *time_lines(const Subject *subject, const Evidence *evidence) 
   return times;
 }
 
-static const double *time_of(GHashTable *times, const char *file, json_int_t line) {
+static const double *time_of(GHashTable *times, const char *file, long long line) {
   g_autofree char *key = path_with_line(file, line);
   return g_hash_table_lookup(times, key);
 }
 
-static json_t *marked_diff(const Subject *subject, GHashTable *times) {
-  json_t *files = json_deep_copy(subject->diff);
-  JSON_FOR_EACH (file, files) {
-    JSON_FOR_EACH (hunk, json_object_get(file, "hunks")) {
-      JSON_FOR_EACH (line, json_object_get(hunk, "lines")) {
-        const double *time =
-            time_of(times, json_get_text(file, "file"), json_get_number(line, "new"));
+static void mark_diff(const GPtrArray *files, GHashTable *times) {
+  FOR_EACH (const DiffFile *, file, files) {
+    FOR_EACH (const DiffHunk *, hunk, file->hunks) {
+      FOR_EACH (DiffLine *, line, hunk->lines) {
+        const double *time = time_of(times, file->file, line->new);
         if (time)
-          json_object_set_new(line, "ran", json_boolean(isfinite(*time)));
+          line->ran = isfinite(*time) ? YES : NO;
       }
     }
   }
-  return files;
 }
 
 /* Adds the time of each changed line that has code to `changed`. */
-static json_t *changed_lines_not_run(const Subject *subject, GHashTable *times, GArray *changed) {
-  json_t *lines = json_array();
+static void find_lines_not_run(const Subject *subject, GHashTable *times, GPtrArray *lines,
+                               GArray *changed) {
   FOR_EACH (const Hunk *, hunk, subject->hunks) {
     FOR_EACH (const char *, text, hunk->lines[NEW]) {
-      json_int_t line = hunk->first_line[NEW] + text_index;
+      long long line = hunk->first_line[NEW] + text_index;
       const double *time = time_of(times, hunk->name, line);
       if (time)
         g_array_append_vals(changed, time, 1);
       if (time && !isfinite(*time))
-        json_array_append_new(lines, json_pack("{ss sI so}", "file", hunk->name, "line", line,
-                                               "text", json_text(text)));
+        source_line_add(lines, hunk->name, line, text);
     }
   }
-  return lines;
 }
 
 static int compare_times(const void *a, const void *b) {
@@ -65,35 +60,39 @@ static int compare_times(const void *a, const void *b) {
   return (first > second) - (first < second);
 }
 
-static json_t *new_point(double seconds, guint lines) {
-  return json_pack("{sf sI}", "seconds", round(seconds * 100) / 100, "lines", (json_int_t)lines);
+static void add_point(Curve *curve, double seconds, guint lines) {
+  CurvePoint *point = items_add_new(curve->points, &curve_point_type);
+  point->seconds = round(seconds * 100) / 100;
+  point->lines = lines;
 }
 
-static json_t *progress_over_time(GArray *changed, double duration) {
+static Curve *progress_over_time(GArray *changed, double duration) {
   g_array_sort(changed, compare_times);
   const double *times = (const double *)changed->data;
-  json_t *points = json_pack("[o]", new_point(0, 0));
+  Curve *curve = item_new(&curve_type);
+  curve->lines = changed->len;
+  add_point(curve, 0, 0);
   guint reached = 0;
   for (; reached < changed->len && isfinite(times[reached]); reached++)
     if (reached + 1 == changed->len || times[reached + 1] > times[reached])
-      json_array_append_new(points, new_point(times[reached], reached + 1));
-  json_array_append_new(points, new_point(duration, reached));
-  return json_pack("{sI so}", "lines", (json_int_t)changed->len, "points", points);
+      add_point(curve, times[reached], reached + 1);
+  add_point(curve, duration, reached);
+  return curve;
 }
 
-void coverage_describe(const Subject *subject, const Evidence *evidence, json_t *report) {
+void coverage_describe(const Subject *subject, const Evidence *evidence, Report *report) {
   g_autoptr(GHashTable) times = time_lines(subject, evidence);
   g_autoptr(GArray) changed = g_array_new(FALSE, FALSE, sizeof(double));
-  json_t *not_run = changed_lines_not_run(subject, times, changed);
+  find_lines_not_run(subject, times, report->lines_not_run, changed);
   if (evidence->only_replayed)
-    json_array_clear(not_run);
-  json_object_set_new(report, "lines_not_run", not_run);
-  json_object_set_new(report, "diff", marked_diff(subject, times));
+    g_ptr_array_set_size(report->lines_not_run, 0);
+  items_extend(report->diff, subject->diff);
+  mark_diff(report->diff, times);
   if (options_are_single(subject->options)) {
     g_autoptr(GList) all = g_hash_table_get_values(times);
     for (const GList *time = all; time; time = time->next)
       g_array_append_vals(changed, time->data, 1);
   }
   if (!evidence->only_replayed && !subject->options->is_reproducible)
-    json_object_set_new(report, "progress", progress_over_time(changed, evidence->seconds));
+    report->progress = progress_over_time(changed, evidence->seconds);
 }

@@ -6,6 +6,6 @@
 #include "subject/subject.h"
 
 /* Sets the report's `diff`, `lines_not_run` and `progress`. */
-void coverage_describe(const Subject *subject, const Evidence *evidence, json_t *report);
+void coverage_describe(const Subject *subject, const Evidence *evidence, Report *report);
 
 #endif

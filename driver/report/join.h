@@ -5,6 +5,6 @@
 #include "search/search.h"
 
 /* A target has one row, with its gravest verdict in any configuration. */
-json_t *report_of_search(const Search *search);
+Report *report_of_search(const Search *search);
 
 #endif

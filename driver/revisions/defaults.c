@@ -152,16 +152,13 @@ static char **lines_of(const Revision *revision) {
   return lines;
 }
 
-void defaults_find_waivers(Revision *const revisions[SIDE_COUNT], json_t *waivers) {
+void defaults_find_waivers(Revision *const revisions[SIDE_COUNT], GPtrArray *waivers) {
   g_auto(GStrv) before = lines_of(revisions[OLD]);
   g_auto(GStrv) after = lines_of(revisions[NEW]);
   char **const lines[] = {[OLD] = before, [NEW] = after};
   for (Side side = OLD; side < SIDE_COUNT; side++)
     for (char **line = lines[side]; *line; line++)
       if (**line && **line != '#' && !g_strv_contains((const char *const *)lines[!side], *line))
-        json_array_append_new(waivers,
-                              json_pack("{ss ss si so}", "kind", "options", "file", file_name,
-                                        "line", (int)(line - lines[side]) + 1, "text",
-                                        json_text_printf("%s %s, for later patches",
-                                                         side == OLD ? "drops" : "adds", *line)));
+        waiver_add(waivers, WAIVER_OPTIONS, file_name, line - lines[side] + 1,
+                   "%s %s, for later patches", side == OLD ? "drops" : "adds", *line);
 }

@@ -4,8 +4,8 @@
 #define TWINCALL_REVISIONS_DEFAULTS_H
 
 #include "model/options.h"
+#include "model/remarks.h"
 #include "revisions/revision.h"
-#include "support/json.h"
 
 /* Replaces the options with ones that have the defaults too. What was typed wins. */
 bool defaults_apply(Options **options, GError **error);
@@ -14,6 +14,6 @@ bool defaults_apply(Options **options, GError **error);
 Options *defaults_merge(const Options *typed, const char *text, const char *root, GError **error);
 
 /* Adds a waiver for each line that the patch adds to the file or takes from it. */
-void defaults_find_waivers(Revision *const revisions[SIDE_COUNT], json_t *waivers);
+void defaults_find_waivers(Revision *const revisions[SIDE_COUNT], GPtrArray *waivers);
 
 #endif

@@ -40,18 +40,15 @@ static Hunk *hunk_new(const char *path, const unsigned first_line[SIDE_COUNT]) {
 typedef struct {
   const char *path;
   GPtrArray *hunks;
-  Hunk *hunk;    /* NULL among context lines */
-  json_t *lines; /* of the report's last hunk */
+  Hunk *hunk;       /* NULL among context lines */
+  GPtrArray *lines; /* of the report's last hunk */
   unsigned next_line[SIDE_COUNT];
 } Reader;
 
 static void read_line(Reader *reader, char sign, const char *text) {
-  json_t *line = json_pack("{ss sn sn so sn}", "kind",
-                           sign == ' '   ? "context"
-                           : sign == '-' ? "removed"
-                                         : "added",
-                           "old", "new", "text", json_text(text), "ran");
-  json_array_append_new(reader->lines, line);
+  DiffLine *line = items_add_new(reader->lines, &diff_line_type);
+  line->kind = sign == ' ' ? LINE_CONTEXT : sign == '-' ? LINE_REMOVED : LINE_ADDED;
+  text_set(&line->text, text);
   if (sign == ' ') {
     reader->hunk = NULL;
   } else {
@@ -61,13 +58,14 @@ static void read_line(Reader *reader, char sign, const char *text) {
     }
     strings_add(reader->hunk->lines[sign == '-' ? OLD : NEW], text);
   }
-  for (Side side = OLD; side < SIDE_COUNT; side++)
-    if (sign != (side == OLD ? '+' : '-'))
-      json_object_set_new(line, side_name(side), json_integer(reader->next_line[side]++));
+  if (line->kind != LINE_ADDED)
+    line->old = reader->next_line[OLD]++;
+  if (line->kind != LINE_REMOVED)
+    line->new = reader->next_line[NEW]++;
 }
 
-json_t *diff_read(const GString *diff, const char *path, GPtrArray *hunks) {
-  json_t *described = json_array();
+GPtrArray *diff_read(const GString *diff, const char *path, GPtrArray *hunks) {
+  GPtrArray *described = items_new();
   Reader reader = {.path = path, .hunks = hunks};
   g_autofree char *text = g_memdup2(diff->str, diff->len + 1);
   for (size_t i = 0; i < diff->len; i++)
@@ -78,8 +76,7 @@ json_t *diff_read(const GString *diff, const char *path, GPtrArray *hunks) {
       reader.next_line[OLD] = first_line_of(line + strlen("@@ -"));
       reader.next_line[NEW] = first_line_of(line + strcspn(line, "+"));
       reader.hunk = NULL;
-      reader.lines = json_array();
-      json_array_append_new(described, json_pack("{so}", "lines", reader.lines));
+      reader.lines = ((DiffHunk *)items_add_new(described, &diff_hunk_type))->lines;
     } else if (reader.lines && *line && strchr(" +-", *line)) {
       read_line(&reader, *line, g_strchomp(line + 1));
     }
@@ -129,7 +126,7 @@ static const char *former_path(Revision *const revisions[], const char *path) {
 }
 
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
-               json_t *files, GError **error) {
+               GPtrArray *files, GError **error) {
   if (!revision_has(revisions[NEW], path)) /* it has no line to point at */
     return true;
   const char *former = former_path(revisions, path);
@@ -139,46 +136,46 @@ bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArra
   if (!diff)
     return false;
   guint first = hunks->len;
-  json_t *described = diff_read(diff, path, hunks);
-  json_array_append_new(files,
-                        json_pack("{so so so}", "file", json_text(path), "old_file",
-                                  json_text(revision_has(revisions[OLD], former) ? former : NULL),
-                                  "hunks", described));
+  DiffFile *file = items_add_new(files, &diff_file_type);
+  text_set(&file->file, path);
+  text_set(&file->old_file, revision_has(revisions[OLD], former) ? former : NULL);
+  g_ptr_array_extend_and_steal(file->hunks, diff_read(diff, path, hunks));
   for (guint i = hunks->len; i-- > first;)
     if (!changes_code(revisions, WORDS(former, path), hunks->pdata[i]))
       g_ptr_array_remove_index(hunks, i);
   return true;
 }
 
-static void append_hunk(GString *text, const json_t *lines) {
+static void append_hunk(GString *text, const GPtrArray *lines) {
   g_string_append(text, "@@");
   for (Side side = OLD; side < SIDE_COUNT; side++) {
-    json_int_t last = 0;
-    json_int_t count = 0;
-    JSON_FOR_EACH (line, lines) {
-      last = MAX(last, json_get_number(line, side_name(side)));
-      count += json_get_number(line, side_name(side)) > 0;
+    long long last = 0;
+    long long count = 0;
+    FOR_EACH (const DiffLine *, line, lines) {
+      long long number = side == OLD ? line->old : line->new;
+      last = MAX(last, number);
+      count += number > 0;
     }
     g_string_append_printf(text, " %c%lld,%lld", side == OLD ? '-' : '+',
                            count ? last - count + 1 : 0, count);
   }
   g_string_append(text, " @@\n");
-  JSON_FOR_EACH (line, lines)
+  FOR_EACH (const DiffLine *, line, lines)
     g_string_append_printf(text, "%c%s\n",
-                           !json_get_number(line, "new")   ? '-'
-                           : !json_get_number(line, "old") ? '+'
-                                                           : ' ',
-                           json_get_text(line, "text"));
+                           line->kind == LINE_REMOVED ? '-'
+                           : line->kind == LINE_ADDED ? '+'
+                                                      : ' ',
+                           line->text);
 }
 
-char *diff_as_text(const json_t *files) {
+char *diff_as_text(const GPtrArray *files) {
   GString *text = g_string_new(NULL);
-  JSON_FOR_EACH (file, files) {
-    const char *former = json_get_text(file, "old_file");
+  FOR_EACH (const DiffFile *, file, files) {
+    const char *former = text_or_empty(file->old_file);
     g_string_append_printf(text, "--- %s%s\n+++ b/%s\n", *former ? "a/" : "/dev/null", former,
-                           json_get_text(file, "file"));
-    JSON_FOR_EACH (hunk, json_object_get(file, "hunks"))
-      append_hunk(text, json_object_get(hunk, "lines"));
+                           file->file);
+    FOR_EACH (const DiffHunk *, hunk, file->hunks)
+      append_hunk(text, hunk->lines);
   }
   return g_string_free(text, FALSE);
 }

@@ -2,8 +2,8 @@
 #ifndef TWINCALL_REVISIONS_DIFF_H
 #define TWINCALL_REVISIONS_DIFF_H
 
+#include "model/lines.h"
 #include "revisions/revision.h"
-#include "support/json.h"
 
 typedef struct {
   char *path;
@@ -14,15 +14,15 @@ typedef struct {
 
 GPtrArray *hunks_new(void);
 
-/* Adds the runs of changed lines in one file's unified diff, and returns the report's `hunks`. */
-json_t *diff_read(const GString *diff, const char *path, GPtrArray *hunks);
+/* Adds the runs of changed lines in one file's unified diff, and returns a list of DiffHunk. */
+GPtrArray *diff_read(const GString *diff, const char *path, GPtrArray *hunks);
 
 /* Adds a file's runs of changed lines to `hunks`, except those that change only comments or
  * spacing, and its whole diff to `files`, which is the report's `diff`. */
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
-               json_t *files, GError **error);
+               GPtrArray *files, GError **error);
 
 /* The report's `diff` as a unified one. */
-char *diff_as_text(const json_t *files);
+char *diff_as_text(const GPtrArray *files);
 
 #endif

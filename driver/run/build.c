@@ -82,7 +82,7 @@ static Build *build_new_side(Subject *subject, GError **error) {
 
 static bool diff_files(Subject *subject, const GPtrArray *paths, GError **error) {
   g_ptr_array_set_size(subject->hunks, 0);
-  json_array_clear(subject->diff);
+  g_ptr_array_set_size(subject->diff, 0);
   FOR_EACH (const char *, path, paths)
     if (!g_path_is_absolute(path) && !is_auxiliary(path) &&
         revisions_differ(subject->revisions, path) &&

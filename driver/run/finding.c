@@ -39,32 +39,31 @@ enum { UNSUSPECTED = 0, RAN_IN_TARGET = 1, FIRST_RAN_IN_CALL = 2, INNER_WRITER =
 
 /* Changed lines are likelier to be the cause if no call before this one ran them, and likelier
  * still in an inner function from which a side wrote the place. */
-static unsigned suspicion_of(const Ledger *ledger, const json_t *probe, const json_t *event) {
-  const char *key = json_get_text(probe, "key");
+static unsigned suspicion_of(const Ledger *ledger, const Probe *probe, const json_t *event) {
+  const char *key = text_or_empty(probe->key);
   const char *target = json_get_text(event, "target");
   bool is_fresh = json_has_text(json_object_get(event, "probes"), key);
-  if (json_array_size(json_object_get(probe, "lines")) == 0 ||
+  if (probe->lines->len == 0 ||
       !(is_fresh || json_object_get(json_object_get(ledger->ran, key), target)))
     return UNSUSPECTED;
   g_auto(GStrv) frames = g_strsplit(json_get_text(event, "frames"), "  called from:", 2);
-  g_autofree char *frame = g_strdup_printf(" %s ", json_get_text(probe, "function"));
-  bool has_written = frames[0] && strstr(frames[0], frame) &&
-                     !g_str_equal(json_get_text(probe, "function"), target);
+  g_autofree char *frame = g_strdup_printf(" %s ", probe->function);
+  bool has_written = frames[0] && strstr(frames[0], frame) && !g_str_equal(probe->function, target);
   return (is_fresh ? FIRST_RAN_IN_CALL : RAN_IN_TARGET) | (has_written ? INNER_WRITER : 0);
 }
 
-static json_t *suspected_probes(const Subject *subject, const Ledger *ledger, const json_t *event) {
-  json_t *suspects = json_array();
+static GArray *suspected_probes(const Subject *subject, const Ledger *ledger, const json_t *event) {
+  GArray *suspects = g_array_new(FALSE, FALSE, sizeof(long long));
   unsigned gravest = RAN_IN_TARGET;
-  JSON_FOR_EACH (probe, json_object_get(subject->analysis, "probes")) {
+  FOR_EACH (const Probe *, probe, subject->analysis->probes) {
     unsigned suspicion = suspicion_of(ledger, probe, event);
     if (suspicion > gravest)
-      json_array_clear(suspects);
+      g_array_set_size(suspects, 0);
     gravest = MAX(gravest, suspicion);
     if (suspicion == gravest)
-      json_array_append_new(suspects, json_integer((json_int_t)probe_index));
+      g_array_append_vals(suspects, &(long long){probe_index}, 1);
   }
-  return json_pack("{so}", "probes", suspects);
+  return suspects;
 }
 
 /* The program names a file as its compiler did: from any folder of the tree, or from the root. */
@@ -82,47 +81,48 @@ static char *file_in_tree(const Subject *subject, const char *name) {
   return g_strdup(tail);
 }
 
-/* What an acceptance rests on must not depend on the order in which the tests ran. So besides what
- * its text names, a target is taken to reach every change that a pointer may lead to. */
-static json_t *steady_analysis(const Subject *subject, const Ledger *ledger, const char *target) {
-  json_t *reaches = json_pack("[s]", target);
-  JSON_FOR_EACH (change, json_object_get(subject->analysis, "changed"))
-    if (json_object_get(ledger->taken, json_get_text(change, "symbol")))
-      json_array_append(reaches, json_object_get(change, "name"));
-  json_t *analysis = json_copy(subject->analysis);
-  json_object_set_new(analysis, "targets",
-                      json_pack("[{ss so}]", "name", target, "reaches", reaches));
+/* The changes that ran in a target depend on the order of the tests, and the digest of an
+ * acceptance must not. So for the digest, the target reaches itself and each change whose address
+ * is taken. */
+static Analysis *steady_analysis(const Subject *subject, const Ledger *ledger, const char *name) {
+  Analysis *analysis = item_copy(subject->analysis);
+  g_ptr_array_set_size(analysis->targets, 0);
+  Target *target = items_add_new(analysis->targets, &target_type);
+  text_set(&target->name, name);
+  strings_add(target->reaches, name);
+  FOR_EACH (const ChangedSymbol *, change, analysis->changed)
+    if (json_object_get(ledger->taken, change->symbol))
+      strings_add(target->reaches, change->name);
   return analysis;
 }
 
 /* Of a file that only the test command compiles, no text is known that an acceptance could rest on.
  */
 static bool is_text_known(const Subject *subject, const char *target) {
-  const json_t *change = json_find(json_object_get(subject->analysis, "changed"), "name", target);
+  const ChangedSymbol *change = analysis_change(subject->analysis, target);
   g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
-  return !change || g_hash_table_contains(read, json_get_text(change, "file"));
+  return !change || g_hash_table_contains(read, change->file);
 }
 
-json_t *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event) {
-  g_autoptr(json_t) located = json_copy((json_t *)event);
-  g_autofree char *file = file_in_tree(subject, json_get_text(event, "file"));
-  json_object_set_new(located, "file", json_text(file));
-  g_autoptr(json_t) progress = suspected_probes(subject, ledger, event);
-  g_autoptr(json_t) analysis = steady_analysis(subject, ledger, json_get_text(event, "target"));
+Finding *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event) {
+  g_autoptr(Finding) claim = item_from_json(&finding_type, event, NULL);
+  g_autofree char *file = file_in_tree(subject, claim->file);
+  text_set(&claim->file, file);
+  g_autoptr(GArray) probes = suspected_probes(subject, ledger, event);
+  g_autoptr(Analysis) analysis = steady_analysis(subject, ledger, claim->seen.target);
   Subject steady = *subject;
   steady.analysis = analysis;
-  json_t *finding = finding_from_event(&steady, located, progress);
-  json_object_set_new(finding, "input", json_null());
-  if (!is_text_known(subject, json_get_text(event, "target")))
-    json_object_del(finding, "code");
+  Finding *finding = finding_explain(&steady, claim, probes);
+  if (!is_text_known(subject, claim->seen.target))
+    text_set(&finding->seen.code, NULL);
 
   g_autofree char *command = command_of(subject, event);
   g_autofree char *folder = without_tree(subject, json_get_text(event, "folder"));
   g_autofree char *frames = without_tree(subject, json_get_text(event, "frames"));
-  g_autofree char *witness =
-      g_strdup_printf("%s\nin: %s", json_get_text(event, "witness"), command);
-  json_object_update_new(finding,
-                         json_pack("{ss ss ss ss}", "witness", witness, "command", command,
-                                   "folder", folder, "sanitizer_report", g_strchomp(frames)));
+  g_autofree char *witness = g_strdup_printf("%s\nin: %s", claim->seen.witness, command);
+  text_set(&finding->seen.witness, witness);
+  text_set(&finding->command, command);
+  text_set(&finding->folder, folder);
+  text_set(&finding->sanitizer_report, g_strchomp(frames));
   return finding;
 }

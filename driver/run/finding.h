@@ -5,7 +5,7 @@
 #include "run/ledger.h"
 #include "subject/subject.h"
 
-/* The subject's analysis must be up to date. */
-json_t *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event);
+/* `event` is one of the ledger's findings. The subject's analysis must be up to date. */
+Finding *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event);
 
 #endif

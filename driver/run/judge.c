@@ -4,18 +4,14 @@
 #include "run/uncompiled.h"
 #include "support/strings.h"
 
-static json_t *keys_of(json_t *table) {
-  json_t *keys = json_array();
-  JSON_FOR_EACH_MEMBER (key, value, table)
-    json_array_append_new(keys, json_string(key));
-  return keys;
-}
+static const char damaged_log[] =
+    "some of what the tests logged is damaged or lost; is the disk full?";
 
 /* By target, the set of the changes that ran in it. A constant runs with the code that uses it. */
 static json_t *changes_by_target(const Ledger *ledger) {
   json_t *reached = json_object();
-  JSON_FOR_EACH_MEMBER (name, counts, ledger->targets)
-    json_object_set_new(reached, name, json_pack("{sb}", name, true));
+  FOR_EACH (const Tally *, tally, ledger->tallies)
+    json_object_set_new(reached, tally->name, json_pack("{sb}", tally->name, true));
   JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols) {
     JSON_FOR_EACH_MEMBER (name, unused, ledger_callers_of(ledger, symbol)) {
       json_t *changes = json_object_get(reached, name);
@@ -28,58 +24,66 @@ static json_t *changes_by_target(const Ledger *ledger) {
   return reached;
 }
 
-static json_t *list_probes(const Ledger *ledger, Evidence *evidence) {
-  json_t *probes = json_array();
-  g_autoptr(json_t) progress = json_pack("{s[]}", "probes");
-  JSON_FOR_EACH_MEMBER (key, probe, ledger->probes) {
+static void list_probes(const Ledger *ledger, Analysis *analysis, Evidence *evidence) {
+  JSON_FOR_EACH_MEMBER (key, logged, ledger->probes) {
+    Probe *probe = item_from_json(&probe_type, logged, NULL);
+    if (!probe) {
+      gap_add(evidence->doubts, CAUSE_INTERRUPTED, "the log", "%s", damaged_log);
+      continue;
+    }
     if (json_object_get(ledger->ran, key))
-      json_array_append_new(json_object_get(progress, "probes"),
-                            json_integer((json_int_t)json_array_size(probes)));
-    json_array_append(probes, probe);
+      evidence_add_probe(evidence, analysis->probes->len);
+    g_ptr_array_add(analysis->probes, probe);
   }
-  evidence_add_probes(evidence, progress);
-  return probes;
+}
+
+static void list_changes(const Ledger *ledger, Analysis *analysis) {
+  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols) {
+    if (!symbol_is_changed(symbol))
+      continue;
+    ChangedSymbol *change = items_add_new(analysis->changed, &changed_symbol_type);
+    text_set(&change->name, json_get_text(symbol, "name"));
+    text_set(&change->file, json_get_text(symbol, "file"));
+    text_set(&change->symbol, json_get_text(symbol, "symbol"));
+    change->line = json_get_number(symbol, "line");
+  }
+}
+
+static void list_targets(const Ledger *ledger, Analysis *analysis) {
+  g_autoptr(json_t) reached = changes_by_target(ledger);
+  g_autoptr(GPtrArray) names = strings_new();
+  FOR_EACH (const Tally *, tally, ledger->tallies)
+    strings_add(names, tally->name);
+  strings_sort_unique(names);
+  FOR_EACH (const char *, name, names) {
+    Target *target = items_add_new(analysis->targets, &target_type);
+    text_set(&target->name, name);
+    JSON_FOR_EACH_MEMBER (change, unused, json_object_get(reached, name))
+      strings_add(target->reaches, change);
+  }
 }
 
 void judge_analyse(Subject *subject, const Ledger *ledger, Evidence *evidence) {
-  json_t *changed = json_array();
-  json_t *probes = list_probes(ledger, evidence);
-  json_t *targets = json_array();
-  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols)
-    if (symbol_is_changed(symbol))
-      json_array_append(changed, symbol);
-  g_autoptr(json_t) reached = changes_by_target(ledger);
-  g_autoptr(GPtrArray) names = strings_new();
-  JSON_FOR_EACH_MEMBER (name, changes, reached)
-    strings_add(names, name);
-  strings_sort_unique(names);
-  FOR_EACH (const char *, name, names)
-    json_array_append_new(targets, json_pack("{ss so}", "name", name, "reaches",
-                                             keys_of(json_object_get(reached, name))));
-  json_decref(subject->analysis);
-  subject->analysis =
-      json_pack("{so so so}", "changed", changed, "probes", probes, "targets", targets);
+  item_free(subject->analysis);
+  subject->analysis = item_new(&analysis_type);
+  list_probes(ledger, subject->analysis, evidence);
+  list_changes(ledger, subject->analysis);
+  list_targets(ledger, subject->analysis);
 }
 
-static void count_at_least_one(json_t *counts, const char *count) {
-  if (json_get_number(counts, count) == 0)
-    json_object_set_new(counts, count, json_integer(1));
-}
-
-/* A process that was killed has logged what happened, but not how often. */
+/* A process that was killed has logged that something happened, but not how often. That counts as
+ * once. */
 static void add_counts(const Ledger *ledger, Evidence *evidence) {
-  JSON_FOR_EACH_MEMBER (name, logged, ledger->targets) {
-    json_t *counts = json_copy(logged);
-    json_object_set_new(counts, "name", json_string(name));
-    if (json_get_flag(counts, "unfinished"))
-      gap_add(evidence->doubts, CAUSE_INTERRUPTED, name,
-              "a call of %s had not ended when its program did", name);
-    if (json_object_get(counts, "reason"))
-      count_at_least_one(counts, "inconclusive");
-    if (json_get_flag(counts, "has_run"))
-      count_at_least_one(counts, "runs");
-    evidence->inputs += json_get_number(counts, "runs");
-    json_object_set_new(evidence->targets, name, counts);
+  FOR_EACH (const Tally *, logged, ledger->tallies) {
+    Tally *tally = items_add_copy(evidence->tallies, logged);
+    if (g_hash_table_contains(ledger->unfinished, tally->name))
+      gap_add(evidence->doubts, CAUSE_INTERRUPTED, tally->name,
+              "a call of %s had not ended when its program did", tally->name);
+    if (tally->reason)
+      tally->counts.inconclusive = MAX(tally->counts.inconclusive, 1);
+    if (g_hash_table_contains(ledger->compared, tally->name))
+      tally->counts.runs = MAX(tally->counts.runs, 1);
+    evidence->inputs += tally->counts.runs;
   }
 }
 
@@ -117,19 +121,21 @@ static void note_nesting(Subject *subject, const Ledger *ledger, const json_t *s
   const char *name = json_get_text(symbol, "name");
   json_t *callers = ledger_callers_of(ledger, symbol);
   if (callers && !json_object_get(callers, name))
-    note_add(subject->notes, "nested", "%s was compared as part of %s", name,
+    note_add(subject->notes, NOTE_NESTED, "%s was compared as part of %s", name,
              json_object_iter_key(json_object_iter(callers)));
 }
 
 /* A target whose calls all failed has a row that says why. */
 static bool has_own_reason(const Evidence *evidence, const char *name) {
-  const json_t *counts = json_object_get(evidence->targets, name);
-  return counts && json_get_number(counts, "runs") == 0;
+  const Tally *tally = ITEMS_FIND(Tally, evidence->tallies, name, name);
+  return tally && tally->counts.runs == 0;
 }
 
 static void name_unchecked(Subject *subject, const Ledger *ledger, const Evidence *evidence) {
   g_autoptr(json_t) used = constants_in_use(ledger);
-  JSON_FOR_EACH (symbol, json_object_get(subject->analysis, "changed")) {
+  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols) {
+    if (!symbol_is_changed(symbol))
+      continue;
     const char *name = json_get_text(symbol, "name");
     const char *why = why_unchecked(ledger, symbol, used);
     if (!why)
@@ -152,8 +158,7 @@ static void name_unchecked(Subject *subject, const Ledger *ledger, const Evidenc
 void judge_run(Subject *subject, const Ledger *ledger, Evidence *evidence) {
   add_counts(ledger, evidence);
   if (ledger->is_damaged)
-    gap_add(subject->gaps, CAUSE_INTERRUPTED, "the log",
-            "some of what the tests logged is damaged or lost; is the disk full?");
+    gap_add(subject->gaps, CAUSE_INTERRUPTED, "the log", "%s", damaged_log);
   name_unchecked(subject, ledger, evidence);
   find_uncompiled_functions(subject, ledger);
 }

@@ -1,7 +1,5 @@
 #include "run/ledger.h"
 
-#include "model/evidence.h"
-
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -14,16 +12,21 @@ Ledger *ledger_new(const char *path) {
                      .taken = json_object(),
                      .effects = json_object(),
                      .ran = json_object(),
-                     .targets = json_object(),
+                     .tallies = items_new(),
+                     .compared = string_set_new(),
+                     .unfinished = string_set_new(),
                      .findings = json_object()};
   return ledger;
 }
 
 void ledger_free(Ledger *ledger) {
   json_t *const tables[] = {ledger->symbols, ledger->probes, ledger->named,   ledger->taken,
-                            ledger->effects, ledger->ran,    ledger->targets, ledger->findings};
+                            ledger->effects, ledger->ran,    ledger->findings};
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
     json_decref(tables[i]);
+  g_ptr_array_unref(ledger->tallies);
+  g_hash_table_unref(ledger->compared);
+  g_hash_table_unref(ledger->unfinished);
   g_free(ledger->path);
   g_free(ledger);
 }
@@ -48,23 +51,28 @@ static void add_symbol(Ledger *ledger, json_t *event) {
   }
 }
 
-static void add_counts(json_t *sum, const json_t *event) {
-  target_counts_add(sum, event);
+static void add_target_event(Ledger *ledger, const char *kind, const json_t *event) {
+  g_autoptr(Tally) tally = item_from_json(&tally_type, event, NULL);
+  if (!tally) {
+    ledger->is_damaged = true;
+    return;
+  }
+  tallies_add(ledger->tallies, tally);
   if (json_get_flag(event, "unfinished"))
-    json_object_set_new(sum, "unfinished", json_true());
+    string_set_add(ledger->unfinished, tally->name);
+  if (g_str_equal(kind, "ran")) {
+    json_object_set_new(entry_of(ledger->ran, json_get_text(event, "probe")), tally->name,
+                        json_true());
+    string_set_add(ledger->compared, tally->name);
+  }
 }
 
-static void add_target_event(Ledger *ledger, const char *kind, const json_t *event) {
-  const char *name = json_get_text(event, "name");
-  json_t *target = entry_of(ledger->targets, name);
-  if (g_str_equal(kind, "counts")) {
-    add_counts(target, event);
-  } else if (g_str_equal(kind, "ran")) {
-    json_object_set_new(entry_of(ledger->ran, json_get_text(event, "probe")), name, json_true());
-    json_object_set_new(target, "has_run", json_true());
-  } else if (!json_object_get(target, "reason")) {
-    json_object_set(target, "reason", json_object_get(event, "reason"));
-  }
+static void add_finding(Ledger *ledger, json_t *event) {
+  g_autoptr(Finding) claim = item_from_json(&finding_type, event, NULL);
+  if (!claim)
+    ledger->is_damaged = true;
+  else if (!json_object_get(ledger->findings, claim->id))
+    json_object_set(ledger->findings, claim->id, event);
 }
 
 static void add_event(Ledger *ledger, json_t *event) {
@@ -80,10 +88,10 @@ static void add_event(Ledger *ledger, json_t *event) {
   else if (g_str_equal(kind, "counts") || g_str_equal(kind, "ran") ||
            g_str_equal(kind, "inconclusive"))
     add_target_event(ledger, kind, event);
-  else if (!g_str_equal(kind, "finding"))
+  else if (g_str_equal(kind, "finding"))
+    add_finding(ledger, event);
+  else
     ledger->is_damaged = true;
-  else if (!json_object_get(ledger->findings, json_get_text(event, "id")))
-    json_object_set(ledger->findings, json_get_text(event, "id"), event);
 }
 
 bool ledger_catch_up(Ledger *ledger) {

@@ -3,11 +3,11 @@
 #ifndef TWINCALL_RUN_LEDGER_H
 #define TWINCALL_RUN_LEDGER_H
 
-#include "support/json.h"
+#include "model/evidence.h"
 
 #include <stdio.h>
 
-/* All members are JSON objects that serve as tables. */
+/* The JSON objects serve as tables, and hold the events as they were logged. */
 typedef struct {
   char *path;
   off_t consumed;   /* bytes of the file */
@@ -18,8 +18,10 @@ typedef struct {
   json_t *taken;    /* the functions whose address some file takes */
   json_t *effects;  /* the files whose constructors, aliases or assembly changed */
   json_t *ran;      /* key of a probe to the names of the targets that it ran in */
-  json_t *targets;  /* name to its counts and reason, as in the report */
   json_t *findings; /* by id, in the order in which they were first met */
+  GPtrArray *tallies;
+  GHashTable *compared;   /* the names of the targets in which a probe ran */
+  GHashTable *unfinished; /* of those whose program ended during a call */
 } Ledger;
 
 Ledger *ledger_new(const char *path);

@@ -47,11 +47,9 @@ static bool defines(const Subject *subject, Side side, const char *path, const c
   return g_hash_table_contains(revision_outline(subject->revisions[side], path)->definitions, name);
 }
 
-static void add_name(const Subject *subject, const char *list, const char *name) {
-  if (!json_object_get(subject->analysis, list))
-    json_object_set_new(subject->analysis, list, json_array());
-  if (!json_has_text(json_object_get(subject->analysis, list), name))
-    json_array_append_new(json_object_get(subject->analysis, list), json_text(name));
+static void add_name(GPtrArray *list, const char *name) {
+  g_autofree char *valid = text_make_valid(name);
+  strings_add_once(list, valid);
 }
 
 static bool has_state(const Ledger *ledger, const char *file, const char *symbol,
@@ -73,7 +71,7 @@ static void judge_unpaired(Subject *subject, const Ledger *ledger, const json_t 
     return;
   if (!defines(subject, OLD, file, name)) {
     if (strings_contain(subject->changed_files, file))
-      add_name(subject, "added", name);
+      add_name(subject->analysis->added, name);
   } else if (!ledger_callers_of(ledger, symbol) &&
              (is_rewritten(subject, file, name) ||
               (symbol_is(symbol, "unpaired", "function") && subject->hunks->len > 0))) {
@@ -103,7 +101,7 @@ static void find_removed(Subject *subject, const char *path, GHashTable *remaini
       string_set_sorted(revision_outline(subject->revisions[OLD], path)->exports);
   FOR_EACH (const char *, name, names)
     if (!g_hash_table_contains(remaining, name))
-      add_name(subject, "removed", name);
+      add_name(subject->analysis->removed, name);
 }
 
 void find_uncompiled_functions(Subject *subject, const Ledger *ledger) {

@@ -9,8 +9,8 @@
 
 typedef struct Casebook Casebook;
 
-/* Shows the user a finding as soon as it is confirmed. `command` is the one that is running. */
-typedef void Announce(const json_t *finding, const char *command);
+/* Shows the user a finding as soon as it is confirmed.  */
+typedef void Announce(const Finding *finding, bool is_single);
 
 /* `earlier` is that of the configuration before this one. It and `database` may be NULL. */
 Casebook *casebook_new(const Subject *subject, Database *database, const Casebook *earlier,
@@ -20,20 +20,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
 
 /* Stores it and then, if it is a new finding, prints it: what the user has seen survives a kill.
  * One that cannot be stored still counts. */
-void casebook_enter(Casebook *casebook, json_t *sighting);
+void casebook_enter(Casebook *casebook, const Finding *sighting);
 
 /* The number of ids that count against the patch, with those of the earlier configurations. */
 size_t casebook_count(const Casebook *casebook);
 
 /* Whether confirming this event would be likely to raise that number. */
-bool casebook_would_grow(const Casebook *casebook, const json_t *event);
+bool casebook_would_grow(const Casebook *casebook, const Candidate *event);
 
 /* Whether a confirmed difference has a cause that is a part of this event's, or an earlier
  * configuration has the same finding. */
-bool casebook_covers(const Casebook *casebook, const json_t *event);
+bool casebook_covers(const Casebook *casebook, const Candidate *event);
 
 /* Whether it holds, or covers, what this event is about. */
-bool casebook_knows(const Casebook *casebook, const json_t *event);
+bool casebook_knows(const Casebook *casebook, const Candidate *event);
 
 void casebook_conclude(Casebook *casebook, Evidence *evidence);
 

@@ -14,12 +14,12 @@ enum { MOST_REPLAYS_OF_ONE_ID = 4 };
 typedef struct {
   char *id;
   char *target;
-  json_t *untried; /* events, the latest first */
-  json_t *tried;
-  Worker *replay;  /* of the last one tried */
-  json_t *failure; /* the last event of this run that did not repeat */
+  GPtrArray *untried; /* candidates, the latest first */
+  GPtrArray *tried;
+  Worker *replay;           /* of the last one tried */
+  const Candidate *failure; /* the last of `tried` that is from this run and did not repeat */
   bool ended_in_time;
-  json_t *finding; /* once it has repeated; with a replay, that fetches the sanitizer's report */
+  Finding *finding; /* once it has repeated; a `replay` then only fetches the sanitizer's report */
 } Case;
 
 struct Confirmer {
@@ -27,128 +27,140 @@ struct Confirmer {
   Evidence *evidence;
   Casebook *casebook;
   GPtrArray *cases;
-  json_t *private_events; /* by id */
+  GPtrArray *private_events; /* the latest candidate of each id */
 };
 
 static void case_free(void *data) {
   Case *item = data;
   g_free(item->id);
   g_free(item->target);
-  json_decref(item->untried);
-  json_decref(item->tried);
+  g_ptr_array_unref(item->untried);
+  g_ptr_array_unref(item->tried);
   worker_free(item->replay);
-  json_decref(item->failure);
-  json_decref(item->finding);
+  item_free(item->finding);
   g_free(item);
 }
 
 Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Casebook *casebook) {
   Confirmer *confirmer = g_new(Confirmer, 1);
   *confirmer = (Confirmer){subject, evidence, casebook, g_ptr_array_new_with_free_func(case_free),
-                           json_object()};
+                           items_new()};
   return confirmer;
 }
 
 void confirmer_free(Confirmer *confirmer) {
   g_ptr_array_unref(confirmer->cases);
-  json_decref(confirmer->private_events);
+  g_ptr_array_unref(confirmer->private_events);
   g_free(confirmer);
 }
 
-static bool is_about(const Case *item, const json_t *event) {
-  return g_str_equal(item->id, json_get_text(event, "id")) &&
-         g_str_equal(item->target, json_get_text(event, "target"));
+static bool is_about(const Case *item, const Candidate *event) {
+  return g_str_equal(item->id, event->claim.id) &&
+         g_str_equal(item->target, event->claim.seen.target);
 }
 
-static Case *case_of(Confirmer *confirmer, const json_t *event) {
+static Case *case_of(Confirmer *confirmer, const Candidate *event) {
   FOR_EACH (Case *, item, confirmer->cases)
     if (is_about(item, event))
       return item;
   Case *item = g_new(Case, 1);
-  *item = (Case){.id = g_strdup(json_get_text(event, "id")),
-                 .target = g_strdup(json_get_text(event, "target")),
-                 .untried = json_array(),
-                 .tried = json_array()};
+  *item = (Case){.id = g_strdup(event->claim.id),
+                 .target = g_strdup(event->claim.seen.target),
+                 .untried = items_new(),
+                 .tried = items_new()};
   g_ptr_array_add(confirmer->cases, item);
   return item;
 }
 
-void confirmer_offer(Confirmer *confirmer, json_t *event) {
-  if (json_get_flag(event, "private"))
-    json_object_set(confirmer->private_events, json_get_text(event, "id"), event);
+static void remember_private(GPtrArray *events, const Candidate *event) {
+  Candidate *known = ITEMS_FIND(Candidate, events, claim.id, event->claim.id);
+  if (known)
+    item_assign(&candidate_type, known, event);
   else
-    json_array_insert(case_of(confirmer, event)->untried, 0, event);
+    items_add_copy(events, event);
 }
 
-void confirmer_offer_stored(Confirmer *confirmer, json_t *finding) {
-  g_autoptr(json_t) event = json_copy(finding);
-  json_object_set_new(event, "stored", json_true());
+void confirmer_offer(Confirmer *confirmer, const Candidate *event) {
+  if (event->is_private)
+    remember_private(confirmer->private_events, event);
+  else
+    g_ptr_array_insert(case_of(confirmer, event)->untried, 0, item_copy(event));
+}
+
+void confirmer_offer_stored(Confirmer *confirmer, const Finding *finding) {
+  g_autoptr(Candidate) event = item_new(&candidate_type);
+  item_assign(&finding_type, &event->claim, finding);
+  event->is_stored = true;
   confirmer_offer(confirmer, event);
 }
 
-static json_t *last_tried(const Case *item) {
-  return json_array_get(item->tried, json_array_size(item->tried) - 1);
+static const Candidate *last_tried(const Case *item) {
+  return item->tried->pdata[item->tried->len - 1];
+}
+
+static const Candidate *next_untried(const Case *item) {
+  return item->untried->len > 0 ? item->untried->pdata[0] : NULL;
 }
 
 /* A finding stands even if the sanitizer's report cannot be had. */
-static void accept_finding(const Confirmer *confirmer, Case *item, const json_t *event,
-                           const json_t *progress) {
-  item->finding = finding_from_event(confirmer->subject, event, progress);
-  if (g_str_equal(json_get_text(event, "kind"), "crash"))
+static void accept_finding(const Confirmer *confirmer, Case *item, const Candidate *event,
+                           const Progress *progress) {
+  item->finding =
+      finding_explain(confirmer->subject, &event->claim, progress ? progress->probes : NULL);
+  if (event->claim.kind == FINDING_CRASH)
     item->replay = worker_start_replay(
         confirmer->subject,
-        &(Replay){.input = json_get_text(event, "input"), .wants_sanitizer_report = true}, NULL);
+        &(Replay){.input = event->claim.seen.input, .wants_sanitizer_report = true}, NULL);
   if (!item->replay)
     casebook_enter(confirmer->casebook, item->finding);
 }
 
 /* Bytes mean the same calls only in the build that made them, so a stored witness is run from its
  * program. Of one that has none, the worker is asked which calls the bytes stand for now. */
-static Replay replay_of(const json_t *event) {
-  const char *input = json_get_text(event, "input");
-  if (!json_get_flag(event, "stored") || json_object_get(event, "harness"))
+static Replay replay_of(const Candidate *event) {
+  const char *input = event->claim.seen.input;
+  if (!event->is_stored || event->claim.harness)
     return (Replay){.input = input};
-  const char *program = json_string_value(json_object_get(event, "program"));
-  return (Replay){program, input, .wants_meaning = !program && *json_get_text(event, "witness")};
+  const char *program = event->claim.seen.program;
+  return (Replay){program, input, .wants_meaning = !program && *event->claim.seen.witness};
 }
 
 static void record_misfit(const Confirmer *confirmer, const Case *item, const Worker *replay) {
-  const json_t *event = last_tried(item);
-  const char *why = json_get_text(replay->answer, "misfit");
+  const Candidate *event = last_tried(item);
+  const char *why = replay->answer.misfit;
   if (replay_of(event).wants_meaning &&
-      !g_str_equal(json_get_text(replay->answer, "witness"), json_get_text(event, "witness")))
+      !g_str_equal(text_or_empty(replay->answer.witness), event->claim.seen.witness))
     why = "it was stored as bytes, which now stand for other calls; run 'twincall check' again";
-  if (*why)
+  if (text_is_given(why))
     gap_add(confirmer->evidence->misfits, CAUSE_CANNOT_CALL, item->target,
             "the witness of %s no longer fits the code: %s", item->id, why);
 }
 
 static void record_failure(const Confirmer *confirmer, Case *item, const Worker *replay) {
-  json_t *event = last_tried(item);
+  const Candidate *event = last_tried(item);
   bool has_finished = replay->progress && process_exit_status(replay->process) == 0;
-  if (!json_get_flag(event, "stored")) {
-    json_decref(item->failure);
-    item->failure = json_incref(event);
-    item->ended_in_time = has_finished && g_str_equal(json_get_text(event, "kind"), "hang");
+  if (!event->is_stored) {
+    item->failure = event;
+    item->ended_in_time = has_finished && event->claim.kind == FINDING_HANG;
   }
   if (has_finished) {
     record_misfit(confirmer, item, replay);
   } else {
     g_autofree char *end = worker_describe_end(replay);
     gap_add(confirmer->evidence->doubts, CAUSE_INTERRUPTED, item->target,
-            "the worker died on the %switness of %s (%s)",
-            json_get_flag(event, "stored") ? "stored " : "", item->id, end);
+            "the worker died on the %switness of %s (%s)", event->is_stored ? "stored " : "",
+            item->id, end);
   }
 }
 
 /* An input may show other differences than the one expected. Each is a case of its own. */
 static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
-  g_autoptr(json_t) events = worker_read_events(replay);
-  if (json_get_flag(last_tried(item), "stored"))
+  g_autoptr(GPtrArray) events = worker_read_events(replay);
+  if (last_tried(item)->is_stored)
     evidence_add_progress(confirmer->evidence, replay->progress);
-  const json_t *repeated = NULL;
-  JSON_FOR_EACH (event, events) {
-    if (is_about(item, event) && !json_get_flag(event, "private"))
+  const Candidate *repeated = NULL;
+  FOR_EACH (const Candidate *, event, events) {
+    if (is_about(item, event) && !event->is_private)
       repeated = event;
     else
       confirmer_offer(confirmer, event);
@@ -171,17 +183,17 @@ static void collect(Confirmer *confirmer, Case *item) {
   }
   g_autofree char *output = process_errors(replay->process);
   g_autofree char *report = sanitizer_report_in(output);
-  json_object_set_new(item->finding, "sanitizer_report", json_text(report));
+  text_set(&item->finding->sanitizer_report, report);
   casebook_enter(confirmer->casebook, item->finding);
 }
 
 static bool is_ready(const Case *item) {
-  return !item->finding && !item->replay && json_array_size(item->untried) > 0 &&
-         json_array_size(item->tried) < MOST_REPLAYS_OF_ONE_ID;
+  return !item->finding && !item->replay && item->untried->len > 0 &&
+         item->tried->len < MOST_REPLAYS_OF_ONE_ID;
 }
 
-static const json_t *any_event(const Case *item) {
-  return json_array_size(item->tried) > 0 ? last_tried(item) : json_array_get(item->untried, 0);
+static const Candidate *any_event(const Case *item) {
+  return item->tried->len > 0 ? last_tried(item) : next_untried(item);
 }
 
 static bool is_covered(const Confirmer *confirmer, const Case *item) {
@@ -203,8 +215,7 @@ static bool has_room(const Confirmer *confirmer, const Case *next) {
 
 static void start_replay(const Confirmer *confirmer, Case *item) {
   g_autoptr(GError) error = NULL;
-  json_array_append(item->tried, json_array_get(item->untried, 0));
-  json_array_remove(item->untried, 0);
+  g_ptr_array_add(item->tried, g_ptr_array_steal_index(item->untried, 0));
   const Replay replay = replay_of(last_tried(item));
   item->replay = worker_start_replay(confirmer->subject, &replay, &error);
   if (!item->replay)
@@ -228,21 +239,28 @@ bool confirmer_is_busy(const Confirmer *confirmer) {
   return false;
 }
 
-static void add_note(Evidence *evidence, const char *kind, const json_t *event, const char *what) {
-  json_t *note = note_add(evidence->notes, kind, "%s: %s in %s (%s): old %s, new %s",
-                          json_get_text(event, "target"), what, json_get_text(event, "path"),
-                          json_get_text(event, "kind"), json_get_text(event, "old"),
-                          json_get_text(event, "new"));
-  json_copy_members(note, event, WORDS("id", "target", "path", "old", "new", "witness", "prelude"));
+static void add_note(Evidence *evidence, NoteKind kind, const Candidate *event, const char *what) {
+  Note *note =
+      note_add(evidence->notes, kind, "%s: %s in %s (%s): old %s, new %s", event->claim.seen.target,
+               what, event->claim.seen.path, finding_kind_word(&event->claim),
+               event->claim.seen.old, event->claim.seen.new);
+  text_set(&note->id, event->claim.id);
+  text_set(&note->target, event->claim.seen.target);
+  text_set(&note->path, event->claim.seen.path);
+  text_set(&note->old, event->claim.seen.old);
+  text_set(&note->new, event->claim.seen.new);
+  text_set(&note->witness, event->claim.seen.witness);
+  text_set(&note->prelude, event->claim.seen.prelude);
 }
 
 static void conclude_unconfirmed(Evidence *evidence, const Case *item) {
-  const json_t *pending = item->replay ? last_tried(item) : json_array_get(item->untried, 0);
-  const char *target = json_get_text(item->failure ? item->failure : pending, "target");
+  const Candidate *pending = item->replay ? last_tried(item) : next_untried(item);
+  const char *target = item->target;
   if (item->failure && item->ended_in_time) {
-    add_note(evidence, "flaky", item->failure, "a suspected hang that ended in time when replayed");
+    add_note(evidence, NOTE_FLAKY, item->failure,
+             "a suspected hang that ended in time when replayed");
   } else if (item->failure) {
-    add_note(evidence, "flaky", item->failure, "a flaky difference");
+    add_note(evidence, NOTE_FLAKY, item->failure, "a flaky difference");
     gap_add(evidence->doubts, CAUSE_FLAKY, target,
             "%s is flaky: it showed a difference that did not repeat in a fresh process", target);
   } else if (pending) {
@@ -258,10 +276,8 @@ void confirmer_conclude(Confirmer *confirmer) {
     else if (!item->finding && !is_covered(confirmer, item))
       conclude_unconfirmed(confirmer->evidence, item);
   }
-  for (void *at = json_object_iter(confirmer->private_events); at;
-       at = json_object_iter_next(confirmer->private_events, at))
-    add_note(confirmer->evidence, "private", json_object_iter_value(at),
-             json_get_flag(json_object_iter_value(at), "undefined")
-                 ? "after undefined behaviour of the old side, a difference"
-                 : "a difference that no caller was seen to notice");
+  FOR_EACH (const Candidate *, event, confirmer->private_events)
+    add_note(confirmer->evidence, NOTE_PRIVATE, event,
+             event->is_undefined ? "after undefined behaviour of the old side, a difference"
+                                 : "a difference that no caller was seen to notice");
 }

@@ -11,11 +11,12 @@ Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Casebook *c
 void confirmer_free(Confirmer *confirmer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Confirmer, confirmer_free)
 
-/* A finding event. */
-void confirmer_offer(Confirmer *confirmer, json_t *event);
+/* Queues a copy of what a worker reported. */
+void confirmer_offer(Confirmer *confirmer, const Candidate *event);
 
-/* A sighting of an earlier run. If it is gone, that is no flakiness. */
-void confirmer_offer_stored(Confirmer *confirmer, json_t *finding);
+/* The same for a finding of an earlier run, in one target. If it does not repeat, it was fixed,
+ * and is not flaky. */
+void confirmer_offer_stored(Confirmer *confirmer, const Finding *finding);
 
 /* Collects the replays that have ended, and starts others. */
 void confirmer_advance(Confirmer *confirmer);

@@ -85,6 +85,10 @@ static bool has_ended_well(const Fuzzers *fuzzers, const Job *job, const Worker 
          (fuzzers->is_stopping || job->runs_left != NOT_GIVEN);
 }
 
+static long long inputs_of(const Worker *worker) {
+  return worker->progress ? worker->progress->inputs : 0;
+}
+
 static bool deal_with_end(Fuzzers *fuzzers, Job *job, GError **error) {
   g_autoptr(Worker) worker = g_steal_pointer(&job->worker);
   evidence_add_progress(fuzzers->evidence, worker->progress);
@@ -97,7 +101,7 @@ static bool deal_with_end(Fuzzers *fuzzers, Job *job, GError **error) {
   evidence_fall_short(fuzzers->evidence, "a worker died (%s), so its last input went unchecked",
                       end);
   if (job->runs_left != NOT_GIVEN)
-    job->runs_left = MAX(0, job->runs_left - json_get_number(worker->progress, "runs"));
+    job->runs_left = MAX(0, job->runs_left - inputs_of(worker));
   return fuzzers->is_stopping || job->runs_left == 0 || ++job->deaths >= MOST_DEATHS_OF_A_JOB ||
          start_worker(fuzzers, job, error);
 }
@@ -106,10 +110,10 @@ bool fuzzers_advance(Fuzzers *fuzzers, GError **error) {
   FOR_EACH (Job *, job, fuzzers->jobs) {
     if (!job->worker)
       continue;
-    /* In this order, so that its last words are read. */
+    /* In this order, so that the events that it wrote just before its end are read. */
     bool has_ended = process_has_ended(job->worker->process);
-    g_autoptr(json_t) findings = worker_read_events(job->worker);
-    JSON_FOR_EACH (event, findings)
+    g_autoptr(GPtrArray) findings = worker_read_events(job->worker);
+    FOR_EACH (const Candidate *, event, findings)
       confirmer_offer(fuzzers->confirmer, event);
     evidence_add_probes(fuzzers->evidence, job->worker->progress);
     if (worker_is_stuck(job->worker, fuzzers->subject->options))
@@ -134,10 +138,10 @@ bool fuzzers_are_running(const Fuzzers *fuzzers) {
   return false;
 }
 
-json_int_t fuzzers_count_inputs(const Fuzzers *fuzzers) {
-  json_int_t inputs = fuzzers->evidence->inputs;
+long long fuzzers_count_inputs(const Fuzzers *fuzzers) {
+  long long inputs = fuzzers->evidence->inputs;
   FOR_EACH (const Job *, job, fuzzers->jobs)
     if (job->worker)
-      inputs += json_get_number(job->worker->progress, "runs");
+      inputs += inputs_of(job->worker);
   return inputs;
 }

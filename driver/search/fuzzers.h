@@ -22,6 +22,6 @@ void fuzzers_stop(Fuzzers *fuzzers);
 bool fuzzers_are_running(const Fuzzers *fuzzers);
 
 /* The total so far, for the progress line. */
-json_int_t fuzzers_count_inputs(const Fuzzers *fuzzers);
+long long fuzzers_count_inputs(const Fuzzers *fuzzers);
 
 #endif

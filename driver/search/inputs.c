@@ -47,9 +47,9 @@ static void append_constant(GString *dictionary, const char *hex) {
 
 GString *inputs_dictionary(const Subject *subject, GError **error) {
   g_autoptr(GString) dictionary = g_string_new(NULL);
-  JSON_FOR_EACH (constant, json_object_get(subject->analysis, "dictionary"))
-    if (json_string_length(constant) >= 2)
-      append_constant(dictionary, json_string_value(constant));
+  FOR_EACH (const char *, constant, subject->analysis->dictionary)
+    if (strlen(constant) >= 2)
+      append_constant(dictionary, constant);
   const char *users = subject->options->dictionary;
   return !users || append_user_dictionary(users, dictionary, error) ? g_steal_pointer(&dictionary)
                                                                     : NULL;

@@ -9,7 +9,6 @@
 #include "support/process.h"
 #include "support/strings.h"
 #include "support/terminal.h"
-#include "triage/explain.h"
 
 enum { POLL_MS = 20 };
 
@@ -45,42 +44,45 @@ size_t search_count_findings(const Search *search) {
   return search->next ? search_count_findings(search->next) : casebook_count(search->casebook);
 }
 
-/* An input means something only to the harness that it was made for, or to none. Every
- * configuration gets it, since an edit may have moved the difference to another. */
-static void offer(const Search *search, json_t *sighting) {
+/* An input is replayed only with the harness that it was made for, or without one if it was made
+ * without. Every configuration gets it, since an edit may have moved the difference to another. */
+static void offer(const Search *search, const Finding *single) {
   const Subject *subject = search->subject;
   g_autofree char *harness = harness_name(subject);
-  if (subject->worker && json_is_string(json_object_get(sighting, "input")) &&
-      g_str_equal(json_get_text(sighting, "harness"), harness ? harness : "") &&
-      json_find(json_object_get(subject->analysis, "targets"), "name",
-                json_get_text(sighting, "target")))
-    confirmer_offer_stored(search->confirmer, sighting);
+  if (subject->worker && single->seen.input &&
+      g_str_equal(text_or_empty(single->harness), text_or_empty(harness)) &&
+      analysis_target(subject->analysis, single->seen.target))
+    confirmer_offer_stored(search->confirmer, single);
   if (search->next)
-    offer(search->next, sighting);
+    offer(search->next, single);
 }
 
-void search_offer_stored(Search *search, const json_t *findings) {
-  g_autoptr(json_t) sightings = findings_sightings(findings);
-  JSON_FOR_EACH (sighting, sightings)
-    offer(search, sighting);
+void search_offer_stored(Search *search, const GPtrArray *findings) {
+  g_autoptr(GPtrArray) singles = findings_split(findings);
+  FOR_EACH (const Finding *, single, singles)
+    offer(search, single);
 }
 
 void search_offer_accepted(Search *search) {
-  JSON_FOR_EACH (acceptance, search->subject->acceptances) {
-    JSON_FOR_EACH (target, json_object_get(acceptance, "targets")) {
-      g_autoptr(json_t) sighting = json_pack("{ss}", "target", json_get_text(target, "name"));
-      json_copy_members(sighting, acceptance, WORDS("id", "kind", "harness"));
-      json_copy_members(sighting, target, WORDS("input", "program"));
-      offer(search, sighting);
+  FOR_EACH (const Acceptance *, acceptance, search->subject->acceptances) {
+    FOR_EACH (const AcceptedTarget *, target, acceptance->targets) {
+      g_autoptr(Finding) single = item_new(&finding_type);
+      single->kind = acceptance->kind;
+      text_set(&single->id, acceptance->id);
+      text_set(&single->harness, acceptance->harness);
+      text_set(&single->seen.target, target->name);
+      text_set(&single->seen.input, target->input);
+      text_set(&single->seen.program, target->program);
+      offer(search, single);
     }
   }
 }
 
 static void show_progress(const Search *search, const Fuzzers *fuzzers) {
   size_t findings = casebook_count(search->casebook);
-  progress_update("%.0f s, %lld inputs, %u of %zu %s run, %zu finding%s", search->evidence->seconds,
+  progress_update("%.0f s, %lld inputs, %u of %u %s run, %zu finding%s", search->evidence->seconds,
                   fuzzers_count_inputs(fuzzers), g_hash_table_size(search->evidence->probes),
-                  json_array_size(json_object_get(search->subject->analysis, "probes")),
+                  search->subject->analysis->probes->len,
                   options_are_single(search->subject->options) ? "blocks" : "changed blocks",
                   findings, plural((long long)findings));
 }
@@ -127,7 +129,8 @@ static void fuzz_one(Search *search, double seconds) {
       (subject->worker && !run_fuzzers(search, seconds, &error)))
     evidence_fall_short(search->evidence, "the search was cut short: %s", error->message);
   else if (subject->worker && !inputs_keep(subject, &error))
-    note_add(search->evidence->notes, "search", "the new inputs were not kept: %s", error->message);
+    note_add(search->evidence->notes, NOTE_SEARCH, "the new inputs were not kept: %s",
+             error->message);
 }
 
 static void settle_one(Search *search) {
@@ -159,10 +162,10 @@ void search_settle(Search *search) {
 /* After a search the verdict rests on what that ran, and not on the stored witnesses. */
 static void remark_on_misfits(Evidence *evidence) {
   if (evidence->only_replayed)
-    json_array_extend(evidence->doubts, evidence->misfits);
+    items_extend(evidence->doubts, evidence->misfits);
   else
-    JSON_FOR_EACH (gap, evidence->misfits)
-      note_add(evidence->notes, "search", "%s", json_get_text(gap, "reason"));
+    FOR_EACH (const Gap *, gap, evidence->misfits)
+      note_add(evidence->notes, NOTE_SEARCH, "%s", gap->reason);
 }
 
 void search_conclude(Search *search) {

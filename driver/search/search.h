@@ -18,8 +18,8 @@ Search *search_new(const Subject *subject, Database *database, Announce *announc
 void search_free(Search *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 
-/* Queues the witnesses of earlier findings, an array, and those of the acceptances. */
-void search_offer_stored(Search *search, const json_t *findings);
+/* Queues the witnesses of earlier findings, and those of the acceptances. */
+void search_offer_stored(Search *search, const GPtrArray *findings);
 void search_offer_accepted(Search *search);
 
 /* Tries the inputs of --fixes, and generates others. What goes wrong, such as a full disk, is kept

@@ -96,7 +96,7 @@ Worker *worker_start_replay(const Subject *subject, const Replay *replay, GError
   strings_add_printf(environment, "TWINCALL_WORKER_REPLAY=%s", path);
   strings_add_printf(environment, "TWINCALL_WORKER_IS_PROGRAM=%d", replay->program != NULL);
   strings_add_printf(environment, "TWINCALL_WORKER_TELLS_MEANING=%d", replay->wants_meaning);
-  if (!replay->program && json_find(subject->fixes, "input", replay->input))
+  if (!replay->program && ITEMS_FIND(FixInput, subject->fixes, input, replay->input))
     strings_add(environment, "TWINCALL_WORKER_MUST_BE_FIXED=1");
   if (replay->wants_sanitizer_report) {
     g_autofree char *symbolizer = installation_find_compiler("llvm-symbolizer", NULL);
@@ -123,7 +123,7 @@ bool worker_translate(const Subject *subject, const char *from, const char *to, 
   strings_add_printf(environment, "TWINCALL_WORKER_TO_PROGRAMS=%d", form == AS_PROGRAMS);
   g_autoptr(GPtrArray) no_arguments = strings_new();
   g_autoptr(Worker) worker = start(subject, no_arguments, environment, error);
-  g_autoptr(json_t) events = worker ? worker_finish(worker, subject->options, error) : NULL;
+  g_autoptr(GPtrArray) events = worker ? worker_finish(worker, subject->options, error) : NULL;
   if (!events || process_exit_status(worker->process) == 0)
     return events != NULL;
   g_autofree char *end = worker_describe_end(worker);
@@ -134,8 +134,11 @@ void worker_free(Worker *worker) {
   if (!worker)
     return;
   process_free(worker->process);
-  json_decref(worker->progress);
-  json_decref(worker->answer);
+  item_free(worker->progress);
+  g_free(worker->answer.old_fault);
+  g_free(worker->answer.new_fault);
+  g_free(worker->answer.misfit);
+  g_free(worker->answer.witness);
   if (worker->events >= 0)
     close(worker->events);
   g_string_free(worker->unread, TRUE);
@@ -143,49 +146,78 @@ void worker_free(Worker *worker) {
 }
 
 /* The same place may differ for another reason in another configuration, and one acceptance must
- * not cover both. */
-static void name_configuration(json_t *event, const Configuration *configuration) {
-  g_autofree char *id = configuration_finding_id(configuration, json_get_text(event, "id"));
-  json_object_set(event, "workers_id", json_object_get(event, "id"));
-  json_object_update_new(
-      event, json_pack("{ss so}", "id", id, "configuration", json_text(configuration->name)));
+ * not cover both. So the configuration becomes a part of the id. */
+static void name_configuration(Candidate *candidate, const Configuration *configuration) {
+  candidate->workers_id = candidate->claim.id;
+  candidate->claim.id = configuration_finding_id(configuration, candidate->workers_id);
+  text_set(&candidate->claim.configuration, configuration->name);
 }
 
-json_t *worker_read_events(Worker *worker) {
+static bool read_finding(const Worker *worker, const json_t *event, GPtrArray *candidates) {
+  Candidate *candidate = item_from_json(&candidate_type, event, NULL);
+  if (!candidate || !candidate->claim.seen.input) {
+    item_free(candidate);
+    return false;
+  }
+  g_ptr_array_add(candidates, candidate);
+  if (worker->configuration)
+    name_configuration(candidate, worker->configuration);
+  return true;
+}
+
+static bool read_progress(Worker *worker, const json_t *event) {
+  Progress *progress = item_from_json(&progress_type, event, NULL);
+  if (!progress)
+    return false;
+  item_free(worker->progress);
+  worker->progress = progress;
+  return true;
+}
+
+static void read_text(char **field, const json_t *event, const char *key) {
+  if (json_object_get(event, key))
+    text_set(field, json_string_value(json_object_get(event, key)));
+}
+
+static bool read_event(Worker *worker, const json_t *event, GPtrArray *candidates) {
+  const char *kind = json_get_text(event, "event");
+  if (g_str_equal(kind, "finding"))
+    return read_finding(worker, event, candidates);
+  if (g_str_equal(kind, "progress"))
+    return read_progress(worker, event);
+  if (!g_strv_contains(WORDS("outcome", "meaning"), kind))
+    return false;
+  worker->answer.is_given = true;
+  read_text(&worker->answer.old_fault, event, "old");
+  read_text(&worker->answer.new_fault, event, "new");
+  read_text(&worker->answer.misfit, event, "misfit");
+  read_text(&worker->answer.witness, event, "witness");
+  return true;
+}
+
+GPtrArray *worker_read_events(Worker *worker) {
   char buffer[16384];
   for (ssize_t size; (size = read(worker->events, buffer, sizeof buffer)) > 0;)
     g_string_append_len(worker->unread, buffer, size);
-  json_t *findings = json_array();
+  GPtrArray *candidates = items_new();
   for (const char *end; (end = memchr(worker->unread->str, '\n', worker->unread->len));) {
     gssize length = end + 1 - worker->unread->str;
     g_autofree char *line = wrappers_rename(worker->unread->str, (size_t)length);
     g_autoptr(json_t) event = line ? json_parse(line, strlen(line), NULL) : NULL;
     g_string_erase(worker->unread, 0, length);
     worker->last_heard = g_get_monotonic_time();
-    if (g_str_equal(json_get_text(event, "event"), "finding")) {
-      if (worker->configuration)
-        name_configuration(event, worker->configuration);
-      json_array_append(findings, event);
-    } else if (g_str_equal(json_get_text(event, "event"), "progress")) {
-      json_decref(worker->progress);
-      worker->progress = json_incref(event);
-    } else if (g_strv_contains(WORDS("outcome", "meaning"), json_get_text(event, "event"))) {
-      worker->answer = worker->answer ? worker->answer : json_object();
-      json_object_update(worker->answer, event);
-    } else {
+    if (!read_event(worker, event, candidates))
       worker->wrote_nonsense = true;
-    }
   }
-  return findings;
+  return candidates;
 }
 
-json_t *worker_finish(Worker *worker, const Options *options, GError **error) {
+GPtrArray *worker_finish(Worker *worker, const Options *options, GError **error) {
   const int interrupts = interrupt_count();
-  g_autoptr(json_t) findings = json_array();
+  g_autoptr(GPtrArray) findings = items_new();
   for (;; process_await_any(100)) {
     bool has_ended = process_has_ended(worker->process);
-    g_autoptr(json_t) more = worker_read_events(worker);
-    json_array_extend(findings, more);
+    g_ptr_array_extend_and_steal(findings, worker_read_events(worker));
     if (has_ended)
       return g_steal_pointer(&findings);
     if (interrupt_count() > interrupts) {

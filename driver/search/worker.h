@@ -3,16 +3,26 @@
 #ifndef TWINCALL_SEARCH_WORKER_H
 #define TWINCALL_SEARCH_WORKER_H
 
+#include "model/evidence.h"
 #include "subject/subject.h"
 #include "support/process.h"
+
+/* What a replay says beside its findings. The text may be NULL. */
+typedef struct {
+  bool is_given;
+  char *old_fault; /* what ended each side */
+  char *new_fault;
+  char *misfit;  /* why the program does not fit this build */
+  char *witness; /* with `wants_meaning`, the calls that the input stands for in this build */
+} ReplayAnswer;
 
 typedef struct {
   Process *process;
   const Configuration *configuration; /* or NULL */
-  json_t *progress;                   /* the latest such event, or NULL */
-  json_t *answer;                     /* its `outcome` and `meaning` events, joined, or NULL */
-  gint64 last_heard;                  /* monotonic time of its start or latest event */
-  int events;                         /* a descriptor, read up to the end of `unread` */
+  Progress *progress;                 /* the latest, or NULL */
+  ReplayAnswer answer;
+  gint64 last_heard; /* monotonic time of its start or latest event */
+  int events;        /* a descriptor, read up to the end of `unread` */
   GString *unread;
   bool wrote_nonsense; /* an event could not be read, and may have been a finding */
 } Worker;
@@ -23,11 +33,10 @@ GPtrArray *worker_environment(const Options *options);
 Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments, GError **error);
 
 typedef struct {
-  const char *program; /* or NULL, and then */
-  const char *input;   /* hexadecimal */
+  const char *program;
+  const char *input; /* hexadecimal; it is used if `program` is NULL */
   bool wants_sanitizer_report;
-  bool
-      wants_meaning; /* the answer's `witness`: the calls that the input stands for in this build */
+  bool wants_meaning;
 } Replay;
 
 Worker *worker_start_replay(const Subject *subject, const Replay *replay, GError **error);
@@ -41,11 +50,11 @@ bool worker_translate(const Subject *subject, const char *from, const char *to, 
 void worker_free(Worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worker, worker_free)
 
-/* Reads what is new, and returns the findings among it. */
-json_t *worker_read_events(Worker *worker);
+/* Reads what is new, and returns a Candidate for each finding among it. */
+GPtrArray *worker_read_events(Worker *worker);
 
 /* The same once it has ended. One that is stuck is killed. NULL if the user interrupts it. */
-json_t *worker_finish(Worker *worker, const Options *options, GError **error);
+GPtrArray *worker_finish(Worker *worker, const Options *options, GError **error);
 
 /* Whether it has been silent for far longer than any input may take. */
 bool worker_is_stuck(const Worker *worker, const Options *options);

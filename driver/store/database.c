@@ -198,30 +198,33 @@ bool database_begin_run(Database *database, const Options *options, const char *
   return true;
 }
 
-/* Runs a statement whose parameters are a member of `value`, all of it, and the current run. */
-static bool write_json(const Database *database, const char *sql, const json_t *value,
-                       const char *member, GError **error) {
+/* Runs a statement whose parameters are `word`, `value` as text, and the current run. */
+static bool write_json(const Database *database, const char *sql, const char *word,
+                       const json_t *value, GError **error) {
   g_autofree char *text = json_print(value, JSON_COMPACT);
   g_autoptr(sqlite3_stmt) statement = prepare(database, sql);
-  sqlite3_bind_text(statement, 1, json_get_text(value, member), -1, SQLITE_STATIC);
+  sqlite3_bind_text(statement, 1, word, -1, SQLITE_STATIC);
   sqlite3_bind_text(statement, 2, text, -1, SQLITE_STATIC);
   sqlite3_bind_int64(statement, 3, database->run);
   return finish(database, statement, error);
 }
 
-bool database_add_finding(Database *database, const json_t *finding, GError **error) {
-  return write_json(database, "REPLACE INTO findings (id, finding, run) VALUES (?, ?, ?)", finding,
-                    "id", error);
+bool database_add_finding(Database *database, const Finding *finding, GError **error) {
+  g_autoptr(json_t) json = item_to_json(finding);
+  return write_json(database, "REPLACE INTO findings (id, finding, run) VALUES (?, ?, ?)",
+                    finding->id, json, error);
 }
 
-bool database_describe_run(Database *database, const json_t *outline, GError **error) {
-  return write_json(database, "UPDATE runs SET verdict = nullif(?, ''), report = ? WHERE id = ?",
-                    outline, "verdict", error);
+static const char update_run[] = "UPDATE runs SET verdict = ?, report = ? WHERE id = ?";
+
+bool database_describe_run(Database *database, const Settings *settings, GError **error) {
+  g_autoptr(json_t) json = json_pack("{so}", "configuration", item_to_json(settings));
+  return write_json(database, update_run, NULL, json, error);
 }
 
-bool database_end_run(Database *database, const json_t *report, GError **error) {
-  return write_json(database, "UPDATE runs SET verdict = ?, report = ? WHERE id = ?", report,
-                    "verdict", error);
+bool database_end_run(Database *database, const Report *report, GError **error) {
+  g_autoptr(json_t) json = item_to_json(report);
+  return write_json(database, update_run, verdict_words[report->verdict], json, error);
 }
 
 /* Hands each row of a query on `source` to a statement on `database`, as its parameters. */
@@ -275,24 +278,39 @@ static json_t *column_json(sqlite3_stmt *row, int column) {
   return text ? json_parse(text, strlen(text), NULL) : NULL;
 }
 
-json_t *database_runs(Database *database, GError **error) {
-  g_autoptr(json_t) runs = json_array();
+static void stored_run_free(void *data) {
+  StoredRun *run = data;
+  g_free(run->uid);
+  item_free(run->report);
+  g_free(run);
+}
+
+/* A report without its targets cannot vouch for anything, so it counts as unfinished. */
+static Report *read_report(sqlite3_stmt *row) {
+  g_autoptr(json_t) json = column_json(row, 2);
+  bool has_ended = sqlite3_column_int(row, 1);
+  if (!has_ended)
+    json_object_set_new(json, "findings", column_json(row, 3));
+  Report *report = item_from_json(&report_type, json, NULL);
+  if (report)
+    report->is_partial = !has_ended || !json_is_array(json_object_get(json, "targets"));
+  return report;
+}
+
+GPtrArray *database_runs(Database *database, GError **error) {
+  g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(stored_run_free);
   g_autoptr(sqlite3_stmt) row = prepare(
       database, "SELECT uid, verdict IS NOT NULL, report, (SELECT '[' || group_concat(finding) || "
                 "']' FROM findings WHERE run = runs.id AND verdict IS NULL) "
                 "FROM runs WHERE report IS NOT NULL ORDER BY started DESC, id DESC");
   int result = SQLITE_OK;
   while ((result = sqlite3_step(row)) == SQLITE_ROW) {
-    json_t *report = column_json(row, 2);
-    if (!report) {
+    StoredRun run = {g_strdup(text_or_empty(column_text(row, 0))), read_report(row)};
+    g_ptr_array_add(runs, g_memdup2(&run, sizeof run));
+    if (!run.report) {
       fail_as_damaged(database, "a report cannot be read", error);
       return NULL;
     }
-    if (!sqlite3_column_int(row, 1))
-      json_object_set_new(report, "findings", column_json(row, 3));
-    json_array_append_new(runs,
-                          json_pack("{so sb so}", "uid", json_text(column_text(row, 0)),
-                                    "is_finished", sqlite3_column_int(row, 1), "report", report));
   }
   return result == SQLITE_DONE || fail_with_last_error(database, error) ? g_steal_pointer(&runs)
                                                                         : NULL;
@@ -300,7 +318,7 @@ json_t *database_runs(Database *database, GError **error) {
 
 static void stored_finding_free(void *data) {
   StoredFinding *stored = data;
-  json_decref(stored->finding);
+  item_free(stored->finding);
   g_free(stored->time);
   g_free(stored->folder);
   g_free(stored->base);
@@ -310,10 +328,11 @@ static void stored_finding_free(void *data) {
 }
 
 static StoredFinding *read_row(sqlite3_stmt *row) {
+  g_autoptr(json_t) json = column_json(row, 0);
   const char *arguments = sqlite3_column_blob(row, 4);
   StoredFinding *stored = g_new(StoredFinding, 1);
   *stored =
-      (StoredFinding){.finding = column_json(row, 0),
+      (StoredFinding){.finding = item_from_json(&finding_type, json, NULL),
                       .time = g_strdup(column_text(row, 1)),
                       .folder = g_strdup(column_text(row, 2)),
                       .base = g_strdup(column_text(row, 3)),
@@ -333,7 +352,7 @@ GPtrArray *database_findings(Database *database, GError **error) {
   while ((result = sqlite3_step(row)) == SQLITE_ROW) {
     StoredFinding *stored = read_row(row);
     g_ptr_array_add(findings, stored);
-    if (!json_is_object(stored->finding)) {
+    if (!stored->finding) {
       fail_as_damaged(database, "a finding cannot be read", error);
       return NULL;
     }
@@ -345,7 +364,7 @@ GPtrArray *database_findings(Database *database, GError **error) {
 static bool keep_just_one(GPtrArray *findings, const char *id, GError **error) {
   for (guint i = findings->len; i-- > 0;) {
     const StoredFinding *stored = findings->pdata[i];
-    if (!*id || !g_str_has_prefix(json_get_text(stored->finding, "id"), id))
+    if (!*id || !g_str_has_prefix(stored->finding->id, id))
       g_ptr_array_remove_index(findings, i);
   }
   if (findings->len == 0)

@@ -4,18 +4,23 @@
 #define TWINCALL_STORE_DATABASE_H
 
 #include "model/options.h"
-#include "support/json.h"
+#include "model/report.h"
 
 typedef struct Database Database;
 
 typedef struct {
-  json_t *finding; /* as in the report */
-  char *time;      /* of the last run that met it, as is the rest */
-  char *folder;    /* where that run was started, below the project */
-  char *base;      /* the commit of its old side, or NULL */
+  Finding *finding;
+  char *time;   /* of the last run that met it, as is the rest */
+  char *folder; /* where that run was started, below the project */
+  char *base;   /* the commit of its old side, or NULL */
   char *command;
   GPtrArray *arguments;
 } StoredFinding;
+
+typedef struct {
+  char *uid;
+  Report *report;
+} StoredRun;
 
 /* Creates the file if there is none. One that is damaged or too new is refused, untouched. */
 Database *database_open(const char *project, GError **error);
@@ -26,10 +31,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Database, database_close)
  * refer to it. A finding replaces one of the run that has its id. */
 bool database_begin_run(Database *database, const Options *options, const char *base,
                         GError **error);
-/* What stands for the report until the run ends. */
-bool database_describe_run(Database *database, const json_t *outline, GError **error);
-bool database_add_finding(Database *database, const json_t *finding, GError **error);
-bool database_end_run(Database *database, const json_t *report, GError **error);
+/* Stores what is being checked, so that `merge` can use a run that never ends. */
+bool database_describe_run(Database *database, const Settings *settings, GError **error);
+bool database_add_finding(Database *database, const Finding *finding, GError **error);
+bool database_end_run(Database *database, const Report *report, GError **error);
 
 /* A private copy of another file, migrated. That file is only read. */
 Database *database_open_copy(const char *path, GError **error);
@@ -37,9 +42,8 @@ Database *database_open_copy(const char *path, GError **error);
 /* Adds the runs and findings of `source` that it lacks, and counts those runs. */
 bool database_import(Database *database, Database *source, unsigned *added, GError **error);
 
-/* The runs that have a report, the latest first: {uid, is_finished, report}. The report of an
- * unfinished one has just its configuration and its findings. */
-json_t *database_runs(Database *database, GError **error);
+/* A StoredRun for each run that has a report, the latest first. */
+GPtrArray *database_runs(Database *database, GError **error);
 
 /* Each finding once, the latest first. */
 GPtrArray *database_findings(Database *database, GError **error);

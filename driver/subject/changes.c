@@ -36,7 +36,7 @@ static bool leave_out_excluded(Subject *subject, GError **error) {
       continue;
     }
     g_autofree char *path = g_ptr_array_steal_index(paths, i);
-    note_add(subject->notes, "excluded", "%s changed, but is excluded", path);
+    note_add(subject->notes, NOTE_EXCLUDED, "%s changed, but is excluded", path);
     if (!give_old_side_new_text(subject, path, error))
       return false;
   }
@@ -80,7 +80,8 @@ bool changes_find(Subject *subject, GError **error) {
   /* They are known only by their names, so the user is told which they were. */
   g_autofree char *list = strings_join(tests, ", ");
   if (tests->len > 0)
-    note_add(subject->notes, "skipped", "changes to tests and examples are not compared: %s", list);
+    note_add(subject->notes, NOTE_SKIPPED, "changes to tests and examples are not compared: %s",
+             list);
   return true;
 }
 

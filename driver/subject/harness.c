@@ -96,9 +96,9 @@ static bool provide_for_old_side(Subject *subject, const Unit *unit, GError **er
     if (!is_part_of_harness(unit, path) || !revisions_differ(revisions, path))
       continue;
     if (revision_has(revisions[OLD], path) && revisions[OLD]->commit)
-      note_add(subject->notes, "skipped", "%s changed; its new text drives both sides", path);
+      note_add(subject->notes, NOTE_SKIPPED, "%s changed; its new text drives both sides", path);
     g_autofree char *original = revision_path(revisions[NEW], path);
-    g_autoptr(json_t) diff = json_array();
+    g_autoptr(GPtrArray) diff = items_new();
     if (!diff_file(revisions, path, subject->harness_hunks, diff, error) ||
         !replace_file(subject, OLD, path, original, error))
       return false;

@@ -5,6 +5,12 @@
 #include "support/files.h"
 #include "support/strings.h"
 
+static const Field fix_input_fields[] = {
+    {"file", TEXT_AT(FixInput, file), .presence = REQUIRED},
+    {"input", TEXT_AT(FixInput, input), .presence = REQUIRED},
+};
+const ItemType fix_input_type = ITEM_TYPE(FixInput, fix_input_fields, NULL);
+
 /* Gives a subject, whose shared part is set, an empty part of its own. */
 static void begin_own_part(Subject *subject, Configuration *configuration) {
   subject->configuration = configuration;
@@ -18,14 +24,14 @@ static void begin_own_part(Subject *subject, Configuration *configuration) {
     subject->indexes[side] = NULL;
   }
   subject->hunks = hunks_new();
-  subject->diff = json_array();
+  subject->diff = items_new();
   subject->wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   subject->analysis = NULL;
   subject->worker = NULL;
-  subject->gaps = json_array();
-  subject->notes = json_array();
-  subject->waivers = json_array();
-  subject->fixes = json_array();
+  subject->gaps = items_new();
+  subject->notes = items_new();
+  subject->waivers = items_new();
+  subject->fixes = items_new();
 }
 
 void subject_make_indexes(Subject *subject) {
@@ -84,7 +90,7 @@ static void free_shared_part(Subject *subject) {
   sources_free(subject->sources);
   g_ptr_array_unref(subject->link_flags);
   g_ptr_array_unref(subject->harness_hunks);
-  json_decref(subject->acceptances);
+  g_clear_pointer(&subject->acceptances, g_ptr_array_unref);
   g_clear_pointer(&subject->compilers, confinement_free);
   g_clear_pointer(&subject->workers, confinement_free);
   g_free(subject->compiler_folder);
@@ -101,14 +107,14 @@ void subject_free(Subject *subject) {
     g_ptr_array_unref(subject->harness[side]);
   }
   g_ptr_array_unref(subject->hunks);
-  json_decref(subject->diff);
+  g_ptr_array_unref(subject->diff);
   g_hash_table_unref(subject->wrapped);
-  json_decref(subject->analysis);
+  item_free(subject->analysis);
   g_free(subject->worker);
-  json_decref(subject->gaps);
-  json_decref(subject->notes);
-  json_decref(subject->waivers);
-  json_decref(subject->fixes);
+  g_ptr_array_unref(subject->gaps);
+  g_ptr_array_unref(subject->notes);
+  g_ptr_array_unref(subject->waivers);
+  g_ptr_array_unref(subject->fixes);
   if (subject->configuration)
     configuration_free(subject->configuration);
   else

@@ -3,6 +3,8 @@
 #ifndef TWINCALL_SUBJECT_SUBJECT_H
 #define TWINCALL_SUBJECT_SUBJECT_H
 
+#include "model/acceptance.h"
+#include "model/analysis.h"
 #include "model/options.h"
 #include "revisions/revision.h"
 #include "sources/reach.h"
@@ -10,7 +12,14 @@
 #include "store/workspace.h"
 #include "subject/configuration.h"
 #include "support/confine/confinement.h"
-#include "support/json.h"
+
+/* A file that --fixes names. */
+typedef struct {
+  Item item;
+  char *file;
+  char *input; /* hexadecimal */
+} FixInput;
+extern const ItemType fix_input_type;
 
 typedef struct {
   /* The first subject has the project's own configuration. It owns this part, which all share. */
@@ -24,8 +33,8 @@ typedef struct {
   Sources *sources;
   GPtrArray *link_flags;
   GPtrArray *harness_hunks; /* no change to check, since both sides get the new text */
-  json_t *acceptances;      /* as in triage/acceptances.h */
-  Confinement *compilers;   /* they write only in `compiler_folder` */
+  GPtrArray *acceptances;
+  Confinement *compilers; /* they write only in `compiler_folder` */
   char *compiler_folder;
   Confinement *workers;
 
@@ -39,17 +48,17 @@ typedef struct {
   GPtrArray *harness[SIDE_COUNT];  /* its one unit, or none */
   Index *indexes[SIDE_COUNT];
   GPtrArray *hunks;
-  json_t *diff;            /* as in the report, without `ran` */
+  GPtrArray *diff;         /* of DiffFile, without `ran` */
   GHashTable *wrapped;     /* from a macro or an enumerator to the function that checks it */
   bool has_chosen_targets; /* by --function or by marks */
 
-  json_t *analysis; /* as in docs/design/check-protocol.md */
-  char *worker;     /* NULL if there is nothing to run */
+  Analysis *analysis;
+  char *worker; /* NULL if there is nothing to run */
 
-  json_t *gaps; /* what changed and cannot be checked: {name, cause, reason} */
-  json_t *notes;
-  json_t *waivers; /* as in the report */
-  json_t *fixes;   /* the inputs of --fixes: {file, input} */
+  GPtrArray *gaps; /* what changed and cannot be checked */
+  GPtrArray *notes;
+  GPtrArray *waivers;
+  GPtrArray *fixes; /* of FixInput */
 } Subject;
 
 /* It has no revisions yet. Once it has, call subject_make_indexes. */

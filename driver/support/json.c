@@ -93,12 +93,6 @@ bool json_get_flag(const json_t *object, const char *key) {
   return json_is_true(json_object_get(object, key));
 }
 
-void json_copy_members(json_t *to, const json_t *from, const char *const *keys) {
-  for (; *keys; keys++)
-    if (json_object_get(from, *keys))
-      json_object_set(to, *keys, json_object_get(from, *keys));
-}
-
 json_t *json_find(const json_t *array, const char *key, const char *text) {
   JSON_FOR_EACH (element, array)
     if (g_str_equal(json_get_text(element, key), text))
@@ -109,13 +103,6 @@ json_t *json_find(const json_t *array, const char *key, const char *text) {
 bool json_has_text(const json_t *array, const char *text) {
   JSON_FOR_EACH (element, array)
     if (g_strcmp0(json_string_value(element), text) == 0)
-      return true;
-  return false;
-}
-
-bool json_has_equal(const json_t *array, const json_t *value) {
-  JSON_FOR_EACH (element, array)
-    if (json_equal(element, value))
       return true;
   return false;
 }

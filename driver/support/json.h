@@ -43,12 +43,8 @@ const char *json_get_text(const json_t *object, const char *key);
 json_int_t json_get_number(const json_t *object, const char *key);
 bool json_get_flag(const json_t *object, const char *key);
 
-/* Those that `from` has. The list ends in NULL. */
-void json_copy_members(json_t *to, const json_t *from, const char *const *keys);
-
 /* The first object of an array whose member `key` is this text, or NULL. */
 json_t *json_find(const json_t *array, const char *key, const char *text);
-bool json_has_equal(const json_t *array, const json_t *value);
 bool json_has_text(const json_t *array, const char *text);
 
 #endif

@@ -155,6 +155,18 @@ char *text_decode_edited(const char *bytes, size_t size) {
   return converted ? converted : g_utf8_make_valid(bytes, (gssize)size);
 }
 
+bool text_is_given(const char *text) {
+  return text && *text;
+}
+
+const char *text_or_empty(const char *text) {
+  return text ? text : "";
+}
+
+char *text_make_valid(const char *text) {
+  return g_utf8_make_valid(text, -1);
+}
+
 char *text_replace(const char *text, const char *from, const char *to) {
   g_auto(GStrv) parts = g_strsplit(text, from, -1);
   return g_strjoinv(to, parts);

@@ -54,6 +54,13 @@ bool ends_with_any(const char *text, const char *const *suffixes);
  * byte order mark. */
 char *text_decode_edited(const char *bytes, size_t size);
 
+/* For text that may be NULL: whether it has any, and "" in place of NULL. */
+bool text_is_given(const char *text);
+const char *text_or_empty(const char *text);
+
+/* A copy in which bytes that are not UTF-8 have become U+FFFD. */
+char *text_make_valid(const char *text);
+
 /* A copy in which every `from` has become `to`. */
 char *text_replace(const char *text, const char *from, const char *to);
 

@@ -19,14 +19,14 @@ static size_t edit_distance(const char *from, const char *to) {
   return row[length];
 }
 
-const char *suggest_nearest(const char *misspelt, const json_t *names) {
+const char *suggest_nearest(const char *misspelt, const GPtrArray *names) {
   const char *nearest = NULL;
   size_t least = G_MAXSIZE;
-  JSON_FOR_EACH (name, names) {
-    size_t distance = edit_distance(misspelt, json_string_value(name));
+  FOR_EACH (const char *, name, names) {
+    size_t distance = edit_distance(misspelt, name);
     if (distance < least) {
       least = distance;
-      nearest = json_string_value(name);
+      nearest = name;
     }
   }
   return nearest;

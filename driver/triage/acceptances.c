@@ -1,9 +1,9 @@
 #include "triage/acceptances.h"
 
+#include "model/remarks.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/strings.h"
-#include "triage/explain.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -75,68 +75,76 @@ static json_t *read_file(const char *path, GArray **lines, GError **error) {
   return g_steal_pointer(&file);
 }
 
-static json_t *read_entries(const char *root, GArray **lines, GError **error) {
+static GPtrArray *read_entries(const char *root, GArray **lines, GError **error) {
   g_autofree char *path = acceptances_path(root);
   g_autoptr(json_t) file = read_file(path, lines, error);
-  return json_incref(json_object_get(file, "accepted"));
+  if (!file)
+    return NULL;
+  g_autoptr(GPtrArray) entries = items_new();
+  JSON_FOR_EACH (written, json_object_get(file, "accepted")) {
+    Acceptance *entry = item_from_json(&acceptance_type, written, error);
+    if (!entry)
+      return NULL;
+    g_ptr_array_add(entries, entry);
+  }
+  return g_steal_pointer(&entries);
 }
 
-json_t *acceptances_read(const char *project, GError **error) {
+GPtrArray *acceptances_read(const char *project, GError **error) {
   return read_entries(project, NULL, error);
 }
 
-/* A merge of two branches may leave one id twice. */
-static const json_t *find(const json_t *acceptances, const char *id, const char *name,
-                          const char *code) {
-  JSON_FOR_EACH (entry, acceptances)
-    if (g_str_equal(json_get_text(entry, "id"), id))
-      JSON_FOR_EACH (target, json_object_get(entry, "targets"))
-        if (g_str_equal(json_get_text(target, "name"), name) &&
-            (!code || g_str_equal(json_get_text(target, "code"), code)))
+/* A NULL `code` matches any. All entries are searched, since a merge of two branches may leave one
+ * id twice. */
+static const Acceptance *find(const GPtrArray *acceptances, const char *id, const char *name,
+                              const char *code) {
+  FOR_EACH (const Acceptance *, entry, acceptances)
+    if (g_str_equal(entry->id, id))
+      FOR_EACH (const AcceptedTarget *, target, entry->targets)
+        if (g_str_equal(target->name, name) && (!code || g_str_equal(target->code, code)))
           return entry;
   return NULL;
 }
 
-const json_t *acceptances_find(const json_t *acceptances, const char *id, const json_t *sighting,
-                               bool *holds) {
-  const char *name = json_get_text(sighting, "target");
-  const json_t *entry = find(acceptances, id, name, json_get_text(sighting, "code"));
+const Acceptance *acceptances_find(const GPtrArray *acceptances, const char *id,
+                                   const Sighting *sighting, bool *holds) {
+  const Acceptance *entry =
+      sighting->code ? find(acceptances, id, sighting->target, sighting->code) : NULL;
   *holds = entry != NULL;
-  return entry ? entry : find(acceptances, id, name, NULL);
+  return entry ? entry : find(acceptances, id, sighting->target, NULL);
 }
 
-static bool is_among(const json_t *acceptances, const json_t *entry) {
-  JSON_FOR_EACH (target, json_object_get(entry, "targets"))
-    if (!find(acceptances, json_get_text(entry, "id"), json_get_text(target, "name"),
-              json_get_text(target, "code")))
+static bool is_among(const GPtrArray *acceptances, const Acceptance *entry) {
+  FOR_EACH (const AcceptedTarget *, target, entry->targets)
+    if (!find(acceptances, entry->id, target->name, target->code))
       return false;
   return true;
 }
 
-/* `earlier` are those that are no news, and `all` those in force so far. */
-static bool add_from(const char *root, json_t *all, const json_t *earlier, json_t *waivers,
-                     GError **error) {
+/* Adds the entries below `root` to `all`, and a waiver for each that the old side does not have.
+ * `on_old_side` is NULL if that side's file cannot be read. */
+static bool add_from(const char *root, GPtrArray *all, const GPtrArray *on_old_side,
+                     GPtrArray *waivers, GError **error) {
   g_autoptr(GArray) lines = NULL;
-  g_autoptr(json_t) entries = read_entries(root, &lines, error);
-  JSON_FOR_EACH (entry, entries) {
+  g_autoptr(GPtrArray) entries = read_entries(root, &lines, error);
+  if (!entries)
+    return false;
+  FOR_EACH (const Acceptance *, entry, entries) {
     if (is_among(all, entry))
       continue;
-    json_array_append(all, entry);
-    if (waivers && !is_among(earlier, entry))
-      json_array_append_new(
-          waivers,
-          json_pack("{ss ss si so}", "kind", "acceptance", "file", relative_path, "line",
-                    (int)g_array_index(lines, unsigned, entry_index), "text",
-                    json_text_printf("%s as %s: %s", json_get_text(entry, "id"),
-                                     json_get_text(entry, "as"), json_get_text(entry, "why"))));
+    items_add_copy(all, entry);
+    if (waivers && !(on_old_side && is_among(on_old_side, entry)))
+      waiver_add(waivers, WAIVER_ACCEPTANCE, relative_path,
+                 g_array_index(lines, unsigned, entry_index), "%s as %s: %s", entry->id, entry->as,
+                 entry->why);
   }
-  return entries != NULL;
+  return true;
 }
 
-json_t *acceptances_in_force(const char *project, Revision *const revisions[SIDE_COUNT],
-                             json_t *waivers, GError **error) {
-  g_autoptr(json_t) all = json_array();
-  g_autoptr(json_t) earlier = read_entries(revisions[OLD]->root, NULL, NULL);
+GPtrArray *acceptances_in_force(const char *project, Revision *const revisions[SIDE_COUNT],
+                                GPtrArray *waivers, GError **error) {
+  g_autoptr(GPtrArray) all = items_new();
+  g_autoptr(GPtrArray) earlier = read_entries(revisions[OLD]->root, NULL, NULL);
   bool is_in_patch = g_str_equal(revisions[NEW]->origin, project) && revisions[OLD]->files->len > 0;
   if (revisions[NEW]->commit && !add_from(revisions[NEW]->root, all, earlier, waivers, error))
     return NULL;
@@ -145,21 +153,18 @@ json_t *acceptances_in_force(const char *project, Revision *const revisions[SIDE
              : NULL;
 }
 
-static json_t *new_entry(const json_t *finding, const char *as, const char *why) {
-  json_t *entry = json_pack("{ss ss so ss}", "id", json_get_text(finding, "id"), "as", as, "why",
-                            json_text(why), "kind", json_get_text(finding, "kind"));
-  json_copy_members(entry, finding, WORDS("path", "old", "new", "harness"));
+static json_t *new_entry(const Finding *finding, const char *as, const char *why) {
   json_t *targets = json_array();
-  g_autoptr(json_t) sightings = finding_sightings(finding);
-  JSON_FOR_EACH (sighting, sightings) {
-    json_t *target =
-        json_pack("{ss ss ss}", "name", json_get_text(sighting, "target"), "code",
-                  json_get_text(sighting, "code"), "input", json_get_text(sighting, "input"));
-    json_copy_members(target, sighting, WORDS("program"));
-    json_array_append_new(targets, target);
-  }
-  json_object_set_new(entry, "targets", targets);
-  return entry;
+  g_autoptr(GPtrArray) singles = finding_split(finding);
+  FOR_EACH (const Finding *, single, singles)
+    json_array_append_new(targets, json_pack("{ss ss ss ss*}", "name", single->seen.target, "code",
+                                             text_or_empty(single->seen.code), "input",
+                                             text_or_empty(single->seen.input), "program",
+                                             single->seen.program));
+  return json_pack("{ss ss so ss ss ss ss ss* so}", "id", finding->id, "as", as, "why",
+                   json_text(why), "kind", finding_kind_word(finding), "path", finding->seen.path,
+                   "old", finding->seen.old, "new", finding->seen.new, "harness", finding->harness,
+                   "targets", targets);
 }
 
 /* In the order of the ids, so that two branches seldom touch the same lines. What was accepted for
@@ -194,7 +199,7 @@ static bool rewrite(const char *path, json_t *entry, GError **error) {
   return file_write(path, text, strlen(text), error);
 }
 
-bool acceptances_add(const char *project, const json_t *finding, const char *as, const char *why,
+bool acceptances_add(const char *project, const Finding *finding, const char *as, const char *why,
                      GError **error) {
   g_autofree char *path = acceptances_path(project);
   g_autofree char *folder = g_path_get_dirname(path);

@@ -53,7 +53,7 @@ static double round_up(long double amount) {
   return MAX(g_ascii_strtod(text, NULL), DBL_MIN);
 }
 
-json_t *tolerance_covering(const char *old_value, const char *new_value) {
+Tolerance *tolerance_covering(const char *old_value, const char *new_value) {
   Number a;
   Number b;
   if (!read_number(old_value, &a) || !read_number(new_value, &b) || a.value == b.value)
@@ -62,13 +62,12 @@ json_t *tolerance_covering(const char *old_value, const char *new_value) {
   long double fraction = distance / fmaxl(fabsl(a.value), fabsl(b.value));
   if (fraction > small_fraction && distance > small_amount)
     return NULL;
-  json_t *tolerance = json_object();
+  Tolerance *tolerance = item_new(&tolerance_type);
   bool is_float = a.may_be_float && b.may_be_float;
   if (fraction <= small_fraction && (is_float || (a.may_be_double && b.may_be_double)))
-    json_object_set_new(tolerance, "ulps",
-                        json_integer(ABS(rank_of(a.value, is_float) - rank_of(b.value, is_float))));
+    tolerance->ulps = ABS(rank_of(a.value, is_float) - rank_of(b.value, is_float));
   if (fraction <= small_fraction)
-    json_object_set_new(tolerance, "rel_tol", json_real(round_up(fraction)));
-  json_object_set_new(tolerance, "abs_tol", json_real(round_up(distance)));
+    tolerance->rel_tol = round_up(fraction);
+  tolerance->abs_tol = round_up(distance);
   return tolerance;
 }

@@ -7,17 +7,19 @@
 
 #include <string.h>
 
-static const struct {
+typedef struct {
   const char *word;
-  const char *kind;
-} marks[] = {
-    {"TWINCALL_IGNORE", "ignore"},       {"\"twincall.ignore\"", "ignore"},
-    {"twincall_assume", "assume"},       {"__twincall_drop", "assume"},
-    {"TWINCALL_PURE", "pure"},           {"\"twincall.pure\"", "pure"},
-    {"TWINCALL_ENABLED", "conditional"},
+  WaiverKind kind;
+} Mark;
+
+static const Mark marks[] = {
+    {"TWINCALL_IGNORE", WAIVER_IGNORE},       {"\"twincall.ignore\"", WAIVER_IGNORE},
+    {"twincall_assume", WAIVER_ASSUME},       {"__twincall_drop", WAIVER_ASSUME},
+    {"TWINCALL_PURE", WAIVER_PURE},           {"\"twincall.pure\"", WAIVER_PURE},
+    {"TWINCALL_ENABLED", WAIVER_CONDITIONAL},
 };
 
-static const char *kind_in_definition(GHashTable *kinds, const Macro *macro) {
+static const Mark *mark_in_definition(GHashTable *kinds, const Macro *macro) {
   g_auto(GStrv) words = g_strsplit(macro->definition->str, " ", -1);
   for (char **word = words; *word; word++)
     if (g_hash_table_contains(kinds, *word))
@@ -29,17 +31,17 @@ static void add_macros_of(GHashTable *kinds, const Outline *outline) {
   GHashTableIter macros;
   g_hash_table_iter_init(&macros, outline->macros);
   for (void *name, *macro; g_hash_table_iter_next(&macros, &name, &macro);) {
-    const char *kind = g_hash_table_contains(kinds, name) ? NULL : kind_in_definition(kinds, macro);
-    if (kind)
-      g_hash_table_insert(kinds, name, (void *)kind);
+    const Mark *mark = g_hash_table_contains(kinds, name) ? NULL : mark_in_definition(kinds, macro);
+    if (mark)
+      g_hash_table_insert(kinds, name, (void *)mark);
   }
 }
 
-/* From each mark, and each macro of the project that stands for one, to its kind. */
+/* From each mark, and each macro of the project that stands for one, to its Mark. */
 static GHashTable *find_marking_words(const Subject *subject) {
   GHashTable *kinds = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
-    g_hash_table_insert(kinds, (void *)marks[i].word, (void *)marks[i].kind);
+    g_hash_table_insert(kinds, (void *)marks[i].word, (void *)&marks[i]);
   g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
   g_autoptr(GPtrArray) paths = string_set_sorted(read);
   for (guint known = 0; known < g_hash_table_size(kinds);) {
@@ -104,15 +106,13 @@ static void search_file(Subject *subject, const GPtrArray *hunks, const char *pa
   for (guint i = 0; i < tokens->len; i++) {
     const Token *token = &g_array_index(tokens, Token, i);
     g_autofree char *word = token_text(token);
-    const char *kind = g_hash_table_lookup(kinds, word);
-    if (!kind || token->line == last_listed ||
+    const Mark *mark = g_hash_table_lookup(kinds, word);
+    if (!mark || token->line == last_listed ||
         !patch_touches(hunks, path, token->line, last_line_of(token, end)))
       continue;
     g_autofree char *text = joined_lines(revision_text(revision, path), token->start,
                                          last_line_of(token, end) + 1 - token->line);
-    json_array_append_new(subject->waivers,
-                          json_pack("{ss so si so}", "kind", kind, "file", json_text(path), "line",
-                                    (int)token->line, "text", json_text(text)));
+    waiver_add(subject->waivers, mark->kind, path, token->line, "%s", text);
     last_listed = token->line;
   }
 }

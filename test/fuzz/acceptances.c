@@ -5,18 +5,22 @@
 
 #include <string.h>
 
-static bool holds(const json_t *acceptances, const char *id, const char *name, const char *code) {
-  g_autoptr(json_t) sighting = json_pack("{ss ss}", "target", name, "code", code);
+static bool holds(const GPtrArray *acceptances, const char *id, const char *name,
+                  const char *code) {
+  const Sighting sighting = {.target = (char *)name, .code = (char *)code};
   bool is_in_force = false;
-  acceptances_find(acceptances, id, sighting, &is_in_force);
+  acceptances_find(acceptances, id, &sighting, &is_in_force);
   return is_in_force;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autofree char *path = scratch_file(".twincall/accepted.json", data, size);
-  g_autoptr(json_t) before = acceptances_read(scratch_folder(), NULL);
-  g_autoptr(json_t) finding =
-      json_pack("{ss ss ss ss}", "id", "3fa91c2e", "target", "new", "code", "c0de", "input", "00");
+  g_autoptr(GPtrArray) before = acceptances_read(scratch_folder(), NULL);
+  g_autoptr(Finding) finding = item_new(&finding_type);
+  text_set(&finding->id, "3fa91c2e");
+  text_set(&finding->seen.target, "new");
+  text_set(&finding->seen.code, "c0de");
+  text_set(&finding->seen.input, "00");
   g_autoptr(GError) error = NULL;
   bool is_added = acceptances_add(scratch_folder(), finding, "fix", "intended", &error);
   if (!before) {
@@ -26,12 +30,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     REQUIRE(left_size == size && memcmp(left, data, size) == 0);
     return 0;
   }
-  g_autoptr(json_t) after = acceptances_read(scratch_folder(), NULL);
+  g_autoptr(GPtrArray) after = acceptances_read(scratch_folder(), NULL);
   REQUIRE(is_added && holds(after, "3fa91c2e", "new", "c0de"));
-  JSON_FOR_EACH (entry, before)
-    JSON_FOR_EACH (target, json_object_get(entry, "targets"))
-      REQUIRE(g_str_equal(json_get_text(entry, "id"), "3fa91c2e") ||
-              holds(after, json_get_text(entry, "id"), json_get_text(target, "name"),
-                    json_get_text(target, "code")));
+  FOR_EACH (const Acceptance *, entry, before)
+    FOR_EACH (const AcceptedTarget *, target, entry->targets)
+      REQUIRE(g_str_equal(entry->id, "3fa91c2e") ||
+              holds(after, entry->id, target->name, text_or_empty(target->code)));
   return 0;
 }

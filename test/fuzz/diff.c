@@ -17,13 +17,18 @@ static size_t count_added_lines(const GString *diff) {
 }
 
 /* git counts from 1, and no file is long enough for the count to wrap. */
-static bool is_numbered_as_by_git(const json_t *described) {
-  JSON_FOR_EACH (hunk, described)
-    JSON_FOR_EACH (line, json_object_get(hunk, "lines"))
-      JSON_FOR_EACH_MEMBER (key, value, line)
-        if (json_is_integer(value) && json_integer_value(value) == 0)
-          return false;
+static bool is_numbered_as_by_git(const DiffFile *file) {
+  FOR_EACH (const DiffHunk *, hunk, file->hunks)
+    FOR_EACH (const DiffLine *, line, hunk->lines)
+      if (line->old == 0 || line->new == 0)
+        return false;
   return true;
+}
+
+static const DiffFile *add_file(GPtrArray *files, const GString *diff, GPtrArray *hunks) {
+  DiffFile *file = items_add_new(files, &diff_file_type);
+  g_ptr_array_extend_and_steal(file->hunks, diff_read(diff, "a.c", hunks));
+  return file;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -31,15 +36,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return -1;
   g_autoptr(GString) diff = g_string_new_len((const char *)data, (gssize)size);
   g_autoptr(GPtrArray) hunks = hunks_new();
-  g_autoptr(json_t) described = diff_read(diff, "a.c", hunks);
+  g_autoptr(GPtrArray) files = items_new();
+  const DiffFile *described = add_file(files, diff, hunks);
   size_t added = 0;
   FOR_EACH (const Hunk *, hunk, hunks)
     added += hunk->lines[NEW]->len;
   REQUIRE(added == count_added_lines(diff));
 
-  g_autoptr(json_t) files = json_pack("[{ss sO}]", "file", "a.c", "hunks", described);
   g_autofree char *printed = diff_as_text(files);
-  g_autoptr(json_t) again = diff_read(g_string_assign(diff, printed), "a.c", hunks);
-  REQUIRE(json_equal(again, described) || !is_numbered_as_by_git(described));
+  const DiffFile *again = add_file(files, g_string_assign(diff, printed), hunks);
+  REQUIRE(items_are_equal(again, described) || !is_numbered_as_by_git(described));
   return 0;
 }

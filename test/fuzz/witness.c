@@ -6,6 +6,7 @@
 #include "support/strings.h"
 #include "triage/tolerance.h"
 
+#include <math.h>
 #include <string.h>
 
 static void check_head(const char *code) {
@@ -14,8 +15,9 @@ static void check_head(const char *code) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  g_autoptr(json_t) finding = json_parse((const char *)data, size, NULL);
-  if (!json_is_object(finding))
+  g_autoptr(json_t) json = json_parse((const char *)data, size, NULL);
+  g_autoptr(Finding) finding = item_from_json(&finding_type, json, NULL);
+  if (!finding)
     return -1;
   g_autoptr(GPtrArray) no_words = strings_new();
   const Options options = {.syntax = &check_syntax};
@@ -29,9 +31,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                   .check = check});
     check_head(code);
   }
-  g_autoptr(json_t) tolerance =
-      tolerance_covering(json_get_text(finding, "old"), json_get_text(finding, "new"));
-  JSON_FOR_EACH_MEMBER (name, amount, tolerance)
-    REQUIRE(json_number_value(amount) > 0);
+  g_autoptr(Tolerance) tolerance = tolerance_covering(finding->seen.old, finding->seen.new);
+  REQUIRE(!tolerance ||
+          ((tolerance->ulps == NO_NUMBER || tolerance->ulps > 0) &&
+           (isnan(tolerance->rel_tol) || tolerance->rel_tol > 0) && tolerance->abs_tol > 0));
   return 0;
 }

@@ -1,0 +1,80 @@
+/* What the plugin found out about the two sides. docs/design/check-protocol.md describes it. */
+#ifndef TWINCALL_MODEL_ANALYSIS_H
+#define TWINCALL_MODEL_ANALYSIS_H
+
+#include "model/remarks.h"
+
+/* A function or variable whose code or value changed. */
+typedef struct {
+  Item item;
+  char *name;
+  char *file;
+  long long line;
+  char *symbol; /* its name in the object, which only `twincall run` knows; or NULL */
+} ChangedSymbol;
+
+typedef struct {
+  Item item;
+  char *name;
+  char *file;         /* or NULL */
+  long long line;     /* or NO_NUMBER */
+  GPtrArray *reaches; /* changed names; NULL if the analysis does not list this function */
+  bool is_helper;     /* it reaches no change, and is called only to build or read state */
+  char *obstacle;     /* why it cannot be called, or NULL */
+  char *prototype;    /* or NULL */
+} Target;
+
+/* A block of changed code, which reports that it ran. */
+typedef struct {
+  Item item;
+  char *function;
+  char *file;
+  GArray *lines; /* of long long */
+  char *key;     /* what the log of `twincall run` calls it; or NULL */
+} Probe;
+
+typedef enum { BLIND_ENVIRONMENT, BLIND_STDIN, BLIND_DESCRIPTOR, BLIND_SETTING } BlindSource;
+
+/* A changed function reads something that the worker leaves empty. */
+typedef struct {
+  Item item;
+  char *function;
+  BlindSource source;
+  char *variable; /* or NULL */
+} BlindSpot;
+
+typedef struct {
+  Item item;
+  GPtrArray *changed; /* of ChangedSymbol */
+  GPtrArray *targets;
+  GPtrArray *gaps;
+  GPtrArray *probes;
+  GPtrArray *blind_spots;
+
+  /* Lists of names. */
+  GPtrArray *unknown;
+  GPtrArray *functions;
+  GPtrArray *added;
+  GPtrArray *removed;
+  GPtrArray *builders;
+  GPtrArray *unreached;
+
+  GPtrArray *dictionary; /* constants, in hexadecimal */
+  Answer automatic;      /* no function is named or marked */
+  bool has_worker;
+  long long parts;
+} Analysis;
+
+extern const ItemType changed_symbol_type;
+extern const ItemType target_type;
+extern const ItemType probe_type;
+extern const ItemType blind_spot_type;
+extern const ItemType analysis_type;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, item_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, item_free)
+
+/* NULL if it has none of that name. */
+const Target *analysis_target(const Analysis *analysis, const char *name);
+const ChangedSymbol *analysis_change(const Analysis *analysis, const char *name);
+
+#endif
