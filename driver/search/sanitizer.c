@@ -16,8 +16,7 @@ static bool is_frame(const char *line) {
 /* The thunk through which the worker calls a target, or its own code. These and their callers are
  * not the user's. */
 static bool is_first_worker_frame(const char *line) {
-  return strstr(line, " in twincall.run.") || strstr(line, "/runtime/worker/execute.c:") ||
-         strstr(line, "/runtime/worker/harness.c:");
+  return strstr(line, " in twincall.run.") || strstr(line, "/runtime/worker/trial/");
 }
 
 /* "==1234==" would differ from run to run. */
