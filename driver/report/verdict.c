@@ -95,7 +95,8 @@ static char *why_unchecked(const Judge *judge, const Target *target, const Tally
 
 /* The row's `unmet`. NULL if the target was compared and every change that it reaches ran. */
 static GPtrArray *find_unmet(const Judge *judge, const Target *target, const Counts *counts) {
-  if (options_are_single(judge->subject->options) || target->is_helper || !reaches_a_change(target))
+  if (options_are_single(judge->subject->options) || target->is_helper || !target->reaches ||
+      target->reaches->len == 0)
     return NULL;
   g_autoptr(GPtrArray) unmet = strings_new();
   FOR_EACH (const char *, change, target->reaches)
