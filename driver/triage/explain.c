@@ -48,10 +48,9 @@ static const GPtrArray *changes_reached(const Subject *subject, const Finding *f
 }
 
 bool finding_code_holds(const Subject *subject, const Finding *finding, const char *function) {
-  FOR_EACH (const char *, name, changes_reached(subject, finding))
-    if (g_str_equal(name, function))
-      return true;
-  return strings_contain(finding->cause, function);
+  const Target *target = analysis_target(subject->analysis, finding->seen.target);
+  return strings_contain(finding->cause, function) ||
+         (target && strings_contain(target->reaches, function));
 }
 
 /* The digest covers the target, the cause, and the changes that the target reaches, even through
