@@ -150,7 +150,7 @@ char *place_name_path(const Place *place, const char *absolute) {
                   : g_strdup(absolute);
 }
 
-/* Only where the path ends: /work/lib is not in /work/lib-build. */
+/* Only where the path ends: /src/lib is not in /src/lib-build. */
 static char *replace_folder(const char *text, const char *folder, const char *replacement) {
   GString *result = g_string_new(NULL);
   for (const char *found; (found = strstr(text, folder)); text = found + strlen(folder)) {
