@@ -10,12 +10,11 @@ enum { FILES_BETWEEN_REPORTS = 16 };
 
 struct tc_input tc_read_file(const char *path) {
   static struct tc_vector room;
-  if (!room.mapped && !tc_vector_grow(&room, TC_PROGRAM_BYTES + 1))
-    tc_die("out of memory");
+  const struct tc_text buffer = tc_open_text(&room, TC_PROGRAM_BYTES + 1);
   FILE *file = fopen(path, "rbe");
   if (!file)
     return (struct tc_input){0};
-  const struct tc_input read = {room.items, fread(room.items, 1, TC_PROGRAM_BYTES + 1, file)};
+  const struct tc_input read = {room.items, fread(buffer.bytes, 1, buffer.capacity, file)};
   (void)fclose(file);
   return read;
 }

@@ -4,15 +4,9 @@
 enum { WITNESS_BYTES = 128 << 10, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
 enum { BYTES_FOR_A_PROBE = 12, BYTES_FOR_A_BYTE = 8 };
 
-static struct tc_text open_text(struct tc_vector *room, size_t size) {
-  if (room->mapped < size && !tc_vector_grow(room, size))
-    tc_die("out of memory");
-  return tc_text_in(room->items, size);
-}
-
 static struct tc_text open_line(size_t size) {
   static struct tc_vector room;
-  return open_text(&room, size);
+  return tc_open_text(&room, size);
 }
 
 static void send(const struct tc_examiner *examiner, const struct tc_text *line) {
@@ -55,7 +49,7 @@ static void print_call(const struct tc_sides *sides, struct tc_text *line) {
 
 static struct tc_text witness_of(struct tc_runner *runner, struct tc_input input) {
   static struct tc_vector room;
-  struct tc_text witness = open_text(&room, WITNESS_BYTES + BYTES_FOR_A_BYTE * input.size);
+  struct tc_text witness = tc_open_text(&room, WITNESS_BYTES + BYTES_FOR_A_BYTE * input.size);
   runner->feeder->print(runner, &witness, input);
   return witness;
 }

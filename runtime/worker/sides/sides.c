@@ -33,6 +33,12 @@ void tc_put(struct tc_table *table, uintptr_t key, uint32_t value) {
     tc_die("out of memory");
 }
 
+struct tc_text tc_open_text(struct tc_vector *room, size_t size) {
+  if (room->mapped < size && !tc_vector_grow(room, size))
+    tc_die("out of memory");
+  return tc_text_in(room->items, size);
+}
+
 /* Which function a harness is about to call is not known. */
 static size_t limited_callable(const struct tc_sides *sides) {
   return tc_has_harness() ? 0 : sides->callable - __twincall_plan.callables;

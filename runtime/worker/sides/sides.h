@@ -87,6 +87,7 @@ static inline const struct tc_type *tc_signature(const struct tc_sides *sides, e
 /* These end the worker if there is no memory. */
 void *tc_push(struct tc_vector *vector, size_t item_size);
 void tc_put(struct tc_table *table, uintptr_t key, uint32_t value);
+struct tc_text tc_open_text(struct tc_vector *room, size_t size); /* `room` grows to hold it */
 
 /* sides.c */
 void tc_open_sides(struct tc_sides *sides);

@@ -61,9 +61,7 @@ bool tc_read_program(struct tc_runner *runner, const char *text, size_t size,
 const struct tc_text *tc_program_of(struct tc_caller *caller, struct tc_input input) {
   static struct tc_vector room;
   static struct tc_text text;
-  if (!room.mapped && !tc_vector_grow(&room, TC_PROGRAM_BYTES))
-    tc_die("out of memory");
-  text = tc_text_in(room.items, TC_PROGRAM_BYTES);
+  text = tc_open_text(&room, TC_PROGRAM_BYTES);
   tc_print_program(&text, input, caller->sides->call, &caller->stock);
   return text.length + 1 < text.capacity ? &text : NULL;
 }
