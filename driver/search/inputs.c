@@ -151,7 +151,7 @@ static bool keep_as_programs(const Subject *subject, const char *fresh, const ch
       continue;
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
     g_autofree char *copy = g_build_filename(kept, digest, NULL);
-    if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !file_copy(path, copy, error))
+    if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !file_write(copy, text, strlen(text), error))
       return false;
   }
   return true;
