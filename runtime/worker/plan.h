@@ -173,10 +173,6 @@ static inline bool tc_is_single(void) {
   return __twincall_plan.flags & TC_IS_SINGLE;
 }
 
-static inline bool tc_has_harness(void) {
-  return __twincall_plan.harness[TC_NEW];
-}
-
 /* The first of the sides that run. Its behaviour says what is fair to try. */
 static inline enum tc_side tc_first_side(void) {
   return tc_is_single() ? TC_NEW : TC_OLD;

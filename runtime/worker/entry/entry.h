@@ -6,8 +6,7 @@
 #include "worker/search/search.h"
 
 /* feeders.c */
-extern const struct tc_feeder tc_sequence_feeder;
-extern const struct tc_feeder tc_harness_feeder;
+const struct tc_feeder *tc_feeder_of(const struct tc_callable *harness); /* NULL for sequences */
 
 /* corpus.c: inputs in files. */
 struct tc_input tc_read_file(const char *path); /* it lasts until the next call */

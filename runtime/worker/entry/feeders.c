@@ -31,13 +31,13 @@ static void print_calls(struct tc_runner *runner, struct tc_text *text, struct t
   tc_print_calls(runner->caller, text, input);
 }
 
-const struct tc_feeder tc_sequence_feeder = {.has_calls = true,
-                                             .run = tc_run_sequence,
-                                             .run_new_side = tc_run_sequence_alone,
-                                             .mutate = mutate_calls,
-                                             .cross = cross_calls,
-                                             .shrink = tc_shrink_calls,
-                                             .print = print_calls};
+static const struct tc_feeder sequence_feeder = {.has_calls = true,
+                                                 .run = tc_run_sequence,
+                                                 .run_new_side = tc_run_sequence_alone,
+                                                 .mutate = mutate_calls,
+                                                 .cross = cross_calls,
+                                                 .shrink = tc_shrink_calls,
+                                                 .print = print_calls};
 
 static size_t mutate_bytes(struct tc_runner *runner, struct tc_input source, uint8_t *out,
                            size_t most) {
@@ -56,8 +56,12 @@ static void print_bytes(struct tc_runner *runner, struct tc_text *text, struct t
   tc_print_harness_call(text, input);
 }
 
-const struct tc_feeder tc_harness_feeder = {.run = tc_run_harness,
-                                            .run_new_side = tc_run_harness_alone,
-                                            .mutate = mutate_bytes,
-                                            .shrink = tc_shrink_bytes,
-                                            .print = print_bytes};
+static const struct tc_feeder harness_feeder = {.run = tc_run_harness,
+                                                .run_new_side = tc_run_harness_alone,
+                                                .mutate = mutate_bytes,
+                                                .shrink = tc_shrink_bytes,
+                                                .print = print_bytes};
+
+const struct tc_feeder *tc_feeder_of(const struct tc_callable *harness) {
+  return harness ? &harness_feeder : &sequence_feeder;
+}

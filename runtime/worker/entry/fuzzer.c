@@ -95,7 +95,7 @@ static _Noreturn void replay(const struct tc_examiner *examiner, const char *pat
   runner->inputs = 1;
   runner->is_replay = true;
   if (is_set("TWINCALL_WORKER_SANITIZER_REPORT")) {
-    runner->feeder->run_new_side(runner, given);
+    tc_choose_feeder(runner, given)->run_new_side(runner, given);
     stop(examiner);
   }
   tc_examine(examiner, given, TC_BY_THE_CLOCK);
@@ -144,11 +144,9 @@ static void assemble(void) {
   tc_open_sides(sides);
   worker.caller.sides = sides;
   tc_open_judge(&worker.judge, &worker.caller);
-  worker.runner =
-      (struct tc_runner){.sides = sides,
-                         .caller = &worker.caller,
-                         .judge = &worker.judge,
-                         .feeder = tc_has_harness() ? &tc_harness_feeder : &tc_sequence_feeder};
+  worker.runner = (struct tc_runner){
+      .sides = sides, .caller = &worker.caller, .judge = &worker.judge, .feeder_of = tc_feeder_of};
+  tc_choose_feeder(&worker.runner, (struct tc_input){0});
   worker.examiner = (struct tc_examiner){
       .sides = sides, .caller = &worker.caller, .judge = &worker.judge, .runner = &worker.runner};
   tc_register_callbacks(&worker.caller);
@@ -223,14 +221,16 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
   if (!tc_is_single() && tc_one_in((size_t)ONE_LEAD_IN * PILED_CHANGES))
     tc_recall_lead(tc_random(), &source);
-  return worker.runner.feeder->mutate(&worker.runner, source, data, most);
+  return tc_choose_feeder(&worker.runner, source)->mutate(&worker.runner, source, data, most);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *out, size_t most, unsigned seed) {
-  if (!worker.runner.feeder->cross)
+  const struct tc_input one = {first, first_size};
+  const struct tc_input other = {second, second_size};
+  const struct tc_feeder *feeder = tc_choose_feeder(&worker.runner, one);
+  if (!feeder->cross || tc_harness_of(one) != tc_harness_of(other))
     return 0;
   tc_seed(~(uint64_t)seed);
-  return worker.runner.feeder->cross(&worker.runner, (struct tc_input){first, first_size},
-                                     (struct tc_input){second, second_size}, out, most);
+  return feeder->cross(&worker.runner, one, other, out, most);
 }

@@ -43,6 +43,11 @@ const struct tc_callable *tc_callable_named(const char *name) {
   return NULL;
 }
 
+const struct tc_callable *tc_harness_of(struct tc_input input) {
+  (void)input;
+  return __twincall_plan.harness[TC_NEW] ? __twincall_plan.callables : NULL;
+}
+
 const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role) {
   for (uint32_t i = 0; i < signature->member_count; i++)
     if (tc_members_of(signature)[i].role == role)

@@ -44,6 +44,9 @@ const char *tc_full_name_of(const struct tc_callable *callable,
                             char name[static TC_FULL_NAME_BYTES]);
 const struct tc_callable *tc_callable_named(const char *name); /* by either name; or NULL */
 
+/* The harness that the input is for; NULL if it is a sequence of calls. */
+const struct tc_callable *tc_harness_of(struct tc_input input);
+
 struct tc_call {
   const struct tc_callable *callable;
   size_t start; /* of its header */

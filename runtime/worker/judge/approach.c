@@ -170,7 +170,7 @@ enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_S
   struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
   struct tc_sides *sides = judge->sides;
   /* A harness's context for its callbacks has its own counters in it. */
-  if (tc_has_harness() && judge->has_been_called_back && !type && path->step == TC_FIELD &&
+  if (sides->harness && judge->has_been_called_back && !type && path->step == TC_FIELD &&
       tc_is_callers(sides, value[TC_OLD]) && tc_is_callers(sides, value[TC_NEW]))
     return TC_NOT_AT_ALL;
   if (!judge->walk.skips_private)

@@ -86,7 +86,7 @@ static void gather_subjects(const struct tc_caller *caller, enum tc_side side) {
     if (caller->stock.objects[i].is_live)
       consider(sides, caller->stock.objects[i].address[side], caller->stock.objects[i].type[side],
                side);
-  if (tc_has_harness())
+  if (sides->harness)
     consider_harness_objects(sides, side);
   consider_written_variables(sides, side);
   for (size_t i = 0, known = subjects.count; known == 0 && i < queue.count; i++)

@@ -75,8 +75,7 @@ static void compare_output(struct tc_judge *judge) {
 
 /* A harness holds its objects where we cannot tell, until it returns. */
 static bool can_count_leaks(const struct tc_sides *sides) {
-  return tc_has_harness() ? sides->callable == __twincall_plan.callables
-                          : !sides->trial->puts_off_leaks;
+  return sides->harness ? sides->callable == sides->harness : !sides->trial->puts_off_leaks;
 }
 
 void tc_judge_call(struct tc_judge *judge) {

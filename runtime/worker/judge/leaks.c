@@ -60,7 +60,7 @@ void tc_compare_leaks(struct tc_judge *judge) {
   struct tc_caller *caller = judge->caller;
   struct tc_sides *sides = judge->sides;
   size_t lost[TC_SIDES];
-  if (!caller->has_ended_object && !tc_has_harness() && !project_holds_blocks(sides))
+  if (!caller->has_ended_object && !sides->harness && !project_holds_blocks(sides))
     return;
   const struct tc_block *example = count_lost(caller, sizeof(void *), lost);
   if (example)
@@ -73,7 +73,7 @@ void tc_compare_leaks(struct tc_judge *judge) {
   }
   /* Where both lose a whole object, the number of its blocks says nothing. */
   bool loses_objects =
-      caller->has_ended_object || tc_has_harness() || __twincall_plan.flags & TC_HAS_RELAID_TYPES;
+      caller->has_ended_object || sides->harness || __twincall_plan.flags & TC_HAS_RELAID_TYPES;
   if (!example || newly[TC_NEW] <= newly[TC_OLD] || lost[TC_NEW] <= lost[TC_OLD] ||
       (loses_objects && newly[TC_OLD] > 0))
     return;

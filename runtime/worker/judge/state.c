@@ -109,7 +109,7 @@ static bool is_before_length(const struct tc_sides *sides, uint32_t index) {
 
 /* A harness's context for its callbacks has its own counters in it. */
 static bool is_context(const struct tc_judge *judge, uint32_t index) {
-  return tc_has_harness() && judge->has_been_called_back &&
+  return judge->sides->harness && judge->has_been_called_back &&
          !tc_target_of(tc_type_of(parameter_of(judge->sides, TC_NEW, index))) &&
          !is_before_length(judge->sides, index);
 }
@@ -131,7 +131,7 @@ static bool prepare_pointer(struct tc_judge *judge, uint32_t index,
       is_context(judge, index))
     return false;
   bool leads_to_handle =
-      pointee && pointee->kind == TC_POINTER && (tc_has_harness() || parameter->role == TC_SLOT);
+      pointee && pointee->kind == TC_POINTER && (sides->harness || parameter->role == TC_SLOT);
   path->is_callers = tc_is_callers(sides, value[TC_NEW]) && !leads_to_handle;
   if (object == TC_NONE && tc_is_callers(sides, value[TC_NEW]))
     compare_ownership(judge, value, path);
@@ -141,11 +141,11 @@ static bool prepare_pointer(struct tc_judge *judge, uint32_t index,
   if (is_constant && !path->is_callers && !tc_call_ran_change() &&
       !(__twincall_plan.flags & TC_STARTS_DIFFERENT))
     return false;
-  if (tc_has_harness() && is_constant && tc_is_byte(pointee))
+  if (sides->harness && is_constant && tc_is_byte(pointee))
     tc_walk_assume_equal(&judge->walk, value);
-  else if (!is_constant && (tc_has_harness() || !(parameter->uses & TC_KEPT)))
+  else if (!is_constant && (sides->harness || !(parameter->uses & TC_KEPT)))
     compare_named_memory(judge, argument, value);
-  return !tc_has_harness() || tc_is_callers(sides, value[TC_NEW]) ||
+  return !sides->harness || tc_is_callers(sides, value[TC_NEW]) ||
          !tc_is_freed(sides, value[TC_NEW]);
 }
 
@@ -165,7 +165,7 @@ static void compare_argument(struct tc_judge *judge, uint32_t index) {
     argument.at[side] = tc_argument_at(sides->state[side].frame, parameter[side]);
     argument.type[side] = tc_type_of(parameter[side]);
   }
-  path.is_callers = !tc_has_harness() && parameter[TC_NEW]->role == TC_GENERATED;
+  path.is_callers = !sides->harness && parameter[TC_NEW]->role == TC_GENERATED;
   if (type->kind == TC_POINTER ? prepare_pointer(judge, index, &argument, &path)
                                : object_passed(caller, index) == TC_NONE ||
                                      caller->stock.objects[object_passed(caller, index)].is_live)
@@ -188,7 +188,7 @@ void tc_note_loans(struct tc_judge *judge) {
     const struct tc_type *type = tc_type_of(loan.parameter[TC_NEW]);
     if (!(loan.parameter[TC_NEW]->uses & TC_KEPT) || type->flags & TC_TARGET_IS_CONST ||
         !loan.parameter[TC_OLD] || loan.parameter[TC_NEW]->role == TC_ITEM ||
-        (tc_has_harness() && !tc_target_of(type) && !is_before_length(sides, i)))
+        (sides->harness && !tc_target_of(type) && !is_before_length(sides, i)))
       continue;
     loan.call = sides->call;
     loan.object = object_passed(judge->caller, i);
@@ -196,7 +196,7 @@ void tc_note_loans(struct tc_judge *judge) {
       loan.address[side] = tc_word_of(sides->state[side].frame, loan.parameter[side]);
     if (judge->loans.count < MOST_LOANS && !is_lent(judge, loan.address[TC_NEW]) &&
         (tc_is_callers(sides, loan.address[TC_NEW]) ||
-         (tc_has_harness() && tc_global_around(loan.address[TC_NEW]))))
+         (sides->harness && tc_global_around(loan.address[TC_NEW]))))
       *(struct tc_loan *)tc_push(&judge->loans, sizeof loan) = loan;
   }
 }
@@ -210,7 +210,7 @@ static void compare_loan(struct tc_judge *judge, const struct tc_loan *loan) {
   const char *name = tc_name_at(&loan->parameter[TC_NEW]->name);
   struct tc_path path = tc_path_root(name, TC_KIND_STATE);
   path.is_callers = true;
-  if (sides->trial->sought && !tc_has_harness()) {
+  if (sides->trial->sought && !sides->harness) {
     struct tc_text variable = tc_text_in(tc_walk_take(&judge->walk, TC_VALUE_TEXT), TC_VALUE_TEXT);
     if (loan->object == TC_NONE)
       tc_print(&variable, "%s%zu", name, tc_number_of_call(caller, loan->call));

@@ -41,11 +41,11 @@ struct tc_text tc_open_text(struct tc_vector *room, size_t size) {
 
 /* Which function a harness is about to call is not known. */
 static size_t limited_callable(const struct tc_sides *sides) {
-  return tc_has_harness() ? 0 : sides->callable - __twincall_plan.callables;
+  return (sides->harness ? sides->harness : sides->callable) - __twincall_plan.callables;
 }
 
 static unsigned doublings(const struct tc_sides *sides) {
-  return sides->slowness[limited_callable(sides)] + (tc_has_harness() ? HARNESS_DOUBLINGS : 0) +
+  return sides->slowness[limited_callable(sides)] + (sides->harness ? HARNESS_DOUBLINGS : 0) +
          (sides->trial->patience == TC_PATIENT ? PATIENT_DOUBLINGS : 0);
 }
 
@@ -184,7 +184,7 @@ bool tc_needs_constructing(enum tc_side side) {
 bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
   struct tc_thread *thread = sides->thread;
   sides->trial = trial;
-  sides->callable = __twincall_plan.callables;
+  sides->callable = sides->harness ? sides->harness : __twincall_plan.callables;
   sides->call = SIZE_MAX;
   sides->failure[TC_OLD] = sides->failure[TC_NEW] = NULL;
   sides->errno_before = 0;

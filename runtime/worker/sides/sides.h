@@ -58,6 +58,7 @@ struct tc_sides {
   /* The input that is running. */
   const struct tc_trial *trial;
   const struct tc_effects *earlier_effects; /* the old side's, with another fill */
+  const struct tc_callable *harness;        /* that makes its calls; NULL for a sequence */
   const struct tc_callable *callable;
   size_t call;
   size_t occurrence; /* of the callable among a harness's calls, from 1 */

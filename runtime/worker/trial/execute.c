@@ -1,6 +1,12 @@
 /* Runs an input, whatever feeds it to the project. */
 #include "trial.h"
 
+const struct tc_feeder *tc_choose_feeder(struct tc_runner *runner, struct tc_input input) {
+  runner->sides->harness = tc_harness_of(input);
+  runner->feeder = runner->feeder_of(runner->sides->harness);
+  return runner->feeder;
+}
+
 bool tc_begin_input(struct tc_runner *runner, const struct tc_trial *trial) {
   runner->may_leak = false;
   tc_begin_judging(runner->judge);
@@ -11,6 +17,7 @@ bool tc_begin_input(struct tc_runner *runner, const struct tc_trial *trial) {
 }
 
 bool tc_execute(struct tc_runner *runner, struct tc_input input, const struct tc_trial *trial) {
+  tc_choose_feeder(runner, input);
   if (tc_begin_input(runner, trial))
     runner->feeder->run(runner, input);
   tc_end_sides(runner->sides);

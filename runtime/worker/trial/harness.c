@@ -73,7 +73,7 @@ wait_for_other_side(const struct tc_sides *sides, struct strand *strand, enum tc
 static void end_call(const struct tc_sides *sides, enum tc_ending ending) {
   int error = errno;
   wait_for_other_side(sides, own_strand(), ending);
-  own_strand()->callable = __twincall_plan.callables;
+  own_strand()->callable = sides->harness;
   own_strand()->claimed_blocks = sides->thread->heap.blocks.count;
   errno = error;
 }
@@ -81,7 +81,7 @@ static void end_call(const struct tc_sides *sides, enum tc_ending ending) {
 void __twincall_after_call(void *result) {
   struct tc_sides *sides = registered->sides;
   enum tc_side side = sides->thread->side;
-  if (own_strand()->callable == __twincall_plan.callables || !is_at_top_level())
+  if (own_strand()->callable == sides->harness || !is_at_top_level())
     return;
   const struct tc_callable_side *callable = &own_strand()->callable->side[side];
   tc_copy(sides->state[side].result, result,
@@ -92,7 +92,7 @@ void __twincall_after_call(void *result) {
 void __twincall_after_setjmp(int value) {
   struct tc_sides *sides = registered->sides;
   struct tc_outcome *outcome = &sides->thread->outcome[TC_OLD];
-  if (value == 0 || !is_at_top_level() || own_strand()->callable == __twincall_plan.callables)
+  if (value == 0 || !is_at_top_level() || own_strand()->callable == sides->harness)
     return;
   outcome->value = value;
   outcome->goal[0] = outcome->goal[1] = 0;
@@ -102,7 +102,7 @@ void __twincall_after_setjmp(int value) {
 
 void __twincall_called_back(const struct tc_harness_callback *callback, void *frame) {
   struct strand *strand = own_strand();
-  if (is_alone || !strand->has_started || strand->callable == __twincall_plan.callables ||
+  if (is_alone || !strand->has_started || strand->callable == registered->sides->harness ||
       !is_at_top_level())
     return;
   strand->callback_frame = (uintptr_t)frame;
@@ -138,7 +138,7 @@ static void start(void *data, void *unused) {
   int result = __twincall_plan.harness[sides->thread->side](bytes, running.size);
   memset(state->frame, 0, 2 * sizeof(void *));
   memcpy(state->result, &result, sizeof result);
-  own_strand()->callable = __twincall_plan.callables;
+  own_strand()->callable = sides->harness;
   tc_end_replay(sides->thread, TC_RETURNED);
 }
 
@@ -209,7 +209,7 @@ static bool are_in_step(const struct tc_sides *sides) {
 static bool take_step(struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   tc_begin_call(judge);
-  sides->callable = __twincall_plan.callables;
+  sides->callable = sides->harness;
   if (!tc_is_single() && !tc_old_side_allows(judge, advance(sides, TC_OLD)))
     return false;
   advance(sides, TC_NEW);
@@ -238,7 +238,7 @@ static void see_old_side_out(struct tc_judge *judge) {
 /* The harness's own row counts whole inputs. */
 static void count_input(const struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
-  if (!sides->trial->is_counted || sides->callable == __twincall_plan.callables)
+  if (!sides->trial->is_counted || sides->callable == sides->harness)
     return;
   if (sides->failure[TC_OLD])
     tc_count(sides->tallies, tc_fate_of_fault(sides));
@@ -250,8 +250,10 @@ void tc_run_harness(struct tc_runner *runner, struct tc_input input) {
   struct tc_judge *judge = runner->judge;
   struct tc_sides *sides = runner->sides;
   running = input;
+  runner->caller->decoded = NULL;
+  runner->caller->stock.count = 0;
   for (int side = 0; side < TC_SIDES; side++)
-    strands[side].callable = __twincall_plan.callables;
+    strands[side].callable = sides->harness;
   for (sides->call = 0; take_step(judge);)
     sides->call++;
   if (strands[TC_OLD].is_waiting && (judge->walk.differences.count > 0 || runner->is_replay))

@@ -56,7 +56,7 @@ struct tc_tally tc_final_tally(const struct tc_runner *runner, size_t callable) 
   struct tc_tally tally = runner->sides->tallies[callable];
   if (runner->is_replay)
     return tally;
-  if (!tc_has_harness())
+  if (!__twincall_plan.harness[TC_NEW])
     add_masked_calls(runner->judge, &tally, masking_of(callable));
   else if (callable == 0)
     for (size_t i = 0; i < __twincall_plan.callable_count; i++)

@@ -58,7 +58,7 @@ bool tc_old_side_allows(const struct tc_judge *judge, const struct tc_outcome *o
  * tests for only to complain, a format that is not printf's, hooks that were changed midway, and
  * asking for an absurd size. */
 static bool may_be_callers_fault(const struct tc_caller *caller, const struct tc_outcome *outcome) {
-  if (tc_has_harness() || (!tc_has_failed(outcome) && !outcome->undefined))
+  if (caller->sides->harness || (!tc_has_failed(outcome) && !outcome->undefined))
     return false;
   if (outcome->ending == TC_HUNG)
     return outcome->value == TC_MEMORY_LIMIT &&
@@ -108,7 +108,7 @@ static void count_judged_call(const struct tc_judge *judge, enum tc_ending new_e
 }
 
 static bool input_goes_on(const struct tc_judge *judge, enum tc_ending new_ending) {
-  bool has_landed = tc_has_harness() && new_ending == TC_JUMPED;
+  bool has_landed = judge->sides->harness && new_ending == TC_JUMPED;
   return (tc_is_single() || judge->sides->state[TC_OLD].outcome.ending == new_ending) &&
          (new_ending == TC_RETURNED || has_landed) && !judge->has_diverged &&
          judge->walk.differences.count == 0;

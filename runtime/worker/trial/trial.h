@@ -22,15 +22,17 @@ struct tc_runner {
   struct tc_sides *sides;
   struct tc_caller *caller;
   struct tc_judge *judge;
-  const struct tc_feeder *feeder;
-  bool is_replay; /* of one given input, and no search */
-  bool may_leak;  /* the latest input, if its trial put off leaks */
+  const struct tc_feeder *(*feeder_of)(const struct tc_callable *harness);
+  const struct tc_feeder *feeder; /* of the latest input */
+  bool is_replay;                 /* of one given input, and no search */
+  bool may_leak;                  /* the latest input, if its trial put off leaks */
   uint64_t inputs;
 };
 
 /* execute.c. It stops at the first call that shows a wanted difference, which the judge's walk then
  * holds, and returns whether there was one. */
 bool tc_execute(struct tc_runner *runner, struct tc_input input, const struct tc_trial *trial);
+const struct tc_feeder *tc_choose_feeder(struct tc_runner *runner, struct tc_input input);
 bool tc_begin_input(struct tc_runner *runner,
                     const struct tc_trial *trial); /* false if it cannot run */
 void tc_give_back_memory(struct tc_judge *judge);  /* between inputs */
