@@ -1,6 +1,7 @@
 #include "search/worker.h"
 
 #include "compile/wrappers.h"
+#include "search/seeds.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
@@ -75,6 +76,11 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
 
 Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments, GError **error) {
   g_autoptr(GPtrArray) environment = worker_environment(subject->options);
+  g_autofree char *seeds = seeds_path(subject);
+  if (!seeds_write(subject, error))
+    return NULL;
+  confinement_allow_reading(subject->workers, seeds);
+  strings_add_printf(environment, "TWINCALL_WORKER_SEEDS=%s", seeds);
   /* Only libFuzzer allocates from ASan here: the sides have heaps of their own. */
   strings_add(environment, "ASAN_OPTIONS=quarantine_size_mb=0:malloc_context_size=0");
   return start(subject, arguments, environment, error);

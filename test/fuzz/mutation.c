@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static struct tc_runner runner = {.sides = &sides};
   static struct tc_sequence input;
   g_autoptr(GBytes) seed = g_bytes_new(data, size);
-  tc_seed(g_bytes_hash(seed));
+  tc_reset_chance(g_bytes_hash(seed));
   input.size = 0;
   size_t count = 0;
   for (int i = 0; i < MUTATIONS; i++) {

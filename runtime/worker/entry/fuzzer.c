@@ -180,6 +180,9 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
                         is_set("TWINCALL_WORKER_TO_PROGRAMS"));
     stop(examiner);
   }
+  const char *seeds = setting("TWINCALL_WORKER_SEEDS", NULL);
+  if (seeds)
+    tc_load_seeds(seeds);
   (void)atexit(announce_at_exit);
   return 0;
 }
@@ -217,7 +220,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
   struct tc_input source = {data, size};
-  tc_seed(seed);
+  tc_reset_chance(seed);
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
   if (!tc_is_single() && tc_one_in((size_t)ONE_LEAD_IN * PILED_CHANGES))
     tc_recall_lead(tc_random(), &source);
@@ -231,6 +234,6 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const 
   const struct tc_feeder *feeder = tc_choose_feeder(&worker.runner, one);
   if (!feeder->cross || tc_harness_of(one) != tc_harness_of(other))
     return 0;
-  tc_seed(~(uint64_t)seed);
+  tc_reset_chance(~(uint64_t)seed);
   return feeder->cross(&worker.runner, one, other, out, most);
 }

@@ -7,7 +7,7 @@
 
 static uint64_t state;
 
-void tc_seed(uint64_t seed) {
+void tc_reset_chance(uint64_t seed) {
   state = tc_mix(seed, 0);
 }
 

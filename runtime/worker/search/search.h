@@ -3,12 +3,13 @@
 #ifndef TWINCALL_WORKER_SEARCH_H
 #define TWINCALL_WORKER_SEARCH_H
 
+#include "seeds.h"
 #include "worker/trial/trial.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 
 /* chance.c */
-void tc_seed(uint64_t seed);
+void tc_reset_chance(uint64_t seed);
 uint64_t tc_random(void);
 uint64_t tc_some_constant(void); /* of the changed code */
 uint64_t tc_some_integer(uint64_t now, unsigned bits);

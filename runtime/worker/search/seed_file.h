@@ -1,0 +1,22 @@
+/* The file in which the driver hands the worker its seeds: inputs that the project already has. */
+#ifndef TWINCALL_SEED_FILE_H
+#define TWINCALL_SEED_FILE_H
+
+#include <stdint.h>
+
+enum tc_seed_kind {
+  TC_FILE_SEED = 1 << 0, /* all of a data file or a script */
+  TC_TEXT_SEED = 1 << 1, /* a literal of a test, an example in the docs, a passage of a file */
+  TC_WORD_SEED = 1 << 2, /* a keyword of the code, or an entry of a dictionary */
+};
+
+/* The name of the file that it came from follows, with a terminator, and then its bytes. The most
+ * promising seeds come first. */
+struct tc_seed_header {
+  uint32_t size;
+  uint16_t name_size;
+  uint8_t kind;
+  uint8_t is_of_patch; /* the patch adds or removes it */
+};
+
+#endif

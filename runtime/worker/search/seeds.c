@@ -1,0 +1,79 @@
+#include "search.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { TRIES = 16, ONE_OF_THE_PATCH_IN = 4 };
+
+/* Words lie apart, so that neither sort has to be searched for among the other. */
+struct shelf {
+  struct tc_vector seeds;
+  size_t of_patch; /* they come first */
+};
+
+static struct shelf inputs;
+static struct shelf words;
+
+static void shelve(struct tc_seed seed) {
+  struct shelf *shelf = seed.kind == TC_WORD_SEED ? &words : &inputs;
+  *(struct tc_seed *)tc_push(&shelf->seeds, sizeof seed) = seed;
+  shelf->of_patch += seed.is_of_patch;
+}
+
+void tc_load_seeds(const char *path) {
+  struct stat status;
+  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0 || fstat(file, &status) != 0)
+    tc_die("cannot read the seeds");
+  const size_t size = (size_t)status.st_size;
+  const uint8_t *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0) : NULL;
+  close(file);
+  if (bytes == MAP_FAILED)
+    tc_die("out of memory");
+  struct tc_seed_header header;
+  for (size_t at = 0; at + sizeof header <= size; at += header.name_size + header.size) {
+    memcpy(&header, bytes + at, sizeof header);
+    at += sizeof header;
+    if (at + header.name_size + header.size > size)
+      tc_die("cannot read the seeds");
+    shelve((struct tc_seed){bytes + at + header.name_size, header.size, (const char *)bytes + at,
+                            header.kind, header.is_of_patch});
+  }
+}
+
+static bool fits(const struct tc_seed *seed, unsigned kinds, size_t most) {
+  return seed->kind & kinds && seed->size <= most;
+}
+
+const struct tc_seed *tc_next_seed(size_t *cursor, unsigned kinds, size_t most) {
+  const struct shelf *shelf = kinds == TC_WORD_SEED ? &words : &inputs;
+  while (*cursor < shelf->seeds.count) {
+    const struct tc_seed *seed = (const struct tc_seed *)shelf->seeds.items + (*cursor)++;
+    if (fits(seed, kinds, most))
+      return seed;
+  }
+  return NULL;
+}
+
+static const struct tc_seed *draw(unsigned kinds, size_t most) {
+  const struct shelf *shelf = kinds == TC_WORD_SEED ? &words : &inputs;
+  const struct tc_seed *seeds = shelf->seeds.items;
+  for (int tries = 0; tries < TRIES && shelf->seeds.count > 0; tries++) {
+    size_t index = shelf->of_patch && tc_one_in(ONE_OF_THE_PATCH_IN)
+                       ? tc_below(shelf->of_patch)
+                       : tc_below(1 + tc_below(shelf->seeds.count));
+    if (fits(&seeds[index], kinds, most))
+      return &seeds[index];
+  }
+  return tc_next_seed(&(size_t){0}, kinds, most);
+}
+
+const struct tc_seed *tc_some_seed(unsigned kinds, size_t most) {
+  const struct tc_seed *seed = draw(kinds, most);
+  return seed && kinds != TC_WORD_SEED && !seed->is_of_patch && tc_one_in(2)
+             ? draw(kinds, seed->size)
+             : seed;
+}
