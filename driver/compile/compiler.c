@@ -24,6 +24,10 @@ static const char *const flags_for_worker[] = {
     /* An inline function of clang 19's <immintrin.h> cannot be emitted without it. */
     "-mamx-int8", "-U__AMX_INT8__", "-U__AMX_TILE__", NULL};
 
+/* Where code stands is no difference, so it all stands in one place. */
+static const char *const one_place[] = {"-Wno-builtin-macro-redefined", "-D__LINE__=9999",
+                                        "-D__FILE__=\"file.c\"", NULL};
+
 /* Many a header counts on its includer for these. */
 static const char *const header_prelude[] = {"-include", "stddef.h",  "-include", "stdint.h",
                                              "-include", "stdbool.h", NULL};
@@ -45,6 +49,8 @@ static GPtrArray *command_with(const Subject *subject, Side side, const Unit *un
   strings_extend(command, subject->overlays[side]);
   strings_add_all(command, own_flags);
   strings_add_all(command, more);
+  if (!unit->keeps_its_places && !options_are_single(subject->options))
+    strings_add_all(command, one_place);
   strings_add_all(command, WORDS("-ffile-prefix-map=" ROOT_STAND_IN "/=", "-idirafter", marks));
   if (unit_is_cxx(unit))
     strings_add_all(command, WORDS("-include", "twincall_templates.h"));

@@ -146,11 +146,35 @@ static bool compile_pending_units(const Subject *subject, GError **error) {
   return true;
 }
 
+static void compile_again_in_place(Unit *unit) {
+  unit->keeps_its_places = true;
+  unit_forget_result(unit);
+}
+
+/* `case __LINE__:` and `#include __FILE__` need the true values. Both sides then get them. Returns
+ * whether there is anything to compile again. */
+static bool restore_places(GPtrArray *const units[SIDE_COUNT]) {
+  bool has_restored = false;
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    FOR_EACH (Unit *, unit, units[side]) {
+      if (!unit->errors || unit->keeps_its_places)
+        continue;
+      Unit *other = units_find(units[!side], unit->path);
+      compile_again_in_place(unit);
+      if (other)
+        compile_again_in_place(other);
+      has_restored = true;
+    }
+  }
+  return has_restored;
+}
+
 static bool compile_with_own_headers(const Subject *subject, GError **error) {
   do {
     if (!compile_pending_units(subject, error))
       return false;
-  } while (strays_redirect(subject));
+  } while (strays_redirect(subject) || restore_places(subject->units) ||
+           restore_places(subject->harness));
   strays_refuse(subject);
   return true;
 }

@@ -88,11 +88,6 @@ static bool find_stray(const Subject *subject, Side side, const Unit *unit, Stra
   return false;
 }
 
-static void forget_result(Unit *unit) {
-  g_clear_pointer(&unit->bitcode, g_free);
-  g_ptr_array_set_size(unit->dependencies, 0);
-}
-
 /* clang passes over an -I for a folder that is also among the system's. */
 static bool put_first(GPtrArray *flags, const char *folder) {
   for (guint i = flags->len; i-- > 1;) {
@@ -118,7 +113,7 @@ static bool redirect(const Subject *subject, Side side, Unit *unit) {
   g_autofree char *folder = length ? g_strndup(own, length - 1) : g_strdup(".");
   if (!put_first(unit->flags, folder))
     return false;
-  forget_result(unit);
+  unit_forget_result(unit);
   return true;
 }
 
@@ -168,7 +163,7 @@ static void refuse_among(const Subject *subject, Side side, const GPtrArray *uni
   FOR_EACH (Unit *, unit, units) {
     char *complaint = unit->bitcode ? complaint_about(subject, side, unit) : NULL;
     if (complaint) {
-      forget_result(unit);
+      unit_forget_result(unit);
       unit->errors = complaint;
     }
   }

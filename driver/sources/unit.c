@@ -87,3 +87,9 @@ bool units_have_same_flags(const Unit *a, const Unit *b) {
   g_autoptr(GString) second = strings_pack(b->flags);
   return g_string_equal(first, second);
 }
+
+void unit_forget_result(Unit *unit) {
+  g_clear_pointer(&unit->bitcode, g_free);
+  g_clear_pointer(&unit->errors, g_free);
+  g_ptr_array_set_size(unit->dependencies, 0);
+}

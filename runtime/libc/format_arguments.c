@@ -1,5 +1,6 @@
 /* Follows a printf format to the arguments that are more than values: %n writes, %s reads, and %p
- * turns an address, which is never a difference, into text, which is. */
+ * turns an address, which is never a difference, into text, which is. Sides that run apart have no
+ * address in common, so there each address is printed as a stand-in. */
 #include "format.h"
 #include "record.h"
 
@@ -92,8 +93,16 @@ static bool next_conversion(struct parser *parser, struct conversion *conversion
   return true;
 }
 
+/* Where va_arg will read the next integer or pointer. */
+static void **next_word_of(va_list arguments) {
+  enum { BYTES_OF_REGISTERS = 48 };
+  return arguments->gp_offset < BYTES_OF_REGISTERS
+             ? (void **)((char *)arguments->reg_save_area + arguments->gp_offset)
+             : (void **)arguments->overflow_arg_area;
+}
+
 /* Returns how many arguments the format takes. Integers and pointers are passed alike. */
-static int fetch_arguments(const char *format, va_list arguments, void *words[MAX_ARGUMENTS]) {
+static int find_arguments(const char *format, va_list arguments, void **words[MAX_ARGUMENTS]) {
   unsigned char classes[MAX_ARGUMENTS] = {WORD};
   struct parser parser = {.rest = format};
   for (struct conversion conversion; next_conversion(&parser, &conversion);)
@@ -102,7 +111,9 @@ static int fetch_arguments(const char *format, va_list arguments, void *words[MA
   va_list copy;
   va_copy(copy, arguments);
   for (int i = 0; i < parser.argument_count && i < MAX_ARGUMENTS; i++) {
-    words[i] = classes[i] == WORD ? va_arg(copy, void *) : NULL;
+    words[i] = classes[i] == WORD ? next_word_of(copy) : NULL;
+    if (classes[i] == WORD)
+      (void)va_arg(copy, void *);
     if (classes[i] == DOUBLE)
       (void)va_arg(copy, double);
     if (classes[i] == LONG_DOUBLE)
@@ -112,16 +123,21 @@ static int fetch_arguments(const char *format, va_list arguments, void *words[MA
   return parser.argument_count;
 }
 
-/* Whichever side comes second to its nth address checks it against the other's. */
-static bool is_printed_alike_apart(const void *address) {
+/* The nth address that a side prints gets the nth stand-in, which is above all real ones. A small
+ * number that passes for a pointer is data, and stays. So does a stand-in, as one list of arguments
+ * may be formatted twice. */
+static void *stand_in_for(void *address) {
+  enum { LOWEST_ADDRESS = 1 << 16, SPACING = 16 };
+  static const uintptr_t first_stand_in = 0xadd000000000;
   static const struct tc_entry_kind count_kind = {.size = sizeof(size_t)};
   static const struct tc_entry_kind address_kind = {.size = sizeof address};
+  if ((uintptr_t)address < LOWEST_ADDRESS || (uintptr_t)address >= first_stand_in)
+    return address;
   size_t *count = tc_entry(&count_kind, NULL, 0);
-  const void **first = tc_shared_entry(&address_kind, count, sizeof *count);
-  ++*count;
-  if (!*first)
-    *first = address;
-  return *first == address;
+  void **stand_in = tc_entry(&address_kind, (const void *)&address, sizeof address);
+  if (!*stand_in)
+    *stand_in = (void *)(first_stand_in + SPACING * ++*count);
+  return *stand_in;
 }
 
 static bool is_printed_alike(const void *address) {
@@ -134,24 +150,30 @@ static bool is_printed_alike(const void *address) {
   return true;
 }
 
-static void will_print_address(const void *address) {
-  if (!(tc_replaying_apart() ? is_printed_alike_apart(address) : is_printed_alike(address)))
+static void will_print_address(void **argument) {
+  if (tc_replaying_apart())
+    *argument = stand_in_for(*argument);
+  else if (!is_printed_alike(*argument))
     tc_give_up("formats an address with %%p, and it is not the same on both sides");
 }
 
-static void will_convert(const struct conversion *conversion, void *const *words) {
-  void *pointer = conversion->argument == NO_ARGUMENT ? NULL : words[conversion->argument];
+static void *word_at(void **const *words, int argument) {
+  return argument == NO_ARGUMENT || !words[argument] ? NULL : *words[argument];
+}
+
+static void will_convert(const struct conversion *conversion, void **const *words) {
+  void *pointer = word_at(words, conversion->argument);
   if (!pointer)
     return;
   long precision = conversion->precision_argument == NO_ARGUMENT
                        ? conversion->precision
-                       : (int)(intptr_t)words[conversion->precision_argument];
+                       : (int)(intptr_t)word_at(words, conversion->precision_argument);
   size_t limit = precision < 0 ? SIZE_MAX : (size_t)precision;
   char letter = conversion->letter;
   if (letter == 'n')
     tc_will_write(pointer, conversion->integer_size);
   else if (letter == 'p')
-    will_print_address(pointer);
+    will_print_address(words[conversion->argument]);
   else if (letter == 'S' || (letter == 's' && conversion->integer_size == sizeof(long)))
     tc_wide_length(pointer, limit);
   else if (letter == 's')
@@ -180,8 +202,8 @@ void tc_will_format(const char *format, va_list arguments) {
     tc_will_read_string(format, SIZE_MAX);
   else if (!has_count_or_address(format))
     return;
-  void *words[MAX_ARGUMENTS] = {NULL};
-  if (fetch_arguments(format, arguments, words) > MAX_ARGUMENTS) {
+  void **words[MAX_ARGUMENTS] = {NULL};
+  if (find_arguments(format, arguments, words) > MAX_ARGUMENTS) {
     tc_give_up("calls printf or its like with more than %d arguments", MAX_ARGUMENTS);
     return;
   }
