@@ -6,9 +6,17 @@ const char *const finding_kind_words[FINDING_KIND_COUNT] = {
     [FINDING_LEAK] = "leak",     [FINDING_INVARIANT] = "invariant",
 };
 
+static const char *const parameter_kind_words[] = {
+    [PARAMETER_OTHER] = "other",
+    [PARAMETER_INT] = "int",
+    [PARAMETER_POINTER] = "pointer",
+    [PARAMETER_STREAM] = "stream",
+};
+
 static const Field parameter_fields[] = {
     {"name", TEXT_AT(Parameter, name), .presence = DEFAULTED},
     {"type", TEXT_AT(Parameter, type), .presence = REQUIRED},
+    {"kind", WORD_AT(Parameter, kind, parameter_kind_words), .presence = DEFAULTED},
 };
 const ItemType parameter_type = ITEM_TYPE(Parameter, parameter_fields, NULL);
 
@@ -16,6 +24,8 @@ static const Field call_fields[] = {
     {"result", TEXT_AT(Call, result), .presence = DEFAULTED},
     {"occurrence", NUMBER_AT(Call, occurrence), .presence = OPTIONAL},
     {"parameters", ITEMS_AT(Call, parameters, parameter_type), .presence = REQUIRED},
+    {"setup", TEXT_AT(Call, setup), .presence = OPTIONAL},
+    {"expression", TEXT_AT(Call, expression), .presence = OPTIONAL},
 };
 const ItemType call_type = ITEM_TYPE(Call, call_fields, NULL);
 
@@ -29,6 +39,8 @@ static const Field sighting_fields[] = {
     {"input", TEXT_AT(Sighting, input), .presence = NULLABLE},
     {"program", TEXT_AT(Sighting, program), .presence = OPTIONAL},
     {"call", ITEM_AT(Sighting, call, call_type), .presence = OPTIONAL},
+    {"place", ITEM_AT(Sighting, place, place_type), .presence = OPTIONAL},
+    {"values", ITEM_AT(Sighting, values, values_type), .presence = OPTIONAL},
     {"family", TEXT_AT(Sighting, family), .presence = OPTIONAL},
     {"code", TEXT_AT(Sighting, code), .presence = OPTIONAL},
 };
@@ -76,6 +88,8 @@ static const Field finding_fields[] = {
     {"program", TEXT_AT(Finding, seen.program), .presence = OPTIONAL},
     {"family", TEXT_AT(Finding, seen.family), .presence = OPTIONAL},
     {"call", ITEM_AT(Finding, seen.call, call_type), .presence = OPTIONAL},
+    {"place", ITEM_AT(Finding, seen.place, place_type), .presence = OPTIONAL},
+    {"values", ITEM_AT(Finding, seen.values, values_type), .presence = OPTIONAL},
     {"configuration", TEXT_AT(Finding, configuration), .presence = OPTIONAL},
     {"harness", TEXT_AT(Finding, harness), .presence = OPTIONAL},
     {"tolerance", ITEM_AT(Finding, tolerance, tolerance_type), .presence = OPTIONAL},

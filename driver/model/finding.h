@@ -3,6 +3,7 @@
 #define TWINCALL_MODEL_FINDING_H
 
 #include "model/lines.h"
+#include "model/values.h"
 
 typedef enum {
   FINDING_UNKNOWN, /* from a later release */
@@ -18,18 +19,30 @@ typedef enum {
 } FindingKind;
 extern const char *const finding_kind_words[FINDING_KIND_COUNT];
 
+typedef enum {
+  PARAMETER_OTHER,
+  PARAMETER_INT, /* which may be a file descriptor */
+  PARAMETER_POINTER,
+  PARAMETER_STREAM,
+} ParameterKind;
+
 typedef struct {
   Item item;
   char *name; /* empty if the declaration gives none */
   char *type;
+  ParameterKind kind;
 } Parameter;
 
-/* The target's signature, with its types spelt as C. */
+/* The call that differed. Types are spelt as C. */
 typedef struct {
   Item item;
   char *result;
   long long occurrence; /* which of a harness's calls of the target differed, from 1 */
   GPtrArray *parameters;
+
+  /* The witness in two parts; NULL unless it is a sequence of calls. */
+  char *setup;      /* the statements before this call */
+  char *expression; /* this call */
 } Call;
 
 /* How a finding shows in one target. */
@@ -46,8 +59,10 @@ typedef struct {
   char *input; /* hexadecimal */
   char *program;
   Call *call;
-  char *family; /* an id of the target, the kind and the place */
-  char *code;   /* a digest of the source behind it, by which an acceptance lapses */
+  FindingPlace *place; /* `path` as data; NULL in what an earlier release stored */
+  Values *values;      /* `old` and `new` as data; NULL only if `place` is */
+  char *family;        /* an id of the target, the kind and the place */
+  char *code;          /* a digest of the source behind it, by which an acceptance lapses */
 } Sighting;
 
 typedef struct {

@@ -67,11 +67,31 @@ static char *uses_of_parameters(const Macro *macro, bool *has_bare_use) {
   return strings_join(uses, " ");
 }
 
+/* Whether the `=` at this index assigns. It does not in `==`, `!=`, `<=` or `>=`, but it does in
+ * `<<=` and `>>=`. */
+static bool assigns_at(const GArray *tokens, guint index) {
+  char before = letter_at(tokens, index - 1);
+  if (before == '<' || before == '>')
+    return letter_at(tokens, index - 2) == before;
+  return before != '=' && before != '!' && letter_at(tokens, index + 1) != '=';
+}
+
+static bool asks_for_type(const Token *token) {
+  g_autofree char *word = token_text(token);
+  return g_strv_contains(WORDS("sizeof", "_Generic", "typeof", "__typeof", "__typeof__"), word);
+}
+
+/* Whether it does what a function could not: assign to an argument, or use its type or its text. */
 static bool needs_more_than_values(const Macro *macro) {
-  return macro->has_parameters &&
-         g_regex_match_simple(
-             "\\b(sizeof|_*typeof_*|_Generic)\\b|# |\\+\\+|--|(?<![=!<>] )= (?!=)|< < =|> > =",
-             macro->definition->str, G_REGEX_RAW, 0);
+  g_autoptr(GArray) tokens = tokens_of(macro);
+  for (guint i = 0; macro->has_parameters && i < tokens->len; i++) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    bool steps = token->is_joined && (token_is(token, "+") || token_is(token, "-"));
+    if (steps || token_is(token, "#") || asks_for_type(token) ||
+        (token_is(token, "=") && assigns_at(tokens, i)))
+      return true;
+  }
+  return false;
 }
 
 const char *macro_hidden_difference(const Macro *before, const Macro *after) {

@@ -1,8 +1,6 @@
 /* Compares memory that has no structure: strings, buffers, unions and bytes of unknown type. */
+#include "describe.h"
 #include "pairs.h"
-#include "values.h"
-
-enum { CONTEXT_BYTES = 24 };
 
 static void read_both(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
                       size_t size, struct tc_sample sample[TC_SIDES]) {
@@ -28,32 +26,9 @@ static bool is_text(const struct tc_subject *subject) {
   return subject->type[TC_NEW] && subject->type[TC_NEW]->kind == TC_CHAR;
 }
 
-static void print_byte(struct tc_text *text, struct tc_walk *walk, const struct tc_subject *subject,
-                       enum tc_side side, size_t offset) {
-  struct tc_sample sample;
-  size_t before = is_text(subject) ? tc_min(offset, CONTEXT_BYTES) : 0;
-  size_t size = is_text(subject) ? before + tc_min(subject->room - offset, CONTEXT_BYTES) : 1;
-  walk->world->read(walk->world, side, subject->at[side] + offset - before, size, &sample);
-  if (sample.unknown[before])
-    tc_print(text, "uninitialised");
-  else if (subject->type[side])
-    tc_print_number(text, subject->type[side], &sample.bytes[before], 8);
-  else
-    tc_print(text, "0x%02x", sample.bytes[before]);
-  size_t start = before;
-  size_t end = before;
-  while (start > 0 && sample.bytes[start - 1] && !sample.unknown[start - 1])
-    start--;
-  while (end < size && sample.bytes[end] && !sample.unknown[end])
-    end++;
-  if (is_text(subject)) {
-    tc_print(text, " in %s", start == 0 && offset > before ? "..." : "");
-    tc_print_quoted(text, sample.bytes + start, end - start);
-  }
-}
-
-/* After a terminator may come binary data, so only what looks like spare capacity is excused: what
- * the old side cleared or carried over and the new one left alone. */
+/* Whether a byte after a string's terminator is only spare capacity. Binary data may follow the
+ * string, so in a block this holds only if the new side left the byte unset, and the old side
+ * zeroed it or had realloc copy it. */
 static bool is_leftover(const struct tc_walk *walk, const struct tc_sample sample[TC_SIDES],
                         size_t i, uintptr_t old_address) {
   const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
@@ -73,8 +48,8 @@ static bool compared_as_pointer(struct tc_walk *walk, const struct tc_subject *s
   }
   if (!tc_are_movable_pointers(walk, word))
     return false;
-  tc_compare_pointers(walk, subject->at, offset, word, (const struct tc_type *[]){NULL, NULL},
-                      path);
+  const uintptr_t at[TC_SIDES] = {subject->at[TC_OLD] + offset, subject->at[TC_NEW] + offset};
+  tc_compare_pointers(walk, path, NULL, at, word, (const struct tc_type *[]){NULL, NULL});
   return true;
 }
 
@@ -87,13 +62,8 @@ static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *
       (sample[TC_NEW].unknown[i] &&
        tc_was_only_carried(walk, subject->at[TC_OLD] + offset, !sample[TC_OLD].bytes[i])))
     return 1;
-  if (tc_is_wanted_at(walk, path)) {
-    struct tc_texts texts;
-    tc_open_texts(&texts);
-    for (int side = 0; side < TC_SIDES; side++)
-      print_byte(&texts.side[side], walk, subject, side, offset);
-    tc_note_at(walk, path, &texts, subject->at, offset);
-  }
+  if (tc_is_wanted_at(walk, path))
+    tc_note_byte(walk, subject, offset, path);
   return 0;
 }
 

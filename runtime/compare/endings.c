@@ -1,6 +1,7 @@
 #include "endings.h"
 
 #include "core/registry.h"
+#include "describe.h"
 #include "pairs.h"
 
 #include <string.h>
@@ -18,6 +19,16 @@ static void describe_ending(struct tc_text *text, const struct tc_outcome *outco
     tc_print_exception(text, outcome);
   else
     tc_print(text, "%s", outcome->what);
+}
+
+static struct tc_fact fact_of_ending(struct tc_walk *walk, const struct tc_outcome *outcome) {
+  if (outcome->ending == TC_HUNG && outcome->value == TC_MEMORY_LIMIT)
+    return (struct tc_fact){.kind = TC_FACT_MEMORY_LIMIT};
+  if (outcome->ending != TC_EXITED)
+    return (struct tc_fact){0};
+  struct tc_text status = tc_walk_text(walk, TC_VALUE_TEXT);
+  tc_print(&status, "%d", outcome->value);
+  return (struct tc_fact){TC_FACT_EXIT, .literal = status.bytes};
 }
 
 static bool same_ending(const struct tc_outcome *old, const struct tc_outcome *new) {
@@ -44,11 +55,13 @@ bool tc_compare_endings(struct tc_walk *walk, const struct tc_outcome outcome[TC
     text[side] = tc_text_in(buffer[side], TC_VALUE_TEXT);
     describe_ending(&text[side], &outcome[side]);
   }
-  struct tc_difference difference = {.kind = TC_KIND_EXIT,
-                                     .identity = tc_mix(old->ending, new->ending),
-                                     .path = target,
-                                     .value = {buffer[TC_OLD], buffer[TC_NEW]},
-                                     .site = {old->site, new->site}};
+  struct tc_difference difference = {
+      .kind = TC_KIND_EXIT,
+      .identity = tc_mix(old->ending, new->ending),
+      .path = target,
+      .value = {buffer[TC_OLD], buffer[TC_NEW]},
+      .site = {old->site, new->site},
+      .fact = {fact_of_ending(walk, old), fact_of_ending(walk, new)}};
   if (is_undefined || new->ending == TC_FAULTED) {
     difference.kind = TC_KIND_CRASH;
     difference.value[TC_NEW] = is_undefined ? new->undefined : new->what;
@@ -103,28 +116,33 @@ void tc_compare_errno(struct tc_walk *walk, const struct tc_outcome outcome[TC_S
   if ((!sets_errno(&outcome[TC_OLD], before) && !sets_errno(&outcome[TC_NEW], before)) ||
       outcome[TC_OLD].final_errno == outcome[TC_NEW].final_errno)
     return;
-  char buffer[TC_SIDES][TC_VALUE_TEXT];
-  struct tc_difference difference = {.kind = TC_KIND_STATE, .identity = 2, .path = "errno"};
+  struct tc_difference difference = {.kind = TC_KIND_STATE,
+                                     .identity = 2,
+                                     .path = "errno",
+                                     .place = TC_PLACE_ERRNO,
+                                     .expression = "errno"};
   for (int side = 0; side < TC_SIDES; side++) {
     int value = outcome[side].final_errno;
-    struct tc_text text = tc_text_in(buffer[side], TC_VALUE_TEXT);
-    if (value && strerrorname_np(value))
-      tc_print(&text, "%s", strerrorname_np(value));
-    else
-      tc_print(&text, "%d", value);
-    difference.value[side] = buffer[side];
+    const char *name = value ? strerrorname_np(value) : NULL;
+    struct tc_text number = tc_walk_text(walk, TC_VALUE_TEXT);
+    tc_print(&number, "%d", value);
+    difference.value[side] = name ? name : number.bytes;
+    difference.fact[side] = (struct tc_fact){TC_FACT_INTEGER, number.bytes, .name = name};
     difference.site[side] = outcome[side].errno_site;
   }
   tc_walk_note(walk, difference);
 }
 
 void tc_note_effect(const struct tc_effect_difference *effect, void *walk) {
-  tc_walk_note(walk,
-               (struct tc_difference){.kind = effect->is_output ? TC_KIND_OUTPUT : TC_KIND_STATE,
-                                      .identity = tc_mix_text(0, effect->identity),
-                                      .path = effect->path,
-                                      .value = {effect->old_value, effect->new_value},
-                                      .site = {effect->old_site, effect->new_site}});
+  tc_walk_note(walk, (struct tc_difference){
+                         .kind = effect->is_output ? TC_KIND_OUTPUT : TC_KIND_STATE,
+                         .identity = tc_mix_text(0, effect->identity),
+                         .path = effect->path,
+                         .value = {effect->old_value, effect->new_value},
+                         .site = {effect->old_site, effect->new_site},
+                         .place = effect->place,
+                         .file = effect->file,
+                         .fact = {{.mark = effect->old_mark}, {.mark = effect->new_mark}}});
 }
 
 uintptr_t tc_argument_at(const void *frame, const struct tc_member *parameter) {

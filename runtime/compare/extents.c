@@ -1,4 +1,5 @@
 /* Guesses what the rest of two blocks holds, and tells data from spare capacity. */
+#include "describe.h"
 #include "pairs.h"
 
 static bool is_padding(const struct tc_type *type, size_t offset) {
@@ -13,8 +14,9 @@ static bool is_padding(const struct tc_type *type, size_t offset) {
   return type->kind == TC_STRUCT;
 }
 
-/* The block may as well be one struct and a payload. Real padding is unset, cleared or filled, so
- * where both sides have put something else there, it is data. */
+/* A block that was taken for an array of structs may be one struct followed by a payload. Then the
+ * "padding" of the later elements is data. Real padding is unset, zero or our fill byte, so any
+ * other value on both sides is compared. */
 static void compare_doubtful_padding(struct tc_walk *walk, const struct tc_pair *pair,
                                      size_t start) {
   const struct tc_type *type = pair->type[TC_NEW];
@@ -40,7 +42,7 @@ static void compare_doubtful_padding(struct tc_walk *walk, const struct tc_pair 
   }
 }
 
-/* A null pointer ends a vector, if the new side has set nothing after it. */
+/* In an array of pointers such as argv, a NULL is the end if the new side set nothing after it. */
 static bool is_past_last_pointer(struct tc_walk *walk, const struct tc_pair *pair, size_t offset) {
   struct tc_sample sample[TC_SIDES];
   for (int side = 0; side < TC_SIDES; side++)
@@ -98,7 +100,8 @@ static size_t end_of_text(struct tc_walk *walk, const struct tc_pair *pair) {
   return end - (last.unknown[0] != 0);
 }
 
-/* Zeros, and one element over and over, are how spare capacity is prepared. */
+/* Where the data ends in the part that only the old side's block has, or 0 if it holds none. Zeros
+ * are no data, nor is one element repeated to the end: that is how spare capacity is filled. */
 static size_t end_of_data(struct tc_walk *walk, const struct tc_pair *pair) {
   const struct tc_region *old = &pair->block[TC_OLD];
   size_t each = pair->type[TC_OLD] ? tc_min(pair->type[TC_OLD]->size, TC_LINE) : 1;
@@ -139,12 +142,11 @@ static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
   /* A string that ends sooner has already been seen to differ. */
   if (used <= new->size || (tc_is_char(pair->type[TC_NEW]) && ends_within(walk, pair)))
     return;
-  struct tc_texts texts;
-  tc_open_texts(&texts);
-  tc_print(&texts.side[TC_OLD], "a new block of %zu bytes, of which %zu are in use", old->size,
-           used);
-  tc_print(&texts.side[TC_NEW], "a new block of %zu bytes", new->size);
-  tc_note_at(walk, pair->path, &texts, (uintptr_t[]){0, 0}, 0);
+  struct tc_text was = tc_walk_text(walk, TC_VALUE_TEXT);
+  struct tc_text is = tc_walk_text(walk, TC_VALUE_TEXT);
+  tc_print(&was, "a new block of %zu bytes, of which %zu are in use", old->size, used);
+  tc_print(&is, "a new block of %zu bytes", new->size);
+  tc_note_at(walk, pair->path, NULL, (struct tc_difference){.value = {was.bytes, is.bytes}});
 }
 
 void tc_compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {

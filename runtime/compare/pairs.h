@@ -11,7 +11,7 @@ struct tc_pair {
   struct tc_region block[TC_SIDES];
   size_t size;      /* the smaller one; the rest is spare capacity */
   uint8_t *covered; /* a bit for each byte that a type has accounted for */
-  /* The pointer that leads furthest forward, and so says most about the rest of the block. */
+  /* The typed pointer nearest to the start of the block. The rest is taken to have its type. */
   size_t offset;
   const struct tc_type *type[TC_SIDES];
   const struct tc_path *path;
@@ -19,21 +19,14 @@ struct tc_pair {
 
 /* walk.c */
 
-struct tc_texts {
-  char buffer[TC_SIDES][TC_VALUE_TEXT];
-  struct tc_text side[TC_SIDES];
-};
-
-void tc_open_texts(struct tc_texts *texts);
 bool tc_is_wanted_at(struct tc_walk *walk, const struct tc_path *path);
-void tc_note_at(struct tc_walk *walk, const struct tc_path *path, const struct tc_texts *texts,
-                const uintptr_t at[TC_SIDES], size_t offset);
 uintptr_t tc_word_in(const uint8_t *bytes);
 bool tc_any_set(const uint8_t *bytes, size_t size);
 bool tc_was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_zero);
-void tc_compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
+void tc_compare_pointers(struct tc_walk *walk, const struct tc_path *path,
+                         const struct tc_type *type, const uintptr_t at[TC_SIDES],
                          const uintptr_t value[TC_SIDES],
-                         const struct tc_type *const pointee[TC_SIDES], const struct tc_path *path);
+                         const struct tc_type *const pointee[TC_SIDES]);
 
 /* pairs.c */
 

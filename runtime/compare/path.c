@@ -50,7 +50,7 @@ struct tc_path tc_path_pointee(const struct tc_path *pointer, const struct tc_ty
 
 struct tc_path tc_path_byte(const struct tc_path *pointer, int64_t offset) {
   struct tc_path path = step_from(pointer, TC_BYTE, offset);
-  /* Untyped blocks may chain without end, and all of a chain is one place. */
+  /* In a list whose nodes have no type, the same byte of every node is one place. */
   path.identity = pointer->step == TC_BYTE ? pointer->identity : tc_mix(pointer->identity, TC_BYTE);
   return path;
 }
@@ -71,7 +71,7 @@ const struct tc_path *tc_path_keep(struct tc_arena *arena, const struct tc_path 
   return path->parent && !copy->parent ? NULL : copy;
 }
 
-enum { MOST_STEPS = 24 };
+enum { MOST_SHOWN_STEPS = 24, MOST_STEPS = 512 };
 
 static bool is_unnamed(const struct tc_path *path) {
   return path->step == TC_FIELD && !*path->field;
@@ -114,5 +114,25 @@ static void print_steps(struct tc_text *text, const struct tc_path *path, int ro
 }
 
 void tc_print_path(struct tc_text *text, const struct tc_path *path) {
+  print_steps(text, path, MOST_SHOWN_STEPS, false);
+}
+
+bool tc_print_whole_path(struct tc_text *text, const struct tc_path *path) {
+  int steps = 0;
+  for (const struct tc_path *step = path; step && steps < MOST_STEPS; step = step->parent)
+    steps++;
   print_steps(text, path, MOST_STEPS, false);
+  return *path->root && steps < MOST_STEPS && text->length + 1 < text->capacity;
+}
+
+void tc_print_address_of(struct tc_text *text, const struct tc_path *path) {
+  path = visible(path);
+  if (path->step != TC_POINTEE) {
+    tc_print(text, "&");
+    tc_print_path(text, path);
+    return;
+  }
+  tc_print_path(text, path->parent);
+  if (path->index)
+    tc_print(text, " + %ld", path->index);
 }

@@ -35,8 +35,8 @@ struct tc_path {
   bool is_private;  /* behind a static, or behind a pointer to a type that no header defines */
   bool is_callers;  /* the caller made the object, so it knows the type wherever that is defined */
   bool is_hidden;   /* a handle whose type says nothing about what is behind it */
-  bool is_variable; /* the root is */
-  bool is_kept;
+  bool is_variable; /* the root is a global or static variable */
+  bool is_kept;     /* it lies in an arena, not on the stack */
 };
 
 struct tc_path tc_path_root(const char *name, enum tc_kind kind);
@@ -52,5 +52,11 @@ const struct tc_path *tc_path_keep(struct tc_arena *arena, const struct tc_path 
 
 /* The middle of a very long path is left out. */
 void tc_print_path(struct tc_text *text, const struct tc_path *path);
+
+/* Leaves nothing out. Returns false if the result is no C: too long, or from an unnamed root. */
+bool tc_print_whole_path(struct tc_text *text, const struct tc_path *path);
+
+/* A pointer to the place: `p` for `*p`, `p + 2` for `p[2]`, `&p->x` for `p->x`. */
+void tc_print_address_of(struct tc_text *text, const struct tc_path *path);
 
 #endif

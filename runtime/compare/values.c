@@ -1,11 +1,16 @@
 #include "values.h"
 
 #include "core/registry.h"
+#include "support/excerpt.h"
 #include "support/memory.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { X87_BYTES = 10, SHOWN_CHARACTERS = 48, SHOWN_PARTS = 6, SHOWN_DEPTH = 3 };
+enum { X87_BYTES = 10, SHOWN_PARTS = 6, SHOWN_DEPTH = 3 };
+
+/* A string is shown from its start if the marked byte is near it, and else from a little before. */
+enum { SHOWN_CHARACTERS = 48, NEAR_START = 40, CONTEXT = 24 };
 
 typedef unsigned __int128 wide;
 
@@ -28,7 +33,7 @@ static __int128 rank_of(const void *bytes, size_t size) {
   tc_copy(&bits, bytes, size);
   wide sign = (wide)1 << (8 * size - 1);
   wide magnitude = bits & (sign - 1);
-  if (size == X87_BYTES) /* its leading bit is stored, not implied */
+  if (size == X87_BYTES) /* unlike float and double, it stores the leading 1 of its mantissa */
     magnitude = magnitude >> 64 << 63 | (magnitude & INT64_MAX);
   return bits & sign ? -(__int128)magnitude : (__int128)magnitude;
 }
@@ -49,13 +54,30 @@ bool tc_floats_agree(const void *old, const void *new, size_t size,
                                 distance <= tolerance->relative * fmaxl(fabsl(a), fabsl(b)));
 }
 
+/* With enough digits to tell it from every other float of its width. */
+static void print_digits(struct tc_text *text, long double value, size_t size) {
+  tc_print(text, "%.*Lg", size == sizeof(float) ? 9 : size == sizeof(double) ? 17 : 21, value);
+}
+
 static void print_float(struct tc_text *text, const void *bytes, size_t size) {
   long double value = tc_float_at(bytes, size);
-  int digits = size == sizeof(float) ? 9 : 17;
-  if (size > sizeof(double))
-    tc_print(text, isfinite(value) ? "%.21Lg (%La)" : "%Lg", value, value);
-  else
-    tc_print(text, isfinite(value) ? "%.*g (%a)" : "%.*g", digits, (double)value, (double)value);
+  print_digits(text, value, size);
+  if (isfinite(value) && size > sizeof(double))
+    tc_print(text, " (%La)", value);
+  else if (isfinite(value))
+    tc_print(text, " (%a)", (double)value);
+}
+
+static void print_exact_float(struct tc_text *text, const void *bytes, size_t size) {
+  long double value = tc_float_at(bytes, size);
+  const char *digits = text->bytes + text->length;
+  if (!isfinite(value)) {
+    tc_print(text, "%s", isnan(value) ? "NAN" : value < 0 ? "-INFINITY" : "INFINITY");
+    return;
+  }
+  print_digits(text, value, size);
+  const char *suffix = size == sizeof(float) ? "f" : size == sizeof(double) ? "" : "L";
+  tc_print(text, "%s%s", strpbrk(digits, ".e") ? "" : ".0", suffix);
 }
 
 static bool is_signed(const struct tc_type *type) {
@@ -74,52 +96,152 @@ long double tc_number_at(const void *bytes, const struct tc_type *type, unsigned
   return (long double)(__int128)(value | ~(wide)0 << (bits - 1));
 }
 
-void tc_print_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
-                     unsigned bits) {
-  if (type->kind == TC_FLOAT) {
-    print_float(text, bytes, type->size);
-    return;
-  }
-  uint64_t words[2] = {0};
-  tc_copy(words, bytes, tc_min(type->size, sizeof words));
-  if (bits > 64) {
-    tc_print(text, "0x%016lx%016lx", words[1], words[0]);
-    return;
-  }
-  uint64_t value = words[0];
-  if (is_signed(type) && bits > 0 && bits < 64 && value >> (bits - 1) & 1)
-    value |= UINT64_MAX << bits;
-  for (uint32_t i = 0; type->kind == TC_ENUM && i < type->member_count; i++) {
-    if ((uint64_t)tc_members_of(type)[i].position == value) {
-      tc_print(text, "%s", tc_name_at(&tc_members_of(type)[i].name));
-      return;
-    }
-  }
-  if (type->kind == TC_BOOL && value <= 1)
-    tc_print(text, value ? "true" : "false");
-  else if (type->kind == TC_CHAR && value >= ' ' && value <= '~')
-    tc_print(text, value == '\'' || value == '\\' ? "'\\%c'" : "'%c'", (int)value);
-  else
-    tc_print(text, is_signed(type) ? "%ld" : "%lu", value);
+/* Of at most 64 bits, with its sign extended. */
+static uint64_t integer_at(const void *bytes, const struct tc_type *type, unsigned bits) {
+  uint64_t value = 0;
+  tc_copy(&value, bytes, tc_min(type->size, sizeof value));
+  bool is_negative = is_signed(type) && bits > 0 && bits < 64 && value >> (bits - 1) & 1;
+  return is_negative ? value | UINT64_MAX << bits : value;
 }
 
-static bool print_string(struct tc_text *text, struct tc_world *world, enum tc_side side,
-                         uintptr_t address, size_t limit) {
-  struct tc_sample sample;
-  limit = tc_min(limit, SHOWN_CHARACTERS);
-  world->read(world, side, address, limit, &sample);
-  size_t length = 0;
-  while (length < limit && !sample.unknown[length] && sample.bytes[length])
-    length++;
-  if (limit == 0 || sample.unknown[0])
+static bool is_one_bit(uint64_t value) {
+  return value && !(value & (value - 1));
+}
+
+/* The bits that have an enumerator of their own, if the enum is a set of flags; else 0. It is one
+ * if the other enumerators only combine those bits, unless it merely counts, as {A, B, C, D} does.
+ */
+static uint64_t flags_of(const struct tc_type *type) {
+  const struct tc_member *members = tc_members_of(type);
+  uint64_t single = 0;
+  uint64_t all = 0;
+  bool counts = type->member_count > 2;
+  for (uint32_t i = 0; i < type->member_count; i++) {
+    uint64_t value = members[i].position;
+    single |= is_one_bit(value) ? value : 0;
+    all |= value;
+    counts &= i == 0 || value == (uint64_t)members[i - 1].position + 1;
+  }
+  return counts || all != single || is_one_bit(single) ? 0 : single;
+}
+
+static const char *enumerator_for(const struct tc_type *type, uint64_t value) {
+  for (uint32_t i = 0; i < type->member_count; i++)
+    if ((uint64_t)tc_members_of(type)[i].position == value)
+      return tc_name_at(&tc_members_of(type)[i].name);
+  return NULL;
+}
+
+static bool print_enumerators(struct tc_text *text, const struct tc_type *type, uint64_t value) {
+  if (enumerator_for(type, value)) {
+    tc_print(text, "%s", enumerator_for(type, value));
+    return true;
+  }
+  uint64_t named = value & flags_of(type);
+  if (!named || (int64_t)value < 0)
     return false;
-  tc_print_quoted(text, sample.bytes, length);
-  if (length == SHOWN_CHARACTERS)
-    tc_print(text, "...");
+  for (uint64_t left = named; left; left &= left - 1)
+    tc_print(text, "%s%s", left == named ? "" : " | ", enumerator_for(type, left & -left));
+  if (value != named)
+    tc_print(text, " | %#lx", value & ~named);
   return true;
 }
 
-static void print_place(struct tc_text *text, const struct tc_region *region, uintptr_t value) {
+void tc_print_character(struct tc_text *text, uint8_t byte) {
+  static const char special[] = "'\\\n\r\t";
+  const char *escape = byte ? strchr(special, byte) : NULL;
+  if (escape)
+    tc_print(text, "'\\%c'", "'\\nrt"[escape - special]);
+  else
+    tc_print(text, byte >= ' ' && byte <= '~' ? "'%c'" : "'\\%o'", byte);
+}
+
+bool tc_print_name_of_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
+                             unsigned bits) {
+  uint64_t value = integer_at(bytes, type, bits);
+  if (type->kind == TC_ENUM && bits <= 64)
+    return print_enumerators(text, type, value);
+  if (type->kind == TC_BOOL && value <= 1)
+    tc_print(text, value ? "true" : "false");
+  else if (type->kind == TC_CHAR && value >= ' ' && value <= '~')
+    tc_print_character(text, (uint8_t)value);
+  else
+    return false;
+  return true;
+}
+
+void tc_print_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
+                     unsigned bits) {
+  uint64_t words[2] = {0};
+  tc_copy(words, bytes, tc_min(type->size, sizeof words));
+  if (type->kind == TC_FLOAT)
+    print_float(text, bytes, type->size);
+  else if (bits > 64)
+    tc_print(text, "0x%016lx%016lx", words[1], words[0]);
+  else if (!tc_print_name_of_number(text, type, bytes, bits))
+    tc_print(text, is_signed(type) ? "%ld" : "%lu", integer_at(bytes, type, bits));
+}
+
+void tc_print_exact_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
+                           unsigned bits) {
+  uint64_t words[2] = {0};
+  tc_copy(words, bytes, tc_min(type->size, sizeof words));
+  uint64_t value = integer_at(bytes, type, bits);
+  if (type->kind == TC_FLOAT)
+    print_exact_float(text, bytes, type->size);
+  else if (bits > 64)
+    tc_print(text, "((unsigned __int128)%#lxu << 64 | %#lxu)", words[1], words[0]);
+  else if (is_signed(type))
+    tc_print(text, (int64_t)value == INT64_MIN ? "INT64_MIN" : "%ld", (int64_t)value);
+  else
+    tc_print(text, value > INT64_MAX ? "%luu" : "%lu", value);
+}
+
+int tc_byte_at(struct tc_world *world, enum tc_side side, uintptr_t address) {
+  struct tc_sample sample;
+  world->read(world, side, address, 1, &sample);
+  return sample.unknown[0] ? -1 : sample.bytes[0];
+}
+
+static bool has_letter_at(struct tc_world *world, const struct tc_string *string, size_t index) {
+  return index < string->room && tc_byte_at(world, string->side, string->address + index) > 0;
+}
+
+size_t tc_print_string_around(struct tc_text *text, struct tc_world *world,
+                              const struct tc_string *string) {
+  size_t least = string->marked < NEAR_START ? 0 : string->marked - CONTEXT;
+  size_t most = tc_max(least + SHOWN_CHARACTERS, string->marked + CONTEXT);
+  size_t start = string->marked;
+  while (start > least && has_letter_at(world, string, start - 1))
+    start--;
+  char letters[NEAR_START + SHOWN_CHARACTERS];
+  size_t end = start;
+  for (; end < most && has_letter_at(world, string, end); end++)
+    letters[end - start] = (char)tc_byte_at(world, string->side, string->address + end);
+  return tc_print_excerpt(
+      text, (struct tc_excerpt){letters, end - start, string->marked - start,
+                                .is_cut_before = start && has_letter_at(world, string, start - 1),
+                                .is_cut_after = has_letter_at(world, string, end)});
+}
+
+size_t tc_print_string(struct tc_text *text, struct tc_world *world,
+                       const struct tc_string *string) {
+  bool is_there = string->room && tc_byte_at(world, string->side, string->address) >= 0;
+  return is_there ? tc_print_string_around(text, world, string) : 0;
+}
+
+struct tc_string tc_string_behind(struct tc_world *world, enum tc_side side, uintptr_t pointer) {
+  struct tc_sample sample;
+  struct tc_string string = {.side = side};
+  world->read(world, side, pointer, sizeof(void *), &sample);
+  tc_copy(&string.address, sample.bytes, sizeof(void *));
+  struct tc_region region = world->region_of(world, side, string.address, true);
+  if (region.kind != TC_DEAD && !sample.unknown[0])
+    string.room = region.size ? region.start + region.size - string.address : SIZE_MAX;
+  return string;
+}
+
+void tc_print_place(struct tc_text *text, const struct tc_region *region, uintptr_t value) {
   size_t offset = value - region->start;
   if (region->kind == TC_FRESH && !region->name)
     tc_print(text, "a new block of %zu bytes", region->size);
@@ -143,14 +265,17 @@ void tc_print_pointer(struct tc_text *text, struct tc_world *world, enum tc_side
   } else if (region.kind == TC_DEAD) {
     tc_print(text, "%s", region.size ? "a freed block" : "a finished stack frame");
   } else if (pointee && pointee->kind == TC_CHAR &&
-             print_string(text, world, side, value,
-                          region.size ? region.start + region.size - value : SIZE_MAX)) {
+             tc_print_string(text, world,
+                             &(struct tc_string){side, value,
+                                                 .room = region.size
+                                                             ? region.start + region.size - value
+                                                             : SIZE_MAX})) {
     if (region.kind != TC_PRIVATE) {
       tc_print(text, " at ");
-      print_place(text, &region, value);
+      tc_print_place(text, &region, value);
     }
   } else {
-    print_place(text, &region, value);
+    tc_print_place(text, &region, value);
   }
 }
 
@@ -189,7 +314,8 @@ static void print_parts(const struct printer *printer, uintptr_t address,
                         const struct tc_type *type, int depth) {
   const struct tc_type *element = type->kind == TC_ARRAY ? tc_target_of(type) : NULL;
   if (element && element->kind == TC_CHAR &&
-      print_string(printer->text, printer->world, printer->side, address, type->size))
+      tc_print_string(printer->text, printer->world,
+                      &(struct tc_string){printer->side, address, .room = type->size}))
     return;
   size_t count = element && element->size ? type->size / element->size : type->member_count;
   size_t shown = depth < SHOWN_DEPTH && type->kind != TC_UNION ? tc_min(count, SHOWN_PARTS) : 0;

@@ -3,6 +3,7 @@
 #define TWINCALL_VALUES_H
 
 #include "support/options.h"
+#include "support/text.h"
 #include "world.h"
 
 long double tc_float_at(const void *bytes, size_t size);
@@ -14,6 +15,37 @@ long double tc_number_at(const void *bytes, const struct tc_type *type, unsigned
 void tc_print_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
                      unsigned bits);
 
+/* Only if it has a name, such as `true`, `'a'` or `READ | WRITE`; returns whether it has. */
+bool tc_print_name_of_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
+                             unsigned bits);
+
+/* As a C literal that has exactly this value. */
+void tc_print_exact_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
+                           unsigned bits);
+void tc_print_character(struct tc_text *text, uint8_t byte);
+
+/* -1 if it is uninitialised or cannot be read. */
+int tc_byte_at(struct tc_world *world, enum tc_side side, uintptr_t address);
+
+struct tc_string {
+  enum tc_side side;
+  uintptr_t address;
+  size_t room;   /* the most bytes that may be read */
+  size_t marked; /* the index of a byte that must be shown */
+};
+
+/* The string that the pointer at this address leads to. */
+struct tc_string tc_string_behind(struct tc_world *world, enum tc_side side, uintptr_t pointer);
+
+/* Both print the text around the marked byte, and return that byte's column. The second prints
+ * nothing and returns 0 if the string cannot be read. */
+size_t tc_print_string_around(struct tc_text *text, struct tc_world *world,
+                              const struct tc_string *string);
+size_t tc_print_string(struct tc_text *text, struct tc_world *world,
+                       const struct tc_string *string);
+
+/* An address by the variable or the block that holds it. */
+void tc_print_place(struct tc_text *text, const struct tc_region *region, uintptr_t value);
 void tc_print_pointer(struct tc_text *text, struct tc_world *world, enum tc_side side,
                       uintptr_t value, const struct tc_type *pointee);
 

@@ -1,10 +1,11 @@
 /* The part of the comparison that follows types inside one object. */
+#include "describe.h"
 #include "pairs.h"
 #include "values.h"
 
 #include <string.h>
 
-/* realloc copies what malloc rounded a block up by, too. */
+/* malloc may round a block up by this much, and realloc copies those extra bytes too. */
 enum { MALLOC_SLACK = 8 };
 
 void *tc_walk_take(struct tc_walk *walk, size_t size) {
@@ -43,7 +44,7 @@ void tc_walk_reset(struct tc_walk *walk) {
   walk->tasks_done = walk->pairs_extended = walk->pairs_done = 0;
   tc_table_clear(&walk->split[TC_OLD]);
   tc_table_clear(&walk->split[TC_NEW]);
-  walk->ignored.count = 0;
+  walk->ignored.count = walk->roots.count = 0;
   walk->undecided = NULL;
   walk->returned_string = 0;
   walk->inside = walk->last_written_in = NULL;
@@ -57,6 +58,7 @@ void tc_walk_free(struct tc_walk *walk) {
   tc_table_free(&walk->split[TC_OLD]);
   tc_table_free(&walk->split[TC_NEW]);
   tc_vector_free(&walk->ignored);
+  tc_vector_free(&walk->roots);
   tc_vector_free(&walk->differences);
   tc_vector_free(&walk->pairs);
   tc_vector_free(&walk->tasks);
@@ -65,6 +67,13 @@ void tc_walk_free(struct tc_walk *walk) {
 void tc_walk_pass_over(struct tc_walk *walk, uintptr_t old_at, uintptr_t new_at, size_t size) {
   *(struct tc_passed_over *)tc_walk_push(walk, &walk->ignored, sizeof(struct tc_passed_over)) =
       (struct tc_passed_over){{old_at, new_at}, size};
+}
+
+void tc_walk_add_root(struct tc_walk *walk, const struct tc_root *root) {
+  const struct tc_root *roots = walk->roots.items;
+  bool is_repeat = walk->roots.count && roots[walk->roots.count - 1].at[TC_NEW] == root->at[TC_NEW];
+  if (root->type[TC_NEW] && root->type[TC_NEW]->flags & TC_HOLDS_POINTERS && !is_repeat)
+    *(struct tc_root *)tc_walk_push(walk, &walk->roots, sizeof *root) = *root;
 }
 
 static bool is_wanted(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private) {
@@ -80,34 +89,18 @@ bool tc_is_wanted_at(struct tc_walk *walk, const struct tc_path *path) {
 }
 
 static const char *copy_text(struct tc_walk *walk, const char *text) {
-  return strcpy(tc_walk_take(walk, strlen(text) + 1), text);
+  return text ? strcpy(tc_walk_take(walk, strlen(text) + 1), text) : NULL;
 }
 
 void tc_walk_note(struct tc_walk *walk, struct tc_difference difference) {
   if (!is_wanted(walk, difference.kind, difference.identity, difference.is_private))
     return;
   difference.path = copy_text(walk, difference.path);
+  difference.expression = copy_text(walk, difference.expression);
+  difference.file = copy_text(walk, difference.file);
   for (int side = 0; side < TC_SIDES; side++)
     difference.value[side] = copy_text(walk, difference.value[side]);
   *(struct tc_difference *)tc_walk_push(walk, &walk->differences, sizeof difference) = difference;
-}
-
-void tc_open_texts(struct tc_texts *texts) {
-  for (int side = 0; side < TC_SIDES; side++)
-    texts->side[side] = tc_text_in(texts->buffer[side], TC_VALUE_TEXT);
-}
-
-void tc_note_at(struct tc_walk *walk, const struct tc_path *path, const struct tc_texts *texts,
-                const uintptr_t at[TC_SIDES], size_t offset) {
-  char buffer[TC_PATH_TEXT];
-  struct tc_text text = tc_text_in(buffer, sizeof buffer);
-  tc_print_path(&text, path);
-  tc_walk_note(walk, (struct tc_difference){.kind = path->kind,
-                                            .identity = path->identity,
-                                            .is_private = path->is_private,
-                                            .path = buffer,
-                                            .value = {texts->buffer[TC_OLD], texts->buffer[TC_NEW]},
-                                            .address = {at[TC_OLD] + offset, at[TC_NEW] + offset}});
 }
 
 uintptr_t tc_word_in(const uint8_t *bytes) {
@@ -134,9 +127,11 @@ static bool new_side_wrote_after(struct tc_walk *walk, size_t offset) {
   return walk->last_written > offset;
 }
 
-/* The old side's realloc carries bytes over whether they were ever initialised or not. Where the
- * new side did not copy them, zeros and the allocator's slack are taken for spare capacity, and a
- * gap before something that it did write for a short copy. Of the rest it cannot be told. */
+/* The old side grew a block with realloc, which copies even bytes that were never set. The new side
+ * may use malloc and memcpy, and leave this byte unset. Is that harmless?
+ *   - Yes, if the old byte is zero or lies in malloc's rounding: it is spare capacity.
+ *   - No, if the new side set a later byte: it copied too little.
+ *   - Otherwise it cannot be told, and the call is undecided. */
 bool tc_was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_zero) {
   const struct tc_region *block = walk->inside ? &walk->inside->block[TC_OLD] : NULL;
   size_t offset = block ? old_address - block->start : 0;
@@ -151,29 +146,19 @@ bool tc_was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_ze
   return true;
 }
 
-void tc_compare_pointers(struct tc_walk *walk, const uintptr_t at[TC_SIDES], size_t offset,
+void tc_compare_pointers(struct tc_walk *walk, const struct tc_path *path,
+                         const struct tc_type *type, const uintptr_t at[TC_SIDES],
                          const uintptr_t value[TC_SIDES],
-                         const struct tc_type *const pointee[TC_SIDES],
-                         const struct tc_path *path) {
-  if (tc_pointers_agree(walk, value, pointee, path) || !tc_is_wanted_at(walk, path))
-    return;
-  struct tc_texts texts;
-  tc_open_texts(&texts);
-  for (int side = 0; side < TC_SIDES; side++)
-    tc_print_pointer(&texts.side[side], walk->world, side, value[side], pointee[side]);
-  if (strcmp(texts.buffer[TC_OLD], texts.buffer[TC_NEW]) == 0)
-    tc_print(&texts.side[TC_NEW], ", but not the same one");
-  size_t count = walk->differences.count;
-  tc_note_at(walk, path, &texts, at, offset);
-  if (walk->differences.count > count)
-    ((struct tc_difference *)walk->differences.items)[count].is_link = true;
+                         const struct tc_type *const pointee[TC_SIDES]) {
+  if (!tc_pointers_agree(walk, value, pointee, path) && tc_is_wanted_at(walk, path))
+    tc_note_pointers(walk, path, type, at, value, pointee);
 }
 
 static unsigned bits_of(const struct tc_type *type, const struct tc_member *bit_field) {
   return bit_field ? bit_field->bit_width : 8 * type->size;
 }
 
-/* What became wider, or a bool, or a float, is the same if it is the same number. */
+/* If the patch changed the type, as from int to long or to double, the values are compared. */
 static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *subject,
                           const struct tc_member *const bit_field[TC_SIDES],
                           const struct tc_sample sample[TC_SIDES]) {
@@ -214,25 +199,14 @@ static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subjec
   bool may_be_address = size == sizeof(void *) && type->kind != TC_FLOAT && !bit_field[TC_NEW];
   if (!is_unset &&
       (type->kind == TC_POINTER || (may_be_address && tc_are_movable_pointers(walk, word)))) {
-    tc_compare_pointers(walk, subject->at, 0, word, pointee, subject->path);
+    tc_compare_pointers(walk, subject->path, type, subject->at, word, pointee);
     return;
   }
-  if ((!is_unset && numbers_agree(walk, subject, bit_field, sample)) ||
-      !tc_is_wanted_at(walk, subject->path))
-    return;
-
-  struct tc_texts texts;
-  tc_open_texts(&texts);
-  for (int side = 0; side < TC_SIDES; side++) {
-    if (side == TC_NEW && is_unset)
-      tc_print(&texts.side[side], "uninitialised");
-    else if (subject->type[side]->kind == TC_POINTER)
-      tc_print_pointer(&texts.side[side], walk->world, side, word[side], pointee[side]);
-    else
-      tc_print_number(&texts.side[side], subject->type[side], sample[side].bytes,
-                      bits_of(subject->type[side], bit_field[side]));
-  }
-  tc_note_at(walk, subject->path, &texts, subject->at, 0);
+  const unsigned bits[TC_SIDES] = {bits_of(subject->type[TC_OLD], bit_field[TC_OLD]),
+                                   bits_of(type, bit_field[TC_NEW])};
+  if ((is_unset || !numbers_agree(walk, subject, bit_field, sample)) &&
+      tc_is_wanted_at(walk, subject->path))
+    tc_note_scalars(walk, subject, sample, bits);
 }
 
 static struct tc_subject part_of(const struct tc_subject *whole, const size_t offset[TC_SIDES],
@@ -319,6 +293,10 @@ void tc_walk_compare(struct tc_walk *walk, const struct tc_subject *subject) {
   const struct tc_type *new = subject->type[TC_NEW];
   if (new->kind == TC_IGNORED || new->kind == TC_FUNCTION)
     return;
+  if (subject->path->step == TC_ROOT)
+    tc_walk_add_root(
+        walk,
+        &(struct tc_root){{subject->at[TC_OLD], subject->at[TC_NEW]}, {old, new}, *subject->path});
   if (!is_aggregate(old) && !is_aggregate(new)) {
     if (subject->room >= new->size)
       compare_scalar(walk, subject, (const struct tc_member *[]){NULL, NULL});

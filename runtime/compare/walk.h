@@ -6,21 +6,9 @@
 #ifndef TWINCALL_WALK_H
 #define TWINCALL_WALK_H
 
-#include "path.h"
+#include "difference.h"
 #include "support/options.h"
 #include "world.h"
-
-struct tc_difference {
-  enum tc_kind kind;
-  uint64_t identity;
-  bool is_private;
-  bool is_link; /* two pointers lead to different places */
-  const char *path;
-  const char *value[TC_SIDES];
-  /* Either tells where each side did it. */
-  uintptr_t address[TC_SIDES];
-  uint32_t site[TC_SIDES];
-};
 
 /* One object on both sides. Only what overlaps the bytes [from, to) of the new side is compared. */
 struct tc_subject {
@@ -33,7 +21,14 @@ struct tc_subject {
   const struct tc_path *path;
 };
 
-/* Memory that is not compared, and so excuses what it points to. */
+/* An argument, the result or a variable: what a path may start from. */
+struct tc_root {
+  uintptr_t at[TC_SIDES];
+  const struct tc_type *type[TC_SIDES];
+  struct tc_path path;
+};
+
+/* Memory that is not compared, such as an ignored field. Nor are the blocks that it points to. */
 struct tc_passed_over {
   uintptr_t at[TC_SIDES];
   size_t size;
@@ -63,11 +58,12 @@ struct tc_walk {
   const char *undecided;    /* why something that differs may or may not count */
   struct tc_vector ignored; /* of struct tc_passed_over */
   struct tc_arena arena;
+  struct tc_vector roots; /* of struct tc_root */
   struct tc_vector pairs;
   struct tc_vector tasks;
   struct tc_table paired[TC_SIDES]; /* the start of a block to its pair's index plus one */
   struct tc_table split[TC_SIDES];  /* blocks that stand for several, or for part of one */
-  struct tc_table constants;        /* pairs of private values that are queued */
+  struct tc_table constants;        /* pairs of addresses that are queued to be compared by value */
   size_t tasks_done;
   size_t pairs_extended;
   size_t pairs_done;
@@ -98,10 +94,13 @@ bool tc_walk_is_paired(const struct tc_walk *walk, enum tc_side side, uintptr_t 
 
 void tc_walk_pass_over(struct tc_walk *walk, uintptr_t old_at, uintptr_t new_at, size_t size);
 
-/* Adds a difference of the caller's own, and copies its texts. */
+/* Lets the name of a difference start from this, although it is not compared itself. */
+void tc_walk_add_root(struct tc_walk *walk, const struct tc_root *root);
+
+/* Adds a difference of the caller's own. It copies the texts, except those in `fact`. */
 void tc_walk_note(struct tc_walk *walk, struct tc_difference difference);
 
-/* These fail through the world instead of returning NULL. */
+/* Without memory these call the world's `fail`, so they never return NULL. */
 void *tc_walk_take(struct tc_walk *walk, size_t size);
 void *tc_walk_push(struct tc_walk *walk, struct tc_vector *vector, size_t item_size);
 void tc_walk_put(struct tc_walk *walk, struct tc_table *table, uintptr_t key, uint32_t value);

@@ -7,6 +7,7 @@
 #define TWINCALL_MODEL_H
 
 #include "abi.h"
+#include "place.h"
 
 enum tc_mode {
   TC_IDLE,   /* no comparison, or one that was given up: behave as the real function */
@@ -79,6 +80,10 @@ struct tc_effect_difference {
   const char *new_value;
   uint32_t old_site; /* from tc_site, or 0 */
   uint32_t new_site;
+  enum tc_place_kind place;
+  const char *file; /* its name, or NULL */
+  size_t old_mark;  /* the column of the first differing byte in each value, or 0 */
+  size_t new_mark;
 };
 typedef void tc_effect_sink(const struct tc_effect_difference *difference, void *context);
 

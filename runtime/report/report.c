@@ -2,12 +2,13 @@
 #include "report.h"
 
 #include "core/registry.h"
+#include "difference.h"
 #include "events.h"
 
 #include <string.h>
 #include <unistd.h>
 
-enum { REPORT_BYTES = 32 << 10, MOST_CALLERS = 24 };
+enum { REPORT_BYTES = 32 << 10, WRITERS_BYTES = 8 << 10, MOST_CALLERS = 24 };
 
 static struct tc_table reported;
 
@@ -29,6 +30,7 @@ void tc_forget_findings(void) {
 
 struct frame_printer {
   struct tc_text *text;
+  struct tc_text *functions; /* their names as the elements of a JSON array; or NULL */
   int seen;
   int count;
   bool is_within_call;
@@ -49,6 +51,11 @@ static void print_frame(const struct tc_place *place, void *context) {
   printer->has_passed_main = strcmp(place->function, "main") == 0;
   tc_print(printer->text, "    #%d %s %s", printer->count++, place->function, place->file);
   tc_print(printer->text, place->line ? ":%u\n" : "\n", place->line);
+  struct tc_text *functions = printer->functions;
+  if (functions && functions->length + 8 * sizeof place->function < functions->capacity) {
+    tc_print(functions, "%s", functions->length ? "," : "");
+    tc_print_json(functions, place->function);
+  }
 }
 
 static const char *deed_of(const struct tc_difference *difference, enum tc_side side) {
@@ -60,12 +67,13 @@ static const char *deed_of(const struct tc_difference *difference, enum tc_side 
 }
 
 /* Returns the new side's line, or the target's if that side did nothing there. */
-static struct tc_place print_origins(struct tc_text *text, const struct tc_finding *finding) {
+static struct tc_place print_origins(struct tc_text *text, const struct tc_finding *finding,
+                                     struct tc_text *writers) {
   const struct tc_difference *difference = finding->difference;
   struct tc_place place = {0};
   for (int side = 0; side < TC_SIDES; side++) {
     const char *name = side == TC_OLD ? "old" : "new";
-    struct frame_printer printer = {.text = text, .is_within_call = true};
+    struct frame_printer printer = {.text = text, .functions = writers, .is_within_call = true};
     if (finding->origin[side].depth > 0) {
       tc_print(text, "  the %s side %s here:\n", name, deed_of(difference, side));
       tc_trace_resolve(&finding->origin[side], TC_FRAMES_IN_CALL, print_frame, &printer);
@@ -98,10 +106,11 @@ void tc_print_finding_json(struct tc_text *text, uint32_t id, const char *target
     tc_print_json(text, fields[i][1]);
   }
   tc_print(text, ",\"line\":%u", line);
+  tc_print_difference_json(text, difference);
 }
 
 static void log_finding(const struct tc_finding *finding, uint32_t id, const struct tc_place *place,
-                        const char *frames) {
+                        const char *frames, const char *writers) {
   static char buffer[4 * REPORT_BYTES]; /* under the lock */
   struct tc_text text = tc_text_in(buffer, sizeof buffer);
   tc_print_finding_json(&text, id, finding->target->name, finding->difference, finding->call,
@@ -109,6 +118,7 @@ static void log_finding(const struct tc_finding *finding, uint32_t id, const str
   if (tc_options.is_driven) {
     tc_print(&text, ",\"frames\":");
     tc_print_json(&text, frames);
+    tc_print(&text, ",\"writers\":[%s]", writers);
     tc_print_circumstances_json(&text);
   }
   tc_print(&text, ",\"pid\":%d}\n", getpid());
@@ -125,17 +135,18 @@ static void print_finding(const struct tc_finding *finding, uint32_t id) {
            kind, finding->target->name, plain);
   tc_print(&text, "  call: %s\n", finding->call);
   tc_print(&text, "  %s%s%s\n", tc_style(TC_BOLD), difference->path, plain);
-  tc_print(&text, "    old: %s%s%s\n", tc_style(TC_GREEN), difference->value[TC_OLD], plain);
-  tc_print(&text, "    new: %s%s%s\n", tc_style(TC_RED), difference->value[TC_NEW], plain);
+  tc_print_both_values(&text, difference);
   const char *frames = buffer + text.length;
-  struct tc_place place = print_origins(&text, finding);
+  static char names[WRITERS_BYTES];
+  struct tc_text writers = tc_text_in(names, sizeof names);
+  struct tc_place place = print_origins(&text, finding, &writers);
 
   struct tc_trace callers = {0};
   tc_trace_capture(&callers);
   tc_print(&text, "  called from:\n");
   tc_trace_resolve(&callers, TC_FRAMES_OF_CALLER, print_frame,
                    &(struct frame_printer){.text = &text});
-  log_finding(finding, id, &place, frames);
+  log_finding(finding, id, &place, frames, names);
   tc_print(&text, "SUMMARY: twincall: %s divergence %s:%u in %s [%08x]\n\n", kind, place.file,
            place.line, finding->target->name, id);
   if (!tc_options.is_driven)

@@ -289,12 +289,18 @@ static void place_in_globals(struct search *search) {
   place_suspects_in(search, &(struct object){(uintptr_t)&errno, NULL, 0, 1, sizeof errno, &path});
 }
 
+static void add_root(struct search *search, uintptr_t at, const struct tc_type *type,
+                     const struct tc_path *path) {
+  tc_walk_add_root(&search->work->walk, &(struct tc_root){{at, at}, {type, type}, *path});
+}
+
 static void start_from_arguments(struct search *search) {
   const struct tc_thread *thread = search->work->thread;
   const struct tc_type *signature = thread->target->signature[TC_NEW];
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = &tc_members_of(signature)[i];
     struct tc_path path = tc_path_root(tc_name_at(&parameter->name), TC_KIND_STATE);
+    add_root(search, tc_argument_at(thread->frame, parameter), tc_type_of(parameter), &path);
     if (tc_type_of(parameter))
       scan(search, tc_argument_at(thread->frame, parameter), tc_type_of(parameter),
            tc_type_of(parameter)->size, &path, false);
@@ -306,6 +312,8 @@ static void start_from_global(struct search *search, const struct tc_global *glo
   if (!type || !(type->flags & TC_HOLDS_POINTERS))
     return;
   struct tc_path path = tc_path_root(global->name, TC_KIND_STATE);
+  if (!is_ignored_global(global))
+    add_root(search, (uintptr_t)tc_address_of(global, TC_NEW), type, &path);
   enqueue(search, is_ignored_global(global) ? IGNORED : EXACT, object_of_global(global, &path));
 }
 

@@ -88,6 +88,8 @@ void tc_require_flushed(struct tc_file *file, const struct tc_handle *handle, co
 struct tc_label {
   char path[TC_LABEL_SIZE];
   char identity[TC_LABEL_SIZE];
+  enum tc_place_kind place;
+  const char *name; /* by which it can be opened, or NULL */
 };
 
 struct tc_label tc_path_label(const char *path, const char *pattern);

@@ -2,12 +2,12 @@
  * follows what the runs wrote, not the size of the file. */
 #include "file.h"
 
-#include "support/text.h"
+#include "support/excerpt.h"
 
 enum { CONTEXT_BEFORE = 32, CONTEXT_AFTER = 40, VALUE_SIZE = 400 };
 
 struct tc_label tc_path_label(const char *path, const char *pattern) {
-  struct tc_label label;
+  struct tc_label label = {.place = TC_PLACE_FILE, .name = path};
   const char *steady = pattern ? pattern : path;
   struct tc_text text = tc_text_in(label.path, sizeof label.path);
   tc_print(&text, "file ");
@@ -19,7 +19,7 @@ struct tc_label tc_path_label(const char *path, const char *pattern) {
 }
 
 static struct tc_label plain_label(const char *name) {
-  struct tc_label label;
+  struct tc_label label = {.place = TC_PLACE_FILE};
   snprintf(label.path, sizeof label.path, "%s", name);
   snprintf(label.identity, sizeof label.identity, "%s", name);
   return label;
@@ -51,8 +51,12 @@ struct tc_label tc_file_label(const struct tc_file *file) {
     return tc_path_label(file->path, file->pattern);
   if (!file->is_inherited)
     return plain_label("temporary file");
-  return file->descriptor <= STDERR_FILENO ? plain_label(standard[file->descriptor])
-                                           : descriptor_label(file);
+  if (file->descriptor > STDERR_FILENO)
+    return descriptor_label(file);
+  struct tc_label label = plain_label(standard[file->descriptor]);
+  if (file->descriptor != STDIN_FILENO)
+    label.place = file->descriptor == STDOUT_FILENO ? TC_PLACE_STDOUT : TC_PLACE_STDERR;
+  return label;
 }
 
 void tc_report_file(const struct tc_comparison *comparison, const char *aspect,
@@ -63,6 +67,9 @@ void tc_report_file(const struct tc_comparison *comparison, const char *aspect,
   snprintf(identity, sizeof identity, "%s%s", aspect, label->identity);
   difference.path = path;
   difference.identity = identity;
+  difference.file = label->name;
+  if (difference.is_output)
+    difference.place = *aspect ? TC_PLACE_FILE : label->place;
   comparison->sink(&difference, comparison->context);
 }
 
@@ -138,8 +145,8 @@ static int byte_at(const struct tc_file *file, enum tc_run run, off_t offset) {
   return span.bytes ? *span.bytes : EOF;
 }
 
-/* Shows the line around an offset, as far as it is known. */
-static void show_excerpt(char *value, const struct tc_file *file, enum tc_run run, off_t offset) {
+/* Shows the line around an offset, as far as it is known. Returns the column of that byte, or 0. */
+static size_t show_excerpt(char *value, const struct tc_file *file, enum tc_run run, off_t offset) {
   off_t start = offset;
   while (offset - start < CONTEXT_BEFORE && byte_at(file, run, start - 1) != EOF &&
          byte_at(file, run, start - 1) != '\n')
@@ -153,12 +160,18 @@ static void show_excerpt(char *value, const struct tc_file *file, enum tc_run ru
   }
   struct tc_text text = tc_text_in(value, VALUE_SIZE);
   off_t size = file->runs[run].size;
+  int before = byte_at(file, run, start - 1);
+  bool goes_on =
+      length == sizeof excerpt && excerpt[length - 1] != '\n' && start + (off_t)length < size;
+  size_t mark = 0;
   if (length > 0)
-    tc_print_quoted(&text, excerpt, length);
+    mark = tc_print_excerpt(&text, (struct tc_excerpt){excerpt, length, (size_t)(offset - start),
+                                                       before != EOF && before != '\n', goes_on});
   else
     tc_print(&text, "%s", offset < size ? "what was there before" : "nothing");
   if (start > 0 || (off_t)length < size)
     tc_print(&text, " (at byte %jd of %jd)", (intmax_t)start, (intmax_t)size);
+  return mark;
 }
 
 static uint32_t site_of(const struct tc_contents *contents, off_t offset) {
@@ -183,8 +196,8 @@ void tc_compare_contents(const struct tc_comparison *comparison, const struct tc
   struct tc_effect_difference difference = {
       .is_output = true, .old_value = old_value, .new_value = new_value};
   if (bytes_differ) {
-    show_excerpt(old_value, old, TC_LAST_REPLAY, offset);
-    show_excerpt(new_value, new, comparison->new_run, offset);
+    difference.old_mark = show_excerpt(old_value, old, TC_LAST_REPLAY, offset);
+    difference.new_mark = show_excerpt(new_value, new, comparison->new_run, offset);
     difference.old_site = site_of(old_run, offset);
     difference.new_site = site_of(new_run, offset);
     tc_report_file(comparison, new->operated ? "operations on " : "", &own_label, difference);
@@ -192,6 +205,7 @@ void tc_compare_contents(const struct tc_comparison *comparison, const struct tc
   if (old_run->mode != new_run->mode) {
     snprintf(old_value, VALUE_SIZE, "%#o", old_run->mode);
     snprintf(new_value, VALUE_SIZE, "%#o", new_run->mode);
+    difference.old_mark = difference.new_mark = 0;
     difference.old_site = old_run->site;
     difference.new_site = new_run->site;
     tc_report_file(comparison, "mode of ", &own_label, difference);

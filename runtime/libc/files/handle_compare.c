@@ -48,7 +48,9 @@ static void report(const struct tc_comparison *comparison, struct view old, stru
                                                .old_value = old_value,
                                                .new_value = new_value,
                                                .old_site = old.state->site,
-                                               .new_site = new.state->site});
+                                               .new_site = new.state->site,
+                                               .place = print == print_position ? TC_PLACE_POSITION
+                                                                                : TC_PLACE_OTHER});
 }
 
 static bool positions_differ(struct view old, struct view new) {

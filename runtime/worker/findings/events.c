@@ -32,17 +32,50 @@ static void print_cause(struct tc_text *line) {
   tc_print(line, "]");
 }
 
-static void print_call(const struct tc_sides *sides, struct tc_text *line) {
+static const char *kind_of_parameter(const struct tc_type *type) {
+  if (type && type->kind == TC_POINTER) {
+    const struct tc_type *pointee = tc_target_of(type);
+    return pointee && tc_is_same_name(tc_name_at(&pointee->name), "_IO_FILE") ? "stream"
+                                                                              : "pointer";
+  }
+  return type && type->kind == TC_SIGNED && type->size == sizeof(int) ? "int" : "other";
+}
+
+static void print_part_json(struct tc_text *line, char *start, char *end) {
+  const char after = *end;
+  *end = '\0';
+  tc_print_json(line, start);
+  *end = after;
+}
+
+/* A plain test puts its own code around the last call. */
+static void print_steps(struct tc_text *line, const struct tc_text *witness) {
+  char *call = witness->bytes + tc_start_of_last_call();
+  char *semicolon = witness->bytes + witness->length - 1;
+  if (call >= semicolon)
+    return;
+  tc_print(line, ",\"setup\":");
+  print_part_json(line, witness->bytes, call);
+  tc_print(line, ",\"expression\":");
+  print_part_json(line, call, semicolon);
+}
+
+/* `witness` is NULL unless it is a sequence of calls. */
+static void print_call(const struct tc_sides *sides, struct tc_text *line,
+                       const struct tc_text *witness) {
   const struct tc_type *signature = tc_signature(sides, TC_NEW);
   tc_print(line, ",\"call\":{\"result\":");
   tc_print_json(line, tc_name_at(&signature->name));
+  if (witness)
+    print_steps(line, witness);
   tc_print(line, ",\"occurrence\":%zu,\"parameters\":[", tc_max(sides->occurrence, 1));
   for (uint32_t i = 0; i < signature->member_count; i++) {
     tc_print(line, "%s{\"name\":", i ? "," : "");
     tc_print_json(line, tc_name_at(&tc_members_of(signature)[i].name));
     tc_print(line, ",\"type\":");
     tc_print_json(line, tc_name_at(&tc_members_of(signature)[i].spelling));
-    tc_print(line, "}");
+    tc_print(line, ",\"kind\":\"%s\"}",
+             kind_of_parameter(tc_type_of(&tc_members_of(signature)[i])));
   }
   tc_print(line, "]}");
 }
@@ -68,7 +101,7 @@ void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_dif
   const struct tc_callable *callable = examiner->sides->callable;
   const struct tc_text *program =
       examiner->runner->feeder->has_calls ? tc_program_of(examiner->caller, input) : NULL;
-  struct tc_text line = open_line(4 * witness.capacity + (program ? 2 * program->length : 0) +
+  struct tc_text line = open_line(6 * witness.capacity + (program ? 2 * program->length : 0) +
                                   __twincall_plan.change_count * TC_TALLY_TEXT);
   tc_print_finding_json(&line, tc_id_of(judge, difference), callable->name, difference,
                         witness.bytes, place->line ? place->file : callable->file,
@@ -79,7 +112,7 @@ void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_dif
            tc_family_of(judge, difference->kind, difference->identity, difference->is_private));
   tc_print_json(&line, prelude);
   print_cause(&line);
-  print_call(examiner->sides, &line);
+  print_call(examiner->sides, &line, examiner->runner->feeder->has_calls ? &witness : NULL);
   if (program) {
     tc_print(&line, ",\"program\":");
     tc_print_json(&line, program->bytes);

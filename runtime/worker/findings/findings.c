@@ -170,8 +170,7 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
       bool is_private = tc_is_note(judge, difference->is_private) && !judge->old_is_undefined;
       suspects[i] = (struct suspect){
           tc_family_of(judge, difference->kind, difference->identity, difference->is_private),
-          is_private ? 0 : tc_functions_run(), tc_is_ignored(examiner, difference->path),
-          is_private};
+          is_private ? 0 : tc_functions_run(), tc_is_ignored(examiner, difference), is_private};
     }
     again = false;
     for (size_t i = 0; i < count; i++)

@@ -21,7 +21,7 @@ void tc_demand_fix(const struct tc_examiner *examiner,
                    struct tc_input input); /* the old side must have faulted, and the new not */
 
 /* ignores.c */
-bool tc_is_ignored(const struct tc_examiner *examiner, const char *path);
+bool tc_is_ignored(const struct tc_examiner *examiner, const struct tc_difference *difference);
 
 /* events.c */
 void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_difference *difference,

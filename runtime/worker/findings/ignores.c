@@ -31,7 +31,7 @@ static bool matches_here(const char *pattern, const char *end, const char *path)
 }
 
 /* A pattern names whole steps anywhere in a path, and covers whatever lies behind them. */
-bool tc_is_ignored(const struct tc_examiner *examiner, const char *path) {
+static bool is_ignored(const struct tc_examiner *examiner, const char *path) {
   for (const char *pattern = examiner->ignored_paths, *end; *pattern; pattern = end + !!*end) {
     end = pattern + strcspn(pattern, "\n");
     for (const char *at = path; *at && end > pattern; at++)
@@ -39,4 +39,9 @@ bool tc_is_ignored(const struct tc_examiner *examiner, const char *path) {
         return true;
   }
   return false;
+}
+
+bool tc_is_ignored(const struct tc_examiner *examiner, const struct tc_difference *difference) {
+  return is_ignored(examiner, difference->path) ||
+         (difference->walked_path && is_ignored(examiner, difference->walked_path));
 }

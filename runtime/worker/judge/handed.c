@@ -1,10 +1,12 @@
 /* Keeps what each side hands to callbacks during one call, and compares it. A visit is kept as a
  * hash, and as text too when a finding is being described. */
+#include "compare/describe.h"
 #include "compare/pairs.h"
 #include "compare/values.h"
 #include "core/registry.h"
 #include "judge.h"
 #include "support/asan.h"
+#include "support/excerpt.h"
 
 #include <string.h>
 
@@ -13,7 +15,8 @@ enum {
   MOST_WRITERS = 8,
   LONGEST_TEXT = 1 << 16,
   DEEPEST_FIELD = 3,
-  SHOWN_BYTES = 32
+  SHOWN_BYTES = 32,
+  MOST_KEPT_TEXT = 1 << 25 /* of all visits; later ones are cut short */
 };
 
 struct visit {
@@ -198,9 +201,10 @@ static void note_visit(struct tc_judge *judge, struct tc_vector *visits, const c
                        const struct tc_type *signature, const uint8_t *frame) {
   if (visits->count == MOST_VISITS)
     tc_pass_memory_limit(judge->sides->thread);
-  char *buffer = judge->sides->trial->sought ? tc_arena_take(&texts, TC_VALUE_TEXT) : NULL;
-  struct tc_text room = buffer ? tc_text_in(buffer, TC_VALUE_TEXT) : (struct tc_text){0};
-  struct tc_text *text = buffer ? &room : NULL;
+  static char buffer[4 * LONGEST_TEXT];
+  struct tc_text room =
+      tc_text_in(buffer, texts.total < MOST_KEPT_TEXT ? sizeof buffer : TC_VALUE_TEXT);
+  struct tc_text *text = judge->sides->trial->sought ? &room : NULL;
   uint64_t hash = describe_word(text, name) + describe_word(text, "(");
   for (uint32_t i = 0; i < signature->member_count; i++) {
     describe_word(text, i ? ", " : "");
@@ -208,8 +212,9 @@ static void note_visit(struct tc_judge *judge, struct tc_vector *visits, const c
                   describe_argument(judge, text, signature, &tc_members_of(signature)[i], frame));
   }
   describe_word(text, ")");
+  char *kept = text ? tc_arena_take(&texts, text->length + 1) : NULL;
   *(struct visit *)tc_push(visits, sizeof(struct visit)) =
-      (struct visit){hash, name, buffer ? buffer : "", tc_site()};
+      (struct visit){hash, name, kept ? strcpy(kept, buffer) : "", tc_site()};
 }
 
 static struct written *writer_named(struct record *record, const char *name) {
@@ -257,16 +262,46 @@ void tc_note_handed(void *context, const char *name, enum tc_callback_style styl
     note_visit(judge, &record->disposals, name, signature, frame);
 }
 
-static void note(struct tc_judge *judge, const char *name, const char *old, const char *new,
-                 uint32_t site) {
+static void note(struct tc_judge *judge, const char *name, struct tc_difference difference) {
   char buffer[TC_VALUE_TEXT];
   struct tc_text path = tc_text_in(buffer, sizeof buffer);
   tc_print(&path, "callback %s", name);
-  tc_walk_note(&judge->walk, (struct tc_difference){.kind = TC_KIND_OUTPUT,
-                                                    .identity = tc_mix_text(0, buffer),
-                                                    .path = buffer,
-                                                    .value = {old, new},
-                                                    .site[TC_NEW] = site});
+  difference.kind = TC_KIND_OUTPUT;
+  difference.identity = tc_mix_text(0, buffer);
+  difference.path = buffer;
+  difference.place = TC_PLACE_CALLBACK;
+  tc_walk_note(&judge->walk, difference);
+}
+
+/* Leaves out the parts of a long call that are far from its start and from `marked`. Returns the
+ * column at which that character ends up. */
+static size_t print_shortened(struct tc_text *text, const char *call, size_t marked) {
+  enum { AROUND = SHOWN_BYTES, WHOLE = 3 * SHOWN_BYTES };
+  size_t start = marked > WHOLE ? marked - AROUND : 0;
+  size_t length = strlen(call);
+  size_t end = length - marked > WHOLE ? marked + AROUND : length;
+  if (start)
+    tc_print(text, "%.*s[...]", AROUND, call);
+  size_t column = text->length + marked - start;
+  tc_print(text, "%.*s%s", (int)(end - start), call + start, end < length ? "[...]" : "");
+  return column;
+}
+
+static void note_visits(struct tc_judge *judge, const struct visit *const visit[TC_SIDES]) {
+  struct tc_difference difference = {.site[TC_NEW] = visit[TC_NEW] ? visit[TC_NEW]->site : 0};
+  const char *call[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++)
+    call[side] = visit[side] ? visit[side]->text : "no further call";
+  size_t same = 0;
+  while (call[TC_OLD][same] && call[TC_OLD][same] == call[TC_NEW][same])
+    same++;
+  for (int side = 0; side < TC_SIDES; side++) {
+    struct tc_text text = tc_walk_text(&judge->walk, TC_VALUE_TEXT);
+    size_t column = print_shortened(&text, call[side], same);
+    difference.fact[side].mark = visit[!side] && visit[side] ? column : 0;
+    difference.value[side] = text.bytes;
+  }
+  note(judge, visit[visit[TC_OLD] ? TC_OLD : TC_NEW]->name, difference);
 }
 
 static const struct visit *visit_at(const struct tc_vector *visits, size_t index) {
@@ -282,8 +317,7 @@ static void compare_visits(struct tc_judge *judge, const struct tc_vector *olds,
         judge->sides->trial->excuses_fill ? visit_at(with_other_fill, i) : NULL;
     if (old && new && (old->hash == new->hash || (before && before->hash != old->hash)))
       continue;
-    note(judge, (old ? old : new)->name, old ? old->text : "no further call",
-         new ? new->text : "no further call", new ? new->site : 0);
+    note_visits(judge, (const struct visit *[]){old, new});
     return;
   }
 }
@@ -292,7 +326,8 @@ static int byte_at(const struct written *writer, size_t index) {
   return index < writer->bytes.count ? ((const int16_t *)writer->bytes.items)[index] : TC_NONE;
 }
 
-static void print_written(struct tc_text *text, const struct written *writer, size_t at) {
+/* Returns the column of the byte at `at`. */
+static size_t print_written(struct tc_text *text, const struct written *writer, size_t at) {
   uint8_t bytes[SHOWN_BYTES];
   size_t start = at;
   while (start > 0 && at - start < SHOWN_BYTES / 2 && byte_at(writer, start - 1) != TC_NONE)
@@ -302,7 +337,9 @@ static void print_written(struct tc_text *text, const struct written *writer, si
     bytes[size] = (uint8_t)byte_at(writer, start + size);
   if (start > 0)
     tc_print(text, "from byte %zu: ", start);
-  tc_print_quoted(text, bytes, size);
+  return tc_print_excerpt(
+      text, (struct tc_excerpt){bytes, size, at - start,
+                                .is_cut_after = byte_at(writer, start + size) != TC_NONE});
 }
 
 static void compare_written(struct tc_judge *judge, const char *name) {
@@ -316,11 +353,12 @@ static void compare_written(struct tc_judge *judge, const char *name) {
     /* Both may have stopped at their first chunk, because the answer meant failure. */
     judge->hinges_on_answer =
         judge->caller->has_guessed_answer && old->chunks == 1 && new->chunks == 1;
-    struct tc_texts shown;
-    tc_open_texts(&shown);
-    print_written(&shown.side[TC_OLD], old, at);
-    print_written(&shown.side[TC_NEW], new, at);
-    note(judge, name, shown.buffer[TC_OLD], shown.buffer[TC_NEW], 0);
+    struct tc_text was = tc_walk_text(&judge->walk, TC_VALUE_TEXT);
+    struct tc_text is = tc_walk_text(&judge->walk, TC_VALUE_TEXT);
+    note(judge, name,
+         (struct tc_difference){.value = {was.bytes, is.bytes},
+                                .fact = {{.mark = print_written(&was, old, at)},
+                                         {.mark = print_written(&is, new, at)}}});
     return;
   }
 }

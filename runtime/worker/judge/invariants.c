@@ -156,11 +156,15 @@ void tc_check_invariants(struct tc_judge *judge) {
     if (tc_subject_of(running, TC_NEW))
       print_subject(judge->sides, &path, broken);
     tc_print(&path, ")");
-    tc_walk_note(&judge->walk,
-                 (struct tc_difference){
-                     .kind = TC_KIND_INVARIANT,
-                     .identity = tc_mix_text(0, running->name),
-                     .path = buffer,
-                     .value = {running->check[TC_OLD] || tc_is_single() ? "true" : "absent", why}});
+    bool is_in_old = running->check[TC_OLD] || tc_is_single();
+    tc_walk_note(
+        &judge->walk,
+        (struct tc_difference){.kind = TC_KIND_INVARIANT,
+                               .identity = tc_mix_text(0, running->name),
+                               .path = buffer,
+                               .value = {is_in_old ? "true" : "absent", why},
+                               .place = TC_PLACE_INVARIANT,
+                               .expression = buffer,
+                               .fact[TC_OLD].kind = is_in_old ? TC_FACT_OTHER : TC_FACT_ABSENT});
   }
 }

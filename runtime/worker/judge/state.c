@@ -54,7 +54,10 @@ static void compare_result(struct tc_judge *judge) {
                                    .kind = TC_KIND_RETURN,
                                    .identity = tc_path_root("result", TC_KIND_RETURN).identity,
                                    .path = "result",
-                                   .value = {"one of the caller's objects", "another of them"}});
+                                   .value = {"one of the caller's objects", "another of them"},
+                                   .place = TC_PLACE_VALUE,
+                                   .expression = "result",
+                                   .fact = {{.kind = TC_FACT_POINTER}, {.kind = TC_FACT_POINTER}}});
 }
 
 /* Whether a side took over an argument shows in no value. */

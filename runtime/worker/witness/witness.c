@@ -11,6 +11,7 @@ enum { SHORTEST_LOOP = 4 };
 static struct tc_decoded decoded;
 static size_t current; /* the call that is being printed */
 static size_t last;
+static size_t start_of_call; /* in the text, of the latest that was printed */
 static bool is_used[TC_MOST_OBJECTS];
 static const char *last_names[TC_MOST_OBJECTS];
 
@@ -235,6 +236,7 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
     tc_print_declarator(text, tc_name_at(&decoded.arguments.type->name), buffer);
     tc_print(text, " = ");
   }
+  start_of_call = text->length;
   tc_print(text, "%s(", callable->name);
   for (uint32_t i = 0; i < decoded.arguments.count; i++) {
     tc_print(text, "%s", i ? ", " : "");
@@ -287,6 +289,10 @@ static void note_used_objects(struct tc_caller *caller) {
         link->member->role != TC_SLOT && link->member->role != TC_ITEM)
       last_names[given] = name;
   }
+}
+
+size_t tc_start_of_last_call(void) {
+  return start_of_call;
 }
 
 void tc_print_harness_call(struct tc_text *text, struct tc_input input) {

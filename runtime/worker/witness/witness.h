@@ -5,6 +5,8 @@
 #include "worker/calls/calls.h"
 
 void tc_print_calls(struct tc_caller *caller, struct tc_text *text, struct tc_input input);
+/* Where in that text the last call begins. It runs to the semicolon that ends the text. */
+size_t tc_start_of_last_call(void);
 void tc_print_harness_call(struct tc_text *text, struct tc_input input);
 void tc_print_prelude(struct tc_caller *caller,
                       struct tc_text *text); /* what the calls need at file scope */
