@@ -105,7 +105,10 @@ void describe_entry(struct check *check, struct entry *entry);
 enum treatment { READS_FIRST, SETS_SOME, SETS_ALL };
 enum treatment treatment_of(const struct symbol *function, LLVMValueRef argument,
                             const struct tc_type *type);
-uint64_t sign_of_failure(const struct symbol *function); /* a tc_callable_flag */
+
+/* failures.c: a tc_callable_flag for the initialiser of this parameter, or 0. */
+uint64_t sign_of_failure(const struct check *check, const struct symbol *function,
+                         const struct tc_member *parameter);
 
 /* roles.c: says what each parameter stands for, or why the function cannot be driven. */
 void assign_roles(struct check *check, struct entry *entry);

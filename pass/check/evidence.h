@@ -7,12 +7,13 @@
 
 enum answer { SILENT, NO, YES };
 
-/* Strongest first. What the project's own tests do would rank between `user` and `code`. */
+/* Strongest first. */
 struct evidence {
-  enum answer user; /* a mark in the source, such as TWINCALL_INVARIANT */
-  enum answer code; /* the types, and what the IR does with the value */
-  enum answer name; /* see hints.h */
-  bool otherwise;   /* the guess if all are silent */
+  enum answer user;    /* a mark in the source, such as TWINCALL_INVARIANT */
+  enum answer callers; /* how the project's own code and tests use it */
+  enum answer code;    /* the types, and what the IR does with the value */
+  enum answer name;    /* see hints.h */
+  bool otherwise;      /* the guess if all are silent */
 };
 
 static inline enum answer yes_if(bool condition) {
@@ -25,7 +26,7 @@ static inline enum answer no_if(bool condition) {
 
 /* The strongest source that is not silent decides. */
 static inline bool decide(struct evidence evidence) {
-  const enum answer ranked[] = {evidence.user, evidence.code, evidence.name};
+  const enum answer ranked[] = {evidence.user, evidence.callers, evidence.code, evidence.name};
   for (unsigned i = 0; i < sizeof ranked / sizeof *ranked; i++)
     if (ranked[i] != SILENT)
       return ranked[i] == YES;

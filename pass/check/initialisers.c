@@ -1,4 +1,4 @@
-/* Recognises a function that sets up a struct, and how it says that it could not. Blocks are read
+/* Recognises a function that sets up a struct. Blocks are read
  * in the order of the source, which stands in for the order in which they run. */
 #include "shapes.h"
 
@@ -116,30 +116,4 @@ enum treatment treatment_of(const struct symbol *function, LLVMValueRef argument
   struct filling filling = {type->size, bytes, false};
   follow(&filling, function, argument, 1, 0);
   return filling.has_read_unset ? READS_FIRST : is_set(&filling, type, 0) ? SETS_ALL : SETS_SOME;
-}
-
-/* Guards come before the work, and there are usually more ways to fail than to succeed. */
-uint64_t sign_of_failure(const struct symbol *function) {
-  g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
-  LLVMValueRef slot = NULL;
-  FOR_EACH (LLVMValueRef, at, instructions)
-    if (LLVMIsAReturnInst(at) && LLVMGetNumOperands(at) == 1 &&
-        LLVMIsALoadInst(LLVMGetOperand(at, 0)))
-      slot = LLVMGetOperand(LLVMGetOperand(at, 0), 0);
-  int zeros = 0;
-  int ones = 0;
-  int others = 0;
-  bool starts_with_zero = false;
-  FOR_EACH (LLVMValueRef, at, instructions) {
-    if (!LLVMIsAStoreInst(at) || LLVMGetOperand(at, 1) != slot ||
-        !LLVMIsAConstantInt(LLVMGetOperand(at, 0)))
-      continue;
-    int64_t value = LLVMConstIntGetSExtValue(LLVMGetOperand(at, 0));
-    starts_with_zero |= value == 0 && zeros + ones + others == 0;
-    ++*(value == 0 ? &zeros : value == 1 ? &ones : &others);
-  }
-  if (zeros == 0 || ones + others == 0)
-    return 0;
-  return !others && (zeros > ones || (zeros == ones && starts_with_zero)) ? TC_FAILS_IF_ZERO
-                                                                          : TC_FAILS_UNLESS_ZERO;
 }

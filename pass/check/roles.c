@@ -149,7 +149,8 @@ static bool cast_object(struct casting *casting, uint32_t index, const struct ki
     return false;
   } else if (initialises(entry, signature, index) && is_caller_allocated(casting->check, kind)) {
     give_object(casting, member, TC_STORAGE, kind);
-    entry->flags |= sign_of_failure(revision_of(casting->check, entry->symbol, TC_OLD));
+    entry->flags |=
+        sign_of_failure(casting->check, revision_of(casting->check, entry->symbol, TC_OLD), member);
   } else {
     give_object(casting, member, TC_OBJECT, kind);
   }

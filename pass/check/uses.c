@@ -1,5 +1,6 @@
 /* Reads from a function's code what it does with the pointers that it is passed. The code is not
  * optimized yet, so a pointer lives in locals, and is whatever is loaded from them. */
+#include "flow.h"
 #include "shapes.h"
 
 #include <string.h>
@@ -116,16 +117,6 @@ bool reads_errno(GHashTable *reach) {
       if (symbol->is_function && strcmp(used->name, "__errno_location") == 0 && loads_errno(symbol))
         return true;
   return false;
-}
-
-static LLVMValueRef argument_for(struct check *check, const struct symbol *function,
-                                 const struct tc_member *parameter) {
-  struct frame frame = lay_out_frame(&check->twin.ir, function->value);
-  g_autofree uint64_t *offsets = frame.offsets;
-  for (unsigned i = 0; i < frame.count; i++)
-    if ((int64_t)offsets[i] * 8 == parameter->position)
-      return LLVMGetParam(function->value, i);
-  return NULL;
 }
 
 static unsigned uses_of_parameter(struct check *check, const struct symbol *function,
