@@ -1,6 +1,8 @@
 /* Ties the two programs into the host, and emits the plan by which the worker runs them. */
 #include "check.h"
 
+#include "lines/lines.h"
+
 #include <string.h>
 
 static void bind_apart(struct twin *twin) {
@@ -108,6 +110,15 @@ static uint64_t plan_flags(const struct check *check) {
   return flags;
 }
 
+static LLVMValueRef emit_probe_flags(struct twin *twin) {
+  g_autofree uint8_t *flags = g_new0(uint8_t, twin->stretches->len + 1);
+  FOR_EACH (const struct stretch *, stretch, twin->stretches)
+    flags[stretch_index] =
+        (stretch->is_changed && stretch->function->is_wanted ? TC_PROBE_IS_CHANGED : 0) |
+        (stretch->function->unit->side == TC_OLD ? TC_PROBE_IS_OLD : 0);
+  return ir_bytes(&twin->ir, flags, twin->stretches->len + 1);
+}
+
 static void emit_starts(struct check *check, struct ir_record *plan) {
   for (int side = 0; side < TC_SIDES; side++) {
     const struct symbol *harness = check->harness[side];
@@ -130,6 +141,7 @@ void emit_worker(struct check *check) {
       ir_bytes(ir, constants->data ? constants->data : "", constants->len * sizeof(uint64_t));
   IR_FIELD(plan, struct tc_plan, constant_count) = ir_number(ir, constants->len);
   IR_FIELD(plan, struct tc_plan, probes) = add_probes(check, &count);
+  IR_FIELD(plan, struct tc_plan, probe_flags) = emit_probe_flags(twin);
   IR_FIELD(plan, struct tc_plan, probe_count) = ir_number(ir, count);
   IR_FIELD(plan, struct tc_plan, changes) = add_trails(check, &count);
   IR_FIELD(plan, struct tc_plan, change_count) = ir_number(ir, count);

@@ -1,56 +1,25 @@
 /* Makes the changed code tell the worker which of its lines run, and what its functions return. */
 #include "check.h"
 
-#include <string.h>
+#include "lines/lines.h"
 
 bool is_new_code(const struct symbol *symbol) {
   return symbol->is_function && symbol->is_wanted && symbol->file &&
          !g_path_is_absolute(symbol->file) && (symbol->is_changed || !symbol->counterpart);
 }
 
-/* A block that only reports a failed check is not the user's line that never ran. */
-static json_t *lines_of(LLVMBasicBlockRef block) {
-  json_t *lines = json_array();
-  unsigned last = 0;
-  for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-    if (strstr(ir_callee_name(at), "__ubsan_handle")) {
-      json_array_clear(lines);
-      break;
-    }
-    unsigned line = LLVMGetDebugLocLine(at);
-    if (line && line != last && !g_str_has_prefix(ir_callee_name(at), "llvm.lifetime"))
-      json_array_append_new(lines, json_integer(last = line));
-  }
-  return lines;
-}
-
 LLVMValueRef add_probes(struct check *check, uint64_t *count) {
   struct ir *ir = &check->twin.ir;
-  json_t *probes = json_object_get(check->analysis, "probes");
-  g_autoptr(GPtrArray) blocks = g_ptr_array_new();
-  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
-    if (!is_new_code(symbol))
-      continue;
-    FOR_EACH_BLOCK (block, symbol->value) {
-      json_t *lines = lines_of(block);
-      if (block == LLVMGetEntryBasicBlock(symbol->value))
-        json_array_insert_new(lines, 0, json_integer(symbol->line));
-      if (json_array_size(lines) > 0) {
-        g_ptr_array_add(blocks, block);
-        json_array_append_new(probes, json_pack("{s:o, s:o, s:O}", "function",
-                                                json_text(symbol->source_name), "file",
-                                                json_text(symbol->file), "lines", lines));
-      }
-      json_decref(lines);
-    }
-  }
-  *count = blocks->len;
-  LLVMValueRef flags = ir_add_private(ir, LLVMConstNull(LLVMArrayType2(ir->i8, blocks->len + 1)),
+  const GPtrArray *stretches = check->twin.stretches;
+  *count = stretches->len;
+  LLVMValueRef flags = ir_add_private(ir, LLVMConstNull(LLVMArrayType2(ir->i8, *count + 1)),
                                       "twincall.probes", false);
-  for (guint i = 0; i < blocks->len; i++) {
-    ir_position_before(ir, bridge_first_insertion_point(blocks->pdata[i]));
-    hide_from_sanitizers(
-        ir, LLVMBuildStore(ir->builder, LLVMConstInt(ir->i8, 1, false), ir_offset(ir, flags, i)));
+  FOR_EACH (const struct stretch *, stretch, stretches) {
+    if (!stretch->function->is_wanted)
+      continue;
+    position_in_stretch(ir, stretch);
+    hide_from_sanitizers(ir, LLVMBuildStore(ir->builder, LLVMConstInt(ir->i8, 1, false),
+                                            ir_offset(ir, flags, stretch_index)));
   }
   return flags;
 }

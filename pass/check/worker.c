@@ -1,6 +1,8 @@
 /* The stages that build a worker, in order. */
 #include "check.h"
 
+#include "lines/lines.h"
+
 static void want_reach(struct symbol *root) {
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
   if (root && !root->is_wanted) {
@@ -67,6 +69,21 @@ static bool select_code(struct check *check) {
   return has_target;
 }
 
+/* Code that no entry reaches has probes too, which never run. */
+static void list_probes(struct check *check) {
+  g_autoptr(GPtrArray) functions = g_ptr_array_new();
+  for (int side = TC_SIDES; side-- > 0;)
+    FOR_EACH (struct symbol *, symbol, check->definitions[side])
+      if (check->is_single
+              ? is_new_code(symbol)
+              : symbol->is_function && symbol->file && !g_path_is_absolute(symbol->file) &&
+                    (symbol->is_changed || !symbol->counterpart))
+        g_ptr_array_add(functions, symbol);
+  check->twin.stretches = find_stretches(&check->twin, functions, !check->is_single);
+  FOR_EACH (const struct stretch *, stretch, check->twin.stretches)
+    json_array_append(json_object_get(check->analysis, "probes"), stretch->probe);
+}
+
 static void free_entry(void *data) {
   struct entry *entry = data;
   g_hash_table_unref(entry->reach);
@@ -84,6 +101,7 @@ static void run_stages(struct check *check) {
   bool has_worker =
       json_array_size(json_object_get(check->analysis, "unknown")) == 0 && select_code(check);
   json_object_set_new(check->analysis, "has_worker", json_boolean(has_worker));
+  list_probes(check);
   if (has_worker && link_units(&check->twin))
     emit_worker(check);
   const char *path = json_string_value(json_object_get(check->plan, "analysis"));

@@ -16,6 +16,7 @@ struct twin twin_open(LLVMModuleRef host, struct base *base) {
 void twin_close(struct twin *twin) {
   g_hash_table_unref(twin->function_records);
   g_ptr_array_unref(twin->targets);
+  g_clear_pointer(&twin->stretches, g_ptr_array_unref);
   type_table_free(twin->types);
   g_hash_table_unref(twin->old_externs);
   g_ptr_array_unref(twin->units);

@@ -19,6 +19,7 @@ struct twin {
   struct type_table *types;
   GPtrArray *targets; /* their records */
   bool has_changed_layouts;
+  GPtrArray *stretches; /* of the changed code, once they are known; see lines/lines.h */
 
   /* Stand-ins for what tables.c emits last. */
   LLVMValueRef module_record;

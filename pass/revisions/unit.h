@@ -46,6 +46,7 @@ struct symbol {
   struct symbol *definition;  /* what the name stands for in the host, if that defines it */
   bool is_wanted;             /* it is copied into the host */
   bool is_changed;
+  bool is_retyped; /* the same bits mean something else in its parameters or its result */
 };
 
 /* The file-scope assembly that comes with <iostream>. */

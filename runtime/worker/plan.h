@@ -126,6 +126,11 @@ enum tc_plan_flag {
   TC_HAS_RELAID_INTERFACE = 1 << 3,
 };
 
+enum tc_probe_flag {
+  TC_PROBE_IS_CHANGED = 1 << 0, /* it has code that the other side lacks, and that can run */
+  TC_PROBE_IS_OLD = 1 << 1,     /* it is in the old side, which has only changed ones */
+};
+
 typedef int tc_harness(const uint8_t *data, size_t size);
 
 struct tc_plan {
@@ -139,7 +144,8 @@ struct tc_plan {
   tc_code *const *constructors[TC_SIDES]; /* then NULL */
   tc_harness *harness[TC_SIDES];
   int (*harness_set_up[TC_SIDES])(int *argc, char ***argv);
-  uint8_t *probes; /* each is set when its block runs */
+  uint8_t *probes;            /* each is set when its block runs */
+  const uint8_t *probe_flags; /* tc_probe_flag */
   uint64_t probe_count;
   const uint64_t *constants; /* of the changed code */
   uint64_t constant_count;

@@ -1,0 +1,98 @@
+/* What the files of this folder share. docs/design/lines.md explains the method. */
+#ifndef TWINCALL_DRAFTS_H
+#define TWINCALL_DRAFTS_H
+
+#include "lines.h"
+
+/* Where an instruction of a draft came from. */
+struct origin {
+  LLVMValueRef original;
+  const struct symbol *function;
+  const struct origin *call; /* through which it was inlined, or NULL */
+};
+
+struct local {
+  const char *name;      /* NULL if the compiler made it */
+  LLVMValueRef argument; /* what an inlined helper was given for it, if it never changes; or NULL */
+  uint64_t identity;     /* the same on both sides, even if it was renamed */
+  unsigned namesakes;
+  bool is_helpers_parameter;
+  bool routes_jumps; /* it tells clang's clean-up code where a jump goes on to */
+};
+
+/* A store, a call, a branch or a result, together with the expression that feeds it. */
+struct action {
+  LLVMValueRef instruction;
+  uint64_t code;
+};
+
+/* The way from one action to the next. Either may be NULL, for the start and the end. */
+struct step {
+  const struct action *from;
+  const struct action *to;
+  LLVMValueRef case_value; /* or NULL */
+  uint64_t outcome;        /* a hash of `from` and the way that it went */
+  uint64_t code;           /* of that and `to` */
+  GPtrArray *jumps;
+};
+
+/* A throwaway copy of a function, with the helpers that only its side has inlined. */
+struct draft {
+  const struct symbol *symbol;
+  const struct twin *twin;
+  LLVMValueRef function;
+  GPtrArray *origins;
+  GHashTable *locals; /* by alloca */
+  GHashTable *codes;  /* value to its hash */
+  GPtrArray *actions;
+  GPtrArray *steps;
+};
+
+/* drafts.c. Adds the helpers that it inlines to `inlined`, and those that it cannot to `refused`.
+ * With NULL for both, it inlines none. */
+struct draft *draft_new(const struct twin *twin, const struct symbol *symbol, GHashTable *inlined,
+                        GHashTable *refused);
+void draft_free(struct draft *draft);
+const struct origin *origin_of(const struct draft *draft, LLVMValueRef instruction);
+
+/* locals.c. `other` is the draft of the other side, or NULL. */
+void find_locals(struct draft *draft);
+void identify_locals(const struct draft *draft, const struct draft *other);
+const struct local *local_at(const struct draft *draft, LLVMValueRef address); /* or NULL */
+
+/* codes.c: hashes that leave out names, places and layouts. */
+uint64_t mix_codes(uint64_t code, uint64_t more);
+uint64_t code_of_type(LLVMTypeRef type);
+uint64_t code_of(const struct draft *draft, LLVMValueRef value);
+uint64_t code_of_operation(const struct draft *draft, LLVMValueRef instruction); /* on its own */
+enum { NEGATED = 1 }; /* the only bit in which the codes of a condition and its opposite differ */
+
+/* actions.c */
+void find_actions(struct draft *draft);
+
+/* Adds the instruction and the expression that feeds it, without other actions. */
+void add_expression(GHashTable *parts, LLVMValueRef instruction);
+
+/* edits.c */
+struct edit {
+  bool is_jump_only;
+  bool is_live;
+  uint64_t code;
+  uint64_t novelty; /* what the other side lacks; 0 if it has the same in another place */
+};
+
+struct changed_case {
+  LLVMValueRef value;
+  uint64_t novelty;
+};
+
+struct edits {
+  GHashTable *instructions; /* to struct edit */
+  GHashTable *cases;        /* a switch to an array of struct changed_case */
+  GHashTable *apart;        /* the functions of one side that no code of both sides uses */
+};
+
+struct edits find_edits(const struct twin *twin, const GPtrArray *functions);
+void clear_edits(struct edits *edits);
+
+#endif
