@@ -1,8 +1,10 @@
 /* Ways out of a call other than returning. Only the live side gets to take them. */
 #include "core/hooks.h"
+#include "given.h"
 #include "models.h"
 
 void tc_model_exit(int status) {
+  tc_run_exit_handlers();
   tc_exit("exit", status);
   exit(status);
 }

@@ -1,6 +1,7 @@
 /* The private folder of a side that runs apart, which exists only in its record. Paths are followed
  * here, one component at a time, so the system never sees one that could lead somewhere else. */
 #include "libc/apart.h"
+#include "libc/given.h"
 
 #include <limits.h>
 
@@ -90,6 +91,8 @@ static struct tc_name *child_of(struct tc_name *parent, const char *part, int le
   const char *link = name->is_outside ? tc_look_outside(name, walk.function) : NULL;
   if (link)
     follow_link(name, link, walk);
+  else if (!name->is_outside)
+    tc_look_for_lent_file(name, walk.function);
   return name;
 }
 
@@ -146,6 +149,10 @@ struct tc_name *tc_resolve(const char *path, const char *function) {
   size_t length = tc_string_length(path);
   if (length == 0 || length >= PATH_MAX)
     return blocked(path, length == 0 ? ENOENT : ENAMETOOLONG, false);
+  /* That is how the root of the project is spelt in what its build defines. */
+  const char *in_project = tc_after_prefix(path, "/proc/self/cwd/");
+  if (in_project && tc_has_lent_files())
+    path = in_project;
   int saved_errno = errno;
   struct tc_name *name = walk_from(own_folder(), path, (struct walk){.function = function});
   errno = saved_errno;

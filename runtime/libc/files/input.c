@@ -1,5 +1,6 @@
 /* What the live side read, and how a replay reads it again in chunks of its own. */
 #include "libc/apart.h"
+#include "libc/given.h"
 
 #include <sys/single_threaded.h>
 #include <sys/sysmacros.h>
@@ -199,6 +200,11 @@ struct tc_input tc_replay_input(struct tc_handle *handle, off_t offset, void *to
   if (!tc_can_read(tc_state(handle))) {
     errno = EBADF;
     return (struct tc_input){0, TC_READ_ERROR};
+  }
+  if (S_ISFIFO(file->status.st_mode) && tc_runs_apart()) {
+    bool has_ended = false;
+    size = tc_read_given_stdin(tc_read_position(handle), to, size, delimiter, &has_ended);
+    return (struct tc_input){size, has_ended ? TC_END_OF_FILE : TC_SATISFIED};
   }
   if (!file->is_regular && tc_runs_apart())
     return tc_made_up_input(file, to, size, delimiter);

@@ -1,6 +1,7 @@
 /* What a side that runs apart may see of the real file system: regular files and folders that keep
  * still. The paths here are absolute, and have no link before their last component. */
 #include "libc/apart.h"
+#include "libc/given.h"
 
 #include <limits.h>
 
@@ -69,6 +70,26 @@ const char *tc_look_outside(struct tc_name *name, const char *function) {
   file->is_fixed = true;
   tc_bind_from_start(name, file, false);
   return NULL;
+}
+
+/* A folder is made up, so that the side can create files in it. */
+void tc_look_for_lent_file(struct tc_name *name, const char *function) {
+  struct stat status;
+  const char *path = tc_lent_path(name->path, &status);
+  if (!path || (!S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)))
+    return;
+  struct tc_file *file = NULL;
+  if (S_ISDIR(status.st_mode)) {
+    file = tc_new_file();
+    tc_make_up_status(file, S_IFDIR | S_IRWXU, status.st_ino);
+  } else {
+    require_steady(name, &status, function);
+    drop_unsteady_fields(&status);
+    file = tc_existing_file(&status, -1, path);
+  }
+  file->path = path;
+  file->is_fixed = true;
+  tc_bind_from_start(name, file, false);
 }
 
 static void close_reader(void *entry) {
