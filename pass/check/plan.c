@@ -1,5 +1,6 @@
 /* Ties the two programs into the host, and emits the plan by which the worker runs them. */
 #include "check.h"
+#include "guide.h"
 
 #include "lines/lines.h"
 
@@ -143,6 +144,8 @@ void emit_worker(struct check *check) {
   IR_FIELD(plan, struct tc_plan, probes) = add_probes(check, &count);
   IR_FIELD(plan, struct tc_plan, probe_flags) = emit_probe_flags(twin);
   IR_FIELD(plan, struct tc_plan, probe_count) = ir_number(ir, count);
+  IR_FIELD(plan, struct tc_plan, guide) =
+      add_guide(check, IR_FIELD(plan, struct tc_plan, probes), count);
   IR_FIELD(plan, struct tc_plan, changes) = add_trails(check, &count);
   IR_FIELD(plan, struct tc_plan, change_count) = ir_number(ir, count);
 

@@ -3,6 +3,7 @@
 #define TWINCALL_PLAN_H
 
 #include "abi.h"
+#include "guide.h"
 
 enum {
   TC_FRAME_BYTES = 512,
@@ -149,6 +150,7 @@ struct tc_plan {
   uint64_t probe_count;
   const uint64_t *constants; /* of the changed code */
   uint64_t constant_count;
+  const struct tc_guide *guide;
 };
 
 #pragma GCC visibility push(default)

@@ -24,7 +24,8 @@ file(GLOB program_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/worke
                                             "${PROJECT_SOURCE_DIR}/runtime/worker/program/*.c")
 sanitized_library(sanitized_runtime runtime support/memory.c support/options.c support/text.c types.c
                   compare/values.c worker/calls/picking.c worker/search/chance.c
-                  worker/search/fields.c worker/search/sequences.c ${program_sources})
+                  worker/search/fields.c worker/search/pieces.c worker/search/seeds.c
+                  worker/search/sequences.c worker/search/text.c ${program_sources})
 sanitized_library(sanitized_base pass revisions/base.c)
 target_link_libraries(sanitized_base PUBLIC twincall_llvm)
 

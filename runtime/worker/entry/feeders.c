@@ -27,6 +27,12 @@ static size_t cross_calls(struct tc_runner *runner, struct tc_input first, struc
   return give_sequence(out, most);
 }
 
+static size_t plant_in_calls(struct tc_input source, struct tc_input text, uint8_t *out,
+                             size_t most) {
+  tc_load(&sequence, source);
+  return tc_plant_text(&sequence, text) ? give_sequence(out, most) : 0;
+}
+
 static void print_calls(struct tc_runner *runner, struct tc_text *text, struct tc_input input) {
   tc_print_calls(runner->caller, text, input);
 }
@@ -36,6 +42,7 @@ static const struct tc_feeder sequence_feeder = {.has_calls = true,
                                                  .run_new_side = tc_run_sequence_alone,
                                                  .mutate = mutate_calls,
                                                  .cross = cross_calls,
+                                                 .plant = plant_in_calls,
                                                  .shrink = tc_shrink_calls,
                                                  .print = print_calls};
 
@@ -47,8 +54,15 @@ static size_t mutate_bytes(struct tc_runner *runner, struct tc_input source, uin
     tc_meet_expectation(runner, (struct tc_input){out, size}, out, size);
     return size;
   }
-  return tc_one_in(ONE_OWN_CHANGE_IN) ? tc_change_text(out, size, most)
-                                      : LLVMFuzzerMutate(out, size, most);
+  return tc_one_in(tc_has_seeds() ? 2 : 6) ? tc_change_text(out, size, most)
+                                           : LLVMFuzzerMutate(out, size, most);
+}
+
+static size_t plant_as_bytes(struct tc_input source, struct tc_input text, uint8_t *out,
+                             size_t most) {
+  (void)source;
+  memcpy(out, text.bytes, tc_min(text.size, most));
+  return tc_min(text.size, most);
 }
 
 static void print_bytes(struct tc_runner *runner, struct tc_text *text, struct tc_input input) {
@@ -59,6 +73,7 @@ static void print_bytes(struct tc_runner *runner, struct tc_text *text, struct t
 static const struct tc_feeder harness_feeder = {.run = tc_run_harness,
                                                 .run_new_side = tc_run_harness_alone,
                                                 .mutate = mutate_bytes,
+                                                .plant = plant_as_bytes,
                                                 .shrink = tc_shrink_bytes,
                                                 .print = print_bytes};
 

@@ -20,7 +20,7 @@ EXPORTED size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_siz
 EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__ubsan_default_options(void);
 
-enum { ONE_PATIENT_RUN_IN = 128, ONE_LEAD_IN = 2, PILED_CHANGES = 2 };
+enum { ONE_PATIENT_RUN_IN = 128, ONE_RECALLED_IN = 3 };
 enum { INPUTS_BETWEEN_CLEANINGS = 4096 };
 static const uint64_t between_reports = 500000000;
 
@@ -164,6 +164,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   assemble();
   read_settings(examiner);
   add_own_flags(argc, argv);
+  tc_load_seeds(setting("TWINCALL_WORKER_SEEDS", NULL));
   if (examiner->crashes_on_finding)
     return 0;
 
@@ -180,9 +181,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
                         is_set("TWINCALL_WORKER_TO_PROGRAMS"));
     stop(examiner);
   }
-  const char *seeds = setting("TWINCALL_WORKER_SEEDS", NULL);
-  if (seeds)
-    tc_load_seeds(seeds);
   (void)atexit(announce_at_exit);
   return 0;
 }
@@ -208,8 +206,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (++runner->inputs % INPUTS_BETWEEN_CLEANINGS == 0)
     tc_give_back_memory(examiner->judge);
   sides->was_slow = false;
+  tc_forget_passes();
   tc_examine(examiner, given, runner->inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
   bool is_first = tc_keep_leads(examiner->judge, given);
+  is_first |= tc_learn_from(runner, given, is_first);
   if (tc_coarse_now() - last_report > between_reports) {
     last_report = tc_coarse_now();
     tc_announce_progress(examiner);
@@ -221,10 +221,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
   struct tc_input source = {data, size};
   tc_reset_chance(seed);
+  struct tc_runner *runner = &worker.runner;
+  const struct tc_seed *due = tc_seed_that_is_due();
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
-  if (!tc_is_single() && tc_one_in((size_t)ONE_LEAD_IN * PILED_CHANGES))
+  if (!tc_is_single() && (due || tc_one_in(ONE_RECALLED_IN)) &&
+      !((due || tc_one_in(2)) && tc_recall_near(runner, &source)))
     tc_recall_lead(tc_random(), &source);
-  return tc_choose_feeder(&worker.runner, source)->mutate(&worker.runner, source, data, most);
+  const struct tc_feeder *feeder = tc_choose_feeder(runner, source);
+  size = due && feeder->plant
+             ? feeder->plant(source, (struct tc_input){due->bytes, due->size}, data, most)
+             : 0;
+  return size ? size : feeder->mutate(runner, source, data, most);
 }
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,

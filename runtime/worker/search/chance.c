@@ -21,6 +21,11 @@ uint64_t tc_some_constant(void) {
   return plan->constant_count ? plan->constants[tc_below(plan->constant_count)] : tc_below(256);
 }
 
+uint64_t tc_some_limit(void) {
+  const struct tc_guide *guide = __twincall_plan.guide;
+  return guide->limit_count ? guide->limits[tc_below(guide->limit_count)] : tc_some_constant();
+}
+
 uint64_t tc_some_integer(uint64_t now, unsigned bits) {
   uint64_t near = tc_one_in(2) ? 0 : tc_below(3) - 1;
   switch (tc_below(10)) {

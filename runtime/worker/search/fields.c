@@ -2,7 +2,6 @@
  * a key that was inserted, an id that was returned, text that an encoder wrote. */
 #include "search.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { ONE_OBSERVATION_IN = 6, ONE_STEERED_IN = 4, SHORT_SEQUENCE = 6 };
@@ -127,29 +126,10 @@ static size_t insert(uint8_t *bytes, size_t size, size_t most, size_t at, const 
   return size + length;
 }
 
-/* Long runs reach the limits of buffers and of nesting, and numerals those of arithmetic. */
-size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
-  enum { LONGEST_PART = 32 };
-  char part[LONGEST_PART];
-  size_t at = tc_below(size + 1);
-  if (at == size || tc_one_in(2)) {
-    int length =
-        tc_one_in(4)
-            ? snprintf(part, sizeof part, "%.*g", (int)tc_below(18), tc_some_real(1))
-            : snprintf(part, sizeof part, "%ld", (long)tc_some_integer(0, tc_one_in(2) ? 32 : 64));
-    return insert(bytes, size, most, at, part, length);
-  }
-  size_t length = tc_one_in(2) ? 1 : 1 + tc_below(tc_min(size - at, LONGEST_PART / 4));
-  memcpy(part, bytes + at, length);
-  for (size_t times = tc_some_count(TC_LONGEST_BLOB); times > 0; times--)
-    size = insert(bytes, size, most, at, part, length);
-  return size;
-}
-
 static size_t change_bytes(uint8_t *bytes, const struct tc_field *field, size_t most) {
   size_t size = field->size;
   bool is_text = field->type && field->type->kind == TC_CHAR;
-  if (field->kind == TC_SIZED_BLOB && tc_one_in(10))
+  if (field->kind == TC_SIZED_BLOB && tc_one_in(tc_has_seeds() ? 2 : is_text ? 3 : 8))
     return tc_change_text(bytes, size, TC_LONGEST_BLOB);
   if (size > 0 && !tc_one_in(3))
     return LLVMFuzzerMutate(bytes, size, most);
@@ -219,7 +199,11 @@ static void change_blob(const struct change *change) {
   const struct tc_field field = *change->field;
   size_t size = field.size;
   memcpy(blob, bytes_of(change), size);
-  if (!tc_one_in(size ? 6 : 2) || !borrow_blob(change, blob, &size))
+  const struct tc_seed *seed =
+      size == 0 && tc_one_in(2) ? tc_some_seed(TC_INPUT_SEEDS, sizeof blob) : NULL;
+  if (seed)
+    memcpy(blob, seed->bytes, size = seed->size);
+  else if (!tc_one_in(size ? 6 : 2) || !borrow_blob(change, blob, &size))
     size = change_bytes(blob, &field,
                         tc_min(TC_LONGEST_BLOB, size + (tc_one_in(8) ? TC_LONGEST_BLOB : 32)));
   tc_replace_blob(change->input, &change->calls[change->index], &field, blob, size);
@@ -369,4 +353,24 @@ void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t in
     memcpy(bytes_of(&change), &value, size);
     return;
   }
+}
+
+/* The longer a blob is, the likelier it is what the code works on, and not a name or an option. */
+bool tc_plant_text(struct tc_sequence *input, struct tc_input text) {
+  enum { WEIGHT_OF_EMPTY = 2 };
+  struct change change = {.input = input};
+  struct tc_call call = {0};
+  struct tc_field chosen = {0};
+  size_t total = 0;
+  for (; change.index == 0 || change.index < change.count; change.index++) {
+    for (size_t i = 0, count = prepare(&change); i < count; i++) {
+      const size_t weight = WEIGHT_OF_EMPTY + decoded.fields[i].size;
+      if (decoded.fields[i].kind != TC_SIZED_BLOB || tc_below(total += weight) >= weight)
+        continue;
+      call = change.calls[change.index];
+      chosen = decoded.fields[i];
+    }
+  }
+  return total > 0 &&
+         tc_replace_blob(input, &call, &chosen, text.bytes, tc_min(text.size, TC_LONGEST_BLOB));
 }

@@ -12,6 +12,7 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t most);
 void tc_reset_chance(uint64_t seed);
 uint64_t tc_random(void);
 uint64_t tc_some_constant(void); /* of the changed code */
+uint64_t tc_some_limit(void);    /* a size or count that code near a change knows */
 uint64_t tc_some_integer(uint64_t now, unsigned bits);
 double tc_some_real(double now);
 size_t tc_some_count(size_t most); /* mostly small, or near a constant */
@@ -31,7 +32,16 @@ void tc_fit_call(struct tc_runner *runner, struct tc_sequence *input,
                  size_t index); /* to the values of the others */
 void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t index, size_t field,
                   int step);
+bool tc_plant_text(struct tc_sequence *input, struct tc_input text); /* in one of its blobs */
+
+/* text.c: returns the new size. */
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
+
+/* steering.c. The first two go around the run of an input, and the second returns whether that took
+ * a new way towards a change. */
+void tc_forget_passes(void);
+bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool ran_new_probe);
+bool tc_recall_near(const struct tc_runner *runner, struct tc_input *input);
 
 /* values.c: what comes out of the calls before `index`, or else out of some supplier. */
 struct tc_observed {

@@ -11,7 +11,7 @@ enum { TRIES = 16, ONE_OF_THE_PATCH_IN = 4 };
 /* Words lie apart, so that neither sort has to be searched for among the other. */
 struct shelf {
   struct tc_vector seeds;
-  size_t of_patch; /* they come first */
+  size_t of_patch; /* these come first */
 };
 
 static struct shelf inputs;
@@ -20,10 +20,10 @@ static struct shelf words;
 static void shelve(struct tc_seed seed) {
   struct shelf *shelf = seed.kind == TC_WORD_SEED ? &words : &inputs;
   *(struct tc_seed *)tc_push(&shelf->seeds, sizeof seed) = seed;
-  shelf->of_patch += seed.is_of_patch;
+  shelf->of_patch += seed.is_of_patch && shelf->of_patch + 1 == shelf->seeds.count;
 }
 
-void tc_load_seeds(const char *path) {
+static void load_file(const char *path) {
   struct stat status;
   const int file = open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0 || fstat(file, &status) != 0)
@@ -42,6 +42,17 @@ void tc_load_seeds(const char *path) {
     shelve((struct tc_seed){bytes + at + header.name_size, header.size, (const char *)bytes + at,
                             header.kind, header.is_of_patch});
   }
+}
+
+void tc_load_seeds(const char *path) {
+  for (const uint8_t *word = __twincall_plan.guide->keywords; *word; word += 1 + *word)
+    shelve((struct tc_seed){word + 1, *word, "", TC_WORD_SEED, false});
+  if (path)
+    load_file(path);
+}
+
+bool tc_has_seeds(void) {
+  return inputs.seeds.count > 0;
 }
 
 static bool fits(const struct tc_seed *seed, unsigned kinds, size_t most) {
@@ -76,4 +87,19 @@ const struct tc_seed *tc_some_seed(unsigned kinds, size_t most) {
   return seed && kinds != TC_WORD_SEED && !seed->is_of_patch && tc_one_in(2)
              ? draw(kinds, seed->size)
              : seed;
+}
+
+const struct tc_seed *tc_seed_that_is_due(void) {
+  enum { FIRST_RARITY = 4, MOST_HALVINGS = 4, SHORTEST_LAP = 256 };
+  static size_t cursor;
+  static size_t turns;
+  const size_t count = inputs.seeds.count;
+  const size_t laps = turns / tc_max(count, SHORTEST_LAP);
+  if (count == 0 || !tc_one_in((size_t)FIRST_RARITY << tc_min(laps / 2, MOST_HALVINGS)))
+    return NULL;
+  if (tc_one_in(4))
+    return tc_some_seed(TC_INPUT_SEEDS, SIZE_MAX);
+  turns++;
+  cursor %= count;
+  return tc_next_seed(&cursor, TC_INPUT_SEEDS, SIZE_MAX);
 }

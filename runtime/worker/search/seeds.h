@@ -17,7 +17,13 @@ struct tc_seed {
   bool is_of_patch;
 };
 
+/* Those of the driver's file, if `path` is not NULL, and the keywords of the plan. */
 void tc_load_seeds(const char *path);
+bool tc_has_seeds(void); /* other than words */
+
+/* Mostly NULL. Otherwise a seed that should be tried as it is now: soon each has had a turn, and
+ * from then on they come ever less often. */
+const struct tc_seed *tc_seed_that_is_due(void);
 
 /* These take a set of kinds and the largest size that will do, and return NULL if none fits. */
 

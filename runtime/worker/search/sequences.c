@@ -158,6 +158,17 @@ static void insert_call(struct editor *editor, size_t index) {
   insert_with_makers(editor, index, callable, 0);
 }
 
+/* Much code runs only if some handler or option is set, and a large API has too many of those to
+ * try them one by one. */
+static void insert_companions(struct editor *editor, size_t index) {
+  enum { MOST_COMPANIONS = 12 };
+  for (size_t left = 2 + tc_below(MOST_COMPANIONS); left > 0; left--) {
+    const struct tc_callable *callable = some_companion(editor, index);
+    if (!callable->weight && callable->needs && !ends_object(callable))
+      index += insert_with_makers(editor, index, callable, 0);
+  }
+}
+
 static void drop_calls(struct editor *editor, size_t first, size_t count) {
   size_t start = start_of(editor, first);
   tc_splice(editor->input, NULL, start, start_of(editor, first + count) - start, NULL, 0);
@@ -208,6 +219,8 @@ static void change_sequence(struct editor *editor) {
   if (choice < 30)
     tc_change_call(editor->runner, editor->input, call_to_change(editor),
                    tc_one_in(3) ? 2 + tc_below(3) : 1);
+  else if (choice < 32)
+    insert_companions(editor, 1 + some);
   else if (choice < 49)
     insert_call(editor, tc_one_in(2) ? count : 1 + some);
   else if (choice < 53)

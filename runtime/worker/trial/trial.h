@@ -14,6 +14,9 @@ struct tc_feeder {
   size_t (*mutate)(struct tc_runner *runner, struct tc_input source, uint8_t *out, size_t most);
   size_t (*cross)(struct tc_runner *runner, struct tc_input first, struct tc_input second,
                   uint8_t *out, size_t most); /* NULL leaves that to libFuzzer */
+  size_t (*plant)(
+      struct tc_input source, struct tc_input text, uint8_t *out,
+      size_t most); /* makes this the input's main text; optional, and 0 if it has none */
   struct tc_input (*shrink)(struct tc_input input, struct tc_test test);
   void (*print)(struct tc_runner *runner, struct tc_text *text, struct tc_input input); /* as C */
 };

@@ -10,7 +10,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv);
 
 enum { NODE_KIND = 1 };
 static struct tc_callable callables[SAMPLE_CALLABLE_COUNT];
-const struct tc_plan __twincall_plan = {.callables = callables,
+const struct tc_plan __twincall_plan = {.guide = &(const struct tc_guide){0},
+                                        .callables = callables,
                                         .callable_count = SAMPLE_CALLABLE_COUNT};
 
 /* References are relative, so all that they lead to lies in one block. */

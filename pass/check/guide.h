@@ -1,0 +1,15 @@
+/* Makes the tc_guide of a worker. */
+#ifndef TWINCALL_CHECK_GUIDE_H
+#define TWINCALL_CHECK_GUIDE_H
+
+#include "check.h"
+#include "worker/guide.h"
+
+/* guide.c: once the probes are in the code, and nothing else of ours. */
+LLVMValueRef add_guide(struct check *check, LLVMValueRef probes, uint64_t probe_count);
+
+/* constants.c: the fields of these names. */
+GArray *collect_keywords(const struct check *check);
+GArray *collect_limits(const struct check *check);
+
+#endif

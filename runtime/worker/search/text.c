@@ -1,0 +1,169 @@
+/* Changes a text piece by piece, so that most of it stays valid: with parts of the project's seeds
+ * and of the text itself, with keywords, and with numerals. */
+#include "pieces.h"
+#include "search.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { LONGEST_PART = 4096, LONGEST_NUMERAL = 32, LONGEST_DONOR = 1 << 16 };
+
+struct draft {
+  uint8_t *bytes;
+  size_t size;
+  size_t most;
+};
+
+static struct tc_input view(const struct draft *draft) {
+  return (struct tc_input){draft->bytes, draft->size};
+}
+
+/* The part may lie in the draft. As much of it goes in as fits. */
+static void replace(struct draft *draft, struct tc_piece piece, struct tc_input part) {
+  uint8_t copy[LONGEST_PART];
+  const size_t kept = draft->size - (piece.end - piece.start);
+  const size_t size = tc_min(tc_min(part.size, sizeof copy), draft->most - kept);
+  tc_copy(copy, part.bytes, size);
+  memmove(draft->bytes + piece.start + size, draft->bytes + piece.end, draft->size - piece.end);
+  memcpy(draft->bytes + piece.start, copy, size);
+  draft->size = kept + size;
+}
+
+static void insert(struct draft *draft, size_t at, struct tc_input part) {
+  replace(draft, (struct tc_piece){at, at}, part);
+}
+
+/* A gap, or a token. */
+static struct tc_piece some_place(const struct draft *draft) {
+  const size_t gap = tc_some_gap(view(draft));
+  return tc_one_in(3) ? tc_some_token(view(draft)) : (struct tc_piece){gap, gap};
+}
+
+static struct tc_input some_donor(const struct draft *draft) {
+  const struct tc_seed *seed = tc_one_in(4) ? NULL : tc_some_seed(TC_INPUT_SEEDS, LONGEST_DONOR);
+  return seed ? (struct tc_input){seed->bytes, seed->size} : view(draft);
+}
+
+/* A test's line often ends where an input need not. */
+static struct tc_input some_part(const struct draft *draft) {
+  struct tc_input part = some_donor(draft);
+  if (part.size > draft->most - draft->size || !tc_one_in(3))
+    part = tc_bytes_of_piece(part, tc_some_piece(part));
+  part.size -= part.size > 1 && part.bytes[part.size - 1] == '\n' && tc_one_in(2);
+  return part;
+}
+
+static void start_from_seed(struct draft *draft) {
+  const struct tc_seed *seed = tc_some_seed(TC_INPUT_SEEDS, draft->most);
+  if (seed)
+    memcpy(draft->bytes, seed->bytes, draft->size = seed->size);
+}
+
+static void insert_part(struct draft *draft) {
+  insert(draft, tc_some_gap(view(draft)), some_part(draft));
+}
+
+static void replace_piece(struct draft *draft) {
+  replace(draft, tc_some_piece(view(draft)), some_part(draft));
+}
+
+static void replace_group(struct draft *draft) {
+  const struct tc_piece own = tc_some_group(view(draft), 0);
+  const struct tc_input donor = some_donor(draft);
+  const struct tc_piece other = own.end ? tc_some_group(donor, draft->bytes[own.start]) : own;
+  if (other.end)
+    replace(draft, own, tc_bytes_of_piece(donor, other));
+}
+
+static void drop_piece(struct draft *draft) {
+  replace(draft, tc_some_piece(view(draft)), (struct tc_input){draft->bytes, 0});
+}
+
+static void keep_piece(struct draft *draft) {
+  replace(draft, (struct tc_piece){0, draft->size},
+          tc_bytes_of_piece(view(draft), tc_some_piece(view(draft))));
+}
+
+/* A token inside a group gives way to the group itself. */
+static void nest_group(struct draft *draft) {
+  const struct tc_piece group = tc_some_group(view(draft), 0);
+  if (!group.end)
+    return;
+  const struct tc_piece inside = {group.start + 1, group.end - 1};
+  const struct tc_piece token = tc_some_token(tc_bytes_of_piece(view(draft), inside));
+  replace(draft, (struct tc_piece){inside.start + token.start, inside.start + token.end},
+          tc_bytes_of_piece(view(draft), group));
+}
+
+/* The two ends of another text go around a piece of this one, as markup goes around a word. */
+static void wrap_piece(struct draft *draft) {
+  const struct tc_piece own = tc_some_piece(view(draft));
+  const struct tc_input other = some_part(draft);
+  const struct tc_piece hole = tc_some_token(other);
+  insert(draft, own.end, tc_bytes_of_piece(other, (struct tc_piece){hole.end, other.size}));
+  insert(draft, own.start, tc_bytes_of_piece(other, (struct tc_piece){0, hole.start}));
+}
+
+/* Long runs reach the limits of buffers and of nesting. */
+static void repeat_piece(struct draft *draft) {
+  const size_t at = tc_below(draft->size);
+  const struct tc_piece piece = tc_one_in(2) ? tc_some_piece(view(draft))
+                                             : (struct tc_piece){at, tc_min(at + 1, draft->size)};
+  const size_t length = piece.end - piece.start;
+  const size_t wanted = tc_one_in(2) ? 1 + tc_below(2) : tc_some_count(TC_LONGEST_BLOB);
+  const size_t added = length * tc_min(wanted, (draft->most - draft->size) / tc_max(length, 1));
+  memmove(draft->bytes + piece.end + added, draft->bytes + piece.end, draft->size - piece.end);
+  for (size_t i = piece.end; i < piece.end + added; i++)
+    draft->bytes[i] = draft->bytes[i - length];
+  draft->size += added;
+}
+
+static void put_keyword(struct draft *draft) {
+  static const uint8_t separators[] = "    \n:=,(;";
+  const struct tc_seed *word = tc_some_seed(TC_WORD_SEED, draft->most);
+  const struct tc_piece place = some_place(draft);
+  if (!word)
+    return;
+  replace(draft, place,
+          (struct tc_input){&separators[tc_below(sizeof separators - 1)], tc_one_in(2)});
+  insert(draft, place.start, (struct tc_input){word->bytes, word->size});
+}
+
+static int spell_numeral(char numeral[static LONGEST_NUMERAL]) {
+  const uint64_t near_constant = (tc_one_in(2) ? tc_some_limit() : tc_some_constant()) +
+                                 (tc_one_in(2) ? 0 : tc_below(3) - 1);
+  const uint64_t number = tc_one_in(2) ? near_constant : tc_some_integer(0, tc_one_in(2) ? 32 : 64);
+  if (tc_one_in(6))
+    return snprintf(numeral, LONGEST_NUMERAL, "%.*g", (int)tc_below(18), tc_some_real(1));
+  if (tc_one_in(4))
+    return snprintf(numeral, LONGEST_NUMERAL, tc_one_in(2) ? "%lx" : "%lu", number);
+  return snprintf(numeral, LONGEST_NUMERAL, "%ld", (long)number);
+}
+
+static void put_numeral(struct draft *draft) {
+  char numeral[LONGEST_NUMERAL];
+  const size_t size = (size_t)spell_numeral(numeral);
+  const struct tc_piece present = tc_some_numeral(view(draft));
+  replace(draft, present.end && !tc_one_in(4) ? present : some_place(draft),
+          (struct tc_input){(const uint8_t *)numeral, size});
+}
+
+/* Tests are mostly plain ASCII, and code often goes wrong on the rest. */
+static void put_odd_character(struct draft *draft) {
+  static const char *const characters[] = {"\x80", "\xff", "\x7f",     "\t",           "\r",
+                                           "\r\n", "\x01", "\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80"};
+  const char *character = characters[tc_below(sizeof characters / sizeof *characters)];
+  insert(draft, tc_below(draft->size + 1),
+         (struct tc_input){(const uint8_t *)character, strlen(character)});
+}
+
+size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
+  static void (*const changes[])(struct draft *) = {
+      start_from_seed, insert_part,  insert_part, insert_part, replace_piece, replace_piece,
+      replace_group,   drop_piece,   drop_piece,  keep_piece,  nest_group,    wrap_piece,
+      repeat_piece,    repeat_piece, put_keyword, put_keyword, put_keyword,   put_numeral,
+      put_numeral,     put_odd_character};
+  struct draft draft = {bytes, size, most};
+  changes[tc_below(sizeof changes / sizeof *changes)](&draft);
+  return draft.size;
+}
