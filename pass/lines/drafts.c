@@ -14,7 +14,7 @@ static unsigned tag_kind(LLVMValueRef value) {
   return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(value)), name, strlen(name));
 }
 
-const struct origin *origin_of(const struct draft *draft, LLVMValueRef instruction) {
+const struct origin *origin_in(const struct draft *draft, LLVMValueRef instruction) {
   LLVMValueRef node = LLVMGetMetadata(instruction, tag_kind(instruction));
   return node ? draft->origins->pdata[LLVMConstIntGetZExtValue(LLVMGetOperand(node, 0))] : NULL;
 }
@@ -90,7 +90,7 @@ static void inline_helpers(const struct draft *draft, GHashTable *inlined, GHash
         g_ptr_array_remove_index_fast(calls, i);
     FOR_EACH (LLVMValueRef, call, calls) {
       struct symbol *helper = helper_called_by(draft, call);
-      const struct origin *origin = origin_of(draft, call);
+      const struct origin *origin = origin_in(draft, call);
       bool is_inlined = count < MOST_INLINED && can_inline(draft, call, origin, helper);
       if (is_inlined) {
         tag_original(draft, helper, origin);

@@ -53,7 +53,7 @@ struct draft {
 struct draft *draft_new(const struct twin *twin, const struct symbol *symbol, GHashTable *inlined,
                         GHashTable *refused);
 void draft_free(struct draft *draft);
-const struct origin *origin_of(const struct draft *draft, LLVMValueRef instruction);
+const struct origin *origin_in(const struct draft *draft, LLVMValueRef instruction);
 
 /* locals.c. `other` is the draft of the other side, or NULL. */
 void find_locals(struct draft *draft);

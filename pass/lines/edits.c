@@ -64,7 +64,7 @@ static void mark(const struct comparison *comparison, LLVMValueRef instruction, 
   LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
   if (!g_hash_table_contains(comparison->marked, block))
     g_hash_table_insert(comparison->marked, block, g_ptr_array_new());
-  for (const struct origin *origin = origin_of(comparison->draft, instruction); origin;
+  for (const struct origin *origin = origin_in(comparison->draft, instruction); origin;
        origin = origin->call) {
     struct edit *edit = g_hash_table_lookup(comparison->edits->instructions, origin->original);
     if (!edit) {
@@ -107,7 +107,7 @@ static void mark_action(const struct comparison *comparison, const struct action
 /* A label has no instruction of its own. It counts if the other side has the same switch, and lacks
  * the label or has it before other code. */
 static void mark_case(const struct comparison *comparison, const struct step *step) {
-  const struct origin *origin = origin_of(comparison->draft, step->from->instruction);
+  const struct origin *origin = origin_in(comparison->draft, step->from->instruction);
   bool has_moved = comparison->draft->symbol->unit->side == TC_NEW && step->to &&
                    !IS_SURPLUS(comparison, actions, step->to->code);
   if (!origin || IS_SURPLUS(comparison, actions, step->from->code) ||

@@ -56,7 +56,7 @@ void find_locals(struct draft *draft) {
   FOR_EACH (LLVMValueRef, address, instructions) {
     if (!LLVMIsAAllocaInst(address))
       continue;
-    const struct origin *origin = origin_of(draft, address);
+    const struct origin *origin = origin_in(draft, address);
     if (origin && g_hash_table_add(read, origin->function->value))
       bridge_each_local(origin->function->value, note_variable, variables);
     LLVMMetadataRef variable = origin ? g_hash_table_lookup(variables, origin->original) : NULL;
