@@ -1,6 +1,7 @@
 #include "compile/link.h"
 
 #include "compile/cache.h"
+#include "compile/libraries.h"
 #include "compile/wrappers.h"
 #include "sources/unit.h"
 #include "support/error.h"
@@ -162,6 +163,31 @@ static bool needs_worker(const Analysis *analysis) {
   return analysis->has_worker && analysis->unknown->len == 0;
 }
 
+/* The flags are kept beside the worker, since a test that is made from a finding needs them too. */
+static bool use_libraries(const Subject *subject, const char *worker) {
+  g_autofree char *path = g_strconcat(worker, ".libraries", NULL);
+  g_autofree char *bytes = NULL;
+  gsize size = 0;
+  if (!cache_touch(path) || !g_file_get_contents(path, &bytes, &size, NULL))
+    return false;
+  g_autoptr(GPtrArray) flags = strings_unpack(bytes, size);
+  subject_trust_flags(subject, flags);
+  strings_extend(subject->link_flags, flags);
+  return true;
+}
+
+static bool link_with_libraries(const Subject *subject, const Tools *tools,
+                                const Analysis *analysis, const GPtrArray *objects,
+                                const char *worker, GError **error) {
+  g_autofree char *path = g_strconcat(worker, ".libraries", NULL);
+  g_autoptr(GPtrArray) flags = libraries_find(subject, analysis, objects);
+  g_autoptr(GString) bytes = strings_pack(flags);
+  if (!file_write(path, bytes->str, bytes->len, error))
+    return false;
+  use_libraries(subject, worker);
+  return run_linker(subject, tools, objects, worker, error);
+}
+
 static Analysis *build(const Subject *subject, const Tools *tools, json_t *plan,
                        const char *cached_analysis, const char *cached_worker, GError **error) {
   g_autofree char *object = subject_compiler_output(subject, "worker.o");
@@ -176,10 +202,10 @@ static Analysis *build(const Subject *subject, const Tools *tools, json_t *plan,
   g_autoptr(GPtrArray) objects = strings_of(WORDS(object));
   for (int part = 0; analysis && part < analysis->parts; part++)
     strings_add_printf(objects, "%s.%d.o", path, part);
-  bool ok =
-      analysis &&
-      (!needs_worker(analysis) || run_linker(subject, tools, objects, cached_worker, error)) &&
-      file_copy(path, cached_analysis, error);
+  bool ok = analysis &&
+            (!needs_worker(analysis) ||
+             link_with_libraries(subject, tools, analysis, objects, cached_worker, error)) &&
+            file_copy(path, cached_analysis, error);
   return ok ? g_steal_pointer(&analysis) : NULL;
 }
 
@@ -218,9 +244,10 @@ bool link_worker(Subject *subject, GError **error) {
   g_autofree char *worker = g_strconcat(entry, ".worker", NULL);
   g_autoptr(Analysis) cached =
       cache_touch(analysis_path) ? read_analysis(analysis_path, NULL) : NULL;
-  subject->analysis = cached && (!needs_worker(cached) || cache_touch(worker))
-                          ? g_steal_pointer(&cached)
-                          : build(subject, &tools, plan, analysis_path, worker, error);
+  subject->analysis =
+      cached && (!needs_worker(cached) || (cache_touch(worker) && use_libraries(subject, worker)))
+          ? g_steal_pointer(&cached)
+          : build(subject, &tools, plan, analysis_path, worker, error);
   if (!subject->analysis || !refuse_unknown_functions(subject, error))
     return false;
   if (needs_worker(subject->analysis))

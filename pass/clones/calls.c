@@ -97,6 +97,14 @@ static bool runs_unchanged(const struct twin *twin, const struct symbol *callee,
          strcmp(callee->name, "__asan_handle_no_return") == 0;
 }
 
+/* A worker runs code without a model, and must hear which memory that code is given. */
+static void hand_over_pointers(struct ir *ir, LLVMValueRef call) {
+  for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+    if (LLVMTypeOf(LLVMGetOperand(call, i)) == ir->pointer)
+      LLVMSetOperand(call, i,
+                     IR_HOOK(ir, "__twincall_hand_over", ir->pointer, LLVMGetOperand(call, i)));
+}
+
 static void route_named_call(struct twin *twin, LLVMValueRef call, struct symbol *callee,
                              bool has_asan) {
   struct ir *ir = &twin->ir;
@@ -119,6 +127,8 @@ static void route_named_call(struct twin *twin, LLVMValueRef call, struct symbol
       route_errno_stores(ir, call);
   } else {
     set_callee(call, build_import(twin, callee));
+    if (!twin->base && !libc_kind_of(callee->name))
+      hand_over_pointers(ir, call);
     /* `builtin` belongs to a named function, and operator new has it. */
     ir_remove_attribute(call, LLVMAttributeFunctionIndex, "builtin");
     ir_remove_attribute(call, LLVMAttributeFunctionIndex, "memory");

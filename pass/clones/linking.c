@@ -1,6 +1,7 @@
 /* Links private copies of both revisions into the host. Every symbol, declared or defined, first
  * gets a name of its own, so that the linker joins nothing and binding.c decides. */
 #include "twin.h"
+#include "worker/sides/libraries/section.h"
 
 #include <llvm-c/Linker.h>
 #include <string.h>
@@ -39,6 +40,8 @@ static void adopt_clone(const struct twin *twin, const struct symbol *symbol) {
   LLVMAddTargetDependentFunctionAttr(symbol->value, CLONE_ATTRIBUTE, side);
   ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "memory");
   ir_remove_attribute(symbol->value, LLVMAttributeFunctionIndex, "willreturn");
+  if (!twin->base)
+    LLVMSetSection(symbol->value, TC_SECTION_OF_SIDES);
   if (symbol->unit->side == TC_OLD || !twin->base) {
     keep_endless_loops(&twin->ir, symbol->value);
     /* So that a null access faults where it stands, and is not optimized into anything at all. */

@@ -2,6 +2,7 @@
  * object is an ordinary fresh block, so that it is undone, compared and freed like any other. */
 #include "exceptions.h"
 
+#include "hooks.h"
 #include "machine.h"
 #include "registry.h"
 #include "support/asan.h"
@@ -50,15 +51,18 @@ static struct header *header_of(const struct _Unwind_Exception *exception) {
 }
 
 static bool is_own(const struct header *header) {
-  return tc_heap_is_fresh(&tc_this_thread()->heap, header);
+  return tc_is_librarys_block(header) || tc_heap_is_fresh(&tc_this_thread()->heap, header);
 }
 
-static void *allocate_exception(size_t size) {
-  struct tc_thread *thread = tc_this_thread();
-  if (thread->phase == TC_RUNNING_REPLAY && !thread->has_saved_exceptions) {
+void tc_expect_exceptions(struct tc_thread *thread) {
+  if (thread->phase == TC_RUNNING_REPLAY && !thread->has_saved_exceptions && __cxa_get_globals) {
     thread->saved_exceptions = *__cxa_get_globals();
     thread->has_saved_exceptions = true;
   }
+}
+
+static void *allocate_exception(size_t size) {
+  tc_expect_exceptions(tc_this_thread());
   struct header *header = tc_allocate(TC_MALLOC, sizeof *header + size, 0);
   if (!header) {
     tc_give_up("has no memory for an exception");

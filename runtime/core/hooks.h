@@ -9,6 +9,19 @@
 struct tc_thread;
 struct tc_workspace;
 
+/* How a worker runs code that has no model; see worker/sides/libraries/. */
+struct tc_library_hooks {
+  /* What to call for a function, or NULL if it cannot be run. The name may be NULL. */
+  tc_code *(*find)(tc_code *function, const char *name);
+  void (*enter)(tc_code *function, const char *name); /* before each call of it */
+  char *(*set_locale)(int category, const char *locale);
+
+  /* A side may resize or free what a library has allocated. */
+  bool (*owns)(const void *address);
+  size_t (*size_of)(const void *block);
+  void (*release)(void *block);
+};
+
 struct tc_hooks {
   /* report/process.c sets these in every process, before the first file is registered. */
 
@@ -34,8 +47,15 @@ struct tc_hooks {
 
   /* A thread that has a workspace is ending. */
   void (*free_workspace)(struct tc_workspace *workspace);
+
+  /* NULL except in a worker. */
+  const struct tc_library_hooks *libraries;
 };
 
 extern TC_HIDDEN struct tc_hooks tc_hooks;
+
+static inline bool tc_is_librarys_block(const void *address) {
+  return tc_hooks.libraries && tc_hooks.libraries->owns(address);
+}
 
 #endif

@@ -13,6 +13,10 @@
 #include <errno.h>
 #include <string.h>
 
+/* An import with this flag has a library's function as `plain`. It is never bound, so that each
+ * call comes here. */
+#define LEADS_TO_LIBRARY ((uint64_t)1 << 63)
+
 static struct tc_vector bound;
 
 static void *remember(struct tc_import *import, void *target) {
@@ -69,7 +73,27 @@ static tc_code *leave_for(tc_code *plain, const char *name) {
   return plain == (tc_code *)signal ? (tc_code *)__twincall_signal : plain;
 }
 
+static tc_code *library_function(tc_code *function, const char *name) {
+  return function && tc_hooks.libraries ? tc_hooks.libraries->find(function, name) : NULL;
+}
+
+static tc_code *enter_library(tc_code *function, const char *name) {
+  tc_hooks.libraries->enter(function, name);
+  return function;
+}
+
+static void *import_from_library(struct tc_import *import) {
+  tc_code *function = library_function(import->plain, import->name);
+  if (!function)
+    return leave_for(import->plain, import->name);
+  import->plain = function;
+  import->flags |= LEADS_TO_LIBRARY;
+  return enter_library(function, import->name);
+}
+
 static void *import_function(struct tc_import *import) {
+  if (import->flags & LEADS_TO_LIBRARY)
+    return enter_library(import->plain, import->name);
   enum tc_side side = import->flags & TC_IMPORT_NEW_SIDE ? TC_NEW : TC_OLD;
   bool in_base = import->flags & TC_IMPORT_IN_BASE;
   tc_code *target = tc_hooks.allocator_by_name(import->name);
@@ -83,7 +107,7 @@ static void *import_function(struct tc_import *import) {
     target = tc_exception_model(import->name);
   if (!target && !in_base && import->flags & TC_IMPORT_PURE)
     target = import->plain;
-  return target ? remember(import, target) : (void *)leave_for(import->plain, import->name);
+  return target ? remember(import, target) : import_from_library(import);
 }
 
 /* With TC_OLD, the old definition of the imported variable. With TC_NEW, the definition in a file
@@ -167,10 +191,17 @@ __attribute__((noinline)) static tc_code *find_callee(struct tc_thread *thread, 
   if (!tc_is_running_side(thread) || !tc_probe(function))
     return function; /* a wild pointer faults as it would anywhere */
   const char *name = tc_name_of_function(function);
+  target = tc_functions_at(function) ? NULL : library_function(function, name);
+  if (target)
+    return enter_library(target, name);
   if (name && tc_functions_at(function))
     tc_give_up("calls %s through a pointer, and its revision has no such function", name);
   leave_for(function, name ? name : "a function from a file built without twincall");
   return function;
+}
+
+static tc_code *marked_as_librarys(tc_code *function) {
+  return (tc_code *)((uintptr_t)function | LEADS_TO_LIBRARY);
 }
 
 tc_code *__twincall_callee(tc_code *function) {
@@ -181,11 +212,14 @@ tc_code *__twincall_callee(tc_code *function) {
       &thread->inline_state.callees[thread->side][(uintptr_t)function / 16 % TC_CALLEE_SLOTS];
   if (LIKELY(slot->plain == function))
     return slot->clone;
+  if (UNLIKELY(slot->plain == marked_as_librarys(function)))
+    return enter_library(slot->clone, NULL);
   int error = errno;
   tc_code *target = find_callee(thread, function);
   errno = error;
   if (tc_is_running_side(thread)) {
-    slot->plain = function;
+    bool is_librarys = library_function(target, NULL) && !tc_hooks.libc_by_address(function);
+    slot->plain = is_librarys ? marked_as_librarys(function) : function;
     slot->clone = target;
   }
   return target;

@@ -32,7 +32,6 @@ int tc_number_descriptor(const char *path, bool only_reads);
 
 /* The address that stands for a descriptor's FILE or DIR. */
 void *tc_stream_address(int descriptor);
-bool tc_is_stream_address(const void *address);
 
 /* results.c */
 

@@ -23,6 +23,13 @@ void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects 
  * own, so pointers to it are compared by what they point at. */
 bool tc_is_libc_result(uintptr_t address);
 
+/* Whether it stands for a FILE or DIR of a side that runs apart, which only the models can use. */
+bool tc_is_stream_address(const void *address);
+
+/* Answers a system call from the side's view of its files, with -1 and errno for a failure. False
+ * if no model covers it. */
+bool tc_answer_system_call(long number, const long *arguments, long *result);
+
 /* Output bytes that differ from `earlier` come from uninitialised memory, and are no longer
  * compared. `earlier` is the old side's record of the same input, run with other bytes in that
  * memory; its scratch memory must still be there. Either may be NULL. */

@@ -1,5 +1,7 @@
 /* Questions about the process and the machine. No model changes the answers, so both sides ask. */
 #include "apart.h"
+#include "core/hooks.h"
+#include "given.h"
 
 #include <limits.h>
 
@@ -19,7 +21,8 @@ pid_t tc_model_getppid(void) {
 
 static char *look_up(char *(*function)(const char *), const char *name) {
   tc_will_read_string(name, SIZE_MAX);
-  char *value = function(name);
+  char *const *given = tc_replaying_apart() ? tc_given_variable(name) : NULL;
+  char *value = given ? *given : function(name);
   if (!value)
     tc_note_idle_lookup("the variable", name);
   return value;
@@ -97,6 +100,8 @@ char *tc_model_setlocale(int category, const char *locale) {
   tc_will_read_string(locale, SIZE_MAX);
   if (current && strcmp(current, locale) == 0)
     return current;
+  if (tc_replaying_apart())
+    return tc_hooks.libraries->set_locale(category, locale);
   tc_give_up("calls setlocale to change the locale of the process");
   return setlocale(category, locale);
 }

@@ -1,6 +1,7 @@
 /* Formatted input. The real function runs on one conversion at a time and stores into our memory,
  * so that what it assigned can be announced exactly. A stream reaches it through a tap, a stream of
  * our own that takes one byte at a time from the program's, or from the record. */
+#include "core/hooks.h"
 #include "format.h"
 #include "libc/files/handle.h"
 
@@ -179,7 +180,8 @@ struct tap {
 
 static void close_tap(void *entry) {
   struct tap *tap = entry;
-  if (tap->source.tap)
+  /* A stream in the libraries' heap goes with that heap when the input ends. */
+  if (tap->source.tap && (tc_replaying() || !tc_is_librarys_block(tap->source.tap)))
     fclose(tap->source.tap);
   free(tap->taken);
   *tap = (struct tap){0};

@@ -1,6 +1,7 @@
 /* What a running side asks of the heap. */
 #include "internal.h"
 
+#include "core/hooks.h"
 #include "core/registry.h"
 #include "core/thread.h"
 
@@ -310,6 +311,10 @@ static struct tc_block *claim(struct tc_thread *thread, enum tc_allocator alloca
 
 __attribute__((noinline)) static void release_any(struct tc_thread *thread,
                                                   enum tc_allocator allocator, void *address) {
+  if (tc_is_librarys_block(address)) {
+    tc_hooks.libraries->release(address);
+    return;
+  }
   struct tc_block *block =
       address && is_recorded(thread) ? claim(thread, allocator, address) : NULL;
   if (!block) {
@@ -348,10 +353,24 @@ void tc_release(enum tc_allocator allocator, void *address) {
   push(&thread->heap, &thread->heap.recycled[TC_MALLOC][block->size_class], block);
 }
 
+static void *take_over_from_library(void *address, size_t size) {
+  size_t kept = tc_min(tc_hooks.libraries->size_of(address), size);
+  char *moved = size ? tc_allocate(TC_MALLOC, size, 0) : NULL;
+  if (moved) {
+    tc_will_write(moved, kept);
+    memcpy(moved, address, kept);
+  }
+  if (moved || !size)
+    tc_hooks.libraries->release(address);
+  return moved;
+}
+
 void *tc_reallocate(void *address, size_t size) {
   struct tc_thread *thread = tc_this_thread();
   if (!address)
     return tc_allocate(TC_MALLOC, size, 0);
+  if (tc_is_librarys_block(address))
+    return take_over_from_library(address, size);
   struct tc_block *block = is_recorded(thread) ? claim(thread, TC_MALLOC, address) : NULL;
   if (!block)
     return realloc(address, size);
@@ -384,7 +403,8 @@ size_t tc_usable_size(void *address) {
   struct tc_heap *heap = &thread->heap;
   struct tc_block *block = is_recorded(thread) ? tc_heap_find(heap, address) : NULL;
   if (!block)
-    return malloc_usable_size(address);
+    return tc_is_librarys_block(address) ? tc_hooks.libraries->size_of(address)
+                                         : malloc_usable_size(address);
   size_t size = is_spare(heap, address) ? block->capacity : malloc_usable_size(address);
   use_of(thread, block)->size = size; /* the program may now use all of it */
   return size;

@@ -4,6 +4,7 @@
 #include "compare/pairs.h"
 #include "core/registry.h"
 #include "judge.h"
+#include "worker/sides/libraries/libraries.h"
 
 static bool is_lenient;
 
@@ -164,6 +165,12 @@ static bool ends_in_spare_capacity(struct tc_judge *judge, const uintptr_t value
   return true;
 }
 
+/* A library's block counts as far as a header describes it, and so does text in its variables. */
+static bool is_librarys(uintptr_t address, enum tc_side side, const struct tc_type *type) {
+  return tc_is_in_library_heap(address) ||
+         (tc_is_char(type) && tc_library_bytes(side, address).size);
+}
+
 enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                 const struct tc_type *type, const struct tc_path *path,
                                 size_t *extent) {
@@ -173,6 +180,8 @@ enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_S
   if (sides->harness && judge->has_been_called_back && !type && path->step == TC_FIELD &&
       tc_is_callers(sides, value[TC_OLD]) && tc_is_callers(sides, value[TC_NEW]))
     return TC_NOT_AT_ALL;
+  if (is_librarys(value[TC_OLD], TC_OLD, type) || is_librarys(value[TC_NEW], TC_NEW, type))
+    return tc_has_layout(type) ? TC_BY_VALUE : TC_NOT_AT_ALL;
   if (!judge->walk.skips_private)
     return TC_BY_PLACE;
   if (path->is_hidden && !(type && type->kind == TC_POINTER))

@@ -2,6 +2,7 @@
 #include "judge.h"
 #include "compare/pairs.h"
 #include "core/registry.h"
+#include "worker/sides/libraries/libraries.h"
 
 #include <string.h>
 
@@ -73,6 +74,13 @@ static void compare_output(struct tc_judge *judge) {
   tc_compare_handed(judge);
 }
 
+/* Whether that matters is the library's secret, unless a later call shows it. */
+static void compare_libraries(struct tc_judge *judge) {
+  if (!judge->has_diverged && !judge->walk.undecided && tc_libraries_differ())
+    judge->walk.undecided = "the sides leave another library, or libc, with different data, and "
+                            "twincall cannot tell what that means";
+}
+
 /* A harness holds its objects where we cannot tell, until it returns. */
 static bool can_count_leaks(const struct tc_sides *sides) {
   return sides->harness ? sides->callable == sides->harness : !sides->trial->puts_off_leaks;
@@ -98,6 +106,8 @@ void tc_judge_call(struct tc_judge *judge) {
     if (ending != TC_EXITED && tc_sides_may_differ())
       tc_compare_state(judge, outcome);
     compare_output(judge);
+    if (ending != TC_EXITED && tc_sides_may_differ())
+      compare_libraries(judge);
   }
   if (ending != TC_RETURNED)
     return;

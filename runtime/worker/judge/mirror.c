@@ -3,6 +3,7 @@
  * A no from here says nothing. */
 #include "core/registry.h"
 #include "judge.h"
+#include "worker/sides/libraries/libraries.h"
 
 #include <string.h>
 
@@ -89,7 +90,7 @@ static bool memory_is_mirrored(struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   const uint64_t obstacles =
       TC_IS_SINGLE | TC_STARTS_DIFFERENT | TC_HAS_RELAID_TYPES | TC_HAS_RELAID_INTERFACE;
-  if (__twincall_plan.flags & obstacles || !pair_blocks(sides))
+  if (__twincall_plan.flags & obstacles || tc_libraries_differ() || !pair_blocks(sides))
     return false;
   for (const struct tc_block *old = next_held(sides, tc_heap_blocks(&sides->thread->heap), TC_OLD);
        old; old = next_held(sides, old + 1, TC_OLD))

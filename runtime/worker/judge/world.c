@@ -1,6 +1,7 @@
 /* Both sides' memory as it stands: they share none, so neither needs undoing to be read. */
 #include "core/registry.h"
 #include "judge.h"
+#include "worker/sides/libraries/libraries.h"
 
 struct remembered_line {
   uintptr_t address;
@@ -35,6 +36,13 @@ static void read_side(struct tc_world *world, enum tc_side side, uintptr_t addre
   struct tc_judge *judge = TC_OWNER_OF(world, struct tc_judge, world);
   struct tc_sides *sides = judge->sides;
   const struct tc_block *block = tc_block_around(sides, address);
+  const struct tc_range saved = block ? (struct tc_range){0} : tc_library_bytes(side, address);
+  if (saved.size) {
+    tc_fill(sample->bytes, 0, size);
+    tc_copy(sample->bytes, (const void *)saved.start, tc_min(size, saved.size));
+    tc_fill(sample->unknown, 0, size);
+    return;
+  }
   if (size && !block && !tc_can_read(&sides->readable_page, address, size)) {
     tc_fill(sample->bytes, 0, size);
     tc_fill(sample->unknown, UINT8_MAX, size);
@@ -102,6 +110,11 @@ static struct tc_region region_of(struct tc_world *world, enum tc_side side, uin
                               .start = (uintptr_t)block->address,
                               .size = block->use[TC_OLD].size + !is_held,
                               .name = parameter_pointing_at(sides, block, side)};
+  }
+  if (tc_is_in_library_heap(address)) {
+    struct tc_range theirs = tc_library_block(side, address);
+    return (struct tc_region){
+        .kind = theirs.size ? TC_PRIVATE : TC_DEAD, .start = theirs.start, .size = theirs.size};
   }
   struct tc_range stack = tc_stack_of(sides->thread, TC_REPLAY_STACK);
   if (address - stack.start < stack.size)

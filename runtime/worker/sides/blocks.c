@@ -1,6 +1,6 @@
 /* The blocks of both sides, and which of them can be reached from where. Any word that holds the
  * address of a block is taken for a pointer to it. */
-#include "sides.h"
+#include "libraries/libraries.h"
 
 enum { WORD = sizeof(uintptr_t), GRANULE = 64, GRANULES = 1 << 14 };
 
@@ -153,6 +153,9 @@ void tc_mark_from(const struct tc_sides *sides, uintptr_t address) {
 void tc_mark_from_variables(const struct tc_sides *sides) {
   for (size_t i = 0; tc_line_of_variables(sides, i); i++)
     reach_from(sides, tc_line_of_variables(sides, i)->address, TC_LINE);
+  for (int side = 0; side < TC_SIDES; side++)
+    for (int part = 0; part < TC_LIBRARY_PARTS; part++)
+      reach_from(sides, tc_library_part(side, part).start, tc_library_part(side, part).size);
   drain(sides);
 }
 

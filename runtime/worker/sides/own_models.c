@@ -1,5 +1,6 @@
 /* The functions that only a worker models. A shadowed program must get the real exception, the real
  * stream and its real exit. */
+#include "libc/given.h"
 #include "sides.h"
 
 #include <stdio.h>
@@ -39,7 +40,7 @@ DEFINE_THROWER(length_error, "12length_error")
 DEFINE_THROWER(out_of_range, "12out_of_range")
 DEFINE_THROWER(invalid_argument, "16invalid_argument")
 
-/* The journal undoes a variable, so it needs no destructor, and no stream is ever set up. */
+/* The journal undoes a variable, so it needs no destructor, and the streams are set up already. */
 static int do_nothing(void) {
   return 0;
 }
@@ -58,6 +59,7 @@ static FILE *open_memory(void *bytes, size_t size, const char *mode) {
 
 #define EACH_MODEL(X)                                                                              \
   X(at_exit, "__cxa_atexit", (tc_code *)do_nothing)                                                \
+  X(exit_handler, "atexit", (tc_code *)tc_add_exit_handler) \
   X(streams, "_ZNSt8ios_base4InitC1Ev", (tc_code *)do_nothing)                                     \
   X(memory, "fmemopen", (tc_code *)open_memory)                                                    \
   X(logic, "_ZSt19__throw_logic_errorPKc", throw_logic_error)                                      \

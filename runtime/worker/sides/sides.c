@@ -1,6 +1,7 @@
 /* Starts and ends an input, and runs one side of it within the limits of the trial. */
 #include "sides.h"
 #include "core/registry.h"
+#include "libraries/libraries.h"
 #include "support/asan.h"
 
 #include <string.h>
@@ -70,6 +71,7 @@ void tc_open_sides(struct tc_sides *sides) {
     tc_die("out of memory");
   sides->thread->apart = &sides->apart;
   sides->apart.is_out_of_time = is_out_of_time;
+  tc_open_libraries(sides);
   sides->tallies = tc_keep(plan->callable_count * sizeof *sides->tallies);
   for (size_t i = 0; i < plan->callable_count; i++)
     sides->tallies[i].name = plan->callables[i].name;
@@ -146,8 +148,10 @@ const struct tc_outcome *tc_run_side(struct tc_sides *sides, enum tc_side side, 
   thread->effects = state->effects;
   thread->watched_site = is_watched ? trial->watched_site : 0;
   tc_journal_watch(&thread->journal, is_watched ? trial->watched_address : 0);
+  tc_resume_libraries(side);
   tc_replay(thread, &(struct tc_replay){side, run, context,
                                         stack_shift + (trial->excuses_fill ? TC_STACK_SHIFT : 0)});
+  tc_suspend_libraries(&thread->outcome[TC_OLD]);
   state->effects = thread->effects;
   sides->has_had_effects[limited_callable(sides)] |= state->effects != NULL;
   thread->effects = NULL;
@@ -212,7 +216,7 @@ bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
 void tc_end_sides(struct tc_sides *sides) {
   struct tc_thread *thread = sides->thread;
   tc_journal_watch(&thread->journal, 0);
-  tc_journal_rewind(&thread->journal);
+  tc_rewind_with_libraries();
   for (int side = 0; side < TC_SIDES; side++) {
     struct tc_side_state *state = &sides->state[side];
     if (state->effects)
