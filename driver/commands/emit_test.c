@@ -3,6 +3,7 @@
 #include "commands/origin.h"
 #include "emit/emit.h"
 #include "prepare/prepare.h"
+#include "search/rerun.h"
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/terminal.h"
@@ -21,28 +22,42 @@ static const char examples[] =
     "  twincall emit-test 3fa91c2e > test_3fa91c2e.c\n"
     "  twincall emit-test 3fa9 --target queue_peek\n";
 
+/* An earlier release stored the place and the values only as text. A replay gives them as data. */
+static PlainTest *emit_after_replay(const Subject *subject, const Finding *stored, GError **error) {
+  g_autoptr(Rerun) rerun = rerun_witness(subject, stored, error);
+  if (!rerun)
+    return NULL;
+  if (rerun->outcome != RERUN_DIFFERS) {
+    (void)FAIL(
+        error,
+        "%s was stored by an earlier release, so its values must come from a replay, but %s. "
+        "Run this on the code that showed it",
+        stored->id, rerun->reason);
+    return NULL;
+  }
+  g_autoptr(Finding) finding = item_copy(stored);
+  item_assign(&sighting_type, &finding->seen, &rerun->finding->seen);
+  return emit_test(subject, finding, error);
+}
+
 static PlainTest *emit(const char *id, const char *target, GError **error) {
   g_autofree char *project = workspace_find_project();
   g_autoptr(GPtrArray) found = database_read_findings(project, id, error);
-  if (!found)
+  const StoredFinding *stored = found ? found->pdata[0] : NULL;
+  g_autoptr(Finding) sighting = stored ? origin_sighting(stored, target, error) : NULL;
+  if (!sighting)
     return NULL;
-  const StoredFinding *stored = found->pdata[0];
-  g_autoptr(GPtrArray) sightings = finding_split(stored->finding);
-  const Finding *sighting =
-      target ? ITEMS_FIND(Finding, sightings, seen.target, target) : sightings->pdata[0];
-  if (!sighting) {
-    (void)FAIL(error, "%s was not seen in '%s'; 'twincall show' lists its targets",
-               stored->finding->id, target);
-    return NULL;
-  }
   interrupt_catch();
   g_autoptr(Options) options = origin_restore(stored, project, true, error);
   g_autoptr(Workspace) workspace = options ? workspace_open(project, error) : NULL;
   g_autoptr(Subject) subject = workspace ? subject_build(options, workspace, error) : NULL;
-  return subject
-             ? emit_test(subject_in_configuration(subject, text_or_empty(sighting->configuration)),
-                         sighting, error)
-             : NULL;
+  if (!subject)
+    return NULL;
+  const Subject *configured =
+      subject_in_configuration(subject, text_or_empty(sighting->configuration));
+  return sighting->seen.place && sighting->seen.values
+             ? emit_test(configured, sighting, error)
+             : emit_after_replay(configured, sighting, error);
 }
 
 ExitStatus emit_test_command(int argc, char **argv) {

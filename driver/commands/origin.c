@@ -30,6 +30,16 @@ bool origin_can_replay(const StoredFinding *stored) {
   return syntax_of(stored) != NULL;
 }
 
+Finding *origin_sighting(const StoredFinding *stored, const char *target, GError **error) {
+  g_autoptr(GPtrArray) sightings = finding_split(stored->finding);
+  const Finding *sighting =
+      target ? ITEMS_FIND(Finding, sightings, seen.target, target) : sightings->pdata[0];
+  if (!sighting)
+    (void)FAIL(error, "%s was not seen in '%s'; 'twincall show' lists its targets",
+               stored->finding->id, target);
+  return item_copy(sighting);
+}
+
 Options *origin_restore(const StoredFinding *stored, const char *project, bool keeps_head,
                         GError **error) {
   g_autofree char *folder = g_build_filename(project, stored->folder, NULL);

@@ -45,11 +45,8 @@ static void take_news(void *data, double seconds) {
   if (!ledger_catch_up(watch->ledger) && watch->subject->analysis)
     return;
   judge_analyse(watch->subject, watch->ledger, watch->evidence);
-  size_t position = 0;
-  JSON_FOR_EACH_MEMBER (id, event, watch->ledger->findings) {
-    if (position++ < watch->findings_taken)
-      continue;
-    watch->findings_taken++;
+  while (watch->findings_taken < watch->ledger->findings->len) {
+    const LoggedFinding *event = watch->ledger->findings->pdata[watch->findings_taken++];
     g_autoptr(Finding) finding = finding_from_test(watch->subject, watch->ledger, event);
     casebook_enter(watch->casebook, finding);
   }

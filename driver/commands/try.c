@@ -33,7 +33,8 @@ static void doubt_what_did_not_run(Evidence *evidence) {
 }
 
 static Report *try_file(const Options *options, GError **error) {
-  g_autoptr(json_t) proposals = proposals_read(options->operand, options->harness != NULL, error);
+  g_autoptr(GPtrArray) proposals =
+      proposals_read(options->operand, options->harness != NULL, error);
   if (!proposals) {
     g_prefix_error(error, "cannot use %s: ", options->operand);
     return NULL;

@@ -114,6 +114,16 @@ bool compiler_read_dependencies(const char *rule_path, GPtrArray *paths, GError 
   return true;
 }
 
+/* The number of tokens in an `__attribute__((visibility("hidden")))` that starts here, or 0. */
+static guint length_of_visibility(const Token *token, guint left) {
+  enum { LENGTH = 9, NAME = 3 };
+  bool is_one =
+      left >= LENGTH && token_is(token, "__attribute__") &&
+      (token_is(token + NAME, "visibility") || token_is(token + NAME, "__visibility__")) &&
+      token_is(token + LENGTH - 2, ")") && token_is(token + LENGTH - 1, ")");
+  return is_one ? LENGTH : 0;
+}
+
 /* What system headers declare differs with NDEBUG, and is no code of the project's. */
 static void add_project_tokens(const char *preprocessed, GPtrArray *parts) {
   g_autoptr(GArray) tokens = tokens_split(preprocessed, strlen(preprocessed));
@@ -127,6 +137,8 @@ static void add_project_tokens(const char *preprocessed, GPtrArray *parts) {
       is_in_system =
           token[2].start[1] == '/' && !g_str_has_prefix(token[2].start + 1, ROOT_STAND_IN);
       i = (guint)(directive_end(token, token + (tokens->len - i)) - token) + i - 1;
+    } else if (length_of_visibility(token, tokens->len - i)) {
+      i += length_of_visibility(token, tokens->len - i) - 1;
     } else if (!is_in_system) {
       g_checksum_update(sum, (const guchar *)token->start, token->length);
       g_checksum_update(sum, (const guchar *)" ", 1);
@@ -139,9 +151,6 @@ static void add_project_tokens(const char *preprocessed, GPtrArray *parts) {
 char *compiler_digest_of_code(const Subject *subject, const Unit *const units[SIDE_COUNT],
                               const char *flag, GError **error) {
   g_autoptr(GPtrArray) parts = strings_new();
-  g_autoptr(GRegex) visibility =
-      g_regex_new("__attribute__\\s*\\(\\(\\s*_*visibility_*\\s*\\([^)]*\\)\\s*\\)\\)\\s*",
-                  G_REGEX_RAW, 0, NULL);
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     if (!units[side])
       continue;
@@ -156,8 +165,7 @@ char *compiler_digest_of_code(const Subject *subject, const Unit *const units[SI
     if (!clang)
       return NULL;
     g_autoptr(GString) text = process_output(clang);
-    g_autofree char *plain = g_regex_replace_literal(visibility, text->str, -1, 0, "", 0, NULL);
-    add_project_tokens(plain, parts);
+    add_project_tokens(text->str, parts);
   }
   return strings_digest(parts);
 }

@@ -4,8 +4,10 @@
 #include "support/strings.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char capture_helpers[] =
     "static FILE *captured;\n"
@@ -83,7 +85,7 @@ static void check_free(void *data) {
 
 static Check *add(GPtrArray *checks) {
   Check *check = g_new(Check, 1);
-  *check = (Check){.exit_status = -1};
+  *check = (Check){.relation = "==", .exit_status = -1};
   g_ptr_array_add(checks, check);
   return check;
 }
@@ -91,17 +93,6 @@ static Check *add(GPtrArray *checks) {
 static const GPtrArray *parameters_of(const Finding *finding) {
   static const GPtrArray none = {0};
   return finding->seen.call ? finding->seen.call->parameters : &none;
-}
-
-static bool matches(const char *pattern, const char *text) {
-  return g_regex_match_simple(pattern, text, 0, 0);
-}
-
-/* The first group of a pattern, or NULL. */
-static char *extract(const char *pattern, const char *text) {
-  g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-  g_autoptr(GMatchInfo) match = NULL;
-  return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 static bool names_a_parameter(const Finding *finding, const char *code) {
@@ -112,86 +103,82 @@ static bool names_a_parameter(const Finding *finding, const char *code) {
 }
 
 /* Takes over `condition`. */
-static void add_condition(GPtrArray *checks, const Finding *finding, char *condition) {
+static Check *add_condition(GPtrArray *checks, const Finding *finding, char *condition) {
   Check *check = add(checks);
   check->condition = condition;
   check->reads_parameters = names_a_parameter(finding, condition);
+  if (finding->seen.place->kind == PLACE_ERRNO)
+    check->before = g_strdup("errno = 0;\n");
+  return check;
 }
 
-/* A check that allowed for a tolerance allows for it in its test. */
-static char *float_condition(const char *path, const char *digits, const char *exact,
-                             const Options *options) {
-  long double value = strtold(exact, NULL);
-  const char *suffix = (double)value != value ? "L" : strtod(digits, NULL) != value ? "f" : "";
-  const char *point = strpbrk(digits, ".e") ? "" : ".0";
-  double step = (float)value == value && *suffix == 'f' ? FLT_EPSILON : DBL_EPSILON;
+/* If `twincall check` allowed for a tolerance, so does the test. */
+static char *float_condition(const char *place, const Value *value, const Options *options) {
+  long double number = 0;
+  size_t size = 0;
+  if (!value_as_float(value, &number, &size) || isinf(number))
+    return g_strdup_printf("%s == %s", place, value->literal);
+  if (isnan(number))
+    return g_strdup_printf("isnan(%s)", place);
+  double step = size == sizeof(float) ? FLT_EPSILON : DBL_EPSILON;
   double margin = MAX(options->abs_tol,
-                      MAX(options->rel_tol, (double)options->ulps * step) * ABS((double)value));
+                      MAX(options->rel_tol, (double)options->ulps * step) * fabs((double)number));
   if (margin > 0)
-    return g_strdup_printf("fabs(%s - (%s%s%s)) <= %.17g", path, digits, point, suffix, margin);
-  if (value == 0 && options->signed_zero)
-    return g_strdup_printf("%s == 0 && %ssignbit(%s)", path, *digits == '-' ? "" : "!", path);
-  return g_strdup_printf("%s == %s%s%s", path, digits, point, suffix);
+    return g_strdup_printf("fabs(%s - (%s)) <= %.17g", place, value->literal, margin);
+  if (number == 0 && options->signed_zero)
+    return g_strdup_printf("%s == 0 && %ssignbit(%s)", place, signbit(number) ? "" : "!", place);
+  return g_strdup_printf("%s == %s", place, value->literal);
 }
 
-static char *scalar_condition(const char *path, const char *value, const Options *options) {
-  g_autofree char *digits = extract("^([-+.e0-9]+) \\(-?0x", value);
-  if (digits)
-    return float_condition(path, digits, strchr(value, '(') + 1, options);
-  if (matches("^-?nan$", value))
-    return g_strdup_printf("isnan(%s)", path);
-  if (matches("^-?inf$", value))
-    return g_strdup_printf("%s == %sINFINITY", path, *value == '-' ? "-" : "");
-  if (g_str_equal(value, "-9223372036854775808"))
-    return g_strdup_printf("%s == INT64_MIN", path);
-  if (matches("^\\d{19,}$", value))
-    return g_strdup_printf("%s == %su", path, value);
-  if (matches("^(-?\\d+|[A-Za-z_]\\w*|'\\\\?.'|0x[0-9a-f]{2})$", value))
-    return g_strdup_printf(*value == '0' && value[1] ? "(unsigned char)%s == %s" : "%s == %s", path,
-                           value);
-  g_autofree char *number = extract("^(-?\\d+) \\(", value); /* errno comes with its name */
-  return number ? g_strdup_printf("%s == %s", path, number) : NULL;
-}
-
-static const char quoted_pattern[] = "(\"(?:[^\"\\\\]|\\\\.)*\")";
-
-static void add_pointer_checks(GPtrArray *checks, const Finding *finding) {
-  const char *path = finding->seen.path;
-  const char *old_value = finding->seen.old;
-  g_autofree char *string = *old_value == '"' ? extract(quoted_pattern, old_value) : NULL;
-  g_autofree char *place =
-      extract("(?:^| at )((?:\\(char \\*\\))?&?[A-Za-z_][\\w.]*(?: \\+ \\d+)?)$", old_value);
-  if (place)
-    add_condition(checks, finding, g_strdup_printf("(const void *)%s == %s", path, place));
-  if (string && g_str_has_prefix(old_value + strlen(string), "..."))
+/* The number comes second, for an enumerator that no header declares. */
+static void add_integer_checks(GPtrArray *checks, const Finding *finding, const char *place,
+                               const Value *value) {
+  if (value->name)
     add_condition(
         checks, finding,
-        g_strdup_printf("%s && strncmp(%s, %s, sizeof %s - 1) == 0", path, path, string, string));
+        g_strdup_printf(strchr(value->name, '|') ? "%s == (%s)" : "%s == %s", place, value->name));
+  add_condition(checks, finding,
+                g_strdup_printf("%s%s == %s", value->kind == VALUE_BYTE ? "(unsigned char)" : "",
+                                place, value->literal));
+}
+
+/* An address is another in each run. So a test asserts which named thing the pointer leads to, or
+ * its string, or that it is not null, or how far it lies from an argument. */
+static void add_pointer_checks(GPtrArray *checks, const Finding *finding, const char *place) {
+  const Value *old = finding->seen.values->old;
+  const char *string = old->literal;
+  if (old->points_at)
+    add_condition(checks, finding,
+                  g_strdup_printf("(const void *)%s == %s", place, old->points_at));
+  if (string && old->is_cut)
+    add_condition(
+        checks, finding,
+        g_strdup_printf("%s && strncmp(%s, %s, sizeof %s - 1) == 0", place, place, string, string));
   else if (string)
     add_condition(checks, finding,
-                  g_strdup_printf("%s && strcmp(%s, %s) == 0", path, path, string));
-  if (g_str_equal(finding->seen.new, "NULL"))
-    add_condition(checks, finding, g_strdup_printf("%s != NULL", path));
+                  g_strdup_printf("%s && strcmp(%s, %s) == 0", place, place, string));
+  if (finding->seen.values->new->kind == VALUE_NULL)
+    add_condition(checks, finding, g_strdup_printf("%s != NULL", place));
   FOR_EACH (const Parameter *, parameter, parameters_of(finding)) {
-    if (!g_str_has_suffix(parameter->type, "*"))
+    if (parameter->kind != PARAMETER_POINTER)
       continue;
     Check *check = add(checks);
-    check->measure =
-        g_strdup_printf("(const char *)%s - (const char *)%s ==", path, parameter->name);
+    check->measure = g_strdup_printf("(const char *)%s - (const char *)%s", place, parameter->name);
     check->reads_parameters = true;
   }
 }
 
 static void add_value_checks(GPtrArray *checks, const Finding *finding, const Options *options) {
-  const char *path = finding->seen.path;
-  g_autofree char *letter = extract("^('\\\\?.'|-?\\d+) in ", finding->seen.old); /* of a string */
-  char *condition = scalar_condition(path, letter ? letter : finding->seen.old, options);
-  if (condition)
-    add_condition(checks, finding, condition);
-  if (condition && g_str_equal(path, "errno"))
-    ((Check *)checks->pdata[checks->len - 1])->before = g_strdup("errno = 0;\n");
-  if (!condition)
-    add_pointer_checks(checks, finding);
+  const char *place = finding->seen.place->expression;
+  const Value *old = finding->seen.values->old;
+  if (!place)
+    return;
+  if (old->kind == VALUE_POINTER)
+    add_pointer_checks(checks, finding, place);
+  else if (old->literal && old->kind == VALUE_FLOAT)
+    add_condition(checks, finding, float_condition(place, old, options));
+  else if (old->literal)
+    add_integer_checks(checks, finding, place, old);
 }
 
 static Check *add_contents_check(GPtrArray *checks, const char *descriptor) {
@@ -210,56 +197,63 @@ static void add_stream_check(GPtrArray *checks, int descriptor) {
   check->before = g_strdup("capture_output();\n");
 }
 
-static void add_file_checks(GPtrArray *checks, const Finding *finding, bool is_about_position) {
-  g_autofree char *name = extract(quoted_pattern, finding->seen.path);
-  if (name && !is_about_position) {
-    g_autofree char *descriptor = g_strdup_printf("open(%s, O_RDONLY)", name);
-    add_contents_check(checks, descriptor);
-    Check *check = add(checks);
-    check->helpers = g_strdup(mode_helpers);
-    check->measure = g_strdup_printf("mode_of(%s) ==", name);
-  }
+static void add_named_file_checks(GPtrArray *checks, const char *file) {
+  g_autoptr(GString) name = g_string_new(NULL);
+  c_text_append_bytes(name, &(GString){(char *)file, strlen(file), 0}, "");
+  g_autofree char *descriptor = g_strdup_printf("open(%s, O_RDONLY)", name->str);
+  add_contents_check(checks, descriptor);
+  Check *check = add(checks);
+  check->helpers = g_strdup(mode_helpers);
+  check->measure = g_strdup_printf("mode_of(%s)", name->str);
+}
+
+/* The file may be open in any parameter of this kind. */
+static void add_open_file_checks(GPtrArray *checks, const Finding *finding, ParameterKind kind) {
+  bool is_about_position = finding->seen.place->kind == PLACE_POSITION;
+  bool is_stream = kind == PARAMETER_STREAM;
   FOR_EACH (const Parameter *, parameter, parameters_of(finding)) {
-    const char *variable = parameter->name;
-    bool is_stream = strstr(parameter->type, "FILE") != NULL;
-    if (!is_stream && !matches("fd|desc|file", variable))
+    if (parameter->kind != kind)
       continue;
+    const char *variable = parameter->name;
     g_autofree char *descriptor =
         is_stream ? g_strdup_printf("fileno(%s)", variable) : g_strdup(variable);
     Check *check = is_about_position ? add(checks) : add_contents_check(checks, descriptor);
     if (is_about_position)
       check->measure =
-          g_strdup_printf(is_stream ? "ftell(%s) ==" : "lseek(%s, 0, SEEK_CUR) ==", variable);
+          g_strdup_printf(is_stream ? "ftell(%s)" : "lseek(%s, 0, SEEK_CUR)", variable);
     check->reads_parameters = true;
   }
 }
 
-static void add_output_checks(GPtrArray *checks, const Finding *finding) {
-  const char *path = finding->seen.path;
-  if (g_str_equal(path, "stdout") || g_str_equal(path, "stderr")) {
-    add_stream_check(checks, g_str_equal(path, "stdout") ? 1 : 2);
-  } else if (g_str_has_prefix(path, "callback")) {
-    Check *check = add(checks);
-    check->after = g_strdup("expect_bytes(callback_log, callback_log_size);\n");
-    check->compares_bytes = true;
-  } else {
-    add_file_checks(checks, finding, false);
-  }
+static void add_file_checks(GPtrArray *checks, const Finding *finding) {
+  const FindingPlace *place = finding->seen.place;
+  if (place->file && place->kind == PLACE_FILE)
+    add_named_file_checks(checks, place->file);
+  add_open_file_checks(checks, finding, PARAMETER_STREAM);
+  add_open_file_checks(checks, finding, PARAMETER_INT);
+}
+
+static void add_callback_check(GPtrArray *checks) {
+  Check *check = add(checks);
+  check->after = g_strdup("expect_bytes(callback_log, callback_log_size);\n");
+  check->compares_bytes = true;
 }
 
 static Check *add_ending_check(GPtrArray *checks, const Finding *finding, bool may_exit) {
-  g_autofree char *status = extract("^_?(?:[eE]|quick_e)xit\\((-?\\d+)\\)", finding->seen.old);
+  const Value *old = finding->seen.values->old;
   Check *check = add(checks);
   check->is_about_whole_input = true;
-  if (status || may_exit)
-    check->exit_status = status ? (guchar)strtol(status, NULL, 10) : STATUS_OF_RETURN;
+  if (old->kind == VALUE_EXIT && old->literal)
+    check->exit_status = (guchar)strtol(old->literal, NULL, 10);
+  else if (may_exit)
+    check->exit_status = STATUS_OF_RETURN;
   return check;
 }
 
 static void add_hang_check(GPtrArray *checks, const Finding *finding, const Options *options) {
   Check *check = add_ending_check(checks, finding, false);
   check->start = g_strdup_printf("alarm(%ld);\n", options->timeout);
-  if (!strstr(finding->seen.new, "memory"))
+  if (finding->seen.values->new->kind != VALUE_MEMORY_LIMIT)
     return;
   check->before =
       g_strdup_printf("struct rlimit memory_limit = {(rlim_t)%ld << 20, (rlim_t)%ld << 20};\n"
@@ -280,14 +274,42 @@ static void add_leak_checks(GPtrArray *checks) {
   count->helpers = g_strdup(block_helpers);
   count->before =
       g_strdup("__sanitizer_install_malloc_and_free_hooks(count_malloc, count_free);\n");
-  count->measure = g_strdup("blocks_gained <=");
+  count->measure = g_strdup("blocks_gained");
+  count->relation = "<=";
   count->needs_sanitizers = count->is_about_whole_input = true;
 }
 
-static void add_invariant_checks(GPtrArray *checks, const Finding *finding) {
-  const char *path = finding->seen.path;
-  add_condition(checks, finding, g_strconcat(path, strchr(path, '(') ? "" : "()", NULL));
-  ((Check *)checks->pdata[0])->is_for_new_side = g_str_equal(finding->seen.old, "absent");
+static void add_invariant_check(GPtrArray *checks, const Finding *finding) {
+  if (finding->seen.place->expression)
+    add_condition(checks, finding, g_strdup(finding->seen.place->expression))->is_for_new_side =
+        finding->seen.values->old->kind == VALUE_ABSENT;
+}
+
+static void add_checks_of_place(GPtrArray *checks, const Finding *finding, const Options *options) {
+  switch (finding->seen.place->kind) {
+  case PLACE_VALUE:
+  case PLACE_ERRNO:
+    add_value_checks(checks, finding, options);
+    break;
+  case PLACE_STDOUT:
+    add_stream_check(checks, STDOUT_FILENO);
+    break;
+  case PLACE_STDERR:
+    add_stream_check(checks, STDERR_FILENO);
+    break;
+  case PLACE_CALLBACK:
+    add_callback_check(checks);
+    break;
+  case PLACE_FILE:
+  case PLACE_POSITION:
+    add_file_checks(checks, finding);
+    break;
+  case PLACE_INVARIANT:
+    add_invariant_check(checks, finding);
+    break;
+  case PLACE_OTHER:
+    break;
+  }
 }
 
 GPtrArray *checks_for(const Finding *finding, const Options *options) {
@@ -300,13 +322,7 @@ GPtrArray *checks_for(const Finding *finding, const Options *options) {
     add_hang_check(checks, finding, options);
   else if (finding->kind == FINDING_LEAK)
     add_leak_checks(checks);
-  else if (finding->kind == FINDING_INVARIANT)
-    add_invariant_checks(checks, finding);
-  else if (finding->kind == FINDING_OUTPUT)
-    add_output_checks(checks, finding);
-  else if (strstr(finding->seen.path, "position of"))
-    add_file_checks(checks, finding, true);
   else
-    add_value_checks(checks, finding, options);
+    add_checks_of_place(checks, finding, options);
   return checks;
 }

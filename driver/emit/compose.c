@@ -19,24 +19,24 @@ static const char expect_macro[] = "#undef EXPECT\n"
                                    "               : (fprintf(stderr, \"%s:%d: failed: %s\\n\", "
                                    "__FILE__, __LINE__, #condition), _Exit(1)))\n";
 
-/* A header is included if the test has one of its words. */
+/* A header is included if the test has a word that matches one of its patterns. */
 static const struct {
   const char *name;
-  const char *words;
+  const char *const *patterns;
 } system_headers[] = {
-    {"errno.h", "errno"},
-    {"fcntl.h", "open|O_[A-Z]+"},
-    {"math.h", "NAN|INFINITY|isnan|signbit|fabs"},
-    {"setjmp.h", "setjmp|jmp_buf"},
-    {"stdbool.h", "bool|true|false"},
-    {"stdint.h", "u?int[a-z0-9]+_t|U?INT[0-9]+_M[A-Z]+|SIZE_MAX"},
-    {"stdio.h", "EXPECT|FILE|fopen|NULL"},
-    {"stdlib.h", "EXPECT|malloc|free|exit|size_t"},
-    {"string.h", "(str|mem)[a-z]+"},
-    {"sys/resource.h", "setrlimit"},
-    {"sys/stat.h", "lstat"},
-    {"sys/wait.h", "waitpid"},
-    {"unistd.h", "alarm|fork|dup2|lseek|write|close"},
+    {"errno.h", WORDS("errno")},
+    {"fcntl.h", WORDS("open", "O_*")},
+    {"math.h", WORDS("NAN", "INFINITY", "isnan", "signbit", "fabs")},
+    {"setjmp.h", WORDS("setjmp", "jmp_buf")},
+    {"stdbool.h", WORDS("bool", "true", "false")},
+    {"stdint.h", WORDS("int*_t", "uint*_t", "INT*_M??", "UINT*_MAX", "SIZE_MAX")},
+    {"stdio.h", WORDS("EXPECT", "FILE", "fopen", "NULL")},
+    {"stdlib.h", WORDS("EXPECT", "malloc", "calloc", "free", "exit", "size_t")},
+    {"string.h", WORDS("str*", "mem*")},
+    {"sys/resource.h", WORDS("setrlimit")},
+    {"sys/stat.h", WORDS("lstat")},
+    {"sys/wait.h", WORDS("waitpid")},
+    {"unistd.h", WORDS("alarm", "fork", "dup2", "lseek", "write", "close")},
 };
 
 bool design_needs_recording(const Design *design) {
@@ -111,17 +111,27 @@ static void append_head(const Design *design, GString *code) {
   }
 }
 
+static bool has_word_like(const GArray *tokens, const char *const *patterns) {
+  for (guint i = 0; i < tokens->len; i++) {
+    const Token *token = &g_array_index(tokens, Token, i);
+    g_autofree char *word = token_is_word(token) ? token_text(token) : NULL;
+    for (const char *const *pattern = patterns; word && *pattern; pattern++)
+      if (g_pattern_match_simple(*pattern, word))
+        return true;
+  }
+  return false;
+}
+
 static void append_includes(const Design *design, const char *body, GString *code) {
   char *const *includes = design->layout->includes;
   g_autofree char *all = g_strconcat(body, includes[NEW], NULL);
   if (!design->layout->is_cxx)
     g_string_append(code, "\n#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif");
   g_string_append_c(code, '\n');
-  for (size_t i = 0; i < G_N_ELEMENTS(system_headers); i++) {
-    g_autofree char *pattern = g_strdup_printf("\\b(%s)\\b", system_headers[i].words);
-    if (g_regex_match_simple(pattern, all, G_REGEX_RAW, 0))
+  g_autoptr(GArray) tokens = tokens_split(all, strlen(all));
+  for (size_t i = 0; i < G_N_ELEMENTS(system_headers); i++)
+    if (has_word_like(tokens, system_headers[i].patterns))
       g_string_append_printf(code, "#include <%s>\n", system_headers[i].name);
-  }
   if (!options_are_single(options_of(design)) && !g_str_equal(includes[OLD], includes[NEW]))
     g_string_append_printf(code, "\n#ifdef OLD_REVISION\n%s#else\n%s#endif\n", includes[OLD],
                            includes[NEW]);
@@ -173,25 +183,24 @@ static void append_assertion(const Design *design, GString *code) {
   else if (check->condition)
     g_string_append_printf(code, "EXPECT(%s);\n", check->condition);
   else if (check->measure && design->expected)
-    g_string_append_printf(code, "EXPECT(%s %s);\n", check->measure, design->expected->str);
+    g_string_append_printf(code, "EXPECT(%s %s %s);\n", check->measure, check->relation,
+                           design->expected->str);
   else if (check->measure)
     g_string_append_printf(code,
                            "char measured[32];\nexpect_bytes(measured, sprintf(measured, "
-                           "\"%%lld\", (long long)(%.*s)));\n",
-                           (int)(strrchr(check->measure, ' ') - check->measure), check->measure);
+                           "\"%%lld\", (long long)(%s)));\n",
+                           check->measure);
 }
 
-/* Empty if the finding was stored without its signature. */
 static const char *result_type(const Design *design) {
-  return design->finding->seen.call ? design->finding->seen.call->result : "";
+  return design->finding->seen.call->result;
 }
 
-/* `call` is an expression. A result that is a new block is kept, so that it is not taken for lost.
- */
-static char *checked_call(const Design *design, const char *call) {
+/* The expression `call` with the check around it. Where leaks are checked the result is kept in a
+ * variable, or a block that it returns would count as lost. */
+static char *checked_call(const Design *design, const char *call, bool is_harness) {
   const Check *check = design->check;
   GString *code = g_string_new(check->before);
-  bool is_harness = g_str_has_prefix(call, entry_point);
   bool is_void = is_harness || g_str_equal(result_type(design), "void");
   const char *assertion = check->condition ? check->condition : check->measure;
   bool is_read = assertion && c_text_uses_variable(assertion, "result");
@@ -211,7 +220,7 @@ static char *checked_call(const Design *design, const char *call) {
 static char *parameter_list(const Design *design, bool has_types) {
   g_autoptr(GPtrArray) parts = strings_new();
   const Call *call = design->finding->seen.call;
-  for (guint i = 0; call && i < call->parameters->len; i++) {
+  for (guint i = 0; i < call->parameters->len; i++) {
     const Parameter *parameter = call->parameters->pdata[i];
     const char *given = parameter->name;
     g_autofree char *name = *given ? g_strdup(given) : g_strdup_printf("argument%u", i);
@@ -220,8 +229,9 @@ static char *parameter_list(const Design *design, bool has_types) {
   return parts->len == 0 && has_types ? g_strdup("void") : strings_join(parts, ", ");
 }
 
-/* A function with the target's parameters, under whose names the path is written. In a harness it
- * stands in for every call of the target, and the test ends at the one that differed. */
+/* Defines checked_TARGET, which calls the target and asserts. It has the target's parameters, since
+ * a place such as `q->head` is written with their names. In a harness it replaces every call of the
+ * target, and the test ends at the one that differed. */
 static void append_stand_in(const Design *design, GString *code) {
   const char *target = design->finding->seen.target;
   bool is_in_harness = options_of(design)->harness != NULL;
@@ -230,9 +240,9 @@ static void append_stand_in(const Design *design, GString *code) {
   g_autofree char *call = g_strdup_printf("%s(%s)", target, arguments);
   g_autofree char *name = g_strconcat("checked_", target, NULL);
   g_autofree char *head = c_text_declaration(is_in_harness ? result_type(design) : "void", name);
-  g_autofree char *body = checked_call(design, call);
+  g_autofree char *body = checked_call(design, call, false);
   g_string_append_printf(code, "static %s(%s) {\n", head, parameters);
-  long long occurrence = design->finding->seen.call ? design->finding->seen.call->occurrence : 1;
+  long long occurrence = design->finding->seen.call->occurrence;
   if (is_in_harness && occurrence > 1) {
     bool is_void = g_str_equal(result_type(design), "void");
     g_string_append_printf(
@@ -244,21 +254,17 @@ static void append_stand_in(const Design *design, GString *code) {
 }
 
 static char *witness_statements(const Design *design, GString *code) {
-  const char *target = design->finding->seen.target;
-  g_autofree char *witness = g_strchomp(g_strdup(design->finding->seen.witness));
-  char *last = strrchr(witness, '\n') ? strrchr(witness, '\n') + 1 : witness;
-  g_autofree char *call = g_strndup(last, strlen(last) - g_str_has_suffix(last, ";"));
-  *last = '\0';
+  const Call *call = design->finding->seen.call;
   if (*design->finding->seen.prelude)
     g_string_append_printf(code, "\n%s\n", design->finding->seen.prelude);
   append_helpers(design, code);
-  if (design->check->reads_parameters && g_str_has_prefix(call, target)) {
+  if (design->check->reads_parameters) {
     g_string_append_c(code, '\n');
     append_stand_in(design, code);
-    return g_strdup_printf("%schecked_%s;\n", witness, call);
+    return g_strdup_printf("%schecked_%s;\n", call->setup, call->expression);
   }
-  g_autofree char *checked = checked_call(design, call);
-  return g_strconcat(witness, checked, NULL);
+  g_autofree char *checked = checked_call(design, call->expression, false);
+  return g_strconcat(call->setup, checked, NULL);
 }
 
 static bool watches_one_call(const Design *design) {
@@ -289,7 +295,8 @@ static unsigned first_use(const GArray *tokens, const char *target) {
   return 0;
 }
 
-/* The test lies elsewhere, so a neighbour of the harness is named from the top of the sources. */
+/* The test is saved at the top of the sources, so `#include "util.h"` in fuzz/harness.c must become
+ * "fuzz/util.h". Returns that name, or NULL for any other token. */
 static char *moved_include(Revision *revision, const char *harness, const Token *token) {
   if (*token->start != '"' || !token_is(token - 1, "include") || !token->is_in_directive)
     return NULL;
@@ -301,7 +308,8 @@ static char *moved_include(Revision *revision, const char *harness, const Token 
   return revision_has(revision, path) ? g_strdup_printf("\"%s\"", name) : NULL;
 }
 
-/* A copy, since the old revision may lack the file, and since one call in it must be watched. */
+/* The harness is copied and not included: the old revision may lack the file, and its calls of the
+ * target must be renamed to checked_TARGET. */
 static void append_harness(const Design *design, GString *code) {
   Revision *revision = design->subject->revisions[NEW];
   const char *path = ((const Unit *)design->subject->harness[NEW]->pdata[0])->path;
@@ -338,14 +346,14 @@ static char *harness_statements(const Design *design, GString *code) {
   c_text_append_bytes(statements, input ? input : &(GString){0}, "    ");
   g_string_append(statements, ";\nsize_t size = sizeof input - 1;\nuint8_t *data = (uint8_t "
                               "*)memcpy(malloc(size), input, size);\n");
-  if (strstr(code->str, "LLVMFuzzerInitialize"))
+  if (c_text_uses_variable(code->str, "LLVMFuzzerInitialize"))
     g_string_append(statements, "int argc = 1;\nchar name[] = \"test\", *words[] = {name, NULL}, "
                                 "**argv = words;\nLLVMFuzzerInitialize(&argc, &argv);\n");
   g_autofree char *call = g_strconcat(entry_point, "(data, size)", NULL);
   g_autofree char *checked =
       watches_one_call(design)
           ? g_strconcat(call, ";\nEXPECT(!\"the harness made the call\");\n", NULL)
-          : checked_call(design, call);
+          : checked_call(design, call, true);
   g_string_append(statements, checked);
   return g_string_free(statements, FALSE);
 }

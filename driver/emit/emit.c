@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-/* How far a version got. A later one is better. */
+/* How well one version of the test worked, from worst to best. */
 typedef enum { UNBUILT, FAILS_ON_OLD, UNBUILT_ON_NEW, PASSES_ON_BOTH, TELLS_APART } Grade;
 
 typedef enum { NOT_BUILT, FAILED, PASSED } Outcome;
@@ -57,7 +57,7 @@ static bool run_program(const Design *design, const char *program, Trial *trial,
   return true;
 }
 
-/* With the command of the test's own head comment. */
+/* Builds it with the very command that its head comment gives the user. */
 static bool build_and_run(const Design *design, const char *compiler, Side side, Trial *trial,
                           GError **error) {
   const Workspace *workspace = design->subject->workspace;
@@ -183,7 +183,8 @@ static bool find_best(Design design, const GPtrArray *layouts, const GPtrArray *
   }
   if (best->mark.grade != PASSES_ON_BOTH || best->design.is_sanitized)
     return true;
-  /* They fill fresh memory, as the worker does, and slow the code down as much. */
+  /* No plain build shows it, so try the sanitizers. Like the worker, they fill new blocks with a
+   * pattern and slow the code down, which exposes uninitialised memory and near-hangs. */
   design = best->design;
   design.is_sanitized = true;
   design.expected = NULL;
@@ -201,7 +202,8 @@ static bool try_with_gcc(Best *best, PlainTest *test, GError **error) {
   return true;
 }
 
-/* A plain build has no models of libc, so without the kernel nothing would hold it back. */
+/* Where the kernel cannot confine, the test is printed without being run: unlike the worker, it
+ * calls the real libc, and could change the user's files. */
 static PlainTest *emit_untried(Design design, const GPtrArray *layouts, const GPtrArray *checks,
                                GError **error) {
   FOR_EACH (const Check *, check, checks) {
@@ -224,6 +226,12 @@ static PlainTest *emit_untried(Design design, const GPtrArray *layouts, const GP
 }
 
 PlainTest *emit_test(const Subject *subject, const Finding *finding, GError **error) {
+  const Call *call = finding->seen.call;
+  if (!call || !(subject->options->harness || (call->setup && call->expression))) {
+    (void)FAIL(error, "the witness of %s is no sequence of calls, so it has no plain test",
+               finding->id);
+    return NULL;
+  }
   g_autofree char *clang = installation_find_compiler("clang", error);
   g_autoptr(GPtrArray) checks = checks_for(finding, subject->options);
   g_autoptr(GPtrArray) layouts = layouts_for(subject, finding);

@@ -14,7 +14,7 @@
 typedef struct {
   const Subject *subject;
   Side side;
-  GPtrArray *wanted; /* the words of the witness and of the path */
+  GPtrArray *wanted; /* the names that the witness and the place use */
   GPtrArray *included;
   GPtrArray *linked; /* units */
 } Draft;
@@ -68,7 +68,7 @@ static bool includes_offer(const Draft *draft, const char *name) {
   return false;
 }
 
-/* An included source brings its own headers, which may have no guards. */
+/* Skips the headers that `source` includes itself, since they may lack include guards. */
 static void include_headers(const Draft *draft, const Unit *source) {
   g_autoptr(GPtrArray) paths = project_files(draft->subject, draft->side);
   FOR_EACH (const char *, name, draft->wanted)
@@ -97,7 +97,7 @@ static void add_words_of(const Draft *draft, const Unit *unit, GHashTable *used)
   }
 }
 
-/* A source whose text shows no name may make them all with macros. */
+/* A source that seems to export nothing counts as used: macros may define its functions. */
 static bool is_used(const Draft *draft, const Unit *unit, GHashTable *used) {
   guint exports = 0;
   FOR_EACH (const char *, path, unit->dependencies) {
@@ -140,7 +140,8 @@ static bool asks_for_implementation(const char *flag) {
   return g_str_has_prefix(flag, "-D") && g_str_has_suffix(flag, "_IMPLEMENTATION=");
 }
 
-/* One command compiles C and C++, and the witness is at least C99. */
+/* The test is built by one command, with any compiler, and needs at least C99. So warnings, the
+ * language, the target and older standards are left out. */
 static bool suits_any_compiler(const char *flag) {
   return !starts_with_any(flag, WORDS("-W", "-x", "-target", "-ansi", "-std=c8", "-std=c90",
                                       "-std=gnu8", "-std=gnu90")) &&
@@ -217,7 +218,7 @@ static void append_include(const Draft *draft, const char *path, GString *text) 
                          has_main ? "#undef main\n" : "");
 }
 
-/* A library without headers still has functions in other files. */
+/* Declares the functions of the witness that nothing included declares. */
 static void append_prototypes(const Draft *draft, const Unit *source, GString *text) {
   FOR_EACH (const char *, name, draft->wanted) {
     const Target *target = analysis_target(draft->subject->analysis, name);
@@ -280,11 +281,12 @@ GPtrArray *layouts_for(const Subject *subject, const Finding *finding) {
   GPtrArray *layouts = g_ptr_array_new_with_free_func(layout_free);
   g_autoptr(GPtrArray) wanted = strings_new();
   g_autoptr(GPtrArray) insiders = strings_of(WORDS(finding->seen.target));
-  add_words(insiders, finding->seen.path);
+  const char *place = text_or_empty(finding->seen.place->expression);
+  add_words(insiders, place);
   FOR_EACH (const char *, name, finding->cause)
     strings_add_once(insiders, name);
   add_words(wanted, finding->seen.witness);
-  add_words(wanted, finding->seen.path);
+  add_words(wanted, place);
   add_layout(layouts, subject, wanted, NULL);
   FOR_EACH (const char *, name, insiders)
     add_layout(layouts, subject, wanted, name);

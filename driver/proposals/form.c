@@ -24,9 +24,20 @@ const char proposals_guide[] =
     "returned or "
     "initialised, or {\"any\": true} for a callback, an out-parameter or a length.";
 
+static const Field proposal_fields[] = {
+    {NULL, NUMBER_AT(Proposal, number), .presence = DEFAULTED},
+    {NULL, NUMBER_AT(Proposal, line), .presence = DEFAULTED},
+    {NULL, TEXT_AT(Proposal, name), .presence = DEFAULTED},
+    {NULL, FLAG_AT(Proposal, is_whole_file), .presence = DEFAULTED},
+    {NULL, TEXT_AT(Proposal, program), .presence = OPTIONAL},
+    {NULL, TEXT_AT(Proposal, input), .presence = OPTIONAL},
+    {NULL, TEXT_AT(Proposal, flaw), .presence = OPTIONAL},
+};
+static const ItemType proposal_type = ITEM_TYPE(Proposal, proposal_fields, NULL);
+
 static const char program_header[] = "twincall program";
 
-/* g_strescape would stop at a zero. */
+/* As a string of a program. Not g_strescape, which would stop at the first zero byte. */
 static void append_string(GString *text, const char *bytes, size_t size) {
   g_string_append_c(text, '"');
   for (size_t i = 0; i < size; i++)
@@ -120,7 +131,7 @@ static bool append_value(GString *text, json_t *value, size_t call, GError **err
   return true;
 }
 
-static json_t *program_of(const json_t *calls, GError **error) {
+static char *program_of(const json_t *calls, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "%s 1\n", program_header);
   JSON_FOR_EACH (call, calls) {
@@ -140,10 +151,10 @@ static json_t *program_of(const json_t *calls, GError **error) {
     }
     g_string_append(text, ")\n");
   }
-  return json_string(text->str);
+  return g_strdup(text->str);
 }
 
-static bool translate(const json_t *written, bool is_for_harness, json_t *proposal,
+static bool translate(const json_t *written, bool is_for_harness, Proposal *proposal,
                       GError **error) {
   const json_t *calls = json_object_get(written, "calls");
   const json_t *input = json_object_get(written, "input");
@@ -151,8 +162,10 @@ static bool translate(const json_t *written, bool is_for_harness, json_t *propos
     return FAIL(error, "an \"input\" is for a harness; give --harness, or propose \"calls\"");
   if (!is_for_harness && json_array_size(calls) == 0)
     return FAIL(error, "expected {\"calls\": [...]} with at least one call");
-  if (!is_for_harness)
-    return json_object_set_new(proposal, "program", program_of(calls, error)) == 0;
+  if (!is_for_harness) {
+    proposal->program = program_of(calls, error);
+    return proposal->program != NULL;
+  }
   if (!input || calls)
     return FAIL(error, "with --harness, expected {\"input\": ...} and no \"calls\"");
   g_autoptr(GString) bytes = bytes_of(input, error);
@@ -160,8 +173,8 @@ static bool translate(const json_t *written, bool is_for_harness, json_t *propos
     return false;
   if (bytes->len > MOST_HARNESS_INPUT_BYTES)
     return FAIL(error, "the input is larger than the limit of 1 MiB");
-  g_autofree char *hex = hex_encode(bytes->str, bytes->len);
-  return json_object_set_new(proposal, "input", json_string(hex)) == 0;
+  proposal->input = hex_encode(bytes->str, bytes->len);
+  return true;
 }
 
 static bool check_file(const json_t *file, const json_t *list, GError **error) {
@@ -175,16 +188,20 @@ static bool check_file(const json_t *file, const json_t *list, GError **error) {
               MOST_PROPOSALS);
 }
 
-static json_t *propose_program(const char *program, bool is_for_harness, GError **error) {
+static GPtrArray *propose_program(const char *program, bool is_for_harness, GError **error) {
   if (is_for_harness) {
     (void)FAIL(error, "it is a program of calls, and --harness takes bytes");
     return NULL;
   }
-  return json_pack("[{si ss si sb so}]", "number", 1, "name", "", "line", 1, "is_whole_file", true,
-                   "program", json_text(program));
+  GPtrArray *proposals = items_new();
+  Proposal *proposal = items_add_new(proposals, &proposal_type);
+  proposal->number = proposal->line = 1;
+  proposal->is_whole_file = true;
+  text_set(&proposal->program, program);
+  return proposals;
 }
 
-json_t *proposals_read(const char *path, bool is_for_harness, GError **error) {
+GPtrArray *proposals_read(const char *path, bool is_for_harness, GError **error) {
   g_autofree char *text = NULL;
   gsize size = 0;
   if (!g_file_get_contents(path, &text, &size, error))
@@ -198,16 +215,15 @@ json_t *proposals_read(const char *path, bool is_for_harness, GError **error) {
   if (!file || !check_file(file, list, error))
     return NULL;
   g_autoptr(GArray) lines = json_lines_of_elements(text, size, "proposals");
-  json_t *proposals = json_array();
+  GPtrArray *proposals = items_new();
   JSON_FOR_EACH (written, list) {
     g_autoptr(GError) flaw = NULL;
-    json_t *proposal = json_pack("{sI ss}", "number", (json_int_t)written_index + 1, "name",
-                                 json_get_text(written, "name"));
+    Proposal *proposal = items_add_new(proposals, &proposal_type);
+    proposal->number = (long long)written_index + 1;
+    proposal->line = g_array_index(lines, unsigned, written_index);
+    text_set(&proposal->name, json_get_text(written, "name"));
     if (!translate(written, is_for_harness, proposal, &flaw))
-      json_object_set_new(proposal, "reason", json_text(flaw->message));
-    json_object_set_new(proposal, "line",
-                        json_integer(g_array_index(lines, unsigned, written_index)));
-    json_array_append_new(proposals, proposal);
+      text_set(&proposal->flaw, flaw->message);
   }
   return proposals;
 }

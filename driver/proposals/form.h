@@ -2,12 +2,23 @@
 #ifndef TWINCALL_PROPOSALS_FORM_H
 #define TWINCALL_PROPOSALS_FORM_H
 
-#include "support/json.h"
+#include "support/item.h"
 
-/* The proposals of a file, each as {number, line, name} and one of: `input`, in hexadecimal;
- * `calls`, as the worker reads them; `reason`, why it is malformed. Fails if the file as a whole is
- * broken. */
-json_t *proposals_read(const char *path, bool is_for_harness, GError **error);
+typedef struct {
+  Item item;
+  long long number; /* from 1 */
+  long long line;
+  char *name;
+  bool is_whole_file; /* the file is one program, so the worker's line numbers are the file's */
+
+  /* One of these three; the others are NULL. */
+  char *program;
+  char *input; /* for a harness, in hexadecimal */
+  char *flaw;  /* why it is malformed */
+} Proposal;
+
+/* The proposals of a file. Fails if the file as a whole is broken. */
+GPtrArray *proposals_read(const char *path, bool is_for_harness, GError **error);
 
 /* The form, for a proposer. */
 extern const char proposals_guide[];

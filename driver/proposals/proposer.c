@@ -39,7 +39,7 @@ static char *compose_brief(const Search *search) {
   return json_print(brief, JSON_INDENT(2));
 }
 
-static json_t *ask(const Search *search, GError **error) {
+static GPtrArray *ask(const Search *search, GError **error) {
   const Options *options = search->subject->options;
   g_autofree char *input = workspace_scratch_path(search->subject->workspace, "brief.json");
   g_autofree char *output = workspace_scratch_path(search->subject->workspace, "proposals.json");
@@ -50,7 +50,7 @@ static json_t *ask(const Search *search, GError **error) {
                                        options->command_timeout},
                         error))
     return NULL;
-  json_t *proposals = proposals_read(output, options->harness != NULL, error);
+  GPtrArray *proposals = proposals_read(output, options->harness != NULL, error);
   if (!proposals)
     g_prefix_error(error, "the proposer printed no list of proposals: ");
   return proposals;
@@ -63,7 +63,7 @@ void proposer_consult(Search *search) {
       (gint64)search_count_findings(search) >= options->max_findings)
     return;
   g_autoptr(GError) failure = NULL;
-  g_autoptr(json_t) proposals = ask(search, &failure);
+  g_autoptr(GPtrArray) proposals = ask(search, &failure);
   if (!proposals || !proposals_try(search, proposals, &failure))
     gap_add(search->evidence->doubts, CAUSE_INTERRUPTED, "--propose", "%s", failure->message);
 }

@@ -1,5 +1,6 @@
 #include "proposals/trial.h"
 
+#include "proposals/form.h"
 #include "search/worker.h"
 #include "support/error.h"
 #include "support/interrupt.h"
@@ -45,10 +46,9 @@ static bool conclude_without_difference(ProposalResult *row, const Worker *worke
 }
 
 /* If it shows differences, they go to `shown`, and the row stays open until they are replayed. */
-static bool run_input(const Search *search, const json_t *proposal, ProposalResult *row,
+static bool run_input(const Search *search, const Proposal *proposal, ProposalResult *row,
                       GPtrArray *shown, GError **error) {
-  const Replay replay = {.program = json_string_value(json_object_get(proposal, "program")),
-                         .input = json_get_text(proposal, "input")};
+  const Replay replay = {.program = proposal->program, .input = proposal->input};
   g_autoptr(Worker) worker = worker_start_replay(search->subject, &replay, error);
   g_autoptr(GPtrArray) events =
       worker ? worker_finish(worker, search->subject->options, error) : NULL;
@@ -56,8 +56,8 @@ static bool run_input(const Search *search, const json_t *proposal, ProposalResu
     return false;
   const char *misfit = worker->answer.misfit;
   if (text_is_given(misfit))
-    return json_get_flag(proposal, "is_whole_file") ? conclude(row, PROPOSAL_MALFORMED, misfit)
-                                                    : conclude_malformed(row, misfit);
+    return proposal->is_whole_file ? conclude(row, PROPOSAL_MALFORMED, misfit)
+                                   : conclude_malformed(row, misfit);
   evidence_add_progress(search->evidence, worker->progress);
   FOR_EACH (const Candidate *, event, events) {
     confirmer_offer(search->confirmer, event);
@@ -70,10 +70,10 @@ static bool run_input(const Search *search, const json_t *proposal, ProposalResu
   return true;
 }
 
-static bool run_one(const Search *search, const json_t *proposal, ProposalResult *row,
+static bool run_one(const Search *search, const Proposal *proposal, ProposalResult *row,
                     GPtrArray *shown, GError **error) {
-  if (json_object_get(proposal, "reason"))
-    return conclude_malformed(row, json_get_text(proposal, "reason"));
+  if (proposal->flaw)
+    return conclude_malformed(row, proposal->flaw);
   if (!search->subject->worker)
     return conclude(row, PROPOSAL_INCONCLUSIVE,
                     "it was not run, since no function that can be driven reaches a change");
@@ -91,20 +91,20 @@ static void conclude_replayed(const Search *search, ProposalResult *row, const G
 }
 
 /* `rows` starts empty. */
-static bool try_in_configuration(Search *search, const json_t *proposals, GPtrArray *rows,
+static bool try_in_configuration(Search *search, const GPtrArray *proposals, GPtrArray *rows,
                                  GError **error) {
   g_autoptr(GPtrArray) shown_by_row =
       g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-  JSON_FOR_EACH (proposal, proposals) {
+  FOR_EACH (const Proposal *, proposal, proposals) {
     if (interrupt_count() > 0)
       return FAIL(error, "interrupted");
     ProposalResult *row = items_add_new(rows, &proposal_result_type);
-    row->number = json_get_number(proposal, "number");
-    row->line = json_get_number(proposal, "line");
-    text_set(&row->name, json_get_text(proposal, "name"));
+    row->number = proposal->number;
+    row->line = proposal->line;
+    text_set(&row->name, proposal->name);
     GPtrArray *shown = items_new();
     g_ptr_array_add(shown_by_row, shown);
-    progress_update("trying proposal %zu of %zu", proposal_index + 1, json_array_size(proposals));
+    progress_update("trying proposal %u of %u", proposal_index + 1, proposals->len);
     if (!run_one(search, proposal, row, shown, error))
       return false;
   }
@@ -122,7 +122,7 @@ static bool says_more(ProposalOutcome outcome, ProposalOutcome known) {
           (outcome == PROPOSAL_CONFIRMED || outcome == PROPOSAL_INCONCLUSIVE));
 }
 
-bool proposals_try(Search *search, const json_t *proposals, GError **error) {
+bool proposals_try(Search *search, const GPtrArray *proposals, GError **error) {
   GPtrArray *rows = search->evidence->proposals;
   bool has_run = search->subject->worker != NULL;
   if (!try_in_configuration(search, proposals, rows, error))

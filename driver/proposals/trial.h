@@ -5,6 +5,6 @@
 #include "search/search.h"
 
 /* Adds the result of each to the evidence. */
-bool proposals_try(Search *search, const json_t *proposals, GError **error);
+bool proposals_try(Search *search, const GPtrArray *proposals, GError **error);
 
 #endif

@@ -52,18 +52,19 @@ static bool record_old_side(Subject *subject, GError **error) {
   return copy && copy_put_aside(copy, subject->workspace, error);
 }
 
-static bool learn_constants(const Ledger *ledger, json_t *constants) {
-  size_t known = json_object_size(constants);
-  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols)
-    if (symbol_is(symbol, "changed", "constant") && !json_get_flag(symbol, "local"))
-      json_object_set_new(constants, json_get_text(symbol, "symbol"), json_true());
-  return json_object_size(constants) > known;
+/* Returns whether it added any. */
+static bool learn_constants(const Ledger *ledger, GPtrArray *constants) {
+  guint known = constants->len;
+  FOR_EACH (const LoggedSymbol *, symbol, ledger->symbols)
+    if (symbol_is(symbol, SYMBOL_CHANGED, SYMBOL_CONSTANT) && !symbol->is_local)
+      strings_add_once(constants, symbol->symbol);
+  return constants->len > known;
 }
 
-/* Only a build shows which extern constants changed, and only another can then take their users in
- * other files for changed. */
+/* A function that reads a changed `extern const` counts as changed. But its file may be compiled
+ * before the one that defines the constant, so the side is built again once that is known. */
 static Build *build_new_side(Subject *subject, GError **error) {
-  g_autoptr(json_t) constants = json_object();
+  g_autoptr(GPtrArray) constants = strings_new();
   g_autofree char *events = in_scratch(subject, RUN_EVENTS);
   for (;;) {
     Copy *copy = plan_write(subject, constants, error) ? build_side(subject, NEW, error) : NULL;

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* The copy that the tests ran in is gone by the time anyone reads this. */
+/* Makes paths into the scratch copy relative to its top, since the copy is deleted after the run.
+ */
 static char *without_tree(const Subject *subject, const char *text) {
   g_autofree char *tree = g_build_filename(subject->workspace->scratch, RUN_TREE, NULL);
   g_autofree char *name = g_utf8_make_valid(tree, -1);
@@ -26,10 +27,10 @@ static void append_word(GString *line, const char *word) {
 }
 
 /* As one would type it, with paths into the tree given from its top. */
-static char *command_of(const Subject *subject, const json_t *event) {
+static char *command_of(const Subject *subject, const LoggedFinding *event) {
   GString *line = g_string_new(NULL);
-  JSON_FOR_EACH (word, json_object_get(event, "command")) {
-    g_autofree char *text = without_tree(subject, json_string_value(word));
+  FOR_EACH (const char *, word, event->command) {
+    g_autofree char *text = without_tree(subject, word);
     append_word(line, text);
   }
   return g_string_free(line, FALSE);
@@ -37,22 +38,22 @@ static char *command_of(const Subject *subject, const json_t *event) {
 
 enum { UNSUSPECTED = 0, RAN_IN_TARGET = 1, FIRST_RAN_IN_CALL = 2, INNER_WRITER = 4 };
 
-/* Changed lines are likelier to be the cause if no call before this one ran them, and likelier
- * still in an inner function from which a side wrote the place. */
-static unsigned suspicion_of(const Ledger *ledger, const Probe *probe, const json_t *event) {
-  const char *key = text_or_empty(probe->key);
-  const char *target = json_get_text(event, "target");
-  bool is_fresh = json_has_text(json_object_get(event, "probes"), key);
+/* How likely the changed lines of a probe are to be the cause. They are likelier if this call was
+ * the first to run them, and likelier still if they lie in a function below the target that was
+ * running when a side wrote the place. */
+static unsigned suspicion_of(const Ledger *ledger, const Probe *probe, const LoggedFinding *event) {
+  const char *target = event->claim.seen.target;
+  bool is_fresh = strings_contain(event->probes, text_or_empty(probe->key));
   if (probe->lines->len == 0 ||
-      !(is_fresh || json_object_get(json_object_get(ledger->ran, key), target)))
+      !(is_fresh || strings_contain(ledger_targets_of_probe(ledger, probe->key), target)))
     return UNSUSPECTED;
-  g_auto(GStrv) frames = g_strsplit(json_get_text(event, "frames"), "  called from:", 2);
-  g_autofree char *frame = g_strdup_printf(" %s ", probe->function);
-  bool has_written = frames[0] && strstr(frames[0], frame) && !g_str_equal(probe->function, target);
+  bool has_written =
+      strings_contain(event->writers, probe->function) && !g_str_equal(probe->function, target);
   return (is_fresh ? FIRST_RAN_IN_CALL : RAN_IN_TARGET) | (has_written ? INNER_WRITER : 0);
 }
 
-static GArray *suspected_probes(const Subject *subject, const Ledger *ledger, const json_t *event) {
+static GArray *suspected_probes(const Subject *subject, const Ledger *ledger,
+                                const LoggedFinding *event) {
   GArray *suspects = g_array_new(FALSE, FALSE, sizeof(long long));
   unsigned gravest = RAN_IN_TARGET;
   FOR_EACH (const Probe *, probe, subject->analysis->probes) {
@@ -81,9 +82,9 @@ static char *file_in_tree(const Subject *subject, const char *name) {
   return g_strdup(tail);
 }
 
-/* The changes that ran in a target depend on the order of the tests, and the digest of an
- * acceptance must not. So for the digest, the target reaches itself and each change whose address
- * is taken. */
+/* The analysis from which a finding's digest of code is made. An acceptance holds only while that
+ * digest stays the same, so it must not depend on which tests have run so far. Here the target
+ * reaches just itself and each change whose address is taken. */
 static Analysis *steady_analysis(const Subject *subject, const Ledger *ledger, const char *name) {
   Analysis *analysis = item_copy(subject->analysis);
   g_ptr_array_set_size(analysis->targets, 0);
@@ -91,21 +92,23 @@ static Analysis *steady_analysis(const Subject *subject, const Ledger *ledger, c
   text_set(&target->name, name);
   strings_add(target->reaches, name);
   FOR_EACH (const ChangedSymbol *, change, analysis->changed)
-    if (json_object_get(ledger->taken, change->symbol))
+    if (g_hash_table_contains(ledger->taken, change->symbol))
       strings_add(target->reaches, change->name);
   return analysis;
 }
 
-/* Of a file that only the test command compiles, no text is known that an acceptance could rest on.
- */
+/* False if only the test command compiles the target's file. Its headers are then not known yet, so
+ * no digest can be made. */
 static bool is_text_known(const Subject *subject, const char *target) {
   const ChangedSymbol *change = analysis_change(subject->analysis, target);
   g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
   return !change || g_hash_table_contains(read, change->file);
 }
 
-Finding *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event) {
-  g_autoptr(Finding) claim = item_from_json(&finding_type, event, NULL);
+Finding *finding_from_test(const Subject *subject, const Ledger *ledger,
+                           const LoggedFinding *event) {
+  g_autoptr(Finding) claim = item_new(&finding_type);
+  item_assign(&finding_type, claim, event);
   g_autofree char *file = file_in_tree(subject, claim->file);
   text_set(&claim->file, file);
   g_autoptr(GArray) probes = suspected_probes(subject, ledger, event);
@@ -117,8 +120,8 @@ Finding *finding_from_test(const Subject *subject, const Ledger *ledger, const j
     text_set(&finding->seen.code, NULL);
 
   g_autofree char *command = command_of(subject, event);
-  g_autofree char *folder = without_tree(subject, json_get_text(event, "folder"));
-  g_autofree char *frames = without_tree(subject, json_get_text(event, "frames"));
+  g_autofree char *folder = without_tree(subject, text_or_empty(claim->folder));
+  g_autofree char *frames = without_tree(subject, event->frames);
   g_autofree char *witness = g_strdup_printf("%s\nin: %s", claim->seen.witness, command);
   text_set(&finding->seen.witness, witness);
   text_set(&finding->command, command);

@@ -5,7 +5,8 @@
 #include "run/ledger.h"
 #include "subject/subject.h"
 
-/* `event` is one of the ledger's findings. The subject's analysis must be up to date. */
-Finding *finding_from_test(const Subject *subject, const Ledger *ledger, const json_t *event);
+/* The subject's analysis must be up to date. */
+Finding *finding_from_test(const Subject *subject, const Ledger *ledger,
+                           const LoggedFinding *event);
 
 #endif

@@ -3,52 +3,110 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+static const char *const state_words[] = {[SYMBOL_CHANGED] = "changed",
+                                          [SYMBOL_SAME] = "same",
+                                          [SYMBOL_ADDED] = "added",
+                                          [SYMBOL_UNPAIRED] = "unpaired"};
+static const char *const kind_words[] = {
+    [SYMBOL_FUNCTION] = "function", [SYMBOL_CONSTANT] = "constant", [SYMBOL_VARIABLE] = "variable"};
+
+/* The event leaves a probe's function and file to the symbol around it. */
+static const Field bare_probe_fields[] = {
+    {"key", TEXT_AT(Probe, key), .presence = REQUIRED},
+    {"lines", NUMBERS_AT(Probe, lines), .presence = REQUIRED},
+};
+static const ItemType bare_probe_type = ITEM_TYPE(Probe, bare_probe_fields, NULL);
+
+static const Field symbol_fields[] = {
+    {"state", WORD_AT(LoggedSymbol, state, state_words), .presence = REQUIRED},
+    {"kind", WORD_AT(LoggedSymbol, kind, kind_words), .presence = REQUIRED},
+    {"name", TEXT_AT(LoggedSymbol, name), .presence = REQUIRED},
+    {"symbol", TEXT_AT(LoggedSymbol, symbol), .presence = REQUIRED},
+    {"file", TEXT_AT(LoggedSymbol, file), .presence = REQUIRED},
+    {"line", NUMBER_AT(LoggedSymbol, line), .presence = DEFAULTED},
+    {"local", FLAG_AT(LoggedSymbol, is_local), .presence = DEFAULTED},
+    {"constants", TEXTS_AT(LoggedSymbol, constants), .presence = DEFAULTED},
+    {"probes", ITEMS_AT(LoggedSymbol, probes, bare_probe_type), .presence = DEFAULTED},
+};
+static const ItemType symbol_type = ITEM_TYPE(LoggedSymbol, symbol_fields, NULL);
+
+static const Field logged_finding_fields[] = {
+    {"command", TEXTS_AT(LoggedFinding, command), .presence = DEFAULTED},
+    {"frames", TEXT_AT(LoggedFinding, frames), .presence = DEFAULTED},
+    {"writers", TEXTS_AT(LoggedFinding, writers), .presence = DEFAULTED},
+    {"probes", TEXTS_AT(LoggedFinding, probes), .presence = DEFAULTED},
+};
+static const ItemType logged_finding_type =
+    ITEM_TYPE(LoggedFinding, logged_finding_fields, &finding_type);
+
 Ledger *ledger_new(const char *path) {
   Ledger *ledger = g_new(Ledger, 1);
   *ledger = (Ledger){.path = g_strdup(path),
-                     .symbols = json_object(),
-                     .probes = json_object(),
-                     .named = json_object(),
-                     .taken = json_object(),
-                     .effects = json_object(),
-                     .ran = json_object(),
+                     .symbols = items_new(),
+                     .symbol_keys = string_set_new(),
+                     .probes = items_new(),
+                     .probe_keys = string_set_new(),
+                     .named = string_set_new(),
+                     .taken = string_set_new(),
+                     .effects = strings_new(),
+                     .ran = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                  (GDestroyNotify)g_ptr_array_unref),
                      .tallies = items_new(),
                      .compared = string_set_new(),
                      .unfinished = string_set_new(),
-                     .findings = json_object()};
+                     .findings = items_new()};
   return ledger;
 }
 
 void ledger_free(Ledger *ledger) {
-  json_t *const tables[] = {ledger->symbols, ledger->probes, ledger->named,   ledger->taken,
-                            ledger->effects, ledger->ran,    ledger->findings};
+  GPtrArray *const lists[] = {ledger->symbols, ledger->probes, ledger->effects, ledger->findings,
+                              ledger->tallies};
+  GHashTable *const tables[] = {ledger->symbol_keys, ledger->probe_keys, ledger->named,
+                                ledger->taken,       ledger->ran,        ledger->compared,
+                                ledger->unfinished};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    g_ptr_array_unref(lists[i]);
   for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-    json_decref(tables[i]);
-  g_ptr_array_unref(ledger->tallies);
-  g_hash_table_unref(ledger->compared);
-  g_hash_table_unref(ledger->unfinished);
+    g_hash_table_unref(tables[i]);
   g_free(ledger->path);
   g_free(ledger);
 }
 
-static json_t *entry_of(json_t *table, const char *key) {
-  if (!json_object_get(table, key))
-    json_object_set_new(table, key, json_object());
-  return json_object_get(table, key);
+static char *key_of(const LoggedSymbol *symbol, SymbolState state) {
+  return g_strjoin("\n", symbol->file, symbol->symbol, state_words[state], NULL);
 }
 
-/* A file may be compiled many times, and its functions may come out differently each time. */
-static void add_symbol(Ledger *ledger, json_t *event) {
-  g_autofree char *key =
-      g_strjoin("\n", json_get_text(event, "file"), json_get_text(event, "symbol"),
-                json_get_text(event, "state"), NULL);
-  if (!json_object_get(ledger->symbols, key))
-    json_object_set(ledger->symbols, key, event);
-  JSON_FOR_EACH (probe, json_object_get(event, "probes")) {
-    json_object_set(probe, "function", json_object_get(event, "name"));
-    json_object_set(probe, "file", json_object_get(event, "file"));
-    json_object_set(ledger->probes, json_get_text(probe, "key"), probe);
+static void add_probes(Ledger *ledger, const LoggedSymbol *symbol) {
+  FOR_EACH (const Probe *, bare, symbol->probes) {
+    if (!g_hash_table_add(ledger->probe_keys, g_strdup(bare->key)))
+      continue;
+    Probe *probe = items_add_new(ledger->probes, &probe_type);
+    text_set(&probe->key, bare->key);
+    text_set(&probe->function, symbol->name);
+    text_set(&probe->file, symbol->file);
+    g_array_append_vals(probe->lines, bare->lines->data, bare->lines->len);
   }
+}
+
+/* A build may compile a file several times with other flags, so one symbol may have two states. */
+static void add_symbol(Ledger *ledger, const json_t *event) {
+  LoggedSymbol *symbol = item_from_json(&symbol_type, event, NULL);
+  if (!symbol) {
+    ledger->is_damaged = true;
+    return;
+  }
+  add_probes(ledger, symbol);
+  if (g_hash_table_add(ledger->symbol_keys, key_of(symbol, symbol->state)))
+    g_ptr_array_add(ledger->symbols, symbol);
+  else
+    item_free(symbol);
+}
+
+static void add_run(Ledger *ledger, const char *probe, const char *target) {
+  if (!g_hash_table_contains(ledger->ran, probe))
+    g_hash_table_insert(ledger->ran, g_strdup(probe), strings_new());
+  strings_add_once(g_hash_table_lookup(ledger->ran, probe), target);
+  string_set_add(ledger->compared, target);
 }
 
 static void add_target_event(Ledger *ledger, const char *kind, const json_t *event) {
@@ -60,31 +118,29 @@ static void add_target_event(Ledger *ledger, const char *kind, const json_t *eve
   tallies_add(ledger->tallies, tally);
   if (json_get_flag(event, "unfinished"))
     string_set_add(ledger->unfinished, tally->name);
-  if (g_str_equal(kind, "ran")) {
-    json_object_set_new(entry_of(ledger->ran, json_get_text(event, "probe")), tally->name,
-                        json_true());
-    string_set_add(ledger->compared, tally->name);
-  }
+  if (g_str_equal(kind, "ran"))
+    add_run(ledger, json_get_text(event, "probe"), tally->name);
 }
 
-static void add_finding(Ledger *ledger, json_t *event) {
-  g_autoptr(Finding) claim = item_from_json(&finding_type, event, NULL);
-  if (!claim)
-    ledger->is_damaged = true;
-  else if (!json_object_get(ledger->findings, claim->id))
-    json_object_set(ledger->findings, claim->id, event);
+static void add_finding(Ledger *ledger, const json_t *event) {
+  LoggedFinding *finding = item_from_json(&logged_finding_type, event, NULL);
+  ledger->is_damaged |= !finding;
+  if (finding && !ITEMS_FIND(LoggedFinding, ledger->findings, claim.id, finding->claim.id))
+    g_ptr_array_add(ledger->findings, finding);
+  else
+    item_free(finding);
 }
 
-static void add_event(Ledger *ledger, json_t *event) {
+static void add_event(Ledger *ledger, const json_t *event) {
   const char *kind = json_get_text(event, "event");
   if (g_str_equal(kind, "symbol"))
     add_symbol(ledger, event);
   else if (g_str_equal(kind, "named"))
-    json_object_set_new(ledger->named, json_get_text(event, "name"), json_true());
+    string_set_add(ledger->named, json_get_text(event, "name"));
   else if (g_str_equal(kind, "taken"))
-    json_object_set_new(ledger->taken, json_get_text(event, "symbol"), json_true());
+    string_set_add(ledger->taken, json_get_text(event, "symbol"));
   else if (g_str_equal(kind, "effects"))
-    json_object_set_new(ledger->effects, json_get_text(event, "file"), json_true());
+    strings_add_once(ledger->effects, json_get_text(event, "file"));
   else if (g_str_equal(kind, "counts") || g_str_equal(kind, "ran") ||
            g_str_equal(kind, "inconclusive"))
     add_target_event(ledger, kind, event);
@@ -114,16 +170,22 @@ bool ledger_catch_up(Ledger *ledger) {
   return ledger->consumed > before;
 }
 
-json_t *ledger_callers_of(const Ledger *ledger, const json_t *symbol) {
-  const json_t *entry = json_array_get(json_object_get(symbol, "probes"), 0);
-  return json_object_get(ledger->ran, json_get_text(entry, "key"));
+const GPtrArray *ledger_targets_of_probe(const Ledger *ledger, const char *key) {
+  static const GPtrArray none = {0};
+  const GPtrArray *targets = key ? g_hash_table_lookup(ledger->ran, key) : NULL;
+  return targets ? targets : &none;
 }
 
-bool symbol_is_changed(const json_t *symbol) {
-  return g_str_equal(json_get_text(symbol, "state"), "changed");
+const GPtrArray *ledger_callers_of(const Ledger *ledger, const LoggedSymbol *symbol) {
+  const Probe *entry = symbol->probes->len > 0 ? symbol->probes->pdata[0] : NULL;
+  return ledger_targets_of_probe(ledger, entry ? entry->key : NULL);
 }
 
-bool symbol_is(const json_t *symbol, const char *state, const char *kind) {
-  return g_str_equal(json_get_text(symbol, "state"), state) &&
-         g_str_equal(json_get_text(symbol, "kind"), kind);
+bool ledger_has_symbol(const Ledger *ledger, const LoggedSymbol *symbol, SymbolState state) {
+  g_autofree char *key = key_of(symbol, state);
+  return g_hash_table_contains(ledger->symbol_keys, key);
+}
+
+bool symbol_is(const LoggedSymbol *symbol, SymbolState state, SymbolKind kind) {
+  return symbol->state == state && symbol->kind == kind;
 }

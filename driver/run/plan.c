@@ -37,7 +37,8 @@ static GHashTable *words_of_library(Revision *revision) {
   return words;
 }
 
-/* The macros of a test that the library mentions, with their definitions. */
+/* How a test configures the library that it includes: the macros that it defines and that the
+ * library mentions, with their definitions. */
 static char *configuration_in(Revision *revision, const char *path, GHashTable *library) {
   GString *text = g_string_new(NULL);
   GHashTable *macros = revision_outline(revision, path)->macros;
@@ -93,10 +94,11 @@ static bool write_in_scratch(const Subject *subject, const char *name, const cha
   return file_write(path, text, strlen(text), error);
 }
 
-bool plan_write(const Subject *subject, json_t *constants, GError **error) {
-  g_autoptr(json_t) plan =
-      json_pack("{so sO s{} s{} s{}}", "lines", changed_lines(subject), "constants", constants,
-                "functions", "configuring", "reconfiguring");
+bool plan_write(const Subject *subject, const GPtrArray *constants, GError **error) {
+  g_autoptr(json_t) plan = json_pack("{so s{} s{} s{} s{}}", "lines", changed_lines(subject),
+                                     "constants", "functions", "configuring", "reconfiguring");
+  FOR_EACH (const char *, name, constants)
+    add_key(json_object_get(plan, "constants"), name, json_true());
   for (char **name = subject->options->functions; name && *name; name++)
     add_key(json_object_get(plan, "functions"), *name, json_true());
   list_configuring_tests(subject, plan);

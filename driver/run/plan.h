@@ -4,8 +4,8 @@
 
 #include "subject/subject.h"
 
-/* `constants` has the extern constants that are known to have changed as its keys. */
-bool plan_write(const Subject *subject, json_t *constants, GError **error);
+/* `constants` names the extern constants that are known to have changed. */
+bool plan_write(const Subject *subject, const GPtrArray *constants, GError **error);
 
 /* For the runtime, in the form of TWINCALL_OPTIONS. */
 char *plan_runtime_options(const Subject *subject);

@@ -52,42 +52,34 @@ static void add_name(GPtrArray *list, const char *name) {
   strings_add_once(list, valid);
 }
 
-static bool has_state(const Ledger *ledger, const char *file, const char *symbol,
-                      const char *const *states) {
-  for (; *states; states++) {
-    g_autofree char *key = g_strjoin("\n", file, symbol, *states, NULL);
-    if (json_object_get(ledger->symbols, key))
-      return true;
-  }
-  return false;
-}
-
 /* Without an old build of the file, even an untouched function may have changed by a macro. */
-static void judge_unpaired(Subject *subject, const Ledger *ledger, const json_t *symbol) {
-  const char *name = json_get_text(symbol, "name");
-  const char *file = json_get_text(symbol, "file");
+static void judge_unpaired(Subject *subject, const Ledger *ledger, const LoggedSymbol *symbol) {
+  const char *name = symbol->name;
+  const char *file = symbol->file;
   if (!revision_has(subject->revisions[NEW], file) ||
-      has_state(ledger, file, json_get_text(symbol, "symbol"), WORDS("same", "changed")))
+      ledger_has_symbol(ledger, symbol, SYMBOL_SAME) ||
+      ledger_has_symbol(ledger, symbol, SYMBOL_CHANGED))
     return;
   if (!defines(subject, OLD, file, name)) {
     if (strings_contain(subject->changed_files, file))
       add_name(subject->analysis->added, name);
-  } else if (!ledger_callers_of(ledger, symbol) &&
+  } else if (ledger_callers_of(ledger, symbol)->len == 0 &&
              (is_rewritten(subject, file, name) ||
-              (symbol_is(symbol, "unpaired", "function") && subject->hunks->len > 0))) {
+              (symbol_is(symbol, SYMBOL_UNPAIRED, SYMBOL_FUNCTION) && subject->hunks->len > 0))) {
     gap_add(subject->gaps, CAUSE_DOES_NOT_BUILD, name,
             "%s (%s:%lld) was not compiled on the old side, so it could not be compared; --build "
             "must build the tests too",
-            name, file, json_get_number(symbol, "line"));
+            name, file, symbol->line);
   }
 }
 
-/* An inline function that nothing uses becomes no code, yet runs in the library's users. */
+/* An inline function of a header that the project never calls is not compiled, so the plugin never
+ * sees it change. The library's users may still call it. */
 static void find_unused_inlines(Subject *subject, const Ledger *ledger, const char *path) {
   g_autoptr(GHashTable) compiled = string_set_new();
-  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols)
-    if (g_str_equal(json_get_text(symbol, "file"), path))
-      string_set_add(compiled, json_get_text(symbol, "name"));
+  FOR_EACH (const LoggedSymbol *, symbol, ledger->symbols)
+    if (g_str_equal(symbol->file, path))
+      string_set_add(compiled, symbol->name);
   g_autoptr(GPtrArray) names =
       string_set_sorted(revision_outline(subject->revisions[NEW], path)->definitions);
   FOR_EACH (const char *, name, names)
@@ -105,8 +97,9 @@ static void find_removed(Subject *subject, const char *path, GHashTable *remaini
 }
 
 void find_uncompiled_functions(Subject *subject, const Ledger *ledger) {
-  JSON_FOR_EACH_MEMBER (key, symbol, ledger->symbols)
-    if (symbol_is(symbol, "added", "function") || symbol_is(symbol, "unpaired", "function"))
+  FOR_EACH (const LoggedSymbol *, symbol, ledger->symbols)
+    if (symbol_is(symbol, SYMBOL_ADDED, SYMBOL_FUNCTION) ||
+        symbol_is(symbol, SYMBOL_UNPAIRED, SYMBOL_FUNCTION))
       judge_unpaired(subject, ledger, symbol);
   g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
   g_autoptr(GHashTable) remaining = string_set_new();

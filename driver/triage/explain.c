@@ -172,6 +172,6 @@ Finding *finding_explain(const Subject *subject, const Finding *claim, const GAr
   text_set(&finding->seen.code, code);
   g_autofree char *harness = harness_name(subject);
   text_set(&finding->harness, harness);
-  finding->tolerance = tolerance_covering(claim->seen.old, claim->seen.new);
+  finding->tolerance = tolerance_covering(claim->seen.values);
   return finding;
 }

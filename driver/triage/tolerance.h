@@ -4,6 +4,6 @@
 #include "model/finding.h"
 
 /* A finding's `tolerance`, or NULL unless its two values are floats that lie close together. */
-Tolerance *tolerance_covering(const char *old_value, const char *new_value);
+Tolerance *tolerance_covering(const Values *values);
 
 #endif
