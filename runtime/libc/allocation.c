@@ -1,4 +1,5 @@
 /* The allocators of C and C++, over the core's heap. */
+#include "failures.h"
 #include "models.h"
 
 static bool is_power_of_two(size_t number) {
@@ -6,19 +7,19 @@ static bool is_power_of_two(size_t number) {
 }
 
 void *tc_model_malloc(size_t size) {
-  return tc_allocate(TC_MALLOC, size, 0);
+  return tc_fails(TC_ALLOCATION, size) ? NULL : tc_allocate(TC_MALLOC, size, 0);
 }
 
 void *tc_model_calloc(size_t count, size_t size) {
-  return tc_allocate_zeroed(tc_product(count, size));
+  return tc_fails(TC_ALLOCATION, count * size) ? NULL : tc_allocate_zeroed(tc_product(count, size));
 }
 
 void *tc_model_realloc(void *block, size_t size) {
-  return tc_reallocate(block, size);
+  return size && tc_fails(TC_ALLOCATION, size) ? NULL : tc_reallocate(block, size);
 }
 
 void *tc_model_reallocarray(void *block, size_t count, size_t size) {
-  return tc_reallocate(block, tc_product(count, size));
+  return tc_model_realloc(block, tc_product(count, size));
 }
 
 void tc_model_free(void *block) {
@@ -31,7 +32,7 @@ size_t tc_model_malloc_usable_size(void *block) {
 
 void *tc_model_aligned_alloc(size_t alignment, size_t size) {
   if (is_power_of_two(alignment))
-    return tc_allocate(TC_MALLOC, size, alignment);
+    return tc_fails(TC_ALLOCATION, size) ? NULL : tc_allocate(TC_MALLOC, size, alignment);
   tc_give_up("calls aligned_alloc with an alignment that is not a power of two");
   return aligned_alloc(alignment, size);
 }
@@ -50,7 +51,7 @@ void *tc_model_valloc(size_t size) {
 int tc_model_posix_memalign(void **result, size_t alignment, size_t size) {
   if (!is_power_of_two(alignment) || alignment < sizeof(void *))
     return EINVAL;
-  void *block = tc_allocate(TC_MALLOC, size, alignment);
+  void *block = tc_fails(TC_ALLOCATION, size) ? NULL : tc_allocate(TC_MALLOC, size, alignment);
   if (!block)
     return ENOMEM;
   tc_deliver(result, &block, sizeof block);
@@ -58,7 +59,7 @@ int tc_model_posix_memalign(void **result, size_t alignment, size_t size) {
 }
 
 static char *duplicate(const char *text, size_t length) {
-  char *copy = tc_allocate(TC_MALLOC, length + 1, 0);
+  char *copy = tc_model_malloc(length + 1);
   if (!copy)
     return NULL;
   tc_will_write(copy, length + 1);

@@ -36,6 +36,7 @@ void tc_give_stdin(const void *bytes, size_t size) {
 size_t tc_read_given_stdin(off_t *taken, void *to, size_t size, int delimiter, bool *has_ended) {
   const struct process *process = own_process();
   size_t done = 0;
+  tc_note_reading_of_stdin();
   for (int byte = INT_MIN; done < size && byte != delimiter; done++) {
     *has_ended = (size_t)*taken == process->stdin_size;
     if (*has_ended)
@@ -47,7 +48,8 @@ size_t tc_read_given_stdin(off_t *taken, void *to, size_t size, int delimiter, b
 
 void tc_give_variable(const char *name, const char *value) {
   char **slot = (char **)tc_entry(&variable_kind, name, strlen(name));
-  *slot = value ? memcpy(tc_scratch(strlen(value) + 1), value, strlen(value)) : NULL;
+  /* As one of libc's results, it is compared by its text if the side keeps the pointer. */
+  *slot = value ? strcpy(tc_result_buffer(tc_scratch(1), strlen(value) + 1), value) : NULL;
 }
 
 char *const *tc_given_variable(const char *name) {

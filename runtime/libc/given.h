@@ -21,7 +21,14 @@ void tc_lend_files(const char *root, const char *folder);
 void tc_expect_exit(void);
 int tc_add_exit_handler(void (*handler)(void)); /* gives up unless that was called */
 
+/* wants.c: what any side has asked for so far, and could be given. */
+bool tc_has_read_stdin(void);
+size_t tc_count_of_unset_variables(void);
+const char *tc_unset_variable(size_t index); /* NULL past the last */
+
 /* For the models. */
+void tc_note_reading_of_stdin(void);
+void tc_note_unset_variable(const char *name);
 struct tc_name;
 size_t tc_read_given_stdin(off_t *taken, void *to, size_t size, int delimiter, bool *has_ended);
 char *const *tc_given_variable(const char *name); /* NULL if none was given */

@@ -23,6 +23,8 @@ static char *look_up(char *(*function)(const char *), const char *name) {
   tc_will_read_string(name, SIZE_MAX);
   char *const *given = tc_replaying_apart() ? tc_given_variable(name) : NULL;
   char *value = given ? *given : function(name);
+  if (!value && tc_replaying_apart())
+    tc_note_unset_variable(name);
   if (!value)
     tc_note_idle_lookup("the variable", name);
   return value;

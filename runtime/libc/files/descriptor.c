@@ -193,6 +193,8 @@ static int synchronise_file(int (*real)(int), int descriptor, const char *functi
     return real(descriptor);
   if (is_made_up_pipe(handle))
     return tc_fail(EINVAL);
+  if (tc_is_disk_full(handle, 0))
+    return -1;
   struct tc_question question = {.source = __func__, .subject = tc_state(handle)->file};
   return REQUEST(&question, real(descriptor));
 }

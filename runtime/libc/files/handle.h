@@ -122,6 +122,9 @@ void tc_refuse_unknown_input(struct tc_handle *handle);
 /* A real write took fewer bytes than asked, or a real flush failed. */
 void tc_note_failure(struct tc_handle *handle, size_t asked, size_t accepted);
 
+/* Counts a write, or with no bytes a flush or a close, that a worker may make fail. */
+bool tc_is_disk_full(struct tc_handle *handle, size_t size);
+
 /* Returns false, with errno, if the live side failed here. Sets how many bytes get through. */
 bool tc_replay_output(struct tc_handle *handle, off_t offset, size_t asked, size_t *accepted);
 

@@ -1,6 +1,7 @@
 /* Opening and closing. A replay opens nothing: it gets the live side's descriptors and streams as
  * names for handles of its own. */
 #include "libc/apart.h"
+#include "libc/failures.h"
 
 #include <limits.h>
 
@@ -62,6 +63,9 @@ static int predict_opening(const struct opening *opening) {
 
 /* Returns NULL if the opening failed, or if the comparison is over. */
 static struct tc_handle *finish_opening(const struct opening *opening, int real_descriptor) {
+  const char *path = opening->name->path;
+  if (tc_fails(TC_OPENING, tc_hash(0, path, strlen(path))))
+    return NULL;
   int result = TC_REQUEST(&opening->question, real_descriptor, predict_opening(opening));
   if (result < 0)
     return NULL;
@@ -193,6 +197,8 @@ static struct tc_handle *open_temporary(struct tc_name *name, int descriptor) {
 FILE *tc_model_tmpfile(void) {
   struct tc_question question = {.source = __func__};
   long result = 0;
+  if (tc_fails(TC_OPENING, 0))
+    return NULL;
   FILE *stream = tc_replaying() ? NULL : tmpfile();
   if (tc_replaying())
     tc_recall_result(&question, &result);
@@ -256,7 +262,18 @@ int tc_model_mkstemp(char *path) {
   return handle ? tc_state(handle)->descriptor : answer.descriptor;
 }
 
+/* Its number may by then be another file's. Here it never is, since numbers follow from paths. */
+static void note_closing(int descriptor, bool is_open) {
+  static const struct tc_entry_kind kind = {.size = sizeof(bool)};
+  bool *was_open = tc_entry(&kind, &descriptor, sizeof descriptor);
+  if (*was_open && !is_open)
+    __twincall_undefined(TC_CLOSED_TWICE, NULL);
+  *was_open |= is_open;
+}
+
 int tc_model_close(int descriptor) {
+  if (tc_replaying_apart())
+    note_closing(descriptor, tc_is_descriptor_open(descriptor));
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, "close");
   if (!handle)
     return close(descriptor);
@@ -265,7 +282,7 @@ int tc_model_close(int descriptor) {
   if (result != 0)
     tc_refuse(handle, "which fails");
   tc_note_closed(handle);
-  return result;
+  return tc_is_disk_full(handle, 0) ? -1 : result;
 }
 
 int tc_model_fclose(FILE *stream) {
@@ -273,7 +290,10 @@ int tc_model_fclose(FILE *stream) {
   if (!handle)
     return fclose(stream);
   tc_will_close(handle, TC_STREAM);
-  bool is_flushed = tc_stream_flushed(handle, !tc_replaying() && fclose(stream) != 0);
+  if (tc_replaying_apart())
+    note_closing(tc_state(handle)->descriptor, true);
+  bool is_flushed =
+      tc_stream_flushed(handle, tc_replaying() ? tc_is_disk_full(handle, 0) : fclose(stream) != 0);
   tc_note_closed(handle);
   return is_flushed ? 0 : EOF;
 }

@@ -1,5 +1,6 @@
 /* Output through a handle. A replay's writes succeed, except where the live side's failed. */
 #include "libc/apart.h"
+#include "libc/failures.h"
 
 struct tc_failure {
   struct tc_failure *next;
@@ -37,6 +38,11 @@ static off_t start_of_output(struct tc_handle *handle, off_t offset) {
   return offset == TC_AT_POSITION ? state->position : offset;
 }
 
+bool tc_is_disk_full(struct tc_handle *handle, size_t size) {
+  const struct tc_handle_state *state = tc_state(handle);
+  return state->file->is_regular && tc_can_write(state) && tc_fails(TC_WRITING, size);
+}
+
 bool tc_replay_output(struct tc_handle *handle, off_t offset, size_t asked, size_t *accepted) {
   struct tc_file *file = tc_state(handle)->file;
   struct tc_contents *contents = tc_contents(file);
@@ -50,6 +56,10 @@ bool tc_replay_output(struct tc_handle *handle, off_t offset, size_t asked, size
       start_of_output(handle, offset) > TC_LARGEST_FILE - (off_t)asked) {
     *accepted = 0;
     errno = EFBIG;
+    return false;
+  }
+  if (asked > 0 && tc_is_disk_full(handle, asked)) {
+    *accepted = 0;
     return false;
   }
   if (!file->first_failure)

@@ -1,5 +1,6 @@
 /* Writing to streams, moving in them, and their flags. */
 #include "handle.h"
+#include "libc/failures.h"
 
 #include <limits.h>
 #include <stdio_ext.h>
@@ -97,7 +98,7 @@ size_t tc_model_fwrite(const void *from, size_t size, size_t count, FILE *stream
 bool tc_stream_flushed(struct tc_handle *handle, bool failed) {
   size_t accepted;
   if (tc_replaying())
-    failed = !tc_replay_output(handle, TC_AT_POSITION, 0, &accepted);
+    failed |= !tc_replay_output(handle, TC_AT_POSITION, 0, &accepted);
   else if (failed)
     tc_note_failure(handle, 0, 0);
   struct tc_handle_state *state = tc_state(handle);
@@ -126,7 +127,10 @@ int tc_model_fflush(FILE *stream) {
     return fflush(stream);
   if (tc_state(handle)->pushed_count > 0)
     tc_refuse(handle, "after ungetc");
-  return tc_stream_flushed(handle, !tc_replaying() && fflush(stream) != 0) ? 0 : EOF;
+  bool has_work = tc_contents(tc_state(handle)->file)->unflushed_by == handle ||
+                  (tc_requests && tc_requests->has_failed);
+  bool failed = tc_replaying() ? has_work && tc_is_disk_full(handle, 0) : fflush(stream) != 0;
+  return tc_stream_flushed(handle, failed) ? 0 : EOF;
 }
 
 int tc_model_fseek(FILE *stream, long offset, int whence) {

@@ -1,11 +1,13 @@
 /* Says what a name leads to, when a side or a library calls it. */
 #include "core/registry.h"
 #include "internal.h"
+#include "libc/given.h"
 #include "support/asan.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <malloc.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* They change what no image holds: the loader's lists, the sanitizer's locks, or the stack. */
@@ -94,6 +96,22 @@ static void *set_bytes(void *to, int byte, size_t size) {
   return (tc_is_in_library_heap((uintptr_t)to) ? memset : TC_LIBC(memset))(to, byte, size);
 }
 
+static char *duplicate_part(const char *text, size_t limit) {
+  size_t length = strnlen(text, limit);
+  char *copy = allocate(length + 1);
+  return copy ? memcpy(copy, text, length) : NULL;
+}
+
+static char *duplicate(const char *text) {
+  return duplicate_part(text, SIZE_MAX);
+}
+
+/* Unlike the model, it does not have the search make up values for a library's own variables. */
+static char *look_up_variable(const char *name) {
+  char *const *given = tc_given_variable(name);
+  return given ? *given : getenv(name);
+}
+
 static int do_nothing(void) {
   return 0;
 }
@@ -127,6 +145,10 @@ static tc_code *replacement_of(const char *name) {
       {"memalign", (tc_code *)allocate_aligned},
       {"aligned_alloc", (tc_code *)allocate_aligned},
       {"posix_memalign", (tc_code *)allocate_into},
+      {"strdup", (tc_code *)duplicate},
+      {"strndup", (tc_code *)duplicate_part},
+      {"getenv", (tc_code *)look_up_variable},
+      {"secure_getenv", (tc_code *)look_up_variable},
       {"memcpy", (tc_code *)move_bytes},
       {"memmove", (tc_code *)move_bytes},
       {"memset", (tc_code *)set_bytes},
