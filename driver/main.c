@@ -8,6 +8,8 @@
 #include <locale.h>
 #include <stdio.h>
 
+ExitStatus bisect_command(int argc, char **argv);
+
 typedef struct {
   const char *name;
   ExitStatus (*run)(int argc, char **argv);
@@ -21,6 +23,7 @@ static const Command commands[] = {
     {"list", list_command, "List the stored findings"},
     {"show", show_command, "Show a stored finding"},
     {"replay", replay_command, "Rerun stored findings on the tree as it is now"},
+    {"bisect", bisect_command, "Name the commit at which a finding first shows"},
     {"accept", accept_command, "Record that a finding is wanted"},
     {"emit-test", emit_test_command, "Print a finding as a plain C test"},
     {"try", try_command, "Run proposed witnesses"},

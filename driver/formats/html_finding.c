@@ -2,6 +2,7 @@
 #include "formats/html.h"
 
 #include "formats/readable.h"
+#include "formats/values.h"
 #include "formats/wording.h"
 
 #include <string.h>
@@ -44,8 +45,8 @@ static void append_value(GString *out, const char *side, const char *value, Shar
 static void append_evidence(GString *out, const Report *report, const Sighting *sighting) {
   g_autofree char *witness = readable_witness(sighting->prelude, sighting->witness);
   const char *path = sighting->path;
-  const char *old = sighting->old;
-  const char *new = sighting->new;
+  g_autofree char *old = values_old(sighting);
+  g_autofree char *new = values_new(sighting);
   html_printf(out, "<pre class=\"witness\">%s</pre>\n", witness);
   if (report_is_single(report)) {
     html_printf(out, "<dl class=\"sides\"><div class=\"new\"><dt><code>%s</code></dt>", path);

@@ -86,10 +86,18 @@ static bool build_both(Subject *subject, GError **error) {
   return true;
 }
 
-Subject *subject_build(const Options *options, const Workspace *workspace, GError **error) {
+static Subject *build(const Options *options, const Workspace *workspace,
+                      bool (*finish)(Subject *, GError **), GError **error) {
   g_autoptr(Subject) subject = subject_open(options, workspace, error);
   bool is_built = subject && find_sources(subject, error) && select_units(subject, error) &&
-                  compile_selected_units(subject, error) &&
-                  (options_are_single(options) ? link_worker : build_both)(subject, error);
+                  compile_selected_units(subject, error) && finish(subject, error);
   return is_built ? g_steal_pointer(&subject) : NULL;
+}
+
+Subject *subject_build(const Options *options, const Workspace *workspace, GError **error) {
+  return build(options, workspace, options_are_single(options) ? link_worker : build_both, error);
+}
+
+Subject *subject_build_first(const Options *options, const Workspace *workspace, GError **error) {
+  return build(options, workspace, join_sides, error);
 }

@@ -135,6 +135,13 @@ char *git_merge_base(const char *top, const char *base, const char *head, GError
   return NULL;
 }
 
+GPtrArray *git_list_history(const char *top, const char *base, const char *head, GError **error) {
+  return ask_list((Invocation){.folder = top},
+                  WORDS("log", "--no-show-signature", "--encoding=UTF-8", "--topo-order", "-z",
+                        "--format=%H%n%P%n%s", head, "--not", base, "--"),
+                  error);
+}
+
 GString *git_read_file(const char *top, const char *commit, const char *path) {
   g_autofree char *name = g_strconcat(commit, ":", path, NULL);
   return run_git((Invocation){.folder = top}, WORDS("cat-file", "blob", name), NULL);

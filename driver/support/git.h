@@ -17,6 +17,10 @@ char *git_resolve(const char *top, const char *name, GError **error);
  */
 char *git_merge_base(const char *top, const char *base, const char *head, GError **error);
 
+/* The commits that `head` has and `base` lacks, each before its parents. An entry is three lines:
+ * the full name, those of its parents with spaces between, and its title. */
+GPtrArray *git_list_history(const char *top, const char *base, const char *head, GError **error);
+
 /* NULL if the commit has no such file. */
 GString *git_read_file(const char *top, const char *commit, const char *path);
 

@@ -56,7 +56,8 @@ static bool validate(const json_t *file, const GArray *lines, GError **error) {
   return true;
 }
 
-/* All of the file, so that keys which someone added are written back. `lines` may be NULL. */
+/* The file as JSON, so that keys that twincall does not know are written back. `lines`, if not
+ * NULL, gets the line on which each entry begins. */
 static json_t *read_file(const char *path, GArray **lines, GError **error) {
   if (!g_file_test(path, G_FILE_TEST_EXISTS))
     return json_pack("{si s[]}", "version", FORMAT_VERSION, "accepted");
@@ -167,8 +168,8 @@ static json_t *new_entry(const Finding *finding, const char *as, const char *why
                    "targets", targets);
 }
 
-/* In the order of the ids, so that two branches seldom touch the same lines. What was accepted for
- * other targets stays. */
+/* Entries are sorted by id, so that two branches that each add one seldom conflict. An entry with
+ * the same id is replaced, but keeps the targets that the new one lacks. */
 static void insert(json_t *entries, json_t *entry) {
   json_t *targets = json_object_get(entry, "targets");
   size_t place = 0;

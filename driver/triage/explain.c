@@ -4,20 +4,22 @@
 #include "subject/harness.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "triage/names.h"
 #include "triage/tolerance.h"
 
 #include <string.h>
 
 enum { MOST_LINES_SHOWN = 6, CODE_DIGITS = 16 };
 
-/* How well a changed line explains a finding. Among equals, the nearer to the site wins. */
+/* How well a changed line explains a finding, from worst to best. Among equals, the one nearest to
+ * the site wins, which is the line where the new side wrote the place or failed. */
 typedef enum { ELSEWHERE, USED_BY_CAUSE, NEXT_TO_RUN_LINE, RAN, RAN_AND_LEFT, AT_SITE } Relevance;
 
 typedef struct {
   char *site_file;
   long long site_line;
-  GHashTable *run_lines; /* of the cause */
-  Reach *cause;
+  GHashTable *run_lines; /* the changed lines of the cause that the witness ran */
+  Reach *cause;          /* all source that those functions use */
 } Clues;
 
 typedef struct {
@@ -172,6 +174,7 @@ Finding *finding_explain(const Subject *subject, const Finding *claim, const GAr
   text_set(&finding->seen.code, code);
   g_autofree char *harness = harness_name(subject);
   text_set(&finding->harness, harness);
+  names_add_remarks(subject, finding);
   finding->tolerance = tolerance_covering(claim->seen.values);
   return finding;
 }

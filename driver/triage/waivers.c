@@ -37,7 +37,8 @@ static void add_macros_of(GHashTable *kinds, const Outline *outline) {
   }
 }
 
-/* From each mark, and each macro of the project that stands for one, to its Mark. */
+/* A table from a word to its Mark. It has the marks themselves, such as TWINCALL_IGNORE, and the
+ * project's macros that expand to one, directly or through other macros. */
 static GHashTable *find_marking_words(const Subject *subject) {
   GHashTable *kinds = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
@@ -53,7 +54,7 @@ static GHashTable *find_marking_words(const Subject *subject) {
   return kinds;
 }
 
-/* An assumption may go on for several lines. */
+/* The line of a mark's closing parenthesis, since twincall_assume(...) may span several. */
 static unsigned last_line_of(const Token *mark, const Token *end) {
   const Token *token = mark;
   for (int depth = 0;
@@ -87,7 +88,7 @@ static bool patch_touches(const GPtrArray *hunks, const char *path, unsigned fir
   return false;
 }
 
-/* The lines from that of `at` on, as one. */
+/* `count` lines of the text, starting with the one that holds `at`, joined by spaces. */
 static char *joined_lines(const char *text, const char *at, unsigned count) {
   while (at > text && at[-1] != '\n')
     at--;
@@ -124,7 +125,7 @@ void waivers_find_marks(Subject *subject) {
   g_ptr_array_extend(hunks, subject->harness_hunks, NULL, NULL);
   const char *searched = "";
   FOR_EACH (const Hunk *, hunk, hunks) {
-    /* A project may keep its own copy of the header. */
+    /* A project's own copy of twincall.h defines the marks, and uses none. */
     if (!g_str_equal(hunk->path, searched) && !g_str_equal(path_name(hunk->path), "twincall.h"))
       search_file(subject, hunks, hunk->path, kinds);
     searched = hunk->path;
