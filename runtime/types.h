@@ -47,6 +47,8 @@ enum tc_member_flag {
   TC_MEMBER_INDIRECT = 1 << 1, /* a parameter whose slot holds the address of its value */
   TC_MEMBER_IS_KEY = 1 << 2,   /* of a node that `twincall check` makes for the project to link */
   TC_MEMBER_IS_COUNT = 1 << 3, /* an out-parameter that is named like a length */
+  TC_MEMBER_MAY_OVERLAP = 1 << 4,     /* a parameter, with the other that has this flag */
+  TC_MEMBER_HAS_DESCRIPTORS = 1 << 5, /* a parameter that a public constant fits */
 };
 
 struct tc_member {

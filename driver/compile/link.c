@@ -70,12 +70,34 @@ static json_t *bitcode_names(const GPtrArray *units) {
   return names;
 }
 
+static bool links_other_library(const Subject *subject) {
+  const char *const *parts_of_libc = WORDS("-lm", "-lc", "-ldl", "-lrt", "-lpthread", "-pthread");
+  FOR_EACH (const char *, flag, subject->link_flags)
+    if ((g_str_has_prefix(flag, "-l") || *flag != '-') && !g_strv_contains(parts_of_libc, flag))
+      return true;
+  return false;
+}
+
+/* The files that may define a function which the compiled ones only declare. Null if a library
+ * may, too. */
+static json_t *uncompiled_files(const Subject *subject) {
+  g_autoptr(GPtrArray) paths = strings_new();
+  FOR_EACH (const char *, path, subject->revisions[NEW]->files) {
+    const Unit *unit = units_find(subject->units[NEW], path);
+    if ((is_source(path) || is_other_language(path) || is_template(path)) && !is_auxiliary(path) &&
+        (!unit || unit->errors))
+      strings_add(paths, path);
+  }
+  return links_other_library(subject) ? json_null() : json_texts(paths);
+}
+
 static json_t *make_plan(const Subject *subject) {
   g_autoptr(GPtrArray) functions = strings_of((const char *const *)subject->options->functions);
   strings_sort_unique(functions);
   json_t *plan = json_pack("{so so so so}", "old", bitcode_names(subject->units[OLD]), "new",
                            bitcode_names(subject->units[NEW]), "functions", json_texts(functions),
                            "header_names", header_names(subject));
+  json_object_set_new(plan, "uncompiled", uncompiled_files(subject));
   if (options_are_single(subject->options))
     json_object_set_new(plan, "single", json_true());
   g_autoptr(json_t) harness = json_object();

@@ -166,6 +166,33 @@ static enum answer is_named_as_stream(const char *names, bool reads) {
   return reads || name_suggests(names, HINT_CALLBACK_WRITES) ? YES : no_if(takes_records);
 }
 
+/* As size_read in (buffer, size, size_t *size_read). */
+static void mark_amount(const struct tc_type *signature, uint32_t buffer) {
+  const struct tc_type *type =
+      buffer + 2 < signature->member_count ? type_of(signature, buffer + 2) : NULL;
+  if (is_pointer(type) && !(type->flags & TC_TARGET_IS_CONST) &&
+      tc_target_of(type) == type_of(signature, buffer + 1))
+    member_at(signature, buffer + 2)->role = TC_AMOUNT;
+}
+
+/* It has the signature of fgets, with the stream in any place. */
+static bool reads_lines(const struct tc_type *signature, const char *names) {
+  if (!points_to(tc_target_of(signature), TC_CHAR) || signature->member_count > 3 ||
+      count_members(signature, is_count) != 1 || name_suggests(names, HINT_CALLBACK_ALLOCATES))
+    return false;
+  for (uint32_t i = 0; i + 1 < signature->member_count; i++) {
+    if (points_to(type_of(signature, i), TC_CHAR) &&
+        !(type_of(signature, i)->flags & TC_TARGET_IS_CONST) &&
+        is_count(type_of(signature, i + 1))) {
+      member_at(signature, i)->role = TC_BUFFER;
+      member_at(signature, i)->length = i + 2;
+      member_at(signature, i + 1)->role = TC_LENGTH;
+      return true;
+    }
+  }
+  return false;
+}
+
 /* A reader or writer takes bytes and their length, and at most a context and an offset too. */
 static bool find_stream_style(const struct tc_type *signature, const char *names, int buffer,
                               enum tc_callback_style *style) {
@@ -189,6 +216,7 @@ static bool find_stream_style(const struct tc_type *signature, const char *names
   for (uint32_t i = 0; i < signature->member_count; i++)
     if (member_at(signature, i)->role == TC_GENERATED && is_offset(signature, i))
       member_at(signature, i)->role = TC_OFFSET;
+  mark_amount(signature, buffer);
   member_at(signature, buffer)->role = TC_BUFFER;
   *style = reads ? TC_READS : TC_WRITES;
   return true;
@@ -227,6 +255,8 @@ enum tc_callback_style style_of_callback(const struct tc_type *signature, const 
     mark_last_void_pointer(signature, signature->member_count);
     return TC_DISPOSES;
   }
+  if (reads_lines(signature, names))
+    return TC_READS;
   int buffer = tie_lengths(signature);
   if (find_pure_style(signature, names, &style) ||
       (buffer >= 0 && find_stream_style(signature, names, buffer, &style)))

@@ -54,9 +54,11 @@ struct check {
   GPtrArray *entries;
   GPtrArray *constructors[TC_SIDES];
   struct file_effects *file_effects;
-  GPtrArray *invariants; /* of the new revision */
-  GHashTable *kinds;     /* name to struct kind */
-  GHashTable *sources;   /* path to its lines */
+  GPtrArray *descriptors; /* constants of the new revision that entries may be passed */
+  GArray *setters;        /* of struct setter */
+  GPtrArray *invariants;  /* of the new revision */
+  GHashTable *kinds;      /* name to struct kind */
+  GHashTable *sources;    /* path to its lines */
 };
 
 void build_worker(LLVMModuleRef host, const char *plan_path);
@@ -98,6 +100,7 @@ void instrument_harness(struct check *check);
 
 /* uses.c: what a function does with its pointers. */
 bool is_sanitizer_check(LLVMValueRef instruction);
+unsigned uses_of_value(const struct unit *unit, LLVMValueRef pointer); /* tc_use */
 bool reads_errno(GHashTable *reach);
 type_id describe_function(struct check *check, const struct symbol *function);
 void describe_entry(struct check *check, struct entry *entry);
@@ -116,6 +119,7 @@ void check_supply_of_objects(struct check *check);
 void mark_hidden_handles(const struct check *check, struct entry *entry);
 
 /* declarations.c */
+bool is_named_in_file(struct check *check, const char *file, const char *name);
 GPtrArray *read_parameter_names(const struct debug_node *declaration, void *check);
 
 /* analysis.c */

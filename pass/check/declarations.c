@@ -93,6 +93,15 @@ static const char *parameter_name(const char *parameter) {
   return g_intern_string(name);
 }
 
+bool is_named_in_file(struct check *check, const char *file, const char *name) {
+  const GPtrArray *lines = lines_of(check, file);
+  FOR_EACH (const char *, line, lines)
+    for (const char *at = strstr(line, name); at; at = strstr(at + 1, name))
+      if (!is_in_word(at[strlen(name)]) && (at == line || !is_in_word(at[-1])))
+        return true;
+  return false;
+}
+
 GPtrArray *read_parameter_names(const struct debug_node *declaration, void *check) {
   GPtrArray *names = g_ptr_array_new();
   const GPtrArray *lines = lines_of(check, declaration->file);

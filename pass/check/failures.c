@@ -169,11 +169,7 @@ static enum answer callers_fail_on_zero(const struct check *check, const struct 
 }
 
 static bool is_same_place(LLVMValueRef one, LLVMValueRef other) {
-  if (!LLVMIsAGetElementPtrInst(one) || !LLVMIsAGetElementPtrInst(other))
-    return one == other;
-  return LLVMGetGEPSourceElementType(one) == LLVMGetGEPSourceElementType(other) &&
-         LLVMGetOperand(one, LLVMGetNumOperands(one) - 1) ==
-             LLVMGetOperand(other, LLVMGetNumOperands(other) - 1);
+  return one == other || is_same_field(one, other);
 }
 
 static bool comes_from_call(const GPtrArray *instructions, LLVMValueRef pointer) {

@@ -1,5 +1,7 @@
 #include "flow.h"
 
+#include <string.h>
+
 enum { LONGEST_CHAIN = 16 };
 
 static LLVMValueRef only_value_of(LLVMValueRef local) {
@@ -68,4 +70,24 @@ unsigned number_of_argument(LLVMValueRef argument) {
   while ((argument = LLVMGetPreviousParam(argument)))
     number++;
   return number;
+}
+
+/* Types of one name from several files are told apart by a number after it. */
+const char *struct_of_field(LLVMValueRef step) {
+  LLVMTypeRef type = LLVMGetGEPSourceElementType(step);
+  const char *name = LLVMGetNumOperands(step) == 3 && LLVMGetTypeKind(type) == LLVMStructTypeKind
+                         ? LLVMGetStructName(type)
+                         : NULL;
+  if (!name || !g_str_has_prefix(name, "struct."))
+    return NULL;
+  name += strlen("struct.");
+  g_autofree char *own = g_strndup(name, strcspn(name, "."));
+  return g_intern_string(own);
+}
+
+bool is_same_field(LLVMValueRef one, LLVMValueRef other) {
+  return LLVMIsAGetElementPtrInst(one) && LLVMIsAGetElementPtrInst(other) &&
+         LLVMGetGEPSourceElementType(one) == LLVMGetGEPSourceElementType(other) &&
+         LLVMGetOperand(one, LLVMGetNumOperands(one) - 1) ==
+             LLVMGetOperand(other, LLVMGetNumOperands(other) - 1);
 }

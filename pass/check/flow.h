@@ -13,6 +13,10 @@ LLVMValueRef origin_of(LLVMValueRef pointer);
 const struct symbol *named_callee(const struct unit *unit, LLVMValueRef call);   /* or NULL */
 const struct symbol *body_of_callee(const struct unit *unit, LLVMValueRef call); /* or NULL */
 
+/* These take an element's address. The first is NULL unless it names a field of a struct. */
+const char *struct_of_field(LLVMValueRef step);
+bool is_same_field(LLVMValueRef one, LLVMValueRef other); /* perhaps of different objects */
+
 /* The direct calls of a function in all files of its revision. */
 GPtrArray *calls_of(const struct check *check, const struct symbol *function);
 

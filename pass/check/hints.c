@@ -26,6 +26,7 @@ static const struct row table[HINT_COUNT] = {
                      .parts = "len size count num capacity nmemb nelem _sz bytes _cap nitems",
                      .rule = is_n_of_something},
     [HINT_LENGTH_SUFFIX] = {.whole = "len"},
+    [HINT_REMAINDER] = {.words = "left room rest", .parts = "avail remain"},
     [HINT_POSITION] = {.whole = "i j k at from to start row col",
                        .parts = "index idx pos off shift key value"},
     [HINT_ELEMENT_COUNT] = {.whole = "n nel nmemb nelem nelems nitems", .words = "count num"},
@@ -46,7 +47,6 @@ static const struct row table[HINT_COUNT] = {
     [HINT_CONTEXT] = {.words = "arg ud udata priv state self",
                       .parts = "ctx context user opaque cookie closure"},
     [HINT_FORMAT] = {.words = "fmt format"},
-    [HINT_FORMAT_BEFORE_ELLIPSIS] = {.whole = "f msg message", .parts = "fmt format"},
     [HINT_BACK_LINK] = {.words = "up", .parts = "prev parent back owner last tail"},
 
     [HINT_CONSTRUCTOR] = {.words = "begin start empty",
@@ -68,9 +68,17 @@ static const struct row table[HINT_COUNT] = {
     [HINT_TAKES_OUT] = {.parts = "remove detach unlink erase replace"},
     [HINT_MAKES_CURSOR] = {.parts = "iter cursor"},
     [HINT_INTERNAL] = {.parts = "__", .prefixes = "_"},
+    [HINT_INTERRUPTS] = {.words = "pause stop suspend abort cancel halt interrupt break skip quit"},
 
     [HINT_LIBC_SORTS] = {.prefixes = "qsort"},
     [HINT_LIBC_FREES] = {.whole = "free realloc", .prefixes = "_Zdl" /* operator delete */},
+    [HINT_LIBC_PRINTS_LIST] = {.whole =
+                                   "vprintf vfprintf vdprintf vsprintf vsnprintf vasprintf "
+                                   "__vprintf_chk __vfprintf_chk __vdprintf_chk __vsprintf_chk "
+                                   "__vsnprintf_chk __vasprintf_chk vsyslog __vsyslog_chk "
+                                   "vwarn vwarnx verr verrx"},
+    [HINT_LIBC_READS_STRING] = {.whole = "strlen strnlen strcmp strncmp strcasecmp strdup strndup "
+                                         "strchr strrchr strstr strspn strcspn atoi puts fputs"},
     [HINT_LIBC_TAKES_PATH] = {.whole = "fopen fopen64 open open64 creat stat stat64 lstat access "
                                        "remove unlink opendir"},
     [HINT_LIBC_MAKES_DESCRIPTOR] = {.whole =

@@ -11,6 +11,7 @@ enum hint {
   /* Of a parameter or field that is a number. */
   HINT_LENGTH,
   HINT_LENGTH_SUFFIX, /* what follows a short pointer's name in its length's: "len" in slen */
+  HINT_REMAINDER,     /* of a buffer that is being used up */
   HINT_POSITION,
   HINT_ELEMENT_COUNT,
   HINT_ELEMENT_SIZE,
@@ -29,7 +30,6 @@ enum hint {
   HINT_RAW_MEMORY, /* for a constructor to build its object in */
   HINT_CONTEXT,    /* handed on to the callbacks beside it */
   HINT_FORMAT,
-  HINT_FORMAT_BEFORE_ELLIPSIS,
   HINT_BACK_LINK,
 
   /* Of a function of the project. */
@@ -45,10 +45,13 @@ enum hint {
   HINT_TAKES_OUT,
   HINT_MAKES_CURSOR,
   HINT_INTERNAL,
+  HINT_INTERRUPTS, /* the work of the object's callbacks, and so is for them to call */
 
   /* Of a function or variable that the project does not define. */
   HINT_LIBC_SORTS,
   HINT_LIBC_FREES,
+  HINT_LIBC_PRINTS_LIST, /* its last two arguments are a format and a va_list */
+  HINT_LIBC_READS_STRING,
   HINT_LIBC_TAKES_PATH,
   HINT_LIBC_MAKES_DESCRIPTOR,
   HINT_LIBC_READS_DESCRIPTOR,

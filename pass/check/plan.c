@@ -1,5 +1,5 @@
 /* Ties the two programs into the host, and emits the plan by which the worker runs them. */
-#include "check.h"
+#include "caller.h"
 #include "guide.h"
 
 #include "lines/lines.h"
@@ -149,6 +149,7 @@ void emit_worker(struct check *check) {
   IR_FIELD(plan, struct tc_plan, changes) = add_trails(check, &count);
   IR_FIELD(plan, struct tc_plan, change_count) = ir_number(ir, count);
 
+  struct supplies supplies = prepare_supplies(check);
   prepare_clones(twin);
 
   if (check->harness[TC_NEW])
@@ -158,10 +159,12 @@ void emit_worker(struct check *check) {
   FOR_EACH (struct entry *, entry, check->entries)
     if (is_called(entry))
       g_ptr_array_add(rows, callable_row(check, entry));
+  add_setter_rows(check, rows);
   IR_FIELD(plan, struct tc_plan, callables) = ir_add_rows(ir, rows, "twincall.callables", true);
   IR_FIELD(plan, struct tc_plan, callable_count) = ir_number(ir, rows->len);
   emit_invariants(check, &plan);
   emit_starts(check, &plan);
+  emit_supplies(check, supplies);
   LLVMValueRef record =
       ir_add_private(ir, ir_record_value(ir, &plan, sizeof(struct tc_plan)), PLAN_SYMBOL, true);
   LLVMSetLinkage(record, LLVMExternalLinkage);

@@ -1,6 +1,6 @@
 /* Says what each parameter of an entry stands for, and each field of the values that are generated
  * for it; or why the function cannot be driven, and what to do about that. */
-#include "shapes.h"
+#include "caller.h"
 
 #include <string.h>
 
@@ -133,6 +133,20 @@ static bool is_caller_allocated(const struct check *check, const struct kind *ki
          !(kind->type->flags & TC_IS_PRIVATE && (has_headers || kind->is_constructed));
 }
 
+/* An array for the function to fill is none that a caller builds. */
+static bool cast_objects(struct casting *casting, uint32_t index, const struct kind *kind) {
+  const struct tc_type *signature = signature_of(casting->check, casting->entry, TC_NEW);
+  struct tc_member *member = member_at(signature, index);
+  int length = length_of(signature, index);
+  if (!(member->uses & TC_READ) || !is_count(type_of(signature, length)) || kind->is_zeroed)
+    return false;
+  member->uses &= ~(TC_TESTED_FOR_NULL | TC_KEPT | TC_FREED); /* those are of the array */
+  member->length = length + 1;
+  member_at(signature, length)->role = TC_LENGTH;
+  give_object(casting, member, TC_OBJECT, kind);
+  return true;
+}
+
 /* Returns false if the parameter is to be generated after all. */
 static bool cast_object(struct casting *casting, uint32_t index, const struct kind *kind) {
   struct entry *entry = casting->entry;
@@ -142,7 +156,7 @@ static bool cast_object(struct casting *casting, uint32_t index, const struct ki
   bool is_array = member->uses & TC_INDEXED && length_of(signature, index) >= 0;
   if (points_to(type, TC_POINTER)) {
     if (is_array)
-      return false;
+      return cast_objects(casting, index, kind);
     give_object(casting, member, TC_SLOT, kind);
   } else if (is_array && kind->type && (is_plain_value(kind->type) || kind->is_zeroed) &&
              !kind->is_constructed) {
@@ -232,6 +246,7 @@ static bool can_share_member(const struct tc_member *old, const struct tc_member
   case TC_ITEM:
   case TC_STREAM:
   case TC_LINK:
+  case TC_CONSTANT:
     return before->kind == now->kind;
   default:
     return before && can_share_values(before, now);
@@ -266,15 +281,11 @@ static bool signatures_fit(const struct tc_type *old, const struct tc_type *new)
   return fits;
 }
 
-static bool is_variadic(const struct symbol *function) {
-  return LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function->value));
-}
-
-static bool ends_in_format(const struct tc_type *signature) {
+static bool ends_in_string(const struct tc_type *signature) {
   uint32_t last = signature->member_count - 1;
   return signature->member_count && points_to(type_of(signature, last), TC_CHAR) &&
          type_of(signature, last)->flags & TC_TARGET_IS_CONST &&
-         member_suggests(signature, last, HINT_FORMAT_BEFORE_ELLIPSIS);
+         member_at(signature, last)->role == TC_GENERATED && !member_at(signature, last)->length;
 }
 
 static const char *outward_obstacle(const struct check *check, const struct entry *entry) {
@@ -284,10 +295,13 @@ static const char *outward_obstacle(const struct check *check, const struct entr
   unsigned hidden = result_in_memory(ir, function) > 0;
   if (!revision_of(check, entry->symbol, TC_OLD))
     return "the old revision has no function of that name";
-  if (is_variadic(entry->symbol) != is_variadic(revision_of(check, entry->symbol, TC_OLD)) ||
-      (is_variadic(entry->symbol) && !ends_in_format(signature_of(check, entry, TC_NEW))))
-    return "it takes variable arguments without a format; call it from a --harness, or use "
-           "twincall run";
+  if (is_variadic(entry->symbol) != is_variadic(revision_of(check, entry->symbol, TC_OLD)))
+    return "only one revision takes variable arguments; call it from a --harness that builds with "
+           "both";
+  for (int side = 0; is_variadic(entry->symbol) && side < TC_SIDES; side++)
+    if (fate_of_list(revision_of(check, entry->symbol, side)) == LIST_ESCAPES)
+      return "its variable arguments are read outside the project, and not by printf; call it from "
+             "a --harness, or use twincall run";
   if (count > TC_MOST_PARAMETERS || LLVMCountParams(function) > TC_FRAME_BYTES / 16 ||
       (count == 0 && LLVMCountParams(function) > hidden) ||
       result_size(ir, function) > (hidden ? TC_LARGEST_OBJECT : TC_RESULT_BYTES))
@@ -295,12 +309,34 @@ static const char *outward_obstacle(const struct check *check, const struct entr
   return NULL;
 }
 
+/* A public constant is all that the parameter gets if no such struct can be made or generated. */
+static bool cast_parameter(struct casting *casting, uint32_t index) {
+  struct entry *entry = casting->entry;
+  const struct tc_type *signature = signature_of(casting->check, entry, TC_NEW);
+  struct tc_member *member = member_at(signature, index);
+  const struct kind *kind = kind_of_part(casting->check, entry, (int)index);
+  const struct entry before = *entry;
+  bool is_cast =
+      (kind && cast_object(casting, index, kind)) || cast_member(casting, signature, index, 0);
+  bool is_made = kind && (kind->is_returned || kind->is_initialised || kind->is_returned_by_value ||
+                          kind->is_zeroed);
+  if (is_made || member->length ||
+      !offer_descriptors(casting->check, entry, type_of(signature, index)))
+    return is_cast;
+  member->flags |= TC_MEMBER_HAS_DESCRIPTORS;
+  if (!is_cast || kind || entry->takes != before.takes) {
+    member->role = TC_CONSTANT;
+    *entry = before;
+    casting->lack = NULL;
+  }
+  return true;
+}
+
 static char *cast_parameters(struct check *check, struct entry *entry) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);
   struct casting casting = {check, entry, NULL};
   for (uint32_t i = 0; i < signature->member_count; i++) {
-    const struct kind *kind = kind_of_part(check, entry, (int)i);
-    if (!(kind && cast_object(&casting, i, kind)) && !cast_member(&casting, signature, i, 0))
+    if (!cast_parameter(&casting, i))
       return g_strdup_printf("its parameter %s (%s) needs %s; call it from a --harness, or use "
                              "twincall run",
                              name_of(signature, i), spelling_of(signature, i), casting.lack);
@@ -332,9 +368,12 @@ void assign_roles(struct check *check, struct entry *entry) {
                                "from a --harness that builds with both");
     return;
   }
-  if (is_variadic(entry->symbol))
+  entry->flags |= is_variadic(entry->symbol) ? TC_IS_VARIADIC : 0;
+  if (is_variadic(entry->symbol) && ends_in_string(signature) &&
+      fate_of_list(revision_of(check, entry->symbol, TC_OLD)) == LIST_IS_FOR_PRINTF)
     member_at(signature, signature->member_count - 1)->role = TC_FORMAT;
   note_ownership(entry, signature);
+  note_manners(check, entry);
   mark_hidden_handles(check, entry);
   const struct kind *kind = kind_of_part(check, entry, -1);
   if (kind && !points_to(tc_target_of(signature), TC_POINTER)) {

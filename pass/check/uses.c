@@ -102,6 +102,11 @@ static unsigned uses_of(struct tracer tracer, LLVMValueRef pointer) {
   return uses;
 }
 
+unsigned uses_of_value(const struct unit *unit, LLVMValueRef pointer) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  return uses_of((struct tracer){unit, seen, 0}, pointer);
+}
+
 static bool loads_errno(const struct symbol *function) {
   g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
   FOR_EACH (LLVMValueRef, at, instructions)
@@ -126,8 +131,7 @@ static unsigned uses_of_parameter(struct check *check, const struct symbol *func
       is_pointer(type) ? argument_for(check, function, member_at(signature, index)) : NULL;
   if (!argument)
     return 0;
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  unsigned uses = uses_of((struct tracer){function->unit, seen, 0}, argument);
+  unsigned uses = uses_of_value(function->unit, argument);
   bool may_fill = uses & TC_WRITTEN && (points_to(type, TC_STRUCT) || is_count(tc_target_of(type)));
   return uses | (may_fill && treatment_of(function, argument, tc_target_of(type)) == SETS_ALL
                      ? TC_FILLED_IN

@@ -1,5 +1,5 @@
 /* The stages that build a worker, in order. */
-#include "check.h"
+#include "caller.h"
 
 #include "lines/lines.h"
 
@@ -24,6 +24,12 @@ static void want_both(struct symbol *new) {
   want_reach(new->counterpart);
 }
 
+static void want_descriptors(const struct check *check, const struct entry *entry) {
+  FOR_EACH (struct symbol *, descriptor, check->descriptors)
+    if (g_hash_table_contains(entry->reach, descriptor))
+      want_both(descriptor);
+}
+
 static bool touches_wanted_state(struct symbol *constructor) {
   g_autoptr(GHashTable) reach = reach_of(constructor);
   FOR_EACH_SYMBOL (symbol, reach)
@@ -44,6 +50,7 @@ static bool select_code(struct check *check) {
     if (is_called(entry)) {
       has_target |= entry->flags & TC_IS_TARGET && !entry->is_helper;
       want_both(entry->symbol);
+      want_descriptors(check, entry);
     }
   }
   FOR_EACH (struct symbol *, invariant, check->invariants)
@@ -97,6 +104,7 @@ static void run_stages(struct check *check) {
     return;
   compare_file_effects(check);
   choose_entries(check);
+  find_setters(check);
   describe_changes(check);
   bool has_worker =
       json_array_size(json_object_get(check->analysis, "unknown")) == 0 && select_code(check);
@@ -125,6 +133,8 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
                         .constructors = {g_ptr_array_new(), g_ptr_array_new()},
                         .file_effects = file_effects_new(),
                         .is_single = json_is_true(json_object_get(plan, "single")),
+                        .descriptors = g_ptr_array_new(),
+                        .setters = g_array_new(false, false, sizeof(struct setter)),
                         .invariants = g_ptr_array_new(),
                         .kinds = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                         .sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
@@ -137,6 +147,8 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
   }
   file_effects_free(check.file_effects);
   g_ptr_array_unref(check.entries);
+  g_ptr_array_unref(check.descriptors);
+  g_array_unref(check.setters);
   g_ptr_array_unref(check.invariants);
   g_hash_table_unref(check.kinds);
   g_hash_table_unref(check.sources);

@@ -41,7 +41,7 @@ enum tc_role {
   TC_DIMENSION,
   TC_ELEMENT_SIZE,
   TC_LINK,    /* to the next node of a generated list or tree */
-  TC_OBJECT,  /* one that an earlier call made, by address or by value */
+  TC_OBJECT,  /* one that an earlier call made, by address or by value; with a length, several */
   TC_ZEROED,  /* the same, of a struct that the caller may start as all zeros */
   TC_STORAGE, /* for an object that this call initialises */
   TC_SLOT,    /* the address of a handle, which this call may set */
@@ -49,9 +49,11 @@ enum tc_role {
   TC_CALLBACK,
   TC_STREAM,
   TC_PATH,
-  TC_FORMAT, /* for the variable arguments after it */
-  TC_OFFSET, /* in a callback: where it reads or writes */
-  TC_BUFFER, /* in a callback: what it reads or writes, or the block that it resizes or frees */
+  TC_FORMAT,   /* in the language of printf, for the variable arguments after it */
+  TC_OFFSET,   /* in a callback: where it reads or writes */
+  TC_BUFFER,   /* in a callback: what it reads or writes, or the block that it resizes or frees */
+  TC_AMOUNT,   /* in a callback: where it reports how much it has read or written */
+  TC_CONSTANT, /* the address of one of the project's public constants, and nothing else */
 };
 
 enum tc_callback_style {
@@ -79,6 +81,13 @@ enum tc_callable_flag {
   TC_MAKES_CURSOR = 1 << 6,  /* its object is good until what it walks is changed */
   TC_RETURNS_BLOCK = 1 << 7, /* which is an object only if the caller is to free it */
   TC_HAS_NO_HEADER = 1 << 8, /* so even the types that it shows its caller look private */
+  TC_IS_VARIADIC = 1 << 16,
+  TC_SETS_FIELDS = 1 << 17,      /* it has no code: its arguments go in the fields of its first */
+  TC_SERVES_CALLBACKS = 1 << 18, /* a callback may call it on the object that it is handed */
+  TC_MAY_REPEAT = 1 << 19,
+  TC_MAY_KEEP = 1 << 20,    /* a pointer to a generated buffer */
+  TC_MAY_ALIAS = 1 << 21,   /* two of its buffers may be the same */
+  TC_MAY_OVERLAP = 1 << 22, /* or overlap in any way */
 };
 
 struct tc_callable_side {

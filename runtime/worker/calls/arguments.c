@@ -159,8 +159,6 @@ static void build_members(struct tc_caller *caller, const struct tc_value *value
       memcpy(&end, previous, sizeof end);
       end += part[-1].count * size_of_element(tc_type_of(member));
       memcpy(place, &end, sizeof end);
-    } else if (part->kind == TC_LINKED) {
-      build_link(caller, part, tc_type_of(member), place);
     } else {
       build(caller, part, tc_type_of(member), place);
     }
@@ -173,6 +171,11 @@ static void build(struct tc_caller *caller, const struct tc_value *value,
   if (value->kind == TC_SCALAR) {
     wide number = integer_in(value->bytes, value->type);
     memcpy(at, &number, tc_min(type->size, sizeof number));
+  } else if (value->kind == TC_LINKED) {
+    build_link(caller, value, type, at);
+  } else if (value->kind == TC_DESCRIPTOR) {
+    memcpy(at, (const void *)&value->descriptor->address[caller->sides->thread->side],
+           sizeof(void *));
   } else if (value->kind == TC_ADDRESS) {
     size_t capacity = value->is_guessed ? widened(caller->sides, value->capacity) : value->capacity;
     uint8_t *block = tc_allocate_zeroed(capacity * size_of_element(type));
@@ -185,19 +188,8 @@ static void build(struct tc_caller *caller, const struct tc_value *value,
   }
 }
 
-/* The thunk starts the function from this va_list, whose registers are all used up. */
-static void build_extras(struct tc_caller *caller, const struct tc_decoded *decoded,
-                         const struct tc_member *format, uint8_t *frame) {
-  struct list {
-    uint32_t integer_offset;
-    uint32_t float_offset;
-    uint64_t *next;
-    void *registers;
-    uint64_t words[TC_MOST_EXTRAS];
-  } *list = (struct list *)(frame + format->position / 8 + sizeof(void *));
-  *list = (struct list){.integer_offset = 48, .float_offset = 304, .next = list->words};
-  for (size_t i = 0; i < decoded->extra_count; i++)
-    build(caller, &decoded->extras[i], decoded->extras[i].type, (uint8_t *)&list->words[i]);
+void tc_build_value(struct tc_caller *caller, const struct tc_value *value, uint8_t *at) {
+  build(caller, value, value->type, at);
 }
 
 void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decoded,
@@ -208,7 +200,5 @@ void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decod
     memcpy(frame, (void *)&result, sizeof result);
   }
   build_members(caller, &decoded->arguments, side->signature, frame);
-  if (tc_member_with_role(decoded->arguments.type, TC_FORMAT))
-    build_extras(caller, decoded,
-                 &tc_members_of(side->signature)[side->signature->member_count - 1], frame);
+  tc_overlap_arguments(decoded, side->signature, frame);
 }

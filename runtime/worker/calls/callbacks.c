@@ -19,9 +19,24 @@ static size_t first_hooked_block;
 static uint8_t store[TC_SIDES][TC_STORE_BYTES]; /* for readers and writers that take an offset */
 static bool has_stored;
 
+/* Those that the user must define come first, and are always there. */
+static void add_supplied_functions(void) {
+  const struct tc_type *functions = __twincall_supplies.functions;
+  for (uint32_t i = 0; functions && i < functions->member_count; i++) {
+    struct tc_callback *callback = &callbacks[callback_count++];
+    memset(callback, 0, offsetof(struct tc_callback, bytes));
+    callback->member = &tc_members_of(functions)[i];
+    callback->signature = tc_target_of(tc_type_of(callback->member));
+    callback->choices = TC_SAYS_YES;
+    callback->is_supplied = true;
+    first_hooked_block = callback->member->variety == TC_ALLOCATES ? 0 : first_hooked_block;
+  }
+}
+
 void tc_forget_callbacks(void) {
   callback_count = 0;
   first_hooked_block = SIZE_MAX;
+  add_supplied_functions();
   if (has_stored)
     memset(store, 0, sizeof store);
   has_stored = false;
@@ -35,6 +50,7 @@ struct tc_callback *tc_callback_at(int index) {
 static bool answers_like(const struct tc_callback *callback, const struct tc_value *value) {
   return callback->member == value->member && callback->choices == value->choices &&
          value->member->variety != TC_READS && !callback->first_answers && !value->count &&
+         !callback->inner.callable && !(value->inner && value->inner->callable) &&
          (!value->bytes ||
           memcmp(&callback->later_answer, value->bytes, sizeof callback->later_answer) == 0);
 }
@@ -50,6 +66,8 @@ int tc_add_callback(const struct tc_sides *sides, const struct tc_value *value) 
   callback->member = value->member;
   callback->signature = tc_target_of(value->type);
   callback->choices = value->choices;
+  if (value->inner)
+    callback->inner = *value->inner;
   if (value->member->variety == TC_READS) {
     callback->size = value->count;
     memcpy(callback->bytes, value->bytes, value->count);
@@ -197,7 +215,43 @@ bool tc_guesses_answer(const struct tc_callback *callback) {
   const struct tc_type *signature = callback->signature;
   const struct tc_type *result = tc_target_of(signature);
   return result && result->size < sizeof(size_t) && result->kind != TC_BOOL &&
-         (callback->member->variety == TC_WRITES || tc_member_with_role(signature, TC_OFFSET));
+         (callback->member->variety == TC_WRITES || tc_member_with_role(signature, TC_OFFSET) ||
+          tc_member_with_role(signature, TC_AMOUNT));
+}
+
+bool tc_reads_lines(const struct tc_type *signature) {
+  return tc_target_of(signature) && tc_target_of(signature)->kind == TC_POINTER &&
+         tc_target_of(tc_target_of(signature)) &&
+         tc_target_of(tc_target_of(signature))->kind == TC_CHAR;
+}
+
+static char *read_line(enum tc_side side, struct tc_callback *callback, const uint8_t *frame) {
+  char *line = (char *)word_with_role(callback->signature, frame, TC_BUFFER);
+  int64_t room = (int64_t)word_with_role(callback->signature, frame, TC_LENGTH);
+  const uint8_t *rest = callback->bytes + callback->progress[side];
+  if (room < 1 || callback->progress[side] == callback->size)
+    return NULL;
+  size_t size = tc_min((size_t)room - 1, callback->size - callback->progress[side]);
+  const uint8_t *end = memchr(rest, '\n', size);
+  size = end ? (size_t)(end + 1 - rest) : size;
+  tc_will_write(line, size + 1);
+  memcpy(line, rest, size);
+  line[size] = '\0';
+  callback->progress[side] += size;
+  return line;
+}
+
+/* The result then is a status, which is 0 or 1. */
+static uint64_t report_amount(const struct tc_sides *sides, const struct tc_callback *callback,
+                              const uint8_t *frame, uint64_t done) {
+  const struct tc_member *amount = tc_member_with_role(callback->signature, TC_AMOUNT);
+  void *place = (void *)tc_word_of(frame, amount);
+  if (place) {
+    tc_will_write(place, tc_target_of(tc_type_of(amount))->size);
+    memcpy(place, &done, tc_target_of(tc_type_of(amount))->size);
+  }
+  return !tc_guesses_answer(callback) ||
+         !(callback->choices & TC_SAYS_YES) == sides->trial->flips_answers;
 }
 
 static uint64_t transfer(const struct tc_sides *sides, struct tc_callback *callback,
@@ -207,6 +261,8 @@ static uint64_t transfer(const struct tc_sides *sides, struct tc_callback *callb
   uint8_t *buffer = (uint8_t *)word_with_role(signature, frame, TC_BUFFER);
   size_t size = tc_member_with_role(signature, TC_LENGTH) ? tc_size_of_buffer(signature, frame) : 1;
   bool reads = callback->member->variety == TC_READS;
+  if (reads && tc_reads_lines(signature))
+    return (uintptr_t)read_line(side, callback, frame);
   if (tc_member_with_role(signature, TC_OFFSET)) {
     size_t offset = word_with_role(signature, frame, TC_OFFSET);
     if (reads)
@@ -221,7 +277,8 @@ static uint64_t transfer(const struct tc_sides *sides, struct tc_callback *callb
     memcpy(buffer, callback->bytes + callback->progress[side], size);
     callback->progress[side] += size;
   }
-  return answer_to_transfer(sides, callback, frame, size);
+  return (tc_member_with_role(signature, TC_AMOUNT) ? report_amount : answer_to_transfer)(
+      sides, callback, frame, size);
 }
 
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback) {
@@ -260,6 +317,26 @@ static struct answer visit(const struct tc_sides *sides, struct tc_callback *cal
   return answer;
 }
 
+/* What the call returns counts like an argument of the callback. */
+static void call_back(struct tc_caller *caller, const struct tc_callback *callback,
+                      const uint8_t *frame) {
+  const struct tc_inner_call *inner = &callback->inner;
+  const enum tc_side side = caller->sides->thread->side;
+  if (!inner->callable || (inner->occasion && inner->occasion != callback->progress[side] + 1))
+    return;
+  const struct tc_type *result = tc_target_of(inner->callable->side[side].signature);
+  uint64_t arguments[] = {tc_word_of(frame, tc_object_for(callback->signature, inner->callable)),
+                          (uint64_t)inner->number};
+  uint64_t answer = 0;
+  inner->callable->side[side].run(arguments, &answer);
+  if (!result)
+    return;
+  unsigned spare = result->kind == TC_UNSIGNED ? 0 : 64 - 8 * result->size;
+  answer = (uint64_t)((int64_t)(answer << spare) >> spare);
+  caller->on_callback(caller->context, inner->callable->name, TC_VISITS,
+                      __twincall_supplies.readings[TC_READS_LONG], (const uint8_t *)&answer);
+}
+
 static void dispose(struct tc_caller *caller, const struct tc_type *signature,
                     const uint8_t *frame) {
   struct tc_sides *sides = caller->sides;
@@ -296,6 +373,7 @@ static struct answer respond(struct tc_callback *callback, const uint8_t *frame)
     dispose(caller, signature, frame);
     return (struct answer){0};
   default:
+    call_back(caller, callback, frame);
     return visit(sides, callback, frame);
   }
 }
@@ -326,8 +404,13 @@ tc_code *tc_address_of_callback(int index) {
   return functions[index].plain;
 }
 
+tc_code *__twincall_supplied(uint64_t index) {
+  return tc_address_of_callback((int)index);
+}
+
 void tc_register_callbacks(struct tc_caller *caller) {
   static struct tc_module module;
   registered = caller;
+  tc_forget_callbacks(); /* a constructor may call a supplied function */
   tc_register_functions(&module, functions, TC_MOST_CALLBACKS);
 }

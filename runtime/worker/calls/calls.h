@@ -34,6 +34,9 @@ struct tc_turn {
   int16_t made[TC_MOST_LINKS];  /* the object that a slot held afterwards */
   int16_t result;
   uint32_t freed_parameters; /* a bit for each generated block that the call took over */
+  uint32_t freed_afterwards; /* likewise, by the caller */
+  uint8_t reading_count;
+  uint16_t readings[TC_MOST_EXTRAS]; /* of its variable arguments */
 };
 
 struct tc_stock {
@@ -57,6 +60,7 @@ struct tc_caller {
   bool has_other_object;   /* the sides returned different ones of the known objects */
   bool is_misused;         /* it left the project with an object that is gone */
   bool has_guessed_answer; /* a callback could not know how to say "written" */
+  bool has_unknown_extra;  /* the new side read a variable argument that the old one did not */
 
   /* Is told what the project hands to each callback. */
   void (*on_callback)(void *context, const char *name, enum tc_callback_style style,
@@ -90,7 +94,29 @@ void tc_recall_objects(struct tc_caller *caller,
 /* arguments.c. It runs as part of a side, whose heap holds what the pointers lead to. */
 void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decoded,
                         const struct tc_callable_side *side, uint8_t *frame);
+void tc_build_value(struct tc_caller *caller, const struct tc_value *value, uint8_t *at);
 void tc_name_file(char name[static TC_SCALAR_BYTES], int number);
+
+/* variadics.c. The first two go around a call, as part of its side. */
+void tc_open_extras(struct tc_caller *caller, struct tc_decoded *decoded, uint8_t *frame);
+void tc_close_extras(struct tc_caller *caller);
+const uint64_t *tc_extras_of(enum tc_side side, size_t *count); /* in the latest such call */
+
+/* Gives a call that was decoded anew the extras that were read when it ran. */
+static inline void tc_recall_extras(struct tc_decoded *decoded, const struct tc_turn *turn) {
+  while (decoded->extra_count < turn->reading_count)
+    tc_add_extra(decoded, tc_reading(turn->readings[decoded->extra_count]));
+}
+
+/* manners.c. Room and places are counted in elements. */
+void tc_set_fields(const struct tc_caller *caller, const struct tc_type *signature,
+                   const uint8_t *frame);
+void tc_overlap_arguments(const struct tc_decoded *decoded, const struct tc_type *signature,
+                          uint8_t *frame);
+size_t tc_room_for_overlap(const struct tc_decoded *decoded, const uint32_t index[static 2]);
+size_t tc_place_in_overlap(const struct tc_decoded *decoded, int which);
+uint32_t tc_newly_kept_parameters(const struct tc_caller *caller); /* by the new side alone */
+void tc_free_parameters(void *data, void *unused); /* a thunk for the caller's freed_afterwards */
 
 /* callbacks.c: stand-ins for the caller's functions, which give both sides the same answers. */
 struct tc_callback {
@@ -99,6 +125,8 @@ struct tc_callback {
   uint8_t choices;
   uint64_t later_answer;
   size_t first_answers;
+  struct tc_inner_call inner;
+  bool is_supplied; /* the project calls it by name */
 
   size_t progress[TC_SIDES]; /* calls, or bytes read */
   bool gets_addresses;       /* of the items, as from qsort */
@@ -116,6 +144,7 @@ uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter); /*
 const struct tc_type *tc_key_type(const struct tc_caller *caller,
                                   const struct tc_type *pointee); /* NULL if it has no key */
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback);
+bool tc_reads_lines(const struct tc_type *signature); /* of a reader: as fgets does */
 bool tc_guesses_answer(const struct tc_callback *callback);
 size_t tc_size_of_buffer(const struct tc_type *signature, const uint8_t *frame);
 

@@ -153,7 +153,7 @@ bool tc_pick_links(struct tc_caller *caller, const struct tc_decoded *decoded) {
   size_t count = stock->count;
   turn->is_skipped = false;
   turn->result = TC_NONE;
-  turn->freed_parameters = 0;
+  turn->freed_parameters = turn->freed_afterwards = turn->reading_count = 0;
   for (size_t i = 0; i < decoded->link_count && !turn->is_skipped; i++)
     turn->is_skipped = !give(&picker, decoded->links[i]);
   if (turn->is_skipped)

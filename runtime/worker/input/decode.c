@@ -1,5 +1,5 @@
 /* Turns the bytes of one call into values of its parameters' types. */
-#include "input.h"
+#include "decoder.h"
 
 #include "support/memory.h"
 
@@ -9,16 +9,7 @@
 enum { UNSTATED_BYTES = 256, UNSTATED_ELEMENTS = 64, UNSTATED_STRUCTS = 8 };
 enum { LONGEST_LIST = 64 };
 
-struct decoder {
-  const uint8_t *bytes;
-  size_t size;
-  struct tc_decoded *out;
-  bool is_full;
-  bool has_guessed_length;
-  size_t depth; /* of links */
-};
-
-static uint8_t *take_room(struct decoder *decoder, size_t size) {
+uint8_t *tc_take_room(struct decoder *decoder, size_t size) {
   struct tc_decoded *out = decoder->out;
   decoder->is_full |= out->byte_count + size > sizeof out->bytes;
   if (decoder->is_full)
@@ -28,7 +19,7 @@ static uint8_t *take_room(struct decoder *decoder, size_t size) {
 }
 
 static uint8_t *take_bytes(struct decoder *decoder, size_t size) {
-  uint8_t *bytes = take_room(decoder, tc_max(size, TC_SCALAR_BYTES));
+  uint8_t *bytes = tc_take_room(decoder, tc_max(size, TC_SCALAR_BYTES));
   size_t at = decoder->out->consumed;
   if (at < decoder->size && !decoder->is_full)
     memcpy(bytes, decoder->bytes + at, tc_min(size, decoder->size - at));
@@ -36,8 +27,8 @@ static uint8_t *take_bytes(struct decoder *decoder, size_t size) {
   return bytes;
 }
 
-static uint8_t *take_field(struct decoder *decoder, enum tc_field_kind kind,
-                           const struct tc_type *type, size_t size) {
+uint8_t *tc_take_field(struct decoder *decoder, enum tc_field_kind kind, const struct tc_type *type,
+                       size_t size) {
   struct tc_decoded *out = decoder->out;
   if (out->field_count < TC_MOST_VALUES)
     out->fields[out->field_count++] = (struct tc_field){kind, type, false, out->consumed, size};
@@ -62,16 +53,20 @@ static void choose_enumerator(const struct tc_type *type, uint8_t *bytes) {
            tc_min(type->size, sizeof(int64_t)));
 }
 
-static void decode_scalar(struct decoder *decoder, struct tc_value *value) {
-  const struct tc_type *type = value->type;
-  bool is_x87 = type->kind == TC_FLOAT && type->size > sizeof(double);
-  /* Many patterns of a long double's bits are no number at all, so it is given a double's value. */
-  uint8_t *bytes = take_field(decoder, TC_NUMBER_FIELD, type,
-                              is_x87 ? sizeof(double) : tc_min(type->size, TC_SCALAR_BYTES));
+void tc_make_valid(const struct tc_type *type, uint8_t *bytes) {
   if (type->kind == TC_BOOL)
     bytes[0] &= 1;
   else if (type->kind == TC_ENUM)
     choose_enumerator(type, bytes);
+}
+
+static void decode_scalar(struct decoder *decoder, struct tc_value *value) {
+  const struct tc_type *type = value->type;
+  bool is_x87 = type->kind == TC_FLOAT && type->size > sizeof(double);
+  /* Many patterns of a long double's bits are no number at all, so it is given a double's value. */
+  uint8_t *bytes = tc_take_field(decoder, TC_NUMBER_FIELD, type,
+                                 is_x87 ? sizeof(double) : tc_min(type->size, TC_SCALAR_BYTES));
+  tc_make_valid(type, bytes);
   if (is_x87) {
     double narrow;
     memcpy(&narrow, bytes, sizeof narrow);
@@ -82,12 +77,10 @@ static void decode_scalar(struct decoder *decoder, struct tc_value *value) {
   value->field = decoder->out->field_count;
 }
 
-static void decode_value(struct decoder *decoder, struct tc_value *value);
-
 static void decode_elements(struct decoder *decoder, struct tc_value *value, size_t count) {
   const struct tc_type *element = tc_target_of(value->type);
   if (tc_is_byte(element)) {
-    value->bytes = take_field(decoder, TC_FIXED_BLOB, element, count);
+    value->bytes = tc_take_field(decoder, TC_FIXED_BLOB, element, count);
     value->field = decoder->out->field_count;
     value->count = count;
     return;
@@ -95,25 +88,24 @@ static void decode_elements(struct decoder *decoder, struct tc_value *value, siz
   add_parts(decoder, value, count);
   for (size_t i = 0; i < value->count; i++) {
     value->parts[i].type = element;
-    decode_value(decoder, &value->parts[i]);
+    tc_decode_value(decoder, &value->parts[i]);
   }
 }
 
-static const uint8_t *take_blob(struct decoder *decoder, const struct tc_type *element,
-                                size_t *size) {
+const uint8_t *tc_take_blob(struct decoder *decoder, const struct tc_type *element, size_t *size) {
   const uint8_t *length = take_bytes(decoder, sizeof(uint16_t));
   *size = tc_min(length[0] | length[1] << 8, TC_LONGEST_BLOB);
-  return take_field(decoder, TC_SIZED_BLOB, element, *size);
+  return tc_take_field(decoder, TC_SIZED_BLOB, element, *size);
 }
 
 static void decode_counted(struct decoder *decoder, struct tc_value *value, size_t most) {
   const struct tc_type *element = tc_target_of(value->type);
   value->field = decoder->out->field_count + 1;
   if (!tc_is_byte(element)) {
-    decode_elements(decoder, value, tc_min(*take_field(decoder, TC_COUNT_FIELD, NULL, 1), most));
+    decode_elements(decoder, value, tc_min(*tc_take_field(decoder, TC_COUNT_FIELD, NULL, 1), most));
     return;
   }
-  value->bytes = take_blob(decoder, element, &value->count);
+  value->bytes = tc_take_blob(decoder, element, &value->count);
   value->count = tc_min(value->count, most);
 }
 
@@ -161,7 +153,7 @@ static void set_length(struct decoder *decoder, struct tc_value *length, size_t 
     number = length->parts;
     number->type = tc_target_of(length->type);
   }
-  number->bytes = memcpy(take_room(decoder, TC_SCALAR_BYTES), &count, sizeof count);
+  number->bytes = memcpy(tc_take_room(decoder, TC_SCALAR_BYTES), &count, sizeof count);
 }
 
 static const struct tc_value *first_with_length(const struct tc_value *whole, uint32_t index) {
@@ -174,7 +166,7 @@ static const struct tc_value *first_with_length(const struct tc_value *whole, ui
 
 static unsigned take_choices(struct decoder *decoder, struct tc_value *value) {
   value->choice_field = decoder->out->field_count + 1;
-  return *take_field(decoder, TC_CHOICE_FIELD, NULL, 1);
+  return *tc_take_field(decoder, TC_CHOICE_FIELD, NULL, 1);
 }
 
 static bool chooses_null(struct decoder *decoder, const struct tc_member *member,
@@ -215,7 +207,7 @@ static void decode_pointer_member(struct decoder *decoder, struct tc_value *whol
 }
 
 static void decode_next_node(struct decoder *decoder, struct tc_value *value) {
-  bool goes_on = *take_field(decoder, TC_COUNT_FIELD, NULL, 1) && decoder->depth < LONGEST_LIST;
+  bool goes_on = *tc_take_field(decoder, TC_COUNT_FIELD, NULL, 1) && decoder->depth < LONGEST_LIST;
   value->field = decoder->out->field_count;
   value->kind = goes_on ? TC_ADDRESS : TC_NULL;
   if (!goes_on)
@@ -229,10 +221,10 @@ static void decode_next_node(struct decoder *decoder, struct tc_value *value) {
 static void decode_answers(struct decoder *decoder, struct tc_value *value) {
   const struct tc_type *result = tc_target_of(tc_target_of(value->type));
   if (value->member->variety == TC_READS) {
-    value->bytes = take_blob(decoder, NULL, &value->count);
+    value->bytes = tc_take_blob(decoder, NULL, &value->count);
   } else if (value->member->variety == TC_VISITS && result && result->kind != TC_POINTER) {
     struct tc_value answer = {.type = result};
-    value->count = *take_field(decoder, TC_COUNT_FIELD, NULL, 1);
+    value->count = *tc_take_field(decoder, TC_COUNT_FIELD, NULL, 1);
     decode_scalar(decoder, &answer);
     for (size_t i = value->choice_field - 1; i < decoder->out->field_count; i++)
       decoder->out->fields[i].is_minor = true;
@@ -251,11 +243,11 @@ static void decode_link(struct decoder *decoder, struct tc_value *value,
   value->kind = may_be_null && chooses_null(decoder, member, value->choices) ? TC_NULL : TC_LINKED;
   value->field = out->field_count + 1;
   if (member->role == TC_ITEM || (member->role == TC_ZEROED && member->uses & TC_KEPT))
-    value->bytes = take_field(decoder, TC_NUMBER_FIELD, &key, key.size);
+    value->bytes = tc_take_field(decoder, TC_NUMBER_FIELD, &key, key.size);
   else if (member->role == TC_CALLBACK)
     decode_answers(decoder, value);
   else if (member->role == TC_STREAM || member->role == TC_PATH)
-    value->bytes = take_blob(decoder, &letter, &value->count);
+    value->bytes = tc_take_blob(decoder, &letter, &value->count);
   decoder->is_full |= out->link_count == TC_MOST_LINKS;
   if (value->kind == TC_LINKED && !decoder->is_full) {
     value->link = out->link_count;
@@ -263,38 +255,27 @@ static void decode_link(struct decoder *decoder, struct tc_value *value,
   }
 }
 
-/* Any other conversion loses its percent sign, so that the arguments always fit. */
-static void decode_format(struct decoder *decoder, struct tc_value *value) {
-  static const struct tc_type number = {.size = sizeof(int), .kind = TC_SIGNED};
-  static const char *const endings[] = {"", "%s", "%i", "%u", "%d", "%c", "%x", "%%"};
-  struct tc_decoded *out = decoder->out;
-  const char *ending = endings[take_choices(decoder, value) % (sizeof endings / sizeof *endings)];
+/* An array of objects that earlier calls made. */
+static void decode_objects(struct decoder *decoder, struct tc_value *whole, uint32_t index) {
+  enum { MOST_OBJECTS = 6 };
+  const struct tc_member *member = &tc_members_of(whole->type)[index];
+  struct tc_value *value = &whole->parts[index];
   value->kind = TC_ADDRESS;
-  decode_unmeasured(decoder, value, 0);
-  char *format = (char *)take_room(decoder, value->count + strlen(ending) + 1);
-  strcpy((char *)memcpy(format, value->bytes, value->count) + value->count, ending);
-  value->bytes = (uint8_t *)format;
-  value->capacity = (value->count = strlen(format)) + 1;
-  size_t count = 0;
-  for (char *at = strchr(format, '%'); at; at = strchr(at + 1, '%')) {
-    if (at[1] == '%')
-      at++;
-    else if (at[1] && strchr("siudcx", at[1]) && count < TC_MOST_EXTRAS)
-      out->extras[count++] = (struct tc_value){.kind = at[1] == 's' ? TC_ADDRESS : TC_SCALAR,
-                                               .type = at[1] == 's' ? value->type : &number};
-    else
-      *at = '_';
+  add_parts(decoder, value, tc_min(*tc_take_field(decoder, TC_COUNT_FIELD, NULL, 1), MOST_OBJECTS));
+  value->field = decoder->out->field_count;
+  value->capacity = value->count;
+  for (size_t i = 0; i < value->count; i++) {
+    value->parts[i].type = tc_target_of(value->type);
+    decode_link(decoder, &value->parts[i], member);
   }
-  for (out->extra_count = 0; out->extra_count < count; out->extra_count++)
-    decode_value(decoder, &out->extras[out->extra_count]);
-  out->is_doubtful |= count > 0; /* the format may be of another language */
+  set_length(decoder, &whole->parts[member->length - 1], value->count, false);
 }
 
 static void decode_element_size(struct decoder *decoder, struct tc_value *value) {
   static const uint64_t sizes[] = {4, 8, 1, 2, 12, 16, 24, TC_ITEM_BYTES};
   decoder->out->element_size = sizes[take_choices(decoder, value) % (sizeof sizes / sizeof *sizes)];
   value->bytes =
-      memcpy(take_room(decoder, TC_SCALAR_BYTES), &decoder->out->element_size, sizeof(size_t));
+      memcpy(tc_take_room(decoder, TC_SCALAR_BYTES), &decoder->out->element_size, sizeof(size_t));
 }
 
 static void decode_members(struct decoder *decoder, struct tc_value *whole) {
@@ -311,13 +292,15 @@ static void decode_members(struct decoder *decoder, struct tc_value *whole) {
     if (role == TC_LINK)
       decode_next_node(decoder, &whole->parts[i]);
     else if (role == TC_FORMAT)
-      decode_format(decoder, &whole->parts[i]);
-    else if (role >= TC_OBJECT)
+      tc_decode_plain_format(decoder, &whole->parts[i]);
+    else if (role == TC_OBJECT && members[i].length)
+      decode_objects(decoder, whole, i);
+    else if (role >= TC_OBJECT && role != TC_CONSTANT)
       decode_link(decoder, &whole->parts[i], &members[i]);
     else if (role == TC_GENERATED && whole->parts[i].type->kind == TC_POINTER)
       decode_pointer_member(decoder, whole, i);
     else if (role == TC_GENERATED || role == TC_DIMENSION)
-      decode_value(decoder, &whole->parts[i]);
+      tc_decode_value(decoder, &whole->parts[i]);
   }
 }
 
@@ -331,7 +314,7 @@ static void decode_array(struct decoder *decoder, struct tc_value *value) {
     value->count = strnlen((const char *)value->bytes, value->count);
 }
 
-static void decode_value(struct decoder *decoder, struct tc_value *value) {
+void tc_decode_value(struct decoder *decoder, struct tc_value *value) {
   switch (value->type->kind) {
   case TC_STRUCT:
     decode_members(decoder, value);
@@ -342,7 +325,7 @@ static void decode_value(struct decoder *decoder, struct tc_value *value) {
   case TC_UNION:
     value->kind = TC_BYTES;
     value->count = value->type->size;
-    value->bytes = take_field(decoder, TC_FIXED_BLOB, NULL, value->count);
+    value->bytes = tc_take_field(decoder, TC_FIXED_BLOB, NULL, value->count);
     value->field = decoder->out->field_count;
     break;
   case TC_POINTER:
@@ -375,7 +358,11 @@ bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_deco
   decoded->is_doubtful = false;
   decoded->consumed = decoded->field_count = decoded->value_count = decoded->byte_count = 0;
   decoded->arguments = (struct tc_value){.type = call->callable->side[TC_NEW].signature};
+  decoded->tail.numbers.count = decoded->tail.numbers.taken = 0;
+  decoded->tail.pointers.count = decoded->tail.pointers.taken = 0;
   decode_members(&decoder, &decoded->arguments);
+  if (!decoder.is_full)
+    tc_decode_tail(&decoder);
   if (decoder.has_guessed_length && !decoder.is_full)
     fit_dimensions(&decoded->arguments);
   return !decoder.is_full;

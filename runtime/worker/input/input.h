@@ -6,7 +6,7 @@
 #define TWINCALL_INPUT_H
 
 #include "support/text.h"
-#include "worker/plan.h"
+#include "tail.h"
 
 enum {
   TC_INPUT_BYTES = 4096,
@@ -15,8 +15,6 @@ enum {
   TC_CALL_HEADER = 4,
   TC_LONGEST_BLOB = 1024,
   TC_MOST_VALUES = 4096,
-  TC_MOST_LINKS = 16,
-  TC_MOST_EXTRAS = 4,
   TC_SCALAR_BYTES = 16,
   TC_ITEM_BYTES = 64,
   TC_FULL_NAME_BYTES = 1024,
@@ -74,6 +72,7 @@ enum tc_value_kind {
   TC_NULL,
   TC_PAST_END, /* of what the part before it points to */
   TC_LINKED,   /* an object, item, callback or file, by its member's role */
+  TC_DESCRIPTOR,
 };
 
 /* A byte of choices has a number from 0 to 7 on top, and flags or a selector below. */
@@ -106,7 +105,10 @@ struct tc_value {
   /* For a link. A callback has its later answer in `bytes`, and gives it from call `count` on. */
   const struct tc_member *member;
   uint8_t choices;
-  uint8_t link; /* its index among the call's */
+  uint8_t link;                      /* its index among the call's */
+  const struct tc_inner_call *inner; /* of a callback that could make one */
+
+  const struct tc_descriptor *descriptor;
 };
 
 static inline bool tc_is_object_role(const struct tc_member *member) {
@@ -150,7 +152,8 @@ struct tc_decoded {
   size_t element_size; /* 0 unless a parameter states it */
   bool is_doubtful;    /* whether the arguments are fair */
   size_t extra_count;
-  struct tc_value extras[TC_MOST_EXTRAS]; /* variable arguments */
+  struct tc_value extras[TC_MOST_EXTRAS]; /* the variable arguments that were read so far */
+  struct tc_tail tail;
   size_t link_count;
   struct tc_value *links[TC_MOST_LINKS];
   size_t field_count;

@@ -38,6 +38,11 @@ static unsigned length_beside(const struct tc_value *whole, size_t index,
   return node ? strtoul(node->text, NULL, 10) % TC_NULL_LENGTHS : 0;
 }
 
+static bool names_constant(const struct tc_member *member, const struct tc_node *node) {
+  return !tc_node_is(node, TC_WORD_NODE, "_") && !tc_node_is(node, TC_WORD_NODE, "null") &&
+         (node->kind == TC_WORD_NODE || member->role == TC_CONSTANT);
+}
+
 static bool encode_member(struct tc_encoder *encoder, const struct tc_value *whole, size_t index,
                           const struct tc_node *parent) {
   const struct tc_member *member = &tc_members_of(whole->type)[index];
@@ -52,6 +57,13 @@ static bool encode_member(struct tc_encoder *encoder, const struct tc_value *who
       !tc_put_byte(encoder, value->choice_field,
                    TC_NULL_MODE << TC_MODE_SHIFT | length_beside(whole, index, parent)))
     return false;
+  if (member->flags & TC_MEMBER_HAS_DESCRIPTORS && names_constant(member, node))
+    return tc_encode_descriptor(encoder, index, node);
+  if (member->role == TC_FORMAT && node->kind == TC_STRING_NODE)
+    return tc_encode_bytes(
+        encoder,
+        &(struct tc_value){.count = value->count, .field = encoder->decoded->tail.format_field},
+        node);
   if (!tc_node_is(node, TC_CALL_NODE, "terminated") || node->count != 1)
     return encode_value(encoder, value, node);
   return (!member->length || !value->choice_field ||
@@ -125,14 +137,8 @@ static bool encode_value(struct tc_encoder *encoder, const struct tc_value *valu
 
 static bool encode_arguments(struct tc_encoder *encoder, const struct tc_node *call) {
   const struct tc_decoded *decoded = encoder->decoded;
-  if (!encode_members(encoder, &decoded->arguments, call))
-    return false;
-  const struct tc_node *extra = child_at(call, decoded->arguments.count);
-  for (size_t i = 0; extra; i++, extra = extra->next)
-    if (i < decoded->extra_count ? !encode_value(encoder, &decoded->extras[i], extra)
-                                 : !tc_misfit(encoder, "the format asks for fewer arguments"))
-      return false;
-  return true;
+  return encode_members(encoder, &decoded->arguments, call) &&
+         tc_encode_tail(encoder, child_at(call, decoded->arguments.count));
 }
 
 static bool begin_call(struct tc_encoder *encoder, const struct tc_node *call) {
@@ -142,13 +148,16 @@ static bool begin_call(struct tc_encoder *encoder, const struct tc_node *call) {
     return tc_misfit(encoder, "%s is no target of this check, nor does it share state with one",
                      call->text);
   const struct tc_type *signature = callable->side[TC_NEW].signature;
-  const struct tc_member *format = tc_member_with_role(signature, TC_FORMAT);
-  if (format ? call->count < signature->member_count : call->count != signature->member_count)
+  size_t count = 0;
+  for (const struct tc_node *argument = call->first; argument; argument = argument->next)
+    count += !tc_is_manner(argument);
+  if (callable->flags & TC_IS_VARIADIC ? count < signature->member_count
+                                       : count != signature->member_count)
     return tc_misfit(encoder, "%s takes %u arguments, not %zu", call->text, signature->member_count,
-                     call->count);
+                     count);
   encoder->call = (struct tc_call){callable, input->size, 0};
   for (const struct tc_node *argument = call->first; argument; argument = argument->next)
-    encoder->is_exact |= argument->name != NULL;
+    encoder->is_exact |= argument->name && !tc_is_manner(argument);
   return (encoder->encoding->call_count < TC_MOST_CALLS &&
           tc_add_call(input, input->size, callable)) ||
          tc_misfit(encoder, "there may be at most %d calls, in %d bytes", TC_MOST_CALLS,

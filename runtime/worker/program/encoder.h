@@ -26,6 +26,7 @@ bool tc_misfit(struct tc_encoder *encoder, const char *format, ...)
 
 /* values.c */
 bool tc_put_byte(struct tc_encoder *encoder, unsigned field, unsigned byte);
+bool tc_put_field(struct tc_encoder *encoder, unsigned field, const void *bytes);
 bool tc_reserve_field(struct tc_encoder *encoder, unsigned field);
 bool tc_encode_number(struct tc_encoder *encoder, const struct tc_value *value,
                       const struct tc_node *node);
@@ -35,6 +36,13 @@ bool tc_encode_bytes(struct tc_encoder *encoder, const struct tc_value *value,
 /* links.c */
 bool tc_encode_link(struct tc_encoder *encoder, const struct tc_value *link,
                     const struct tc_node *node);
+
+/* tail.c. `first` is the node after the last parameter's. */
+bool tc_encode_tail(struct tc_encoder *encoder, const struct tc_node *first);
+bool tc_encode_descriptor(struct tc_encoder *encoder, size_t index, const struct tc_node *node);
+bool tc_encode_inner_call(struct tc_encoder *encoder, const struct tc_value *link,
+                          const struct tc_node *node);
+bool tc_is_manner(const struct tc_node *node);
 
 static inline bool tc_node_is(const struct tc_node *node, enum tc_node_kind kind,
                               const char *text) {

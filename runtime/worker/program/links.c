@@ -70,6 +70,8 @@ static bool encode_answers(struct tc_encoder *encoder, const struct tc_value *li
                            const struct tc_node *node) {
   const bool reads = link->member->variety == TC_READS;
   unsigned count = 0;
+  if (has_name(node, "does") || has_name(node, "on"))
+    return tc_encode_inner_call(encoder, link, node);
   if (reads && has_name(node, "reads"))
     return tc_encode_bytes(encoder, link, node);
   if (!reads && link->bytes && has_name(node, "calls"))

@@ -70,6 +70,7 @@ static void print_callback(const struct printer *printer, const struct tc_value 
     tc_print(text, ", calls: %zu, then: ", link->count);
     tc_spell_number(text, &answer);
   }
+  tc_spell_inner_call(text, link->inner);
   tc_print(text, ")");
 }
 
@@ -139,6 +140,8 @@ static void print_members(struct printer *printer, const struct tc_value *whole)
 static void print_value(struct printer *printer, const struct tc_value *value) {
   if (value->kind == TC_NULL || value->kind == TC_PAST_END) {
     tc_print(printer->text, value->kind == TC_NULL ? "null" : "_");
+  } else if (value->kind == TC_DESCRIPTOR) {
+    tc_print_name(printer->text, value->descriptor->name);
   } else if (value->kind == TC_SCALAR) {
     tc_spell_number(printer->text, value);
   } else if (value->kind == TC_LINKED && tc_is_object_role(value->member)) {
@@ -167,10 +170,7 @@ static void print_call(struct printer *printer, const struct tc_callable *callab
                                    : tc_full_name_of(callable, name));
   tc_print(printer->text, "(");
   print_members(printer, &printer->decoded->arguments);
-  for (size_t i = 0; i < printer->decoded->extra_count; i++) {
-    tc_print(printer->text, ", ");
-    print_value(printer, &printer->decoded->extras[i]);
-  }
+  tc_spell_tail(printer->text, printer->decoded);
   tc_print(printer->text, ")\n");
 }
 
@@ -196,7 +196,9 @@ void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_c
   tc_print(text, TC_PROGRAM_HEADER " %d\n", TC_PROGRAM_VERSION);
   for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
     printer.call = i;
-    if (!stock->turns[i].is_skipped)
-      print_call(&printer, calls[i].callable);
+    if (stock->turns[i].is_skipped)
+      continue;
+    tc_recall_extras(&decoded, &stock->turns[i]);
+    print_call(&printer, calls[i].callable);
   }
 }

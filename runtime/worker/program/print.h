@@ -8,4 +8,8 @@
 void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_call,
                       const struct tc_stock *stock);
 
+/* tail.c: each prints what comes after the other arguments or settings. */
+void tc_spell_tail(struct tc_text *text, const struct tc_decoded *decoded);
+void tc_spell_inner_call(struct tc_text *text, const struct tc_inner_call *inner);
+
 #endif

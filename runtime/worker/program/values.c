@@ -59,6 +59,10 @@ bool tc_put_byte(struct tc_encoder *encoder, unsigned field, unsigned byte) {
   return put(encoder, field_at(encoder, field)->start, &(uint8_t){byte}, 1);
 }
 
+bool tc_put_field(struct tc_encoder *encoder, unsigned field, const void *bytes) {
+  return put(encoder, field_at(encoder, field)->start, bytes, field_at(encoder, field)->size);
+}
+
 bool tc_reserve_field(struct tc_encoder *encoder, unsigned field) {
   return grow_to(encoder, field_at(encoder, field)->start + field_at(encoder, field)->size);
 }

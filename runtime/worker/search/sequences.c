@@ -90,6 +90,26 @@ static const struct tc_callable *some_maker(unsigned kind, uint64_t at_hand) {
   return chosen;
 }
 
+static size_t insert_with_makers(struct editor *editor, size_t index,
+                                 const struct tc_callable *callable, int depth);
+
+/* A struct such as z_stream does nothing until several of its fields are set at once. */
+static size_t insert_setters(struct editor *editor, size_t index, const struct tc_callable *user) {
+  const struct tc_plan *plan = &__twincall_plan;
+  const struct tc_type *signature = user->side[TC_NEW].signature;
+  const struct tc_member *object = tc_member_with_role(signature, TC_OBJECT);
+  object = object ? object : tc_member_with_role(signature, TC_ZEROED);
+  size_t added = 0;
+  if (!object || user->flags & TC_SETS_FIELDS || tc_one_in(3))
+    return 0;
+  for (const struct tc_callable *setter = plan->callables;
+       setter < plan->callables + plan->callable_count; setter++)
+    if (setter->flags & TC_SETS_FIELDS && (setter->needs | setter->makes) >> object->variety & 1 &&
+        !tc_one_in(setter->side[TC_NEW].signature->member_count > 2 ? 8 : 2))
+      added += insert_with_makers(editor, index + added, setter, DEEPEST_SUPPLY);
+  return added;
+}
+
 /* Returns how many calls it has put in at `index`; the one that was asked for is the last. */
 static size_t insert_with_makers(struct editor *editor, size_t index,
                                  const struct tc_callable *callable, int depth) {
@@ -112,6 +132,7 @@ static size_t insert_with_makers(struct editor *editor, size_t index,
       added += maker ? insert_with_makers(editor, index + added, maker, depth + 1) : 0;
     }
   }
+  added += insert_setters(editor, index + added, callable);
   if (editor->count == TC_MOST_CALLS ||
       !tc_add_call(editor->input, start_of(editor, index + added), callable))
     return added;

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <string.h>
 
-enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64 };
+enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64, ROUNDS_FOR_A_CALL = 32 };
 
 /* Each call costs as much as the heap is large, and a few calls can double that again and again. */
 enum { MOST_WORK = 1 << 15, WORK_OF_A_TICK = 256 };
@@ -37,6 +37,22 @@ static bool is_object(const struct tc_caller *caller, uintptr_t address, enum tc
          address == *(const uintptr_t *)sides->state[side].frame;
 }
 
+/* Of a call that is repeated, only the last round is compared. */
+static void enter(struct tc_caller *caller, const struct tc_callable_side *callable,
+                  struct tc_side_state *state) {
+  const uint64_t flags = caller->sides->callable->flags;
+  if (flags & TC_SETS_FIELDS) {
+    tc_set_fields(caller, callable->signature, state->frame);
+    return;
+  }
+  if (flags & TC_IS_VARIADIC)
+    tc_open_extras(caller, &decoded, state->frame);
+  for (size_t round = 0; round < decoded.tail.times; round++)
+    callable->run(state->frame, state->result);
+  if (flags & TC_IS_VARIADIC)
+    tc_close_extras(caller);
+}
+
 static void make_call(void *data, void *unused) {
   (void)unused;
   struct tc_caller *caller = data;
@@ -51,7 +67,7 @@ static void make_call(void *data, void *unused) {
     if (!is_object(caller, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
       tc_add_root(sides, side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
   errno = sides->errno_before;
-  callable->run(state->frame, state->result);
+  enter(caller, callable, state);
   if (sides->callable->result_kind) {
     first = thread->heap.blocks.count;
     caller->stock.result[side] = keep_result(callable, state);
@@ -80,11 +96,32 @@ static void pass_on_errno(struct tc_sides *sides, enum tc_side side) {
   sides->errno_before = sides->state[side].outcome.final_errno;
 }
 
+/* What a variable argument points to is compared as memory that the caller has lent. */
+static void lend_extras(struct tc_judge *judge) {
+  size_t count[TC_SIDES];
+  const uint64_t *extras[TC_SIDES] = {tc_extras_of(TC_OLD, &count[TC_OLD]),
+                                      tc_extras_of(TC_NEW, &count[TC_NEW])};
+  for (size_t i = 0; i < tc_min(tc_min(count[TC_OLD], count[TC_NEW]), decoded.extra_count); i++)
+    if (decoded.extras[i].kind == TC_ADDRESS)
+      *(struct tc_loan *)tc_push(&judge->loans, sizeof(struct tc_loan)) =
+          (struct tc_loan){.address = {extras[TC_OLD][i], extras[TC_NEW][i]},
+                           .parameter = {decoded.extras[i].member, decoded.extras[i].member},
+                           .call = judge->sides->call,
+                           .object = TC_NONE};
+}
+
+static void free_afterwards(struct tc_caller *caller, enum tc_side first) {
+  for (int side = first;
+       caller->stock.turns[caller->sides->call].freed_afterwards && side < TC_SIDES; side++)
+    tc_run_side(caller->sides, side, tc_free_parameters, caller, 0);
+}
+
 /* Returns whether the input goes on after it. */
 static bool run_call(struct tc_judge *judge) {
   struct tc_caller *caller = judge->caller;
   struct tc_sides *sides = judge->sides;
   tc_begin_call(judge);
+  caller->has_unknown_extra = false;
   if (!tc_is_single() &&
       !tc_old_side_allows(judge, tc_run_side(sides, TC_OLD, make_call, caller, 0)))
     return false;
@@ -96,8 +133,16 @@ static bool run_call(struct tc_judge *judge) {
     if (sides->trial->after_call)
       sides->trial->after_call(sides->trial->context);
   }
+  lend_extras(judge);
   bool goes_on = tc_settle_call(judge);
   pass_on_errno(sides, tc_first_side());
+  if (goes_on && caller->has_unknown_extra && sides->trial->is_counted)
+    tc_count_unchecked(sides, "the new side reads a variable argument that the old one does not, "
+                              "and callers may not pass it");
+  if (goes_on && decoded.tail.then_frees) {
+    caller->stock.turns[sides->call].freed_afterwards = tc_newly_kept_parameters(caller);
+    free_afterwards(caller, TC_OLD);
+  }
   return goes_on;
 }
 
@@ -108,6 +153,7 @@ void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
   size_t count = tc_split_input(input, calls);
   const struct tc_trial *trial = sides->trial;
   size_t work = 0;
+  size_t rounds = 0;
   caller->decoded = &decoded;
   caller->stock.count = caller->stock.files = caller->stock.element_size = 0;
   caller->stock.reuses_file = false;
@@ -119,13 +165,15 @@ void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
       break;
     if (tc_pick_links(caller, &decoded) && !run_call(runner->judge))
       break;
+    rounds += decoded.tail.times;
     work += sides->thread->heap.blocks.count + sides->thread->journal.lines.count / 8 +
             WORK_OF_A_TICK * sides->state[TC_NEW].ticks /
                 (1u << sides->slowness[calls[i].callable - __twincall_plan.callables]);
     if (work > MOST_WORK && sides->trial->patience != TC_BY_THE_CLOCK && !sides->trial->sought)
       break;
   }
-  sides->cost = count + sides->thread->heap.blocks.count / BLOCKS_FOR_A_CALL +
+  sides->cost = count + (rounds - tc_min(rounds, count)) / ROUNDS_FOR_A_CALL +
+                sides->thread->heap.blocks.count / BLOCKS_FOR_A_CALL +
                 (count > 1 ? input.size / BYTES_FOR_A_CALL : 0);
   runner->may_leak = sides->trial->puts_off_leaks && !runner->judge->has_diverged &&
                      (tc_is_single() || tc_sides_may_differ()) && tc_new_side_loses_more(caller);
@@ -147,6 +195,7 @@ static void repeat_sequence(struct tc_caller *caller, struct tc_input input, siz
       return;
     tc_recall_objects(caller, &decoded);
     pass_on_errno(sides, TC_NEW);
+    free_afterwards(caller, TC_NEW);
   }
 }
 

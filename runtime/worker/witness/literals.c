@@ -125,6 +125,8 @@ void tc_print_literal(struct tc_caller *caller, struct tc_text *text, const stru
     print_integer(text, value, bit_width);
   } else if (value->kind == TC_NULL || value->kind == TC_PAST_END) {
     tc_print(text, value->kind == TC_NULL ? "NULL" : "/* the end of the field before */");
+  } else if (value->kind == TC_DESCRIPTOR) {
+    tc_print(text, "&%s", value->descriptor->name);
   } else if (value->kind == TC_LINKED) {
     tc_print_link(caller, text, value);
   } else if (value->type->kind == TC_STRUCT) {

@@ -25,7 +25,8 @@ struct printer {
 
 void tc_print_callback_name(struct tc_text *text, int index) {
   const char *name = tc_name_at(&tc_callback_at(index)->member->name);
-  tc_print(text, "my_%s_%d", *name ? name : "callback", index + 1);
+  tc_print(text, tc_callback_at(index)->is_supplied ? "%s" : "my_%s_%d", *name ? name : "callback",
+           index + 1);
 }
 
 static const char *name_of(const struct printer *printer, const struct tc_member *parameter) {
@@ -103,9 +104,14 @@ static void print_allocation(const struct printer *printer) {
 
 static void print_transfer_answer(const struct printer *printer) {
   const struct tc_type *result = tc_target_of(printer->signature);
+  if (has(printer, TC_AMOUNT))
+    tc_print(printer->text, "  if (%1$s)\n    *%1$s = total;\n", named(printer, TC_AMOUNT));
   if (!result)
     return;
-  if (result->kind == TC_BOOL)
+  if (has(printer, TC_AMOUNT))
+    tc_print(printer->text, "  return %d;\n",
+             !tc_guesses_answer(printer->callback) || printer->callback->choices & TC_SAYS_YES);
+  else if (result->kind == TC_BOOL)
     tc_print(printer->text,
              has(printer, TC_LENGTH) ? "  return total == (size_t)%s;\n" : "  return %s;\n",
              named(printer, TC_LENGTH));
@@ -118,10 +124,26 @@ static void print_transfer_answer(const struct printer *printer) {
              named(printer, TC_LENGTH));
 }
 
+static void print_line_reading(const struct printer *printer) {
+  tc_print(printer->text, "  static const char text[] = ");
+  tc_print_quoted(printer->text, printer->callback->bytes, printer->callback->size);
+  tc_print(printer->text,
+           ";\n  static size_t done;\n  size_t total = 0;\n"
+           "  if (%2$s < 1 || done == sizeof text - 1)\n    return NULL;\n"
+           "  while (total + 1 < (size_t)%2$s && done < sizeof text - 1)\n"
+           "    if ((%1$s[total++] = text[done++]) == '\\n')\n      break;\n"
+           "  %1$s[total] = 0;\n  return %1$s;\n",
+           named(printer, TC_BUFFER), named(printer, TC_LENGTH));
+}
+
 static void print_transfer(const struct printer *printer) {
   const struct tc_member *buffer = tc_member_with_role(printer->signature, TC_BUFFER);
   const char *name = name_of(printer, buffer);
   bool reads = printer->callback->member->variety == TC_READS;
+  if (reads && tc_reads_lines(printer->signature)) {
+    print_line_reading(printer);
+    return;
+  }
   print_size(printer);
   if (has(printer, TC_OFFSET)) {
     tc_print(printer->text, "  for (size_t i = 0; i < total; i++)\n");
@@ -181,12 +203,28 @@ static void print_logging(const struct tc_caller *caller, const struct printer *
              (size_t)tc_key_type(caller, pointee)->size);
 }
 
+static void print_inner_call(const struct printer *printer) {
+  const struct tc_inner_call *inner = &printer->callback->inner;
+  const struct tc_type *callee = inner->callable->side[TC_NEW].signature;
+  if (inner->occasion)
+    tc_print(printer->text, "  static size_t done;\n  if (++done == %u)\n  ", inner->occasion);
+  tc_print(printer->text, "  %s%s(%s", tc_target_of(callee) ? "log_bytes(&(long){" : "",
+           inner->callable->name,
+           name_of(printer, tc_object_for(printer->signature, inner->callable)));
+  if (callee->member_count > 1)
+    tc_print(printer->text, ", (%s)%d", tc_name_at(&tc_members_of(callee)[1].spelling),
+             inner->number);
+  tc_print(printer->text, ")%s;\n", tc_target_of(callee) ? "}, sizeof(long))" : "");
+}
+
 static void print_visit(struct tc_caller *caller, const struct printer *printer) {
   const struct tc_callback *callback = printer->callback;
   const struct tc_type *result = tc_target_of(printer->signature);
   const struct tc_member *echoed = tc_echoed_parameter(callback);
   for (uint32_t i = 0; i < printer->signature->member_count; i++)
     print_logging(caller, printer, &tc_members_of(printer->signature)[i]);
+  if (callback->inner.callable)
+    print_inner_call(printer);
   if (result && result->kind == TC_POINTER)
     tc_print(printer->text, "  return (%s)%s;\n", tc_name_at(&printer->signature->name),
              echoed ? name_of(printer, echoed) : "0");
@@ -237,7 +275,7 @@ static void print_callback(struct tc_caller *caller, struct tc_text *text, int i
   char buffer[TC_NAME_TEXT];
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
   tc_print_callback_name(&name, index);
-  tc_print(text, "static ");
+  tc_print(text, "%s", printer.callback->is_supplied ? "" : "static ");
   tc_print_declarator(text, tc_name_at(&printer.signature->name), buffer);
   tc_print(text, "(%s", printer.signature->member_count ? "" : "void");
   for (uint32_t i = 0; i < printer.signature->member_count; i++) {

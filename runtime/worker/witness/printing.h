@@ -18,6 +18,12 @@ bool tc_is_literal(const struct tc_value *value);
 /* witness.c */
 void tc_print_link(struct tc_caller *caller, struct tc_text *text, const struct tc_value *value);
 
+/* extras.c */
+void tc_declare_extras(struct tc_caller *caller, struct tc_text *text,
+                       const struct tc_decoded *decoded, size_t number_of_call);
+void tc_print_extras(struct tc_caller *caller, struct tc_text *text,
+                     const struct tc_decoded *decoded, size_t number_of_call);
+
 /* prelude.c */
 void tc_print_callback_name(struct tc_text *text, int index);
 

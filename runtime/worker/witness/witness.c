@@ -162,18 +162,51 @@ static void declare_link(struct tc_caller *caller, struct tc_text *text,
 }
 
 static bool is_freed(struct tc_caller *caller, uint32_t index) {
-  return turn(caller)->freed_parameters >> index & 1;
+  return (turn(caller)->freed_parameters | turn(caller)->freed_afterwards) >> index & 1;
+}
+
+/* 0 or 1 for the buffers that overlap; else TC_NONE. */
+static int rank_in_overlap(uint32_t index) {
+  uint32_t pair[2];
+  return !tc_find_overlap(&decoded, pair) ? TC_NONE
+         : index == pair[0]               ? 0
+         : index == pair[1]               ? 1
+                                          : TC_NONE;
+}
+
+/* Its variable points to a copy of its value. */
+static bool is_copied(struct tc_caller *caller, uint32_t index) {
+  return is_freed(caller, index) || rank_in_overlap(index) != TC_NONE;
 }
 
 static bool is_one_object(struct tc_caller *caller, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
-  return value->capacity == 1 && value->count == 1 && value->parts && !is_freed(caller, index);
+  return value->capacity == 1 && value->count == 1 && value->parts && !is_copied(caller, index);
 }
 
 static bool needs_variable(struct tc_caller *caller, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   bool has_end = index + 1 < decoded.arguments.count && value[1].kind == TC_PAST_END;
-  return value->kind == TC_ADDRESS && (has_end || !tc_is_literal(value) || is_freed(caller, index));
+  return value->kind == TC_ADDRESS &&
+         (has_end || !tc_is_literal(value) || is_copied(caller, index));
+}
+
+static void declare_copy(const struct tc_caller *caller, struct tc_text *text, uint32_t index,
+                         const char *name) {
+  const struct tc_member *parameter = &tc_members_of(decoded.arguments.type)[index];
+  const size_t number = tc_number_of_call(caller, current);
+  uint32_t pair[2];
+  if (tc_find_overlap(&decoded, pair) && index == pair[0]) {
+    tc_print_type(text, tc_target_of(tc_type_of(parameter)));
+    tc_print(text, " shared%zu[%zu] = {0};\n", number, tc_room_for_overlap(&decoded, pair));
+  }
+  tc_print_declarator(text, tc_name_at(&parameter->spelling), name);
+  if (rank_in_overlap(index) == TC_NONE)
+    tc_print(text, " = memcpy(malloc(sizeof %s_value), ", name);
+  else
+    tc_print(text, " = memcpy(shared%zu + %zu, ", number,
+             tc_place_in_overlap(&decoded, rank_in_overlap(index)));
+  tc_print(text, "%s_value, sizeof %s_value);\n", name, name);
 }
 
 static void declare_generated(struct tc_caller *caller, struct tc_text *text, uint32_t index) {
@@ -184,10 +217,12 @@ static void declare_generated(struct tc_caller *caller, struct tc_text *text, ui
   print_parameter_name(caller, &name, parameter);
   print_own_type(text, parameter, true);
   if (value->capacity == 0 && !is_freed(caller, index)) {
-    tc_print(text, "%s_before[1], *%s = %s_before + 1;\n", buffer, buffer, buffer);
+    tc_print(text, "%s_before[1];\n", buffer);
+    print_own_type(text, parameter, true);
+    tc_print(text, "*%s = %s_before + 1;\n", buffer, buffer);
     return;
   }
-  tc_print(text, "%s%s", buffer, is_freed(caller, index) ? "_value" : "");
+  tc_print(text, "%s%s", buffer, is_copied(caller, index) ? "_value" : "");
   if (is_one_object(caller, index)) {
     tc_print(text, " = ");
     tc_print_literal(caller, text, value->parts, 0);
@@ -196,11 +231,8 @@ static void declare_generated(struct tc_caller *caller, struct tc_text *text, ui
     tc_print_elements(caller, text, value);
   }
   tc_print(text, ";\n");
-  if (!is_freed(caller, index))
-    return;
-  tc_print_declarator(text, tc_name_at(&parameter->spelling), buffer);
-  tc_print(text, " = memcpy(malloc(sizeof %s_value), %s_value, sizeof %s_value);\n", buffer, buffer,
-           buffer);
+  if (is_copied(caller, index))
+    declare_copy(caller, text, index, buffer);
 }
 
 static void print_argument(struct tc_caller *caller, struct tc_text *text, uint32_t index) {
@@ -221,6 +253,48 @@ static void print_argument(struct tc_caller *caller, struct tc_text *text, uint3
   }
 }
 
+static void print_expression(struct tc_caller *caller, struct tc_text *text) {
+  tc_print(text, "%s(", decoded.callable->name);
+  for (uint32_t i = 0; i < decoded.arguments.count; i++) {
+    tc_print(text, "%s", i ? ", " : "");
+    print_argument(caller, text, i);
+  }
+  tc_print_extras(caller, text, &decoded, tc_number_of_call(caller, current));
+  tc_print(text, ")");
+}
+
+static void print_assignments(struct tc_caller *caller, struct tc_text *text) {
+  const int object = turn(caller)->given[0];
+  for (uint32_t i = 1; i < decoded.arguments.count; i++) {
+    tc_print(text, "%s", i > 1 ? ", " : "");
+    tc_print_object_name(caller, text, object);
+    tc_print(text, "%s%s = ", is_in_variable(caller, object) ? "." : "->",
+             tc_name_at(&tc_members_of(decoded.arguments.type)[i].name));
+    print_argument(caller, text, i);
+  }
+}
+
+/* The last round stands by itself where its result matters. Returns whether it does. */
+static bool print_rounds(struct tc_caller *caller, struct tc_text *text) {
+  const bool keeps_last = current == last || turn(caller)->result != TC_NONE;
+  if (decoded.tail.times == 1)
+    return true;
+  tc_print(text, "for (int round = 0; round < %zu; round++)\n  ", decoded.tail.times - keeps_last);
+  print_expression(caller, text);
+  tc_print(text, ";\n");
+  return keeps_last;
+}
+
+static void print_frees(struct tc_caller *caller, struct tc_text *text) {
+  for (uint32_t i = 0; current != last && i < decoded.arguments.count; i++) {
+    if (!(turn(caller)->freed_afterwards >> i & 1))
+      continue;
+    tc_print(text, "free((void *)");
+    print_argument(caller, text, i);
+    tc_print(text, ");\n");
+  }
+}
+
 static void print_call(struct tc_caller *caller, struct tc_text *text,
                        const struct tc_callable *callable) {
   for (size_t i = 0; i < decoded.link_count; i++)
@@ -228,6 +302,10 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
   for (uint32_t i = 0; i < decoded.arguments.count; i++)
     if (needs_variable(caller, i))
       declare_generated(caller, text, i);
+  tc_recall_extras(&decoded, turn(caller));
+  tc_declare_extras(caller, text, &decoded, tc_number_of_call(caller, current));
+  if (!print_rounds(caller, text))
+    return;
   int result = current == last ? TC_NONE : turn(caller)->result;
   if (result != TC_NONE && is_used[result] && caller->stock.objects[result].call == current) {
     char buffer[TC_NAME_TEXT];
@@ -237,16 +315,9 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
     tc_print(text, " = ");
   }
   start_of_call = text->length;
-  tc_print(text, "%s(", callable->name);
-  for (uint32_t i = 0; i < decoded.arguments.count; i++) {
-    tc_print(text, "%s", i ? ", " : "");
-    print_argument(caller, text, i);
-  }
-  for (size_t i = 0; i < decoded.extra_count; i++) {
-    tc_print(text, ", ");
-    tc_print_literal(caller, text, &decoded.extras[i], 0);
-  }
-  tc_print(text, ");%s", current == last ? "" : "\n");
+  (callable->flags & TC_SETS_FIELDS ? print_assignments : print_expression)(caller, text);
+  tc_print(text, ";%s", current == last ? "" : "\n");
+  print_frees(caller, text);
 }
 
 /* Prints a call, and makes a loop of a run of equal ones. */

@@ -13,6 +13,8 @@ void tc_print_prelude(struct tc_caller *caller,
 
 size_t tc_number_of_call(const struct tc_caller *caller,
                          size_t call); /* among those that were made, from 1 */
+/* `place` counts all the arguments of the call, from 0. */
+void tc_print_name_of_extra(struct tc_text *text, size_t place, size_t number_of_call);
 void tc_print_object_name(const struct tc_caller *caller, struct tc_text *text, int index);
 
 #endif

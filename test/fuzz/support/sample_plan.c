@@ -14,6 +14,11 @@ const struct tc_plan __twincall_plan = {.guide = &(const struct tc_guide){0},
                                         .callables = callables,
                                         .callable_count = SAMPLE_CALLABLE_COUNT};
 
+static const struct tc_type *readings[TC_PLAIN_READINGS];
+static const struct tc_descriptor descriptors[] = {{"small", "n", {0}}, {"large", "n", {0}}};
+const struct tc_supplies __twincall_supplies = {readings, descriptors, G_N_ELEMENTS(descriptors),
+                                                NULL};
+
 /* References are relative, so all that they lead to lies in one block. */
 static void *take(size_t size) {
   static max_align_t table[1024];
@@ -84,7 +89,16 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED) {
   const Member link = {pointer_to(node), {.role = TC_LINK}};
   WITH(node, colour, name, {.type = string}, link, link)->flags = TC_HOLDS_POINTERS;
   const struct tc_type *untyped = pointer_to(NULL);
-  const struct tc_type *visitor = pointer_to(type_of(TC_FUNCTION, 0, number.type));
+  refer(&node->name, strcpy(take(2), "n"));
+  const struct tc_type *visitor =
+      pointer_to(WITH(type_of(TC_FUNCTION, 0, number.type), {.type = pointer_to(node)}));
+  const Member extras[TC_PLAIN_READINGS] = {number,
+                                            {.type = type_of(TC_SIGNED, 8, NULL)},
+                                            real,
+                                            {string, {.uses = TC_TESTED_FOR_NULL}},
+                                            {.type = pointer_to(number.type)}};
+  for (size_t i = 0; i < TC_PLAIN_READINGS; i++)
+    readings[i] = WITH(type_of(TC_FUNCTION, 0, NULL), extras[i]);
 
   WITH(signature_of(0, "scalars"), number, real, colour, {.type = type_of(TC_BOOL, 1, NULL)},
        {.type = type_of(TC_FLOAT, 4, NULL)}, {.type = type_of(TC_FLOAT, 16, NULL)},
@@ -102,12 +116,27 @@ int LLVMFuzzerInitialize(int *argc G_GNUC_UNUSED, char ***argv G_GNUC_UNUSED) {
        {visitor, {.role = TC_CALLBACK}}, {visitor, {.role = TC_CALLBACK, .variety = TC_READS}},
        {pointer_to(node), {.role = TC_OBJECT, .variety = NODE_KIND, .uses = TC_TESTED_FOR_NULL}});
   WITH(signature_of(6, "prints"), number, {string, {.role = TC_FORMAT}});
+  callables[6].flags |= TC_IS_VARIADIC;
   WITH(signature_of(7, "makes"), {pointer_to(node), {.role = TC_ZEROED, .variety = NODE_KIND}});
   callables[7].result_kind = NODE_KIND;
   callables[7].makes = 1 << NODE_KIND;
   WITH(signature_of(8, "makes"), {pointer_to(node), {.role = TC_OBJECT, .variety = NODE_KIND}});
   callables[8].needs = 1 << NODE_KIND;
   callables[8].file = "name sake.c";
+  WITH(signature_of(9, "moves"), {pointer_to(letter.type), {.flags = TC_MEMBER_MAY_OVERLAP}},
+       {string, {.flags = TC_MEMBER_MAY_OVERLAP}});
+  callables[9].flags |= TC_MAY_REPEAT | TC_MAY_KEEP | TC_MAY_ALIAS | TC_MAY_OVERLAP;
+  WITH(signature_of(10, "describes"), {pointer_to(node), {.flags = TC_MEMBER_HAS_DESCRIPTORS}},
+       {pointer_to(node),
+        {.flags = TC_MEMBER_HAS_DESCRIPTORS, .role = TC_CONSTANT, .uses = TC_TESTED_FOR_NULL}});
+  const Member object = {pointer_to(node), {.role = TC_OBJECT, .variety = NODE_KIND}};
+  WITH(signature_of(11, "pauses"), object, colour);
+  callables[11].flags |= TC_SERVES_CALLBACKS;
+  WITH(signature_of(12, "joins"),
+       {pointer_to(object.type), {.role = TC_OBJECT, .variety = NODE_KIND, .length = 2}}, length);
+  WITH(signature_of(13, "n.next_in"), object, {string, {.length = 3, .uses = TC_KEPT}}, length);
+  callables[13].flags |= TC_SETS_FIELDS;
+  callables[11].needs = callables[12].needs = callables[13].needs = 1 << NODE_KIND;
   return 0;
 }
 
@@ -123,8 +152,14 @@ void tc_die(const char *message) {
   fail_property(message, __FILE__, __LINE__);
 }
 
-/* No code runs. What a call was given lives on, and each call of `makes` returns an object. */
+/* No code runs. What a call was given lives on, each call of `makes` returns an object, and each
+ * byte of a format reads an argument. */
 static void pretend_to_call(const struct tc_decoded *decoded, size_t call) {
+  struct tc_turn *turn = &caller.stock.turns[call];
+  const struct tc_value *format =
+      decoded->callable->flags & TC_IS_VARIADIC ? &decoded->arguments.parts[1] : NULL;
+  for (size_t i = 0; format && i < tc_min(format->count, TC_MOST_EXTRAS); i++)
+    turn->readings[turn->reading_count++] = format->bytes[i] % TC_PLAIN_READINGS;
   if (decoded->callable->result_kind && caller.stock.count < TC_MOST_OBJECTS) {
     caller.stock.turns[call].result = (int16_t)caller.stock.count;
     caller.stock.objects[caller.stock.count++] =

@@ -5,7 +5,7 @@
 
 #include "worker/input/input.h"
 
-enum { SAMPLE_CALLABLE_COUNT = 9 };
+enum { SAMPLE_CALLABLE_COUNT = 14 };
 
 char *sample_print(struct tc_input input);
 

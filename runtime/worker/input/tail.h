@@ -1,0 +1,77 @@
+/* What follows the arguments in the bytes of a call: its manner, the project's constants, what its
+ * callbacks do, and its variable arguments. All zeros are a plain call. input.h includes this. */
+#ifndef TWINCALL_INPUT_TAIL_H
+#define TWINCALL_INPUT_TAIL_H
+
+#include "worker/plan.h"
+#include "worker/supplies.h"
+
+enum {
+  TC_MOST_LINKS = 16,
+  TC_MOST_EXTRAS = 16,      /* variable arguments */
+  TC_MOST_PLAIN_EXTRAS = 4, /* that the plain part of a format brings along */
+  TC_MOST_REPEATS = 1 << 17,
+};
+
+/* The byte that chooses a manner. Its low four bits tell how far the buffers are apart, or how many
+ * times unless a number after it does. */
+enum { TC_OVERLAPS = 0x40, TC_THEN_FREES = 0x80, TC_REPEATS = 0xf0, TC_MANNER_DETAIL = 0xf };
+
+/* A call into the project that a callback makes on the object that it is handed. */
+struct tc_inner_call {
+  const struct tc_callable *callable; /* or NULL */
+  int number;                         /* its second argument, if it has one */
+  uint8_t occasion;                   /* which call of the callback, from 1; 0 for each */
+  uint16_t field;                     /* the first of three: these, in this order */
+};
+
+/* The types of variable arguments are not known until the code reads them. So a call brings spare
+ * numbers and pointers, and each reading takes the next of its sort. */
+struct tc_spare {
+  const uint8_t *bytes; /* an integer, or what a pointer leads to */
+  const uint8_t *real;  /* a number's value if it is read as a double */
+  size_t size;
+  bool is_null;   /* if the code tests for that */
+  uint16_t field; /* the first of two: integer and real, or choices and bytes */
+};
+
+struct tc_spares {
+  uint16_t count_field;
+  size_t count;
+  size_t taken;
+  struct tc_spare items[TC_MOST_PLAIN_EXTRAS + TC_MOST_EXTRAS];
+};
+
+struct tc_tail {
+  uint16_t manner_field; /* like the other fields here, an index plus one, or 0 */
+  size_t times;
+  bool then_frees; /* the buffers that only the new side holds on to */
+  bool overlaps;
+  int distance; /* in elements, from the first of the overlapping buffers to the second */
+
+  uint16_t descriptor_fields[TC_MOST_PARAMETERS];
+  struct tc_inner_call inner_calls[TC_MOST_LINKS];
+
+  uint16_t format_field; /* the part of a format that may hold any conversion */
+  struct tc_spares numbers;
+  struct tc_spares pointers;
+  const struct tc_spare *sources[TC_MOST_EXTRAS]; /* of the extras */
+};
+
+/* The choice 2n + 1 picks the nth of those that fit, counting round. NULL if none fits. */
+const struct tc_descriptor *tc_descriptor_for(const struct tc_type *pointer, unsigned choice);
+const struct tc_callable *tc_inner_callable_for(const struct tc_type *callback, unsigned choice);
+
+/* The parameter of a callback that is the object for such a callable; or NULL. */
+const struct tc_member *tc_object_for(const struct tc_type *callback,
+                                      const struct tc_callable *callable);
+
+struct tc_decoded;
+
+/* Appends the value for a reading to the decoded extras. */
+void tc_add_extra(struct tc_decoded *decoded, const struct tc_member *reading);
+
+/* The two parameters that share memory, if the call overlaps them. */
+bool tc_find_overlap(const struct tc_decoded *decoded, uint32_t index[static 2]);
+
+#endif
