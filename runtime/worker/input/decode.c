@@ -98,6 +98,47 @@ const uint8_t *tc_take_blob(struct decoder *decoder, const struct tc_type *eleme
   return tc_take_field(decoder, TC_SIZED_BLOB, element, *size);
 }
 
+static void note_pattern(struct tc_decoded *out, struct tc_value *value,
+                         const struct tc_pattern *pattern) {
+  out->patterned[out->pattern_count] = value;
+  out->patterns[out->pattern_count] = *pattern;
+  value->pattern = &out->patterns[out->pattern_count++];
+}
+
+/* A pattern that could not be passed whole stays the bytes that it is. */
+static void expand_pattern(struct decoder *decoder, struct tc_value *value, size_t most) {
+  struct tc_decoded *out = decoder->out;
+  struct tc_pattern pattern;
+  if (!decoder->expands_patterns || decoder->is_full || out->pattern_count == TC_MOST_PATTERNS ||
+      !tc_read_pattern(value->bytes, value->count, &pattern))
+    return;
+  const struct tc_type *element = tc_target_of(value->type);
+  const size_t length = tc_length_of_pattern(&pattern);
+  if (length > most || out->expanded_count + length > TC_LONGEST_TEXT ||
+      (element ? element->kind == TC_CHAR && tc_pattern_has_zero(&pattern)
+               : length % tc_max(out->element_size, 1) != 0))
+    return;
+  note_pattern(out, value, &pattern);
+  tc_expand_pattern(&pattern, out->expanded + out->expanded_count);
+  value->bytes = out->expanded + out->expanded_count;
+  value->count = length;
+  out->expanded_count += length;
+}
+
+/* A second buffer of one length, too long to have bytes of its own, gets those of the first. */
+static void decode_sharer(struct decoder *decoder, struct tc_value *value,
+                          const struct tc_value *first) {
+  if (!first->pattern || !tc_is_byte(tc_target_of(value->type)) ||
+      decoder->out->pattern_count == TC_MOST_PATTERNS) {
+    decode_elements(decoder, value, first->count);
+    return;
+  }
+  note_pattern(decoder->out, value, first->pattern);
+  value->bytes = first->bytes;
+  value->count = first->count;
+  value->field = first->field;
+}
+
 static void decode_counted(struct decoder *decoder, struct tc_value *value, size_t most) {
   const struct tc_type *element = tc_target_of(value->type);
   value->field = decoder->out->field_count + 1;
@@ -106,6 +147,7 @@ static void decode_counted(struct decoder *decoder, struct tc_value *value, size
     return;
   }
   value->bytes = tc_take_blob(decoder, element, &value->count);
+  expand_pattern(decoder, value, most);
   value->count = tc_min(value->count, most);
 }
 
@@ -133,6 +175,8 @@ static void decode_unmeasured(struct decoder *decoder, struct tc_value *value, u
 
 static size_t largest_length(const struct tc_type *type) {
   const struct tc_type *number = type->kind == TC_POINTER ? tc_target_of(type) : type;
+  if (number && number->size == sizeof(uint16_t))
+    return number->kind == TC_SIGNED ? INT16_MAX : UINT16_MAX;
   if (!number || number->size > 1 || type->kind == TC_POINTER)
     return SIZE_MAX;
   return number->kind == TC_SIGNED ? INT8_MAX : UINT8_MAX;
@@ -193,7 +237,7 @@ static void decode_pointer_member(struct decoder *decoder, struct tc_value *whol
   }
   struct tc_value *length = &whole->parts[member->length - 1];
   if (sharer && !is_null)
-    decode_elements(decoder, value, sharer->count);
+    decode_sharer(decoder, value, sharer);
   else if (!is_null)
     decode_counted(decoder, value, largest_length(length->type));
   size_t each = element ? 1 : tc_max(decoder->out->element_size, 1);
@@ -242,12 +286,15 @@ static void decode_link(struct decoder *decoder, struct tc_value *value,
   bool may_be_null = value->type->kind == TC_POINTER && member->role != TC_SLOT;
   value->kind = may_be_null && chooses_null(decoder, member, value->choices) ? TC_NULL : TC_LINKED;
   value->field = out->field_count + 1;
+  const bool is_file = member->role == TC_STREAM || member->role == TC_PATH;
   if (member->role == TC_ITEM || (member->role == TC_ZEROED && member->uses & TC_KEPT))
     value->bytes = tc_take_field(decoder, TC_NUMBER_FIELD, &key, key.size);
   else if (member->role == TC_CALLBACK)
     decode_answers(decoder, value);
-  else if (member->role == TC_STREAM || member->role == TC_PATH)
+  else if (is_file)
     value->bytes = tc_take_blob(decoder, &letter, &value->count);
+  if (is_file && value->kind == TC_LINKED && tc_makes_file(value))
+    expand_pattern(decoder, value, SIZE_MAX);
   decoder->is_full |= out->link_count == TC_MOST_LINKS;
   if (value->kind == TC_LINKED && !decoder->is_full) {
     value->link = out->link_count;
@@ -351,8 +398,11 @@ static void fit_dimensions(const struct tc_value *arguments) {
 }
 
 bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_decoded *decoded) {
-  struct decoder decoder = {
-      .bytes = input.bytes + call->start + TC_CALL_HEADER, .size = call->size, .out = decoded};
+  struct decoder decoder = {.bytes = input.bytes + call->start + TC_CALL_HEADER,
+                            .size = call->size,
+                            .out = decoded,
+                            .expands_patterns = true};
+  decoded->pattern_count = decoded->expanded_count = 0;
   decoded->element_size = decoded->link_count = decoded->extra_count = 0;
   decoded->callable = call->callable;
   decoded->is_doubtful = false;

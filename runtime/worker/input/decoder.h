@@ -9,6 +9,7 @@ struct decoder {
   size_t size;
   struct tc_decoded *out;
   bool is_full;
+  bool expands_patterns;
   bool has_guessed_length;
   size_t depth; /* of links */
 };

@@ -5,6 +5,7 @@
 #ifndef TWINCALL_INPUT_H
 #define TWINCALL_INPUT_H
 
+#include "pattern.h"
 #include "support/text.h"
 #include "tail.h"
 
@@ -101,6 +102,7 @@ struct tc_value {
   bool is_guessed; /* the capacity */
   uint16_t field;  /* that holds it or counts its elements: an index plus one, or 0 */
   uint16_t choice_field;
+  const struct tc_pattern *pattern; /* that `bytes` were expanded from; or NULL */
 
   /* For a link. A callback has its later answer in `bytes`, and gives it from call `count` on. */
   const struct tc_member *member;
@@ -162,6 +164,11 @@ struct tc_decoded {
   struct tc_value values[TC_MOST_VALUES];
   size_t byte_count;
   uint8_t bytes[4 * TC_LARGEST_OBJECT];
+  size_t pattern_count;
+  struct tc_pattern patterns[TC_MOST_PATTERNS];
+  const struct tc_value *patterned[TC_MOST_PATTERNS];
+  size_t expanded_count;
+  uint8_t expanded[TC_LONGEST_TEXT];
 };
 
 bool tc_replace_blob(struct tc_sequence *input, const struct tc_call *call,
@@ -183,5 +190,8 @@ struct tc_test {
 };
 struct tc_input tc_shrink_calls(struct tc_input input, struct tc_test test);
 struct tc_input tc_shrink_bytes(struct tc_input input, struct tc_test test);
+
+/* shrink_pattern.c: the test is given simpler blobs, and keeps each one that passes. */
+void tc_shrink_pattern(struct tc_input blob, struct tc_test test);
 
 #endif

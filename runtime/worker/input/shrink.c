@@ -9,6 +9,9 @@
 
 enum { MOST_TRIES = 4000 };
 
+/* A large input counts as several tries. */
+enum { BYTES_OF_A_TRY = 2048, DEAREST_TRY = 32 };
+
 struct shrinker {
   struct tc_sequence *best;
   struct tc_test test;
@@ -28,7 +31,11 @@ static bool passes(const struct shrinker *shrinker, struct tc_input input) {
 static bool keep_if_it_holds(struct shrinker *shrinker) {
   bool is_same = trial.size == shrinker->best->size &&
                  memcmp(trial.bytes, shrinker->best->bytes, trial.size) == 0;
-  if (is_same || shrinker->tries_left-- <= 0 || !passes(shrinker, tc_view(&trial)))
+  if (is_same || shrinker->tries_left <= 0)
+    return false;
+  shrinker->tries_left -=
+      (int)tc_min(1 + tc_repeated_bytes(trial.bytes, trial.size) / BYTES_OF_A_TRY, DEAREST_TRY);
+  if (!passes(shrinker, tc_view(&trial)))
     return false;
   tc_load(shrinker->best, tc_view(&trial));
   shrinker->has_progressed = true;
@@ -165,9 +172,26 @@ static void simplify_bytes(struct shrinker *shrinker) {
   }
 }
 
+static bool try_blob(void *context, struct tc_input blob) {
+  struct shrinker *shrinker = context;
+  tc_load(&trial, tc_view(shrinker->best));
+  if (!tc_replace_blob(&trial, &shrinker->call, &shrinker->field, blob.bytes, blob.size) ||
+      !keep_if_it_holds(shrinker))
+    return false;
+  shrinker->call.size += blob.size - shrinker->field.size;
+  shrinker->field.size = blob.size;
+  return true;
+}
+
 /* Returns whether the same field is worth another look. */
 static bool shrink_field(struct shrinker *shrinker) {
   const struct tc_field *field = &shrinker->field;
+  const struct tc_input blob = {field_in(shrinker->best, shrinker), field->size};
+  if (field->kind == TC_SIZED_BLOB &&
+      tc_read_pattern(blob.bytes, blob.size, &(struct tc_pattern){0})) {
+    tc_shrink_pattern(blob, (struct tc_test){try_blob, shrinker});
+    return false;
+  }
   if (field->kind == TC_SIZED_BLOB &&
       (shorten_blob(shrinker) || shorten_with_length_byte(shrinker)))
     return true;

@@ -33,6 +33,10 @@ bool tc_encode_number(struct tc_encoder *encoder, const struct tc_value *value,
 bool tc_encode_bytes(struct tc_encoder *encoder, const struct tc_value *value,
                      const struct tc_node *node);
 
+/* patterns.c. The second fills a blob of TC_LONGEST_BLOB bytes, and returns its size or 0. */
+bool tc_is_pattern_node(const struct tc_node *node);
+size_t tc_blob_of_pattern_node(const struct tc_node *node, uint8_t *blob);
+
 /* links.c */
 bool tc_encode_link(struct tc_encoder *encoder, const struct tc_value *link,
                     const struct tc_node *node);

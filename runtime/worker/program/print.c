@@ -85,7 +85,9 @@ static void print_file(struct printer *printer, const struct tc_value *link) {
     tc_print(printer->text, "path(%zu)", number);
   } else {
     printer->files[printer->file_count++] = (int16_t)given;
-    if (tc_makes_file(link))
+    if (link->pattern)
+      tc_print_pattern(printer->text, link->pattern);
+    else if (tc_makes_file(link))
       tc_print_quoted(printer->text, link->bytes, link->count);
     else
       tc_print(printer->text, "new_path");
@@ -154,6 +156,8 @@ static void print_value(struct printer *printer, const struct tc_value *value) {
     tc_print(printer->text, "{");
     print_members(printer, value);
     tc_print(printer->text, "}");
+  } else if (value->pattern) {
+    tc_print_pattern(printer->text, value->pattern);
   } else if (value->bytes) {
     print_bytes(printer, value);
   } else {

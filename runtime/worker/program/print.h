@@ -12,4 +12,7 @@ void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_c
 void tc_spell_tail(struct tc_text *text, const struct tc_decoded *decoded);
 void tc_spell_inner_call(struct tc_text *text, const struct tc_inner_call *inner);
 
+/* patterns.c */
+void tc_print_pattern(struct tc_text *text, const struct tc_pattern *pattern);
+
 #endif

@@ -122,12 +122,38 @@ static bool read_bytes(struct tc_encoder *encoder, const struct tc_node *node, u
   return true;
 }
 
+static bool put_blob(struct tc_encoder *encoder, const struct tc_field *field, const uint8_t *bytes,
+                     size_t size) {
+  return (field->kind != TC_SIZED_BLOB ||
+          put(encoder, field->start - sizeof(uint16_t), (uint8_t[]){size & UINT8_MAX, size >> 8},
+              sizeof(uint16_t))) &&
+         put(encoder, field->start, bytes, size);
+}
+
+static bool encode_pattern(struct tc_encoder *encoder, const struct tc_value *value,
+                           const struct tc_node *node) {
+  const struct tc_field *field = field_at(encoder, value->field);
+  uint8_t blob[TC_LONGEST_BLOB];
+  const size_t size = tc_blob_of_pattern_node(node, blob);
+  if (size == 0)
+    return tc_misfit(
+        encoder,
+        "a pattern is up to %d short strings, each perhaps as repeat(\"text\", COUNT), "
+        "that make 1 to %d bytes",
+        TC_MOST_RUNS, TC_LONGEST_TEXT);
+  if (field->kind != TC_SIZED_BLOB || (encoder->is_verifying && !value->pattern))
+    return tc_misfit(encoder, "it cannot have that pattern");
+  return put_blob(encoder, field, blob, size);
+}
+
 bool tc_encode_bytes(struct tc_encoder *encoder, const struct tc_value *value,
                      const struct tc_node *node) {
   const struct tc_field *field = field_at(encoder, value->field);
   const size_t size = node->kind == TC_LIST_NODE ? node->count : node->size;
   const bool is_sized = field->kind == TC_SIZED_BLOB;
   uint8_t bytes[TC_INPUT_BYTES];
+  if (tc_is_pattern_node(node))
+    return encode_pattern(encoder, value, node);
   if (node->kind != TC_LIST_NODE && node->kind != TC_STRING_NODE)
     return tc_misfit(encoder, "it needs a string or a list of bytes");
   if (size > (is_sized ? TC_LONGEST_BLOB : tc_min(field->size, sizeof bytes)))
@@ -137,7 +163,5 @@ bool tc_encode_bytes(struct tc_encoder *encoder, const struct tc_value *value,
   if (encoder->is_verifying && encoder->is_exact && value->count < size &&
       (is_sized || memchr(bytes, 0, size) == NULL))
     return tc_misfit(encoder, "only %zu of its %zu bytes would be passed", value->count, size);
-  return (!is_sized || put(encoder, field->start - sizeof(uint16_t),
-                           (uint8_t[]){size & UINT8_MAX, size >> 8}, sizeof(uint16_t))) &&
-         put(encoder, field->start, bytes, size);
+  return put_blob(encoder, field, bytes, size);
 }

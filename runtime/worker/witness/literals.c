@@ -101,7 +101,7 @@ void tc_print_declarator(struct tc_text *text, const char *spelling, const char 
 }
 
 bool tc_is_literal(const struct tc_value *value) {
-  return reads_as_text(value) && value->type->flags & TC_TARGET_IS_CONST &&
+  return reads_as_text(value) && !value->pattern && value->type->flags & TC_TARGET_IS_CONST &&
          value->capacity == value->count + 1;
 }
 
@@ -129,6 +129,8 @@ void tc_print_literal(struct tc_caller *caller, struct tc_text *text, const stru
     tc_print(text, "&%s", value->descriptor->name);
   } else if (value->kind == TC_LINKED) {
     tc_print_link(caller, text, value);
+  } else if (value->pattern) {
+    tc_print_pattern_name(caller, text, value);
   } else if (value->type->kind == TC_STRUCT) {
     print_fields(caller, text, value);
   } else {

@@ -17,6 +17,11 @@ bool tc_is_literal(const struct tc_value *value);
 
 /* witness.c */
 void tc_print_link(struct tc_caller *caller, struct tc_text *text, const struct tc_value *value);
+void tc_print_pattern_name(const struct tc_caller *caller, struct tc_text *text,
+                           const struct tc_value *value); /* of one that is no parameter */
+
+/* patterns.c */
+void tc_declare_pattern(struct tc_text *text, const struct tc_value *value, const char *name);
 
 /* extras.c */
 void tc_declare_extras(struct tc_caller *caller, struct tc_text *text,

@@ -129,6 +129,28 @@ static void declare_callers_object(const struct tc_caller *caller, struct tc_tex
   }
 }
 
+void tc_print_pattern_name(const struct tc_caller *caller, struct tc_text *text,
+                           const struct tc_value *value) {
+  tc_print(text, "bytes%zu_%td", tc_number_of_call(caller, current),
+           value->pattern - decoded.patterns + 1);
+}
+
+static bool is_parameter(const struct tc_value *value) {
+  return value >= decoded.arguments.parts &&
+         value < decoded.arguments.parts + decoded.arguments.count;
+}
+
+static void declare_inner_patterns(const struct tc_caller *caller, struct tc_text *text) {
+  for (size_t i = 0; i < decoded.pattern_count; i++) {
+    const struct tc_value *value = decoded.patterned[i];
+    char buffer[TC_NAME_TEXT];
+    struct tc_text name = tc_text_in(buffer, sizeof buffer);
+    tc_print_pattern_name(caller, &name, value);
+    if (value->kind == TC_LINKED || !is_parameter(value))
+      tc_declare_pattern(text, value, buffer);
+  }
+}
+
 static void declare_file(struct tc_caller *caller, struct tc_text *text,
                          const struct tc_value *value) {
   char name[TC_SCALAR_BYTES];
@@ -136,7 +158,10 @@ static void declare_file(struct tc_caller *caller, struct tc_text *text,
   tc_print(text, "FILE *%s = fopen(\"%s\", \"w+\");\n", name, name);
   if (value->count) {
     tc_print(text, "fwrite(");
-    tc_print_quoted(text, value->bytes, value->count);
+    if (value->pattern)
+      tc_print_pattern_name(caller, text, value);
+    else
+      tc_print_quoted(text, value->bytes, value->count);
     tc_print(text, ", 1, %zu, %s);\n", value->count, name);
   }
   if (value->count || value->member->role == TC_PATH)
@@ -209,12 +234,26 @@ static void declare_copy(const struct tc_caller *caller, struct tc_text *text, u
   tc_print(text, "%s_value, sizeof %s_value);\n", name, name);
 }
 
+static void declare_long_text(struct tc_caller *caller, struct tc_text *text, uint32_t index,
+                              const char *name) {
+  char buffer[TC_NAME_TEXT];
+  struct tc_text array = tc_text_in(buffer, sizeof buffer);
+  tc_print(&array, "%s%s", name, is_copied(caller, index) ? "_value" : "");
+  tc_declare_pattern(text, &decoded.arguments.parts[index], buffer);
+  if (is_copied(caller, index))
+    declare_copy(caller, text, index, name);
+}
+
 static void declare_generated(struct tc_caller *caller, struct tc_text *text, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   const struct tc_member *parameter = &tc_members_of(decoded.arguments.type)[index];
   char buffer[TC_NAME_TEXT];
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
   print_parameter_name(caller, &name, parameter);
+  if (value->pattern) {
+    declare_long_text(caller, text, index, buffer);
+    return;
+  }
   print_own_type(text, parameter, true);
   if (value->capacity == 0 && !is_freed(caller, index)) {
     tc_print(text, "%s_before[1];\n", buffer);
@@ -297,6 +336,7 @@ static void print_frees(struct tc_caller *caller, struct tc_text *text) {
 
 static void print_call(struct tc_caller *caller, struct tc_text *text,
                        const struct tc_callable *callable) {
+  declare_inner_patterns(caller, text);
   for (size_t i = 0; i < decoded.link_count; i++)
     declare_link(caller, text, decoded.links[i]);
   for (uint32_t i = 0; i < decoded.arguments.count; i++)
@@ -351,12 +391,10 @@ static void note_used_objects(struct tc_caller *caller) {
       continue;
     const char *name = tc_name_at(&link->member->name);
     const struct tc_type *type = caller->stock.objects[given].type[TC_NEW];
-    bool is_parameter =
-        link >= decoded.arguments.parts && link < decoded.arguments.parts + decoded.arguments.count;
     bool hides_type = (type && strcmp(name, tc_name_at(&type->name)) == 0 &&
                        !strstr(tc_name_at(&link->member->spelling), "struct "));
     is_used[given] = true;
-    if (current == last && is_parameter && *name && !hides_type && !last_names[given] &&
+    if (current == last && is_parameter(link) && *name && !hides_type && !last_names[given] &&
         link->member->role != TC_SLOT && link->member->role != TC_ITEM)
       last_names[given] = name;
   }
