@@ -131,6 +131,15 @@ void describe_changes(struct check *check);
 LLVMValueRef add_probes(struct check *check, uint64_t *count);
 LLVMValueRef add_trails(struct check *check, uint64_t *count);
 
+/* course.c: before the probes, which split blocks. */
+LLVMValueRef add_course(struct check *check);
+
+/* addresses.c */
+void let_statics_move(struct check *check);
+
+/* answers.c */
+bool change_weighs_answers(const struct check *check);
+
 /* constants.c */
 GArray *collect_constants(struct check *check);
 bool is_new_code(const struct symbol *symbol);

@@ -103,6 +103,7 @@ static uint64_t relaid_types(const struct check *check, const struct unit *unit)
 
 static uint64_t plan_flags(const struct check *check) {
   uint64_t flags = check->is_single ? TC_IS_SINGLE : 0;
+  flags |= change_weighs_answers(check) ? TC_WEIGHS_ANSWERS : 0;
   FOR_EACH (const struct symbol *, symbol, check->definitions[TC_NEW])
     if (symbol->is_wanted && symbol->is_changed && !symbol->is_function)
       flags |= TC_STARTS_DIFFERENT;
@@ -141,6 +142,7 @@ void emit_worker(struct check *check) {
   IR_FIELD(plan, struct tc_plan, constants) =
       ir_bytes(ir, constants->data ? constants->data : "", constants->len * sizeof(uint64_t));
   IR_FIELD(plan, struct tc_plan, constant_count) = ir_number(ir, constants->len);
+  IR_FIELD(plan, struct tc_plan, course) = add_course(check);
   IR_FIELD(plan, struct tc_plan, probes) = add_probes(check, &count);
   IR_FIELD(plan, struct tc_plan, probe_flags) = emit_probe_flags(twin);
   IR_FIELD(plan, struct tc_plan, probe_count) = ir_number(ir, count);
@@ -150,6 +152,7 @@ void emit_worker(struct check *check) {
   IR_FIELD(plan, struct tc_plan, change_count) = ir_number(ir, count);
 
   struct supplies supplies = prepare_supplies(check);
+  let_statics_move(check);
   prepare_clones(twin);
 
   if (check->harness[TC_NEW])

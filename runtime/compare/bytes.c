@@ -62,9 +62,14 @@ static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *
       (sample[TC_NEW].unknown[i] &&
        tc_was_only_carried(walk, subject->at[TC_OLD] + offset, !sample[TC_OLD].bytes[i])))
     return 1;
-  if (tc_is_wanted_at(walk, path))
+  uint32_t way = tc_way_of_presence(!is_text(subject) || sample[TC_OLD].bytes[i],
+                                    !is_text(subject) || sample[TC_NEW].bytes[i]);
+  enum tc_interest interest =
+      tc_walk_ask(walk, tc_spot_at(path, sample[TC_OLD].bytes[i],
+                                   sample[TC_NEW].unknown[i] ? TC_WAY_OF_UNSET : way));
+  if (interest == TC_WANTED)
     tc_note_byte(walk, subject, offset, path);
-  return 0;
+  return interest == TC_EXCUSED;
 }
 
 void tc_compare_bytes(struct tc_walk *walk, const struct tc_subject *subject,

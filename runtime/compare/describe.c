@@ -31,7 +31,7 @@ void tc_note_at(struct tc_walk *walk, const struct tc_path *path, const struct t
   difference.walked_path = better ? shown_path(walk, path) : NULL;
   if (tc_print_whole_path(&expression, better ? better : path))
     difference.expression = expression.bytes;
-  tc_walk_note(walk, difference);
+  tc_walk_add(walk, difference);
 }
 
 static struct tc_fact fact_of_number(struct tc_walk *walk, const struct tc_type *type,

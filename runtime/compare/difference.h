@@ -37,6 +37,7 @@ struct tc_difference {
   enum tc_kind kind;
   uint64_t identity;
   bool is_private;
+  uint32_t way; /* as in struct tc_spot */
   bool is_link; /* two pointers lead to different places */
   const char *path;
   const char *value[TC_SIDES];

@@ -58,6 +58,7 @@ bool tc_compare_endings(struct tc_walk *walk, const struct tc_outcome outcome[TC
   struct tc_difference difference = {
       .kind = TC_KIND_EXIT,
       .identity = tc_mix(old->ending, new->ending),
+      .way = tc_way_of_presence(old->value, new->value),
       .path = target,
       .value = {buffer[TC_OLD], buffer[TC_NEW]},
       .site = {old->site, new->site},
@@ -118,6 +119,7 @@ void tc_compare_errno(struct tc_walk *walk, const struct tc_outcome outcome[TC_S
     return;
   struct tc_difference difference = {.kind = TC_KIND_STATE,
                                      .identity = 2,
+                                     .way = outcome[TC_NEW].final_errno,
                                      .path = "errno",
                                      .place = TC_PLACE_ERRNO,
                                      .expression = "errno"};
@@ -133,16 +135,36 @@ void tc_compare_errno(struct tc_walk *walk, const struct tc_outcome outcome[TC_S
   tc_walk_note(walk, difference);
 }
 
+struct tc_spot tc_spot_of_effect(const struct tc_effect_difference *effect, uint64_t identity) {
+  const struct tc_output_spot *output = effect->spot;
+  struct tc_spot spot = {.kind = effect->is_output ? TC_KIND_OUTPUT : TC_KIND_STATE,
+                         .identity = identity,
+                         .position = tc_mix_text(output ? output->offset : -2, effect->identity),
+                         .old_value = output ? (uint64_t)output->old_value
+                                             : tc_mix_text(0, effect->old_value),
+                         .has_value = output != NULL};
+  if (output && output->offset < 0)
+    spot.way = tc_way_of_presence(!output->is_longer, output->is_longer);
+  return spot;
+}
+
+void tc_note_effect_as(struct tc_walk *walk, const struct tc_effect_difference *effect,
+                       uint64_t identity) {
+  const struct tc_spot spot = tc_spot_of_effect(effect, identity);
+  if (tc_walk_ask(walk, spot) == TC_WANTED)
+    tc_walk_add(walk, (struct tc_difference){
+                          .kind = spot.kind,
+                          .identity = identity,
+                          .path = effect->path,
+                          .value = {effect->old_value, effect->new_value},
+                          .site = {effect->old_site, effect->new_site},
+                          .place = effect->place,
+                          .file = effect->file,
+                          .fact = {{.mark = effect->old_mark}, {.mark = effect->new_mark}}});
+}
+
 void tc_note_effect(const struct tc_effect_difference *effect, void *walk) {
-  tc_walk_note(walk, (struct tc_difference){
-                         .kind = effect->is_output ? TC_KIND_OUTPUT : TC_KIND_STATE,
-                         .identity = tc_mix_text(0, effect->identity),
-                         .path = effect->path,
-                         .value = {effect->old_value, effect->new_value},
-                         .site = {effect->old_site, effect->new_site},
-                         .place = effect->place,
-                         .file = effect->file,
-                         .fact = {{.mark = effect->old_mark}, {.mark = effect->new_mark}}});
+  tc_note_effect_as(walk, effect, tc_mix_text(0, effect->identity));
 }
 
 uintptr_t tc_argument_at(const void *frame, const struct tc_member *parameter) {

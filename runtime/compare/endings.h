@@ -28,4 +28,9 @@ uintptr_t tc_argument_at(const void *frame, const struct tc_member *parameter);
 void tc_print_exception(struct tc_text *text, const struct tc_outcome *outcome);
 void tc_compare_exceptions(struct tc_walk *walk, const struct tc_outcome outcome[TC_SIDES]);
 
+/* The same with an identity of the caller's choice. */
+void tc_note_effect_as(struct tc_walk *walk, const struct tc_effect_difference *effect,
+                       uint64_t identity);
+struct tc_spot tc_spot_of_effect(const struct tc_effect_difference *effect, uint64_t identity);
+
 #endif

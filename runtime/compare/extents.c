@@ -142,11 +142,44 @@ static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
   /* A string that ends sooner has already been seen to differ. */
   if (used <= new->size || (tc_is_char(pair->type[TC_NEW]) && ends_within(walk, pair)))
     return;
+  struct tc_spot spot = tc_spot_at(pair->path, used, tc_way_of_presence(true, false));
+  spot.has_value = false;
+  if (tc_walk_ask(walk, spot) != TC_WANTED)
+    return;
   struct tc_text was = tc_walk_text(walk, TC_VALUE_TEXT);
   struct tc_text is = tc_walk_text(walk, TC_VALUE_TEXT);
   tc_print(&was, "a new block of %zu bytes, of which %zu are in use", old->size, used);
   tc_print(&is, "a new block of %zu bytes", new->size);
   tc_note_at(walk, pair->path, NULL, (struct tc_difference){.value = {was.bytes, is.bytes}});
+}
+
+static bool holds_size_of_block(struct tc_walk *walk, const struct tc_pair *pair, size_t offset) {
+  uintptr_t beyond[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++) {
+    struct tc_sample sample;
+    walk->world->read(walk->world, side, pair->block[side].start + offset, sizeof(size_t), &sample);
+    beyond[side] = pair->block[side].size - tc_word_in(sample.bytes);
+  }
+  return beyond[TC_OLD] == beyond[TC_NEW];
+}
+
+/* What lies before every pointer into a block is a header of the project's own, which its caller
+ * cannot name. The size of the block is no difference there either. */
+static void compare_header(struct tc_walk *walk, struct tc_pair *pair) {
+  const size_t end = pair->path && !pair->path->is_callers ? tc_min(pair->lowest, pair->size) : 0;
+  for (size_t at = 0; at < end; at += sizeof(size_t)) {
+    struct tc_path hidden = *pair->path;
+    hidden.is_private = true;
+    hidden.is_kept = false;
+    const struct tc_subject word = {.at = {pair->block[TC_OLD].start, pair->block[TC_NEW].start},
+                                    .room = end,
+                                    .from = at,
+                                    .to = at + sizeof(size_t),
+                                    .path = &hidden};
+    if (at + sizeof(size_t) > end || !holds_size_of_block(walk, pair, at))
+      tc_compare_bytes(walk, &word, TC_RAW_BYTES, -(int64_t)pair->offset);
+  }
+  tc_cover(pair, 0, end);
 }
 
 void tc_compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
@@ -156,6 +189,7 @@ void tc_compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
   compare_sizes(walk, pair);
   bool holds_bytes = type && type->size == 1;
   walk->inside = pair;
+  compare_header(walk, pair);
   for (size_t from = 0, to; from < pair->size; from = to + 1) {
     for (to = from; to < pair->size && !tc_is_covered(pair, to);)
       to++;

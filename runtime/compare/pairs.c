@@ -39,7 +39,8 @@ static uint32_t pair_up(struct tc_walk *walk, const struct tc_region block[TC_SI
     return old == new ? old : 0;
   struct tc_pair *pair = tc_walk_take(walk, sizeof *pair);
   *pair = (struct tc_pair){.block = {block[TC_OLD], block[TC_NEW]},
-                           .size = tc_min(block[TC_OLD].size, block[TC_NEW].size)};
+                           .size = tc_min(block[TC_OLD].size, block[TC_NEW].size),
+                           .lowest = SIZE_MAX};
   pair->covered = tc_walk_take(walk, pair->size / 8 + 1);
   *(struct tc_pair **)tc_walk_push(walk, &walk->pairs, sizeof(void *)) = pair;
   for (int side = 0; side < TC_SIDES; side++)
@@ -120,6 +121,7 @@ static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
     return false;
   offset = widen_to_block(block, offset, type) ? 0 : offset;
   struct tc_pair *pair = pair_at(walk, position - 1);
+  pair->lowest = tc_min(pair->lowest, offset);
   bool is_typed = tc_has_layout(type[TC_OLD]) && tc_has_layout(type[TC_NEW]);
   bool says_more =
       is_typed && offset < pair->size && (!pair->type[TC_NEW] || offset < pair->offset);

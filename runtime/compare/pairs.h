@@ -11,6 +11,7 @@ struct tc_pair {
   struct tc_region block[TC_SIDES];
   size_t size;      /* the smaller one; the rest is spare capacity */
   uint8_t *covered; /* a bit for each byte that a type has accounted for */
+  size_t lowest;    /* offset that any pointer leads to */
   /* The typed pointer nearest to the start of the block. The rest is taken to have its type. */
   size_t offset;
   const struct tc_type *type[TC_SIDES];
@@ -19,7 +20,6 @@ struct tc_pair {
 
 /* walk.c */
 
-bool tc_is_wanted_at(struct tc_walk *walk, const struct tc_path *path);
 uintptr_t tc_word_in(const uint8_t *bytes);
 bool tc_any_set(const uint8_t *bytes, size_t size);
 bool tc_was_only_carried(struct tc_walk *walk, uintptr_t old_address, bool is_zero);

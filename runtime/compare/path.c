@@ -8,8 +8,11 @@ const char *tc_kind_name(enum tc_kind kind) {
 
 struct tc_path tc_path_root(const char *name, enum tc_kind kind) {
   uint64_t identity = tc_mix_text(0, name);
-  return (struct tc_path){
-      .root = name, .root_identity = identity, .identity = identity, .kind = kind};
+  return (struct tc_path){.root = name,
+                          .root_identity = identity,
+                          .identity = identity,
+                          .position = identity,
+                          .kind = kind};
 }
 
 static struct tc_path step_from(const struct tc_path *parent, enum tc_step step, int64_t index) {
@@ -19,6 +22,7 @@ static struct tc_path step_from(const struct tc_path *parent, enum tc_step step,
                           .is_variable = parent->is_variable,
                           .index = index,
                           .identity = parent->identity,
+                          .position = tc_mix(parent->position + step, index),
                           .step = step,
                           .kind = parent->kind,
                           .is_private = parent->is_private,
@@ -30,6 +34,7 @@ struct tc_path tc_path_field(const struct tc_path *parent, const char *name) {
   struct tc_path path = step_from(parent, TC_FIELD, 0);
   path.field = name;
   path.identity = tc_mix_text(parent->identity, name);
+  path.position = tc_mix(path.position, path.identity);
   return path;
 }
 

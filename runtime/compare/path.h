@@ -30,6 +30,7 @@ struct tc_path {
   /* The same for every element of an array and every node of a list or tree, so that one cause
    * makes one finding. */
   uint64_t identity;
+  uint64_t position; /* differs for each of them */
   uint8_t step;
   uint8_t kind;
   bool is_private;  /* behind a static, or behind a pointer to a type that no header defines */

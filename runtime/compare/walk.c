@@ -76,31 +76,38 @@ void tc_walk_add_root(struct tc_walk *walk, const struct tc_root *root) {
     *(struct tc_root *)tc_walk_push(walk, &walk->roots, sizeof *root) = *root;
 }
 
-static bool is_wanted(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private) {
+enum tc_interest tc_walk_ask(struct tc_walk *walk, struct tc_spot spot) {
   const struct tc_difference *found = walk->differences.items;
   for (size_t i = 0; i < walk->differences.count; i++)
-    if (found[i].identity == identity && found[i].kind == kind)
-      return false;
-  return walk->wants(walk, kind, identity, is_private);
-}
-
-bool tc_is_wanted_at(struct tc_walk *walk, const struct tc_path *path) {
-  return is_wanted(walk, path->kind, path->identity, path->is_private);
+    if (found[i].identity == spot.identity && found[i].kind == spot.kind)
+      return TC_UNWANTED;
+  walk->way = spot.way;
+  return walk->wants(walk, &spot);
 }
 
 static const char *copy_text(struct tc_walk *walk, const char *text) {
   return text ? strcpy(tc_walk_take(walk, strlen(text) + 1), text) : NULL;
 }
 
-void tc_walk_note(struct tc_walk *walk, struct tc_difference difference) {
-  if (!is_wanted(walk, difference.kind, difference.identity, difference.is_private))
-    return;
+void tc_walk_add(struct tc_walk *walk, struct tc_difference difference) {
+  difference.way = walk->way;
   difference.path = copy_text(walk, difference.path);
   difference.expression = copy_text(walk, difference.expression);
   difference.file = copy_text(walk, difference.file);
   for (int side = 0; side < TC_SIDES; side++)
     difference.value[side] = copy_text(walk, difference.value[side]);
   *(struct tc_difference *)tc_walk_push(walk, &walk->differences, sizeof difference) = difference;
+}
+
+void tc_walk_note(struct tc_walk *walk, struct tc_difference difference) {
+  const struct tc_spot spot = {difference.kind,
+                               difference.identity,
+                               difference.is_private,
+                               .position = tc_mix(difference.identity, difference.kind),
+                               .old_value = tc_mix_text(0, difference.value[TC_OLD]),
+                               .way = difference.way};
+  if (tc_walk_ask(walk, spot) == TC_WANTED)
+    tc_walk_add(walk, difference);
 }
 
 uintptr_t tc_word_in(const uint8_t *bytes) {
@@ -150,7 +157,12 @@ void tc_compare_pointers(struct tc_walk *walk, const struct tc_path *path,
                          const struct tc_type *type, const uintptr_t at[TC_SIDES],
                          const uintptr_t value[TC_SIDES],
                          const struct tc_type *const pointee[TC_SIDES]) {
-  if (!tc_pointers_agree(walk, value, pointee, path) && tc_is_wanted_at(walk, path))
+  if (tc_pointers_agree(walk, value, pointee, path))
+    return;
+  struct tc_spot spot =
+      tc_spot_at(path, value[TC_OLD], tc_way_of_presence(value[TC_OLD], value[TC_NEW]));
+  spot.is_address = true;
+  if (tc_walk_ask(walk, spot) == TC_WANTED)
     tc_note_pointers(walk, path, type, at, value, pointee);
 }
 
@@ -176,6 +188,19 @@ static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *s
   if (tc_is_integer(type[TC_OLD]) && tc_is_integer(type[TC_NEW]))
     return number[TC_OLD] == number[TC_NEW];
   return tc_floats_agree(&number[TC_OLD], &number[TC_NEW], sizeof *number, walk->tolerance);
+}
+
+static struct tc_spot spot_of_scalars(const struct tc_subject *subject,
+                                      const struct tc_sample sample[TC_SIDES],
+                                      const unsigned bits[TC_SIDES], bool is_unset) {
+  long double number[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++)
+    number[side] = tc_number_at(sample[side].bytes, subject->type[side], bits[side]);
+  struct tc_spot spot =
+      tc_spot_at(subject->path, tc_word_in(sample[TC_OLD].bytes),
+                 is_unset ? TC_WAY_OF_UNSET : tc_way_of_numbers(subject->type, number));
+  spot.is_address = subject->type[TC_OLD]->kind == TC_POINTER;
+  return spot;
 }
 
 static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subject,
@@ -205,7 +230,7 @@ static void compare_scalar(struct tc_walk *walk, const struct tc_subject *subjec
   const unsigned bits[TC_SIDES] = {bits_of(subject->type[TC_OLD], bit_field[TC_OLD]),
                                    bits_of(type, bit_field[TC_NEW])};
   if ((is_unset || !numbers_agree(walk, subject, bit_field, sample)) &&
-      tc_is_wanted_at(walk, subject->path))
+      tc_walk_ask(walk, spot_of_scalars(subject, sample, bits, is_unset)) == TC_WANTED)
     tc_note_scalars(walk, subject, sample, bits);
 }
 

@@ -7,6 +7,7 @@
 #define TWINCALL_WALK_H
 
 #include "difference.h"
+#include "spots.h"
 #include "support/options.h"
 #include "world.h"
 
@@ -44,8 +45,8 @@ enum tc_approach {
 struct tc_walk {
   struct tc_world *world;
   const struct tc_tolerance *tolerance;
-  /* Asked before a difference is described; false if the caller has no use for it. */
-  bool (*wants)(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private);
+  /* Asked before a difference is described. */
+  enum tc_interest (*wants)(struct tc_walk *walk, const struct tc_spot *spot);
   /* Optional, for pointers that are not null. By value, it may set how many bytes count. */
   enum tc_approach (*approach)(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                const struct tc_type *type, const struct tc_path *path,
@@ -55,6 +56,7 @@ struct tc_walk {
   size_t returned_length;
 
   struct tc_vector differences;
+  uint32_t way;             /* of the spot that was last asked about */
   const char *undecided;    /* why something that differs may or may not count */
   struct tc_vector ignored; /* of struct tc_passed_over */
   struct tc_arena arena;
@@ -97,7 +99,11 @@ void tc_walk_pass_over(struct tc_walk *walk, uintptr_t old_at, uintptr_t new_at,
 /* Lets the name of a difference start from this, although it is not compared itself. */
 void tc_walk_add_root(struct tc_walk *walk, const struct tc_root *root);
 
-/* Adds a difference of the caller's own. It copies the texts, except those in `fact`. */
+/* A difference of the caller's own is added in two steps. The second copies its texts. */
+enum tc_interest tc_walk_ask(struct tc_walk *walk, struct tc_spot spot);
+void tc_walk_add(struct tc_walk *walk, struct tc_difference difference);
+
+/* Both steps, for one that has no more to it than its texts. */
 void tc_walk_note(struct tc_walk *walk, struct tc_difference difference);
 
 /* Without memory these call the world's `fail`, so they never return NULL. */

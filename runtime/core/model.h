@@ -71,6 +71,14 @@ uint32_t tc_site(void);
 struct tc_effects;
 struct tc_effects **tc_effects_slot(void);
 
+/* Where two outputs differ. At the end of the shorter one, `offset` is -1 and `old_value` is the
+ * size of the old one. */
+struct tc_output_spot {
+  int64_t offset;
+  int64_t old_value;
+  bool is_longer; /* the new one, at that end */
+};
+
 struct tc_effect_difference {
   bool is_output;       /* else it is hidden state of libc, such as the position of a file */
   bool is_only_asked;   /* in a worker: the sides looked up different missing names */
@@ -84,8 +92,12 @@ struct tc_effect_difference {
   const char *file; /* its name, or NULL */
   size_t old_mark;  /* the column of the first differing byte in each value, or 0 */
   size_t new_mark;
+  const struct tc_output_spot *spot; /* NULL unless bytes differ */
 };
 typedef void tc_effect_sink(const struct tc_effect_difference *difference, void *context);
+
+/* Whether to pass over one byte of output. Only `identity`, `is_output` and `spot` are set. */
+typedef bool tc_effect_excuse(const struct tc_effect_difference *difference, void *context);
 
 /* `twincall check` keeps the sides apart. There is no live run: each side is one long replay, over
  * several calls, against a record of its own that starts empty, and the core swaps the records in

@@ -247,6 +247,7 @@ struct segment_search {
   uintptr_t address;
   size_t objects_passed;
   bool is_read_only;
+  bool is_code;
 };
 
 static int search_segments(struct dl_phdr_info *object, size_t size, void *data) {
@@ -258,6 +259,7 @@ static int search_segments(struct dl_phdr_info *object, size_t size, void *data)
     if (search->address - (object->dlpi_addr + segment->p_vaddr) >= segment->p_memsz)
       continue;
     found |= segment->p_type == PT_LOAD;
+    search->is_code |= segment->p_type == PT_LOAD && segment->p_flags & PF_X;
     search->is_read_only |= segment->p_type == PT_GNU_RELRO ||
                             (segment->p_type == PT_LOAD && !(segment->p_flags & (PF_W | PF_X)));
   }
@@ -273,6 +275,10 @@ static struct segment_search segment_of(const void *address) {
 
 bool tc_is_read_only(const void *address) {
   return segment_of(address).is_read_only;
+}
+
+bool tc_is_code(const void *address) {
+  return segment_of(address).is_code;
 }
 
 bool tc_is_in_main_program(const void *address) {

@@ -60,6 +60,7 @@ void *tc_address_of(const struct tc_global *global, enum tc_side side);
 bool tc_old_revision_has(const struct tc_global *global);
 bool tc_is_old_constant(const void *address);
 bool tc_is_read_only(const void *address);
+bool tc_is_code(const void *address);
 bool tc_is_in_main_program(const void *address); /* and not in a shared library */
 
 /* Call these under the lock. */

@@ -220,6 +220,7 @@ tc_code *__twincall_undefined(const char *what, tc_code *handler) {
   struct tc_outcome *outcome = tc_running_outcome(thread);
   if (!outcome->undefined) {
     outcome->undefined = what;
+    outcome->undefined_at = __builtin_return_address(0);
     outcome->undefined_site = tc_next_site(thread);
     if (thread->apart && thread->side == TC_NEW)
       tc_trace_capture(&thread->trace);

@@ -40,8 +40,9 @@ struct tc_outcome {
   bool is_throwing; /* an exception is on its way out of the side */
 
   /* These mean something only where the fields above say so. */
-  const char *what;  /* the fault, the exit function, or the type of the exception */
-  uintptr_t goal[2]; /* stack and place of a longjmp; the exception that was thrown */
+  const char *what;         /* the fault, the exit function, or the type of the exception */
+  uintptr_t goal[2];        /* stack and place of a longjmp; the exception that was thrown */
+  const void *undefined_at; /* the code that had it */
   uint32_t undefined_site;
   uint32_t throw_site;
   int final_errno;

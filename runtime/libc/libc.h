@@ -17,7 +17,7 @@ void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effec
 /* Compares the records of two sides that run apart (see tc_runs_apart), between calls. Either may
  * be NULL. Must not give up. */
 void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects *new_effects,
-                              tc_effect_sink *sink, void *context);
+                              tc_effect_sink *sink, tc_effect_excuse *excuses, void *context);
 
 /* Whether the address is in a buffer that a model returned, such as localtime's. Each side has its
  * own, so pointers to it are compared by what they point at. */
@@ -29,11 +29,6 @@ bool tc_is_stream_address(const void *address);
 /* Answers a system call from the side's view of its files, with -1 and errno for a failure. False
  * if no model covers it. */
 bool tc_answer_system_call(long number, const long *arguments, long *result);
-
-/* Output bytes that differ from `earlier` come from uninitialised memory, and are no longer
- * compared. `earlier` is the old side's record of the same input, run with other bytes in that
- * memory; its scratch memory must still be there. Either may be NULL. */
-void tc_effects_excuse_fill(struct tc_effects *old_effects, const struct tc_effects *earlier);
 
 /* The call is over, compared or not: leave libc as the live run left it, release what replays
  * opened. The program's memory already holds the live run's writes. Must not give up. */

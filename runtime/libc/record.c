@@ -191,7 +191,8 @@ static void compare_entries(struct tc_effects *effects, const struct tc_comparis
 void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
                         void *context) {
   int saved_errno = errno;
-  compare_entries(effects, &(struct tc_comparison){TC_LIVE_RUN, skip_unsteady, sink, context});
+  compare_entries(effects,
+                  &(struct tc_comparison){TC_LIVE_RUN, skip_unsteady, sink, context, NULL});
   errno = saved_errno;
 }
 
@@ -200,11 +201,11 @@ static void *counterpart(const struct header *header, const struct tc_effects *o
 }
 
 void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects *new_effects,
-                              tc_effect_sink *sink, void *context) {
+                              tc_effect_sink *sink, tc_effect_excuse *excuses, void *context) {
   if (!old_effects && !new_effects)
     return;
   int saved_errno = errno;
-  struct tc_comparison comparison = {TC_LAST_REPLAY, true, sink, context};
+  struct tc_comparison comparison = {TC_LAST_REPLAY, false, sink, context, excuses};
   for (struct header *header = first_of(new_effects); header; header = header->next_made)
     if (header->kind->compare_apart)
       header->kind->compare_apart(counterpart(header, old_effects), header->entry, &comparison);
@@ -213,16 +214,6 @@ void tc_effects_compare_apart(struct tc_effects *old_effects, struct tc_effects 
       header->kind->compare_apart(header->entry, NULL, &comparison);
   compare_entries(shared_record, &comparison);
   errno = saved_errno;
-}
-
-/* Unless the fill steered it, a side makes the same entries in the same order. */
-void tc_effects_excuse_fill(struct tc_effects *old_effects, const struct tc_effects *earlier) {
-  struct header *header = first_of(old_effects);
-  const struct header *other = first_of(earlier);
-  for (; header && other && header->kind == other->kind;
-       header = header->next_made, other = other->next_made)
-    if (header->kind->excuse_fill)
-      header->kind->excuse_fill(header->entry, other->entry);
 }
 
 void tc_effects_finish(struct tc_effects *effects) {

@@ -30,6 +30,7 @@ struct tc_comparison {
   bool skip_unsteady;
   tc_effect_sink *sink;
   void *context;
+  tc_effect_excuse *excuses; /* or NULL */
 };
 
 /* Reports a difference in libc's hidden state. */
@@ -45,7 +46,6 @@ struct tc_entry_kind {
   /* Gets the two sides' entries for one key. One of them may be NULL. */
   void (*compare_apart)(const void *old_entry, const void *new_entry,
                         const struct tc_comparison *comparison);
-  void (*excuse_fill)(void *entry, const void *earlier);
   void (*finish)(void *entry);
 };
 

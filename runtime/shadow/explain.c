@@ -17,14 +17,14 @@
 
 enum { MOST_FINDINGS_IN_A_CALL = 10 };
 
-static bool wants(struct tc_walk *walk, enum tc_kind kind, uint64_t identity, bool is_private) {
-  (void)is_private;
+static enum tc_interest wants(struct tc_walk *walk, const struct tc_spot *spot) {
   struct tc_workspace *work = (struct tc_workspace *)walk->world;
-  if (work->reports && tc_is_known_finding(work->thread->target->tally, kind, identity)) {
+  if (work->reports &&
+      tc_is_known_finding(work->thread->target->tally, spot->kind, spot->identity)) {
     work->saw_known_finding = true;
-    return false;
+    return TC_UNWANTED;
   }
-  return walk->differences.count < MOST_FINDINGS_IN_A_CALL;
+  return walk->differences.count < MOST_FINDINGS_IN_A_CALL ? TC_WANTED : TC_UNWANTED;
 }
 
 static void compare_runs(struct tc_workspace *work) {

@@ -7,9 +7,13 @@
 enum { PAGE = 4096, FIRST_TABLE = 256, FIRST_CHUNK = 256 << 10, LARGEST_KEPT_CHUNK = 16 << 20 };
 
 void *tc_map_pages(size_t size) {
+  return tc_map_pages_near(NULL, size);
+}
+
+void *tc_map_pages_near(void *wish, size_t size) {
   int saved = errno;
   void *pages =
-      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+      mmap(wish, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   errno = saved;
   return pages == MAP_FAILED ? NULL : pages;
 }

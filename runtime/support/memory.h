@@ -23,6 +23,7 @@ static inline size_t tc_max(size_t a, size_t b) {
 
 /* Keeps errno. NULL if there is no memory. */
 void *tc_map_pages(size_t size);
+void *tc_map_pages_near(void *wish, size_t size);
 void tc_unmap_pages(void *pages, size_t size);
 
 /* memcpy and memset that no sanitizer intercepts. */

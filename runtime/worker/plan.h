@@ -122,6 +122,13 @@ struct tc_change {
   uint64_t trail[TC_SIDES];
 };
 
+/* What the changed code of either side has done since the worker last cleared this. */
+struct tc_course {
+  uint64_t block;    /* a number for the latest that ran */
+  uint64_t decision; /* a number for the latest branch, and the way that it went */
+  uint64_t refusals; /* how often a check that the patch added skipped what might be undefined */
+};
+
 /* A function of the harness that the project may call back. */
 struct tc_harness_callback {
   const char *name;
@@ -134,6 +141,8 @@ enum tc_plan_flag {
   TC_STARTS_DIFFERENT = 1 << 1, /* so the sides may differ before any changed code has run */
   TC_HAS_RELAID_TYPES = 1 << 2, /* private ones */
   TC_HAS_RELAID_INTERFACE = 1 << 3,
+  TC_WEIGHS_ANSWERS =
+      1 << 8, /* changed code ranks what callbacks return, and may ask in any order */
 };
 
 enum tc_probe_flag {
@@ -151,6 +160,7 @@ struct tc_plan {
   uint64_t invariant_count;
   struct tc_change *changes;
   uint64_t change_count;
+  struct tc_course *course;
   tc_code *const *constructors[TC_SIDES]; /* then NULL */
   tc_harness *harness[TC_SIDES];
   int (*harness_set_up[TC_SIDES])(int *argc, char ***argv);
@@ -176,6 +186,10 @@ void __twincall_called_back(const struct tc_harness_callback *callback, void *fr
 void __twincall_callback_returns(void *frame);
 void *__twincall_open_local(size_t size, size_t alignment);
 void __twincall_close_local(void *local);
+
+/* What code calls as it turns a pointer into a number, and back. */
+void *__twincall_shift_address(void *pointer);
+void *__twincall_unshift_address(void *pointer);
 
 /* What stands in for SanitizerCoverage's hooks of these names. */
 void __twincall_trace_cmp1(uint8_t one, uint8_t other);

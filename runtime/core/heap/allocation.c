@@ -97,6 +97,22 @@ static inline struct tc_block *pop(struct tc_heap *heap, uint32_t *list,
   return block;
 }
 
+/* The first gap moves all blocks, and the others move them against each other. */
+static size_t gap_before_block(const struct tc_heap *heap) {
+  enum { FIRST_GAP = 512 << 10, LEAST_GAP = 256, MOST_GAP = 4096 };
+  const size_t count = heap->blocks.count;
+  if (LIKELY(!heap->scatter))
+    return heap->spreads_blocks && count < MOST_SPREAD_BLOCKS ? WIDE_RED_ZONE : RED_ZONE;
+  const size_t most = count == 0 ? FIRST_GAP : count < MOST_SPREAD_BLOCKS ? MOST_GAP : RED_ZONE;
+  return LEAST_GAP + tc_mix(tc_mix(heap->scatter, count), 0) % most;
+}
+
+/* In a worker, what depends on addresses then repeats in every process. */
+static char *map_spare(void) {
+  void *const usual_place = (void *)0x300000000000;
+  return tc_map_pages_near(tc_runs_apart() ? usual_place : NULL, spare_bytes);
+}
+
 static char *take_spare(struct tc_heap *heap, const struct request *request) {
   if (request->size >= beyond_any_machine ||
       (heap->smallest_refused && request->size >= heap->smallest_refused)) {
@@ -104,11 +120,9 @@ static char *take_spare(struct tc_heap *heap, const struct request *request) {
     return NULL;
   }
   if (!heap->spare)
-    heap->spare = tc_map_pages(spare_bytes);
+    heap->spare = map_spare();
   size_t alignment = tc_max(request->alignment, MALLOC_ALIGNMENT);
-  bool is_spread = heap->spreads_blocks && heap->blocks.count < MOST_SPREAD_BLOCKS;
-  uintptr_t start =
-      (uintptr_t)heap->spare + heap->spare_used + (is_spread ? WIDE_RED_ZONE : RED_ZONE);
+  uintptr_t start = (uintptr_t)heap->spare + heap->spare_used + gap_before_block(heap);
   size_t at = (start + alignment - 1) / alignment * alignment - (uintptr_t)heap->spare;
   if (!heap->spare || at + request->capacity + RED_ZONE > spare_bytes)
     tc_out_of_room();

@@ -12,11 +12,6 @@ static void rewind_file(void *entry) {
   file->runs[TC_LAST_REPLAY] = file->runs[TC_AT_START];
 }
 
-static void excuse_fill(void *entry, const void *earlier) {
-  struct tc_file *file = entry;
-  file->runs[TC_EARLIER_REPLAY] = ((const struct tc_file *)earlier)->runs[TC_LAST_REPLAY];
-}
-
 static void finish_file(void *entry) {
   struct tc_file *file = entry;
   if (file->own_reader)
@@ -27,7 +22,6 @@ static void finish_file(void *entry) {
 static const struct tc_entry_kind file_kind = {.size = sizeof(struct tc_file),
                                                .rewind = rewind_file,
                                                .compare = tc_compare_file,
-                                               .excuse_fill = excuse_fill,
                                                .finish = finish_file};
 
 struct tc_file *tc_new_file(void) {

@@ -77,13 +77,22 @@ struct search {
   const struct tc_file *old;
   const struct tc_file *new;
   enum tc_run new_run;
-  bool skip_unsteady;
-  off_t end; /* the first difference so far, or the end of the shorter view */
+  const struct tc_comparison *comparison;
+  const char *identity; /* NULL unless the comparison is asked for excuses */
+  off_t end;            /* the first difference so far, or the end of the shorter view */
 };
 
+static bool is_excused(const struct search *search, struct tc_output_spot spot) {
+  return search->identity &&
+         search->comparison->excuses(&(struct tc_effect_difference){.is_output = true,
+                                                                    .identity = search->identity,
+                                                                    .spot = &spot},
+                                     search->comparison->context);
+}
+
 static bool is_unsteady(const struct search *search, off_t offset, unsigned char byte) {
-  if (!search->skip_unsteady)
-    return false;
+  if (!search->comparison->skip_unsteady)
+    return is_excused(search, (struct tc_output_spot){.offset = offset, .old_value = byte});
   const struct tc_image *earlier = &search->old->runs[TC_EARLIER_REPLAY].written;
   struct tc_span span = tc_image_span(earlier, offset, 1);
   return span.bytes && *span.bytes != byte;
@@ -181,31 +190,52 @@ static uint32_t site_of(const struct tc_contents *contents, off_t offset) {
   return contents->last_write ? contents->last_write->site : contents->site;
 }
 
+/* Asks for excuses. Returns whether a difference is left, and moves `offset` to it. */
+static bool find_spot(struct search search, const char *identity, off_t *offset,
+                      struct tc_output_spot *spot) {
+  const off_t old_size = search.old->runs[TC_LAST_REPLAY].size;
+  const off_t new_size = search.new->runs[search.new_run].size;
+  if (search.comparison->excuses) {
+    search.identity = identity;
+    *offset = first_difference(search);
+  }
+  if (*offset < old_size && *offset < new_size) {
+    *spot = (struct tc_output_spot){*offset, byte_at(search.old, TC_LAST_REPLAY, *offset), false};
+    return true;
+  }
+  *spot = (struct tc_output_spot){-1, old_size, new_size > old_size};
+  return old_size != new_size && !is_excused(&search, *spot);
+}
+
 void tc_compare_contents(const struct tc_comparison *comparison, const struct tc_label *label,
                          const struct tc_file *old, const struct tc_file *new) {
   const struct tc_contents *old_run = &old->runs[TC_LAST_REPLAY];
   const struct tc_contents *new_run = &new->runs[comparison->new_run];
-  off_t offset = first_difference(
-      (struct search){old, new, comparison->new_run, comparison->skip_unsteady, 0});
-  bool bytes_differ = offset < old_run->size || offset < new_run->size;
-  if (!bytes_differ && old_run->mode == new_run->mode)
+  const struct search search = {old, new, comparison->new_run, comparison, NULL, 0};
+  off_t offset = first_difference(search);
+  if (offset == old_run->size && offset == new_run->size && old_run->mode == new_run->mode)
     return;
   char old_value[VALUE_SIZE];
   char new_value[VALUE_SIZE];
+  char identity[2 * TC_LABEL_SIZE];
+  const char *aspect = new->operated ? "operations on " : "";
   struct tc_label own_label = label ? *label : tc_file_label(new);
+  struct tc_output_spot spot;
   struct tc_effect_difference difference = {
-      .is_output = true, .old_value = old_value, .new_value = new_value};
-  if (bytes_differ) {
+      .is_output = true, .old_value = old_value, .new_value = new_value, .spot = &spot};
+  snprintf(identity, sizeof identity, "%s%s", aspect, own_label.identity);
+  if (find_spot(search, identity, &offset, &spot)) {
     difference.old_mark = show_excerpt(old_value, old, TC_LAST_REPLAY, offset);
     difference.new_mark = show_excerpt(new_value, new, comparison->new_run, offset);
     difference.old_site = site_of(old_run, offset);
     difference.new_site = site_of(new_run, offset);
-    tc_report_file(comparison, new->operated ? "operations on " : "", &own_label, difference);
+    tc_report_file(comparison, aspect, &own_label, difference);
   }
   if (old_run->mode != new_run->mode) {
     snprintf(old_value, VALUE_SIZE, "%#o", old_run->mode);
     snprintf(new_value, VALUE_SIZE, "%#o", new_run->mode);
     difference.old_mark = difference.new_mark = 0;
+    difference.spot = NULL;
     difference.old_site = old_run->site;
     difference.new_site = new_run->site;
     tc_report_file(comparison, "mode of ", &own_label, difference);

@@ -32,6 +32,32 @@ static void print_cause(struct tc_text *line) {
   tc_print(line, "]");
 }
 
+static void print_probes_in_cause(struct tc_text *line) {
+  const char *separator = "";
+  tc_print(line, ",\"probes\":[");
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++) {
+    if (tc_probe_is_in_cause(i)) {
+      tc_print(line, "%s%zu", separator, i);
+      separator = ",";
+    }
+  }
+  tc_print(line, "]");
+}
+
+/* Naming the line is slow, and the driver takes it from its replay. */
+static void print_old_undefined(const struct tc_examiner *examiner, struct tc_text *line) {
+  const struct tc_judge *judge = examiner->judge;
+  if (!judge->undefined || !examiner->runner->is_replay)
+    return;
+  const struct tc_place place =
+      tc_place_in_project(&(struct tc_trace){.depth = 1, .frames = {(void *)judge->undefined_at}});
+  tc_print(line, ",\"old_undefined\":{\"what\":");
+  tc_print_json(line, judge->undefined);
+  tc_print(line, ",\"file\":");
+  tc_print_json(line, place.file);
+  tc_print(line, ",\"line\":%u}", place.line);
+}
+
 static const char *kind_of_parameter(const struct tc_type *type) {
   if (type && type->kind == TC_POINTER) {
     const struct tc_type *pointee = tc_target_of(type);
@@ -102,16 +128,19 @@ void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_dif
   const struct tc_text *program =
       examiner->runner->feeder->has_calls ? tc_program_of(examiner->caller, input) : NULL;
   struct tc_text line = open_line(6 * witness.capacity + (program ? 2 * program->length : 0) +
-                                  __twincall_plan.change_count * TC_TALLY_TEXT);
+                                  __twincall_plan.change_count * TC_TALLY_TEXT +
+                                  __twincall_plan.probe_count * BYTES_FOR_A_PROBE);
   tc_print_finding_json(&line, tc_id_of(judge, difference), callable->name, difference,
                         witness.bytes, place->line ? place->file : callable->file,
                         place->line ? place->line : callable->line);
   tc_print(&line, ",\"private\":%s,\"undefined\":%s,\"family\":\"%08x\",\"prelude\":",
            tc_is_note(judge, difference->is_private) ? "true" : "false",
-           judge->old_is_undefined ? "true" : "false",
-           tc_family_of(judge, difference->kind, difference->identity, difference->is_private));
+           judge->old_is_undefined ? "true" : "false", tc_variant_in(judge, difference).family);
   tc_print_json(&line, prelude);
+  tc_print(&line, ",\"way\":\"%08x\"", tc_variant_in(judge, difference).way);
   print_cause(&line);
+  print_probes_in_cause(&line);
+  print_old_undefined(examiner, &line);
   print_call(examiner->sides, &line, examiner->runner->feeder->has_calls ? &witness : NULL);
   if (program) {
     tc_print(&line, ",\"program\":");

@@ -3,61 +3,65 @@
 
 enum { MOST_AT_ONCE = 16 };
 
+/* Runs that may go into control and shrinking at the start. Later each may take a third of all. */
+enum { FREE_RUNS_OF_CONTROL = 2000, FREE_RUNS_OF_SHRINKING = 40000 };
+
 struct shrinking {
   struct tc_runner *runner;
   struct tc_trial trial;
+  enum tc_rigour rigour;
 };
 
 struct suspect {
-  uint32_t family;
+  struct tc_variant variant;
   uint64_t functions;
   bool is_ignored;
   bool is_private;
 };
 
+static uint64_t runs_on_noise;
+static uint64_t runs_on_shrinking;
+
+static bool can_afford(const struct tc_runner *runner, uint64_t spent, uint64_t free_runs) {
+  return runner->is_replay || spent < free_runs + runner->runs / 3;
+}
+
 static const struct tc_difference *found(const struct tc_judge *judge) {
   return judge->walk.differences.items;
-}
-
-/* What moves with the fill was never initialised by the old side, and is no difference. */
-static bool survives_other_fill(struct tc_runner *runner, struct tc_input input,
-                                struct tc_trial trial) {
-  trial.call = runner->sides->call;
-  trial.remembers_fill = true;
-  tc_execute(runner, input, &trial);
-  trial.remembers_fill = false;
-  trial.excuses_fill = true;
-  return tc_execute(runner, input, &trial);
-}
-
-static bool depends_on_values(enum tc_kind kind) {
-  return kind == TC_KIND_RETURN || kind == TC_KIND_STATE || kind == TC_KIND_EXIT ||
-         kind == TC_KIND_OUTPUT;
-}
-
-/* The old side may have survived only by hitting another block instead of a red zone. */
-static bool is_real(struct tc_runner *runner, struct tc_input input, struct tc_trial trial) {
-  trial.spreads_blocks = true;
-  if (!tc_execute(runner, input, &trial))
-    return false;
-  trial.flips_answers = runner->judge->hinges_on_answer;
-  trial.call = runner->sides->call;
-  if (trial.flips_answers && !tc_execute(runner, input, &trial))
-    return false;
-  return !depends_on_values(found(runner->judge)->kind) ||
-         survives_other_fill(runner, input, trial);
 }
 
 static bool still_differs(void *context, struct tc_input input) {
   const struct shrinking *shrinking = context;
   struct tc_runner *runner = shrinking->runner;
-  return !runner->sides->is_stopping && is_real(runner, input, shrinking->trial);
+  return !runner->sides->is_stopping &&
+         tc_passes_control(runner, input, shrinking->trial, shrinking->rigour);
+}
+
+/* The first witness of a family may end up as any variant, and so gets as simple as can be. */
+static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
+                              struct tc_trial *trial, enum tc_patience patience) {
+  const uint64_t before = runner->runs;
+  struct shrinking shrinking = {runner, *trial,
+                                tc_has_anything_moved() ? TC_IN_FULL : TC_AT_A_GLANCE};
+  shrinking.trial.patience = patience;
+  shrinking.trial.sought_way = tc_has_known_variant(trial->sought) ? trial->sought_way : 0;
+  struct tc_input small =
+      runner->feeder->shrink(input, (struct tc_test){still_differs, &shrinking});
+  runs_on_shrinking += runner->runs - before;
+  shrinking.trial.patience = trial->patience;
+  if (!tc_passes_control(runner, small, shrinking.trial, TC_IN_FULL)) {
+    tc_passes_control(runner, input, *trial, TC_IN_FULL);
+    return input;
+  }
+  *trial = shrinking.trial;
+  return small;
 }
 
 /* With no old side to go by, a fault that more room cures may be our own guess's doing. */
 static bool is_for_want_of_room(struct tc_runner *runner, struct tc_input input,
                                 struct tc_trial trial) {
   trial.widens_guesses = true;
+  trial.control = TC_NO_CONTROL;
   return tc_is_single() && runner->feeder->has_calls && !tc_execute(runner, input, &trial);
 }
 
@@ -81,8 +85,9 @@ static void announce(const struct tc_examiner *examiner, struct tc_input input,
   struct tc_judge *judge = examiner->judge;
   if (!tc_execute(runner, input, &trial))
     return;
-  tc_explain_family(trial.sought, tc_functions_run());
-  if (!tc_is_first_announcement(trial.sought, tc_id_of(judge, found(judge))))
+  const struct tc_variant variant = tc_variant_in(judge, found(judge));
+  tc_explain_variant(variant, tc_functions_run());
+  if (!tc_is_first_announcement(variant, tc_id_of(judge, found(judge))))
     return;
   /* Symbolizing is slow, and the driver takes the place from its replay. */
   struct tc_place place = runner->is_replay ? place_of(runner, input, trial) : (struct tc_place){0};
@@ -100,26 +105,36 @@ static void look_for_getter(const struct tc_examiner *examiner, struct tc_input 
       tc_examine(examiner, tc_view(&longer), TC_QUICK);
 }
 
-/* Returns whether it is now known. */
+/* Returns whether it will no longer stop this input. */
 static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
                    const struct suspect *suspect, enum tc_patience patience) {
   struct tc_runner *runner = examiner->runner;
+  const struct tc_variant variant = suspect->variant;
   struct tc_trial trial = {.patience = patience == TC_QUICK ? TC_PATIENT : patience,
-                           .sought = suspect->family};
+                           .sought = variant.family,
+                           .sought_way = variant.way};
   if (suspect->is_ignored) {
-    tc_ignore_family(suspect->family);
+    tc_ignore_family(variant.family);
     return true;
   }
-  if (tc_is_explained(suspect->family, suspect->functions) || !is_real(runner, input, trial))
+  if (tc_is_explained(variant, suspect->functions))
     return false;
-  tc_explain_family(suspect->family, suspect->functions);
-  bool is_searching = !runner->is_replay && !examiner->crashes_on_finding;
-  if (is_searching && patience != TC_BY_THE_CLOCK) {
-    struct shrinking shrinking = {runner, {.patience = patience, .sought = suspect->family}};
-    input = runner->feeder->shrink(input, (struct tc_test){still_differs, &shrinking});
+  const uint64_t before = runner->runs;
+  if (!tc_passes_control(runner, input, trial, TC_IN_FULL)) {
+    runs_on_noise += runner->runs - before;
+    return !runner->sides->is_stopping && tc_has_anything_moved() && tc_dismiss_variant(variant);
   }
+  bool is_searching = !runner->is_replay && !examiner->crashes_on_finding;
+  if (is_searching && patience != TC_BY_THE_CLOCK &&
+      (can_afford(runner, runs_on_shrinking, FREE_RUNS_OF_SHRINKING) ||
+       tc_is_new_cause(suspect->functions)))
+    input = shrink(runner, input, &trial, patience);
+  trial.control = TC_KEEPS_STEADY_SPOTS;
+  const bool was_first = !trial.sought_way;
   if (!is_for_want_of_room(runner, input, trial))
     announce(examiner, input, trial);
+  if (!was_first || suspect->is_private || !tc_has_known_variant(variant.family))
+    tc_explain_variant(variant, suspect->functions);
   if (suspect->is_private && is_searching && runner->feeder->has_calls)
     look_for_getter(examiner, input);
   return true;
@@ -131,16 +146,16 @@ static void pursue_hang(const struct tc_examiner *examiner, struct tc_input inpu
                         enum tc_patience patience) {
   struct tc_judge *judge = examiner->judge;
   static uint64_t wasted;
-  const uint32_t family = tc_family_of(judge, TC_KIND_HANG, found(judge)->identity, false);
+  const struct tc_variant variant = tc_variant_in(judge, found(judge));
   uint64_t start = tc_processor_time();
   if (patience == TC_BY_THE_CLOCK) {
-    tc_explain_family(family, 0);
+    tc_explain_variant(variant, 0);
     tc_announce_finding(examiner, found(judge), input, &(struct tc_place){0});
   } else if (patience == TC_QUICK) {
     tc_examine(examiner, input, TC_PATIENT);
   } else if (wasted <= start / 4) {
     tc_examine(examiner, input, TC_BY_THE_CLOCK);
-    wasted += tc_is_explained(family, 0) ? 0 : tc_processor_time() - start;
+    wasted += tc_is_explained(variant, 0) ? 0 : tc_processor_time() - start;
   } else if (!tc_is_single()) {
     tc_count_unchecked(examiner->sides,
                        "the new side is far slower than the old on some inputs, and there was no "
@@ -148,12 +163,24 @@ static void pursue_hang(const struct tc_examiner *examiner, struct tc_input inpu
   }
 }
 
+/* A caller sees the result first, so that is what the user is shown first. */
+static size_t index_of_result(const struct tc_judge *judge) {
+  for (size_t i = 0; i < judge->walk.differences.count; i++)
+    if (found(judge)[i].kind == TC_KIND_RETURN)
+      return i;
+  return 0;
+}
+
 void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
                 enum tc_patience patience) {
   struct tc_judge *judge = examiner->judge;
-  struct tc_trial trial = {
-      .is_counted = true, .puts_off_leaks = patience != TC_BY_THE_CLOCK, .patience = patience};
-  /* A note or an ignored path stops the input only until it is known. */
+  struct tc_trial trial = {.is_counted = true,
+                           .puts_off_leaks = patience != TC_BY_THE_CLOCK,
+                           .patience = patience,
+                           .looks_at_restless =
+                               can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL)};
+  tc_begin_examining();
+  /* A note, an ignored path or noise stops the input only until it is known. */
   for (bool again = true; again; trial.is_counted = trial.puts_off_leaks = false) {
     if (!tc_execute(examiner->runner, input, &trial)) {
       again = examiner->runner->may_leak;
@@ -164,22 +191,26 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
       return;
     }
     struct suspect suspects[MOST_AT_ONCE];
-    size_t count = tc_min(judge->walk.differences.count, MOST_AT_ONCE);
+    const size_t total = judge->walk.differences.count;
+    const size_t first = index_of_result(judge);
+    const size_t count = tc_min(total, MOST_AT_ONCE);
     for (size_t i = 0; i < count; i++) {
-      const struct tc_difference *difference = found(judge) + i;
+      const struct tc_difference *difference = found(judge) + (i + first) % total;
       bool is_private = tc_is_note(judge, difference->is_private) && !judge->old_is_undefined;
-      suspects[i] = (struct suspect){
-          tc_family_of(judge, difference->kind, difference->identity, difference->is_private),
-          is_private ? 0 : tc_functions_run(), tc_is_ignored(examiner, difference), is_private};
+      suspects[i] =
+          (struct suspect){tc_variant_in(judge, difference), is_private ? 0 : tc_functions_run(),
+                           tc_is_ignored(examiner, difference), is_private};
     }
     again = false;
     for (size_t i = 0; i < count; i++)
       again |= pursue(examiner, input, &suspects[i], patience);
+    trial.looks_at_restless = can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL);
   }
 }
 
 void tc_demand_fix(const struct tc_examiner *examiner, struct tc_input input) {
-  const char *const *failure = examiner->sides->failure;
+  const char **failure = examiner->sides->failure;
+  failure[TC_OLD] = failure[TC_OLD] ? failure[TC_OLD] : examiner->judge->undefined;
   if (failure[TC_OLD] && !failure[TC_NEW])
     return;
   const struct tc_difference difference = {

@@ -20,6 +20,13 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
 void tc_demand_fix(const struct tc_examiner *examiner,
                    struct tc_input input); /* the old side must have faulted, and the new not */
 
+/* control.c: whether the difference that the trial seeks is more than chance. If so, a trial that
+ * keeps steady spots shows it, until the next call. A glance is for shrinking a witness in which
+ * nothing moved. */
+enum tc_rigour { TC_IN_FULL, TC_AT_A_GLANCE };
+bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
+                       enum tc_rigour rigour);
+
 /* ignores.c */
 bool tc_is_ignored(const struct tc_examiner *examiner, const struct tc_difference *difference);
 

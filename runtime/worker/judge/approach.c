@@ -93,30 +93,10 @@ static size_t without_spare_capacity(struct tc_judge *judge, const uintptr_t val
     if (!new.unknown[0])
       break;
     uint8_t old = ((const uint8_t *)value[TC_OLD])[size - 1];
-    if (old != 0 && old != judge->sides->thread->inline_state.fill &&
-        !judge->sides->trial->excuses_fill)
+    if (old != 0 && old != tc_fill_of(judge->sides->trial, TC_OLD))
       break;
   }
   return size;
-}
-
-/* An allocator of the project's own cuts many things from one block, and links them. */
-static bool is_in_pool(uintptr_t address, struct place place) {
-  uintptr_t start = address - place.offset;
-  uintptr_t end = address + place.rest;
-  for (uintptr_t at = address + -address % sizeof at; at + sizeof at <= end; at += sizeof at)
-    if (tc_word_in((const uint8_t *)at) - start < end - start)
-      return true;
-  return false;
-}
-
-/* Its neighbours are private, and what it has not overwritten may be the half of an old pointer.
- * So it counts as a string; without a type, less the word that ends it, as it may have no end. */
-static size_t extent_in_pool(struct tc_judge *judge, uintptr_t address, size_t rest,
-                             const struct tc_type *type) {
-  size_t size = tc_length_of_string(&judge->walk, address, rest);
-  size_t in_last_word = (address + size - 1) % sizeof(void *) + 1;
-  return type ? size : size > in_last_word ? size - in_last_word : 1;
 }
 
 static size_t extent_of(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
@@ -138,8 +118,6 @@ static size_t extent_of(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
                                                                : !selects && !is_relaid());
   if (!type && judge->caller->stock.element_size)
     return tc_min(rest, judge->caller->stock.element_size);
-  if (is_array && !is_at_start && is_in_pool(value[TC_OLD], place[TC_OLD]))
-    return extent_in_pool(judge, value[TC_OLD], rest, type);
   return is_array ? tc_max(without_spare_capacity(judge, value, rest), each) : type ? each : 0;
 }
 
@@ -171,6 +149,25 @@ static bool is_librarys(uintptr_t address, enum tc_side side, const struct tc_ty
          (tc_is_char(type) && tc_library_bytes(side, address).size);
 }
 
+/* As when `entry_of(name)` steps back from its argument, and out of the block that it lies in. */
+static bool lie_alike_beside_argument(const struct tc_sides *sides,
+                                      const uintptr_t value[TC_SIDES]) {
+  uint64_t distance[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++) {
+    const struct tc_block *block = tc_block_around(sides, value[side]);
+    if ((block && block->side == side) ||
+        !tc_distance_from_argument(sides, side, value[side], &distance[side]))
+      return false;
+  }
+  return distance[TC_OLD] == distance[TC_NEW];
+}
+
+/* Which label it is shows when the code jumps there. */
+static bool is_label(const struct tc_sides *sides, uintptr_t address) {
+  return !tc_block_around(sides, address) && !tc_global_around(address) &&
+         !tc_functions_at((tc_code *)address) && tc_is_code((const void *)address);
+}
+
 enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                 const struct tc_type *type, const struct tc_path *path,
                                 size_t *extent) {
@@ -182,6 +179,9 @@ enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_S
     return TC_NOT_AT_ALL;
   if (is_librarys(value[TC_OLD], TC_OLD, type) || is_librarys(value[TC_NEW], TC_NEW, type))
     return tc_has_layout(type) ? TC_BY_VALUE : TC_NOT_AT_ALL;
+  if (lie_alike_beside_argument(sides, value) ||
+      (!type && is_label(sides, value[TC_OLD]) && is_label(sides, value[TC_NEW])))
+    return TC_NOT_AT_ALL;
   if (!judge->walk.skips_private)
     return TC_BY_PLACE;
   if (path->is_hidden && !(type && type->kind == TC_POINTER))

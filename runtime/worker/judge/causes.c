@@ -1,27 +1,18 @@
-/* Tells differences apart by their causes, so that an intended change does not hide an accident
- * that shows in the same place, and one change does not fill the report.
- *
- * A family is a target, a kind and a place. Once a difference of a family has been seen while some
- * changed functions ran, those explain any other where they run too. */
+/* Names a difference by what led to it: the changed functions that ran, and the way that they
+ * took. */
+#include "compare/values.h"
 #include "core/registry.h"
 #include "judge.h"
 
 #include <string.h>
 
-enum { MOST_EXPLANATIONS = 8, MOST_CHANGES_TOLD_APART = 64 };
+enum { MOST_CHANGES_TOLD_APART = 64 };
 enum trace { RAN_BEFORE = 1, DIFFERED_BEFORE = 2, RAN_NOW = 4, DIFFERED_NOW = 8, NOW_SHIFT = 2 };
 
-struct family {
-  bool is_ignored;
-  size_t count;
-  uint64_t explanations[MOST_EXPLANATIONS];
-};
-
-static struct tc_table positions; /* of families, plus one */
-static struct tc_vector families;
-static struct tc_table announced;
 static uint8_t *traces; /* for each change */
 static unsigned any_trace;
+static uint64_t latest_course;
+static uint8_t *probes_in_cause;
 static bool result_differs; /* in the running call */
 
 static uint64_t result_identity(void) {
@@ -31,13 +22,14 @@ static uint64_t result_identity(void) {
 /* libFuzzer keeps inputs that set a new one of these, and so goes on from states that differ. */
 static uint8_t leads[4096] __attribute__((section("__libfuzzer_extra_counters"), used));
 
-static void follow_lead(const struct tc_sides *sides, uint64_t key) {
+void tc_follow_lead(const struct tc_sides *sides, uint64_t key) {
   leads[tc_mix_text(key, sides->callable->name) % sizeof leads] = 1;
   tc_note_lead(sides, key);
 }
 
 void tc_clear_trails(void) {
   result_differs = false;
+  *__twincall_plan.course = (struct tc_course){0};
   for (size_t i = 0; i < __twincall_plan.change_count; i++)
     __twincall_plan.changes[i].trail[TC_OLD] = __twincall_plan.changes[i].trail[TC_NEW] = 0;
 }
@@ -46,7 +38,26 @@ void tc_forget_causes(void) {
   traces = traces ? traces : tc_keep(__twincall_plan.change_count + 1);
   memset(traces, 0, __twincall_plan.change_count);
   any_trace = 0;
+  latest_course = 0;
   tc_clear_trails();
+}
+
+/* Only a finding needs the probes, and a search has no time to copy them. */
+static void read_course(const struct tc_sides *sides) {
+  const struct tc_plan *plan = &__twincall_plan;
+  const bool ran_change = plan->course->block != 0;
+  if (sides->trial->sought || sides->trial->patience == TC_BY_THE_CLOCK) {
+    probes_in_cause = probes_in_cause ? probes_in_cause : tc_keep(plan->probe_count + 1);
+    for (size_t i = 0; (ran_change || !latest_course) && i < plan->probe_count; i++)
+      probes_in_cause[i] =
+          plan->probes[i] || (latest_course && probes_in_cause[i] && !(any_trace & DIFFERED_NOW));
+  }
+  if (ran_change)
+    latest_course = tc_mix(plan->course->block, plan->course->decision);
+}
+
+bool tc_probe_is_in_cause(size_t probe) {
+  return probes_in_cause && probes_in_cause[probe];
 }
 
 void tc_read_trails(struct tc_sides *sides) {
@@ -59,8 +70,9 @@ void tc_read_trails(struct tc_sides *sides) {
         (trail[TC_OLD] && trail[TC_NEW] && trail[TC_OLD] != trail[TC_NEW] ? DIFFERED_NOW : 0);
     any_trace |= traces[i];
     if (traces[i] & DIFFERED_NOW && !tc_has_failed(&sides->state[TC_OLD].outcome))
-      follow_lead(sides, i);
+      tc_follow_lead(sides, i);
   }
+  read_course(sides);
 }
 
 /* A constructor may be new, and then it is nobody's change. */
@@ -96,13 +108,13 @@ bool tc_is_note(const struct tc_judge *judge, bool is_private) {
 }
 
 /* A private difference stays until the input ends, so it is one note whichever call comes next. */
-static bool is_lasting_note(const struct tc_judge *judge, bool is_private) {
+bool tc_is_lasting_note(const struct tc_judge *judge, bool is_private) {
   return tc_is_note(judge, is_private) && !judge->old_is_undefined;
 }
 
-uint32_t tc_family_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
-                      bool is_private) {
-  const char *target = is_lasting_note(judge, is_private) ? "" : judge->sides->callable->name;
+static uint32_t family_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
+                          bool is_private) {
+  const char *target = tc_is_lasting_note(judge, is_private) ? "" : judge->sides->callable->name;
   return (uint32_t)tc_key_of_finding(target, kind, identity) ^ tc_is_note(judge, is_private);
 }
 
@@ -111,7 +123,7 @@ uint32_t tc_family_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t 
 uint32_t tc_id_of(const struct tc_judge *judge, const struct tc_difference *difference) {
   struct tc_sides *sides = judge->sides;
   if (tc_is_note(judge, difference->is_private))
-    return tc_family_of(judge, difference->kind, difference->identity, difference->is_private);
+    return family_of(judge, difference->kind, difference->identity, difference->is_private);
   bool is_shared = (any_trace & RAN_NOW || (tc_is_single() && difference->kind == TC_KIND_CRASH)) &&
                    !(sides->callable->flags & TC_IS_STRICT);
   /* One wrong link shows in every pointer around it, and goes with a result that differs too. */
@@ -126,64 +138,44 @@ uint32_t tc_id_of(const struct tc_judge *judge, const struct tc_difference *diff
                           cause);
 }
 
-static struct family *find(uint32_t family) {
-  uint32_t position = tc_table_get(&positions, family);
-  return position ? (struct family *)families.items + position - 1 : NULL;
+void tc_note_kind_of_difference(const struct tc_spot *spot) {
+  result_differs |= spot->kind == TC_KIND_RETURN && spot->identity == result_identity();
 }
 
-static struct family *find_or_add(uint32_t family) {
-  if (!find(family)) {
-    *(struct family *)tc_push(&families, sizeof(struct family)) = (struct family){0};
-    tc_put(&positions, family, families.count);
+/* 0 unless the call returned a number or a pointer, and the sides plainly disagree on it. */
+static uint32_t way_of_result(const struct tc_sides *sides) {
+  const struct tc_type *type[TC_SIDES];
+  long double number[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++) {
+    type[side] = tc_target_of(tc_signature(sides, side));
+    if (sides->state[side].outcome.ending != TC_RETURNED || !type[side] ||
+        (!tc_is_integer(type[side]) && type[side]->kind != TC_POINTER))
+      return 0;
+    number[side] = tc_number_at(sides->state[side].result, type[side], 8 * type[side]->size);
+    if (type[side]->kind == TC_POINTER)
+      number[side] = number[side] != 0;
   }
-  return find(family);
+  return number[TC_OLD] == number[TC_NEW] ? 0 : tc_way_of_numbers(type, number) | 1u << 31;
 }
 
-void tc_ignore_family(uint32_t family) {
-  find_or_add(family)->is_ignored = true;
+static bool has_variants(enum tc_kind kind) {
+  return kind == TC_KIND_RETURN || kind == TC_KIND_STATE || kind == TC_KIND_OUTPUT ||
+         kind == TC_KIND_EXIT;
 }
 
-bool tc_is_explained(uint32_t family, uint64_t functions) {
-  const struct family *known = find(family);
-  for (size_t i = 0; known && i < known->count; i++)
-    if (!(known->explanations[i] & ~functions))
-      return true;
-  return known && (known->is_ignored || known->count == MOST_EXPLANATIONS);
+/* Where the result differs, the other places only show more of the same. */
+struct tc_variant tc_variant_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
+                                bool is_private, uint32_t classes) {
+  uint64_t way = tc_mix(identity, kind);
+  if (has_variants(kind) && !tc_is_note(judge, is_private)) {
+    uint32_t of_result = way_of_result(judge->sides);
+    way = tc_mix(of_result ? of_result : tc_mix(way, classes), latest_course);
+  }
+  return (struct tc_variant){family_of(judge, kind, identity, is_private), (uint32_t)way | 1};
 }
 
-void tc_explain_family(uint32_t family, uint64_t functions) {
-  struct family *known = find_or_add(family);
-  if (!tc_is_explained(family, functions))
-    known->explanations[known->count++] = functions;
-}
-
-bool tc_is_first_announcement(uint32_t family, uint32_t id) {
-  uint64_t key = (uint64_t)family << 32 | id;
-  bool is_first = !tc_table_get(&announced, key);
-  tc_put(&announced, key, 1);
-  return is_first;
-}
-
-static bool is_wanted(const struct tc_sides *sides, uint32_t family) {
-  if (!(sides->callable->flags & TC_IS_TARGET))
-    return false;
-  return sides->trial->sought ? family == sides->trial->sought
-                              : !tc_is_explained(family, tc_functions_run());
-}
-
-bool tc_would_want_note(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity) {
-  uint32_t family = tc_family_of(judge, kind, identity, true);
-  follow_lead(judge->sides, family);
-  return is_wanted(judge->sides, family);
-}
-
-bool tc_wants_difference(struct tc_walk *walk, enum tc_kind kind, uint64_t identity,
-                         bool is_private) {
-  struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
-  uint32_t family = tc_family_of(judge, kind, identity, is_private);
-  const struct family *known = find(family);
-  result_differs |= kind == TC_KIND_RETURN && identity == result_identity();
-  /* What follows a difference would only be its echo. Private state may yet become visible. */
-  judge->has_diverged |= !(known && known->is_ignored) && !is_lasting_note(judge, is_private);
-  return is_wanted(judge->sides, family);
+struct tc_variant tc_variant_in(const struct tc_judge *judge,
+                                const struct tc_difference *difference) {
+  return tc_variant_of(judge, difference->kind, difference->identity, difference->is_private,
+                       difference->way);
 }

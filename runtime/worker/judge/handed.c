@@ -35,25 +35,25 @@ struct written {
 struct record {
   struct tc_vector visits;
   struct tc_vector disposals;
+  struct tc_vector questions; /* visits whose order does not count */
+  struct tc_table asked;      /* the hashes of calls that gave an answer */
+  uint64_t history;           /* a hash of all those calls in their order */
+  bool has_repeated;
   size_t writer_count;
   struct written writers[MOST_WRITERS];
 };
 
 static struct record records[TC_SIDES];
-static struct record earlier; /* the old side's, with another fill */
 static struct tc_arena texts;
 
 void tc_forget_handed(void) {
-  for (int side = 0; side < TC_SIDES; side++)
-    records[side].visits.count = records[side].disposals.count = records[side].writer_count = 0;
+  for (struct record *record = records; record < records + TC_SIDES; record++) {
+    record->visits.count = record->disposals.count = record->questions.count = 0;
+    record->writer_count = record->history = record->has_repeated = 0;
+    tc_table_clear(&record->asked);
+  }
   if (texts.total)
     tc_arena_reset(&texts);
-}
-
-void tc_remember_handed(void) {
-  struct record spare = earlier;
-  earlier = records[TC_OLD];
-  records[TC_OLD] = spare;
 }
 
 static size_t readable_length(struct tc_sides *sides, const uint8_t *bytes, size_t most,
@@ -249,6 +249,45 @@ static void note_write(struct tc_sides *sides, struct written *writer,
     ((int16_t *)writer->bytes.items)[start + i] = bytes[i];
 }
 
+/* One that is handed nothing but its context gives the next of a series, and each call counts. */
+static bool is_question(const struct tc_type *signature) {
+  bool has_subject = signature->member_count > 1;
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_type *type = tc_type_of(&tc_members_of(signature)[i]);
+    has_subject |= type && (type->kind != TC_POINTER || tc_is_char(tc_target_of(type)));
+  }
+  return has_subject && tc_target_of(signature);
+}
+
+/* To ask again what was asked before is no difference. */
+static void note_question(struct tc_judge *judge, struct record *record, const char *name,
+                          const struct tc_type *signature, const uint8_t *frame) {
+  struct tc_vector *visits =
+      __twincall_plan.flags & TC_WEIGHS_ANSWERS ? &record->questions : &record->visits;
+  note_visit(judge, visits, name, signature, frame);
+  uint64_t hash = ((struct visit *)visits->items)[visits->count - 1].hash | 1;
+  record->history = tc_mix(record->history, hash);
+  if (tc_table_get(&record->asked, hash)) {
+    visits->count--;
+    record->has_repeated = true;
+  }
+  tc_put(&record->asked, hash, 1);
+}
+
+/* A generated callback may change its answer after some calls. No caller's would, for the same
+ * question. */
+bool tc_was_asked_unfairly(const struct tc_judge *judge) {
+  const bool is_reordered = records[TC_OLD].history != records[TC_NEW].history;
+  const bool has_repeated = records[TC_OLD].has_repeated || records[TC_NEW].has_repeated;
+  if (__twincall_plan.flags & TC_WEIGHS_ANSWERS ? !is_reordered && !has_repeated
+                                                : !is_reordered || !has_repeated)
+    return false;
+  for (int i = 0; !judge->sides->harness && tc_callback_at(i); i++)
+    if (tc_callback_at(i)->first_answers)
+      return true;
+  return false;
+}
+
 void tc_note_handed(void *context, const char *name, enum tc_callback_style style,
                     const struct tc_type *signature, const uint8_t *frame) {
   struct tc_judge *judge = context;
@@ -256,21 +295,40 @@ void tc_note_handed(void *context, const char *name, enum tc_callback_style styl
   judge->has_been_called_back = true;
   if (style == TC_WRITES)
     note_write(judge->sides, writer_named(record, name), signature, frame);
+  else if (style == TC_VISITS && is_question(signature))
+    note_question(judge, record, name, signature, frame);
   else if (style == TC_VISITS)
     note_visit(judge, &record->visits, name, signature, frame);
   else if (style == TC_DISPOSES && tc_word_of(frame, tc_member_with_role(signature, TC_BUFFER)))
     note_visit(judge, &record->disposals, name, signature, frame);
 }
 
-static void note(struct tc_judge *judge, const char *name, struct tc_difference difference) {
+static uint64_t identity_of(const char *name) {
   char buffer[TC_VALUE_TEXT];
   struct tc_text path = tc_text_in(buffer, sizeof buffer);
   tc_print(&path, "callback %s", name);
+  return tc_mix_text(0, buffer);
+}
+
+static enum tc_interest ask(struct tc_judge *judge, const char *name, uint64_t position,
+                            uint64_t old_value, uint32_t way) {
+  const uint64_t identity = identity_of(name);
+  return tc_walk_ask(&judge->walk, (struct tc_spot){.kind = TC_KIND_OUTPUT,
+                                                    .identity = identity,
+                                                    .position = tc_mix(identity, position),
+                                                    .old_value = old_value,
+                                                    .has_value = true,
+                                                    .way = way});
+}
+
+static void note(struct tc_judge *judge, const char *name, struct tc_difference difference) {
+  struct tc_text path = tc_walk_text(&judge->walk, TC_VALUE_TEXT);
+  tc_print(&path, "callback %s", name);
   difference.kind = TC_KIND_OUTPUT;
-  difference.identity = tc_mix_text(0, buffer);
-  difference.path = buffer;
+  difference.identity = identity_of(name);
+  difference.path = path.bytes;
   difference.place = TC_PLACE_CALLBACK;
-  tc_walk_note(&judge->walk, difference);
+  tc_walk_add(&judge->walk, difference);
 }
 
 /* Leaves out the parts of a long call that are far from its start and from `marked`. Returns the
@@ -308,18 +366,30 @@ static const struct visit *visit_at(const struct tc_vector *visits, size_t index
   return index < visits->count ? (const struct visit *)visits->items + index : NULL;
 }
 
+/* Past the end of the shorter list it is the number of calls that differs. */
 static void compare_visits(struct tc_judge *judge, const struct tc_vector *olds,
-                           const struct tc_vector *news, const struct tc_vector *with_other_fill) {
-  for (size_t i = 0; i < tc_max(olds->count, news->count); i++) {
+                           const struct tc_vector *news) {
+  const uint64_t list = (const char *)olds - (const char *)records;
+  for (size_t i = 0; i <= tc_min(olds->count, news->count); i++) {
     const struct visit *old = visit_at(olds, i);
     const struct visit *new = visit_at(news, i);
-    const struct visit *before =
-        judge->sides->trial->excuses_fill ? visit_at(with_other_fill, i) : NULL;
-    if (old && new && (old->hash == new->hash || (before && before->hash != old->hash)))
+    if (old && new ? old->hash == new->hash : old == new)
       continue;
-    note_visits(judge, (const struct visit *[]){old, new});
-    return;
+    enum tc_interest interest =
+        ask(judge, (old ? old : new)->name, tc_mix(list, old && new ? i : SIZE_MAX),
+            old && new ? old->hash : olds->count, tc_way_of_presence(old, new));
+    if (interest == TC_WANTED)
+      note_visits(judge, (const struct visit *[]){old, new});
+    if (interest != TC_EXCUSED)
+      return;
   }
+}
+
+static void compare_in_any_order(struct tc_judge *judge, struct tc_vector *olds,
+                                 struct tc_vector *news) {
+  tc_sort_by_address(olds->items, olds->count, sizeof(struct visit));
+  tc_sort_by_address(news->items, news->count, sizeof(struct visit));
+  compare_visits(judge, olds, news);
 }
 
 static int byte_at(const struct written *writer, size_t index) {
@@ -345,11 +415,17 @@ static size_t print_written(struct tc_text *text, const struct written *writer, 
 static void compare_written(struct tc_judge *judge, const char *name) {
   const struct written *old = writer_named(&records[TC_OLD], name);
   const struct written *new = writer_named(&records[TC_NEW], name);
-  const struct written *before =
-      judge->sides->trial->excuses_fill ? writer_named(&earlier, name) : old;
   for (size_t at = 0; at < tc_max(old->bytes.count, new->bytes.count); at++) {
-    if (byte_at(old, at) == byte_at(new, at) || byte_at(old, at) != byte_at(before, at))
+    const int byte[TC_SIDES] = {byte_at(old, at), byte_at(new, at)};
+    if (byte[TC_OLD] == byte[TC_NEW])
       continue;
+    enum tc_interest interest =
+        ask(judge, name, at, byte[TC_OLD],
+            tc_way_of_presence(byte[TC_OLD] != TC_NONE, byte[TC_NEW] != TC_NONE));
+    if (interest == TC_EXCUSED)
+      continue;
+    if (interest == TC_UNWANTED)
+      return;
     /* Both may have stopped at their first chunk, because the answer meant failure. */
     judge->hinges_on_answer =
         judge->caller->has_guessed_answer && old->chunks == 1 && new->chunks == 1;
@@ -364,13 +440,10 @@ static void compare_written(struct tc_judge *judge, const char *name) {
 }
 
 void tc_compare_handed(struct tc_judge *judge) {
-  compare_visits(judge, &records[TC_OLD].visits, &records[TC_NEW].visits, &earlier.visits);
-  for (int side = 0; side < TC_SIDES; side++) {
-    tc_sort_by_address(records[side].disposals.items, records[side].disposals.count,
-                       sizeof(struct visit));
+  compare_visits(judge, &records[TC_OLD].visits, &records[TC_NEW].visits);
+  compare_in_any_order(judge, &records[TC_OLD].questions, &records[TC_NEW].questions);
+  for (int side = 0; side < TC_SIDES; side++)
     for (size_t i = 0; i < records[side].writer_count; i++)
       compare_written(judge, records[side].writers[i].name);
-  }
-  compare_visits(judge, &records[TC_OLD].disposals, &records[TC_NEW].disposals,
-                 &(struct tc_vector){0});
+  compare_in_any_order(judge, &records[TC_OLD].disposals, &records[TC_NEW].disposals);
 }

@@ -19,7 +19,8 @@ void tc_open_judge(struct tc_judge *judge, struct tc_caller *caller) {
 
 void tc_begin_judging(struct tc_judge *judge) {
   judge->old_is_undefined = judge->has_diverged = judge->has_been_called_back = false;
-  judge->has_private_difference = false;
+  judge->has_private_difference = judge->has_excused = judge->has_collected_fault = false;
+  judge->undefined = NULL;
   judge->loans.count = 0;
   tc_walk_reset(&judge->walk);
   tc_forget_causes();
@@ -49,28 +50,28 @@ static void note_different_lookups(struct tc_judge *judge,
 }
 
 /* The names of files come from the input, so they do not tell findings apart. */
-static void note_effect(const struct tc_effect_difference *effect, void *walk) {
-  struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
-  if (effect->is_only_asked) {
-    note_different_lookups(judge, effect);
-    return;
-  }
+static uint64_t identity_of(const struct tc_effect_difference *effect) {
   char buffer[TC_VALUE_TEXT];
   struct tc_text identity = tc_text_in(buffer, sizeof buffer);
   tc_print(&identity, "%.*s", (int)strcspn(effect->identity, "\""), effect->identity);
-  struct tc_effect_difference general = *effect;
-  general.identity = buffer;
-  tc_note_effect(&general, walk);
+  return tc_mix_text(0, buffer);
+}
+
+static void note_effect(const struct tc_effect_difference *effect, void *walk) {
+  if (effect->is_only_asked)
+    note_different_lookups(TC_OWNER_OF(walk, struct tc_judge, walk), effect);
+  else
+    tc_note_effect_as(walk, effect, identity_of(effect));
+}
+
+static bool excuses_byte(const struct tc_effect_difference *effect, void *walk) {
+  return tc_walk_ask(walk, tc_spot_of_effect(effect, identity_of(effect))) == TC_EXCUSED;
 }
 
 static void compare_output(struct tc_judge *judge) {
-  struct tc_sides *sides = judge->sides;
-  const struct tc_side_state *state = sides->state;
-  if (sides->trial->excuses_fill)
-    tc_effects_excuse_fill(state[TC_OLD].effects, sides->earlier_effects);
-  if (state[TC_OLD].effects || state[TC_NEW].effects)
-    tc_effects_compare_apart(state[TC_OLD].effects, state[TC_NEW].effects, note_effect,
-                             &judge->walk);
+  const struct tc_side_state *state = judge->sides->state;
+  tc_effects_compare_apart(state[TC_OLD].effects, state[TC_NEW].effects, note_effect, excuses_byte,
+                           &judge->walk);
   tc_compare_handed(judge);
 }
 
@@ -96,6 +97,10 @@ void tc_judge_call(struct tc_judge *judge) {
       ending == TC_FAULTED || (outcome[TC_NEW].undefined && !outcome[TC_OLD].undefined);
   if (tc_is_single() && !has_fault && ending != TC_HUNG && ending != TC_RETURNED)
     return;
+  if (tc_was_asked_unfairly(judge)) {
+    judge->has_diverged = true;
+    return;
+  }
   if (!tc_compare_endings(walk, outcome, sides->callable->name,
                           has_fault ? function_of_fault(sides) : 0))
     return;

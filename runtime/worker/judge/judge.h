@@ -19,6 +19,12 @@ struct tc_loan {
   int object; /* or TC_NONE */
 };
 
+/* One way in which a target differs at one place. A way is never 0. */
+struct tc_variant {
+  uint32_t family;
+  uint32_t way;
+};
+
 struct tc_judge {
   struct tc_sides *sides;
   struct tc_caller *caller;
@@ -29,15 +35,15 @@ struct tc_judge {
 
   /* The input that is running. */
   struct tc_vector loans;
-  bool old_is_undefined; /* from then on, any difference is a note */
+  const char *undefined; /* the latest such behaviour that the old side survived, or NULL */
+  const void *undefined_at;
+  bool old_is_undefined; /* in a way that makes any difference from then on a note */
   bool has_diverged;
   bool has_private_difference;
   bool has_been_called_back;
   bool hinges_on_answer; /* the difference may come from a callback's guessed answer */
-
-  /* What the old side left in the run with another fill. */
-  struct tc_vector earlier_lines;
-  uint8_t earlier_result[TC_RESULT_BYTES];
+  bool has_excused;      /* a difference was taken for noise, and the input went on */
+  bool has_collected_fault;
 };
 
 /* The sides differ, but only after undefined behaviour of the old one. */
@@ -61,35 +67,66 @@ enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_S
                                 const struct tc_type *type, const struct tc_path *path,
                                 size_t *extent);
 
-/* causes.c: which changed functions ran, and which differences are known already. */
+/* causes.c: which changed functions ran, and what that makes of a difference. */
 void tc_forget_causes(void);
 void tc_clear_trails(void);
 void tc_read_trails(struct tc_sides *sides);
 bool tc_sides_may_differ(void);
 bool tc_call_ran_change(void);
 bool tc_is_in_cause(size_t change);
+bool tc_probe_is_in_cause(size_t probe); /* since a changed function last returned something else */
 bool tc_is_note(const struct tc_judge *judge, bool is_private);
-uint32_t tc_family_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
-                      bool is_private);
-uint32_t tc_id_of(const struct tc_judge *judge, const struct tc_difference *difference);
-bool tc_wants_difference(struct tc_walk *walk, enum tc_kind kind, uint64_t identity,
-                         bool is_private);
-bool tc_would_want_note(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity);
-void tc_ignore_family(uint32_t family);
+bool tc_is_lasting_note(const struct tc_judge *judge, bool is_private);
 uint64_t tc_functions_run(void); /* by the latest call, or else before it; a bit for each */
-void tc_explain_family(uint32_t family, uint64_t functions); /* wherever at least these run */
-bool tc_is_first_announcement(uint32_t family, uint32_t id);
-bool tc_is_explained(uint32_t family, uint64_t functions);
+void tc_follow_lead(const struct tc_sides *sides, uint64_t key);
+void tc_note_kind_of_difference(const struct tc_spot *spot);
+uint32_t tc_id_of(const struct tc_judge *judge, const struct tc_difference *difference);
+struct tc_variant tc_variant_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
+                                bool is_private, uint32_t classes);
+struct tc_variant tc_variant_in(const struct tc_judge *judge,
+                                const struct tc_difference *difference);
+
+/* interest.c: which differences are known already. */
+enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot);
+bool tc_would_want_note(const struct tc_judge *judge, const struct tc_spot *spot);
+void tc_ignore_family(uint32_t family);
+bool tc_has_known_variant(uint32_t family);
+void tc_explain_variant(struct tc_variant variant,
+                        uint64_t functions); /* wherever at least these run */
+bool tc_is_explained(struct tc_variant variant, uint64_t functions);
+void tc_begin_examining(void);
+/* As noise, until the next examination begins. False if it had been dismissed already. */
+bool tc_dismiss_variant(struct tc_variant variant);
+bool tc_is_new_cause(uint64_t functions); /* no variant so far was explained by a part of them */
+bool tc_is_first_announcement(struct tc_variant variant, uint32_t id);
+
+/* steadiness.c: what the control runs of one input have shown. `calm_hits` is how often a spot must
+ * repeat while nothing at all has moved; 0 asks for enough to believe it. */
+enum tc_steadiness { TC_UNSTEADY, TC_IN_DOUBT, TC_STEADY };
+void tc_forget_spots(void);
+void tc_collect_spot(const struct tc_judge *judge, const struct tc_spot *spot);
+void tc_count_spot(const struct tc_judge *judge, const struct tc_spot *spot);
+void tc_drop_spots_from(size_t call);
+enum tc_steadiness tc_end_control_run(uint32_t calm_hits);
+size_t tc_last_call_with_spot(void);
+bool tc_has_anything_moved(void);
+bool tc_is_steady_spot(const struct tc_judge *judge, const struct tc_spot *spot);
+
+/* A number for the nearest argument and how far the address is from it; false if none is near. */
+bool tc_distance_from_argument(const struct tc_sides *sides, enum tc_side side, uintptr_t address,
+                               uint64_t *distance);
+
+/* undefined.c: before a call is judged. */
+void tc_weigh_undefined(struct tc_judge *judge);
 
 /* world.c: how the comparison reads the sides' memory. */
 void tc_open_world(struct tc_judge *judge);
-void tc_remember_fill(struct tc_judge *judge);
 
 /* handed.c: what callbacks were handed, generated ones and a harness's alike. */
 void tc_note_handed(void *context, const char *name, enum tc_callback_style style,
                     const struct tc_type *signature, const uint8_t *frame);
 void tc_forget_handed(void);
-void tc_remember_handed(void);
+bool tc_was_asked_unfairly(const struct tc_judge *judge);
 void tc_compare_handed(struct tc_judge *judge);
 
 /* globals.c */

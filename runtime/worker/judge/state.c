@@ -49,15 +49,19 @@ static void compare_result(struct tc_judge *judge) {
   } else {
     tc_compare_results(&judge->walk, at, signature, size);
   }
-  if (judge->caller->has_other_object)
-    tc_walk_note(&judge->walk, (struct tc_difference){
-                                   .kind = TC_KIND_RETURN,
-                                   .identity = tc_path_root("result", TC_KIND_RETURN).identity,
-                                   .path = "result",
-                                   .value = {"one of the caller's objects", "another of them"},
-                                   .place = TC_PLACE_VALUE,
-                                   .expression = "result",
-                                   .fact = {{.kind = TC_FACT_POINTER}, {.kind = TC_FACT_POINTER}}});
+  const struct tc_path root = tc_path_root("result", TC_KIND_RETURN);
+  struct tc_spot spot =
+      tc_spot_at(&root, judge->caller->stock.result[TC_OLD], tc_way_of_presence(true, true));
+  spot.is_address = true;
+  if (judge->caller->has_other_object && tc_walk_ask(&judge->walk, spot) == TC_WANTED)
+    tc_walk_add(&judge->walk, (struct tc_difference){
+                                  .kind = TC_KIND_RETURN,
+                                  .identity = root.identity,
+                                  .path = "result",
+                                  .value = {"one of the caller's objects", "another of them"},
+                                  .place = TC_PLACE_VALUE,
+                                  .expression = "result",
+                                  .fact = {{.kind = TC_FACT_POINTER}, {.kind = TC_FACT_POINTER}}});
 }
 
 /* Whether a side took over an argument shows in no value. */
@@ -249,18 +253,16 @@ static void look(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDE
   }
 }
 
-static bool wants_nothing(struct tc_walk *walk, enum tc_kind kind, uint64_t identity,
-                          bool is_private) {
+static enum tc_interest wants_nothing(struct tc_walk *walk, const struct tc_spot *spot) {
   struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
   first_look.has_difference = true;
-  judge->has_private_difference |= is_private;
-  first_look.has_unseen_note |= is_private && tc_would_want_note(judge, kind, identity);
-  return false;
+  judge->has_private_difference |= spot->is_private;
+  first_look.has_unseen_note |= spot->is_private && tc_would_want_note(judge, spot);
+  return TC_UNWANTED;
 }
 
-static bool wants_private(struct tc_walk *walk, enum tc_kind kind, uint64_t identity,
-                          bool is_private) {
-  return is_private && tc_wants_difference(walk, kind, identity, is_private);
+static enum tc_interest wants_private(struct tc_walk *walk, const struct tc_spot *spot) {
+  return spot->is_private ? tc_interest_in(walk, spot) : TC_UNWANTED;
 }
 
 void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDES]) {
@@ -276,10 +278,11 @@ void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC
   memset(&first_look, 0, sizeof first_look);
   walk->wants = wants_nothing;
   look(judge, outcome);
-  walk->wants = tc_wants_difference;
+  walk->wants = tc_interest_in;
   /* A field that only one side has may hold a public struct. */
   if (!first_look.has_difference && !walk->undecided && walk->ignored.count == 0)
     return;
+  judge->has_private_difference |= walk->split[TC_NEW].count > 0;
   walk->skips_private = true;
   tc_choose_approach(judge);
   look(judge, outcome);
@@ -288,6 +291,6 @@ void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC
     return;
   walk->wants = wants_private;
   look(judge, outcome);
-  walk->wants = tc_wants_difference;
+  walk->wants = tc_interest_in;
   walk->undecided = NULL;
 }

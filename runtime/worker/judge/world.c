@@ -3,36 +3,18 @@
 #include "judge.h"
 #include "worker/sides/libraries/libraries.h"
 
-struct remembered_line {
-  uintptr_t address;
-  uint8_t bytes[TC_LINE];
-};
-
-static bool excuses_fill(const struct tc_sides *sides, enum tc_side side) {
-  return side == TC_OLD && sides->trial->excuses_fill;
-}
-
-static void read_line(const struct tc_judge *judge, enum tc_side side, uintptr_t address,
-                      size_t size, bool starts_unset, uint8_t *bytes, uint8_t *unknown) {
-  struct tc_sides *sides = judge->sides;
-  const struct tc_journal *journal = &sides->thread->journal;
+static void read_line(const struct tc_sides *sides, uintptr_t address, size_t size,
+                      bool starts_unset, uint8_t *bytes, uint8_t *unknown) {
   const struct tc_line *line =
-      starts_unset || excuses_fill(sides, side) ? tc_journal_find(journal, address) : NULL;
-  size_t index = line ? (size_t)(line - tc_journal_lines(journal)) : SIZE_MAX;
-  const struct remembered_line *earlier =
-      excuses_fill(sides, side) && index < judge->earlier_lines.count
-          ? (struct remembered_line *)judge->earlier_lines.items + index
-          : NULL;
+      starts_unset ? tc_journal_find(&sides->thread->journal, address) : NULL;
   tc_copy(bytes, (void *)address, size);
-  for (size_t i = 0, at = address % TC_LINE; i < size; i++, at++) {
+  for (size_t i = 0, at = address % TC_LINE; i < size; i++, at++)
     unknown[i] = starts_unset && !(line && line->marks[at]) ? UINT8_MAX : 0;
-    if (earlier && earlier->address == line->address)
-      unknown[i] |= bytes[i] ^ earlier->bytes[at];
-  }
 }
 
 static void read_side(struct tc_world *world, enum tc_side side, uintptr_t address, size_t size,
                       struct tc_sample *sample) {
+  (void)side;
   struct tc_judge *judge = TC_OWNER_OF(world, struct tc_judge, world);
   struct tc_sides *sides = judge->sides;
   const struct tc_block *block = tc_block_around(sides, address);
@@ -50,12 +32,9 @@ static void read_side(struct tc_world *world, enum tc_side side, uintptr_t addre
   }
   for (size_t done = 0, part; done < size; done += part) {
     part = tc_min(size - done, TC_LINE - (address + done) % TC_LINE);
-    read_line(judge, side, address + done, part, block && !block->is_zeroed, sample->bytes + done,
+    read_line(sides, address + done, part, block && !block->is_zeroed, sample->bytes + done,
               sample->unknown + done);
   }
-  size_t in_result = address - (uintptr_t)sides->state[TC_OLD].result;
-  for (size_t i = 0; excuses_fill(sides, side) && i < size && in_result < TC_RESULT_BYTES - i; i++)
-    sample->unknown[i] = sample->bytes[i] ^ judge->earlier_result[in_result + i];
 }
 
 static bool is_same_in_both(const struct tc_global *global) {
@@ -146,20 +125,6 @@ void tc_open_world(struct tc_judge *judge) {
   judge->world = (struct tc_world){read_side, region_of, fail};
   judge->walk.world = &judge->world;
   judge->walk.tolerance = &tc_options.tolerance;
-  judge->walk.wants = tc_wants_difference;
+  judge->walk.wants = tc_interest_in;
   judge->walk.approach = tc_approach_to;
-}
-
-void tc_remember_fill(struct tc_judge *judge) {
-  struct tc_sides *sides = judge->sides;
-  const struct tc_journal *journal = &sides->thread->journal;
-  sides->earlier_effects = sides->state[TC_OLD].effects;
-  judge->earlier_lines.count = 0;
-  tc_remember_handed();
-  for (size_t i = 0; i < journal->lines.count; i++) {
-    struct remembered_line *line = tc_push(&judge->earlier_lines, sizeof *line);
-    line->address = tc_journal_lines(journal)[i].address;
-    tc_copy(line->bytes, (void *)line->address, TC_LINE);
-  }
-  tc_copy(judge->earlier_result, sides->state[TC_OLD].result, TC_RESULT_BYTES);
 }

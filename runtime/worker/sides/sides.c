@@ -129,7 +129,7 @@ static void note_failure(struct tc_sides *sides, enum tc_side side,
   else if (outcome->ending == TC_HUNG)
     sides->failure[side] =
         outcome->value == TC_MEMORY_LIMIT ? "passes the memory limit" : "passes the time limit";
-  else if (outcome->undefined && !sides->failure[side])
+  else if (outcome->undefined && side == TC_NEW && !sides->failure[side])
     sides->failure[side] = outcome->undefined;
 }
 
@@ -141,16 +141,13 @@ const struct tc_outcome *tc_run_side(struct tc_sides *sides, enum tc_side side, 
   bool is_watched = side == TC_NEW && sides->call == trial->call;
   state->ticks = 0;
   set_limits(sides, side);
-  thread->inline_state.fill = TC_USUAL_FILL;
-  if (side == TC_OLD && (trial->remembers_fill || trial->excuses_fill))
-    thread->inline_state.fill = trial->remembers_fill ? TC_FIRST_FILL : TC_SECOND_FILL;
+  stack_shift += tc_place_side(sides, side);
   memset(state->result, 0, sizeof state->result);
   thread->effects = state->effects;
   thread->watched_site = is_watched ? trial->watched_site : 0;
   tc_journal_watch(&thread->journal, is_watched ? trial->watched_address : 0);
   tc_resume_libraries(side);
-  tc_replay(thread, &(struct tc_replay){side, run, context,
-                                        stack_shift + (trial->excuses_fill ? TC_STACK_SHIFT : 0)});
+  tc_replay(thread, &(struct tc_replay){side, run, context, stack_shift});
   tc_suspend_libraries(&thread->outcome[TC_OLD]);
   state->effects = thread->effects;
   sides->has_had_effects[limited_callable(sides)] |= state->effects != NULL;
@@ -198,6 +195,7 @@ bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
   thread->inline_state.fills_arrays = true;
   thread->trace.depth = 0;
   thread->heap.spreads_blocks = trial->spreads_blocks;
+  thread->heap.scatter = trial->placement;
   for (int side = tc_first_side(); side < TC_SIDES; side++) {
     if (!tc_needs_constructing(side))
       continue;
@@ -226,9 +224,7 @@ void tc_end_sides(struct tc_sides *sides) {
     sides->apart.held_bytes[side] = 0;
   }
   tc_finish(thread);
-  if (!sides->trial->remembers_fill) /* else the next trial needs the old side's record */
-    sides->earlier_effects = NULL;
-  if (thread->scratch.total && !sides->earlier_effects)
+  if (thread->scratch.total)
     tc_arena_reset(&thread->scratch);
   thread->phase = TC_OUTSIDE;
 }

@@ -12,17 +12,24 @@
 /* A search cannot wait seconds for each slow input, so it limits steps and memory tightly. */
 enum tc_patience { TC_QUICK, TC_PATIENT, TC_BY_THE_CLOCK };
 
+/* The part of a run in a control; see findings/control.c. */
+enum tc_control { TC_NO_CONTROL, TC_COLLECTS_SPOTS, TC_COUNTS_SPOTS, TC_KEEPS_STEADY_SPOTS };
+
 /* How to run an input. */
 struct tc_trial {
   bool is_counted;     /* towards the totals */
   bool is_observed;    /* nothing is compared */
   bool puts_off_leaks; /* until the end of the input, which only tells whether there may be one */
   enum tc_patience patience;
-  uint32_t sought;     /* the one family of differences to look for; 0 for any that is unseen */
-  size_t call;         /* that the three below are about */
-  bool remembers_fill; /* first of two runs that show what the old side leaves uninitialised */
-  bool excuses_fill;   /* the second */
-  bool flips_answers;  /* of callbacks whose way of saying "written" is a guess */
+  uint32_t sought;        /* the one family of differences to look for; 0 for any that is unseen */
+  uint32_t sought_way;    /* the one variant of it; 0 for any */
+  bool looks_at_restless; /* families, which are otherwise taken for noise */
+  enum tc_control control;
+  uint64_t placement; /* of memory; 0 for the usual one */
+  bool moves_statics;
+  size_t call;        /* the last that counts spots, or the one whose answers are flipped or that is
+                         watched */
+  bool flips_answers; /* of callbacks whose way of saying "written" is a guess */
   bool spreads_blocks; /* so that a stray access cannot land in another block */
   bool widens_guesses; /* of how much room a pointer needs */
   uintptr_t watched_address;
@@ -57,8 +64,7 @@ struct tc_sides {
 
   /* The input that is running. */
   const struct tc_trial *trial;
-  const struct tc_effects *earlier_effects; /* the old side's, with another fill */
-  const struct tc_callable *harness;        /* that makes its calls; NULL for a sequence */
+  const struct tc_callable *harness; /* that makes its calls; NULL for a sequence */
   const struct tc_callable *callable;
   size_t call;
   size_t occurrence; /* of the callable among a harness's calls, from 1 */
@@ -106,6 +112,10 @@ bool tc_free_side_memory(
 
 /* Makes functions of ours a file of the program, so that the sides may call them. */
 void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count);
+
+/* placement.c: for the side that is about to run. Returns how far its stack is to be shifted. */
+size_t tc_place_side(struct tc_sides *sides, enum tc_side side);
+uint8_t tc_fill_of(const struct tc_trial *trial, enum tc_side side); /* of unset memory */
 
 /* own_models.c */
 void tc_register_own_models(void);

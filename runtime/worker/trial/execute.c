@@ -9,6 +9,7 @@ const struct tc_feeder *tc_choose_feeder(struct tc_runner *runner, struct tc_inp
 
 bool tc_begin_input(struct tc_runner *runner, const struct tc_trial *trial) {
   runner->may_leak = false;
+  runner->runs++;
   tc_begin_judging(runner->judge);
   if (!tc_begin_sides(runner->sides, trial))
     return false;
@@ -29,5 +30,4 @@ void tc_give_back_memory(struct tc_judge *judge) {
   if (!tc_free_side_memory(judge->sides))
     return;
   tc_walk_free(&judge->walk);
-  tc_vector_free(&judge->earlier_lines);
 }

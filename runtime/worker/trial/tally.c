@@ -70,12 +70,9 @@ static bool may_be_callers_fault(const struct tc_caller *caller, const struct tc
 static void judge_if_due(struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   const struct tc_trial *trial = sides->trial;
-  if (trial->remembers_fill && sides->call == trial->call)
-    tc_remember_fill(judge);
-  bool is_about_other_call = (trial->excuses_fill && sides->call < trial->call) ||
-                             (trial->flips_answers && sides->call != trial->call);
-  if (!is_about_other_call && !trial->remembers_fill && !trial->is_observed)
+  if (!trial->is_observed && (!trial->flips_answers || sides->call == trial->call))
     tc_judge_call(judge);
+  judge->has_diverged |= trial->control == TC_COUNTS_SPOTS && sides->call >= trial->call;
 }
 
 enum tc_counter tc_fate_of_fault(const struct tc_sides *sides) {
@@ -124,7 +121,7 @@ bool tc_settle_call(struct tc_judge *judge) {
     tc_count_call(judge, tc_fate_of_fault(sides));
     return false;
   }
-  judge->old_is_undefined |= sides->state[TC_OLD].outcome.undefined != NULL;
+  tc_weigh_undefined(judge);
   if (new_ending == TC_HUNG && judge->old_is_undefined) {
     sides->was_slow = true;
     tc_count_call(judge, TC_PREEXISTING_FAULTS);

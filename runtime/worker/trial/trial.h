@@ -30,6 +30,7 @@ struct tc_runner {
   bool is_replay;                 /* of one given input, and no search */
   bool may_leak;                  /* the latest input, if its trial put off leaks */
   uint64_t inputs;
+  uint64_t runs; /* of those, with all that went into their findings */
 };
 
 /* execute.c. It stops at the first call that shows a wanted difference, which the judge's walk then

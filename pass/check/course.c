@@ -1,0 +1,140 @@
+/* Makes the changed code tell the worker which course it takes: its latest block and decision, and
+ * whether a new check turned the input away. */
+#include "check.h"
+
+#include "lines/lines.h"
+
+#include <string.h>
+
+static bool is_decision(LLVMValueRef last) {
+  return LLVMIsABranchInst(last) && LLVMIsConditional(last) && !is_sanitizer_check(last);
+}
+
+static unsigned count_decisions(LLVMValueRef function) {
+  unsigned count = 0;
+  FOR_EACH_BLOCK (block, function)
+    count += is_decision(LLVMGetBasicBlockTerminator(block));
+  return count;
+}
+
+/* The blocks that one successor of a branch leads to before the branch is met again. */
+static GHashTable *blocks_after(LLVMValueRef branch, unsigned successor) {
+  GHashTable *reached = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) queue = g_ptr_array_new();
+  g_hash_table_add(reached, LLVMGetInstructionParent(branch));
+  if (g_hash_table_add(reached, LLVMGetSuccessor(branch, successor)))
+    g_ptr_array_add(queue, LLVMGetSuccessor(branch, successor));
+  FOR_EACH (LLVMBasicBlockRef, block, queue) {
+    LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+    for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
+      if (g_hash_table_add(reached, LLVMGetSuccessor(last, i)))
+        g_ptr_array_add(queue, LLVMGetSuccessor(last, i));
+  }
+  return reached;
+}
+
+/* From least to most. A call may hide arithmetic, and an error path stores through pointers. */
+enum risk { NO_RISK, CALLS_OR_ACCESSES, ARITHMETIC };
+
+static enum risk risk_in(LLVMBasicBlockRef block) {
+  enum risk risk = NO_RISK;
+  for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+    const char *callee = ir_callee_name(at);
+    if (g_str_has_prefix(callee, "__ubsan_handle") &&
+        (strstr(callee, "overflow") || strstr(callee, "shift")))
+      return ARITHMETIC;
+    if (ir_is_call(at) && !LLVMIsAIntrinsicInst(at))
+      risk = CALLS_OR_ACCESSES;
+  }
+  return risk;
+}
+
+static enum risk risk_only_in(GHashTable *blocks, GHashTable *others) {
+  enum risk risk = NO_RISK;
+  GHashTableIter members;
+  g_hash_table_iter_init(&members, blocks);
+  for (void *block; g_hash_table_iter_next(&members, &block, NULL);)
+    if (!g_hash_table_contains(others, block))
+      risk = MAX(risk, risk_in(block));
+  return risk;
+}
+
+/* An i1 that holds if the branch goes the way that skips what could be undefined; or NULL. */
+static LLVMValueRef build_turns_away(struct ir *ir, LLVMValueRef branch) {
+  g_autoptr(GHashTable) if_true = blocks_after(branch, 0);
+  g_autoptr(GHashTable) if_false = blocks_after(branch, 1);
+  const enum risk risk_if_true = risk_only_in(if_true, if_false);
+  const enum risk risk_if_false = risk_only_in(if_false, if_true);
+  if (risk_if_true == risk_if_false)
+    return NULL;
+  LLVMValueRef condition = LLVMGetCondition(branch);
+  return risk_if_true < risk_if_false ? condition : LLVMBuildNot(ir->builder, condition, "");
+}
+
+/* `c > 31` fails for a control character and, if char is signed, for a byte over 127 as well. Those
+ * are two ways through one branch. */
+static LLVMValueRef build_is_negative(struct ir *ir, LLVMValueRef condition) {
+  if (!LLVMIsAICmpInst(condition) || LLVMGetICmpPredicate(condition) < LLVMIntSGT)
+    return ir_number(ir, 0);
+  LLVMValueRef value =
+      LLVMGetOperand(condition, LLVMIsAConstant(LLVMGetOperand(condition, 0)) != NULL);
+  return LLVMBuildZExt(
+      ir->builder,
+      LLVMBuildICmp(ir->builder, LLVMIntSLT, value, LLVMConstNull(LLVMTypeOf(value)), ""), ir->i64,
+      "");
+}
+
+static void store_in(struct ir *ir, LLVMValueRef course, size_t offset, LLVMValueRef value) {
+  hide_from_sanitizers(ir, LLVMBuildStore(ir->builder, value, ir_offset(ir, course, offset)));
+}
+
+static void report_decision(struct ir *ir, LLVMValueRef course, LLVMValueRef branch, guint number) {
+  LLVMValueRef condition = LLVMGetCondition(branch);
+  LLVMValueRef sign =
+      LLVMBuildShl(ir->builder, build_is_negative(ir, condition), ir_number(ir, 1), "");
+  LLVMValueRef outcome =
+      LLVMBuildOr(ir->builder, sign, LLVMBuildZExt(ir->builder, condition, ir->i64, ""), "");
+  store_in(ir, course, offsetof(struct tc_course, decision),
+           LLVMBuildOr(ir->builder, ir_number(ir, (uint64_t)number << 2), outcome, ""));
+}
+
+static void report_check(struct ir *ir, LLVMValueRef course, LLVMValueRef branch) {
+  const size_t offset = offsetof(struct tc_course, refusals);
+  LLVMValueRef turns_away = build_turns_away(ir, branch);
+  if (turns_away)
+    store_in(ir, course, offset,
+             LLVMBuildAdd(ir->builder, load_state(ir, course, ir->i64, offset),
+                          LLVMBuildZExt(ir->builder, turns_away, ir->i64, ""), ""));
+}
+
+static bool has_gained_checks(const struct symbol *function) {
+  return function->unit->side == TC_NEW &&
+         (!function->counterpart || !function->counterpart->value ||
+          count_decisions(function->value) > count_decisions(function->counterpart->value));
+}
+
+LLVMValueRef add_course(struct check *check) {
+  struct ir *ir = &check->twin.ir;
+  LLVMValueRef course = ir_add_private(
+      ir, LLVMConstNull(LLVMArrayType2(ir->i64, sizeof(struct tc_course) / sizeof(uint64_t))),
+      "twincall.probes.course", false);
+  g_autoptr(GHashTable) branches = g_hash_table_new(NULL, NULL);
+  const struct symbol *function = NULL;
+  bool may_refuse = false;
+  FOR_EACH (const struct stretch *, stretch, check->twin.stretches) {
+    if (!stretch->is_changed || !stretch->function->is_wanted || stretch->case_value)
+      continue;
+    if (function != stretch->function)
+      may_refuse = has_gained_checks(function = stretch->function);
+    position_in_stretch(ir, stretch);
+    store_in(ir, course, offsetof(struct tc_course, block), ir_number(ir, stretch_index + 1));
+    LLVMValueRef last = LLVMGetBasicBlockTerminator(LLVMGetInstructionParent(stretch->start));
+    if (!is_decision(last) || !g_hash_table_add(branches, last))
+      continue;
+    ir_position_before(ir, last);
+    report_decision(ir, course, last, stretch_index + 1);
+    if (may_refuse)
+      report_check(ir, course, last);
+  }
+  return course;
+}

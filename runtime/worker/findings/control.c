@@ -1,0 +1,62 @@
+/* The control run. Before a difference is believed, the input runs again several times, with both
+ * sides' memory elsewhere and other bytes in what the old side leaves unset. judge/steadiness.c
+ * decides what has moved with that. */
+#include "findings.h"
+
+enum {
+  HITS_OF_A_FAULT = 2,  /* the usual run and the spread one */
+  HITS_OF_A_GLANCE = 4, /* and one for each other fill */
+};
+
+/* Blocks lie far apart, so an old side that only survived by hitting another block faults. */
+static void run_spread_out(struct tc_runner *runner, struct tc_input input, struct tc_trial trial) {
+  trial.spreads_blocks = true;
+  trial.moves_statics = false;
+  tc_execute(runner, input, &trial);
+  if (runner->sides->failure[TC_OLD] && !runner->judge->old_is_undefined)
+    tc_drop_spots_from(runner->sides->call);
+}
+
+/* Code that stores an address as a number and reads it as a pointer cannot take shifted ones. */
+static void run_elsewhere(struct tc_runner *runner, struct tc_input input, struct tc_trial *trial) {
+  trial->placement++;
+  tc_execute(runner, input, trial);
+  trial->moves_statics &= !tc_has_failed(&runner->sides->state[TC_OLD].outcome);
+}
+
+static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
+                      uint32_t calm_hits) {
+  struct tc_judge *judge = runner->judge;
+  tc_forget_spots();
+  trial.control = TC_COLLECTS_SPOTS;
+  tc_execute(runner, input, &trial);
+  /* A fault needs the control only if a difference that was passed over may have led to it. */
+  if (judge->has_collected_fault && !judge->has_excused)
+    calm_hits = HITS_OF_A_FAULT;
+  enum tc_steadiness steadiness = tc_end_control_run(calm_hits);
+  trial.control = TC_COUNTS_SPOTS;
+  trial.moves_statics = true;
+  for (bool is_first = true; steadiness == TC_IN_DOUBT && !runner->sides->is_stopping;
+       is_first = false) {
+    trial.call = tc_last_call_with_spot();
+    if (is_first)
+      run_spread_out(runner, input, trial);
+    else
+      run_elsewhere(runner, input, &trial);
+    steadiness = tc_end_control_run(calm_hits);
+  }
+  return steadiness == TC_STEADY;
+}
+
+bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
+                       enum tc_rigour rigour) {
+  if (!is_steady(runner, input, trial, rigour == TC_AT_A_GLANCE ? HITS_OF_A_GLANCE : 0))
+    return false;
+  trial.control = TC_KEEPS_STEADY_SPOTS;
+  if (!tc_execute(runner, input, &trial))
+    return false;
+  trial.flips_answers = runner->judge->hinges_on_answer;
+  trial.call = runner->sides->call;
+  trial.control = TC_NO_CONTROL;
+  return !trial.flips_answers || tc_execute(runner, input, &trial);
+}
