@@ -228,9 +228,15 @@ void tc_note_scalars(struct tc_walk *walk, const struct tc_subject *subject,
   tc_note_at(walk, subject->path, subject->type[TC_NEW], difference);
 }
 
-static struct tc_string string_around(const struct tc_subject *subject, enum tc_side side,
-                                      size_t offset) {
-  return (struct tc_string){side, subject->at[side], subject->room, offset};
+/* The comparison stops at the end of the smaller block, but each side's text is shown as it is. */
+static struct tc_string string_around(struct tc_world *world, const struct tc_subject *subject,
+                                      enum tc_side side, size_t offset,
+                                      const struct tc_path *path) {
+  struct tc_region block = world->region_of(world, side, subject->at[side], false);
+  bool fills_block = path->step == TC_POINTEE && block.kind == TC_FRESH;
+  return (struct tc_string){
+      side, subject->at[side],
+      fills_block ? block.start + block.size - subject->at[side] : subject->room, offset};
 }
 
 /* Many libraries keep text in unsigned char or behind a void pointer. It is taken for text if the
@@ -267,11 +273,11 @@ static struct tc_fact describe_byte(struct tc_walk *walk, struct tc_text *text,
 void tc_note_byte(struct tc_walk *walk, const struct tc_subject *subject, size_t offset,
                   const struct tc_path *path) {
   struct tc_difference difference = {0};
-  const struct tc_string old = string_around(subject, TC_OLD, offset);
+  const struct tc_string old = string_around(walk->world, subject, TC_OLD, offset, path);
   bool is_string = tc_is_char(subject->type[TC_NEW]);
   bool is_prose = !is_string && looks_like_text(walk->world, &old);
   for (int side = 0; side < TC_SIDES; side++) {
-    const struct tc_string string = string_around(subject, side, offset);
+    const struct tc_string string = string_around(walk->world, subject, side, offset, path);
     struct tc_text text = tc_walk_text(walk, SHOWN_TEXT);
     struct tc_fact *fact = &difference.fact[side];
     *fact = describe_byte(walk, &text, &string, subject->type[side]);

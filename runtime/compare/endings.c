@@ -36,8 +36,8 @@ static bool same_ending(const struct tc_outcome *old, const struct tc_outcome *n
     return false;
   if (old->ending == TC_JUMPED)
     return old->goal[0] == new->goal[0] && old->goal[1] == new->goal[1];
-  /* exit and _exit differ in what they flush and run. _exit and _Exit do not, so case is ignored.
-   */
+  /* exit() flushes and runs handlers, so it differs from _exit(). But _exit() and _Exit() are one
+   * function, so the names are compared without case. */
   return old->ending == TC_RETURNED ||
          (old->ending == TC_EXITED ? strcasecmp : strcmp)(old->what, new->what) == 0;
 }

@@ -1,4 +1,5 @@
-/* The parts of a comparison that do not depend on whether the sides share their state. */
+/* Compares how two calls ended, their results, errno and output. Shadow builds and the worker both
+ * use it. */
 #ifndef TWINCALL_ENDINGS_H
 #define TWINCALL_ENDINGS_H
 
@@ -9,7 +10,8 @@ static inline bool tc_has_failed(const struct tc_outcome *outcome) {
   return outcome->ending == TC_FAULTED || outcome->ending == TC_HUNG;
 }
 
-/* The old side must not have failed. `fault_place` tells faults of one sort apart. Returns whether
+/* The old side must not have failed. `fault_place` is a hash of where the new side faulted, so
+ * that the same fault in two functions makes two findings. Returns whether
  * both runs got equally far, so that the rest is worth comparing. */
 bool tc_compare_endings(struct tc_walk *walk, const struct tc_outcome outcome[TC_SIDES],
                         const char *target, uint64_t fault_place);

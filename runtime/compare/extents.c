@@ -131,7 +131,7 @@ static bool ends_within(struct tc_walk *walk, const struct tc_pair *pair) {
   return !sample.bytes[0];
 }
 
-/* Beyond the new side's block, the old side's must hold only spare capacity. */
+/* A smaller block on the new side is a difference only if the old side has data in the rest. */
 static void compare_sizes(struct tc_walk *walk, const struct tc_pair *pair) {
   const struct tc_region *old = &pair->block[TC_OLD];
   const struct tc_region *new = &pair->block[TC_NEW];

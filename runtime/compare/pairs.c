@@ -31,7 +31,7 @@ static void queue(struct tc_walk *walk, struct task task) {
   *(struct task *)tc_walk_push(walk, &walk->tasks, sizeof task) = task;
 }
 
-/* 0 if either block already stands for another. */
+/* Returns the pair's index plus one, or 0 if either block is already paired with a third. */
 static uint32_t pair_up(struct tc_walk *walk, const struct tc_region block[TC_SIDES]) {
   uint32_t old = tc_table_get(&walk->paired[TC_OLD], block[TC_OLD].start);
   uint32_t new = tc_table_get(&walk->paired[TC_NEW], block[TC_NEW].start);
@@ -72,8 +72,9 @@ static void queue_by_value(struct tc_walk *walk, const uintptr_t value[TC_SIDES]
                             tc_walk_keep(walk, path)});
 }
 
-/* The count of allocations is no difference: what has a block of its own on one side may be part
- * of a larger one on the other, as a name after its struct, or the rows of a matrix. */
+/* How many blocks hold the data is no difference. One side may allocate a name apart, and the other
+ * put it after its struct in the same block; the same goes for the rows of a matrix. So where one
+ * pointer starts a block and the other leads into a larger one, the contents are compared. */
 static bool agree_across_split(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                const struct tc_region block[TC_SIDES],
                                const struct tc_type *const type[TC_SIDES],
@@ -84,7 +85,8 @@ static bool agree_across_split(struct tc_walk *walk, const uintptr_t value[TC_SI
       !tc_has_layout(type[TC_NEW]) || block[own].size >= block[!own].size ||
       tc_table_get(&walk->paired[own], block[own].start) || !larger)
     return false;
-  /* Where both sides have those bytes in that block, one of them has lost an alias. */
+  /* Not if the larger block's counterpart has that part too. Then one side points into it and the
+   * other at a copy, which a write through the pointer would show. */
   if (value[!own] - block[!own].start < pair_at(walk, larger - 1)->size)
     return false;
   for (int side = 0; side < TC_SIDES; side++)
@@ -94,7 +96,8 @@ static bool agree_across_split(struct tc_walk *walk, const uintptr_t value[TC_SI
   return room >= type[TC_NEW]->size;
 }
 
-/* A pointer to a struct may lead into a larger one that fills the block. */
+/* A pointer may lead to a member, such as the list node inside an item. If exactly one struct type
+ * has that member there and the size of the block, it takes the place of `type`. */
 static bool widen_to_block(const struct tc_region block[TC_SIDES], size_t offset,
                            const struct tc_type *type[TC_SIDES]) {
   const struct tc_type *outer[TC_SIDES];
@@ -156,7 +159,8 @@ static size_t size_of_wide_string(struct tc_walk *walk, uintptr_t address, size_
   return size;
 }
 
-/* Tables of plain numbers are compared whole; of any other table a pointer names one entry. */
+/* How many bytes to compare behind two pointers into constant data; 0 means up to a terminator. A
+ * pointer to the start of a table of numbers stands for all of it, and any other for one entry. */
 static size_t extent_of_constants(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                   const struct tc_region region[TC_SIDES],
                                   const struct tc_type *type) {
@@ -164,14 +168,15 @@ static size_t extent_of_constants(struct tc_walk *walk, const uintptr_t value[TC
   bool is_whole = at_start && region[TC_OLD].size == region[TC_NEW].size && region[TC_NEW].size;
   if (is_whole && (!tc_has_layout(type) || (type->kind != TC_STRUCT && !tc_is_char(type))))
     return region[TC_NEW].size;
-  /* Only a literal has no size. */
+  /* A region without a size is a literal, so with these types it is one such as L"abc". */
   if (!region[TC_OLD].size && !region[TC_NEW].size && tc_has_layout(type) && tc_is_integer(type) &&
       (type->size == 2 || type->size == 4))
     return size_of_wide_string(walk, value[TC_OLD], type->size);
   return tc_has_layout(type) && !tc_is_char(type) ? type->size : 0;
 }
 
-/* C++'s tables for a class stand for that class, whichever revision has them. */
+/* Each side has its own vtable and type_info (_ZT...) for a C++ class. They count as the same
+ * variable if their symbols are equal. */
 struct tc_region tc_region_of_global(const struct tc_placed_global *placed, bool is_in_both) {
   const struct tc_global *global = placed->global;
   bool is_class = strncmp(global->symbol, "_ZT", strlen("_ZT")) == 0;
@@ -191,7 +196,8 @@ static bool is_static(enum tc_region_kind kind) {
   return kind == TC_NAMED || kind == TC_PRIVATE;
 }
 
-/* A function that only the old side has an address for may have moved to another file. */
+/* Whether two addresses are those of one function that the patch moved to another file. It then has
+ * two records with one name, and the old one has no new side. */
 static bool name_one_function(const uintptr_t value[TC_SIDES]) {
   const struct tc_entry *old = tc_functions_at((tc_code *)value[TC_OLD]);
   const struct tc_entry *new = tc_functions_at((tc_code *)value[TC_NEW]);
@@ -211,7 +217,8 @@ static bool is_private(const struct tc_type *type) {
   return type && type->flags & TC_IS_PRIVATE;
 }
 
-/* A public struct may be the head of a private one. */
+/* Whether either pointer leads to a public struct that is a member of a private one, as with
+ * `struct impl { struct base base; ... }`. The rest of that block is then private too. */
 static bool has_private_surroundings(const uintptr_t value[TC_SIDES],
                                      const struct tc_region block[TC_SIDES],
                                      const struct tc_type *const type[TC_SIDES]) {

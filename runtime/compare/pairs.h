@@ -6,7 +6,7 @@
 
 enum { TC_VALUE_TEXT = 256, TC_PATH_TEXT = 512 };
 
-/* A block of each side that stand for each other. */
+/* An old and a new block that the same pointer leads to. */
 struct tc_pair {
   struct tc_region block[TC_SIDES];
   size_t size;      /* the smaller one; the rest is spare capacity */
@@ -33,7 +33,7 @@ void tc_compare_pointers(struct tc_walk *walk, const struct tc_path *path,
 bool tc_is_covered(const struct tc_pair *pair, size_t offset);
 void tc_cover(struct tc_pair *pair, size_t offset, size_t size);
 
-/* On the old side, with its terminator; or all of the room if it has none. */
+/* The length of the old side's string with its terminator, or `room` if it has none. */
 size_t tc_length_of_string(struct tc_walk *walk, uintptr_t address, size_t room);
 
 static inline bool tc_is_char(const struct tc_type *type) {
@@ -44,8 +44,8 @@ static inline bool tc_is_char(const struct tc_type *type) {
 bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                        const struct tc_type *const pointee[TC_SIDES], const struct tc_path *path);
 
-/* For a word of unknown type: whether both values are pointers of a kind that may differ. If so, a
- * tag that both carry in their top bits is taken off. */
+/* For a word of unknown type: whether both values point into blocks, variables or functions, whose
+ * addresses may differ between the sides. If so, a tag in the top bits of both is taken off. */
 bool tc_are_movable_pointers(struct tc_walk *walk, uintptr_t value[TC_SIDES]);
 
 /* extents.c: the rest of two blocks, once no pointer says any more about them. */

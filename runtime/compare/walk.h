@@ -18,7 +18,7 @@ struct tc_subject {
   size_t room; /* how far a flexible array member may reach */
   size_t from;
   size_t to;
-  bool is_past_text; /* a string ended before `from` */
+  bool is_past_text; /* the bytes from `from` on follow the terminator of a string */
   const struct tc_path *path;
 };
 
@@ -64,8 +64,9 @@ struct tc_walk {
   struct tc_vector pairs;
   struct tc_vector tasks;
   struct tc_table paired[TC_SIDES]; /* the start of a block to its pair's index plus one */
-  struct tc_table split[TC_SIDES];  /* blocks that stand for several, or for part of one */
-  struct tc_table constants;        /* pairs of addresses that are queued to be compared by value */
+  struct tc_table
+      split[TC_SIDES];       /* blocks whose data the other side has in more or fewer blocks */
+  struct tc_table constants; /* pairs of addresses that are queued to be compared by value */
   size_t tasks_done;
   size_t pairs_extended;
   size_t pairs_done;
@@ -79,11 +80,11 @@ void tc_walk_free(struct tc_walk *walk);
 
 void tc_walk_compare(struct tc_walk *walk, const struct tc_subject *subject);
 
-/* The same for what the subject's path points to: one object with all the room, or else an array.
- * Without types, it is bytes. */
+/* The same where the subject's path is a pointer to the memory. With `is_one` that is one object,
+ * which may end in a flexible array; else it is an array. Without types, it is bytes. */
 void tc_walk_compare_pointees(struct tc_walk *walk, const struct tc_subject *subject, bool is_one);
 
-/* Two blocks that no pointer led to. */
+/* Compares the blocks that both sides have at this address, although no pointer led to them. */
 void tc_walk_pair_blocks(struct tc_walk *walk, uintptr_t address, const struct tc_path *path);
 
 /* Two blocks that stand for each other, and whose contents need no comparing. */

@@ -4,7 +4,7 @@
 
 #include "abi.h"
 
-/* The rest of a pointer may be a tag. */
+/* The bits of a pointer that hold its address. A program may keep a tag in the others. */
 #define TC_ADDRESS_BITS (((uintptr_t)1 << 47) - 1)
 
 struct tc_sample {
@@ -25,7 +25,7 @@ struct tc_region {
   enum tc_region_kind kind;
   uintptr_t start;
   size_t size;    /* 0 if it is not known */
-  size_t carried; /* see struct tc_block_use */
+  size_t carried; /* the leading bytes that realloc copied into it */
   const char *name;
   uint64_t identity; /* equal on both sides for the same variable */
 };

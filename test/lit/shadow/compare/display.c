@@ -30,6 +30,13 @@ TWINCALL_DIFF char *long_string(void) {
   return text;
 }
 
+// CHECK-LABEL: divergence in shorter_string
+// CHECK: old: 'r' in "replace"
+// CHECK-NEXT: new: 'a' in "add"
+TWINCALL_DIFF char *shorter_string(void) {
+  return strdup(IS_OLD ? "replace" : "add");
+}
+
 // CHECK-LABEL: divergence in text_in_bytes
 // CHECK: old: 119 in "hello world"
 // CHECK-NEXT: new:  87 in "hello World"
@@ -85,6 +92,7 @@ int main(void) {
   flags();
   no_flags();
   free(long_string());
+  free(shorter_string());
   free(text_in_bytes());
   new_object();
   pooled(&list);
