@@ -1,5 +1,6 @@
 #include "compile/macros.h"
 
+#include "compile/macro_forms.h"
 #include "compile/wrappers.h"
 #include "model/remarks.h"
 #include "sources/unit.h"
@@ -132,11 +133,14 @@ static void add_macro(const Subject *subject, const Change *change, GPtrArray *w
       change->after->has_parameters != change->before->has_parameters ||
       strings_contain(subject->analysis->functions, change->name))
     return;
-  Wrappable item = {g_strdup(change->name),
-                    {g_strdup(change->paths[OLD]), g_strdup(change->paths[NEW])},
-                    {change->before->line, change->after->line},
-                    change->after->has_parameters ? arity : NO_PARAMETER_LIST,
-                    false};
+  Wrappable item = {
+      g_strdup(change->name),
+      {g_strdup(change->paths[OLD]), g_strdup(change->paths[NEW])},
+      {change->before->line, change->after->line},
+      macro_parameters_guess(subject->revisions[OLD], change->paths[OLD], change->before, arity),
+      change->after->has_parameters,
+      macro_is_statement(change->before) || macro_is_statement(change->after),
+      false};
   g_ptr_array_add(wrappables, g_memdup2(&item, sizeof item));
 }
 
@@ -183,7 +187,9 @@ static void add_enumerators(const Subject *subject, const char *path, Uses *uses
                       {g_strdup(path), g_strdup(path)},
                       {line_of_word(revisions[OLD], old_piece, name),
                        line_of_word(revisions[NEW], new_piece, name)},
-                      NO_PARAMETER_LIST,
+                      g_ptr_array_new(),
+                      false,
+                      false,
                       true};
     g_ptr_array_add(wrappables, g_memdup2(&item, sizeof item));
   }

@@ -1,21 +1,12 @@
 #include "compile/wrappers.h"
 
 #include "compile/compiler.h"
+#include "compile/macro_forms.h"
 #include "support/files.h"
 #include "support/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-/* The first form that compiles on both sides is taken. Integers come first, since a rewrite that is
- * right for them need not be for floats. */
-static const char *const parameter_types[] = {"int ", "const char *"};
-static const struct {
-  const char *type;
-  const char *proof; /* compiles only after a value of that type */
-} results[] = {{"long long ", " | 0"}, {"double ", " * 1.0"}, {"const char *", ""}};
-
-enum { FORM_COUNT = G_N_ELEMENTS(parameter_types) * G_N_ELEMENTS(results) };
 
 static const char probe_name[] = "twincall-probe";
 static const char prelude[] = "#include <stdbool.h>\n#include <stddef.h>\n#include <stdint.h>\n";
@@ -25,6 +16,7 @@ static void wrappable_free(void *data) {
   g_free(item->name);
   g_free(item->header[OLD]);
   g_free(item->header[NEW]);
+  g_ptr_array_unref(item->parameters);
   g_free(item);
 }
 
@@ -33,9 +25,8 @@ GPtrArray *wrappables_new(void) {
 }
 
 static char *function_name(const Wrappable *item) {
-  return g_strconcat(item->parameter_count == NO_PARAMETER_LIST ? "twincall_constant_"
-                                                                : "twincall_macro_",
-                     item->name, NULL);
+  return g_strconcat(item->has_parameters ? "twincall_macro_" : "twincall_constant_", item->name,
+                     NULL);
 }
 
 char *wrappers_rename(const char *text, size_t size) {
@@ -46,29 +37,10 @@ char *wrappers_rename(const char *text, size_t size) {
   return g_regex_replace(pattern, text, (gssize)size, 0, "\\1", 0, NULL);
 }
 
-/* On one line. */
-static void append_function(GString *code, const Wrappable *item, const char *name, unsigned form) {
-  g_autoptr(GString) parameters = g_string_new(NULL);
-  g_autoptr(GString) arguments = g_string_new(NULL);
-  for (int i = 0; i < item->parameter_count; i++) {
-    g_string_append_printf(parameters, "%s%sargument%d", i ? ", " : "",
-                           parameter_types[form / G_N_ELEMENTS(results)], i + 1);
-    g_string_append_printf(arguments, "%sargument%d", i ? ", " : "", i + 1);
-  }
-  if (item->parameter_count != NO_PARAMETER_LIST)
-    g_string_append_c(g_string_prepend_c(arguments, '('), ')');
-  g_string_append_printf(code, "%s%s(%s) { ", results[form % G_N_ELEMENTS(results)].type, name,
-                         parameters->len ? parameters->str : "void");
-  if (item->is_enumerator)
-    g_string_append_printf(code, "_Static_assert(%s || 1, \"\"); ", item->name);
-  g_string_append_printf(code, "return (%s%s)%s; }\n", item->name, arguments->str,
-                         results[form % G_N_ELEMENTS(results)].proof);
-}
-
-/* Wrappables of one header, with a bit for each form that may still compile. */
+/* Wrappables of one header. Each has a list of the forms that may still compile. */
 typedef struct {
   GPtrArray *items;
-  guint *forms;
+  GPtrArray *forms;
 } Batch;
 
 static GString *begin_source(const char *header) {
@@ -97,35 +69,16 @@ static Unit *add_unit(const Subject *subject, Side side, const char *header, con
   return unit;
 }
 
-/* An error that is on no line of ours is in the header itself. */
-static void strike_errors(const Batch *batch, const char *errors) {
-  g_auto(GStrv) lines = g_strsplit(errors, "\n", -1);
-  for (char **line = lines; *line; line++) {
-    if (!strstr(*line, "error: "))
-      continue;
-    size_t index = g_str_has_prefix(*line, probe_name)
-                       ? strtoul(*line + sizeof probe_name, NULL, 10) - 1
-                       : G_MAXSIZE;
-    if (index / FORM_COUNT < batch->items->len)
-      batch->forms[index / FORM_COUNT] &= ~(1U << (index % FORM_COUNT));
-    else
-      memset(batch->forms, 0, batch->items->len * sizeof *batch->forms);
-  }
-}
-
 static const char *header_of(const Batch *batch, Side side) {
   return ((const Wrappable *)batch->items->pdata[0])->header[side];
 }
 
-static bool probe(const Subject *subject, Side side, const Batch *batch, GError **error) {
+/* Compiles lines after the header, and returns the errors of each, or NULL on failure.
+ * An error that is on none of them is in the header itself, and counts for all. */
+static GPtrArray *probe(const Subject *subject, Side side, const Batch *batch, const GString *lines,
+                        guint count, GError **error) {
   g_autoptr(GString) code = begin_source(header_of(batch, side));
-  g_string_append_printf(code, "#line 1 \"%s\"\n", probe_name);
-  FOR_EACH (const Wrappable *, item, batch->items) {
-    for (unsigned form = 0; form < FORM_COUNT; form++) {
-      g_autofree char *name = g_strdup_printf("twincall_probe_%u_%u", item_index, form);
-      append_function(code, item, name, form);
-    }
-  }
+  g_string_append_printf(code, "#line 1 \"%s\"\n%s", probe_name, lines->str);
   g_autoptr(GPtrArray) units = units_new();
   const Unit *unit = add_unit(subject, side, header_of(batch, side), code, units, error);
   g_autoptr(Process) clang =
@@ -135,10 +88,65 @@ static bool probe(const Subject *subject, Side side, const Batch *batch, GError 
                           error)
            : NULL;
   if (!clang)
-    return false;
-  g_autofree char *errors = process_errors(clang);
-  strike_errors(batch, errors);
-  return true;
+    return NULL;
+  GPtrArray *errors = strings_new();
+  while (errors->len < count)
+    strings_add(errors, "");
+  g_autofree char *output = process_errors(clang);
+  for (char *line, *rest = output; (line = strsep(&rest, "\n"));) {
+    size_t index = g_str_has_prefix(line, probe_name)
+                       ? strtoul(line + sizeof probe_name, NULL, 10) - 1
+                       : G_MAXSIZE;
+    for (guint i = index < count ? index : 0; i < count && i <= index && strstr(line, "error: ");
+         i++) {
+      g_autofree char *before = errors->pdata[i];
+      errors->pdata[i] = g_strconcat(before, line, "\n", NULL);
+    }
+  }
+  return errors;
+}
+
+/* A parameter that the macro hands to a function has the type which that function declares. */
+static bool learn_types(const Subject *subject, Side side, const Batch *batch, GError **error) {
+  g_autoptr(GString) lines = g_string_new(NULL);
+  g_autoptr(GPtrArray) asked = g_ptr_array_new();
+  FOR_EACH (const Wrappable *, item, batch->items) {
+    FOR_EACH (MacroParameter *, parameter, item->parameters) {
+      g_autofree char *name = g_strdup_printf("twincall_probe_%u", asked->len);
+      if (parameter->types->len > 0)
+        continue;
+      form_append_question(lines, item, parameter_index, name);
+      g_ptr_array_add(asked, parameter);
+    }
+  }
+  if (asked->len == 0)
+    return true;
+  g_autoptr(GPtrArray) errors = probe(subject, side, batch, lines, asked->len, error);
+  for (guint i = 0; errors && i < asked->len; i++) {
+    g_autofree char *type = form_read_answer(errors->pdata[i]);
+    if (type)
+      strings_add(((MacroParameter *)asked->pdata[i])->types, type);
+  }
+  return errors != NULL;
+}
+
+static bool strike_forms(const Subject *subject, Side side, const Batch *batch, GError **error) {
+  g_autoptr(GString) lines = g_string_new(NULL);
+  guint count = 0;
+  FOR_EACH (const GPtrArray *, forms, batch->forms) {
+    FOR_EACH (const Form *, form, forms) {
+      g_autofree char *name = g_strdup_printf("twincall_probe_%u", count++);
+      form_append(lines, batch->items->pdata[forms_index], form, name);
+    }
+  }
+  g_autoptr(GPtrArray) errors = probe(subject, side, batch, lines, count, error);
+  for (guint item = batch->forms->len; errors && item-- > 0;) {
+    GPtrArray *forms = batch->forms->pdata[item];
+    for (guint i = forms->len; i-- > 0;)
+      if (*(const char *)errors->pdata[--count])
+        g_ptr_array_remove_index(forms, i);
+  }
+  return errors != NULL;
 }
 
 /* The function stands on the line of the macro, which is where a report should point. */
@@ -147,11 +155,12 @@ static bool add_wrappers(Subject *subject, Side side, const Batch *batch, GError
   g_autofree char *header = g_strescape(header_of(batch, side), NULL);
   gsize empty = code->len;
   FOR_EACH (const Wrappable *, item, batch->items) {
-    if (!batch->forms[item_index])
+    const GPtrArray *forms = batch->forms->pdata[item_index];
+    if (forms->len == 0)
       continue;
     char *name = function_name(item);
     g_string_append_printf(code, "#line %u \"%s\"\n", item->line[side], header);
-    append_function(code, item, name, (unsigned)g_bit_nth_lsf(batch->forms[item_index], -1));
+    form_append(code, item, forms->pdata[0], name);
     g_hash_table_insert(subject->wrapped, g_strdup(item->name), name);
   }
   return code->len == empty ||
@@ -162,18 +171,25 @@ static bool have_same_headers(const Wrappable *a, const Wrappable *b) {
   return g_str_equal(a->header[OLD], b->header[OLD]) && g_str_equal(a->header[NEW], b->header[NEW]);
 }
 
+/* The first form that compiles on both sides is taken. */
+static bool add_batch(Subject *subject, GPtrArray *items, GError **error) {
+  g_autoptr(GPtrArray) forms = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+  const Batch batch = {items, forms};
+  if (!learn_types(subject, OLD, &batch, error) || !learn_types(subject, NEW, &batch, error))
+    return false;
+  FOR_EACH (const Wrappable *, item, items)
+    g_ptr_array_add(forms, forms_of(item));
+  return strike_forms(subject, OLD, &batch, error) && strike_forms(subject, NEW, &batch, error) &&
+         add_wrappers(subject, OLD, &batch, error) && add_wrappers(subject, NEW, &batch, error);
+}
+
 bool wrappers_add(Subject *subject, const GPtrArray *wrappables, GError **error) {
   for (guint next = 0; next < wrappables->len;) {
     g_autoptr(GPtrArray) items = g_ptr_array_new();
     do
       g_ptr_array_add(items, wrappables->pdata[next++]);
     while (next < wrappables->len && have_same_headers(items->pdata[0], wrappables->pdata[next]));
-    g_autofree guint *forms = g_new(guint, items->len);
-    for (guint i = 0; i < items->len; i++)
-      forms[i] = (1U << FORM_COUNT) - 1;
-    Batch batch = {items, forms};
-    if (!probe(subject, OLD, &batch, error) || !probe(subject, NEW, &batch, error) ||
-        !add_wrappers(subject, OLD, &batch, error) || !add_wrappers(subject, NEW, &batch, error))
+    if (!add_batch(subject, items, error))
       return false;
   }
   return true;

@@ -19,7 +19,29 @@ static guint start_of_body(const Macro *macro, const GArray *tokens) {
   return at + macro->has_parameters;
 }
 
+static bool has_word_at(const GArray *tokens, guint index, const char *word) {
+  return index < tokens->len && token_is(&g_array_index(tokens, Token, index), word);
+}
+
+bool macro_is_statement(const Macro *macro) {
+  g_autoptr(GArray) tokens = tokens_of(macro);
+  guint at = start_of_body(macro, tokens);
+  const bool is_loop = has_word_at(tokens, at, "do");
+  at += is_loop;
+  if (!macro->has_parameters || letter_at(tokens, at) != '{')
+    return false;
+  for (int depth = 0; at < tokens->len; at++) {
+    depth += (letter_at(tokens, at) == '{') - (letter_at(tokens, at) == '}');
+    if (has_word_at(tokens, at, "return") || has_word_at(tokens, at, "goto"))
+      return false;
+    if (depth == 0)
+      break;
+  }
+  return at + (is_loop ? 5 : 1) == tokens->len; /* the brace, while, and (0) */
+}
+
 int macro_arity(const Macro *macro) {
+  const bool is_statement = macro_is_statement(macro);
   g_autoptr(GArray) tokens = tokens_of(macro);
   guint body = start_of_body(macro, tokens);
   int arity = 0;
@@ -28,7 +50,7 @@ int macro_arity(const Macro *macro) {
     char letter = letter_at(tokens, i);
     depth += (strchr("([{", letter) != NULL) - (strchr(")]}", letter) != NULL);
     arity += i < body && letter == '@';
-    if ((i < body && letter == '.') || (depth == 0 && strchr(";}", letter)))
+    if ((i < body && letter == '.') || (depth == 0 && !is_statement && strchr(";}", letter)))
       return -1;
   }
   return depth == 0 && body < tokens->len ? arity : -1;
@@ -67,13 +89,81 @@ static char *uses_of_parameters(const Macro *macro, bool *has_bare_use) {
   return strings_join(uses, " ");
 }
 
-/* Whether the `=` at this index assigns. It does not in `==`, `!=`, `<=` or `>=`, but it does in
- * `<<=` and `>>=`. */
+/* One use of a parameter, with the parentheses around it: the tokens on either side of it. */
+typedef struct {
+  guint before;
+  guint after;
+} Use;
+
+static Use use_at(const GArray *tokens, guint index) {
+  Use use = {index - 1, index + 2};
+  while (letter_at(tokens, use.before) == '(' && letter_at(tokens, use.after) == ')' &&
+         (!token_is_word(&g_array_index(tokens, Token, use.before - 1)) ||
+          has_word_at(tokens, use.before - 1, "else")))
+    use = (Use){use.before - 1, use.after + 1};
+  return use;
+}
+
+/* The head has a bracket, and then three tokens for each parameter. */
+static bool names_parameter(const GArray *tokens, guint index, int parameter) {
+  return letter_at(tokens, index) == '@' && index + 1 < tokens->len &&
+         tokens_equal(&g_array_index(tokens, Token, index + 1),
+                      &g_array_index(tokens, Token, 2 + 3 * parameter));
+}
+
+static bool has_arrow_at(const GArray *tokens, guint index) {
+  return letter_at(tokens, index) == '-' && letter_at(tokens, index + 1) == '>';
+}
+
+static bool has_prefix_at(const Macro *macro, const GArray *tokens, guint index, char letter) {
+  return letter_at(tokens, index) == letter &&
+         (index == start_of_body(macro, tokens) ||
+          (strchr("({[;,=+-*/%<>|^!~?:", letter_at(tokens, index - 1)) != NULL));
+}
+
+GPtrArray *macro_fields_behind(const Macro *macro, int parameter) {
+  g_autoptr(GArray) tokens = tokens_of(macro);
+  GPtrArray *fields = strings_new();
+  for (guint i = start_of_body(macro, tokens); i < tokens->len; i++) {
+    guint after = names_parameter(tokens, i, parameter) ? use_at(tokens, i).after : tokens->len;
+    if (has_arrow_at(tokens, after) && after + 2 < tokens->len)
+      g_ptr_array_add(fields, token_text(&g_array_index(tokens, Token, after + 2)));
+  }
+  return fields;
+}
+
+bool macro_dereferences(const Macro *macro, int parameter) {
+  g_autoptr(GArray) tokens = tokens_of(macro);
+  for (guint i = start_of_body(macro, tokens); i < tokens->len; i++)
+    if (names_parameter(tokens, i, parameter) &&
+        (letter_at(tokens, use_at(tokens, i).after) == '[' ||
+         has_prefix_at(macro, tokens, use_at(tokens, i).before, '*')))
+      return true;
+  return false;
+}
+
+/* The second character of `++` or `--`. */
+static bool steps_at(const GArray *tokens, guint index) {
+  return index < tokens->len && g_array_index(tokens, Token, index).is_joined &&
+         strchr("+-", letter_at(tokens, index));
+}
+
+/* Whether `=`, `+=`, `<<=` or the like begins here. */
 static bool assigns_at(const GArray *tokens, guint index) {
-  char before = letter_at(tokens, index - 1);
-  if (before == '<' || before == '>')
-    return letter_at(tokens, index - 2) == before;
-  return before != '=' && before != '!' && letter_at(tokens, index + 1) != '=';
+  char first = letter_at(tokens, index);
+  char second = letter_at(tokens, index + 1);
+  if (first == '<' || first == '>')
+    return second == first && letter_at(tokens, index + 2) == '=';
+  return first == '=' ? second != '=' : strchr("+-*/%&|^", first) && second == '=';
+}
+
+/* A function would change only its copy. What the argument points to is another matter. */
+static bool changes_argument(const Macro *macro, const GArray *tokens, Use use) {
+  if (has_arrow_at(tokens, use.after) || letter_at(tokens, use.after) == '[')
+    return false;
+  return steps_at(tokens, use.after + 1) || steps_at(tokens, use.before) ||
+         has_prefix_at(macro, tokens, use.before, '&') ||
+         (assigns_at(tokens, use.after) && !has_prefix_at(macro, tokens, use.before, '*'));
 }
 
 static bool asks_for_type(const Token *token) {
@@ -84,14 +174,18 @@ static bool asks_for_type(const Token *token) {
 /* Whether it does what a function could not: assign to an argument, or use its type or its text. */
 static bool needs_more_than_values(const Macro *macro) {
   g_autoptr(GArray) tokens = tokens_of(macro);
-  for (guint i = 0; macro->has_parameters && i < tokens->len; i++) {
+  for (guint i = start_of_body(macro, tokens); macro->has_parameters && i < tokens->len; i++) {
     const Token *token = &g_array_index(tokens, Token, i);
-    bool steps = token->is_joined && (token_is(token, "+") || token_is(token, "-"));
-    if (steps || token_is(token, "#") || asks_for_type(token) ||
-        (token_is(token, "=") && assigns_at(tokens, i)))
+    if (token_is(token, "#") || asks_for_type(token) ||
+        (token_is(token, "@") && changes_argument(macro, tokens, use_at(tokens, i))))
       return true;
   }
   return false;
+}
+
+static bool is_block(const Macro *macro) {
+  g_autoptr(GArray) tokens = tokens_of(macro);
+  return letter_at(tokens, start_of_body(macro, tokens)) == '{';
 }
 
 const char *macro_hidden_difference(const Macro *before, const Macro *after) {
@@ -100,10 +194,12 @@ const char *macro_hidden_difference(const Macro *before, const Macro *after) {
   g_autofree char *uses_before = uses_of_parameters(before, &was_bare);
   g_autofree char *uses_after = uses_of_parameters(after, &is_bare);
   if (needs_more_than_values(before) || needs_more_than_values(after))
-    return "it assigns, or depends on the type or the spelling of an argument";
+    return "it assigns to an argument, or depends on the type or the spelling of one";
   if (!g_str_equal(uses_before, uses_after))
     return "it names an argument another number of times, which matters if that has side effects";
-  return is_bare || has_bare_operator(after)
+  if (is_block(after) && !is_block(before))
+    return "it became a block, which matters before an else";
+  return is_bare || (!macro_is_statement(after) && has_bare_operator(after))
              ? "it lacks parentheses, which matters within a larger expression"
              : NULL;
 }

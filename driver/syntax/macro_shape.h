@@ -1,4 +1,4 @@
-/* What the text of a macro says about its use as an expression. */
+/* What the text of a macro says about its use in place of a call. */
 #ifndef TWINCALL_SYNTAX_MACRO_SHAPE_H
 #define TWINCALL_SYNTAX_MACRO_SHAPE_H
 
@@ -6,6 +6,13 @@
 
 /* The number of its parameters, or -1 if it cannot stand where a call does. */
 int macro_arity(const Macro *macro);
+
+/* Whether it is one `do ... while (0)` or one block, which does not return or jump out. */
+bool macro_is_statement(const Macro *macro);
+
+/* What it does with a parameter, counted from 0: `p->field`, and `*p` or `p[i]`. */
+GPtrArray *macro_fields_behind(const Macro *macro, int parameter);
+bool macro_dereferences(const Macro *macro, int parameter);
 
 /* How two versions may differ although they give equal values for equal plain arguments, or NULL.
  */

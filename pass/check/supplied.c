@@ -3,6 +3,7 @@
 #include "caller.h"
 #include "types/made_up.h"
 
+#include <dlfcn.h>
 #include <string.h>
 
 /* A file that was not compiled, such as one in assembly, may define it after all. */
@@ -47,7 +48,8 @@ static bool is_left_to_user(struct check *check, const struct symbol *symbol) {
       ir_has_attribute(symbol->value, LLVMAttributeFunctionIndex, "noreturn"))
     return false;
   const char *file = bridge_describe(subprogram).file;
-  return *file && !g_path_is_absolute(file) && is_header(file) &&
+  bool is_in_libc = dlsym(RTLD_DEFAULT, symbol->name); /* old code declares such ones itself */
+  return *file && !g_path_is_absolute(file) && !is_in_libc &&
          !is_defined_on_a_side(check, symbol->name) && declares_own_functions(check, file) &&
          !is_named_elsewhere(check, symbol->name);
 }
