@@ -15,6 +15,7 @@ enum {
   MOST_WRITERS = 8,
   LONGEST_TEXT = 1 << 16,
   DEEPEST_FIELD = 3,
+  MOST_NODES = 256, /* of a tree, in one call */
   SHOWN_BYTES = 32,
   MOST_KEPT_TEXT = 1 << 25 /* of all visits; later ones are cut short */
 };
@@ -45,6 +46,7 @@ struct record {
 
 static struct record records[TC_SIDES];
 static struct tc_arena texts;
+static size_t nodes_described;
 
 void tc_forget_handed(void) {
   for (struct record *record = records; record < records + TC_SIDES; record++) {
@@ -84,6 +86,41 @@ static uint64_t describe_word(struct tc_text *text, const char *word) {
 static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
                          const struct tc_type *type, const struct tc_member *bit_field, int depth);
 
+static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                                const struct tc_type *type, int depth);
+
+/* How many nodes of its own type a field leads to, if another says so, as `child_count` does of
+ * `child`. Otherwise 0. */
+static size_t count_of_children(struct tc_judge *judge, uintptr_t at, const struct tc_type *type,
+                                const struct tc_member *field) {
+  const char *name = tc_name_at(&field->name);
+  if (tc_type_of(field)->kind != TC_POINTER || tc_target_of(tc_type_of(field)) != type || !*name)
+    return 0;
+  for (const struct tc_member *other = tc_members_of(type);
+       other < tc_members_of(type) + type->member_count; other++) {
+    const struct tc_type *number = tc_type_of(other);
+    if (number && tc_is_integer(number) && !other->bit_width &&
+        strcasestr(tc_name_at(&other->name), name))
+      return tc_min(
+          tc_word_in(
+              tc_read_scalar(&judge->world, TC_NEW, at + other->position / 8, number, NULL).bytes),
+          MOST_NODES);
+  }
+  return 0;
+}
+
+static uint64_t describe_children(struct tc_judge *judge, struct tc_text *text, uintptr_t first,
+                                  const struct tc_type *type, size_t count) {
+  count = readable_length(judge->sides, (uint8_t *)first, count * type->size, false) / type->size;
+  uint64_t hash = describe_word(text, "{");
+  for (size_t i = 0; i < count && nodes_described < MOST_NODES; i++) {
+    nodes_described++;
+    describe_word(text, i ? ", " : "");
+    hash = tc_mix(hash, describe_fields(judge, text, first + i * type->size, type, 1));
+  }
+  return hash + describe_word(text, "}");
+}
+
 /* By name, whatever their order, and only those that both revisions have. */
 static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
                                 const struct tc_type *type, int depth) {
@@ -98,9 +135,13 @@ static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, ui
       continue;
     if (text)
       tc_print(text, "%s.%s = ", shown++ ? ", " : "", name);
-    hash += tc_mix_text(describe(judge, text, at + field->position / 8, tc_type_of(field),
-                                 field->bit_width ? field : NULL, depth + 1),
-                        name);
+    const uintptr_t place = at + field->position / 8;
+    const size_t children = count_of_children(judge, at, type, field);
+    hash += tc_mix_text(
+        children ? describe_children(judge, text, *(const uintptr_t *)place, type, children)
+                 : describe(judge, text, place, tc_type_of(field), field->bit_width ? field : NULL,
+                            depth + 1),
+        name);
   }
   return hash + describe_word(text, "}");
 }
@@ -205,6 +246,7 @@ static void note_visit(struct tc_judge *judge, struct tc_vector *visits, const c
   struct tc_text room =
       tc_text_in(buffer, texts.total < MOST_KEPT_TEXT ? sizeof buffer : TC_VALUE_TEXT);
   struct tc_text *text = judge->sides->trial->sought ? &room : NULL;
+  nodes_described = 0;
   uint64_t hash = describe_word(text, name) + describe_word(text, "(");
   for (uint32_t i = 0; i < signature->member_count; i++) {
     describe_word(text, i ? ", " : "");

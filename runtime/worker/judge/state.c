@@ -279,10 +279,10 @@ void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC
   walk->wants = wants_nothing;
   look(judge, outcome);
   walk->wants = tc_interest_in;
+  judge->has_private_difference |= walk->split[TC_NEW].count > 0;
   /* A field that only one side has may hold a public struct. */
   if (!first_look.has_difference && !walk->undecided && walk->ignored.count == 0)
     return;
-  judge->has_private_difference |= walk->split[TC_NEW].count > 0;
   walk->skips_private = true;
   tc_choose_approach(judge);
   look(judge, outcome);
