@@ -1,6 +1,7 @@
 #include "commands/command.h"
 
 #include "formats/output.h"
+#include "formats/text.h"
 #include "revisions/defaults.h"
 #include "support/strings.h"
 #include "support/terminal.h"
@@ -16,6 +17,8 @@ Options *command_options(const Syntax *syntax, char **argv) {
     command_bad_usage("%s", error->message);
   else if (!defaults_apply(&options, &error) || !outputs_prepare(options, &error))
     command_failure(error);
+  else if (options->is_verbose)
+    text_be_verbose();
   return error ? NULL : g_steal_pointer(&options);
 }
 
@@ -59,9 +62,10 @@ ExitStatus command_bad_usage(const char *format, ...) {
   return STATUS_ERROR;
 }
 
-ExitStatus report_exit_status(const Report *report, bool allows_inconclusive) {
+ExitStatus report_exit_status(const Report *report, const Options *options) {
   if (report->verdict == VERDICT_DIVERGED)
     return STATUS_DIVERGED;
-  return report->verdict == VERDICT_PLAUSIBLE || allows_inconclusive ? STATUS_OK
-                                                                     : STATUS_INCONCLUSIVE;
+  bool is_allowed =
+      options->allows_inconclusive && !(report_causes(report) & ~options->allowed_causes);
+  return report->verdict == VERDICT_PLAUSIBLE || is_allowed ? STATUS_OK : STATUS_INCONCLUSIVE;
 }

@@ -49,7 +49,7 @@ bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error);
 /* The same for a command whose one argument is the id of a finding. Prints why it returns NULL. */
 const char *command_parse_id(const Usage *usage, int argc, char **argv);
 
-ExitStatus report_exit_status(const Report *report, bool allows_inconclusive);
+ExitStatus report_exit_status(const Report *report, const Options *options);
 
 void command_warn(const char *message);
 

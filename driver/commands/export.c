@@ -51,17 +51,17 @@ static bool verify(const Options *options, GError **error) {
   return revisions_verify(options, error) && inputs_verify(options, error);
 }
 
-/* Says what no amount of fuzzing would check, and returns whether there is any. */
-static bool print_unchecked(const Subject *subject) {
+/* Says what no amount of fuzzing would check, and returns a bit for each cause of that. */
+static unsigned print_unchecked(const Subject *subject) {
   g_autoptr(Evidence) none = evidence_new();
   g_autoptr(GPtrArray) targets = items_new();
-  verdict_judge_targets(subject, none, targets);
-  bool is_any = false;
+  verdict_judge_targets(subject, none, NULL, targets);
+  unsigned causes = 0;
   FOR_EACH (const Row *, target, targets) {
     if (text_is_given(target->reason) && !target->unmet) {
       terminal_print(STYLE_YELLOW, "left out");
       terminal_print(STYLE_PLAIN, ": %s\n", text_or_empty(target->reason));
-      is_any = true;
+      causes |= 1U << target->cause;
     }
   }
   FOR_EACH (const Subject *, further, subject->further) {
@@ -69,10 +69,10 @@ static bool print_unchecked(const Subject *subject) {
       terminal_print(STYLE_YELLOW, "left out");
       terminal_print(STYLE_PLAIN, ": what changes with %s; export that as another target\n",
                      further->configuration->name);
-      is_any = true;
+      causes |= 1U << CAUSE_UNREACHED;
     }
   }
-  return is_any;
+  return causes;
 }
 
 /* An acceptance may have lapsed, which only a replay shows. Those then join the `findings`. */
@@ -158,10 +158,10 @@ ExitStatus export_command(int argc G_GNUC_UNUSED, char **argv) {
   g_autoptr(Subject) subject = workspace ? subject_build(options, workspace, &error) : NULL;
   if (!subject)
     return command_failure(error);
-  bool is_partial = print_unchecked(subject);
+  unsigned left_out = print_unchecked(subject);
   if (!subject->worker)
     terminal_print(STYLE_PLAIN, "wrote nothing: there is no changed code that can be run\n");
   else if (!write_target(subject, &error))
     return command_failure(error);
-  return is_partial && !options->allows_inconclusive ? STATUS_INCONCLUSIVE : STATUS_OK;
+  return left_out & ~options->allowed_causes ? STATUS_INCONCLUSIVE : STATUS_OK;
 }

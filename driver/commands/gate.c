@@ -94,5 +94,5 @@ ExitStatus gate_command(const Syntax *syntax, char **argv) {
   g_autoptr(Report) report = gate_report(gate);
   if (!gate_publish(gate, report, &error))
     return command_failure(error);
-  return report_exit_status(report, options->allows_inconclusive);
+  return report_exit_status(report, options);
 }

@@ -156,5 +156,5 @@ ExitStatus merge_command(int argc G_GNUC_UNUSED, char **argv) {
   g_autoptr(Report) report = merge(options, &error);
   if (!report || !outputs_write(options, report, &error))
     return command_failure(error);
-  return report_exit_status(report, options->allows_inconclusive);
+  return report_exit_status(report, options);
 }

@@ -138,6 +138,5 @@ ExitStatus repair_command(int argc G_GNUC_UNUSED, char **argv) {
   bool ok = run_rounds(&repair, &error);
   text_print_summary(repair.report);
   ok = outputs_write(options, repair.report, ok ? &error : NULL) && ok;
-  return ok ? report_exit_status(repair.report, options->allows_inconclusive)
-            : command_failure(error);
+  return ok ? report_exit_status(repair.report, options) : command_failure(error);
 }

@@ -161,5 +161,5 @@ ExitStatus replay_command(int argc G_GNUC_UNUSED, char **argv) {
   g_autoptr(Report) report = replay(options->words ? options->words[0] : NULL, &error);
   if (!report || !outputs_write(options, report, &error))
     return command_failure(error);
-  return report_exit_status(report, options->allows_inconclusive);
+  return report_exit_status(report, options);
 }

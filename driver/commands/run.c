@@ -101,5 +101,5 @@ ExitStatus run_command(int argc G_GNUC_UNUSED, char **argv) {
     return command_failure(error);
   interrupt_catch();
   g_autoptr(Report) report = run(options, &error);
-  return report ? report_exit_status(report, options->allows_inconclusive) : command_failure(error);
+  return report ? report_exit_status(report, options) : command_failure(error);
 }

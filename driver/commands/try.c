@@ -57,5 +57,5 @@ ExitStatus try_command(int argc G_GNUC_UNUSED, char **argv) {
     return STATUS_ERROR;
   g_autoptr(GError) error = NULL;
   g_autoptr(Report) report = try_file(options, &error);
-  return report ? report_exit_status(report, options->allows_inconclusive) : command_failure(error);
+  return report ? report_exit_status(report, options) : command_failure(error);
 }

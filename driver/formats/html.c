@@ -3,6 +3,7 @@
 
 #include "build_info.h"
 #include "formats/formats.h"
+#include "formats/open_points.h"
 #include "formats/readable.h"
 #include "formats/wording.h"
 
@@ -39,7 +40,8 @@ static void append_figure(GString *out, const char *anchor, size_t count, const 
     html_printf(out, "<a href=\"#%s\">%s <b>%zu</b></a>\n", anchor, label, count);
 }
 
-static void append_header(GString *out, const Report *report) {
+static void append_header(GString *out, const Report *report, const GPtrArray *targets,
+                          const GPtrArray *notes) {
   const char *verdict = verdict_words[report->verdict];
   const Settings *configuration = report->settings;
   g_autofree char *conclusion = wording_conclusion(report);
@@ -49,13 +51,16 @@ static void append_header(GString *out, const Report *report) {
     html_printf(out, " · %s", configuration->new);
   if (configuration && !report_is_single(report))
     html_printf(out, " against %s", text_or_empty(configuration->old));
-  html_printf(out, "</p>\n<h1>%s</h1>\n<p class=\"conclusion\">%s.</p>\n<nav>\n", verdict,
-              conclusion);
+  html_printf(out, "</p>\n<h1>%s</h1>\n<p class=\"conclusion\">%s.</p>\n", verdict, conclusion);
+  g_autofree char *lines = accounts_summary(report);
+  if (lines)
+    html_printf(out, "<p class=\"quiet\">%s.</p>\n", lines);
+  html_printf(out, "<nav>\n");
   append_figure(out, "findings", report->findings->len, "Findings");
   append_figure(out, "accepted", report->accepted->len, "Accepted");
   append_figure(out, "diff", report->diff->len, "Changed files");
-  append_figure(out, "targets", report->targets->len, "Targets");
-  append_figure(out, "notes", report->notes->len, "Notes");
+  append_figure(out, "targets", targets->len, "Targets");
+  append_figure(out, "notes", notes->len, "Notes");
   html_printf(out, "</nav>\n</header>\n");
 }
 
@@ -72,6 +77,31 @@ static void append_source_line(GString *out, const char *file, long long line, c
 static void append_idle_line(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
   const SourceLine *line = item;
   append_source_line(out, text_or_empty(line->file), line->line, line->text, NULL);
+}
+
+static void append_line_not_run(GString *out, const Report *report G_GNUC_UNUSED,
+                                const void *item) {
+  const Account *line = item;
+  g_autofree char *remark = g_strconcat(account_status_words[line->status],
+                                        line->is_old ? ", on the old side" : "", NULL);
+  append_source_line(out, line->file, line->line, line->text, remark);
+}
+
+static void append_open_point(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  const OpenPoint *point = item;
+  html_printf(out, "<div class=\"row inconclusive\"><p><span class=\"badge\">%s</span> %s</p>",
+              point->cause ? cause_words[point->cause] : "unchecked", point->reason);
+  g_autoptr(GString) lines = g_string_new(NULL);
+  FOR_EACH (const Account *, line, point->lines) {
+    g_autofree char *label = account_label(line);
+    g_autofree char *text = g_strstrip(g_strdup(line->text));
+    g_string_append_printf(lines, "%s%s  %s", line_index ? "\n" : "", label, text);
+  }
+  if (lines->len > 0)
+    html_printf(out, "<pre>%s</pre>", lines->str);
+  if (point->advice)
+    html_printf(out, "<p class=\"quiet\">%s.</p>", point->advice);
+  html_printf(out, "</div>\n");
 }
 
 static void append_waiver(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
@@ -133,23 +163,29 @@ static void append_footer(GString *out, const Report *report) {
 char *format_html(const Report *raw_report) {
   g_autoptr(Report) report = readable_copy(raw_report);
   g_autoptr(GPtrArray) targets = targets_by_urgency(report);
+  g_autoptr(GPtrArray) points = open_points(report);
+  g_autoptr(GPtrArray) not_run = accounts_not_run(report);
+  g_autoptr(GPtrArray) notes = notes_worth_listing(report);
   GString *out = g_string_new(NULL);
   append_head(out, report);
   html_printf(out, "<body>\n<main>\n");
-  append_header(out, report);
+  append_header(out, report, targets, notes);
   append_section(out, report, report->waivers, "waivers", "The patch narrows its own check",
                  append_waiver);
   append_section(out, report, report->findings, "findings", "Findings", html_finding);
+  append_section(out, report, points, "open", "Not accounted for", append_open_point);
   append_section(out, report, report->accepted, "accepted", "Accepted findings", html_finding);
   append_section(out, report, report->fixes, "fixes", "Inputs that the patch must fix", append_fix);
   append_section(out, report, report->proposals, "proposals", "Proposals", append_proposal);
   html_diff(out, report);
-  if (report->diff->len == 0)
+  append_section(out, report, not_run, "not_run", "Changed lines that need not run",
+                 append_line_not_run);
+  if (report->diff->len == 0 && !report->accounts)
     append_section(out, report, report->lines_not_run, "lines_not_run", "Lines that never ran",
                    append_idle_line);
   html_plot(out, report);
   append_section(out, report, targets, "targets", "Targets", append_target);
-  append_section(out, report, report->notes, "notes", "Notes", append_note);
+  append_section(out, report, notes, "notes", "Notes", append_note);
   append_footer(out, report);
   html_printf(out, "</main>\n</body>\n</html>\n");
   return g_string_free(out, FALSE);

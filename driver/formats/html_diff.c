@@ -85,10 +85,10 @@ static LineCounts count_lines(const DiffFile *file) {
   LineCounts counts = {0};
   FOR_EACH (const DiffHunk *, hunk, file->hunks) {
     FOR_EACH (const DiffLine *, line, hunk->lines) {
-      bool is_added = line->kind == LINE_ADDED;
+      bool is_changed = line->kind != LINE_CONTEXT;
       counts.all++;
-      counts.changed_code += is_added && line->ran != UNANSWERED;
-      counts.ran += is_added && line->ran == YES;
+      counts.changed_code += is_changed && line->ran != UNANSWERED;
+      counts.ran += is_changed && line->ran == YES;
     }
   }
   return counts;
@@ -105,7 +105,7 @@ static void append_file_title(GString *out, const DiffFile *file, LineCounts cou
   if (counts.changed_code > 0)
     html_printf(out, "%u of %u changed lines with code ran", counts.ran, counts.changed_code);
   else
-    html_printf(out, "no added line has code");
+    html_printf(out, "no changed line has code to run");
   html_printf(out, "</span></summary>\n");
 }
 
@@ -133,7 +133,7 @@ void html_diff(GString *out, const Report *report) {
   html_printf(out, "<section id=\"diff\">\n<h2>What ran</h2>\n<p class=\"legend\">"
                    "<span class=\"added ran\">✓ ran</span> "
                    "<span class=\"added idle\">✗ never ran</span> "
-                   "<span class=\"added\">+ no code of its own</span> "
+                   "<span class=\"added\">+ no changed code to run</span> "
                    "<span class=\"removed\">− removed</span></p>\n<div class=\"cards\">\n");
   FOR_EACH (const DiffFile *, file, files)
     append_file(out, report, file);

@@ -3,6 +3,7 @@
 
 #include "formats/formats.h"
 #include "formats/markdown_text.h"
+#include "formats/open_points.h"
 #include "formats/readable.h"
 #include "formats/wording.h"
 
@@ -126,6 +127,41 @@ static void append_idle_line(GString *out, const Report *report G_GNUC_UNUSED, c
   append_source_line(out, text_or_empty(line->file), line->line, line->text, NULL);
 }
 
+static void append_account(GString *out, const char *indent, const Account *line) {
+  g_autofree char *label = account_label(line);
+  g_autofree char *text = g_strstrip(g_strdup(line->text));
+  g_string_append_printf(out, "%s- ", indent);
+  markdown_code(out, label);
+  g_string_append(out, " ");
+  markdown_code(out, text);
+}
+
+static void append_line_not_run(GString *out, const Report *report G_GNUC_UNUSED,
+                                const void *item) {
+  const Account *line = item;
+  append_account(out, "", line);
+  g_string_append_printf(out, ": %s\n", account_status_words[line->status]);
+}
+
+static void append_open_point(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
+  enum { MOST_LINES = 5 };
+  const OpenPoint *point = item;
+  g_autofree char *text = open_point_text(point);
+  g_string_append(out, "- ");
+  append_taken_prose(out, readable_clip(text, MOST_VALUE_BYTES));
+  if (point->advice) {
+    g_string_append(out, ". ");
+    markdown_prose(out, point->advice);
+  }
+  g_string_append(out, "\n");
+  for (guint i = 0; i < MIN(point->lines->len, MOST_LINES); i++) {
+    append_account(out, "  ", point->lines->pdata[i]);
+    g_string_append(out, "\n");
+  }
+  if (point->lines->len > MOST_LINES)
+    g_string_append_printf(out, "  - and %u more\n", point->lines->len - MOST_LINES);
+}
+
 static void append_waiver(GString *out, const Report *report G_GNUC_UNUSED, const void *item) {
   const Waiver *waiver = item;
   append_source_line(out, waiver->file, waiver->line, waiver->text, waiver_description(waiver));
@@ -153,10 +189,6 @@ static void append_target(GString *out, const Report *report, const void *item) 
   markdown_prose(out, verdict_words[target->verdict]);
   g_string_append(out, "**: ");
   append_taken_prose(out, wording_counts(report, target));
-  if (text_is_given(target->reason)) {
-    g_string_append(out, "; ");
-    markdown_prose(out, text_or_empty(target->reason));
-  }
   g_string_append(out, "\n");
 }
 
@@ -210,20 +242,28 @@ char *format_markdown(const Report *raw_report) {
   g_string_append(out, "\n\n");
   append_taken_prose(out, wording_conclusion(report));
   g_string_append(out, ".\n\n");
+  g_autofree char *lines = accounts_summary(report);
+  if (lines)
+    g_string_append_printf(out, "%s.\n\n", lines);
 
   /* What could make the verdict look better than it is never hides in a fold. */
   g_autoptr(GPtrArray) targets = targets_by_urgency(report);
-  bool is_all_checked = !rows_find_verdict(targets, VERDICT_INCONCLUSIVE);
+  g_autoptr(GPtrArray) points = open_points(report);
+  g_autoptr(GPtrArray) not_run = accounts_not_run(report);
+  g_autoptr(GPtrArray) notes = notes_worth_listing(report);
   append_list(out, report, "The patch narrows its own check", report->waivers, append_waiver,
               false);
   append_items(out, report, report->findings, append_finding, FINDINGS_BYTES);
+  append_list(out, report, "Not accounted for", points, append_open_point, false);
   append_list(out, report, "Accepted findings", report->accepted, append_accepted, false);
   append_list(out, report, "Inputs that the patch must fix", report->fixes, append_fix, false);
   append_list(out, report, "Proposals", report->proposals, append_proposal, true);
-  append_list(out, report, "Targets", targets, append_target, is_all_checked);
-  append_list(out, report, "Changed lines that never ran", report->lines_not_run, append_idle_line,
-              true);
-  append_list(out, report, "Notes", report->notes, append_note, true);
+  append_list(out, report, "Targets", targets, append_target, true);
+  append_list(out, report, "Changed lines that need not run", not_run, append_line_not_run, true);
+  if (!report->accounts)
+    append_list(out, report, "Changed lines that never ran", report->lines_not_run,
+                append_idle_line, true);
+  append_list(out, report, "Notes", notes, append_note, true);
   if (report->settings) {
     g_autofree char *configuration = wording_configuration(report);
     g_autofree char *clipped = readable_clip(configuration, MOST_VALUE_BYTES);

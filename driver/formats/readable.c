@@ -1,5 +1,7 @@
 #include "formats/readable.h"
 
+#include "formats/open_points.h"
+
 #include <string.h>
 
 static bool is_invisible(gunichar letter) {
@@ -9,7 +11,7 @@ static bool is_invisible(gunichar letter) {
           type == G_UNICODE_LINE_SEPARATOR || type == G_UNICODE_PARAGRAPH_SEPARATOR);
 }
 
-static char *readable_string(const char *next) {
+char *readable_string(const char *next) {
   GString *text = g_string_new(NULL);
   if (g_str_has_prefix(next, "\uFEFF")) /* the first line of a file with a byte order mark */
     next = g_utf8_next_char(next);
@@ -46,7 +48,7 @@ GPtrArray *targets_by_urgency(const Report *report) {
   GPtrArray *sorted = g_ptr_array_new();
   for (size_t i = 0; i < G_N_ELEMENTS(order); i++)
     FOR_EACH (Row *, target, report->targets)
-      if (target->verdict == order[i])
+      if (target->verdict == order[i] && row_is_worth_listing(target))
         g_ptr_array_add(sorted, target);
   return sorted;
 }

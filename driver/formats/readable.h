@@ -7,6 +7,7 @@
 /* A copy of an item in which characters that are invisible, or that reorder the text around them,
  * are spelt as C escapes. Newlines and tabs stay. */
 void *readable_copy(const void *item);
+char *readable_string(const char *next);
 
 /* At most this many bytes of a text, and an ellipsis if there were more. */
 char *readable_clip(const char *text, size_t most_bytes);

@@ -3,6 +3,7 @@
 #include "formats/formats.h"
 #include "formats/markdown.h"
 #include "formats/markdown_text.h"
+#include "formats/open_points.h"
 #include "formats/readable.h"
 #include "formats/wording.h"
 #include "support/files.h"
@@ -211,6 +212,55 @@ static void add_inconclusive(Run *run, const Row *raw) {
              location_in_diff(run, raw));
 }
 
+/* A removed line is shown at the line that now stands in its place. */
+static json_t *location_of_line(const Run *run, const Account *account) {
+  const DiffFile *file =
+      account->is_old ? ITEMS_FIND(DiffFile, run->raw->diff, old_file, account->file) : NULL;
+  if (!file)
+    return new_location(run, account->file, account->line);
+  long long last = 1;
+  FOR_EACH (const DiffHunk *, hunk, file->hunks) {
+    bool is_past = false;
+    FOR_EACH (const DiffLine *, line, hunk->lines) {
+      is_past |= line->old >= account->line;
+      last = MAX(last, line->new);
+      if (is_past && line->new > 0)
+        return new_location(run, file->file, line->new);
+    }
+  }
+  return new_location(run, file->file, last);
+}
+
+static void add_open_lines(Run *run, const OpenPoint *point) {
+  enum { MOST_LINES = 20 };
+  const Account *first = point->lines->pdata[0];
+  g_autofree char *key = g_strjoin("\n", first->file, first->function, first->text, NULL);
+  g_autofree char *identity = identity_of(key);
+  g_autofree char *reason = open_point_text(point);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "Not accounted for, as %s. %s%s", reason, text_or_empty(point->advice),
+                  point->advice ? ".\n" : "\n");
+  for (guint i = 0; i < MIN(point->lines->len, MOST_LINES); i++) {
+    const Account *line = point->lines->pdata[i];
+    g_autofree char *label = account_label(line);
+    g_autofree char *source = g_strstrip(g_strdup(line->text));
+    g_string_append_printf(text, "\n%s  %s", label, source);
+  }
+  g_autofree char *readable = readable_string(text->str);
+  add_result(run, find_rule("inconclusive"), identity, new_message(readable),
+             location_of_line(run, first));
+}
+
+static void add_open_points(Run *run) {
+  g_autoptr(GPtrArray) points = open_points(run->raw);
+  FOR_EACH (const OpenPoint *, point, points) {
+    if (point->lines->len > 0)
+      add_open_lines(run, point);
+    else
+      add_inconclusive(run, point->row);
+  }
+}
+
 /* Equal lines are told apart by their order. */
 static void add_waivers(Run *run) {
   g_autoptr(json_t) counts = json_object();
@@ -235,9 +285,7 @@ char *format_sarif(const Report *raw_report) {
   FOR_EACH (const Finding *, finding, raw_report->findings)
     add_finding(&run, finding);
   add_waivers(&run);
-  FOR_EACH (const Row *, target, raw_report->targets)
-    if (target->verdict == VERDICT_INCONCLUSIVE)
-      add_inconclusive(&run, target);
+  add_open_points(&run);
   FOR_EACH (const Finding *, finding, raw_report->accepted)
     add_finding(&run, finding);
   FOR_EACH (const Note *, note, report->notes)

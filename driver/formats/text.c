@@ -1,11 +1,18 @@
 #include "formats/text.h"
 
+#include "formats/open_points.h"
 #include "formats/wording.h"
 #include "support/terminal.h"
 
 #include <string.h>
 
-enum { MOST_LISTED = 20, MOST_NAME_WIDTH = 40 };
+enum { MOST_LISTED = 20, MOST_NAME_WIDTH = 40, MOST_LINES_OF_A_POINT = 8 };
+
+static bool is_verbose;
+
+void text_be_verbose(void) {
+  is_verbose = true;
+}
 
 static void print_diff_lines(const GPtrArray *lines, Style style, char sign) {
   FOR_EACH (const SourceLine *, line, lines)
@@ -55,7 +62,7 @@ static Style style_of(Verdict verdict) {
 }
 
 static bool is_quiet_helper(const Row *target) {
-  return target->helper == YES && target->verdict == VERDICT_PLAUSIBLE;
+  return target->helper == YES && target->verdict == VERDICT_PLAUSIBLE && !is_verbose;
 }
 
 static void print_helpers(const GPtrArray *targets) {
@@ -74,23 +81,66 @@ static void print_helpers(const GPtrArray *targets) {
 }
 
 static void print_targets(const Report *report) {
-  const GPtrArray *targets = report->targets;
+  g_autoptr(GPtrArray) shown = g_ptr_array_new();
+  unsigned aside = 0;
   size_t width = 0;
-  FOR_EACH (const Row *, target, targets)
-    if (!is_quiet_helper(target))
+  FOR_EACH (Row *, target, report->targets) {
+    aside += target->is_aside && !is_verbose && target->reaches;
+    if (is_verbose || (row_is_worth_listing(target) && !is_quiet_helper(target))) {
+      g_ptr_array_add(shown, target);
       width = MAX(width, strlen(target->name));
-  if (targets->len > 0)
+    }
+  }
+  if (shown->len > 0)
     terminal_print(STYLE_BOLD, "\nTargets\n");
-  FOR_EACH (const Row *, target, targets) {
-    if (is_quiet_helper(target))
-      continue;
+  FOR_EACH (const Row *, target, shown) {
     terminal_print(STYLE_PLAIN, "  %-*s  ", (int)MIN(width, MOST_NAME_WIDTH), target->name);
     terminal_print(style_of(target->verdict), "%-12s  ", verdict_words[target->verdict]);
     g_autofree char *counts = wording_counts(report, target);
     terminal_print(STYLE_PLAIN, "%s\n", counts);
-    terminal_print_indented(STYLE_PLAIN, "      ", text_or_empty(target->reason));
+    if (is_verbose)
+      terminal_print_indented(STYLE_PLAIN, "      ", text_or_empty(target->reason));
   }
-  print_helpers(targets);
+  if (shown->len == 0)
+    return;
+  print_helpers(report->targets);
+  if (aside > 0)
+    terminal_print(STYLE_PLAIN, "  and %u more, which --verbose lists\n", aside);
+}
+
+static void print_account(const char *indent, const Account *line) {
+  g_autofree char *label = account_label(line);
+  g_autofree char *unindented = g_strchug(g_strdup(line->text));
+  terminal_print(STYLE_PLAIN, "%s%s  %s\n", indent, label, unindented);
+}
+
+static void print_open_point(const OpenPoint *point, const OpenPoint *next) {
+  const guint most = is_verbose ? G_MAXUINT : MOST_LINES_OF_A_POINT;
+  for (guint i = 0; i < MIN(point->lines->len, most); i++)
+    print_account("  ", point->lines->pdata[i]);
+  if (point->lines->len > most)
+    terminal_print(STYLE_PLAIN, "  and %u more\n", point->lines->len - most);
+  g_autofree char *text = open_point_text(point);
+  terminal_print_indented(STYLE_YELLOW, point->lines->len > 0 ? "      " : "  ", text);
+  if (point->advice && !(next && next->advice == point->advice))
+    terminal_print(STYLE_PLAIN, "  What to do: %s\n", point->advice);
+}
+
+static void print_open_points(const Report *report) {
+  g_autoptr(GPtrArray) points = open_points(report);
+  const guint count = is_verbose ? points->len : MIN(points->len, MOST_LISTED);
+  if (count > 0)
+    terminal_print(STYLE_BOLD, "\nNot accounted for\n");
+  for (guint i = 0; i < count; i++)
+    print_open_point(points->pdata[i], i + 1 < count ? points->pdata[i + 1] : NULL);
+  if (points->len > count)
+    terminal_print(STYLE_PLAIN, "  and %u more, which --verbose lists\n", points->len - count);
+}
+
+static void print_line_not_run(const void *item) {
+  const Account *line = item;
+  g_autofree char *status = g_strdup_printf("  %-13s", account_status_words[line->status]);
+  print_account(status, line);
 }
 
 static void print_source_line(const char *file, long long line, const char *text) {
@@ -164,9 +214,9 @@ static void print_list(const char *title, const GPtrArray *items, void (*print)(
   size_t count = items->len;
   if (count > 0)
     terminal_print(STYLE_BOLD, "\n%s\n", title);
-  for (size_t i = 0; i < MIN(count, MOST_LISTED); i++)
+  for (size_t i = 0; i < (is_verbose ? count : MIN(count, MOST_LISTED)); i++)
     print(items->pdata[i]);
-  if (count > MOST_LISTED)
+  if (count > MOST_LISTED && !is_verbose)
     terminal_print(STYLE_PLAIN, "  and %zu more, which --json lists\n", count - MOST_LISTED);
 }
 
@@ -178,18 +228,26 @@ static void print_configuration(const Report *report) {
 
 static void print_verdict(const Report *report) {
   g_autofree char *conclusion = wording_conclusion(report);
+  g_autofree char *lines = accounts_summary(report);
+  if (lines)
+    terminal_print(STYLE_PLAIN, "\n%s", lines);
   terminal_print(style_of(report->verdict), "\n%s", verdict_words[report->verdict]);
   terminal_print(STYLE_PLAIN, ": %s\n", conclusion);
 }
 
 void text_print_summary(const Report *report) {
+  print_open_points(report);
   print_targets(report);
   print_proposals(report->proposals);
   print_list("Inputs that the patch must fix", report->fixes, print_fix);
   print_list("Accepted findings", report->accepted, print_accepted);
   print_list("The patch narrows its own check", report->waivers, print_waiver);
-  print_list("Changed lines that never ran", report->lines_not_run, print_idle_line);
-  g_autoptr(GPtrArray) notes = one_note_for_each_witness(report->notes);
+  g_autoptr(GPtrArray) not_run = accounts_not_run(report);
+  print_list("Changed lines that need not run", not_run, print_line_not_run);
+  if (!report->accounts)
+    print_list("Changed lines that never ran", report->lines_not_run, print_idle_line);
+  g_autoptr(GPtrArray) bearing = notes_worth_listing(report);
+  g_autoptr(GPtrArray) notes = one_note_for_each_witness(is_verbose ? report->notes : bearing);
   print_list("Notes", notes, print_note);
   if (report->settings)
     print_configuration(report);

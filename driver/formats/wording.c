@@ -1,5 +1,6 @@
 #include "formats/wording.h"
 
+#include "formats/open_points.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 
@@ -62,6 +63,9 @@ char *wording_counts(const Report *report, const Row *target) {
 
 static const char *why_nothing_ran(const Report *report) {
   const GPtrArray *notes = report->notes;
+  if (report->changed->len > 0 && report->accounts &&
+      accounts_count(report->accounts, ACCOUNT_EXCLUDED) == 0)
+    return "the code that changed only moved, was renamed, or cannot run";
   if (report->changed->len > 0)
     return "no target reaches the code that changed";
   if (notes_find_kind(notes, NOTE_INACTIVE) || notes_find_kind(notes, NOTE_SKIPPED) ||
@@ -72,22 +76,27 @@ static const char *why_nothing_ran(const Report *report) {
   return "no code changed";
 }
 
+static bool was_given_inputs(const Report *report) {
+  return g_str_equal(report->command, "replay") || g_str_equal(report->command, "try");
+}
+
 char *wording_conclusion(const Report *report) {
   long long runs = report->runs;
   long long findings = (long long)report->findings->len;
   const char *unit = g_str_equal(report->command, "run") ? "call" : "input";
-  const Row *unchecked = rows_find_verdict(report->targets, VERDICT_INCONCLUSIVE);
+  g_autoptr(GPtrArray) points = open_points(report);
   if (findings > 0)
     return g_strdup_printf("%lld finding%s in %lld %s%s", findings, plural(findings), runs, unit,
                            plural(runs));
-  if (unchecked)
-    return g_strdup(text_or_empty(unchecked->reason));
+  if (points->len > 0)
+    return g_strdup(((const OpenPoint *)points->pdata[0])->reason);
   if (runs == 0)
     return g_strdup(why_nothing_ran(report));
-  return g_strdup_printf("no %s in %lld %s%s%s. That is evidence, not proof",
-                         report_is_single(report) ? "fault" : "difference", runs, unit,
-                         plural(runs),
-                         report->accepted->len > 0 ? ", beyond what was accepted" : "");
+  return g_strdup_printf(
+      "no %s in %lld %s%s%s. %s", report_is_single(report) ? "fault" : "difference", runs, unit,
+      plural(runs), report->accepted->len > 0 ? ", beyond what was accepted" : "",
+      was_given_inputs(report) ? "That says nothing about other inputs"
+                               : "That is evidence, not proof");
 }
 
 static void append_words(GString *text, const char *before, const GPtrArray *words) {

@@ -30,7 +30,16 @@ static const Field probe_fields[] = {
     {"function", TEXT_AT(Probe, function), .presence = REQUIRED},
     {"file", TEXT_AT(Probe, file), .presence = DEFAULTED},
     {"lines", NUMBERS_AT(Probe, lines), .presence = REQUIRED},
-    {"key", TEXT_AT(Probe, key), .presence = OPTIONAL},
+    {"key", TEXT_AT(Probe, key), .presence = DEFAULTED},
+    {"changes", TEXTS_AT(Probe, changes), .presence = DEFAULTED},
+    {"is_old", FLAG_AT(Probe, is_old), .presence = DEFAULTED},
+    {"is_changed", FLAG_AT(Probe, is_changed), .presence = DEFAULTED},
+    {"is_dead", FLAG_AT(Probe, is_dead), .presence = DEFAULTED},
+    {"aborts", FLAG_AT(Probe, aborts), .presence = DEFAULTED},
+    {"changed", NUMBERS_AT(Probe, changed), .presence = DEFAULTED},
+    {"jumps", NUMBERS_AT(Probe, jumps), .presence = DEFAULTED},
+    {"label_before", NUMBER_AT(Probe, label_before), .presence = DEFAULTED},
+    {"novelty", TEXT_AT(Probe, novelty), .presence = OPTIONAL},
 };
 const ItemType probe_type = ITEM_TYPE(Probe, probe_fields, NULL);
 
@@ -59,6 +68,10 @@ static const Field analysis_fields[] = {
     {"parts", NUMBER_AT(Analysis, parts), .presence = DEFAULTED},
 };
 const ItemType analysis_type = ITEM_TYPE(Analysis, analysis_fields, NULL);
+
+const Probe *analysis_probe(const Analysis *analysis, long long index) {
+  return index >= 0 && index < analysis->probes->len ? analysis->probes->pdata[index] : NULL;
+}
 
 const Target *analysis_target(const Analysis *analysis, const char *name) {
   return ITEMS_FIND(Target, analysis->targets, name, name);

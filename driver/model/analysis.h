@@ -24,13 +24,24 @@ typedef struct {
   char *prototype;    /* or NULL */
 } Target;
 
-/* A block of changed code, which reports that it ran. */
+/* A stretch of a changed function, which reports that it ran. */
 typedef struct {
   Item item;
   char *function;
   char *file;
-  GArray *lines; /* of long long */
-  char *key;     /* what the log of `twincall run` calls it; or NULL */
+  GArray *lines;      /* of long long; empty on the old side */
+  char *key;          /* the same in each copy of this code */
+  GPtrArray *changes; /* the changed names that lead to it; none if it is only added or removed */
+  bool is_old;
+
+  /* The rest is about code that the other side lacks, or has elsewhere. */
+  bool is_changed;
+  bool is_dead;
+  bool aborts;
+  GArray *changed;        /* the lines of that code */
+  GArray *jumps;          /* those on which it only jumps */
+  long long label_before; /* if it stands for a `case`, the line on which its code begins; or 0 */
+  char *novelty; /* the same wherever one edit of a macro shows in a function; NULL if it moved */
 } Probe;
 
 typedef enum { BLIND_ENVIRONMENT, BLIND_STDIN, BLIND_DESCRIPTOR, BLIND_SETTING } BlindSource;
@@ -74,6 +85,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, item_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, item_free)
 
 /* NULL if it has none of that name. */
+const Probe *analysis_probe(const Analysis *analysis, long long index);
 const Target *analysis_target(const Analysis *analysis, const char *name);
 const ChangedSymbol *analysis_change(const Analysis *analysis, const char *name);
 

@@ -14,9 +14,18 @@ static const Field tally_fields[] = {
 };
 const ItemType tally_type = ITEM_TYPE(Tally, tally_fields, NULL);
 
+static const Field loss_fields[] = {
+    {"target", TEXT_AT(Loss, target), .presence = REQUIRED},
+    {"calls", NUMBER_AT(Loss, calls), .presence = REQUIRED},
+    {"probes", NUMBERS_AT(Loss, probes), .presence = REQUIRED},
+};
+static const ItemType loss_type = ITEM_TYPE(Loss, loss_fields, NULL);
+
 static const Field progress_fields[] = {
     {"runs", NUMBER_AT(Progress, inputs), .presence = REQUIRED},
     {"probes", NUMBERS_AT(Progress, probes), .presence = REQUIRED},
+    {"compared", NUMBERS_AT(Progress, compared), .presence = DEFAULTED},
+    {"losses", ITEMS_AT(Progress, losses, loss_type), .presence = DEFAULTED},
     {"targets", ITEMS_AT(Progress, tallies, tally_type), .presence = REQUIRED},
 };
 const ItemType progress_type = ITEM_TYPE(Progress, progress_fields, NULL);
@@ -24,6 +33,8 @@ const ItemType progress_type = ITEM_TYPE(Progress, progress_fields, NULL);
 Evidence *evidence_new(void) {
   Evidence *evidence = g_new(Evidence, 1);
   *evidence = (Evidence){.probes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+                         .compared = g_hash_table_new(NULL, NULL),
+                         .losses = items_new(),
                          .tallies = items_new(),
                          .findings = items_new(),
                          .accepted = items_new(),
@@ -37,6 +48,8 @@ Evidence *evidence_new(void) {
 
 void evidence_free(Evidence *evidence) {
   g_hash_table_unref(evidence->probes);
+  g_hash_table_unref(evidence->compared);
+  g_ptr_array_unref(evidence->losses);
   g_ptr_array_unref(evidence->tallies);
   g_ptr_array_unref(evidence->findings);
   g_ptr_array_unref(evidence->accepted);
@@ -65,18 +78,26 @@ void evidence_add_progress(Evidence *evidence, const Progress *progress) {
   evidence->inputs += progress->inputs;
   FOR_EACH (const Tally *, tally, progress->tallies)
     tallies_add(evidence->tallies, tally);
+  items_extend(evidence->losses, progress->losses);
   evidence_add_probes(evidence, progress);
 }
 
-void evidence_add_probe(Evidence *evidence, size_t index) {
+static void note_time(Evidence *evidence, size_t index) {
   if (!evidence_has_probe(evidence, index))
     g_hash_table_insert(evidence->probes, GSIZE_TO_POINTER(index),
                         g_memdup2(&evidence->seconds, sizeof evidence->seconds));
 }
 
+void evidence_add_probe(Evidence *evidence, size_t index) {
+  note_time(evidence, index);
+  g_hash_table_add(evidence->compared, GSIZE_TO_POINTER(index));
+}
+
 void evidence_add_probes(Evidence *evidence, const Progress *progress) {
   for (guint i = 0; progress && i < progress->probes->len; i++)
     evidence_add_probe(evidence, (size_t)g_array_index(progress->probes, long long, i));
+  for (guint i = 0; progress && i < progress->compared->len; i++)
+    evidence_add_probe(evidence, (size_t)g_array_index(progress->compared, long long, i));
 }
 
 double evidence_time_of_probe(const Evidence *evidence, size_t index) {
@@ -91,6 +112,10 @@ void evidence_fall_short(Evidence *evidence, const char *format, ...) {
   va_start(arguments, format);
   evidence->shortfall = g_strdup_vprintf(format, arguments);
   va_end(arguments);
+}
+
+bool evidence_has_compared(const Evidence *evidence, size_t index) {
+  return g_hash_table_contains(evidence->compared, GSIZE_TO_POINTER(index));
 }
 
 bool evidence_has_probe(const Evidence *evidence, size_t index) {

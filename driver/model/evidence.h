@@ -12,11 +12,21 @@ typedef struct {
   char *reason; /* of the first inconclusive call, or NULL */
 } Tally;
 
+/* Calls of a target on whose old side the worker met something that it cannot follow. */
+typedef struct {
+  Item item;
+  char *target;
+  long long calls;
+  GArray *probes; /* that they had run, and that no target runs without ever being lost */
+} Loss;
+
 /* One worker's totals since it started. */
 typedef struct {
   Item item;
   long long inputs;
-  GArray *probes; /* the indexes of those that ran, as long long */
+  GArray *probes;   /* the indexes of those that ran, as long long */
+  GArray *compared; /* of those that did so in a call that was compared or fixed */
+  GPtrArray *losses;
   GPtrArray *tallies;
 } Progress;
 
@@ -28,7 +38,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, item_free)
 typedef struct {
   long long inputs;
   GPtrArray *tallies;
-  GHashTable *probes;  /* from the index of each that ran to the second at which that was known */
+  GHashTable *probes;   /* from the index of each that ran to the second at which that was known */
+  GHashTable *compared; /* those of the indexes that count as run */
+  GPtrArray *losses;
   double seconds;      /* since the search began */
   GPtrArray *findings; /* confirmed, and not accepted */
   GPtrArray *accepted;
@@ -61,5 +73,6 @@ void evidence_add_probe(Evidence *evidence, size_t index);
 /* Infinite if it never ran. */
 double evidence_time_of_probe(const Evidence *evidence, size_t index);
 bool evidence_has_probe(const Evidence *evidence, size_t index);
+bool evidence_has_compared(const Evidence *evidence, size_t index);
 
 #endif

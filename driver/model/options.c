@@ -1,5 +1,6 @@
 #include "model/options.h"
 
+#include "model/remarks.h"
 #include "support/error.h"
 #include "support/strings.h"
 
@@ -9,6 +10,8 @@
 #include <string.h>
 
 enum { DEFAULT_SECONDS = 30, DEFAULT_TEST_SECONDS = 1800, MOST_JOBS = 256 };
+
+#define ALLOWING "--allow-inconclusive"
 
 typedef enum { SWITCH, WORD, WORD_LIST, COUNT, AMOUNT } ValueKind;
 
@@ -102,7 +105,9 @@ static const Row rows[] = {
         "A difference in private state is a finding"),
     ROW(FOR_EXPORT, "name", "NAME", WORD, name, "The name of the program (twincall_fuzzer)"),
     ROW(REPORTING | FOR_EXPORT, "allow-inconclusive", NULL, SWITCH, allows_inconclusive,
-        "Exit 0 when inconclusive"),
+        "Exit 0 when inconclusive; with =CAUSE,... only if all gaps have these causes"),
+    ROW(REPORTING | FOR_REPORT, "verbose", NULL, SWITCH, is_verbose,
+        "Also list the targets that do not bear on the verdict"),
     ROW(REPORTING, "json", "FILE", WORD, report_paths[FORMAT_JSON],
         "Write the report as JSON; - is stdout"),
     ROW(REPORTING | FOR_REPORT, "sarif", "FILE", WORD, report_paths[FORMAT_SARIF],
@@ -232,6 +237,35 @@ static bool read_shard(Options *options, GError **error) {
               options->shard_count);
 }
 
+/* GLib would take the next word for the value of an option that may have none. */
+static bool read_allowed_causes(Options *options, const char *list, GError **error) {
+  g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", -1);
+  options->allowed_causes = 0;
+  for (char **word = words; *word; word++) {
+    Cause cause = CAUSE_NONE + 1;
+    while (cause < CAUSE_COUNT && !g_str_equal(*word, cause_words[cause]))
+      cause++;
+    if (cause == CAUSE_COUNT) {
+      g_autoptr(GPtrArray) known = strings_new();
+      for (Cause each = CAUSE_NONE + 1; each < CAUSE_COUNT; each++)
+        strings_add(known, cause_words[each]);
+      g_autofree char *choices = strings_join(known, ", ");
+      return FAIL(error, ALLOWING " takes causes out of %s; not '%s'", choices, *word);
+    }
+    options->allowed_causes |= 1U << cause;
+  }
+  return true;
+}
+
+/* Returns the word for GLib, or NULL. */
+static const char *take_causes(Options *options, const char *word, GError **error) {
+  if (g_str_equal(word, ALLOWING))
+    options->allowed_causes = ~0U;
+  if (!g_str_has_prefix(word, ALLOWING "="))
+    return word;
+  return read_allowed_causes(options, word + strlen(ALLOWING "="), error) ? ALLOWING : NULL;
+}
+
 static void fill_defaults(Options *options) {
   if (!(options->syntax->use & SEARCHING))
     options->max_findings = G_MAXINT;
@@ -272,8 +306,10 @@ Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError 
       strings_add(syntax->use == FOR_RUN ? options->command : options->cflags, word);
     else if (g_str_equal(word, "--"))
       is_past_separator = true;
-    else
+    else if ((word = take_causes(options, word, error)))
       g_strv_builder_add(ours, word);
+    else
+      return NULL;
   }
   g_auto(GStrv) argv = g_strv_builder_end(ours);
   if (!read_words(options, &argv, error) || !sort_words(options, error) ||

@@ -89,6 +89,8 @@ typedef struct {
 
   char *name; /* of an exported target */
   gboolean allows_inconclusive;
+  unsigned allowed_causes; /* a bit for each Cause of a gap that leaves the exit status 0 */
+  gboolean is_verbose;
   char *report_paths[FORMAT_COUNT]; /* "-" is stdout */
 } Options;
 

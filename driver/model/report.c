@@ -84,6 +84,7 @@ static const Field report_fields[] = {
     {"fixes", ITEMS_AT(Report, fixes, fix_result_type), .presence = DEFAULTED},
     {"notes", ITEMS_AT(Report, notes, note_type), .presence = DEFAULTED},
     {"changed", TEXTS_AT(Report, changed), .presence = DEFAULTED},
+    {"changed_lines", ITEMS_AT(Report, accounts, account_type), .presence = OPTIONAL},
     {"lines_not_run", ITEMS_AT(Report, lines_not_run, source_line_type), .presence = DEFAULTED},
     {"diff", ITEMS_AT(Report, diff, diff_file_type), .presence = DEFAULTED},
     {"configuration", ITEM_AT(Report, settings, settings_type), .presence = OPTIONAL},
@@ -103,6 +104,19 @@ Report *report_new(const char *command) {
 
 void report_judge(Report *report) {
   report->verdict = rows_verdict(report->targets);
+  if (report->verdict == VERDICT_PLAUSIBLE && accounts_count(report->accounts, ACCOUNT_OPEN) > 0)
+    report->verdict = VERDICT_INCONCLUSIVE;
+}
+
+unsigned report_causes(const Report *report) {
+  unsigned causes = 0;
+  FOR_EACH (const Row *, row, report->targets)
+    causes |= row_is_gap(row) ? 1U << row->cause : 0;
+  for (guint i = 0; report->accounts && i < report->accounts->len; i++) {
+    const Account *line = report->accounts->pdata[i];
+    causes |= line->status == ACCOUNT_OPEN ? 1U << line->cause : 0;
+  }
+  return causes;
 }
 
 bool report_is_single(const Report *report) {

@@ -2,6 +2,7 @@
 #ifndef TWINCALL_MODEL_REPORT_H
 #define TWINCALL_MODEL_REPORT_H
 
+#include "model/account.h"
 #include "model/finding.h"
 #include "model/verdict.h"
 
@@ -91,6 +92,7 @@ typedef struct {
   GPtrArray *fixes;
   GPtrArray *notes;
   GPtrArray *changed;       /* names */
+  GPtrArray *accounts;      /* NULL unless the verdict answers for every changed line */
   GPtrArray *lines_not_run; /* of SourceLine */
   GPtrArray *diff;          /* of DiffFile */
   GPtrArray *proposals;
@@ -110,6 +112,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, item_free)
 /* It is empty, and inconclusive until report_judge has seen its targets. */
 Report *report_new(const char *command);
 void report_judge(Report *report);
+
+/* A bit for the cause of each gap and of each line that is not accounted for. */
+unsigned report_causes(const Report *report);
 
 /* Whether it is about one revision, so that a finding's `old` says nothing. */
 bool report_is_single(const Report *report);

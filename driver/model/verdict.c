@@ -6,6 +6,10 @@ const char *const verdict_words[VERDICT_COUNT] = {
     [VERDICT_DIVERGED] = "diverged",
 };
 
+static bool is_aside(const void *row) {
+  return ((const Row *)row)->is_aside;
+}
+
 static const Field row_fields[] = {
     {"name", TEXT_AT(Row, name), .presence = REQUIRED},
     {"verdict", WORD_AT(Row, verdict, verdict_words), .presence = DEFAULTED},
@@ -22,6 +26,7 @@ static const Field row_fields[] = {
     {"findings", TEXTS_AT(Row, findings), .presence = OPTIONAL},
     {"unmet", TEXTS_AT(Row, unmet), .presence = OPTIONAL},
     {"cause", WORD_AT(Row, cause, cause_words), .presence = OPTIONAL},
+    {"is_aside", FLAG_AT(Row, is_aside), .presence = DEFAULTED, .is_written = is_aside},
 };
 const ItemType row_type = ITEM_TYPE(Row, row_fields, NULL);
 
@@ -58,8 +63,23 @@ const Row *rows_find_verdict(const GPtrArray *rows, Verdict verdict) {
   return NULL;
 }
 
+void row_clear(Row *row) {
+  row->verdict = VERDICT_PLAUSIBLE;
+  row->cause = CAUSE_NONE;
+  row->is_aside = false;
+  text_set(&row->reason, NULL);
+  texts_set(&row->unmet, NULL);
+}
+
+bool row_is_gap(const Row *row) {
+  return row->verdict == VERDICT_INCONCLUSIVE && !row->is_aside;
+}
+
 Verdict rows_verdict(const GPtrArray *rows) {
   if (rows_find_verdict(rows, VERDICT_DIVERGED))
     return VERDICT_DIVERGED;
-  return rows_find_verdict(rows, VERDICT_INCONCLUSIVE) ? VERDICT_INCONCLUSIVE : VERDICT_PLAUSIBLE;
+  FOR_EACH (const Row *, row, rows)
+    if (row_is_gap(row))
+      return VERDICT_INCONCLUSIVE;
+  return VERDICT_PLAUSIBLE;
 }

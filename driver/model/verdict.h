@@ -38,6 +38,8 @@ typedef struct {
   /* NULL unless it is inconclusive only because the search was too short. Then the changed
    * functions that never ran; if there are none, the target itself was never compared. */
   GPtrArray *unmet;
+
+  bool is_aside; /* it is inconclusive, but the verdict rests on the changed lines and not on it */
 } Row;
 
 extern const ItemType row_type;
@@ -47,7 +49,10 @@ Row *rows_add_gap(GPtrArray *rows, const Gap *gap);
 Row *rows_find(const GPtrArray *rows, const char *name);
 const Row *rows_find_verdict(const GPtrArray *rows, Verdict verdict);
 
-/* Diverged if any row is, and plausible only if all are. */
+void row_clear(Row *row);        /* makes it plausible */
+bool row_is_gap(const Row *row); /* it makes the verdict inconclusive */
+
+/* Diverged if any row is, and plausible only if none is a gap. */
 Verdict rows_verdict(const GPtrArray *rows);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "build_info.h"
 #include "model/remarks.h"
+#include "report/accounts.h"
 #include "report/coverage.h"
 #include "report/verdict.h"
 #include "sources/unit.h"
@@ -50,8 +51,9 @@ static void note_what_was_not_fuzzed(const Subject *subject, const Evidence *evi
 static void note_idle_helpers(const Subject *subject, GPtrArray *notes) {
   FOR_EACH (const Target *, target, subject->analysis->targets)
     if (target->is_helper && text_is_given(target->obstacle))
-      note_add(notes, NOTE_SEARCH, "%s is unchanged, and was not used to build or read state: %s",
-               target->name, target->obstacle);
+      note_about(notes, NOTE_SEARCH, target->name,
+                 "%s is unchanged, and was not used to build or read state: %s", target->name,
+                 target->obstacle);
 }
 
 static void note_unfollowed_helpers(const Subject *subject, const Evidence *evidence,
@@ -62,9 +64,9 @@ static void note_unfollowed_helpers(const Subject *subject, const Evidence *evid
     const Target *target = analysis_target(subject->analysis, tally->name);
     g_autofree char *why = verdict_why_helper_matters(subject, evidence, tally);
     if (target && target->is_helper && !why)
-      note_add(notes, NOTE_SEARCH,
-               "%s is unchanged, and could not always be used to read state: %s", tally->name,
-               text_or_empty(tally->reason));
+      note_about(notes, NOTE_SEARCH, tally->name,
+                 "%s is unchanged, and could not always be used to read state: %s", tally->name,
+                 text_or_empty(tally->reason));
   }
 }
 
@@ -193,8 +195,8 @@ Settings *report_settings(const Subject *subject) {
 
 Report *report_assemble(const Subject *subject, const Evidence *evidence) {
   g_autoptr(Report) report = report_new(subject->options->syntax->name);
-  verdict_judge_targets(subject, evidence, report->targets);
-  report_judge(report);
+  report->accounts = accounts_draw_up(subject, evidence);
+  verdict_judge_targets(subject, evidence, report->accounts, report->targets);
   report->runs = evidence->inputs;
   items_extend(report->findings, evidence->findings);
   items_extend(report->accepted, evidence->accepted);
@@ -207,6 +209,7 @@ Report *report_assemble(const Subject *subject, const Evidence *evidence) {
       strings_add(report->changed, change->name);
   report->settings = report_settings(subject);
   coverage_describe(subject, evidence, report);
+  accounts_settle(report);
   /* Paths and flags may be in any encoding, and every form of the report is UTF-8. */
   return item_copy_changing_texts(report, text_make_valid);
 }

@@ -1,32 +1,6 @@
 #include "report/blind_spots.h"
 
-#include "revisions/diff.h"
-#include "support/files.h"
 #include "support/strings.h"
-
-static bool is_changed_line(const Subject *subject, const char *file, long long line) {
-  FOR_EACH (const Hunk *, hunk, subject->hunks)
-    if (g_str_equal(hunk->name, file) && line >= hunk->first_line[NEW] &&
-        line < hunk->first_line[NEW] + hunk->lines[NEW]->len)
-      return true;
-  return false;
-}
-
-/* A line counts even if another part of it ran, as the condition of ?: does. */
-static char *idle_changed_line(const Subject *subject, const Evidence *evidence,
-                               const char *function) {
-  FOR_EACH (const Probe *, probe, subject->analysis->probes) {
-    if (!g_str_equal(probe->function, function) || evidence_has_probe(evidence, probe_index))
-      continue;
-    g_autofree char *file = path_tidy(probe->file);
-    for (guint i = 0; i < probe->lines->len; i++) {
-      long long line = g_array_index(probe->lines, long long, i);
-      if (is_changed_line(subject, file, line))
-        return path_with_line(file, line);
-    }
-  }
-  return NULL;
-}
 
 static char *what_is_lacking(const Subject *subject, const BlindSpot *spot) {
   const char *variable = text_or_empty(spot->variable);
@@ -45,17 +19,11 @@ static char *what_is_lacking(const Subject *subject, const BlindSpot *spot) {
              : g_strdup_printf("$%s; set that with --env %s=VALUE", variable, variable);
 }
 
-char *blind_spot_among(const Subject *subject, const Evidence *evidence, const GPtrArray *reaches) {
-  if (evidence->only_replayed || !reaches)
-    return NULL;
+char *blind_spot_of(const Subject *subject, const char *function) {
   FOR_EACH (const BlindSpot *, spot, subject->analysis->blind_spots) {
-    const char *function = spot->function;
-    g_autofree char *lack =
-        strings_contain(reaches, function) ? what_is_lacking(subject, spot) : NULL;
-    g_autofree char *place = lack ? idle_changed_line(subject, evidence, function) : NULL;
-    if (place)
-      return g_strdup_printf("changed code at %s never ran, and %s reads %s", place, function,
-                             lack);
+    char *lack = g_str_equal(spot->function, function) ? what_is_lacking(subject, spot) : NULL;
+    if (lack)
+      return lack;
   }
   return NULL;
 }

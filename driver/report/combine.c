@@ -1,5 +1,6 @@
 #include "report/combine.h"
 
+#include "report/accounts.h"
 #include "report/verdict.h"
 #include "support/files.h"
 #include "support/strings.h"
@@ -41,9 +42,10 @@ static bool is_unchecked(const Row *row) {
 /* What one run could not check stays unchecked. What it only did not reach, another may have. */
 static void add_row(Row *sum, const Row *row) {
   counts_add(&sum->counts, &row->counts);
-  if (is_unchecked(sum))
+  if (is_unchecked(sum) && !(sum->is_aside && row_is_gap(row) && is_unchecked(row)))
     return;
   if (!row->unmet) {
+    sum->is_aside = row->is_aside;
     sum->verdict = row->verdict;
     sum->cause = row->cause;
     text_set(&sum->reason, row->reason);
@@ -55,12 +57,12 @@ static void add_row(Row *sum, const Row *row) {
       g_ptr_array_remove_index(sum->unmet, i);
 }
 
-static void judge_row(Row *row, const GPtrArray *singles) {
+static void judge_row(Row *row, const GPtrArray *singles, const GPtrArray *accounts) {
   g_autoptr(GPtrArray) ids = finding_ids_in(singles, row->name);
   texts_set(&row->findings, ids);
   if (ids->len == 0 && is_unchecked(row))
     return;
-  g_autofree char *reason = ids->len == 0 && row->unmet ? verdict_why_unmet(row) : NULL;
+  g_autofree char *reason = ids->len == 0 && row->unmet ? verdict_why_unmet(row, accounts) : NULL;
   row->verdict = ids->len > 0 ? VERDICT_DIVERGED
                  : reason     ? VERDICT_INCONCLUSIVE
                               : VERDICT_PLAUSIBLE;
@@ -68,6 +70,7 @@ static void judge_row(Row *row, const GPtrArray *singles) {
   if (!reason) {
     texts_set(&row->unmet, NULL);
     row->cause = CAUSE_NONE;
+    row->is_aside = false;
   }
 }
 
@@ -87,7 +90,7 @@ static void combine_targets(Report *sum, const GPtrArray *reports, const GPtrArr
     if (!rows_find(sum->targets, single->seen.target))
       text_set(&((Row *)items_add_new(sum->targets, &row_type))->name, single->seen.target);
   FOR_EACH (Row *, row, sum->targets)
-    judge_row(row, singles);
+    judge_row(row, singles, sum->accounts);
   FOR_EACH (const Gap *, gap, gaps)
     rows_add_gap(sum->targets, gap);
 }
@@ -157,11 +160,12 @@ Report *reports_combine(const GPtrArray *reports, const GPtrArray *gaps) {
     else if (!report->is_partial)
       add_coverage(sum, report);
     has_finished_run |= !report->is_partial;
+    accounts_join(&sum->accounts, report->accounts);
     sum->runs += report->runs;
     add_notes(sum->notes, report, reports);
   }
   combine_findings(sum, reports);
   combine_targets(sum, reports, gaps);
-  report_judge(sum);
+  accounts_settle(sum);
   return sum;
 }

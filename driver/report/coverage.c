@@ -10,6 +10,9 @@
 static GHashTable *time_lines(const Subject *subject, const Evidence *evidence) {
   GHashTable *times = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   FOR_EACH (const Probe *, probe, subject->analysis->probes) {
+    if (probe->changes->len == 0 && !options_are_single(subject->options) &&
+        !evidence_has_probe(evidence, probe_index))
+      continue; /* it was only added */
     g_autofree char *file = path_tidy(probe->file);
     double time = evidence_time_of_probe(evidence, probe_index);
     for (guint i = 0; i < probe->lines->len; i++) {
@@ -54,6 +57,14 @@ static void find_lines_not_run(const Subject *subject, GHashTable *times, GPtrAr
   }
 }
 
+static void time_accounts(const GPtrArray *accounts, GArray *changed) {
+  g_array_set_size(changed, 0);
+  FOR_EACH (const Account *, line, accounts)
+    if (line->status == ACCOUNT_RAN || line->status == ACCOUNT_OPEN)
+      g_array_append_vals(
+          changed, &(double){line->status == ACCOUNT_RAN ? line->seconds : (double)INFINITY}, 1);
+}
+
 static int compare_times(const void *a, const void *b) {
   double first = *(const double *)a;
   double second = *(const double *)b;
@@ -88,6 +99,8 @@ void coverage_describe(const Subject *subject, const Evidence *evidence, Report 
     g_ptr_array_set_size(report->lines_not_run, 0);
   items_extend(report->diff, subject->diff);
   mark_diff(report->diff, times);
+  if (report->accounts)
+    time_accounts(report->accounts, changed);
   if (options_are_single(subject->options)) {
     g_autoptr(GList) all = g_hash_table_get_values(times);
     for (const GList *time = all; time; time = time->next)

@@ -1,15 +1,16 @@
 #include "report/join.h"
 
+#include "report/accounts.h"
 #include "report/assemble.h"
 #include "support/files.h"
 #include "support/strings.h"
 
 /* In rising order. A longer search may cure UNMET, but not UNCHECKED. */
-typedef enum { FINE, UNMET, UNCHECKED, DIFFERS } Gravity;
+typedef enum { FINE, ASIDE, UNMET, UNCHECKED, DIFFERS } Gravity;
 
 static Gravity gravity(const Row *row) {
   if (row->verdict == VERDICT_INCONCLUSIVE)
-    return row->unmet ? UNMET : UNCHECKED;
+    return row->is_aside ? ASIDE : row->unmet ? UNMET : UNCHECKED;
   return row->verdict == VERDICT_DIVERGED ? DIFFERS : FINE;
 }
 
@@ -29,11 +30,15 @@ static void add_missing_names(GPtrArray **sum, const GPtrArray *part) {
     strings_add_once(*sum, name);
 }
 
+static void name_configuration(char **reason, const char *configuration) {
+  if (!text_is_given(*reason))
+    return;
+  g_autofree char *longer = g_strdup_printf("with %s, %s", configuration, *reason);
+  text_set(reason, longer);
+}
+
 static void add_row(GPtrArray *rows, Row *row, const char *configuration) {
-  if (text_is_given(row->reason)) {
-    g_autofree char *reason = g_strdup_printf("with %s, %s", configuration, row->reason);
-    text_set(&row->reason, reason);
-  }
+  name_configuration(&row->reason, configuration);
   Row *known = rows_find(rows, row->name);
   if (!known) {
     items_add_copy(rows, row);
@@ -43,9 +48,10 @@ static void add_row(GPtrArray *rows, Row *row, const char *configuration) {
   if (gravity(row) > gravity(known)) {
     known->verdict = row->verdict;
     known->cause = row->cause;
+    known->is_aside = row->is_aside;
     text_set(&known->reason, row->reason);
     texts_set(&known->unmet, row->unmet);
-  } else if (gravity(row) == UNMET && gravity(known) == UNMET) {
+  } else if (gravity(row) == gravity(known) && known->unmet) {
     add_missing_names(&known->unmet, row->unmet);
   }
   add_missing_names(&known->findings, row->findings);
@@ -105,6 +111,10 @@ static void add_configuration(Report *sum, const Search *search) {
   add_missing_items(sum->notes, part->notes);
   add_missing_names(&sum->changed, part->changed);
   add_coverage(sum, part);
+  for (guint i = 0; part->accounts && i < part->accounts->len; i++)
+    name_configuration(&((Account *)part->accounts->pdata[i])->reason,
+                       search->subject->configuration->name);
+  accounts_join(&sum->accounts, part->accounts);
   sum->runs += part->runs;
 }
 
@@ -112,6 +122,6 @@ Report *report_of_search(const Search *search) {
   Report *report = report_assemble(search->subject, search->evidence);
   while ((search = search->next))
     add_configuration(report, search);
-  report_judge(report);
+  accounts_settle(report);
   return report;
 }

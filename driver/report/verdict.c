@@ -1,7 +1,8 @@
 #include "report/verdict.h"
 
 #include "model/remarks.h"
-#include "report/blind_spots.h"
+#include "report/accounts.h"
+#include "report/obstacles.h"
 #include "support/files.h"
 #include "support/strings.h"
 #include "support/terminal.h"
@@ -12,7 +13,8 @@ GHashTable *verdict_idle_functions(const Subject *subject, const Evidence *evide
   GHashTable *idle = string_set_new();
   const GPtrArray *probes = subject->analysis->probes;
   FOR_EACH (const Probe *, probe, probes)
-    string_set_add(idle, probe->function);
+    if (!probe->is_old)
+      string_set_add(idle, probe->function);
   FOR_EACH (const Probe *, probe, probes)
     if (evidence->only_replayed || evidence_has_probe(evidence, probe_index))
       g_hash_table_remove(idle, probe->function);
@@ -22,25 +24,12 @@ GHashTable *verdict_idle_functions(const Subject *subject, const Evidence *evide
 typedef struct {
   const Subject *subject;
   const Evidence *evidence;
-  GHashTable *idle;
-  GPtrArray *singles; /* the findings, one for each of their targets */
+  const GPtrArray *accounts; /* or NULL */
+  GHashTable *idle;          /* the changes that did not run, or not in full */
+  GHashTable *probed;        /* the changes that have lines */
+  GHashTable *unwatched;     /* the changes without lines that no target was always compared on */
+  GPtrArray *singles;        /* the findings, one for each of their targets */
 } Judge;
-
-static char *why_nothing_was_compared(const char *name, const Counts *counts) {
-  if (counts->fixed + counts->preexisting > 0)
-    return g_strdup_printf("no call of %s was compared: the old side faulted on every input", name);
-  if (counts->dropped > 0)
-    return g_strdup_printf("no call of %s was compared: every input was dropped, by "
-                           "twincall_assume, as misuse or as too slow",
-                           name);
-  return g_strdup_printf("no call of %s was compared", name);
-}
-
-static char *why_not_compared(const Tally *tally) {
-  long long unchecked = tally->counts.inconclusive;
-  return g_strdup_printf("%lld call%s of %s could not be compared: %s", unchecked,
-                         plural(unchecked), tally->name, text_or_empty(tally->reason));
-}
 
 /* With one revision, a call that faults is a finding, and what no input reached is a note. */
 static char *why_not_fuzzed(const Judge *judge, const Tally *tally) {
@@ -54,7 +43,7 @@ char *verdict_why_helper_matters(const Subject *subject, const Evidence *evidenc
                                  const Tally *tally) {
   if (tally->counts.inconclusive == 0 || options_are_single(subject->options))
     return NULL;
-  if (strings_contain(subject->analysis->builders, tally->name))
+  if (tally->counts.runs == 0 && strings_contain(subject->analysis->builders, tally->name))
     return g_strdup_printf("%s builds state for the changed code, and could not be followed: %s",
                            tally->name, text_or_empty(tally->reason));
   const Target *target = analysis_target(subject->analysis, tally->name);
@@ -77,7 +66,7 @@ static char *why_unchecked(const Judge *judge, const Target *target, const Tally
   bool is_unfollowed = tally->counts.inconclusive > 0;
   *cause = CAUSE_CANNOT_CALL;
   if (text_is_given(target->obstacle) && !target->is_helper)
-    return g_strdup_printf("%s cannot be checked: %s", target->name, target->obstacle);
+    return why_uncallable(target);
   *cause = doubt ? doubt->cause : is_unfollowed ? CAUSE_OUTSIDE_EFFECT : CAUSE_INTERRUPTED;
   if (doubt)
     return g_strdup(doubt->reason);
@@ -87,10 +76,39 @@ static char *why_unchecked(const Judge *judge, const Target *target, const Tally
     return why_not_fuzzed(judge, tally);
   if (is_unfollowed)
     return why_not_compared(tally);
-  if (reaches_a_change(target) && judge->evidence->shortfall)
-    return g_strdup(judge->evidence->shortfall);
-  *cause = CAUSE_UNREACHED;
-  return blind_spot_among(judge->subject, judge->evidence, target->reaches);
+  return reaches_a_change(target) ? g_strdup(judge->evidence->shortfall) : NULL;
+}
+
+/* Whether calls that could not be compared may hide what the changed lines do, even if all of those
+ * ran in other calls. They do unless it was the old side that could not be followed, and any
+ * changed code that it had run is also run by a target that can always be followed. */
+static bool may_hide_change(const Judge *judge, const Tally *tally) {
+  long long harmless = 0;
+  FOR_EACH (const Loss *, loss, judge->evidence->losses) {
+    if (!g_str_equal(loss->target, tally->name))
+      continue;
+    harmless += loss->calls;
+    for (guint i = 0; i < loss->probes->len; i++) {
+      const Probe *probe =
+          analysis_probe(judge->subject->analysis, g_array_index(loss->probes, long long, i));
+      if (probe && probe_is_of_patch(judge->subject, probe))
+        return true;
+    }
+  }
+  return tally->counts.inconclusive > harmless;
+}
+
+/* Whether the verdict can rest on the changed lines, although this target is inconclusive. */
+static bool can_stand_aside(const Judge *judge, const Target *target, const Tally *tally) {
+  if (!judge->accounts || target->is_helper || !target->reaches || judge->evidence->shortfall ||
+      gaps_find(judge->evidence->doubts, target->name) ||
+      gaps_find(judge->subject->gaps, target->name) || may_hide_change(judge, tally))
+    return false;
+  FOR_EACH (const char *, change, target->reaches)
+    if (g_hash_table_contains(judge->unwatched, change))
+      return false;
+  bool is_unfollowed = text_is_given(target->obstacle) || tally->counts.inconclusive > 0;
+  return !is_unfollowed || !notes_find_kind(judge->evidence->notes, NOTE_PRIVATE);
 }
 
 /* The row's `unmet`. NULL if the target was compared and every change that it reaches ran. */
@@ -105,12 +123,21 @@ static GPtrArray *find_unmet(const Judge *judge, const Target *target, const Cou
   return unmet->len > 0 || counts->runs == 0 ? g_steal_pointer(&unmet) : NULL;
 }
 
-char *verdict_why_unmet(const Row *row) {
+char *verdict_why_unmet(const Row *row, const GPtrArray *accounts) {
   if (row->counts.runs == 0)
     return why_nothing_was_compared(row->name, &row->counts);
-  return row->unmet->len > 0
-             ? g_strdup_printf("%s changed, but never ran", (const char *)row->unmet->pdata[0])
-             : NULL;
+  if (row->unmet->len == 0)
+    return NULL;
+  const Account *line = accounts_find_open(accounts, row->unmet->pdata[0]);
+  return line ? g_strdup(line->reason)
+              : g_strdup_printf("%s changed, but never ran", (const char *)row->unmet->pdata[0]);
+}
+
+static Cause cause_of_unmet(const Row *row, const GPtrArray *accounts) {
+  if (row->counts.runs == 0)
+    return row->counts.fixed + row->counts.preexisting > 0 ? CAUSE_OLD_FAULTS : CAUSE_UNREACHED;
+  const Account *line = accounts_find_open(accounts, row->unmet->pdata[0]);
+  return line ? line->cause : CAUSE_UNREACHED;
 }
 
 /* The row stays inconclusive unless it has a finding, or passes both tests. */
@@ -120,17 +147,15 @@ static void decide(const Judge *judge, const Target *target, const Tally *tally,
     return;
   }
   row->reason = why_unchecked(judge, target, tally, &row->cause);
-  if (row->reason)
-    return;
-  row->unmet = find_unmet(judge, target, &row->counts);
+  row->unmet = row->reason ? NULL : find_unmet(judge, target, &row->counts);
   if (row->unmet) {
-    bool only_faulted = row->counts.runs == 0 && row->counts.fixed + row->counts.preexisting > 0;
-    row->reason = verdict_why_unmet(row);
-    row->cause = only_faulted ? CAUSE_OLD_FAULTS : CAUSE_UNREACHED;
-    return;
+    row->reason = verdict_why_unmet(row, judge->accounts);
+    row->cause = cause_of_unmet(row, judge->accounts);
   }
-  row->cause = CAUSE_NONE;
-  row->verdict = VERDICT_PLAUSIBLE;
+  if (row->reason)
+    row->is_aside = can_stand_aside(judge, target, tally);
+  else
+    row_clear(row);
 }
 
 static Row *judge_target(const Judge *judge, const Target *target) {
@@ -150,8 +175,15 @@ static Row *judge_target(const Judge *judge, const Target *target) {
   return row;
 }
 
-static void add_located_gap(const Subject *subject, const Gap *gap, GPtrArray *rows) {
+/* That a function did not run matters only if it has changed lines, and those are listed. */
+static void add_located_gap(const Judge *judge, const Gap *gap, GPtrArray *rows) {
+  const Subject *subject = judge->subject;
   Row *row = rows_add_gap(rows, gap);
+  row->is_aside =
+      judge->accounts && g_hash_table_contains(judge->probed, gap->name) &&
+      (gap->cause == CAUSE_UNREACHED ||
+       (strings_contain(subject->analysis->unreached, gap->name) &&
+        !gaps_find(subject->gaps, gap->name) && !gaps_find(subject->analysis->gaps, gap->name)));
   const ChangedSymbol *change = analysis_change(subject->analysis, gap->name);
   g_autofree char *file = path_tidy(change ? change->file : gap->name);
   if (change || revision_has(subject->revisions[NEW], file)) {
@@ -181,13 +213,8 @@ static void add_unreached_changes(const Subject *subject, GPtrArray *gaps) {
   FOR_EACH (const Gap *, gap, subject->analysis->gaps)
     gap_add(gaps, CAUSE_CANNOT_CALL, gap->name, "%s", gap->reason);
   FOR_EACH (const char *, name, subject->analysis->unreached) {
-    const ChangedSymbol *change = analysis_change(subject->analysis, name);
-    g_autofree char *file = path_tidy(change ? change->file : "");
-    gap_add(gaps, CAUSE_CANNOT_CALL, name, "%s (%s:%lld) changed, but %s", name, file,
-            change ? change->line : 0,
-            subject->options->harness ? "the harness does not reach it"
-                                      : "no public function reaches it; choose targets with "
-                                        "--function, or list the sources");
+    g_autofree char *reason = why_no_target_reaches(subject, name);
+    gap_add(gaps, CAUSE_CANNOT_CALL, name, "%s", reason);
   }
 }
 
@@ -227,10 +254,42 @@ static void add_target_rows(const Judge *judge, GPtrArray *rows) {
           rows, judge_target(judge, &(Target){.name = single->seen.target, .line = NO_NUMBER}));
 }
 
-void verdict_judge_targets(const Subject *subject, const Evidence *evidence, GPtrArray *rows) {
-  g_autoptr(GHashTable) idle = verdict_idle_functions(subject, evidence);
+static GHashTable *changes_with_open_lines(const GPtrArray *accounts) {
+  GHashTable *changes = string_set_new();
+  FOR_EACH (const Account *, line, accounts)
+    if (line->status == ACCOUNT_OPEN)
+      FOR_EACH (const char *, change, line->changes)
+        string_set_add(changes, change);
+  return changes;
+}
+
+/* A variable has no line that runs, so some target that uses it must have been compared in full. */
+static GHashTable *find_unwatched(const Subject *subject, const Evidence *evidence,
+                                  GHashTable *probed) {
+  GHashTable *unwatched = string_set_new();
+  FOR_EACH (const ChangedSymbol *, change, subject->analysis->changed)
+    if (!g_hash_table_contains(probed, change->name))
+      string_set_add(unwatched, change->name);
+  FOR_EACH (const Tally *, tally, evidence->tallies) {
+    const Target *target = analysis_target(subject->analysis, tally->name);
+    if (target && tally->counts.runs > 0 && tally->counts.inconclusive == 0)
+      FOR_EACH (const char *, change, target->reaches)
+        g_hash_table_remove(unwatched, change);
+  }
+  return unwatched;
+}
+
+void verdict_judge_targets(const Subject *subject, const Evidence *evidence,
+                           const GPtrArray *accounts, GPtrArray *rows) {
+  g_autoptr(GHashTable) idle =
+      accounts ? changes_with_open_lines(accounts) : verdict_idle_functions(subject, evidence);
+  g_autoptr(GHashTable) probed = string_set_new();
+  FOR_EACH (const Probe *, probe, subject->analysis->probes)
+    string_set_add(probed, probe->function);
+  g_autoptr(GHashTable) unwatched = find_unwatched(subject, evidence, probed);
   g_autoptr(GPtrArray) singles = findings_split(evidence->findings);
-  add_target_rows(&(Judge){subject, evidence, idle, singles}, rows);
+  const Judge judge = {subject, evidence, accounts, idle, probed, unwatched, singles};
+  add_target_rows(&judge, rows);
   g_autoptr(GPtrArray) gaps = items_new();
   items_extend(gaps, subject->gaps);
   if (options_are_single(subject->options) && !evidence->only_replayed)
@@ -243,5 +302,5 @@ void verdict_judge_targets(const Subject *subject, const Evidence *evidence, GPt
       items_add_copy(gaps, doubt);
   FOR_EACH (const Gap *, gap, gaps)
     if (!analysis_target(subject->analysis, gap->name))
-      add_located_gap(subject, gap, rows);
+      add_located_gap(&judge, gap, rows);
 }

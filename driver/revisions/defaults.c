@@ -53,7 +53,8 @@ static bool read_option(const Reader *reader, const char *name, const char *rest
   g_autofree char *value = unquoted(rest + strspn(rest, "= \t"));
   if (use == DEFAULT_REFUSED)
     return FAIL(error, "--%s is no option of 'twincall check' that a project can set", name);
-  if (use != DEFAULT_UNUSED && (use == DEFAULT_VALUE) != (*value != '\0'))
+  bool may_have_value = g_str_equal(name, "allow-inconclusive");
+  if (use != DEFAULT_UNUSED && !may_have_value && (use == DEFAULT_VALUE) != (*value != '\0'))
     return FAIL(error, *value ? "--%s takes no value" : "--%s needs a value", name);
   if (use == DEFAULT_UNUSED || is_overridden(reader->typed, name))
     return true;

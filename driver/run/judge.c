@@ -72,7 +72,7 @@ static void add_counts(const Ledger *ledger, Evidence *evidence) {
               "a call of %s had not ended when its program did", tally->name);
     if (tally->reason)
       tally->counts.inconclusive = MAX(tally->counts.inconclusive, 1);
-    if (g_hash_table_contains(ledger->compared, tally->name))
+    if (g_hash_table_contains(ledger->compared, tally->name) && tally->counts.fixed == 0)
       tally->counts.runs = MAX(tally->counts.runs, 1);
     evidence->inputs += tally->counts.runs;
   }

@@ -10,13 +10,6 @@ static const char *const state_words[] = {[SYMBOL_CHANGED] = "changed",
 static const char *const kind_words[] = {
     [SYMBOL_FUNCTION] = "function", [SYMBOL_CONSTANT] = "constant", [SYMBOL_VARIABLE] = "variable"};
 
-/* The event leaves a probe's function and file to the symbol around it. */
-static const Field bare_probe_fields[] = {
-    {"key", TEXT_AT(Probe, key), .presence = REQUIRED},
-    {"lines", NUMBERS_AT(Probe, lines), .presence = REQUIRED},
-};
-static const ItemType bare_probe_type = ITEM_TYPE(Probe, bare_probe_fields, NULL);
-
 static const Field symbol_fields[] = {
     {"state", WORD_AT(LoggedSymbol, state, state_words), .presence = REQUIRED},
     {"kind", WORD_AT(LoggedSymbol, kind, kind_words), .presence = REQUIRED},
@@ -26,7 +19,7 @@ static const Field symbol_fields[] = {
     {"line", NUMBER_AT(LoggedSymbol, line), .presence = DEFAULTED},
     {"local", FLAG_AT(LoggedSymbol, is_local), .presence = DEFAULTED},
     {"constants", TEXTS_AT(LoggedSymbol, constants), .presence = DEFAULTED},
-    {"probes", ITEMS_AT(LoggedSymbol, probes, bare_probe_type), .presence = DEFAULTED},
+    {"probes", ITEMS_AT(LoggedSymbol, probes, probe_type), .presence = DEFAULTED},
 };
 static const ItemType symbol_type = ITEM_TYPE(LoggedSymbol, symbol_fields, NULL);
 
@@ -76,15 +69,18 @@ static char *key_of(const LoggedSymbol *symbol, SymbolState state) {
   return g_strjoin("\n", symbol->file, symbol->symbol, state_words[state], NULL);
 }
 
-static void add_probes(Ledger *ledger, const LoggedSymbol *symbol) {
-  FOR_EACH (const Probe *, bare, symbol->probes) {
-    if (!g_hash_table_add(ledger->probe_keys, g_strdup(bare->key)))
-      continue;
-    Probe *probe = items_add_new(ledger->probes, &probe_type);
-    text_set(&probe->key, bare->key);
-    text_set(&probe->function, symbol->name);
-    text_set(&probe->file, symbol->file);
-    g_array_append_vals(probe->lines, bare->lines->data, bare->lines->len);
+static void add_probe(Ledger *ledger, const Probe *probe) {
+  if (g_hash_table_add(ledger->probe_keys, g_strdup(probe->key)))
+    items_add_copy(ledger->probes, probe);
+}
+
+static void add_old_probes(Ledger *ledger, const json_t *event) {
+  JSON_FOR_EACH (logged, json_object_get(event, "probes")) {
+    Probe *probe = item_from_json(&probe_type, logged, NULL);
+    ledger->is_damaged |= !probe;
+    if (probe)
+      add_probe(ledger, probe);
+    item_free(probe);
   }
 }
 
@@ -95,7 +91,8 @@ static void add_symbol(Ledger *ledger, const json_t *event) {
     ledger->is_damaged = true;
     return;
   }
-  add_probes(ledger, symbol);
+  FOR_EACH (const Probe *, probe, symbol->probes)
+    add_probe(ledger, probe);
   if (g_hash_table_add(ledger->symbol_keys, key_of(symbol, symbol->state)))
     g_ptr_array_add(ledger->symbols, symbol);
   else
@@ -135,6 +132,8 @@ static void add_event(Ledger *ledger, const json_t *event) {
   const char *kind = json_get_text(event, "event");
   if (g_str_equal(kind, "symbol"))
     add_symbol(ledger, event);
+  else if (g_str_equal(kind, "old"))
+    add_old_probes(ledger, event);
   else if (g_str_equal(kind, "named"))
     string_set_add(ledger->named, json_get_text(event, "name"));
   else if (g_str_equal(kind, "taken"))

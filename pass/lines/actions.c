@@ -33,7 +33,7 @@ static bool is_meant_not_to_run(LLVMBasicBlockRef block) {
   for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
     const char *callee = ir_callee_name(at);
     if (takes_argument_from_stack(at) ||
-        (is_last && (g_str_has_prefix(callee, "__assert") || strstr(callee, "call_terminate"))))
+        (is_last && (strstr(callee, "__assert") || strstr(callee, "call_terminate"))))
       return true;
   }
   return false;

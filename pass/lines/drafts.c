@@ -45,12 +45,13 @@ static bool is_one_sided(const struct symbol *symbol) {
          (symbol->path || !g_path_is_absolute(symbol->file));
 }
 
-/* A header's static function is not new just because another file includes it now. */
+/* A header's static function is not new just because another file includes it now, nor is one that
+ * came from another file. */
 static bool has_namesake_on_other_side(const struct twin *twin, const struct symbol *function) {
   FOR_EACH (const struct unit *, unit, twin->units) {
-    const struct symbol *namesake = unit_definition(unit, function->name);
+    const struct symbol *namesake = unit_find(unit, function->name);
     if (unit->side != function->unit->side && namesake &&
-        g_strcmp0(namesake->file, function->file) == 0)
+        (!function->is_local || g_strcmp0(namesake->file, function->file) == 0))
       return true;
   }
   return false;

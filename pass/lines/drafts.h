@@ -89,7 +89,7 @@ struct changed_case {
 struct edits {
   GHashTable *instructions; /* to struct edit */
   GHashTable *cases;        /* a switch to an array of struct changed_case */
-  GHashTable *apart;        /* the functions of one side that no code of both sides uses */
+  GHashTable *users;        /* a symbol of one side to the changed ones of both that lead to it */
 };
 
 struct edits find_edits(const struct twin *twin, const GPtrArray *functions);

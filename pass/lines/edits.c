@@ -154,7 +154,8 @@ static void mark_edits(struct comparison comparison) {
     if (step->case_value)
       mark_case(&comparison, step);
   }
-  mark_live_edits(&comparison, !g_hash_table_contains(comparison.edits->apart, draft->symbol));
+  mark_live_edits(&comparison, draft->symbol->counterpart ||
+                                   g_hash_table_contains(comparison.edits->users, draft->symbol));
 }
 
 static bool are_equal(GHashTable *one, GHashTable *other) {
@@ -191,29 +192,34 @@ static void compare_drafts(struct edits *edits, struct draft *one, struct draft 
   }
 }
 
-static GHashTable *find_apart(const struct twin *twin, const GPtrArray *functions) {
-  g_autoptr(GHashTable) used = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) users = g_ptr_array_new();
+static void add_user(GHashTable *users, struct symbol *user, const struct symbol *through) {
+  FOR_EACH (const struct symbol *, named, through->references) {
+    struct symbol *used = named->definition;
+    if (!used || used->counterpart)
+      continue;
+    if (!g_hash_table_contains(users, used))
+      g_hash_table_insert(users, used, g_ptr_array_new());
+    GPtrArray *known = g_hash_table_lookup(users, used);
+    if (known->len > 0 && known->pdata[known->len - 1] == user)
+      continue;
+    g_ptr_array_add(known, user);
+    add_user(users, user, used);
+  }
+}
+
+static GHashTable *find_users(const struct twin *twin) {
+  GHashTable *users = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
   FOR_EACH (const struct unit *, unit, twin->units)
     FOR_EACH (struct symbol *, symbol, unit->symbols)
       if (symbol->counterpart && symbol->is_changed && !symbol->is_test)
-        g_ptr_array_add(users, symbol);
-  FOR_EACH (const struct symbol *, user, users)
-    FOR_EACH (const struct symbol *, named, user->references)
-      if (named->definition && !named->definition->counterpart &&
-          g_hash_table_add(used, named->definition))
-        g_ptr_array_add(users, named->definition);
-  GHashTable *apart = g_hash_table_new(NULL, NULL);
-  FOR_EACH (struct symbol *, function, functions)
-    if (!function->counterpart && !g_hash_table_contains(used, function))
-      g_hash_table_add(apart, function);
-  return apart;
+        add_user(users, symbol, symbol);
+  return users;
 }
 
 struct edits find_edits(const struct twin *twin, const GPtrArray *functions) {
   struct edits edits = {g_hash_table_new_full(NULL, NULL, NULL, g_free),
                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                        find_apart(twin, functions)};
+                        find_users(twin)};
   g_autoptr(GHashTable) inlined = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) refused = g_hash_table_new(NULL, NULL);
   FOR_EACH (const struct symbol *, function, functions)
@@ -231,5 +237,5 @@ struct edits find_edits(const struct twin *twin, const GPtrArray *functions) {
 void clear_edits(struct edits *edits) {
   g_hash_table_unref(edits->instructions);
   g_hash_table_unref(edits->cases);
-  g_hash_table_unref(edits->apart);
+  g_hash_table_unref(edits->users);
 }

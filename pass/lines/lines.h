@@ -12,13 +12,14 @@ struct stretch {
   const struct symbol *function;
   LLVMValueRef start;
   LLVMValueRef case_value; /* if `start` is a switch, and it stands for one of its cases */
+  bool is_entry;
   bool is_changed; /* it can run, and the other side lacks some of it or has that elsewhere */
   json_t *probe;   /* for the driver */
 };
 
 /* `functions` are the changed ones of both sides, and those that only one side has. The result has
- * all of the new side's code, and the changed code of the old side, in their order. Without
- * `seeks_edits` none is changed. */
+ * all of the new side's code, and the entries and the changed code of the old side, in their order.
+ * Without `seeks_edits` none is changed. */
 GPtrArray *find_stretches(const struct twin *twin, const GPtrArray *functions, bool seeks_edits);
 
 /* Puts the builder where code runs just if the stretch does. */

@@ -48,12 +48,15 @@ static const char *file_of(const struct symbol *function) {
   return function->path ? function->path : function->file ? function->file : "";
 }
 
+static uint64_t code_of_place(const struct symbol *function) {
+  g_autofree char *file = g_path_get_basename(file_of(function));
+  return mix_codes(mix_codes(shape_of_text(file), shape_of_text(function->source_name)),
+                   mix_codes(function->unit->side, function->line));
+}
+
 /* The same in every copy of an inline function, and in every build that has this code here. */
 static uint64_t key_of(const struct divider *divider, const struct reading *reading) {
-  const struct symbol *function = divider->function;
-  g_autofree char *file = g_path_get_basename(file_of(function));
-  uint64_t key = mix_codes(shape_of_text(file), shape_of_text(function->source_name));
-  key = mix_codes(mix_codes(key, function->unit->side), mix_codes(function->line, reading->code));
+  uint64_t key = mix_codes(code_of_place(divider->function), reading->code);
   for (size_t i = 0; i < json_array_size(reading->lines); i++)
     key = mix_codes(key, json_integer_value(json_array_get(reading->lines, i)));
   while (!g_hash_table_add(divider->keys, GSIZE_TO_POINTER(key)))
@@ -61,17 +64,42 @@ static uint64_t key_of(const struct divider *divider, const struct reading *read
   return key;
 }
 
+static const char *name_on_new_side(const struct symbol *symbol) {
+  return (symbol->unit->side == TC_NEW ? symbol : symbol->counterpart)->source_name;
+}
+
+/* The names under which the analysis says that a target reaches the function. */
+static json_t *changes_behind(const struct divider *divider) {
+  const struct symbol *function = divider->function;
+  json_t *names = json_array();
+  const GPtrArray *users =
+      divider->edits ? g_hash_table_lookup(divider->edits->users, function) : NULL;
+  if (function->counterpart)
+    json_array_append_new(names, valid_text(name_on_new_side(function)));
+  for (guint i = 0; users && i < users->len; i++)
+    json_array_append_new(names, valid_text(name_on_new_side(users->pdata[i])));
+  return names;
+}
+
+static bool goes_on_to_abort(const struct unit *unit, LLVMValueRef at) {
+  const struct symbol *abort = unit_find(unit, "abort");
+  for (; at; at = LLVMGetNextInstruction(at))
+    if (strcmp(ir_callee_name(at), "llvm.trap") == 0 ||
+        (abort && ir_is_call(at) && LLVMGetCalledValue(at) == abort->value))
+      return true;
+  return false;
+}
+
 static void describe_edit(const struct divider *divider, const struct reading *reading,
                           json_t *probe) {
   const struct symbol *function = divider->function;
-  json_object_update_new(probe, json_pack("{sb sO sO sb sb sb}", "is_changed", true, "changed",
-                                          reading->changed, "jumps", reading->jumps, "is_old",
-                                          function->unit->side == TC_OLD, "is_dead",
-                                          !reading->is_live, "is_apart",
-                                          g_hash_table_contains(divider->edits->apart, function)));
+  json_object_update_new(probe, json_pack("{sb sO sO sb sb}", "is_changed", true, "changed",
+                                          reading->changed, "jumps", reading->jumps, "is_dead",
+                                          !reading->is_live, "aborts",
+                                          goes_on_to_abort(function->unit, reading->start)));
   if (reading->novelty && function->counterpart)
     json_object_set_new(probe, "novelty",
-                        hexadecimal(mix_codes(reading->novelty, function->unit->side)));
+                        hexadecimal(mix_codes(reading->novelty, code_of_place(function))));
 }
 
 static void free_stretch(void *stretch) {
@@ -85,13 +113,18 @@ static struct stretch *end_reading(const struct divider *divider, const struct r
   const struct symbol *function = divider->function;
   const bool is_new = function->unit->side == TC_NEW;
   struct stretch *stretch = NULL;
-  if (reading->is_changed || (is_new && (is_entry || json_array_size(reading->lines) > 0))) {
+  if (reading->is_changed || is_entry || (is_new && json_array_size(reading->lines) > 0)) {
     stretch = g_new(struct stretch, 1);
     *stretch = (struct stretch){
-        function, reading->start, NULL, reading->is_changed && reading->is_live,
-        json_pack("{so so so so}", "function", valid_text(function->source_name), "file",
+        function,
+        reading->start,
+        NULL,
+        is_entry,
+        reading->is_changed && reading->is_live,
+        json_pack("{so so so so sb so}", "function", valid_text(function->source_name), "file",
                   valid_text(file_of(function)), "key", hexadecimal(key_of(divider, reading)),
-                  "lines", is_new ? json_incref(reading->lines) : json_array())};
+                  "lines", is_new ? json_incref(reading->lines) : json_array(), "is_old", !is_new,
+                  "changes", changes_behind(divider))};
     g_ptr_array_add(divider->stretches, stretch);
   }
   if (reading->is_changed)

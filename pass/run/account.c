@@ -1,28 +1,13 @@
 /* The driver holds what the compilers saw change against what the tests were seen to run. */
 #include "run.h"
 
+#include "lines/lines.h"
+
 #include <string.h>
 
 static json_t *valid_string(const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   return json_string(valid);
-}
-
-/* Jumps and the ends of lifetimes stand on braces, which are no code. */
-static json_t *changed_lines_in(const struct run *run, const struct symbol *function,
-                                LLVMBasicBlockRef block) {
-  json_t *lines = json_array();
-  unsigned previous = 0;
-  for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
-    unsigned line = LLVMGetDebugLocLine(at);
-    bool is_filler = (LLVMIsABranchInst(at) && !LLVMIsConditional(at)) ||
-                     g_str_has_prefix(ir_callee_name(at), "llvm.lifetime.");
-    if (is_filler || line == previous || !run_is_changed_line(run, function->path, line))
-      continue;
-    json_array_append_new(lines, json_integer(line));
-    previous = line;
-  }
-  return lines;
 }
 
 /* Removed lines count too, by the one that follows them. */
@@ -49,32 +34,39 @@ bool is_part_of_patch(const struct run *run, const struct symbol *symbol) {
          (!run->doubt || (symbol->is_function && has_changed_lines(run, symbol)));
 }
 
-static void add_probe(struct twin *twin, const struct symbol *function, LLVMBasicBlockRef block,
-                      json_t *lines, json_t *probes) {
-  struct ir *ir = &twin->ir;
-  char *numbers = json_dumps(lines, JSON_COMPACT);
-  g_autofree char *text = g_strdup_printf("%s:%u:%s:%s", function->path ? function->path : "",
-                                          function->line, function->name, numbers);
-  free(numbers);
-  g_autofree char *key = g_compute_checksum_for_string(G_CHECKSUM_MD5, text, -1);
+/* Each probe costs time, so there is one only where the patch or its effects may be. Leaves in its
+ * `lines` only the changed ones. */
+static bool is_worth_probing(const struct run *run, const struct stretch *stretch) {
+  const struct symbol *function = stretch->function;
+  json_t *lines = json_object_get(stretch->probe, "lines");
+  for (size_t i = json_array_size(lines); i-- > 0;)
+    if (!run_is_changed_line(run, function->path, json_integer_value(json_array_get(lines, i))))
+      json_array_remove(lines, i);
+  return stretch->is_entry || json_array_size(lines) > 0 ||
+         (json_object_get(stretch->probe, "is_changed") &&
+          (function->counterpart || run_is_changed_file(run, function->path)));
+}
+
+static void add_probe(struct ir *ir, const struct stretch *stretch) {
   struct ir_record record = {0};
-  IR_FIELD(record, struct tc_function, name) = ir_string(ir, key);
+  IR_FIELD(record, struct tc_function, name) =
+      ir_string(ir, json_string_value(json_object_get(stretch->probe, "key")));
   IR_FIELD(record, struct tc_function, flags) = ir_number(ir, TC_FUNCTION_PROBE);
-  ir_position_before(ir, bridge_first_insertion_point(block));
+  position_in_stretch(ir, stretch);
   IR_HOOK(ir, "__twincall_enter", ir->pointer,
           ir_add_private(ir, ir_record_value(ir, &record, sizeof(struct tc_function)),
                          "twincall.probe", false));
-  json_array_append_new(probes, json_pack("{ss sO}", "key", key, "lines", lines));
 }
 
-/* The first stands at the entry, whatever its lines. */
+/* Of one function of the new side, with the first at its entry; or with NULL, of the old side. */
 static json_t *add_probes(struct twin *twin, const struct symbol *function) {
   json_t *probes = json_array();
-  FOR_EACH_BLOCK (block, function->value) {
-    json_t *lines = changed_lines_in(twin->run, function, block);
-    if (json_array_size(probes) == 0 || json_array_size(lines) > 0)
-      add_probe(twin, function, block, lines, probes);
-    json_decref(lines);
+  FOR_EACH (const struct stretch *, stretch, twin->stretches) {
+    if ((function ? stretch->function == function : stretch->function->unit->side == TC_OLD) &&
+        is_worth_probing(twin->run, stretch)) {
+      add_probe(&twin->ir, stretch);
+      json_array_append(probes, stretch->probe);
+    }
   }
   return probes;
 }
@@ -112,9 +104,42 @@ static void account_for_file_effects(struct run *run, const struct unit *unit) {
     run_add_event(run, json_pack("{ss so}", "event", "effects", "file", valid_string(path)));
 }
 
+static bool can_be_probed(const struct symbol *symbol) {
+  return symbol->is_function && symbol->is_wanted && !symbol->is_test &&
+         !ir_has_attribute(symbol->value, LLVMAttributeFunctionIndex, "naked");
+}
+
+/* An extern function that this file still names has only moved out of it. */
+static bool was_removed(const struct twin *twin, const struct symbol *old) {
+  return !old->counterpart && run_is_changed_file(twin->run, old->path) &&
+         (old->is_local || !unit_find(twin->new_unit, old->name));
+}
+
+static GPtrArray *functions_of_patch(const struct twin *twin) {
+  GPtrArray *functions = g_ptr_array_new();
+  FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
+    const char *state = state_of(twin->run, symbol);
+    if (!state || strcmp(state, "same") == 0 || !can_be_probed(symbol))
+      continue;
+    g_ptr_array_add(functions, symbol);
+    if (symbol->counterpart && can_be_probed(symbol->counterpart))
+      g_ptr_array_add(functions, symbol->counterpart);
+  }
+  FOR_EACH (const struct unit *, unit, twin->units)
+    FOR_EACH (struct symbol *, symbol, unit->symbols)
+      if (unit->side == TC_OLD && unit != twin->run->tests && can_be_probed(symbol) &&
+          was_removed(twin, symbol))
+        g_ptr_array_add(functions, symbol);
+  return functions;
+}
+
 void account_for_changes(struct twin *twin) {
   struct run *run = twin->run;
   account_for_file_effects(run, twin->new_unit);
+  g_autoptr(GPtrArray) functions = functions_of_patch(twin);
+  twin->stretches = find_stretches(twin, functions, true);
+  if (functions->len > 0)
+    run_add_event(run, json_pack("{ss so}", "event", "old", "probes", add_probes(twin, NULL)));
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
     bool may_have_changed = symbol->is_changed || base_definer(twin->base, symbol->name, false);
     if (symbol->is_function && symbol->is_address_taken && may_have_changed && !symbol->is_test)
@@ -123,15 +148,13 @@ void account_for_changes(struct twin *twin) {
     const char *state = state_of(run, symbol);
     if (!state)
       continue;
-    bool has_probes = symbol->is_function && strcmp(state, "same") != 0 &&
-                      !ir_has_attribute(symbol->value, LLVMAttributeFunctionIndex, "naked");
     const char *file = symbol->path ? symbol->path : symbol->file;
-    run_add_event(
-        run, json_pack("{ss ss ss so so so si sb so so}", "event", "symbol", "state", state, "kind",
-                       kind_of(symbol), "name", valid_string(symbol->source_name), "symbol",
-                       valid_string(symbol->name), "file",
-                       valid_string(file ? file : symbol->unit->path), "line", symbol->line,
-                       "local", symbol->is_local, "constants", changed_constants_of(run, symbol),
-                       "probes", has_probes ? add_probes(twin, symbol) : json_array()));
+    run_add_event(run,
+                  json_pack("{ss ss ss so so so si sb so so}", "event", "symbol", "state", state,
+                            "kind", kind_of(symbol), "name", valid_string(symbol->source_name),
+                            "symbol", valid_string(symbol->name), "file",
+                            valid_string(file ? file : symbol->unit->path), "line", symbol->line,
+                            "local", symbol->is_local, "constants",
+                            changed_constants_of(run, symbol), "probes", add_probes(twin, symbol)));
   }
 }

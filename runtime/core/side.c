@@ -270,7 +270,9 @@ void __twincall_relaid(const void *object, uint32_t caveat, const char *reason) 
 
 void *__twincall_enter(struct tc_function *function) {
   struct tc_thread *thread = tc_this_thread();
-  if (thread->phase != TC_RUNNING_LIVE || tc_table_get(&thread->entered_set, (uintptr_t)function))
+  bool counts = function->flags & TC_FUNCTION_PROBE ? tc_is_running_side(thread)
+                                                    : thread->phase == TC_RUNNING_LIVE;
+  if (!counts || tc_table_get(&thread->entered_set, (uintptr_t)function))
     return function;
   struct tc_function **entry = tc_vector_push(&thread->entered, sizeof(void *));
   if (entry)

@@ -130,11 +130,11 @@ static inline void count_agreement(const struct tc_thread *thread) {
 
 static void count_old_failure(const struct tc_thread *thread) {
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
-  tc_count(thread->target->tally,
-           tc_has_failed(new) || new->undefined ? TC_PREEXISTING_FAULTS : TC_FIXED_FAULTS);
-  /* `twincall run` cannot report that a callee ran only in calls on which the old side faulted, so
-   * there such a call does not count as having compared it. */
-  if (!tc_options.is_driven)
+  const bool is_fixed = !tc_has_failed(new) && !new->undefined;
+  tc_count(thread->target->tally, is_fixed ? TC_FIXED_FAULTS : TC_PREEXISTING_FAULTS);
+  /* For `twincall run`, a line that only ran into a fault has not run. A guard against a fault runs
+   * only where the old side has it, so that counts. */
+  if (!tc_options.is_driven || is_fixed)
     credit_changes(thread);
 }
 

@@ -1,0 +1,31 @@
+/* Says what kept changed code from running in a compared call. */
+#ifndef TWINCALL_REPORT_OBSTACLES_H
+#define TWINCALL_REPORT_OBSTACLES_H
+
+#include "model/evidence.h"
+#include "subject/subject.h"
+
+typedef struct Obstacles Obstacles;
+
+Obstacles *obstacles_new(const Subject *subject, const Evidence *evidence);
+void obstacles_free(Obstacles *obstacles);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Obstacles, obstacles_free)
+
+/* Whether the user chose targets, and none of them reaches it. */
+bool obstacles_exclude(const Obstacles *obstacles, const Probe *probe);
+
+/* Whether the old side faulted on every call that can reach it. */
+bool obstacles_only_faulted(const Obstacles *obstacles, const Probe *probe);
+
+/* Returns the reason, and sets its cause. It `has_faulted` if it ran only in calls on which the old
+ * side did, and `was_entered` if other code of its function was compared. */
+char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, bool has_faulted,
+                        bool was_entered, Cause *cause);
+
+/* The sentences that rows share with lines. */
+char *why_uncallable(const Target *target);
+char *why_not_compared(const Tally *tally);
+char *why_nothing_was_compared(const char *name, const Counts *counts);
+char *why_no_target_reaches(const Subject *subject, const char *name);
+
+#endif

@@ -1,0 +1,106 @@
+#include "probes.h"
+
+#include "core/registry.h"
+
+#include <string.h>
+
+enum { COMPARED = 1 << 0, LOST = 1 << 1 };
+enum { BYTES_FOR_A_PROBE = 8, BYTES_FOR_A_TARGET = 64, BYTES_FOR_A_LETTER = 6 };
+
+/* What became of the calls of one function. */
+struct record {
+  const struct tc_callable *callable;
+  const struct tc_callable *counted_as; /* its harness, if it has one */
+  uint64_t lost_calls;
+  uint8_t *fates; /* for each probe */
+};
+
+static struct tc_vector records;
+
+static struct record *record_at(size_t index) {
+  return (struct record *)records.items + index;
+}
+
+static struct record *record_of(const struct tc_sides *sides) {
+  static struct tc_table numbers;
+  const struct tc_callable *counted_as = sides->harness ? sides->harness : sides->callable;
+  const uintptr_t key = tc_mix((uintptr_t)sides->callable, (uintptr_t)counted_as) | 1;
+  if (!tc_table_get(&numbers, key)) {
+    struct record *record = tc_vector_push(&records, sizeof *record);
+    if (!record || !tc_table_put(&numbers, key, records.count))
+      tc_die("out of memory");
+    *record =
+        (struct record){sides->callable, counted_as, 0, tc_keep(__twincall_plan.probe_count + 1)};
+  }
+  return record_at(tc_table_get(&numbers, key) - 1);
+}
+
+static void mark(const struct record *record, uint8_t fate) {
+  const struct tc_plan *plan = &__twincall_plan;
+  for (const uint8_t *probe = plan->probes, *end = probe + plan->probe_count;
+       (probe = memchr(probe, 1, end - probe)); probe++)
+    record->fates[probe - plan->probes] |= fate;
+}
+
+void tc_credit_probes(const struct tc_sides *sides) {
+  mark(record_of(sides), COMPARED);
+}
+
+void tc_lose_probes(const struct tc_sides *sides) {
+  struct record *record = record_of(sides);
+  record->lost_calls++;
+  mark(record, LOST);
+}
+
+/* A bit for each combination of fates that some function has for the probe. */
+static unsigned fates_of(size_t probe) {
+  unsigned fates = 0;
+  for (size_t i = 0; i < records.count; i++)
+    fates |= 1u << record_at(i)->fates[probe];
+  return fates;
+}
+
+/* If some function runs the code and can always be followed from there, its effects are seen. */
+static void print_loss(struct tc_text *line, const struct record *record) {
+  const char *separator = "";
+  tc_print(line, "{\"target\":");
+  tc_print_json(line, record->counted_as->name);
+  tc_print(line, ",\"calls\":%lu,\"probes\":[", record->lost_calls);
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++) {
+    if (record->fates[i] & LOST && !(fates_of(i) >> COMPARED & 1)) {
+      tc_print(line, "%s%zu", separator, i);
+      separator = ",";
+    }
+  }
+  tc_print(line, "]}");
+}
+
+void tc_print_fate_of_probes(struct tc_text *line) {
+  const char *separator = "";
+  tc_print(line, "\"compared\":[");
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++) {
+    if (fates_of(i) & (1u << COMPARED | 1u << (COMPARED | LOST))) {
+      tc_print(line, "%s%zu", separator, i);
+      separator = ",";
+    }
+  }
+  tc_print(line, "],\"losses\":[");
+  separator = "";
+  for (size_t i = 0; i < records.count; i++) {
+    if (record_at(i)->lost_calls > 0) {
+      tc_print(line, "%s", separator);
+      print_loss(line, record_at(i));
+      separator = ",";
+    }
+  }
+  tc_print(line, "],");
+}
+
+size_t tc_room_for_fate_of_probes(void) {
+  size_t room = BYTES_FOR_A_TARGET + __twincall_plan.probe_count * BYTES_FOR_A_PROBE;
+  for (size_t i = 0; i < records.count; i++)
+    if (record_at(i)->lost_calls > 0)
+      room += BYTES_FOR_A_TARGET + strlen(record_at(i)->counted_as->name) * BYTES_FOR_A_LETTER +
+              __twincall_plan.probe_count * BYTES_FOR_A_PROBE;
+  return room;
+}
