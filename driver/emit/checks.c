@@ -225,11 +225,24 @@ static void add_open_file_checks(GPtrArray *checks, const Finding *finding, Para
   }
 }
 
+static void add_stream_flag_checks(GPtrArray *checks, const Finding *finding) {
+  FOR_EACH (const Parameter *, parameter, parameters_of(finding)) {
+    for (const char *const *flag = WORDS("feof", "ferror");
+         *flag && parameter->kind == PARAMETER_STREAM; flag++) {
+      Check *check = add(checks);
+      check->measure = g_strdup_printf("!!%s(%s)", *flag, parameter->name);
+      check->reads_parameters = true;
+    }
+  }
+}
+
 static void add_file_checks(GPtrArray *checks, const Finding *finding) {
   const FindingPlace *place = finding->seen.place;
   if (place->file && place->kind == PLACE_FILE)
     add_named_file_checks(checks, place->file);
   add_open_file_checks(checks, finding, PARAMETER_STREAM);
+  if (place->kind == PLACE_POSITION)
+    add_stream_flag_checks(checks, finding);
   add_open_file_checks(checks, finding, PARAMETER_INT);
 }
 

@@ -13,7 +13,7 @@ typedef enum {
   PLACE_STDERR,
   PLACE_CALLBACK,
   PLACE_FILE,
-  PLACE_POSITION, /* in a file */
+  PLACE_POSITION, /* in an open file, or its flags for the end and for errors */
   PLACE_INVARIANT,
 } PlaceKind;
 

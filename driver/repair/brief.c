@@ -1,6 +1,7 @@
 #include "repair/brief.h"
 
 #include "emit/emit.h"
+#include "formats/values.h"
 #include "formats/wording.h"
 #include "revisions/diff.h"
 #include "support/strings.h"
@@ -36,9 +37,10 @@ static void append_finding(GString *brief, const Subject *subject, const Report 
   const char *prelude = finding->seen.prelude;
   g_autofree char *witness =
       g_strconcat(prelude, *prelude ? "\n" : "", finding->seen.witness, NULL);
-  g_autofree char *values = g_strdup_printf(
-      "%s\n  old: %s\n  new: %s\nchanged line: %s:%lld\n%s", finding->seen.path, finding->seen.old,
-      finding->seen.new, finding->file, finding->line, text_or_empty(finding->sanitizer_report));
+  g_autofree char *lines = values_lines(&finding->seen, "  ");
+  g_autofree char *values =
+      g_strdup_printf("%s\n%s\nchanged line: %s:%lld\n%s", finding->seen.path, lines, finding->file,
+                      finding->line, text_or_empty(finding->sanitizer_report));
   g_string_append_printf(brief, "\n## Finding %s: %s\n", finding->id, headline);
   append_block(brief, "c", witness);
   append_block(brief, "text", values);

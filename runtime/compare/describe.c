@@ -262,7 +262,7 @@ static struct tc_fact describe_byte(struct tc_walk *walk, struct tc_text *text,
     tc_print(text, "0x%02x", byte);
     return (struct tc_fact){TC_FACT_BYTE, .literal = text->bytes};
   }
-  const uint8_t bytes[] = {(uint8_t)byte};
+  const uint8_t bytes[TC_LINE] = {(uint8_t)byte};
   if (tc_is_char(type) && byte)
     tc_print_character(text, bytes[0]);
   else

@@ -124,7 +124,7 @@ void tc_print_path(struct tc_text *text, const struct tc_path *path) {
 
 bool tc_print_whole_path(struct tc_text *text, const struct tc_path *path) {
   int steps = 0;
-  for (const struct tc_path *step = path; step && steps < MOST_STEPS; step = step->parent)
+  for (const struct tc_path *step = path; step->parent && steps < MOST_STEPS; step = step->parent)
     steps++;
   print_steps(text, path, MOST_STEPS, false);
   return *path->root && steps < MOST_STEPS && text->length + 1 < text->capacity;

@@ -105,8 +105,8 @@ static void visit_fields(struct search *search, const struct node *whole) {
 }
 
 static bool has_layouts(const struct node *node) {
-  return tc_has_layout(node->type[0]) && tc_has_layout(node->type[1]) &&
-         node->type[0]->kind == node->type[1]->kind;
+  return node->type[0] && node->type[1] && tc_has_layout(node->type[0]) &&
+         tc_has_layout(node->type[1]) && node->type[0]->kind == node->type[1]->kind;
 }
 
 static void visit_elements(struct search *search, const struct node *array) {

@@ -10,7 +10,7 @@ enum tc_place_kind {
   TC_PLACE_STDERR,
   TC_PLACE_CALLBACK,
   TC_PLACE_FILE,
-  TC_PLACE_POSITION, /* in a file */
+  TC_PLACE_POSITION, /* in an open file, or its flags for the end and for errors */
   TC_PLACE_INVARIANT,
   TC_PLACE_KINDS
 };

@@ -49,8 +49,7 @@ static void report(const struct tc_comparison *comparison, struct view old, stru
                                                .new_value = new_value,
                                                .old_site = old.state->site,
                                                .new_site = new.state->site,
-                                               .place = print == print_position ? TC_PLACE_POSITION
-                                                                                : TC_PLACE_OTHER});
+                                               .place = TC_PLACE_POSITION});
 }
 
 static bool positions_differ(struct view old, struct view new) {

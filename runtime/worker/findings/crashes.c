@@ -2,11 +2,13 @@
  * apart by the names in their top three frames, so each of those spells four bits of the id. */
 #include "findings.h"
 
+#include "report/difference.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { FRAMES = 3, BITS = 4, ID_TEXT = 9 };
+enum { FRAMES = 3, BITS = 4, ID_TEXT = 9, VALUES_TEXT = 4096 };
 
 typedef void frame(uint32_t id, int left);
 static frame *const frames[1 << BITS];
@@ -39,8 +41,11 @@ void tc_crash_over(const struct tc_examiner *examiner, const struct tc_differenc
   (void)snprintf(id, sizeof id, "%08x", tc_id_of(judge, difference));
   if (tc_is_note(judge, difference->is_private) || strstr(examiner->known_ids, id))
     return;
-  (void)fprintf(stderr, "==twincall== finding %s [%s] in %s\n%s\n  %s\n    old: %s\n    new: %s\n",
-                id, tc_kind_name(difference->kind), examiner->sides->callable->name, witness,
-                difference->path, difference->value[TC_OLD], difference->value[TC_NEW]);
+  char buffer[VALUES_TEXT];
+  struct tc_text values = tc_text_in(buffer, sizeof buffer);
+  tc_print_both_values(&values, difference);
+  (void)fprintf(stderr, "==twincall== finding %s [%s] in %s\n%s\n  %s\n%s", id,
+                tc_kind_name(difference->kind), examiner->sides->callable->name, witness,
+                difference->path, buffer);
   frames[tc_id_of(judge, difference) % (1 << BITS)](tc_id_of(judge, difference) >> BITS, FRAMES);
 }
