@@ -103,7 +103,7 @@ static char *duplicate_part(const char *text, size_t limit) {
 }
 
 static char *duplicate(const char *text) {
-  return duplicate_part(text, SIZE_MAX);
+  return duplicate_part(text, strlen(text));
 }
 
 /* Unlike the model, it does not have the search make up values for a library's own variables. */
