@@ -94,7 +94,7 @@ char *accounts_summary(const Report *report) {
 
 GPtrArray *accounts_not_run(const Report *report) {
   GPtrArray *lines = g_ptr_array_new();
-  for (AccountStatus status = ACCOUNT_UNREACHABLE;
+  for (AccountStatus status = ACCOUNT_PROVED;
        report->accounts && status < ACCOUNT_STATUS_COUNT; status++)
     FOR_EACH (Account *, account, report->accounts)
       if (account->status == status)

@@ -2,7 +2,7 @@
 
 const char *const account_status_words[ACCOUNT_STATUS_COUNT] = {
     [ACCOUNT_OPEN] = "unaccounted",        [ACCOUNT_RAN] = "ran",
-    [ACCOUNT_UNREACHABLE] = "unreachable", [ACCOUNT_ADDED] = "added",
+    [ACCOUNT_PROVED] = "proved", [ACCOUNT_UNREACHABLE] = "unreachable", [ACCOUNT_ADDED] = "added",
     [ACCOUNT_EXCLUDED] = "excluded",
 };
 

@@ -8,6 +8,7 @@
 typedef enum {
   ACCOUNT_OPEN, /* it is not accounted for */
   ACCOUNT_RAN,
+  ACCOUNT_PROVED,
   ACCOUNT_UNREACHABLE,
   ACCOUNT_ADDED,
   ACCOUNT_EXCLUDED,

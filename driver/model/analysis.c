@@ -35,6 +35,7 @@ static const Field probe_fields[] = {
     {"is_old", FLAG_AT(Probe, is_old), .presence = DEFAULTED},
     {"is_changed", FLAG_AT(Probe, is_changed), .presence = DEFAULTED},
     {"is_dead", FLAG_AT(Probe, is_dead), .presence = DEFAULTED},
+    {"is_proved", FLAG_AT(Probe, is_proved), .presence = DEFAULTED},
     {"aborts", FLAG_AT(Probe, aborts), .presence = DEFAULTED},
     {"changed", NUMBERS_AT(Probe, changed), .presence = DEFAULTED},
     {"jumps", NUMBERS_AT(Probe, jumps), .presence = DEFAULTED},

@@ -37,6 +37,7 @@ typedef struct {
   /* The rest is about code that the other side lacks, or has elsewhere. */
   bool is_changed;
   bool is_dead;
+  bool is_proved; /* its function behaves as before */
   bool aborts;
   GArray *changed;        /* the lines of that code */
   GArray *jumps;          /* those on which it only jumps */

@@ -15,6 +15,7 @@ typedef struct {
   const Probe *probe; /* the first */
   GArray *lines;
   bool is_live;
+  bool is_proved;   /* in every copy that can run */
   bool has_faulted; /* it ran in a call on which both sides did */
   double seconds;   /* infinite unless it ran in a compared call */
 } Part;
@@ -44,7 +45,7 @@ static void add_to_part(const Accountant *accountant, const char *key, guint ind
   Part *part = g_hash_table_lookup(accountant->by_key, key);
   if (!part) {
     part = g_new(Part, 1);
-    *part = (Part){key, probe, g_array_ref(lines), false, false, (double)INFINITY};
+    *part = (Part){key, probe, g_array_ref(lines), .is_proved = true, .seconds = (double)INFINITY};
     g_ptr_array_add(accountant->parts, part);
     g_hash_table_insert(accountant->by_key, (char *)key, part);
   }
@@ -55,6 +56,7 @@ static void add_to_part(const Accountant *accountant, const char *key, guint ind
     part->is_live = true;
   }
   const Evidence *evidence = accountant->evidence;
+  part->is_proved &= probe->is_proved || probe->is_dead;
   part->has_faulted |= evidence_has_probe(evidence, index);
   /* A way to abort() has no more to show. */
   if (evidence_has_compared(evidence, index) || probe->aborts)
@@ -100,6 +102,8 @@ static AccountStatus status_of(const Accountant *accountant, const Part *part) {
     return ACCOUNT_RAN;
   if (!part->is_live)
     return ACCOUNT_UNREACHABLE;
+  if (part->is_proved)
+    return ACCOUNT_PROVED;
   if (probe->changes->len == 0 && !g_hash_table_contains(accountant->entered, probe->function))
     return ACCOUNT_ADDED;
   return obstacles_exclude(accountant->obstacles, probe) ? ACCOUNT_EXCLUDED : ACCOUNT_OPEN;
