@@ -94,8 +94,8 @@ char *accounts_summary(const Report *report) {
 
 GPtrArray *accounts_not_run(const Report *report) {
   GPtrArray *lines = g_ptr_array_new();
-  for (AccountStatus status = ACCOUNT_PROVED;
-       report->accounts && status < ACCOUNT_STATUS_COUNT; status++)
+  for (AccountStatus status = ACCOUNT_PROVED; report->accounts && status < ACCOUNT_STATUS_COUNT;
+       status++)
     FOR_EACH (Account *, account, report->accounts)
       if (account->status == status)
         g_ptr_array_add(lines, account);

@@ -1,9 +1,9 @@
 #include "model/account.h"
 
 const char *const account_status_words[ACCOUNT_STATUS_COUNT] = {
-    [ACCOUNT_OPEN] = "unaccounted",        [ACCOUNT_RAN] = "ran",
-    [ACCOUNT_PROVED] = "proved", [ACCOUNT_UNREACHABLE] = "unreachable", [ACCOUNT_ADDED] = "added",
-    [ACCOUNT_EXCLUDED] = "excluded",
+    [ACCOUNT_OPEN] = "unaccounted", [ACCOUNT_RAN] = "ran",
+    [ACCOUNT_PROVED] = "proved",    [ACCOUNT_UNREACHABLE] = "unreachable",
+    [ACCOUNT_ADDED] = "added",      [ACCOUNT_EXCLUDED] = "excluded",
 };
 
 static const Field account_fields[] = {
