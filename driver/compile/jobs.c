@@ -123,7 +123,8 @@ static bool compile_pending_units(const Subject *subject, GError **error) {
   g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func(job_free);
   for (Side side = SIDE_COUNT; side-- > OLD;)
     if (!add_jobs(subject, side, subject->units[side], waiting, error) ||
-        !add_jobs(subject, side, subject->harness[side], waiting, error))
+        !add_jobs(subject, side, subject->harness[side], waiting, error) ||
+        !add_jobs(subject, side, subject->guest_units[side], waiting, error))
       return false;
   guint total = waiting->len;
   while (waiting->len + running->len > 0) {
@@ -174,7 +175,7 @@ static bool compile_with_own_headers(const Subject *subject, GError **error) {
     if (!compile_pending_units(subject, error))
       return false;
   } while (strays_redirect(subject) || restore_places(subject->units) ||
-           restore_places(subject->harness));
+           restore_places(subject->harness) || restore_places(subject->guest_units));
   strays_refuse(subject);
   return true;
 }

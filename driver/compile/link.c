@@ -4,6 +4,7 @@
 #include "compile/libraries.h"
 #include "compile/wrappers.h"
 #include "sources/unit.h"
+#include "subject/guests.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
@@ -91,6 +92,20 @@ static json_t *uncompiled_files(const Subject *subject) {
   return links_other_library(subject) ? json_null() : json_texts(paths);
 }
 
+static json_t *describe_guests(const Subject *subject) {
+  json_t *guests = json_array();
+  FOR_EACH (const Guest *, guest, subject->guests) {
+    json_t *row = json_pack("{so sb s[] s[]}", "file", json_text(guest->paths->pdata[0]), "is_tool",
+                            guest->is_tool, "old", "new");
+    for (Side side = OLD; side < SIDE_COUNT; side++)
+      FOR_EACH (const char *, path, guest->paths)
+        json_array_append_new(json_object_get(row, side_name(side)),
+                              json_string(units_find(subject->guest_units[side], path)->bitcode));
+    json_array_append_new(guests, row);
+  }
+  return guests;
+}
+
 static json_t *make_plan(const Subject *subject) {
   g_autoptr(GPtrArray) functions = strings_of((const char *const *)subject->options->functions);
   strings_sort_unique(functions);
@@ -100,6 +115,8 @@ static json_t *make_plan(const Subject *subject) {
   json_object_set_new(plan, "uncompiled", uncompiled_files(subject));
   if (options_are_single(subject->options))
     json_object_set_new(plan, "single", json_true());
+  if (guests_are_welcome(subject))
+    json_object_set_new(plan, "guests", describe_guests(subject));
   g_autoptr(json_t) harness = json_object();
   for (Side side = OLD; side < SIDE_COUNT; side++)
     FOR_EACH (const Unit *, unit, subject->harness[side])

@@ -124,6 +124,8 @@ bool strays_redirect(const Subject *subject) {
       is_any |= redirect(subject, side, unit);
     FOR_EACH (Unit *, unit, subject->harness[side])
       is_any |= redirect(subject, side, unit);
+    FOR_EACH (Unit *, unit, subject->guest_units[side])
+      is_any |= redirect(subject, side, unit);
   }
   return is_any;
 }
@@ -173,5 +175,6 @@ void strays_refuse(const Subject *subject) {
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     refuse_among(subject, side, subject->units[side]);
     refuse_among(subject, side, subject->harness[side]);
+    refuse_among(subject, side, subject->guest_units[side]);
   }
 }

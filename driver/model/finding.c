@@ -1,5 +1,7 @@
 #include "model/finding.h"
 
+#include <string.h>
+
 const char *const finding_kind_words[FINDING_KIND_COUNT] = {
     [FINDING_RETURN] = "return", [FINDING_STATE] = "state",         [FINDING_OUTPUT] = "output",
     [FINDING_EXIT] = "exit",     [FINDING_CRASH] = "crash",         [FINDING_HANG] = "hang",
@@ -106,6 +108,11 @@ static const Field candidate_fields[] = {
     {NULL, TEXT_AT(Candidate, workers_id), .presence = OPTIONAL},
 };
 const ItemType candidate_type = ITEM_TYPE(Candidate, candidate_fields, &finding_type);
+
+bool sighting_is_of_launch(const Sighting *sighting) {
+  const char *steps = sighting->program ? strchr(sighting->program, '\n') : NULL;
+  return steps && g_str_has_prefix(steps, "\n.run(");
+}
 
 const char *finding_kind_word(const Finding *finding) {
   return finding->kind == FINDING_UNKNOWN ? item_unknown_word(finding, "kind")

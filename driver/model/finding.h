@@ -129,6 +129,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tolerance, item_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, item_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, item_free)
 
+/* Whether its witness runs one of the project's own executables, and so is a command and not C. */
+bool sighting_is_of_launch(const Sighting *sighting);
+
 const char *finding_kind_word(const Finding *finding);
 
 /* Adds a copy of a finding in one target to the list. If the list has its id, it joins that

@@ -13,7 +13,10 @@
 #include "revisions/diff.h"
 #include "revisions/open.h"
 #include "subject/changes.h"
+#include "subject/guests.h"
 #include "subject/select.h"
+#include "support/error.h"
+#include "support/interrupt.h"
 #include "support/strings.h"
 #include "support/terminal.h"
 #include "triage/waivers.h"
@@ -64,8 +67,31 @@ static bool add_macro_wrappers(Subject *subject, GError **error) {
   return compile_added_units(subject, error) && link_worker(subject, error);
 }
 
+/* The check does not depend on its guests, so it goes on without them if they get in the way. */
+static bool link_with_guests(Subject *subject, GError **error) {
+  if (!guests_select(subject, error))
+    return false;
+  if (subject->guests->len == 0)
+    return link_worker(subject, error);
+  g_autoptr(GError) failure = NULL;
+  if (compile_added_units(subject, &failure)) {
+    guests_drop_broken(subject);
+    if (link_worker(subject, &failure))
+      return true;
+  }
+  if (interrupt_count() > 0)
+    return FAIL(error, "interrupted");
+  note_add(subject->notes, NOTE_SKIPPED, "the project's tests and harnesses were not run: %s",
+           failure->message);
+  g_ptr_array_set_size(subject->guests, 0);
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    g_ptr_array_set_size(subject->guest_units[side], 0);
+  g_clear_pointer(&subject->analysis, item_free);
+  return link_worker(subject, error);
+}
+
 static bool join_sides(Subject *subject, GError **error) {
-  if (!diff_what_was_compiled(subject, error) || !link_worker(subject, error))
+  if (!diff_what_was_compiled(subject, error) || !link_with_guests(subject, error))
     return false;
   subject->has_chosen_targets |= subject->analysis->automatic == NO;
   waivers_find_marks(subject);

@@ -51,7 +51,8 @@ static void offer(const Search *search, const Finding *single) {
   g_autofree char *harness = harness_name(subject);
   if (subject->worker && single->seen.input &&
       g_str_equal(text_or_empty(single->harness), text_or_empty(harness)) &&
-      analysis_target(subject->analysis, single->seen.target))
+      (analysis_target(subject->analysis, single->seen.target) ||
+       sighting_is_of_launch(&single->seen)))
     confirmer_offer_stored(search->confirmer, single);
   if (search->next)
     offer(search->next, single);

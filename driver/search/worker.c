@@ -62,6 +62,9 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
     strings_add_all(argv, sequence_flags);
   strings_extend(argv, arguments);
   strings_add_printf(environment, "TWINCALL_WORKER_EVENTS=%s", events);
+  strings_add_printf(environment, "TWINCALL_WORKER_ROOT=%s", subject->revisions[NEW]->root);
+  strings_add_printf(environment, "TWINCALL_WORKER_IS_REPEATABLE=%d",
+                     subject->options->is_reproducible);
   strings_add_printf(environment, "PWD=%s", folder);
   /* Comparisons of pointers feed the search, so a repeatable one needs repeatable addresses. */
   worker->process = process_start(&(Launch){.argv = argv,

@@ -11,6 +11,19 @@ static const Field fix_input_fields[] = {
 };
 const ItemType fix_input_type = ITEM_TYPE(FixInput, fix_input_fields, NULL);
 
+Guest *guests_add(GPtrArray *guests, bool is_tool) {
+  Guest *guest = g_new(Guest, 1);
+  *guest = (Guest){strings_new(), is_tool};
+  g_ptr_array_add(guests, guest);
+  return guest;
+}
+
+static void guest_free(void *data) {
+  Guest *guest = data;
+  g_ptr_array_unref(guest->paths);
+  g_free(guest);
+}
+
 /* Gives a subject, whose shared part is set, an empty part of its own. */
 static void begin_own_part(Subject *subject, Configuration *configuration) {
   subject->configuration = configuration;
@@ -21,8 +34,10 @@ static void begin_own_part(Subject *subject, Configuration *configuration) {
     subject->included[side] = units_new();
     subject->spares[side] = units_new();
     subject->harness[side] = units_new();
+    subject->guest_units[side] = units_new();
     subject->indexes[side] = NULL;
   }
+  subject->guests = g_ptr_array_new_with_free_func(guest_free);
   subject->hunks = hunks_new();
   subject->diff = items_new();
   subject->wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -105,7 +120,9 @@ void subject_free(Subject *subject) {
     g_ptr_array_unref(subject->included[side]);
     g_ptr_array_unref(subject->spares[side]);
     g_ptr_array_unref(subject->harness[side]);
+    g_ptr_array_unref(subject->guest_units[side]);
   }
+  g_ptr_array_unref(subject->guests);
   g_ptr_array_unref(subject->hunks);
   g_ptr_array_unref(subject->diff);
   g_hash_table_unref(subject->wrapped);

@@ -21,6 +21,13 @@ typedef struct {
 } FixInput;
 extern const ItemType fix_input_type;
 
+/* One of the project's own executables, which is compiled only to be run. */
+typedef struct {
+  GPtrArray *paths; /* of its units; it starts in the first */
+  bool is_tool;     /* else it is a test, an example or a harness */
+} Guest;
+Guest *guests_add(GPtrArray *guests, bool is_tool);
+
 typedef struct {
   /* The first subject has the project's own configuration. It owns this part, which all share. */
   const Options *options;
@@ -46,6 +53,8 @@ typedef struct {
   GPtrArray *included[SIDE_COUNT]; /* sources that are no units, since a unit includes them */
   GPtrArray *spares[SIDE_COUNT];   /* the other sources that are no units */
   GPtrArray *harness[SIDE_COUNT];  /* its one unit, or none */
+  GPtrArray *guest_units[SIDE_COUNT];
+  GPtrArray *guests;
   Index *indexes[SIDE_COUNT];
   GPtrArray *hunks;
   GPtrArray *diff;         /* of DiffFile, without `ran` */

@@ -54,6 +54,7 @@ struct check {
   GPtrArray *entries;
   GPtrArray *constructors[TC_SIDES];
   struct file_effects *file_effects;
+  struct executables *executables;
   GPtrArray *descriptors; /* constants of the new revision that entries may be passed */
   GArray *setters;        /* of struct setter */
   GPtrArray *invariants;  /* of the new revision */
@@ -159,6 +160,7 @@ void add_fuzzing_coverage(LLVMModuleRef host);
 void print_widths(LLVMModuleRef module);
 
 /* plan.c */
+LLVMValueRef emit_constructors(struct ir *ir, const GPtrArray *constructors);
 void emit_worker(struct check *check);
 
 #endif

@@ -1,6 +1,7 @@
 /* Targets are the named functions; else the marked ones; else every public function that can reach
  * a change. Any other public function that shares variables or objects with a target is called
  * too, to set up state and to read it. */
+#include "executables.h"
 #include "shapes.h"
 
 #include <string.h>
@@ -32,7 +33,7 @@ static GHashTable *find_helpers_in_headers(const struct check *check) {
   return helpers;
 }
 
-static void note_privacy(const struct check *check) {
+static void note_privacy(struct check *check) {
   const json_t *names = json_object_get(check->plan, "header_names");
   g_autoptr(GHashTable) helpers = find_helpers_in_headers(check);
   g_autoptr(GHashTable) declared = g_hash_table_new(g_str_hash, g_str_equal);
@@ -44,7 +45,8 @@ static void note_privacy(const struct check *check) {
                                             !g_hash_table_contains(helpers, symbol));
     symbol->is_private = !is_visible || !is_project_code(symbol) ||
                          strcmp(symbol->name, "main") == 0 ||
-                         (json_is_array(names) && !g_hash_table_contains(declared, symbol->name));
+                         (json_is_array(names) && !g_hash_table_contains(declared, symbol->name) &&
+                          !can_stand_alone(check, symbol));
   }
 }
 

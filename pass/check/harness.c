@@ -1,5 +1,6 @@
 /* Makes an unmodified libFuzzer harness tell the worker about each call between it and the project.
  */
+#include "executables.h"
 #include "shapes.h"
 
 #include <string.h>
@@ -41,7 +42,7 @@ static GPtrArray *project_callees(const struct check *check, enum tc_side side, 
   return callees;
 }
 
-static bool fits_frame(const struct check *check, const struct symbol *function) {
+bool fits_frame(const struct check *check, const struct symbol *function) {
   const struct ir *ir = &check->twin.ir;
   return LLVMCountParams(function->value) <= TC_FRAME_BYTES / 16 &&
          (result_in_memory(ir, function->value) ||
@@ -133,16 +134,33 @@ static LLVMValueRef add_room(struct ir *ir, LLVMValueRef function, uint64_t size
   return LLVMBuildAlloca(ir->builder, LLVMArrayType2(ir->i64, size / 8 + 1), "");
 }
 
-static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, LLVMValueRef index) {
+static LLVMValueRef site_of(struct ir *ir, LLVMValueRef call) {
+  unsigned length = 0;
+  const char *file = LLVMGetDebugLocFilename(call, &length);
+  g_autofree char *site =
+      g_strdup_printf("%.*s:%u", (int)length, file ? file : "", LLVMGetDebugLocLine(call));
+  return ir_string(ir, site + (g_str_has_prefix(site, "./") ? 2 : 0));
+}
+
+/* In an executable, the worker may amend the arguments while it has them. */
+static void report_call(struct ir *ir, const struct watch *watch, LLVMValueRef call,
+                        LLVMValueRef callee, LLVMValueRef index) {
   LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
   struct frame frame = lay_out_frame(ir, callee);
   g_autofree uint64_t *offsets = frame.offsets;
   LLVMValueRef arguments = add_room(ir, caller, offsets[frame.count]);
   LLVMValueRef result = add_room(ir, caller, TC_RESULT_BYTES);
   ir_position_before(ir, call);
-  for (unsigned i = 0; i < MIN(frame.count, LLVMGetNumArgOperands(call)); i++)
+  const unsigned count = MIN(frame.count, LLVMGetNumArgOperands(call));
+  for (unsigned i = 0; i < count; i++)
     store_value(ir, LLVMGetOperand(call, i), ir_build_offset(ir, arguments, offsets[i]));
+  if (watch->is_of_executable)
+    IR_HOOK(ir, "__twincall_reach_site", ir->nothing, site_of(ir, call));
   IR_HOOK(ir, "__twincall_before_call", ir->nothing, index, arguments);
+  for (unsigned i = 0; watch->is_of_executable && i < count; i++)
+    LLVMSetOperand(call, i,
+                   load_value(ir, LLVMTypeOf(LLVMGetOperand(call, i)),
+                              ir_build_offset(ir, arguments, offsets[i])));
   ir_position_before(ir, LLVMIsAInvokeInst(call)
                              ? bridge_first_insertion_point(LLVMGetNormalDest(call))
                              : LLVMGetNextInstruction(call));
@@ -153,35 +171,38 @@ static void report_call(struct ir *ir, LLVMValueRef call, LLVMValueRef callee, L
 
 /* Emits code that compares the pointer with each entry, and reports the index of the match, or 0.
  */
-static void report_call_through_pointer(struct check *check, enum tc_side side, LLVMValueRef call) {
+static void report_call_through_pointer(struct check *check, const struct watch *watch,
+                                        enum tc_side side, LLVMValueRef call) {
   struct ir *ir = &check->twin.ir;
   LLVMValueRef index = ir_number(ir, 0);
   LLVMValueRef example = NULL;
   ir_position_before(ir, call);
-  FOR_EACH (const struct entry *, entry, check->entries) {
+  FOR_EACH (const struct entry *, entry, watch->entries) {
     const struct symbol *function = revision_of(check, entry->symbol, side);
-    if (entry_index == 0 || !function->is_address_taken ||
+    const guint row = GPOINTER_TO_UINT(g_hash_table_lookup(watch->rows, function->value));
+    if (row == 0 || !function->is_address_taken ||
         LLVMGlobalGetValueType(function->value) != LLVMGetCalledFunctionType(call))
       continue;
     example = function->value;
     LLVMValueRef is_it =
         LLVMBuildICmp(ir->builder, LLVMIntEQ, LLVMGetCalledValue(call), example, "");
-    index = LLVMBuildSelect(ir->builder, is_it, ir_number(ir, entry_index), index, "");
+    index = LLVMBuildSelect(ir->builder, is_it, ir_number(ir, row), index, "");
   }
   if (example)
-    report_call(ir, call, example, index);
+    report_call(ir, watch, call, example, index);
 }
 
 /* By now each call names its side's definition. */
-static void report_calls(struct check *check, enum tc_side side, const GPtrArray *calls) {
+static void report_calls(struct check *check, const struct watch *watch, enum tc_side side,
+                         const GPtrArray *calls) {
   struct ir *ir = &check->twin.ir;
   FOR_EACH (LLVMValueRef, call, calls) {
     LLVMValueRef callee = LLVMGetCalledValue(call);
     if (!LLVMIsAConstant(callee) && !LLVMIsAInlineAsm(callee))
-      report_call_through_pointer(check, side, call);
-    FOR_EACH (const struct entry *, entry, check->entries)
-      if (entry_index > 0 && callee == revision_of(check, entry->symbol, side)->value)
-        report_call(ir, call, callee, ir_number(ir, entry_index));
+      report_call_through_pointer(check, watch, side, call);
+    const guint row = GPOINTER_TO_UINT(g_hash_table_lookup(watch->rows, callee));
+    if (row)
+      report_call(ir, watch, call, callee, ir_number(ir, row));
   }
 }
 
@@ -205,47 +226,52 @@ static void add_declared_names(GString *names, const struct tc_type *owner,
   }
 }
 
-static bool is_callback(const struct check *check, const struct symbol *symbol) {
-  return symbol->is_function && symbol->is_wanted && symbol->is_address_taken &&
-         is_harness_code(check, symbol);
+static bool is_callback(const struct symbol *symbol) {
+  return symbol->is_function && symbol->is_wanted && symbol->is_address_taken;
 }
 
-static enum tc_callback_style style_of(const struct check *check, const struct symbol *callback,
-                                       type_id id, bool is_beside_allocator) {
+static enum tc_callback_style style_of(const struct check *check, const struct watch *watch,
+                                       const struct symbol *callback, type_id id,
+                                       bool is_beside_allocator) {
   const struct tc_type *signature = type_table_get(check->twin.types, id);
   g_autoptr(GString) names = g_string_new(callback->source_name);
-  FOR_EACH (const struct entry *, entry, check->entries)
+  FOR_EACH (const struct entry *, entry, watch->entries)
     add_declared_names(names, signature_of(check, entry, TC_NEW), signature);
   return style_of_callback(signature, names->str, is_beside_allocator);
 }
 
-static void report_callback(struct check *check, const struct symbol *callback,
-                            const GPtrArray *returns, bool has_allocator) {
+static void report_callback(struct check *check, const struct watch *watch,
+                            const struct symbol *callback, const GPtrArray *returns,
+                            bool has_allocator) {
   struct ir *ir = &check->twin.ir;
   type_id signature = describe_function(check, callback);
   struct ir_record record = {0};
   IR_FIELD(record, struct tc_harness_callback, name) = ir_string(ir, callback->source_name);
   IR_FIELD(record, struct tc_harness_callback, signature) = type_reference(&check->twin, signature);
-  IR_FIELD(record, struct tc_harness_callback, style) =
-      ir_number(ir, style_of(check, callback, signature, has_allocator));
+  const enum tc_callback_style style = style_of(check, watch, callback, signature, has_allocator);
+  IR_FIELD(record, struct tc_harness_callback, style) = ir_number(ir, style);
   struct frame frame = lay_out_frame(ir, callback->value);
   g_autofree uint64_t *offsets = frame.offsets;
   LLVMValueRef arguments = add_room(ir, callback->value, offsets[frame.count]);
   ir_position_at_entry(ir, callback->value);
   for (unsigned i = 0; i < frame.count; i++)
     store_value(ir, LLVMGetParam(callback->value, i), ir_build_offset(ir, arguments, offsets[i]));
-  IR_HOOK(ir, "__twincall_called_back", ir->nothing,
-          ir_add_private(ir, ir_record_value(ir, &record, sizeof(struct tc_harness_callback)),
-                         "twincall.callback", true),
-          arguments);
+  LLVMValueRef row =
+      ir_add_private(ir, ir_record_value(ir, &record, sizeof(struct tc_harness_callback)),
+                     "twincall.callback", true);
+  IR_HOOK(ir, "__twincall_called_back", ir->nothing, row, arguments);
   FOR_EACH (LLVMValueRef, at, returns) {
     ir_position_before(ir, at);
+    if (watch->is_of_executable && style == TC_ALLOCATES &&
+        result_type(callback->value) == ir->pointer)
+      IR_HOOK(ir, "__twincall_allocator_returns", ir->nothing, row, arguments,
+              LLVMGetOperand(at, 0));
     IR_HOOK(ir, "__twincall_callback_returns", ir->nothing, arguments);
   }
 }
 
-static void instrument_function(struct check *check, const struct symbol *function,
-                                bool has_allocator) {
+static void instrument_function(struct check *check, const struct watch *watch,
+                                const struct symbol *function, bool has_allocator) {
   g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
   g_autoptr(GPtrArray) locals = g_ptr_array_new();
   g_autoptr(GPtrArray) calls = g_ptr_array_new();
@@ -260,7 +286,7 @@ static void instrument_function(struct check *check, const struct symbol *functi
   }
   FOR_EACH (LLVMValueRef, local, locals)
     move_to_heap(&check->twin.ir, local, returns);
-  report_calls(check, function->unit->side, calls);
+  report_calls(check, watch, function->unit->side, calls);
   FOR_EACH (LLVMValueRef, call, calls) {
     if (LLVMIsACallInst(call) && g_str_has_suffix(ir_callee_name(call), "setjmp") &&
         LLVMTypeOf(call) == check->twin.ir.i32) {
@@ -268,18 +294,34 @@ static void instrument_function(struct check *check, const struct symbol *functi
       IR_HOOK(&check->twin.ir, "__twincall_after_setjmp", check->twin.ir.nothing, call);
     }
   }
-  if (is_callback(check, function))
-    report_callback(check, function, returns, has_allocator);
+  if (is_callback(function))
+    report_callback(check, watch, function, returns, has_allocator);
+}
+
+void watch_code(struct check *check, const struct watch *watch, GPtrArray *const code[TC_SIDES]) {
+  bool has_allocator = false;
+  FOR_EACH (struct symbol *, symbol, code[TC_NEW])
+    if (is_callback(symbol))
+      has_allocator |=
+          style_of(check, watch, symbol, describe_function(check, symbol), false) == TC_ALLOCATES;
+  for (int side = 0; side < TC_SIDES; side++)
+    FOR_EACH (struct symbol *, symbol, code[side])
+      if (symbol->is_function && symbol->is_wanted)
+        instrument_function(check, watch, symbol, has_allocator);
 }
 
 void instrument_harness(struct check *check) {
-  bool has_allocator = false;
-  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
-    if (is_callback(check, symbol))
-      has_allocator |=
-          style_of(check, symbol, describe_function(check, symbol), false) == TC_ALLOCATES;
-  for (int side = 0; side < TC_SIDES; side++)
+  g_autoptr(GHashTable) rows = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) old = g_ptr_array_new();
+  g_autoptr(GPtrArray) new = g_ptr_array_new();
+  GPtrArray *const code[] = {[TC_OLD] = old, [TC_NEW] = new};
+  for (int side = 0; side < TC_SIDES; side++) {
+    FOR_EACH (const struct entry *, entry, check->entries)
+      g_hash_table_insert(rows, revision_of(check, entry->symbol, side)->value,
+                          GUINT_TO_POINTER(entry_index));
     FOR_EACH (struct symbol *, symbol, check->definitions[side])
-      if (symbol->is_function && symbol->is_wanted && is_harness_code(check, symbol))
-        instrument_function(check, symbol, has_allocator);
+      if (is_harness_code(check, symbol))
+        g_ptr_array_add(code[side], symbol);
+  }
+  watch_code(check, &(struct watch){.entries = check->entries, .rows = rows}, code);
 }

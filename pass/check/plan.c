@@ -1,5 +1,6 @@
 /* Ties the two programs into the host, and emits the plan by which the worker runs them. */
 #include "caller.h"
+#include "executables.h"
 #include "guide.h"
 
 #include "lines/lines.h"
@@ -21,11 +22,12 @@ static void bind_apart(struct twin *twin) {
   }
 }
 
-static LLVMValueRef callable_row(struct check *check, const struct entry *entry) {
+static LLVMValueRef callable_row(struct check *check, const struct entry *entry, const char *name,
+                                 bool is_called_by_worker) {
   struct twin *twin = &check->twin;
   struct ir *ir = &twin->ir;
   struct ir_record record = {0};
-  IR_FIELD(record, struct tc_callable, name) = ir_string(ir, entry->symbol->source_name);
+  IR_FIELD(record, struct tc_callable, name) = ir_string(ir, name);
   IR_FIELD(record, struct tc_callable, file) =
       ir_string(ir, entry->symbol->file ? entry->symbol->file : entry->symbol->unit->path);
   IR_FIELD(record, struct tc_callable, line) = ir_number(ir, entry->symbol->line);
@@ -39,7 +41,7 @@ static LLVMValueRef callable_row(struct check *check, const struct entry *entry)
     struct frame frame = lay_out_frame(ir, function);
     LLVMValueRef *words = &IR_FIELD(record, struct tc_callable, side) +
                           side * sizeof(struct tc_callable_side) / sizeof(uint64_t);
-    words[0] = check->harness[TC_NEW] ? NULL : add_thunk(ir, function, &frame);
+    words[0] = is_called_by_worker ? add_thunk(ir, function, &frame) : NULL;
     words[1] = type_reference(twin, entry->signature[side]);
     words[2] = ir_number(ir, result_size(ir, function));
     words[3] = ir_number(ir, result_in_memory(ir, function) > 0);
@@ -48,7 +50,7 @@ static LLVMValueRef callable_row(struct check *check, const struct entry *entry)
   return ir_record_value(ir, &record, sizeof(struct tc_callable));
 }
 
-static LLVMValueRef emit_constructors(struct ir *ir, const GPtrArray *constructors) {
+LLVMValueRef emit_constructors(struct ir *ir, const GPtrArray *constructors) {
   g_autoptr(GPtrArray) rows = g_ptr_array_new();
   FOR_EACH (struct symbol *, symbol, constructors)
     g_ptr_array_add(rows, symbol->value);
@@ -132,6 +134,29 @@ static void emit_starts(struct check *check, struct ir_record *plan) {
   }
 }
 
+/* worker/executables.h has the order. A difference in any function that a test calls is a finding.
+ */
+static void emit_callables(struct check *check, struct ir_record *plan) {
+  struct ir *ir = &check->twin.ir;
+  g_autoptr(GPtrArray) rows = g_ptr_array_new();
+  FOR_EACH (struct entry *, entry, check->entries)
+    if (is_called(entry) && !check->executables->are_alone)
+      g_ptr_array_add(
+          rows, callable_row(check, entry, entry->symbol->source_name, !check->harness[TC_NEW]));
+  if (!check->executables->are_alone)
+    add_setter_rows(check, rows);
+  IR_FIELD(*plan, struct tc_plan, callable_count) = ir_number(ir, rows->len);
+  FOR_EACH (const struct executable *, executable, check->executables->items)
+    g_ptr_array_add(rows, callable_row(check, &executable->entry, executable->name, false));
+  FOR_EACH (const struct entry *, entry, check->executables->watched) {
+    struct entry watched = *entry;
+    watched.flags |= TC_IS_TARGET;
+    watched.weight = reaches_change(entry->reach);
+    g_ptr_array_add(rows, callable_row(check, &watched, entry->symbol->source_name, false));
+  }
+  IR_FIELD(*plan, struct tc_plan, callables) = ir_add_rows(ir, rows, "twincall.callables", true);
+}
+
 void emit_worker(struct check *check) {
   struct twin *twin = &check->twin;
   struct ir *ir = &twin->ir;
@@ -153,18 +178,16 @@ void emit_worker(struct check *check) {
 
   struct supplies supplies = prepare_supplies(check);
   let_statics_move(check);
+  emit_executables(check);
   prepare_clones(twin);
 
   if (check->harness[TC_NEW])
     instrument_harness(check);
+  FOR_EACH (const struct executable *, executable, check->executables->items)
+    if (executable->kind != TC_TOOL)
+      instrument_test(check, executable);
   bind_apart(twin);
-  g_autoptr(GPtrArray) rows = g_ptr_array_new();
-  FOR_EACH (struct entry *, entry, check->entries)
-    if (is_called(entry))
-      g_ptr_array_add(rows, callable_row(check, entry));
-  add_setter_rows(check, rows);
-  IR_FIELD(plan, struct tc_plan, callables) = ir_add_rows(ir, rows, "twincall.callables", true);
-  IR_FIELD(plan, struct tc_plan, callable_count) = ir_number(ir, rows->len);
+  emit_callables(check, &plan);
   emit_invariants(check, &plan);
   emit_starts(check, &plan);
   emit_supplies(check, supplies);

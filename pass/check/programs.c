@@ -1,6 +1,6 @@
 /* Does for each revision what a linker would, except that a name may be defined many times over:
  * a tree holds tests, examples and tools, each with a main and helpers of its own. */
-#include "check.h"
+#include "executables.h"
 
 #include <string.h>
 
@@ -19,27 +19,36 @@ static const char *file_of(LLVMModuleRef module) {
   return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-static struct unit *load_unit(struct check *check, enum tc_side side, const json_t *file,
-                              const char *name) {
-  struct twin *twin = &check->twin;
+static LLVMModuleRef read_module(const struct twin *twin, const json_t *file) {
   char *error = NULL;
   LLVMModuleRef module = bridge_read_bitcode(twin->ir.context, json_string_value(file), &error);
   if (!module) {
     ir_diagnose(twin->ir.module, NULL, LLVMDSError, "cannot read %s: %s", json_string_value(file),
                 error);
     LLVMDisposeMessage(error);
-    return NULL;
   }
-  read_file_effects(check, module, side);
-  struct unit *unit = unit_new(module, side, name ? name : file_of(module));
+  return module;
+}
+
+static struct unit *add_unit(struct twin *twin, struct unit *unit, GPtrArray *definitions) {
   g_ptr_array_add(twin->units, unit);
   type_table_add_unit(twin->types, unit);
   FOR_EACH (struct symbol *, symbol, unit->symbols) {
     shape_measure(symbol);
     if (symbol->is_defined)
-      g_ptr_array_add(check->definitions[side], symbol);
+      g_ptr_array_add(definitions, symbol);
   }
   return unit;
+}
+
+static struct unit *load_unit(struct check *check, enum tc_side side, const json_t *file,
+                              const char *name) {
+  LLVMModuleRef module = read_module(&check->twin, file);
+  if (!module)
+    return NULL;
+  read_file_effects(check, module, side);
+  return add_unit(&check->twin, unit_new(module, side, name ? name : file_of(module)),
+                  check->definitions[side]);
 }
 
 static bool load_harness(struct check *check, enum tc_side side, const json_t *file) {
@@ -115,11 +124,11 @@ static bool is_anywhere(const struct symbol *old, const struct symbol *new) {
   return !old->is_local == !new->is_local || (old->file && new->file);
 }
 
-static void pair_by_name(const struct check *check, GHashTable *old_definitions) {
+static void pair_by_name(const GPtrArray *new_definitions, GHashTable *old_definitions) {
   bool (*const rules[])(const struct symbol *,
                         const struct symbol *) = {is_in_same_unit, is_in_same_file, is_anywhere};
   for (size_t rule = 0; rule < G_N_ELEMENTS(rules); rule++) {
-    FOR_EACH (struct symbol *, new, check->definitions[TC_NEW]) {
+    FOR_EACH (struct symbol *, new, new_definitions) {
       const GPtrArray *namesakes = g_hash_table_lookup(old_definitions, new->name);
       for (guint i = 0; namesakes && i < namesakes->len && !new->counterpart; i++)
         if (rules[rule](namesakes->pdata[i], new))
@@ -155,6 +164,53 @@ static void note_what_is_unchecked(struct check *check) {
   }
 }
 
+/* Drops the definitions that another of the same name has beaten. */
+static void pair_winners(GPtrArray *const definitions[TC_SIDES]) {
+  for (int side = 0; side < TC_SIDES; side++) {
+    guint kept = 0;
+    FOR_EACH (struct symbol *, symbol, definitions[side])
+      if (symbol->definition == symbol)
+        definitions[side]->pdata[kept++] = symbol;
+    g_ptr_array_set_size(definitions[side], (gint)kept);
+  }
+  g_autoptr(GHashTable) old_winners = group_by_name(definitions[TC_OLD]);
+  pair_by_name(definitions[TC_NEW], old_winners);
+  pair_renamed(definitions[TC_NEW], definitions[TC_OLD]);
+  find_changes(definitions[TC_NEW], true);
+}
+
+static void resolve_guest(const struct check *check, guint first_unit, enum tc_side side,
+                          const GPtrArray *definitions) {
+  g_autoptr(GHashTable) own = group_by_name(definitions);
+  g_autoptr(GHashTable) projects = group_by_name(check->definitions[side]);
+  for (guint i = first_unit; i < check->twin.units->len; i++) {
+    FOR_EACH (struct symbol *, symbol, ((struct unit *)check->twin.units->pdata[i])->symbols) {
+      resolve(symbol, own);
+      if (!symbol->definition)
+        resolve(symbol, projects);
+    }
+  }
+}
+
+bool load_guest(struct check *check, const json_t *files, GPtrArray *const definitions[TC_SIDES],
+                void (*prepare)(LLVMModuleRef module, void *context), void *context) {
+  for (int side = TC_SIDES; side-- > 0;) {
+    const json_t *list = json_object_get(files, side == TC_OLD ? "old" : "new");
+    const guint first_unit = check->twin.units->len;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+      LLVMModuleRef module = read_module(&check->twin, json_array_get(list, i));
+      if (!module)
+        return false;
+      if (prepare)
+        prepare(module, context);
+      add_unit(&check->twin, unit_new(module, side, file_of(module)), definitions[side]);
+    }
+    resolve_guest(check, first_unit, side, definitions[side]);
+  }
+  pair_winners(definitions);
+  return true;
+}
+
 bool load_programs(struct check *check) {
   if (!load_side(check, TC_NEW) || (!check->is_single && !load_side(check, TC_OLD)))
     return false;
@@ -163,17 +219,7 @@ bool load_programs(struct check *check) {
   FOR_EACH (struct unit *, unit, check->twin.units)
     FOR_EACH (struct symbol *, symbol, unit->symbols)
       resolve(symbol, unit->side == TC_OLD ? old_definitions : new_definitions);
-  for (int side = 0; side < TC_SIDES; side++) {
-    g_autoptr(GPtrArray) all = g_steal_pointer(&check->definitions[side]);
-    check->definitions[side] = g_ptr_array_new();
-    FOR_EACH (struct symbol *, symbol, all)
-      if (symbol->definition == symbol)
-        g_ptr_array_add(check->definitions[side], symbol);
-  }
-  g_autoptr(GHashTable) old_winners = group_by_name(check->definitions[TC_OLD]);
-  pair_by_name(check, old_winners);
-  pair_renamed(check->definitions[TC_NEW], check->definitions[TC_OLD]);
-  find_changes(check->definitions[TC_NEW], true);
+  pair_winners(check->definitions);
   share_pure_marks(&check->twin);
   note_what_is_unchecked(check);
   return true;

@@ -1,6 +1,7 @@
 /* The stages that build a worker, in order. */
 #include "caller.h"
 
+#include "executables.h"
 #include "lines/lines.h"
 
 static void want_reach(struct symbol *root) {
@@ -43,6 +44,32 @@ static bool is_wanted_on_one_side(const struct symbol *symbol) {
          symbol->is_wanted != symbol->counterpart->is_wanted;
 }
 
+/* A variable that only one side of a guest uses is not there to be compared. */
+static void want_executable(const struct executable *executable) {
+  want_both(executable->entry.symbol);
+  if (executable->set_up)
+    want_both(executable->set_up);
+  for (int side = 0; side < TC_SIDES; side++)
+    FOR_EACH (struct symbol *, constructor, executable->constructors[side])
+      want_reach(constructor);
+  for (int side = 0; side < TC_SIDES; side++) {
+    const GPtrArray *const lists[] = {executable->own_code[side], executable->copies[side]};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+      FOR_EACH (struct symbol *, symbol, lists[i])
+        if (is_wanted_on_one_side(symbol))
+          symbol->counterpart = symbol->counterpart->counterpart = NULL;
+  }
+}
+
+/* Returns whether there is any. */
+static bool select_executables(const struct check *check) {
+  FOR_EACH (const struct executable *, executable, check->executables->items)
+    want_executable(executable);
+  FOR_EACH (const struct entry *, entry, check->executables->watched)
+    want_both(entry->symbol);
+  return check->executables->items->len > 0;
+}
+
 /* Only what the entries reach is compiled. Returns whether any target is among them. */
 static bool select_code(struct check *check) {
   bool has_target = false;
@@ -53,6 +80,8 @@ static bool select_code(struct check *check) {
       want_descriptors(check, entry);
     }
   }
+  check->executables->are_alone = !has_target;
+  has_target |= select_executables(check);
   FOR_EACH (struct symbol *, invariant, check->invariants)
     want_both(invariant);
   for (int side = 0; side < TC_SIDES; side++) {
@@ -105,6 +134,7 @@ static void run_stages(struct check *check) {
   compare_file_effects(check);
   choose_entries(check);
   find_setters(check);
+  choose_executables(check);
   describe_changes(check);
   bool has_worker =
       json_array_size(json_object_get(check->analysis, "unknown")) == 0 && select_code(check);
@@ -146,6 +176,7 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
     g_ptr_array_unref(check.constructors[side]);
   }
   file_effects_free(check.file_effects);
+  free_executables(check.executables);
   g_ptr_array_unref(check.entries);
   g_ptr_array_unref(check.descriptors);
   g_array_unref(check.setters);

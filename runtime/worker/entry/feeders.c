@@ -1,5 +1,6 @@
-/* The two kinds of input: sequences of calls, and the bytes of a harness. */
+/* The kinds of input: sequences of calls, the bytes of a harness, and launches. */
 #include "entry.h"
+#include "worker/trial/launch.h"
 
 #include <string.h>
 
@@ -77,6 +78,27 @@ static const struct tc_feeder harness_feeder = {.run = tc_run_harness,
                                                 .shrink = tc_shrink_bytes,
                                                 .print = print_bytes};
 
+static void print_launch(struct tc_runner *runner, struct tc_text *text, struct tc_input input) {
+  tc_print_launch(runner->sides, text, input);
+}
+
+/* Launches are not libFuzzer's to keep, so it has one to change only if it was in a given corpus.
+ */
+static size_t leave_launch(struct tc_runner *runner, struct tc_input source, uint8_t *out,
+                           size_t most) {
+  (void)runner;
+  memmove(out, source.bytes, tc_min(source.size, most));
+  return tc_min(source.size, most);
+}
+
+static const struct tc_feeder launch_feeder = {.run = tc_run_harness,
+                                               .run_new_side = tc_run_harness_alone,
+                                               .mutate = leave_launch,
+                                               .shrink = tc_shrink_launch,
+                                               .print = print_launch};
+
 const struct tc_feeder *tc_feeder_of(const struct tc_callable *harness) {
+  if (tc_executable_of(harness))
+    return &launch_feeder;
   return harness ? &harness_feeder : &sequence_feeder;
 }

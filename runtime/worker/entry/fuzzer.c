@@ -1,6 +1,7 @@
 /* The worker's side of libFuzzer's interface. */
 #include "core/registry.h"
 #include "entry.h"
+#include "worker/search/launches.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -31,6 +32,7 @@ static struct {
   struct tc_judge judge;
   struct tc_runner runner;
   struct tc_examiner examiner;
+  bool is_launch_due; /* so the next input that libFuzzer runs only stands in for one */
 } worker;
 
 #define ASAN_OPTIONS "detect_leaks=0:allocator_may_return_null=1:handle_abort=1:handle_sigill=1"
@@ -122,6 +124,8 @@ static void read_settings(struct tc_examiner *examiner) {
   examiner->judge->is_strict = is_set("TWINCALL_WORKER_STRICT_STATE");
   examiner->crashes_on_finding = is_set("TWINCALL_WORKER_CRASH_ON_FINDING");
   examiner->known_ids = setting("TWINCALL_WORKER_KNOWN", "");
+  tc_launch_state()->root = setting("TWINCALL_WORKER_ROOT", NULL);
+  tc_open_launch_pool(is_set("TWINCALL_WORKER_IS_REPEATABLE"));
   examiner->ignored_paths = setting("TWINCALL_WORKER_IGNORE", "");
 }
 
@@ -193,6 +197,23 @@ static bool is_too_long(const struct tc_runner *runner) {
   return runner->feeder->has_calls && runner->sides->cost > FIRST_LIMIT + STEP * doublings;
 }
 
+/* These return whether libFuzzer is to keep the input, if it has new coverage. */
+static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
+  struct tc_runner *runner = examiner->runner;
+  tc_examine(examiner, input, runner->inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
+  bool is_first = tc_keep_leads(examiner->judge, input);
+  is_first |= tc_learn_from(runner, input, is_first);
+  return !examiner->sides->was_slow && (is_first || !is_too_long(runner));
+}
+
+static bool try_launch(const struct tc_examiner *examiner) {
+  const struct tc_input launch = tc_next_launch(examiner->runner);
+  tc_examine(examiner, launch, TC_PATIENT);
+  tc_review_launch(examiner->runner, launch, tc_keep_leads(examiner->judge, launch));
+  worker.is_launch_due = false;
+  return false;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static uint64_t last_report;
   struct tc_examiner *examiner = &worker.examiner;
@@ -202,25 +223,25 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     stop(examiner);
   if (is_past_limit(size))
     return -1;
-  const struct tc_input given = {data, size};
   if (++runner->inputs % INPUTS_BETWEEN_CLEANINGS == 0)
     tc_give_back_memory(examiner->judge);
   sides->was_slow = false;
   tc_forget_passes();
-  tc_examine(examiner, given, runner->inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
-  bool is_first = tc_keep_leads(examiner->judge, given);
-  is_first |= tc_learn_from(runner, given, is_first);
+  bool is_kept = worker.is_launch_due ? try_launch(examiner)
+                                      : try_input(examiner, (struct tc_input){data, size});
   if (tc_coarse_now() - last_report > between_reports) {
     last_report = tc_coarse_now();
     tc_announce_progress(examiner);
   }
-  return sides->was_slow || (!is_first && is_too_long(runner)) ? -1
-                                                               : 0; /* keeps it out of the corpus */
+  return is_kept ? 0 : -1;
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
   struct tc_input source = {data, size};
   tc_reset_chance(seed);
+  worker.is_launch_due = tc_is_launch_due();
+  if (worker.is_launch_due)
+    return tc_max(size, 1);
   struct tc_runner *runner = &worker.runner;
   const struct tc_seed *due = tc_seed_that_is_due();
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
@@ -239,7 +260,8 @@ size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const 
   const struct tc_input one = {first, first_size};
   const struct tc_input other = {second, second_size};
   const struct tc_feeder *feeder = tc_choose_feeder(&worker.runner, one);
-  if (!feeder->cross || tc_harness_of(one) != tc_harness_of(other))
+  if (!feeder->cross || __twincall_plan.callable_count == 0 ||
+      tc_harness_of(one) != tc_harness_of(other))
     return 0;
   tc_reset_chance(~(uint64_t)seed);
   return feeder->cross(&worker.runner, one, other, out, most);

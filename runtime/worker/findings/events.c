@@ -1,5 +1,6 @@
 /* What the worker tells the driver; docs/design/check-protocol.md has the format. */
 #include "findings.h"
+#include "worker/executables.h"
 
 enum { WITNESS_BYTES = 128 << 10, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
 enum { BYTES_FOR_A_PROBE = 12, BYTES_FOR_A_BYTE = 8 };
@@ -126,7 +127,9 @@ void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_dif
   }
   const struct tc_callable *callable = examiner->sides->callable;
   const struct tc_text *program =
-      examiner->runner->feeder->has_calls ? tc_program_of(examiner->caller, input) : NULL;
+      examiner->runner->feeder->has_calls || tc_executable_of(examiner->sides->harness)
+          ? tc_program_of(examiner->caller, input)
+          : NULL;
   struct tc_text line = open_line(6 * witness.capacity + (program ? 2 * program->length : 0) +
                                   __twincall_plan.change_count * TC_TALLY_TEXT +
                                   __twincall_plan.probe_count * BYTES_FOR_A_PROBE);
@@ -185,7 +188,7 @@ void tc_announce_misfit(const struct tc_examiner *examiner, const char *reason) 
 
 void tc_announce_progress(const struct tc_examiner *examiner) {
   const struct tc_plan *plan = &__twincall_plan;
-  struct tc_text line = open_line((plan->callable_count + 1) * BYTES_FOR_A_TARGET +
+  struct tc_text line = open_line((tc_count_all_callables() + 1) * BYTES_FOR_A_TARGET +
                                   plan->probe_count * BYTES_FOR_A_PROBE);
   const char *separator = "";
   tc_print(&line, "{\"event\":\"progress\",\"runs\":%lu,\"probes\":[", examiner->runner->inputs);
@@ -197,7 +200,7 @@ void tc_announce_progress(const struct tc_examiner *examiner) {
   }
   tc_print(&line, "],\"targets\":[");
   separator = "";
-  for (size_t i = 0; i < plan->callable_count; i++) {
+  for (size_t i = 0; i < tc_count_all_callables(); i++) {
     const struct tc_tally tally = tc_final_tally(examiner->runner, i);
     if (!(plan->callables[i].flags & TC_IS_TARGET) && !*tally.reason)
       continue;

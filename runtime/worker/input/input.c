@@ -1,5 +1,6 @@
 #include "input.h"
 
+#include "launch.h"
 #include "support/memory.h"
 
 #include <string.h>
@@ -44,8 +45,10 @@ const struct tc_callable *tc_callable_named(const char *name) {
 }
 
 const struct tc_callable *tc_harness_of(struct tc_input input) {
-  (void)input;
-  return __twincall_plan.harness[TC_NEW] ? __twincall_plan.callables : NULL;
+  if (__twincall_plan.harness[TC_NEW])
+    return __twincall_plan.callables;
+  const struct tc_executable *executable = tc_executable_in(input);
+  return executable ? tc_callable_of(executable) : NULL;
 }
 
 const struct tc_member *tc_member_with_role(const struct tc_type *signature, enum tc_role role) {
@@ -62,7 +65,7 @@ void tc_load(struct tc_sequence *sequence, struct tc_input input) {
 
 size_t tc_split_input(struct tc_input input, struct tc_call calls[TC_MOST_CALLS]) {
   size_t count = 0;
-  input.size = tc_min(input.size, TC_INPUT_BYTES);
+  input.size = __twincall_plan.callable_count ? tc_min(input.size, TC_INPUT_BYTES) : 0;
   for (size_t at = 0; at + TC_CALL_HEADER <= input.size && count < TC_MOST_CALLS; count++) {
     const uint8_t *header = input.bytes + at;
     size_t size = tc_min(header[2] | header[3] << 8, input.size - at - TC_CALL_HEADER);

@@ -2,6 +2,7 @@
 #include "judge.h"
 #include "compare/pairs.h"
 #include "core/registry.h"
+#include "worker/executables.h"
 #include "worker/sides/libraries/libraries.h"
 
 #include <string.h>
@@ -49,6 +50,18 @@ static void note_different_lookups(struct tc_judge *judge,
   judge->walk.undecided = buffer;
 }
 
+/* Once a process has ended, nobody sees where its streams stood, or whether it closed them. */
+static bool has_gone_with_process(const struct tc_sides *sides,
+                                  const struct tc_effect_difference *effect) {
+  static const char *const aspects[] = {"descriptors of ", "closing of "};
+  if (!tc_executable_of(sides->harness) || sides->callable != sides->harness)
+    return false;
+  bool has_gone = !effect->is_output;
+  for (size_t i = 0; effect->is_output && i < sizeof aspects / sizeof *aspects; i++)
+    has_gone |= strncmp(effect->identity, aspects[i], strlen(aspects[i])) == 0;
+  return has_gone;
+}
+
 /* The names of files come from the input, so they do not tell findings apart. */
 static uint64_t identity_of(const struct tc_effect_difference *effect) {
   char buffer[TC_VALUE_TEXT];
@@ -58,9 +71,10 @@ static uint64_t identity_of(const struct tc_effect_difference *effect) {
 }
 
 static void note_effect(const struct tc_effect_difference *effect, void *walk) {
+  struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
   if (effect->is_only_asked)
-    note_different_lookups(TC_OWNER_OF(walk, struct tc_judge, walk), effect);
-  else
+    note_different_lookups(judge, effect);
+  else if (!has_gone_with_process(judge->sides, effect))
     tc_note_effect_as(walk, effect, identity_of(effect));
 }
 

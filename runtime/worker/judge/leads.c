@@ -2,6 +2,7 @@
  * state differed, or a rarely run block of changed code ran. In a large API they would drown in
  * libFuzzer's corpus, most of which is about code that did not change. */
 #include "judge.h"
+#include "worker/executables.h"
 
 #include <string.h>
 
@@ -46,7 +47,7 @@ bool tc_keep_leads(const struct tc_judge *judge, struct tc_input input) {
   bool was_first = is_first;
   is_first = false;
   bool is_useful = !sides->was_slow && !judge->has_diverged && !sides->failure[TC_OLD] &&
-                   input.size <= TC_INPUT_BYTES;
+                   input.size <= TC_INPUT_BYTES && !tc_executable_of(sides->harness);
   for (int kind = 0; kind < LEAD_KINDS; kind++) {
     for (uint64_t slots = is_useful ? pending[kind] : 0; slots; slots &= slots - 1) {
       struct lead *lead = &leads[kind][__builtin_ctzll(slots)];

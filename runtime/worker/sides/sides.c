@@ -3,6 +3,7 @@
 #include "core/registry.h"
 #include "libraries/libraries.h"
 #include "support/asan.h"
+#include "worker/executables.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -72,11 +73,12 @@ void tc_open_sides(struct tc_sides *sides) {
   sides->thread->apart = &sides->apart;
   sides->apart.is_out_of_time = is_out_of_time;
   tc_open_libraries(sides);
-  sides->tallies = tc_keep(plan->callable_count * sizeof *sides->tallies);
-  for (size_t i = 0; i < plan->callable_count; i++)
+  const size_t count = tc_count_all_callables();
+  sides->tallies = tc_keep(count * sizeof *sides->tallies);
+  for (size_t i = 0; i < count; i++)
     sides->tallies[i].name = plan->callables[i].name;
-  sides->has_had_effects = tc_keep(plan->callable_count);
-  sides->slowness = tc_keep(plan->callable_count);
+  sides->has_had_effects = tc_keep(count);
+  sides->slowness = tc_keep(count);
 }
 
 /* With a harness it counts against the harness, whichever function was being called. */

@@ -1,6 +1,7 @@
 /* Runs a harness on both sides in step. Each side stops when a call into the project has returned,
  * and is resumed once the two have been compared. They share the replay stack, half each. */
 #include "core/machine.h"
+#include "launch.h"
 #include "support/asan.h"
 #include "trial.h"
 
@@ -38,7 +39,7 @@ static bool is_at_top_level(void) {
   struct strand *strand = own_strand();
   if ((uintptr_t)__builtin_frame_address(0) > strand->callback_frame)
     strand->callback_frame = 0; /* the callback left by a jump or an exception */
-  return !is_alone && strand->has_started && !strand->callback_frame;
+  return strand->has_started && !strand->callback_frame;
 }
 
 static size_t size_of_frame(const struct tc_type *signature) {
@@ -56,6 +57,11 @@ void __twincall_before_call(uint64_t callable, void *frame) {
     return;
   own_strand()->callable = &__twincall_plan.callables[callable];
   tc_claim_blocks(sides, own_strand()->claimed_blocks, side);
+  if (tc_executable_of(sides->harness)) {
+    size_t first = sides->thread->heap.blocks.count;
+    tc_enter_watched_call(sides, own_strand()->callable, frame);
+    tc_claim_blocks(sides, first, side);
+  }
   tc_copy(sides->state[side].frame, frame,
           tc_min(size_of_frame(own_strand()->callable->side[side].signature), TC_FRAME_BYTES));
 }
@@ -72,7 +78,8 @@ wait_for_other_side(const struct tc_sides *sides, struct strand *strand, enum tc
 
 static void end_call(const struct tc_sides *sides, enum tc_ending ending) {
   int error = errno;
-  wait_for_other_side(sides, own_strand(), ending);
+  if (!is_alone)
+    wait_for_other_side(sides, own_strand(), ending);
   own_strand()->callable = sides->harness;
   own_strand()->claimed_blocks = sides->thread->heap.blocks.count;
   errno = error;
@@ -102,11 +109,11 @@ void __twincall_after_setjmp(int value) {
 
 void __twincall_called_back(const struct tc_harness_callback *callback, void *frame) {
   struct strand *strand = own_strand();
-  if (is_alone || !strand->has_started || strand->callable == registered->sides->harness ||
-      !is_at_top_level())
+  if (!strand->has_started || strand->callable == registered->sides->harness || !is_at_top_level())
     return;
   strand->callback_frame = (uintptr_t)frame;
-  tc_note_handed(registered->judge, callback->name, callback->style, callback->signature, frame);
+  if (!is_alone)
+    tc_note_handed(registered->judge, callback->name, callback->style, callback->signature, frame);
 }
 
 void __twincall_callback_returns(void *frame) {
@@ -128,15 +135,21 @@ void __twincall_close_local(void *local) {
   tc_release(TC_MALLOC, local);
 }
 
-static void start(void *data, void *unused) {
-  (void)unused;
-  struct tc_sides *sides = data;
-  struct tc_side_state *state = &sides->state[sides->thread->side];
+static int call_harness(enum tc_side side) {
   uint8_t *bytes = __twincall_open_local(running.size, 0);
   tc_will_write(bytes, running.size);
   tc_copy(bytes, running.bytes, running.size);
-  int result = __twincall_plan.harness[sides->thread->side](bytes, running.size);
-  memset(state->frame, 0, 2 * sizeof(void *));
+  return __twincall_plan.harness[side](bytes, running.size);
+}
+
+static void start(void *data, void *unused) {
+  enum { MOST_PARAMETERS = 3 };
+  (void)unused;
+  struct tc_sides *sides = data;
+  struct tc_side_state *state = &sides->state[sides->thread->side];
+  int result = tc_executable_of(sides->harness) ? tc_start_executable(sides)
+                                                : call_harness(sides->thread->side);
+  memset(state->frame, 0, MOST_PARAMETERS * sizeof(void *));
   memcpy(state->result, &result, sizeof result);
   own_strand()->callable = sides->harness;
   tc_end_replay(sides->thread, TC_RETURNED);
@@ -169,8 +182,10 @@ static const struct tc_outcome *advance(struct tc_sides *sides, enum tc_side sid
   return outcome;
 }
 
+/* Each call of a test stands for itself, whatever the test goes on to do. */
 static void run_out(struct tc_sides *sides, enum tc_side side) {
-  while (strands[side].is_waiting)
+  const struct tc_executable *executable = tc_executable_of(sides->harness);
+  while (strands[side].is_waiting && !(executable && executable->kind == TC_TEST))
     advance(sides, side);
 }
 
@@ -205,6 +220,13 @@ static bool are_in_step(const struct tc_sides *sides) {
   return false;
 }
 
+static bool is_fair_step(struct tc_sides *sides) {
+  struct tc_halt halts[TC_SIDES];
+  for (int side = 0; side < TC_SIDES; side++)
+    halts[side] = (struct tc_halt){strands[side].callable, strands[side].callback_frame != 0};
+  return !tc_executable_of(sides->harness) || tc_is_fair_step(sides, halts);
+}
+
 /* Returns whether both sides wait at the end of a call that showed nothing. */
 static bool take_step(struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
@@ -213,12 +235,15 @@ static bool take_step(struct tc_judge *judge) {
   if (!tc_is_single() && !tc_old_side_allows(judge, advance(sides, TC_OLD)))
     return false;
   advance(sides, TC_NEW);
+  if (!is_fair_step(sides))
+    return false;
   if (tc_has_failed(&sides->state[TC_OLD].outcome))
     run_out(sides, TC_NEW); /* it has fixed the fault only if it gets to the end */
   sides->callable = strands[TC_NEW].callable;
   if (sides->trial->sought || sides->trial->patience == TC_BY_THE_CLOCK)
     sides->occurrence = count_occurrence(sides, sides->callable);
-  return are_in_step(sides) && tc_settle_call(judge) && strands[TC_NEW].is_waiting;
+  return are_in_step(sides) && tc_settle_call(judge) && strands[TC_NEW].is_waiting &&
+         (!tc_executable_of(sides->harness) || tc_launch_goes_on(sides));
 }
 
 /* An input on which the old side faults is no finding, however late it does. */
@@ -246,14 +271,20 @@ static void count_input(const struct tc_judge *judge) {
     tc_count(sides->tallies, TC_COMPARED_CALLS);
 }
 
-void tc_run_harness(struct tc_runner *runner, struct tc_input input) {
-  struct tc_judge *judge = runner->judge;
-  struct tc_sides *sides = runner->sides;
+static void begin(struct tc_runner *runner, struct tc_input input) {
   running = input;
   runner->caller->decoded = NULL;
   runner->caller->stock.count = 0;
   for (int side = 0; side < TC_SIDES; side++)
-    strands[side].callable = sides->harness;
+    strands[side].callable = runner->sides->harness;
+  if (tc_executable_of(runner->sides->harness))
+    tc_begin_launch(runner->sides, input);
+}
+
+void tc_run_harness(struct tc_runner *runner, struct tc_input input) {
+  struct tc_judge *judge = runner->judge;
+  struct tc_sides *sides = runner->sides;
+  begin(runner, input);
   for (sides->call = 0; take_step(judge);)
     sides->call++;
   if (strands[TC_OLD].is_waiting && (judge->walk.differences.count > 0 || runner->is_replay))
@@ -272,7 +303,7 @@ void tc_run_harness_alone(struct tc_runner *runner, struct tc_input input) {
   sides->apart.lets_faults_through = true;
   if (!tc_begin_input(runner, &trial))
     return;
-  running = input;
-  is_alone = true;
+  begin(runner, input);
+  is_alone = strands[TC_NEW].has_started = true;
   tc_run_side(sides, TC_NEW, start, sides, 0);
 }

@@ -2,6 +2,7 @@
  * fix. That is fair as long as other inputs hold the same code to the old behaviour. */
 #include "core/registry.h"
 #include "trial.h"
+#include "worker/executables.h"
 
 struct masking {
   uint64_t masked_calls;
@@ -11,7 +12,7 @@ struct masking {
 
 static struct masking *masking_of(size_t callable) {
   static struct masking *all;
-  all = all ? all : tc_keep(__twincall_plan.callable_count * sizeof *all);
+  all = all ? all : tc_keep(tc_count_all_callables() * sizeof *all);
   return &all[callable];
 }
 
@@ -54,7 +55,8 @@ static void add_masked_calls(const struct tc_judge *judge, struct tc_tally *tall
  * inputs. A harness answers for its calls. */
 struct tc_tally tc_final_tally(const struct tc_runner *runner, size_t callable) {
   struct tc_tally tally = runner->sides->tallies[callable];
-  if (runner->is_replay)
+  if (runner->is_replay ||
+      callable >= __twincall_plan.callable_count + __twincall_executables.count)
     return tally;
   if (!__twincall_plan.harness[TC_NEW])
     add_masked_calls(runner->judge, &tally, masking_of(callable));

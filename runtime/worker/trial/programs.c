@@ -1,6 +1,8 @@
 /* Between the text form of a program and the bytes of an input. */
+#include "launch.h"
 #include "trial.h"
 #include "worker/program/encode.h"
+#include "worker/program/launches.h"
 #include "worker/program/print.h"
 
 struct steering {
@@ -26,6 +28,17 @@ static size_t last_call_with_wish(const struct tc_encoding *encoding) {
   return SIZE_MAX;
 }
 
+/* Only a run shows whether a test still makes the calls that are to be amended. */
+static bool read_launch(struct tc_runner *runner, const struct tc_node *program,
+                        enum tc_patience patience, struct tc_input *input, struct tc_text *why) {
+  if (!tc_encode_launch_program(program, input, why))
+    return false;
+  if (tc_executable_in(*input)->kind != TC_TEST)
+    return true;
+  tc_execute(runner, *input, &(struct tc_trial){.patience = patience, .is_observed = true});
+  return tc_launch_has_fitted(why);
+}
+
 bool tc_read_program(struct tc_runner *runner, const char *text, size_t size,
                      enum tc_patience patience, struct tc_input *input, struct tc_text *why) {
   static struct tc_arena arena;
@@ -36,6 +49,8 @@ bool tc_read_program(struct tc_runner *runner, const char *text, size_t size,
   const struct tc_node *program = tc_parse_program(text, size, &arena, why);
   if (!program)
     return false;
+  if (tc_is_launch_program(program))
+    return read_launch(runner, program, patience, input, why);
   bool fits = tc_encode_program(program, encoding, why);
   char unheard[1];
   struct tc_text second_reason = tc_text_in(unheard, sizeof unheard);
@@ -62,6 +77,9 @@ const struct tc_text *tc_program_of(struct tc_caller *caller, struct tc_input in
   static struct tc_vector room;
   static struct tc_text text;
   text = tc_open_text(&room, TC_PROGRAM_BYTES);
-  tc_print_program(&text, input, caller->sides->call, &caller->stock);
+  if (tc_executable_in(input))
+    tc_print_launch_program(&text, input);
+  else
+    tc_print_program(&text, input, caller->sides->call, &caller->stock);
   return text.length + 1 < text.capacity ? &text : NULL;
 }

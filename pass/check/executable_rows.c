@@ -1,0 +1,84 @@
+/* Emits what worker/executables.h describes. */
+#include "executables.h"
+
+#include "shapes.h"
+
+#include <string.h>
+
+static void emit_words(struct ir *ir, const GPtrArray *texts, LLVMValueRef *words) {
+  g_autoptr(GPtrArray) rows = g_ptr_array_new();
+  FOR_EACH (const char *, text, texts)
+    g_ptr_array_add(rows, ir_string(ir, text));
+  words[0] = ir_add_rows(ir, rows, "twincall.words", true);
+  words[1] = ir_number(ir, rows->len);
+}
+
+static void emit_cases(struct ir *ir, const struct executable *executable, LLVMValueRef *words) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  FOR_EACH (struct symbol *, function, executable->cases) {
+    g_autoptr(GHashTable) reach = reach_of(function);
+    if (reaches_change(reach))
+      g_ptr_array_add(names, (char *)function->source_name);
+  }
+  emit_words(ir, names, words);
+}
+
+static LLVMValueRef executable_row(struct check *check, const struct executable *executable) {
+  struct ir *ir = &check->twin.ir;
+  struct ir_record record = {0};
+  const struct command_words found = find_command_words(executable);
+  IR_FIELD(record, struct tc_executable, file) = ir_string(ir, executable->file);
+  IR_FIELD(record, struct tc_executable, kind) = ir_number(ir, executable->kind);
+  IR_FIELD(record, struct tc_executable, takes_input) = ir_number(ir, found.takes_input);
+  for (int side = 0; side < TC_SIDES; side++) {
+    (&IR_FIELD(record, struct tc_executable, start))[side] =
+        revision_of(check, executable->entry.symbol, side)->value;
+    (&IR_FIELD(record, struct tc_executable, set_up))[side] =
+        executable->set_up ? revision_of(check, executable->set_up, side)->value : NULL;
+    (&IR_FIELD(record, struct tc_executable, constructors))[side] =
+        emit_constructors(ir, executable->constructors[side]);
+  }
+  emit_words(ir, found.options, &IR_FIELD(record, struct tc_executable, options));
+  emit_words(ir, found.words, &IR_FIELD(record, struct tc_executable, words));
+  emit_words(ir, found.variables, &IR_FIELD(record, struct tc_executable, variables));
+  emit_cases(ir, executable, &IR_FIELD(record, struct tc_executable, cases));
+  g_ptr_array_unref(found.options);
+  g_ptr_array_unref(found.words);
+  g_ptr_array_unref(found.variables);
+  return ir_record_value(ir, &record, sizeof(struct tc_executable));
+}
+
+/* Variable arguments must go on to fit the fixed ones. And where an obstacle kept the parameters
+ * from getting their roles, a length could pass for a plain number. */
+static bool keeps_arguments(const struct check *check, const struct entry *entry) {
+  const struct tc_type *signature = signature_of(check, entry, TC_NEW);
+  bool keeps = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(entry->symbol->value));
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_type *type = type_of(signature, i);
+    keeps |=
+        points_to(type, TC_IGNORED) ||
+        (entry->obstacle && is_pointer(type) && member_at(signature, i)->role == TC_GENERATED &&
+         !member_at(signature, i)->length && length_of(signature, i) >= 0);
+  }
+  return keeps;
+}
+
+void emit_executables(struct check *check) {
+  struct ir *ir = &check->twin.ir;
+  g_autoptr(GPtrArray) rows = g_ptr_array_new();
+  g_autoptr(GPtrArray) watched = g_ptr_array_new();
+  FOR_EACH (const struct executable *, executable, check->executables->items)
+    g_ptr_array_add(rows, executable_row(check, executable));
+  FOR_EACH (const struct entry *, entry, check->executables->watched)
+    g_ptr_array_add(watched, ir_number(ir, keeps_arguments(check, entry)));
+  struct ir_record record = {0};
+  IR_FIELD(record, struct tc_executables, items) =
+      ir_add_rows(ir, rows, "twincall.executables", true);
+  IR_FIELD(record, struct tc_executables, count) = ir_number(ir, rows->len);
+  IR_FIELD(record, struct tc_executables, watched) =
+      ir_add_rows(ir, watched, "twincall.watched", true);
+  IR_FIELD(record, struct tc_executables, watched_count) = ir_number(ir, watched->len);
+  LLVMSetLinkage(ir_add_private(ir, ir_record_value(ir, &record, sizeof(struct tc_executables)),
+                                "__twincall_executables", true),
+                 LLVMExternalLinkage);
+}

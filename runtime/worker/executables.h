@@ -1,0 +1,76 @@
+/* What the plugin tells the worker about the project's own executables, on top of plan.h. */
+#ifndef TWINCALL_WORKER_EXECUTABLES_H
+#define TWINCALL_WORKER_EXECUTABLES_H
+
+#include "plan.h"
+
+enum tc_executable_kind {
+  TC_TOOL,          /* its exit status, output and files are compared */
+  TC_TEST,          /* or an example; its calls into the project are compared */
+  TC_FOUND_HARNESS, /* likewise, and it takes bytes */
+};
+
+struct tc_words {
+  const char *const *items;
+  uint64_t count;
+};
+
+struct tc_executable {
+  const char *file; /* that it starts in */
+  uint64_t kind;
+  uint64_t takes_input;                   /* it looks at its arguments, or reads stdin */
+  tc_code *start[TC_SIDES];               /* main, or a harness's entry point */
+  tc_code *set_up[TC_SIDES];              /* of a harness; or NULL */
+  tc_code *const *constructors[TC_SIDES]; /* then NULL */
+  struct tc_words options;
+  struct tc_words words;
+  struct tc_words variables; /* of the environment */
+  struct tc_words cases;     /* of a test: the functions that can run alone and reach a change */
+};
+
+/* A function of the project that a test or a found harness calls. */
+struct tc_watched {
+  uint64_t keeps_arguments; /* since it is unknown what a caller may pass instead */
+};
+
+/* The plan's callables go on past their count: one for each executable, then the watched ones. */
+struct tc_executables {
+  const struct tc_executable *items;
+  uint64_t count;
+  const struct tc_watched *watched;
+  uint64_t watched_count;
+};
+
+#pragma GCC visibility push(default)
+
+extern const struct tc_executables __twincall_executables;
+
+/* What the code of a test calls: before a call into the project, with its "file:line"; where it
+ * would enter or register a case; and as an allocator of its own returns. */
+void __twincall_reach_site(const char *site);
+int __twincall_skips_case(const char *name, uint64_t is_entering);
+void __twincall_leave_case(void);
+void __twincall_allocator_returns(const struct tc_harness_callback *callback, void *frame,
+                                  void *block);
+
+#pragma GCC visibility pop
+
+static inline size_t tc_count_all_callables(void) {
+  return __twincall_plan.callable_count + __twincall_executables.count +
+         __twincall_executables.watched_count;
+}
+
+static inline const struct tc_callable *tc_callable_of(const struct tc_executable *executable) {
+  return __twincall_plan.callables + __twincall_plan.callable_count +
+         (executable - __twincall_executables.items);
+}
+
+/* NULL for any other callable, and for NULL. */
+static inline const struct tc_executable *tc_executable_of(const struct tc_callable *callable) {
+  if (!callable)
+    return NULL;
+  size_t index = (size_t)(callable - __twincall_plan.callables) - __twincall_plan.callable_count;
+  return index < __twincall_executables.count ? &__twincall_executables.items[index] : NULL;
+}
+
+#endif

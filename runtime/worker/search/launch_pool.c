@@ -1,0 +1,185 @@
+/* Shares the time between sequences and launches, between the executables, and between the launches
+ * that are worth going on from. The turn goes to whichever has had least for its merit. */
+#include "core/registry.h"
+#include "launches.h"
+
+#include <string.h>
+#include <time.h>
+
+enum { MOST_KEPT = 2048, MOST_KEPT_BYTES = 64 << 20, DRAWS = 8, BURST = 12 };
+enum { TICKS_IN_AN_INPUT = 16, RUNS_OF_GRACE = 100, ONE_EXPECTATION_IN = 16 };
+enum merit { IDLE = 1, RUNS_CHANGE = 8, DISCOVERS = 64 };
+
+struct kept {
+  struct tc_input input;
+  enum merit merit;
+  uint64_t spent;
+};
+
+struct lane {
+  struct tc_openers openers;
+  struct tc_vector kept;
+  enum merit merit;
+  uint64_t spent;
+  uint64_t runs;
+};
+
+static struct {
+  bool is_repeatable;
+  uint64_t work;
+  uint64_t first_time;
+  uint64_t spent;
+  struct lane *lanes;
+  struct tc_arena bytes;
+
+  /* Several launches in a row go on from one parent. */
+  struct lane *lane;
+  size_t parent; /* its index plus one, or 0 */
+  size_t left_in_burst;
+  bool amends;
+  uint64_t start_time;
+} pool;
+
+static uint64_t now(void) {
+  struct timespec time;
+  if (pool.is_repeatable)
+    return pool.work;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000ul + time.tv_nsec / 1000;
+}
+
+void tc_open_launch_pool(bool is_repeatable) {
+  pool.is_repeatable = is_repeatable;
+  pool.lanes = tc_keep((__twincall_executables.count + 1) * sizeof *pool.lanes);
+  for (size_t i = 0; i < __twincall_executables.count; i++)
+    pool.lanes[i].merit = RUNS_CHANGE;
+}
+
+static const struct tc_executable *executable_of(const struct lane *lane) {
+  return &__twincall_executables.items[lane - pool.lanes];
+}
+
+/* Launches get half of the time, or a fifth once none of them seems to get to a change. Sequences
+ * have a head start, since a few calls make the better witness. */
+bool tc_is_launch_due(void) {
+  enum { HALF = 2, FIFTH = 5, HEAD_START = 1500 };
+  if (__twincall_executables.count == 0 || __twincall_plan.callable_count == 0)
+    return __twincall_executables.count > 0;
+  if (++pool.work < HEAD_START)
+    return false;
+  pool.first_time = pool.first_time ? pool.first_time : now();
+  bool has_promise = false;
+  for (size_t i = 0; i < __twincall_executables.count; i++)
+    has_promise |= pool.lanes[i].merit > IDLE;
+  return pool.spent * (has_promise ? HALF : FIFTH) <= now() - pool.first_time;
+}
+
+static struct lane *neediest_lane(void) {
+  struct lane *best = pool.lanes;
+  for (struct lane *lane = best; lane < pool.lanes + __twincall_executables.count; lane++)
+    if (lane->spent * best->merit < best->spent * lane->merit)
+      best = lane;
+  return best;
+}
+
+static struct kept *kept_at(const struct lane *lane, size_t index) {
+  return (struct kept *)lane->kept.items + index;
+}
+
+/* The latest are the likeliest to have had no turn yet. */
+static size_t neediest_parent(const struct lane *lane) {
+  size_t best = lane->kept.count - 1 - tc_below(tc_min(lane->kept.count, DRAWS));
+  for (int i = 0; i < DRAWS; i++) {
+    const size_t other = tc_below(lane->kept.count);
+    if (kept_at(lane, other)->spent * kept_at(lane, best)->merit <
+        kept_at(lane, best)->spent * kept_at(lane, other)->merit)
+      best = other;
+  }
+  return best;
+}
+
+/* Returns true if that gave an opener, and otherwise has chosen a parent. */
+static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
+  struct lane *lane = pool.lane = neediest_lane();
+  const struct tc_executable *executable = launch->executable = executable_of(lane);
+  pool.parent = 0;
+  if (((lane->kept.count == 0 || !tc_one_in(BURST)) && tc_next_case(&lane->openers, launch)) ||
+      (!tc_one_in(BURST) && tc_next_sample(&lane->openers, launch)) || lane->kept.count == 0)
+    return true;
+  pool.parent = neediest_parent(lane) + 1;
+  pool.amends = executable->kind == TC_TEST &&
+                (!executable->takes_input || tc_one_in(2) || executable->cases.count > 0) &&
+                tc_choose_opening(runner, kept_at(lane, pool.parent - 1)->input);
+  pool.left_in_burst = BURST;
+  if (!pool.amends && !executable->takes_input) /* it would be the same run each time */
+    kept_at(lane, pool.parent - 1)->spent *= 2;
+  return false;
+}
+
+static void meet_expectation(struct tc_runner *runner, struct tc_input input) {
+  struct tc_launch launch;
+  tc_decode_launch(input, &launch);
+  if (launch.count == 0)
+    return;
+  const struct tc_detail *detail =
+      &launch.details[pool.amends ? launch.count - 1 : tc_below(launch.count)];
+  tc_meet_expectation(runner, input, (uint8_t *)detail->value.bytes, detail->value.size);
+}
+
+struct tc_input tc_next_launch(struct tc_runner *runner) {
+  static uint8_t room[TC_HARNESS_INPUT_BYTES];
+  struct tc_launch launch = {0};
+  pool.start_time = now();
+  tc_forget_details();
+  const bool is_opener = pool.left_in_burst == 0 && begin_burst(runner, &launch);
+  if (!is_opener) {
+    pool.left_in_burst--;
+    tc_decode_launch(kept_at(pool.lane, pool.parent - 1)->input, &launch);
+    (pool.amends ? tc_amend_launch : tc_change_launch)(&launch);
+  }
+  const struct tc_input input = tc_encode_launch(&launch, room);
+  if (!is_opener && tc_one_in(ONE_EXPECTATION_IN))
+    meet_expectation(runner, input);
+  tc_clear_coverage();
+  return input;
+}
+
+static void keep(struct lane *lane, struct tc_input input, enum merit merit, uint64_t cost) {
+  uint8_t *copy =
+      pool.bytes.total < MOST_KEPT_BYTES ? tc_arena_take(&pool.bytes, input.size) : NULL;
+  if (!copy)
+    return;
+  struct kept *kept = lane->kept.count < MOST_KEPT ? tc_push(&lane->kept, sizeof *kept)
+                                                   : kept_at(lane, tc_below(MOST_KEPT));
+  *kept = (struct kept){{memcpy(copy, input.bytes, input.size), input.size}, merit, BURST * cost};
+}
+
+/* A lane loses its first credit once its cases and some more have run no change. */
+static void rate_lane(struct lane *lane, enum merit merit) {
+  const bool is_on_credit = ++lane->runs <= RUNS_OF_GRACE + executable_of(lane)->cases.count;
+  bool has_run_change = merit > IDLE;
+  if (!is_on_credit && lane->runs == RUNS_OF_GRACE + executable_of(lane)->cases.count + 1) {
+    for (size_t i = 0; i < lane->kept.count; i++)
+      has_run_change |= kept_at(lane, i)->merit > IDLE;
+    lane->merit = has_run_change ? lane->merit : IDLE;
+  }
+  const enum merit earned = merit == DISCOVERS ? 2 * RUNS_CHANGE : merit;
+  lane->merit = tc_max(lane->merit, earned);
+}
+
+void tc_review_launch(const struct tc_runner *runner, struct tc_input input, bool is_discovery) {
+  struct lane *lane = pool.lane;
+  const struct tc_sides *sides = runner->sides;
+  pool.work += 1 + (tc_launch_state()->work + sides->state[TC_OLD].ticks) / TICKS_IN_AN_INPUT;
+  const uint64_t cost = tc_max(now() - pool.start_time, 1);
+  const enum merit merit = is_discovery ? DISCOVERS : tc_sides_may_differ() ? RUNS_CHANGE : IDLE;
+  pool.spent += cost;
+  lane->spent += cost;
+  if (pool.parent)
+    kept_at(lane, pool.parent - 1)->spent += cost;
+  const bool is_case = !pool.parent && lane->openers.cases > 1 && lane->openers.forms == 0;
+  const bool is_new = tc_has_new_coverage() || is_discovery || (is_case && merit > IDLE);
+  if (lane->kept.count == 0 || (is_new && !sides->was_slow))
+    keep(lane, input, merit, cost);
+  rate_lane(lane, merit);
+}

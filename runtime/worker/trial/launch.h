@@ -1,0 +1,73 @@
+/* Runs one of the project's own executables as a harness. */
+#ifndef TWINCALL_TRIAL_LAUNCH_H
+#define TWINCALL_TRIAL_LAUNCH_H
+
+#include "worker/input/launch.h"
+#include "worker/judge/judge.h"
+
+/* An argument of a test's call that could be amended. */
+struct tc_opening {
+  struct tc_detail detail; /* the amendment that would leave it as it is */
+  const struct tc_callable *callable;
+  const struct tc_type *type;
+  bool is_length; /* of a buffer that stays, so it may only become smaller */
+};
+
+/* How far the running launch has got on one side. */
+struct tc_headway {
+  size_t calls;
+  uint32_t history;
+  uint32_t occurrence; /* of the latest call */
+  const char *site;    /* likewise */
+  const char *next_site;
+  size_t last_amended;                        /* the number of that call, or 0 */
+  const char *amended_sites[TC_MOST_DETAILS]; /* NULL for a detail that has met no call */
+  size_t case_depth;
+  bool has_entered_case;
+  bool has_strayed; /* to where its calls say nothing about the project's callers */
+};
+
+struct tc_launch_state {
+  struct tc_launch launch;
+  struct tc_headway headway[TC_SIDES];
+  size_t work; /* roughly, in ticks */
+
+  /* These stay from one launch to the next. */
+  const char *root; /* of the project, whose files a test may read; or NULL */
+  void (*on_opening)(const struct tc_opening *opening); /* or NULL */
+};
+
+/* launch.c. A test passes its hooks no context, so there is one state. */
+struct tc_launch_state *tc_launch_state(void);
+void tc_begin_launch(struct tc_sides *sides, struct tc_input input);
+const char *tc_name_of_executable(const struct tc_executable *executable); /* its argv[0] */
+
+/* These run as part of a side. The first returns what a harness would, or exits. */
+int tc_start_executable(struct tc_sides *sides);
+void tc_enter_watched_call(struct tc_sides *sides, const struct tc_callable *callable,
+                           uint8_t *frame);
+
+/* Where a side stands when it has stopped. */
+struct tc_halt {
+  const struct tc_callable *callable;
+  bool is_in_callback;
+};
+
+/* Whether what both sides have just done is to be judged. Otherwise the launch ends unseen. */
+bool tc_is_fair_step(struct tc_sides *sides, const struct tc_halt halts[TC_SIDES]);
+bool tc_launch_goes_on(const struct tc_sides *sides);
+
+/* After a run: false, and says why, if its case or an amended call was never reached. */
+bool tc_launch_has_fitted(struct tc_text *why);
+
+/* amendments.c: as part of a side. False if the value does not suit the parameter. */
+bool tc_amend(const struct tc_sides *sides, const struct tc_callable *callable, uint8_t *frame,
+              const struct tc_detail *amendment);
+void tc_each_opening(const struct tc_sides *sides, const struct tc_callable *callable,
+                     const uint8_t *frame, const struct tc_headway *headway,
+                     void (*visit)(const struct tc_opening *opening));
+
+/* launch_witness.c: the launch that has just run. */
+void tc_print_launch(const struct tc_sides *sides, struct tc_text *text, struct tc_input input);
+
+#endif
