@@ -4,16 +4,27 @@
 
 struct tc_requests *tc_requests;
 
-/* A disk that is full stays so. */
-bool tc_count_request(enum tc_request_kind kind, uint64_t detail) {
-  static const int errors[] = {
-      [TC_ALLOCATION] = ENOMEM, [TC_WRITING] = ENOSPC, [TC_OPENING] = EMFILE};
+static const struct {
+  int error;
+  bool lasts; /* a disk that is full stays so */
+} failures[TC_REQUEST_KINDS] = {
+    [TC_ALLOCATION] = {ENOMEM, false}, [TC_WRITING] = {ENOSPC, true},
+    [TC_OPENING] = {EMFILE, false},    [TC_READING] = {EIO, true},
+    [TC_CALLING_BACK] = {0, true},     [TC_INTERRUPTION] = {EINTR, false},
+    [TC_SHORTFALL] = {0, false}};
+
+bool tc_count_request(enum tc_request_kind kind, uint64_t detail, const void *caller) {
   struct tc_requests *requests = tc_requests;
-  requests->hashes[kind] = tc_mix(requests->hashes[kind], detail + 1);
-  bool is_due = ++requests->counts[kind] == requests->failing_number;
-  if (kind != requests->failing_kind || !(is_due || (kind == TC_WRITING && requests->has_failed)))
+  const bool is_due = ++requests->counts[kind] == requests->failing_number;
+  requests->note(requests->context, kind,
+                 tc_mix((uintptr_t)caller, (uintptr_t)__builtin_frame_address(0)));
+  if (kind != requests->failing_kind)
+    return false;
+  if (!requests->has_failed)
+    requests->history = tc_mix(requests->history, detail + 1);
+  if (!is_due && !(requests->has_failed && failures[kind].lasts))
     return false;
   requests->has_failed = true;
-  errno = errors[kind];
+  errno = failures[kind].error ? failures[kind].error : errno;
   return true;
 }

@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/stat.h>
 
 /* Adds bytes to the pipe that is the side's stdin. */
@@ -21,9 +22,10 @@ void tc_lend_files(const char *root, const char *folder);
 void tc_expect_exit(void);
 int tc_add_exit_handler(void (*handler)(void)); /* gives up unless that was called */
 
-/* wants.c: what any side has asked for so far, and could be given. */
-bool tc_has_read_stdin(void);
-size_t tc_count_of_unset_variables(void);
+/* wants.c: what sides have asked for, and could be given. The first has a bit for each unset
+ * variable that was asked for since its last call, and one for stdin. */
+enum { TC_MOST_WANTED_VARIABLES = 32, TC_WANTS_STDIN = TC_MOST_WANTED_VARIABLES };
+uint64_t tc_take_wants(void);
 const char *tc_unset_variable(size_t index); /* NULL past the last */
 
 /* For the models. */

@@ -1,5 +1,6 @@
 /* Ways out of a call other than returning. Only the live side gets to take them. */
 #include "core/hooks.h"
+#include "failures.h"
 #include "given.h"
 #include "models.h"
 
@@ -20,17 +21,17 @@ void tc_model_quick_exit(int status) {
 }
 
 void tc_model_abort(void) {
-  tc_fault("abort");
+  tc_fault(TC_ABORTS);
   abort();
 }
 
 void tc_model___assert_fail(const char *test, const char *file, unsigned line, const char *in) {
-  tc_fault("failed assertion");
+  tc_fault(TC_FAILS_ASSERTION);
   __assert_fail(test, file, line, in);
 }
 
 void tc_model___assert_perror_fail(int error, const char *file, unsigned line, const char *in) {
-  tc_fault("failed assertion");
+  tc_fault(TC_FAILS_ASSERTION);
   __assert_perror_fail(error, file, line, in);
 }
 

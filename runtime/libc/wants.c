@@ -3,32 +3,32 @@
 #include "given.h"
 #include "models.h"
 
-enum { MOST_VARIABLES = 32, LONGEST_NAME = 127 };
+enum { LONGEST_NAME = 127 };
 
-static bool has_read_stdin;
-static char variables[MOST_VARIABLES][LONGEST_NAME + 1];
+static uint64_t wants;
+static char variables[TC_MOST_WANTED_VARIABLES][LONGEST_NAME + 1];
 static size_t variable_count;
 
 void tc_note_reading_of_stdin(void) {
-  has_read_stdin = true;
-}
-
-bool tc_has_read_stdin(void) {
-  return has_read_stdin;
+  wants |= (uint64_t)1 << TC_WANTS_STDIN;
 }
 
 /* A name that came from the input would crowd out those that the code has. */
 void tc_note_unset_variable(const char *name) {
-  for (size_t i = 0; i < variable_count; i++)
-    if (tc_is_text(name, variables[i]))
-      return;
-  if (variable_count < MOST_VARIABLES && *name && strlen(name) <= LONGEST_NAME &&
-      !strchr(name, '=') && (variable_count < MOST_VARIABLES / 4 || tc_is_read_only(name)))
+  size_t index = 0;
+  while (index < variable_count && !tc_is_text(name, variables[index]))
+    index++;
+  if (index == variable_count && index < TC_MOST_WANTED_VARIABLES && *name &&
+      strlen(name) <= LONGEST_NAME && !strchr(name, '=') &&
+      (index < TC_MOST_WANTED_VARIABLES / 4 || tc_is_read_only(name)))
     strcpy(variables[variable_count++], name);
+  wants |= (uint64_t)(index < variable_count) << index;
 }
 
-size_t tc_count_of_unset_variables(void) {
-  return variable_count;
+uint64_t tc_take_wants(void) {
+  const uint64_t taken = wants;
+  wants = 0;
+  return taken;
 }
 
 const char *tc_unset_variable(size_t index) {

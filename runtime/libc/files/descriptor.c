@@ -1,5 +1,6 @@
 /* System calls on open descriptors. */
 #include "libc/apart.h"
+#include "libc/failures.h"
 
 #include <limits.h>
 
@@ -68,8 +69,14 @@ static ssize_t read_at(int descriptor, void *to, size_t size, off_t offset, cons
   return input.end == TC_READ_ERROR ? -1 : (ssize_t)input.size;
 }
 
+static size_t size_after_shortfall(size_t size) {
+  return size > 1 && tc_fails(TC_SHORTFALL, size) ? 1 : size;
+}
+
 ssize_t tc_model_read(int descriptor, void *to, size_t size) {
-  return read_at(descriptor, to, size, TC_AT_POSITION, "read");
+  if (size > 0 && tc_fails(TC_INTERRUPTION, size))
+    return -1;
+  return read_at(descriptor, to, size_after_shortfall(size), TC_AT_POSITION, "read");
 }
 
 ssize_t tc_model_pread(int descriptor, void *to, size_t size, off_t offset) {
@@ -135,7 +142,9 @@ ssize_t tc_descriptor_write(int descriptor, const void *bytes, size_t size, cons
 }
 
 ssize_t tc_model_write(int descriptor, const void *from, size_t size) {
-  return tc_descriptor_write(descriptor, from, size, "write");
+  if (size > 0 && tc_fails(TC_INTERRUPTION, size))
+    return -1;
+  return tc_descriptor_write(descriptor, from, size_after_shortfall(size), "write");
 }
 
 ssize_t tc_model_pwrite(int descriptor, const void *from, size_t size, off_t offset) {

@@ -1,5 +1,6 @@
 /* What the live side read, and how a replay reads it again in chunks of its own. */
 #include "libc/apart.h"
+#include "libc/failures.h"
 #include "libc/given.h"
 
 #include <sys/single_threaded.h>
@@ -201,6 +202,8 @@ struct tc_input tc_replay_input(struct tc_handle *handle, off_t offset, void *to
     errno = EBADF;
     return (struct tc_input){0, TC_READ_ERROR};
   }
+  if (tc_fails(TC_READING, size))
+    return (struct tc_input){0, TC_READ_ERROR};
   if (S_ISFIFO(file->status.st_mode) && tc_runs_apart()) {
     bool has_ended = false;
     size = tc_read_given_stdin(tc_read_position(handle), to, size, delimiter, &has_ended);
