@@ -127,8 +127,9 @@ int tc_model_fflush(FILE *stream) {
     return fflush(stream);
   if (tc_state(handle)->pushed_count > 0)
     tc_refuse(handle, "after ungetc");
-  bool has_work = tc_contents(tc_state(handle)->file)->unflushed_by == handle ||
-                  (tc_requests && tc_requests->has_failed && tc_requests->failing_kind == TC_WRITING);
+  bool has_work =
+      tc_contents(tc_state(handle)->file)->unflushed_by == handle ||
+      (tc_requests && tc_requests->has_failed && tc_requests->failing_kind == TC_WRITING);
   bool failed = tc_replaying() ? has_work && tc_is_disk_full(handle, 0) : fflush(stream) != 0;
   return tc_stream_flushed(handle, failed) ? 0 : EOF;
 }
