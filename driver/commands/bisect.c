@@ -29,6 +29,7 @@ static const char examples[] =
 typedef struct {
   char *base;
   char *head;
+  int variant;
   char *target;
   char *json_path;
 } Request;
@@ -65,7 +66,8 @@ static Bisection *run(const char *id, const Request *request, GError **error) {
   g_autofree char *project = workspace_find_project();
   g_autoptr(GPtrArray) found = database_read_findings(project, id, error);
   const StoredFinding *stored = found ? found->pdata[0] : NULL;
-  g_autoptr(Finding) sighting = stored ? origin_sighting(stored, request->target, error) : NULL;
+  g_autoptr(Finding) sighting =
+      stored ? origin_sighting(stored, request->variant, request->target, error) : NULL;
   g_autoptr(Options) options = sighting ? options_for(stored, request, project, error) : NULL;
   if (!options)
     return NULL;
@@ -116,6 +118,7 @@ ExitStatus bisect_command(int argc, char **argv) {
        "Start after this revision (default: the finding's old side)", "REV"},
       {"head", 0, 0, G_OPTION_ARG_FILENAME, &request.head,
        "End at this revision (default: the check's --head, or the working tree)", "REV"},
+      {"variant", 0, 0, G_OPTION_ARG_INT, &request.variant, "Use the witness of this variant", "N"},
       {"target", 0, 0, G_OPTION_ARG_FILENAME, &request.target,
        "Use the witness in this one of the finding's targets", "NAME"},
       {"json", 0, 0, G_OPTION_ARG_FILENAME, &request.json_path,

@@ -40,11 +40,11 @@ static PlainTest *emit_after_replay(const Subject *subject, const Finding *store
   return emit_test(subject, finding, error);
 }
 
-static PlainTest *emit(const char *id, const char *target, GError **error) {
+static PlainTest *emit(const char *id, int variant, const char *target, GError **error) {
   g_autofree char *project = workspace_find_project();
   g_autoptr(GPtrArray) found = database_read_findings(project, id, error);
   const StoredFinding *stored = found ? found->pdata[0] : NULL;
-  g_autoptr(Finding) sighting = stored ? origin_sighting(stored, target, error) : NULL;
+  g_autoptr(Finding) sighting = stored ? origin_sighting(stored, variant, target, error) : NULL;
   if (!sighting)
     return NULL;
   interrupt_catch();
@@ -61,8 +61,10 @@ static PlainTest *emit(const char *id, const char *target, GError **error) {
 }
 
 ExitStatus emit_test_command(int argc, char **argv) {
+  int variant = 0;
   g_autofree char *target = NULL;
   const GOptionEntry entries[] = {
+      {"variant", 0, 0, G_OPTION_ARG_INT, &variant, "Use the witness of this variant", "N"},
       {"target", 0, 0, G_OPTION_ARG_FILENAME, &target,
        "Use the witness in this one of the finding's targets", "NAME"},
       {0},
@@ -71,7 +73,7 @@ ExitStatus emit_test_command(int argc, char **argv) {
   const char *id = command_parse_id(&(Usage){"ID", summary, examples, entries}, argc, argv);
   if (!id)
     return STATUS_ERROR;
-  g_autoptr(PlainTest) test = emit(id, target, &error);
+  g_autoptr(PlainTest) test = emit(id, variant, target, &error);
   if (!test)
     return command_failure(error);
   progress_clear();

@@ -15,11 +15,10 @@ static const char examples[] = "Examples:\n"
 
 static bool is_accepted(const Finding *finding, const GPtrArray *acceptances) {
   g_autoptr(GPtrArray) sightings = finding_split(finding);
-  bool holds = true;
   FOR_EACH (const Finding *, sighting, sightings)
-    if (holds)
-      acceptances_find(acceptances, finding->id, &sighting->seen, &holds);
-  return holds;
+    if (!acceptances_list(acceptances, sighting))
+      return false;
+  return true;
 }
 
 static void print_line(const StoredFinding *stored, const GPtrArray *acceptances) {

@@ -30,8 +30,16 @@ bool origin_can_replay(const StoredFinding *stored) {
   return syntax_of(stored) != NULL;
 }
 
-Finding *origin_sighting(const StoredFinding *stored, const char *target, GError **error) {
-  g_autoptr(GPtrArray) sightings = finding_split(stored->finding);
+Finding *origin_sighting(const StoredFinding *stored, int variant, const char *target,
+                         GError **error) {
+  const GPtrArray *variants = stored->finding->variants;
+  const int count = variants ? (int)variants->len : 1;
+  if (variant < 0 || variant > count) {
+    (void)FAIL(error, "%s has no variant %d; it has %d", stored->finding->id, variant, count);
+    return NULL;
+  }
+  g_autoptr(GPtrArray) sightings =
+      finding_split(variant && variants ? variants->pdata[variant - 1] : stored->finding);
   const Finding *sighting =
       target ? ITEMS_FIND(Finding, sightings, seen.target, target) : sightings->pdata[0];
   if (!sighting)

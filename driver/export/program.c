@@ -6,10 +6,21 @@
 
 #include <string.h>
 
+/* An acceptance covers each of its ways at each of its places. */
+static void add_known(GPtrArray *known, const Finding *finding) {
+  g_autoptr(GPtrArray) singles = finding_split(finding);
+  FOR_EACH (const Finding *, place, singles) {
+    FOR_EACH (const Finding *, way, singles) {
+      g_autofree char *pair = g_strconcat(finding_key(place), "/", way->seen.way, NULL);
+      strings_add_once(known, pair);
+    }
+  }
+}
+
 static GPtrArray *settings_for(const Options *options, const GPtrArray *accepted) {
   g_autoptr(GPtrArray) ids = strings_new();
   FOR_EACH (const Finding *, finding, accepted)
-    strings_add(ids, finding->id);
+    add_known(ids, finding);
   g_autofree char *known = strings_join(ids, ",");
   GPtrArray *settings = worker_environment(options);
   strings_add(settings, "TWINCALL_WORKER_CRASH_ON_FINDING=1");

@@ -3,6 +3,7 @@
 
 #include "formats/readable.h"
 #include "formats/values.h"
+#include "formats/variants.h"
 #include "formats/wording.h"
 
 #include <string.h>
@@ -42,12 +43,10 @@ static void append_value(GString *out, const char *side, const char *value, Shar
               side, side, start, differing, value + shared.start + middle);
 }
 
-static void append_evidence(GString *out, const Report *report, const Sighting *sighting) {
-  g_autofree char *witness = readable_witness(sighting->prelude, sighting->witness);
+static void append_values(GString *out, const Report *report, const Sighting *sighting) {
   const char *path = sighting->path;
   g_autofree char *old = values_old(sighting);
   g_autofree char *new = values_new(sighting);
-  html_printf(out, "<pre class=\"witness\">%s</pre>\n", witness);
   if (report_is_single(report)) {
     html_printf(out, "<dl class=\"sides\"><div class=\"new\"><dt><code>%s</code></dt>", path);
     html_printf(out, "<dd><code>%s</code></dd></div></dl>\n", new);
@@ -57,6 +56,35 @@ static void append_evidence(GString *out, const Report *report, const Sighting *
   append_value(out, "old", old, shared_ends(old, new));
   append_value(out, "new", new, shared_ends(old, new));
   html_printf(out, "</dl>\n");
+}
+
+static void append_evidence(GString *out, const Report *report, const Sighting *sighting) {
+  g_autofree char *witness = readable_witness(sighting->prelude, sighting->witness);
+  g_autofree char *remark = variant_remark(sighting);
+  html_printf(out, "<pre class=\"witness\">%s</pre>\n", witness);
+  append_values(out, report, sighting);
+  if (remark)
+    html_printf(out, "<p class=\"quiet\">%s</p>\n", remark);
+}
+
+static void append_trace(GString *out, const Report *report, const Finding *finding) {
+  if (text_is_given(finding->sanitizer_report))
+    html_printf(out, "<details><summary>%s</summary><pre>%s</pre></details>\n", trace_title(report),
+                text_or_empty(finding->sanitizer_report));
+}
+
+/* Each is open, since accepting the finding accepts them all. */
+static void append_variant(GString *out, const Report *report, const Finding *finding,
+                           guint index) {
+  const Finding *variant = finding->variants->pdata[index];
+  g_autofree char *title = variant_title(finding, index, report_is_single(report));
+  html_printf(out, "<details open><summary>%s</summary>\n", title);
+  if (variant_with_same_witness(finding, index))
+    append_values(out, report, &variant->seen);
+  else
+    append_evidence(out, report, &variant->seen);
+  append_trace(out, report, variant);
+  html_printf(out, "</details>\n");
 }
 
 static void append_place(GString *out, const Report *report, const Finding *finding) {
@@ -88,10 +116,12 @@ void html_finding(GString *out, const Report *report, const void *item) {
     html_printf(out, "<p class=\"quiet\">%s</p>\n", tolerance);
   }
   append_place(out, report, finding);
-  if (text_is_given(finding->sanitizer_report))
-    html_printf(out, "<details><summary>%s</summary><pre>%s</pre></details>\n", trace_title(report),
-                text_or_empty(finding->sanitizer_report));
+  append_trace(out, report, finding);
+  for (guint i = 1; i < variants_count(finding); i++)
+    append_variant(out, report, finding, i);
   FOR_EACH (const Sighting *, other, finding->also) {
+    if (variants_show(finding, other))
+      continue;
     html_printf(out, "<details><summary>Also in <code>%s</code></summary>\n", other->target);
     append_evidence(out, report, other);
     html_printf(out, "</details>\n");

@@ -5,10 +5,13 @@
 #include "formats/markdown_text.h"
 #include "formats/open_points.h"
 #include "formats/readable.h"
+#include "formats/variants.h"
 #include "formats/wording.h"
 
 /* GitHub takes 65,536 characters. Each list has its own share, so that none crowds another out. */
 enum { FINDINGS_BYTES = 28000, LIST_BYTES = 4000, MOST_OTHER_TARGETS = 3, MOST_VALUE_BYTES = 1000 };
+
+enum { VARIANTS_BYTES = 6000 };
 
 typedef void AppendItem(GString *out, const Report *report, const void *item);
 
@@ -22,9 +25,7 @@ static void append_place(GString *out, const char *file, long long line) {
   markdown_code(out, place);
 }
 
-void markdown_evidence(GString *out, const Report *report, const Sighting *sighting) {
-  g_autofree char *witness = readable_witness(sighting->prelude, sighting->witness);
-  markdown_block(out, "c", witness);
+static void append_values(GString *out, const Report *report, const Sighting *sighting) {
   g_autofree char *path = readable_clip(sighting->path, MOST_VALUE_BYTES);
   g_autofree char *old = readable_clip(sighting->old, MOST_VALUE_BYTES);
   g_autofree char *new = readable_clip(sighting->new, MOST_VALUE_BYTES);
@@ -32,6 +33,37 @@ void markdown_evidence(GString *out, const Report *report, const Sighting *sight
                                 ? g_strdup_printf("%s: %s", path, new)
                                 : g_strdup_printf("%s\n  old: %s\n  new: %s", path, old, new);
   markdown_block(out, "text", values);
+}
+
+void markdown_evidence(GString *out, const Report *report, const Sighting *sighting) {
+  g_autofree char *witness = readable_witness(sighting->prelude, sighting->witness);
+  g_autofree char *remark = variant_remark(sighting);
+  markdown_block(out, "c", witness);
+  append_values(out, report, sighting);
+  if (remark) {
+    markdown_prose(out, remark);
+    g_string_append(out, ".\n\n");
+  }
+}
+
+void markdown_variants(GString *out, const Report *report, const Finding *finding) {
+  const size_t end = out->len + VARIANTS_BYTES;
+  for (guint i = 1; i < variants_count(finding); i++) {
+    const Finding *variant = finding->variants->pdata[i];
+    const size_t before = out->len;
+    append_taken_prose(out, variant_title(finding, i, report_is_single(report)));
+    g_string_append(out, "\n\n");
+    if (variant_with_same_witness(finding, i))
+      append_values(out, report, &variant->seen);
+    else
+      markdown_evidence(out, report, &variant->seen);
+    if (out->len > end) {
+      g_string_truncate(out, before);
+      g_string_append_printf(out, "%u more did not fit here; read them with `twincall show`.\n\n",
+                             variants_count(finding) - i);
+      return;
+    }
+  }
 }
 
 static void append_changed_lines(GString *out, const Finding *finding) {
@@ -51,7 +83,11 @@ static void close_fold(GString *out) {
   g_string_append(out, "\n</details>\n\n");
 }
 
-static void append_other_targets(GString *out, const Report *report, const GPtrArray *others) {
+static void append_other_targets(GString *out, const Report *report, const Finding *finding) {
+  g_autoptr(GPtrArray) others = g_ptr_array_new();
+  FOR_EACH (Sighting *, other, finding->also)
+    if (!variants_show(finding, other))
+      g_ptr_array_add(others, other);
   size_t count = others->len;
   if (count == 0)
     return;
@@ -94,7 +130,8 @@ static void append_finding(GString *out, const Report *report, const void *item)
     markdown_block(out, "text", text_or_empty(finding->sanitizer_report));
     close_fold(out);
   }
-  append_other_targets(out, report, finding->also);
+  markdown_variants(out, report, finding);
+  append_other_targets(out, report, finding);
 }
 
 static void append_accepted(GString *out, const Report *report, const void *item) {

@@ -6,4 +6,7 @@
 /* The witness and the two values of a finding, from a readable_copy. */
 void markdown_evidence(GString *out, const Report *report, const Sighting *sighting);
 
+/* Those after the first. */
+void markdown_variants(GString *out, const Report *report, const Finding *finding);
+
 #endif

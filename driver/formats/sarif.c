@@ -5,6 +5,7 @@
 #include "formats/markdown_text.h"
 #include "formats/open_points.h"
 #include "formats/readable.h"
+#include "formats/variants.h"
 #include "formats/wording.h"
 #include "support/files.h"
 
@@ -151,14 +152,32 @@ static json_t *add_result(Run *run, const Rule *rule, const char *identity, json
   return result;
 }
 
+static void append_claim(GString *plain, const Report *report, const char *title,
+                         const Sighting *seen) {
+  g_string_append_printf(plain, "%s: %s is %s", title, seen->path, seen->new);
+  if (!report_is_single(report))
+    g_string_append_printf(plain, ", and was %s", seen->old);
+}
+
+static void append_variants(GString *plain, const Report *report, const Finding *finding) {
+  for (guint i = 1; i < variants_count(finding); i++) {
+    const Finding *variant = finding->variants->pdata[i];
+    g_autofree char *title = variant_title(finding, i, report_is_single(report));
+    g_autofree char *witness = readable_witness(variant->seen.prelude, variant->seen.witness);
+    g_string_append(plain, "\n\n");
+    append_claim(plain, report, title, &variant->seen);
+    if (!variant_with_same_witness(finding, i))
+      g_string_append_printf(plain, ":\n\n%s", witness);
+  }
+}
+
 static json_t *describe_finding(const Report *report, const Finding *finding) {
   g_autofree char *headline = wording_headline(finding, report_is_single(report));
   g_autofree char *witness = readable_witness(finding->seen.prelude, finding->seen.witness);
   g_autoptr(GString) plain = g_string_new(NULL);
-  g_string_printf(plain, "%s: %s is %s", headline, finding->seen.path, finding->seen.new);
-  if (!report_is_single(report))
-    g_string_append_printf(plain, ", and was %s", finding->seen.old);
+  append_claim(plain, report, headline, &finding->seen);
   g_string_append_printf(plain, ". Finding %s:\n\n%s", finding->id, witness);
+  append_variants(plain, report, finding);
 
   g_autoptr(GString) rich = g_string_new(NULL);
   markdown_prose(rich, headline);
@@ -166,6 +185,7 @@ static json_t *describe_finding(const Report *report, const Finding *finding) {
   markdown_code(rich, finding->id);
   g_string_append(rich, ":\n\n");
   markdown_evidence(rich, report, &finding->seen);
+  markdown_variants(rich, report, finding);
   FOR_EACH (const Sighting *, other, finding->also) {
     const char *lead = other_index ? ", " : "\n\nAlso in ";
     g_string_append_printf(plain, "%s%s", lead, other->target);

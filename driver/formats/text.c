@@ -1,6 +1,7 @@
 #include "formats/text.h"
 
 #include "formats/open_points.h"
+#include "formats/variants.h"
 #include "formats/wording.h"
 #include "support/terminal.h"
 
@@ -19,6 +20,14 @@ static void print_diff_lines(const GPtrArray *lines, Style style, char sign) {
     terminal_print(style, "    %5lld %c %s\n", line->line, sign, line->text);
 }
 
+static void print_values(const Sighting *sighting, bool is_single) {
+  terminal_print_indented(STYLE_PLAIN, "  ", sighting->path);
+  if (is_single)
+    terminal_print(STYLE_PLAIN, "    %s\n\n", sighting->new);
+  else
+    terminal_print(STYLE_PLAIN, "    old: %s\n    new: %s\n\n", sighting->old, sighting->new);
+}
+
 static void print_sighting(const Sighting *sighting, bool is_single) {
   if (*sighting->prelude) {
     terminal_print_indented(STYLE_PLAIN, "    ", sighting->prelude);
@@ -26,11 +35,36 @@ static void print_sighting(const Sighting *sighting, bool is_single) {
   }
   terminal_print_indented(STYLE_BOLD, "    ", sighting->witness);
   terminal_print(STYLE_PLAIN, "\n");
-  terminal_print_indented(STYLE_PLAIN, "  ", sighting->path);
-  if (is_single)
-    terminal_print(STYLE_PLAIN, "    %s\n\n", sighting->new);
+  print_values(sighting, is_single);
+  g_autofree char *remark = variant_remark(sighting);
+  if (remark)
+    terminal_print(STYLE_PLAIN, "  %s\n\n", remark);
+}
+
+static void print_variant(const Finding *finding, guint index, bool is_single) {
+  const Finding *variant = finding->variants->pdata[index];
+  g_autofree char *title = variant_title(finding, index, is_single);
+  terminal_print(STYLE_YELLOW, "  %s\n\n", title);
+  if (variant_with_same_witness(finding, index))
+    print_values(&variant->seen, is_single);
   else
-    terminal_print(STYLE_PLAIN, "    old: %s\n    new: %s\n\n", sighting->old, sighting->new);
+    print_sighting(&variant->seen, is_single);
+  terminal_print_indented(STYLE_PLAIN, "  ", text_or_empty(variant->sanitizer_report));
+}
+
+/* A finding is printed when its first variant is confirmed. The others follow the search. */
+static void print_later_variants(const Report *report) {
+  FOR_EACH (const Finding *, finding, report->findings) {
+    if (!finding->was_printed || variants_count(finding) < 2)
+      continue;
+    terminal_print(STYLE_RED, "\n%s has %u variants\n\n", finding->id, variants_count(finding));
+    FOR_EACH (const Finding *, variant, finding->variants) {
+      if (variant->was_printed)
+        terminal_print(STYLE_YELLOW, "  Variant %u is shown above\n\n", variant_index + 1);
+      else
+        print_variant(finding, variant_index, report_is_single(report));
+    }
+  }
 }
 
 void text_print_finding(const Finding *finding, bool is_single) {
@@ -49,7 +83,13 @@ void text_print_finding(const Finding *finding, bool is_single) {
     terminal_print(STYLE_PLAIN, "\n");
     terminal_print_indented(STYLE_PLAIN, "  ", text_or_empty(finding->sanitizer_report));
   }
+  for (guint i = 1; i < variants_count(finding); i++) {
+    terminal_print(STYLE_PLAIN, i == 1 ? "\n" : "");
+    print_variant(finding, i, is_single);
+  }
   FOR_EACH (const Sighting *, other, finding->also) {
+    if (variants_show(finding, other))
+      continue;
     terminal_print(STYLE_PLAIN, "\n  Also in %s:\n\n", other->target);
     print_sighting(other, is_single);
   }
@@ -236,6 +276,7 @@ static void print_verdict(const Report *report) {
 }
 
 void text_print_summary(const Report *report) {
+  print_later_variants(report);
   print_open_points(report);
   print_targets(report);
   print_proposals(report->proposals);

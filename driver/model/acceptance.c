@@ -5,6 +5,8 @@ static const Field accepted_target_fields[] = {
     {"code", TEXT_AT(AcceptedTarget, code), .presence = REQUIRED},
     {"input", TEXT_AT(AcceptedTarget, input), .presence = OPTIONAL},
     {"program", TEXT_AT(AcceptedTarget, program), .presence = OPTIONAL},
+    {"key", TEXT_AT(AcceptedTarget, key), .presence = OPTIONAL},
+    {"kind", WORD_AT(AcceptedTarget, kind, finding_kind_words), .presence = OPTIONAL},
 };
 const ItemType accepted_target_type = ITEM_TYPE(AcceptedTarget, accepted_target_fields, NULL);
 
@@ -17,3 +19,11 @@ static const Field acceptance_fields[] = {
     {"targets", ITEMS_AT(Acceptance, targets, accepted_target_type), .presence = REQUIRED},
 };
 const ItemType acceptance_type = ITEM_TYPE(Acceptance, acceptance_fields, NULL);
+
+const char *accepted_key(const Acceptance *acceptance, const AcceptedTarget *target) {
+  return target->key ? target->key : acceptance->id;
+}
+
+FindingKind accepted_kind(const Acceptance *acceptance, const AcceptedTarget *target) {
+  return target->key ? target->kind : acceptance->kind;
+}

@@ -4,12 +4,15 @@
 
 #include "model/finding.h"
 
+/* A sighting that was shown. */
 typedef struct {
   Item item;
   char *name;
   char *code;
   char *input;   /* or NULL */
   char *program; /* or NULL */
+  char *key;     /* if NULL, the acceptance's id */
+  FindingKind kind;
 } AcceptedTarget;
 
 typedef struct {
@@ -24,5 +27,8 @@ typedef struct {
 
 extern const ItemType accepted_target_type;
 extern const ItemType acceptance_type;
+
+const char *accepted_key(const Acceptance *acceptance, const AcceptedTarget *target);
+FindingKind accepted_kind(const Acceptance *acceptance, const AcceptedTarget *target);
 
 #endif

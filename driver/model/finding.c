@@ -31,6 +31,13 @@ static const Field call_fields[] = {
 };
 const ItemType call_type = ITEM_TYPE(Call, call_fields, NULL);
 
+static const Field undefined_fields[] = {
+    {"what", TEXT_AT(Undefined, what), .presence = REQUIRED},
+    {"file", TEXT_AT(Undefined, file), .presence = DEFAULTED},
+    {"line", NUMBER_AT(Undefined, line), .presence = DEFAULTED},
+};
+static const ItemType undefined_type = ITEM_TYPE(Undefined, undefined_fields, NULL);
+
 static const Field sighting_fields[] = {
     {"target", TEXT_AT(Sighting, target), .presence = REQUIRED},
     {"path", TEXT_AT(Sighting, path), .presence = REQUIRED},
@@ -45,6 +52,9 @@ static const Field sighting_fields[] = {
     {"values", ITEM_AT(Sighting, values, values_type), .presence = OPTIONAL},
     {"family", TEXT_AT(Sighting, family), .presence = OPTIONAL},
     {"code", TEXT_AT(Sighting, code), .presence = OPTIONAL},
+    {"key", TEXT_AT(Sighting, key), .presence = OPTIONAL},
+    {"way", TEXT_AT(Sighting, way), .presence = OPTIONAL},
+    {"old_undefined", ITEM_AT(Sighting, old_undefined, undefined_type), .presence = OPTIONAL},
 };
 const ItemType sighting_type = ITEM_TYPE(Sighting, sighting_fields, NULL);
 
@@ -98,12 +108,19 @@ static const Field finding_fields[] = {
     {"command", TEXT_AT(Finding, command), .presence = OPTIONAL},
     {"folder", TEXT_AT(Finding, folder), .presence = OPTIONAL},
     {"acceptance", ITEM_AT(Finding, acceptance, approval_type), .presence = OPTIONAL},
+    {"key", TEXT_AT(Finding, seen.key), .presence = OPTIONAL},
+    {"way", TEXT_AT(Finding, seen.way), .presence = OPTIONAL},
+    {"old_undefined", ITEM_AT(Finding, seen.old_undefined, undefined_type), .presence = OPTIONAL},
+    {"edits", TEXTS_AT(Finding, edits), .presence = OPTIONAL},
+    {"variants", ITEMS_AT(Finding, variants, finding_type), .presence = OPTIONAL},
+    {NULL, FLAG_AT(Finding, was_printed), .presence = DEFAULTED},
 };
 const ItemType finding_type = ITEM_TYPE(Finding, finding_fields, NULL);
 
 static const Field candidate_fields[] = {
     {"private", FLAG_AT(Candidate, is_private), .presence = DEFAULTED},
     {"undefined", FLAG_AT(Candidate, is_undefined), .presence = DEFAULTED},
+    {"probes", NUMBERS_AT(Candidate, probes), .presence = DEFAULTED},
     {NULL, FLAG_AT(Candidate, is_stored), .presence = DEFAULTED},
     {NULL, TEXT_AT(Candidate, workers_id), .presence = OPTIONAL},
 };
@@ -119,15 +136,16 @@ const char *finding_kind_word(const Finding *finding) {
                                           : finding_kind_words[finding->kind];
 }
 
-Finding *findings_join(GPtrArray *findings, const Finding *single) {
-  Finding *finding = ITEMS_FIND(Finding, findings, id, single->id);
-  if (!finding)
-    return items_add_copy(findings, single);
-  item_assign(&sighting_type, items_add_new(finding->also, &sighting_type), &single->seen);
-  return finding;
+const char *finding_key(const Finding *finding) {
+  return finding->seen.key ? finding->seen.key : finding->id;
 }
 
 static void add_singles(GPtrArray *singles, const Finding *finding) {
+  if (finding->variants && finding->variants->len > 0) {
+    FOR_EACH (const Finding *, variant, finding->variants)
+      add_singles(singles, variant);
+    return;
+  }
   Finding *first = items_add_copy(singles, finding);
   g_ptr_array_set_size(first->also, 0);
   FOR_EACH (const Sighting *, other, finding->also)
@@ -151,13 +169,14 @@ GPtrArray *finding_ids_in(const GPtrArray *singles, const char *target) {
   GPtrArray *ids = strings_new();
   FOR_EACH (const Finding *, single, singles)
     if (g_str_equal(single->seen.target, target))
-      strings_add(ids, single->id);
+      strings_add_once(ids, single->id);
   return ids;
 }
 
 bool finding_explains(const Finding *simpler, const Finding *wider) {
   if (simpler->cause->len >= wider->cause->len || !simpler->seen.family ||
-      g_strcmp0(simpler->seen.family, wider->seen.family) != 0)
+      g_strcmp0(simpler->seen.family, wider->seen.family) != 0 ||
+      g_strcmp0(simpler->seen.way, wider->seen.way) != 0)
     return false;
   FOR_EACH (const char *, name, simpler->cause)
     if (!strings_contain(wider->cause, name))

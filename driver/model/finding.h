@@ -45,7 +45,15 @@ typedef struct {
   char *expression; /* this call */
 } Call;
 
-/* How a finding shows in one target. */
+/* Undefined behaviour that the old side survived on a witness. */
+typedef struct {
+  Item item;
+  char *what;
+  char *file;
+  long long line;
+} Undefined;
+
+/* How a finding shows at one place of one target. */
 typedef struct {
   Item item;
   char *target;
@@ -63,6 +71,9 @@ typedef struct {
   Values *values;      /* `old` and `new` as data; NULL only if `place` is */
   char *family;        /* an id of the target, the kind and the place */
   char *code;          /* a digest of the source behind it, by which an acceptance lapses */
+  char *key;           /* an id of the kind, the place and the changed functions; see finding_key */
+  char *way;           /* an id of how the values differ and of the path taken; one build's own */
+  Undefined *old_undefined;
 } Sighting;
 
 typedef struct {
@@ -86,10 +97,15 @@ typedef struct {
   char *why;
 } Approval;
 
+/* One struct serves for a finding, for each of its variants, and for a "single": one sighting with
+ * all that is known of it. */
 typedef struct {
-  Sighting seen;   /* in the first target that showed it */
-  GPtrArray *also; /* a Sighting for each of the others */
-  char *id;
+  Sighting seen;       /* the most visible */
+  GPtrArray *also;     /* a Sighting for each other target */
+  GPtrArray *variants; /* of Finding, `seen` first; NULL in a variant, a single or an old report */
+  GPtrArray *edits;    /* names of the hunks that its witness ran, or NULL */
+  char *id;            /* empty in a single that is yet to be grouped */
+  bool was_printed;
   FindingKind kind;
   GPtrArray *cause; /* names of changed functions */
   char *file;       /* with `line`, the changed line that best explains it */
@@ -114,6 +130,7 @@ typedef struct {
   bool is_private;   /* it is only worth a note, as no caller can see it */
   bool is_undefined; /* it follows undefined behaviour of the old side */
   bool is_stored;
+  GArray *probes;   /* those that the differing call ran */
   char *workers_id; /* in a further configuration, the id before that was mixed in; else NULL */
 } Candidate;
 
@@ -134,19 +151,18 @@ bool sighting_is_of_launch(const Sighting *sighting);
 
 const char *finding_kind_word(const Finding *finding);
 
-/* Adds a copy of a finding in one target to the list. If the list has its id, it joins that
- * finding's `also`. Returns the finding in the list. */
-Finding *findings_join(GPtrArray *findings, const Finding *single);
+/* In what an earlier release stored, the id is the key. */
+const char *finding_key(const Finding *finding);
 
-/* The reverse: a finding of its own for each target. */
+/* A single for each sighting. findings_group, in model/grouping.h, is the reverse. */
 GPtrArray *finding_split(const Finding *finding);
 GPtrArray *findings_split(const GPtrArray *findings);
 
 /* The ids of those whose first target is this one. */
 GPtrArray *finding_ids_in(const GPtrArray *singles, const char *target);
 
-/* Whether both differ at the same place of one target, and `simpler` does so with only some of the
- * changed functions that `wider` needs. `wider` then says nothing new. */
+/* Whether both differ in the same way at the same place of one target, and `simpler` does so with
+ * only some of the changed functions that `wider` needs. `wider` then says nothing new. */
 bool finding_explains(const Finding *simpler, const Finding *wider);
 
 #endif

@@ -82,8 +82,8 @@ static bool run_one(const Search *search, const Proposal *proposal, ProposalResu
 
 static void conclude_replayed(const Search *search, ProposalResult *row, const GPtrArray *shown) {
   FOR_EACH (const Candidate *, event, shown)
-    if (casebook_knows(search->casebook, event))
-      strings_add_once(row->findings, event->claim.id);
+    if (casebook_id_of(search->casebook, event))
+      strings_add_once(row->findings, casebook_id_of(search->casebook, event));
   if (row->findings->len > 0)
     conclude(row, PROPOSAL_CONFIRMED, NULL);
   else

@@ -1,21 +1,21 @@
 #include "report/combine.h"
 
+#include "model/grouping.h"
 #include "report/accounts.h"
 #include "report/verdict.h"
 #include "support/files.h"
 #include "support/strings.h"
 
-static bool has_sighting(const GPtrArray *findings, const Finding *single) {
-  const Finding *finding = ITEMS_FIND(Finding, findings, id, single->id);
-  return finding && (g_str_equal(finding->seen.target, single->seen.target) ||
-                     ITEMS_FIND(Sighting, finding->also, target, single->seen.target));
+static bool has_sighting(const GPtrArray *singles, const Finding *single) {
+  FOR_EACH (const Finding *, other, singles)
+    if (g_str_equal(finding_key(other), finding_key(single)) &&
+        g_str_equal(other->seen.target, single->seen.target) &&
+        g_strcmp0(other->seen.way, single->seen.way) == 0)
+      return true;
+  return false;
 }
 
-static void add_sighting(GPtrArray *findings, const Finding *single) {
-  if (!has_sighting(findings, single))
-    findings_join(findings, single);
-}
-
+/* One run may have narrowed a cause further than another, so all are grouped anew. */
 static void combine_findings(Report *sum, const GPtrArray *reports) {
   g_autoptr(GPtrArray) accepted = items_new();
   g_autoptr(GPtrArray) found = items_new();
@@ -23,16 +23,21 @@ static void combine_findings(Report *sum, const GPtrArray *reports) {
     g_ptr_array_extend_and_steal(accepted, findings_split(report->accepted));
     g_ptr_array_extend_and_steal(found, findings_split(report->findings));
   }
-  FOR_EACH (const Finding *, single, found) {
+  g_autoptr(GPtrArray) open = g_ptr_array_new();
+  FOR_EACH (Finding *, single, found) {
     bool is_covered = false;
     FOR_EACH (const Finding *, other, found)
       is_covered |= finding_explains(other, single);
+    if (single->seen.key)
+      text_set(&single->id, "");
     if (!is_covered)
-      add_sighting(sum->findings, single);
+      g_ptr_array_add(open, single);
   }
-  FOR_EACH (const Finding *, single, accepted)
-    if (!has_sighting(sum->findings, single))
-      add_sighting(sum->accepted, single);
+  for (guint i = accepted->len; i-- > 0;)
+    if (has_sighting(open, accepted->pdata[i]))
+      g_ptr_array_remove_index(accepted, i);
+  g_ptr_array_extend_and_steal(sum->findings, findings_group(open));
+  g_ptr_array_extend_and_steal(sum->accepted, findings_group(accepted));
 }
 
 static bool is_unchecked(const Row *row) {

@@ -1,5 +1,5 @@
-/* The confirmed differences of a run. It joins those that have one id, sets the accepted apart, and
- * drops those that say nothing new. */
+/* The confirmed differences of a run. It joins those that have one cause, sets the accepted apart,
+ * and drops those that say nothing new. */
 #ifndef TWINCALL_SEARCH_CASEBOOK_H
 #define TWINCALL_SEARCH_CASEBOOK_H
 
@@ -22,18 +22,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Casebook, casebook_free)
  * One that cannot be stored still counts. */
 void casebook_enter(Casebook *casebook, const Finding *sighting);
 
-/* The number of ids that count against the patch, with those of the earlier configurations. */
+/* The number of findings that count against the patch, with those of the earlier configurations. */
 size_t casebook_count(const Casebook *casebook);
 
 /* Whether confirming this event would be likely to raise that number. */
 bool casebook_would_grow(const Casebook *casebook, const Candidate *event);
 
-/* Whether a confirmed difference has a cause that is a part of this event's, or an earlier
- * configuration has the same finding. */
+/* Whether the event would add nothing to what is confirmed, here or in an earlier configuration. */
 bool casebook_covers(const Casebook *casebook, const Candidate *event);
 
-/* Whether it holds, or covers, what this event is about. */
-bool casebook_knows(const Casebook *casebook, const Candidate *event);
+/* The id of the finding that shows what this event is about, or NULL. */
+const char *casebook_id_of(const Casebook *casebook, const Candidate *event);
 
 void casebook_conclude(Casebook *casebook, Evidence *evidence);
 

@@ -4,16 +4,18 @@
 #include "search/sanitizer.h"
 #include "search/worker.h"
 #include "support/strings.h"
+#include "triage/edits.h"
 #include "triage/explain.h"
 
 #include <signal.h>
 
-enum { MOST_REPLAYS_OF_ONE_ID = 4 };
+enum { MOST_REPLAYS_OF_ONE_CASE = 4 };
 
-/* All that is known under one id, in one target. */
+/* All that is known of one variant in one target. */
 typedef struct {
-  char *id;
+  char *key;
   char *target;
+  char *way;          /* NULL for a stored witness, until it has shown its way in this build */
   GPtrArray *untried; /* candidates, the latest first */
   GPtrArray *tried;
   Worker *replay;           /* of the last one tried */
@@ -32,7 +34,8 @@ struct Confirmer {
 
 static void case_free(void *data) {
   Case *item = data;
-  g_free(item->id);
+  g_free(item->key);
+  g_free(item->way);
   g_free(item->target);
   g_ptr_array_unref(item->untried);
   g_ptr_array_unref(item->tried);
@@ -54,17 +57,19 @@ void confirmer_free(Confirmer *confirmer) {
   g_free(confirmer);
 }
 
-static bool is_about(const Case *item, const Candidate *event) {
-  return g_str_equal(item->id, event->claim.id) &&
+static bool is_at_place(const Case *item, const Candidate *event) {
+  return g_str_equal(item->key, finding_key(&event->claim)) &&
          g_str_equal(item->target, event->claim.seen.target);
 }
 
 static Case *case_of(Confirmer *confirmer, const Candidate *event) {
+  const char *way = event->is_stored ? NULL : event->claim.seen.way;
   FOR_EACH (Case *, item, confirmer->cases)
-    if (is_about(item, event))
+    if (way && is_at_place(item, event) && g_strcmp0(item->way, way) == 0)
       return item;
   Case *item = g_new(Case, 1);
-  *item = (Case){.id = g_strdup(event->claim.id),
+  *item = (Case){.key = g_strdup(finding_key(&event->claim)),
+                 .way = g_strdup(way),
                  .target = g_strdup(event->claim.seen.target),
                  .untried = items_new(),
                  .tried = items_new()};
@@ -81,10 +86,16 @@ static void remember_private(GPtrArray *events, const Candidate *event) {
 }
 
 void confirmer_offer(Confirmer *confirmer, const Candidate *event) {
-  if (event->is_private)
+  if (event->is_private) {
     remember_private(confirmer->private_events, event);
-  else
-    g_ptr_array_insert(case_of(confirmer, event)->untried, 0, item_copy(event));
+    return;
+  }
+  Candidate *copy = item_copy(event);
+  if (!event->is_stored) {
+    g_autoptr(GPtrArray) edits = edits_run(confirmer->subject, event->claim.cause, event->probes);
+    texts_set(&copy->claim.edits, edits);
+  }
+  g_ptr_array_insert(case_of(confirmer, event)->untried, 0, copy);
 }
 
 void confirmer_offer_stored(Confirmer *confirmer, const Finding *finding) {
@@ -105,8 +116,13 @@ static const Candidate *next_untried(const Case *item) {
 /* A finding stands even if the sanitizer's report cannot be had. */
 static void accept_finding(const Confirmer *confirmer, Case *item, const Candidate *event,
                            const Progress *progress) {
-  item->finding =
-      finding_explain(confirmer->subject, &event->claim, progress ? progress->probes : NULL);
+  const GArray *probes = event->probes->len == 0 && progress ? progress->probes : event->probes;
+  item->finding = finding_explain(confirmer->subject, &event->claim, probes);
+  if (!item->way)
+    item->way = g_strdup(event->claim.seen.way);
+  /* A replay answers under the id that it was asked about. */
+  if (last_tried(item)->is_stored && confirmer->evidence->only_replayed)
+    text_set(&item->finding->id, last_tried(item)->claim.id);
   if (event->claim.kind == FINDING_CRASH)
     item->replay = worker_start_replay(
         confirmer->subject,
@@ -133,7 +149,7 @@ static void record_misfit(const Confirmer *confirmer, const Case *item, const Wo
     why = "it was stored as bytes, which now stand for other calls; run 'twincall check' again";
   if (text_is_given(why))
     gap_add(confirmer->evidence->misfits, CAUSE_CANNOT_CALL, item->target,
-            "the witness of %s no longer fits the code: %s", item->id, why);
+            "the witness of %s no longer fits the code: %s", event->claim.id, why);
 }
 
 static void record_failure(const Confirmer *confirmer, Case *item, const Worker *replay) {
@@ -149,7 +165,7 @@ static void record_failure(const Confirmer *confirmer, Case *item, const Worker 
     g_autofree char *end = worker_describe_end(replay);
     gap_add(confirmer->evidence->doubts, CAUSE_INTERRUPTED, item->target,
             "the worker died on the %switness of %s (%s)", event->is_stored ? "stored " : "",
-            item->id, end);
+            event->claim.id, end);
   }
 }
 
@@ -160,7 +176,8 @@ static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
     evidence_add_progress(confirmer->evidence, replay->progress);
   const Candidate *repeated = NULL;
   FOR_EACH (const Candidate *, event, events) {
-    if (is_about(item, event) && !event->is_private)
+    if (is_at_place(item, event) && !event->is_private &&
+        (!repeated || g_strcmp0(item->way, event->claim.seen.way) == 0))
       repeated = event;
     else
       confirmer_offer(confirmer, event);
@@ -189,7 +206,7 @@ static void collect(Confirmer *confirmer, Case *item) {
 
 static bool is_ready(const Case *item) {
   return !item->finding && !item->replay && item->untried->len > 0 &&
-         item->tried->len < MOST_REPLAYS_OF_ONE_ID;
+         item->tried->len < MOST_REPLAYS_OF_ONE_CASE;
 }
 
 static const Candidate *any_event(const Case *item) {

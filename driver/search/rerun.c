@@ -80,7 +80,8 @@ static const Finding *find_repeat(const Finding *stored, const GPtrArray *events
     if (event->is_private || seen->kind != stored->kind ||
         !g_str_equal(seen->seen.target, stored->seen.target))
       continue;
-    if (g_str_equal(seen->id, stored->id) || g_strcmp0(seen->seen.family, stored->seen.family) == 0)
+    if (g_str_equal(finding_key(seen), finding_key(stored)) ||
+        g_strcmp0(seen->seen.family, stored->seen.family) == 0)
       return seen;
     if (g_str_equal(seen->seen.old, stored->seen.old) &&
         g_str_equal(seen->seen.new, stored->seen.new))

@@ -68,7 +68,8 @@ void search_offer_accepted(Search *search) {
   FOR_EACH (const Acceptance *, acceptance, search->subject->acceptances) {
     FOR_EACH (const AcceptedTarget *, target, acceptance->targets) {
       g_autoptr(Finding) single = item_new(&finding_type);
-      single->kind = acceptance->kind;
+      single->kind = accepted_kind(acceptance, target);
+      text_set(&single->seen.key, accepted_key(acceptance, target));
       text_set(&single->id, acceptance->id);
       text_set(&single->harness, acceptance->harness);
       text_set(&single->seen.target, target->name);

@@ -95,29 +95,37 @@ GPtrArray *acceptances_read(const char *project, GError **error) {
   return read_entries(project, NULL, error);
 }
 
-/* A NULL `code` matches any. All entries are searched, since a merge of two branches may leave one
- * id twice. */
-static const Acceptance *find(const GPtrArray *acceptances, const char *id, const char *name,
-                              const char *code) {
-  FOR_EACH (const Acceptance *, entry, acceptances)
-    if (g_str_equal(entry->id, id))
-      FOR_EACH (const AcceptedTarget *, target, entry->targets)
-        if (g_str_equal(target->name, name) && (!code || g_str_equal(target->code, code)))
-          return entry;
-  return NULL;
+Fit acceptance_fit(const Acceptance *acceptance, const Finding *single) {
+  bool has_key = false;
+  Fit fit = FIT_OTHER_TARGETS;
+  FOR_EACH (const AcceptedTarget *, target, acceptance->targets) {
+    has_key |= g_str_equal(accepted_key(acceptance, target), finding_key(single));
+    if (fit != FIT_PLACE && g_str_equal(target->name, single->seen.target))
+      fit = g_strcmp0(target->code, single->seen.code) == 0 ? FIT_PLACE : FIT_LAPSED;
+  }
+  return has_key ? fit : FIT_NONE;
 }
 
-const Acceptance *acceptances_find(const GPtrArray *acceptances, const char *id,
-                                   const Sighting *sighting, bool *holds) {
-  const Acceptance *entry =
-      sighting->code ? find(acceptances, id, sighting->target, sighting->code) : NULL;
-  *holds = entry != NULL;
-  return entry ? entry : find(acceptances, id, sighting->target, NULL);
+bool acceptances_list(const GPtrArray *acceptances, const Finding *single) {
+  FOR_EACH (const Acceptance *, entry, acceptances)
+    if (acceptance_fit(entry, single) == FIT_PLACE &&
+        (!single->seen.way || single->acceptance ||
+         ITEMS_FIND(AcceptedTarget, entry->targets, input, text_or_empty(single->seen.input))))
+      return true;
+  return false;
+}
+
+/* All entries are searched, since a merge of two branches may leave one id twice. */
+static bool has_target(const GPtrArray *acceptances, const char *id, const AcceptedTarget *target) {
+  FOR_EACH (const Acceptance *, entry, acceptances)
+    if (g_str_equal(entry->id, id) && items_contain(entry->targets, target))
+      return true;
+  return false;
 }
 
 static bool is_among(const GPtrArray *acceptances, const Acceptance *entry) {
   FOR_EACH (const AcceptedTarget *, target, entry->targets)
-    if (!find(acceptances, entry->id, target->name, target->code))
+    if (!has_target(acceptances, entry->id, target))
       return false;
   return true;
 }
@@ -154,22 +162,47 @@ GPtrArray *acceptances_in_force(const char *project, Revision *const revisions[S
              : NULL;
 }
 
+static json_t *new_target(const Finding *single) {
+  const Sighting *seen = &single->seen;
+  return json_pack("{ss ss ss ss ss ss ss ss ss*}", "name", seen->target, "code",
+                   text_or_empty(seen->code), "key", finding_key(single), "kind",
+                   finding_kind_word(single), "path", seen->path, "old", seen->old, "new",
+                   seen->new, "input", text_or_empty(seen->input), "program", seen->program);
+}
+
 static json_t *new_entry(const Finding *finding, const char *as, const char *why) {
   json_t *targets = json_array();
   g_autoptr(GPtrArray) singles = finding_split(finding);
   FOR_EACH (const Finding *, single, singles)
-    json_array_append_new(targets, json_pack("{ss ss ss ss*}", "name", single->seen.target, "code",
-                                             text_or_empty(single->seen.code), "input",
-                                             text_or_empty(single->seen.input), "program",
-                                             single->seen.program));
+    json_array_append_new(targets, new_target(single));
   return json_pack("{ss ss so ss ss ss ss ss* so}", "id", finding->id, "as", as, "why",
                    json_text(why), "kind", finding_kind_word(finding), "path", finding->seen.path,
                    "old", finding->seen.old, "new", finding->seen.new, "harness", finding->harness,
                    "targets", targets);
 }
 
+static bool have_same(const json_t *a, const json_t *b, const char *key) {
+  return g_str_equal(json_get_text(a, key), json_get_text(b, key));
+}
+
+/* Whether the list has the same sighting, or its target with other code. */
+static bool is_superseded(const json_t *earlier, const json_t *targets) {
+  bool has_other_code = false;
+  bool has_same_code = false;
+  JSON_FOR_EACH (target, targets) {
+    if (!have_same(earlier, target, "name"))
+      continue;
+    if (have_same(earlier, target, "key") &&
+        have_same(earlier, target, json_object_get(target, "program") ? "program" : "input"))
+      return true;
+    has_same_code |= have_same(earlier, target, "code");
+    has_other_code |= !have_same(earlier, target, "code");
+  }
+  return has_other_code && !has_same_code;
+}
+
 /* Entries are sorted by id, so that two branches that each add one seldom conflict. An entry with
- * the same id is replaced, but keeps the targets that the new one lacks. */
+ * the same id is replaced, but keeps the sightings that the new one lacks. */
 static void insert(json_t *entries, json_t *entry) {
   json_t *targets = json_object_get(entry, "targets");
   size_t place = 0;
@@ -178,7 +211,7 @@ static void insert(json_t *entries, json_t *entry) {
     if (!g_str_equal(json_get_text(other, "id"), json_get_text(entry, "id")))
       continue;
     JSON_FOR_EACH (target, json_object_get(other, "targets"))
-      if (!json_find(targets, "name", json_get_text(target, "name")))
+      if (!is_superseded(target, targets))
         json_array_append(targets, target);
     json_object_update_missing(entry, other);
     json_array_remove(entries, i);

@@ -16,12 +16,14 @@ GPtrArray *acceptances_read(const char *project, GError **error);
 GPtrArray *acceptances_in_force(const char *project, Revision *const revisions[SIDE_COUNT],
                                 GPtrArray *waivers, GError **error);
 
-/* Returns the acceptance of that id for the sighting's target, or NULL, and tells whether the code
- * is still what was accepted. */
-const Acceptance *acceptances_find(const GPtrArray *acceptances, const char *id,
-                                   const Sighting *sighting, bool *holds);
+/* How far an acceptance goes for a single. Only a replay can tell whether it covers its way too. */
+typedef enum { FIT_NONE, FIT_OTHER_TARGETS, FIT_LAPSED, FIT_PLACE } Fit;
+Fit acceptance_fit(const Acceptance *acceptance, const Finding *single);
 
-/* Accepts the finding for all of its targets. A file that cannot be read is left as it is. */
+/* Whether one of them lists this very witness, or the single has no way to tell apart. */
+bool acceptances_list(const GPtrArray *acceptances, const Finding *single);
+
+/* Accepts all of the finding's sightings. A file that cannot be read is left as it is. */
 bool acceptances_add(const char *project, const Finding *finding, const char *as, const char *why,
                      GError **error);
 

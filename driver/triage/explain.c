@@ -4,6 +4,7 @@
 #include "subject/harness.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "triage/edits.h"
 #include "triage/names.h"
 #include "triage/tolerance.h"
 
@@ -159,6 +160,9 @@ static void point_at_patch(Finding *finding, const Subject *subject, const Findi
   if (change.hunk) {
     add_excerpt(finding->removed, &change, OLD);
     add_excerpt(finding->added, &change, NEW);
+    finding->edits = edits_run(subject, claim->cause, probes);
+    if (finding->edits->len == 0)
+      g_ptr_array_add(finding->edits, edit_name_in_file(subject, change.hunk));
   }
 }
 
@@ -166,7 +170,7 @@ Finding *finding_explain(const Subject *subject, const Finding *claim, const GAr
   Finding *finding = item_new(&finding_type);
   item_assign(&sighting_type, &finding->seen, &claim->seen);
   finding->kind = claim->kind;
-  text_set(&finding->id, claim->id);
+  text_set(&finding->seen.key, finding_key(claim));
   texts_set(&finding->cause, claim->cause);
   text_set(&finding->configuration, claim->configuration);
   point_at_patch(finding, subject, claim, probes);

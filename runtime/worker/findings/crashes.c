@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FRAMES = 3, BITS = 4, ID_TEXT = 9, VALUES_TEXT = 4096 };
+enum { FRAMES = 3, BITS = 4, ID_TEXT = 9, VARIANT_TEXT = 2 * ID_TEXT, VALUES_TEXT = 4096 };
 
 typedef void frame(uint32_t id, int left);
 static frame *const frames[1 << BITS];
@@ -39,7 +39,9 @@ void tc_crash_over(const struct tc_examiner *examiner, const struct tc_differenc
   struct tc_judge *judge = examiner->judge;
   char id[ID_TEXT];
   (void)snprintf(id, sizeof id, "%08x", tc_id_of(judge, difference));
-  if (tc_is_note(judge, difference->is_private) || strstr(examiner->known_ids, id))
+  char variant[VARIANT_TEXT];
+  (void)snprintf(variant, sizeof variant, "%s/%08x", id, tc_variant_in(judge, difference).way);
+  if (tc_is_note(judge, difference->is_private) || strstr(examiner->known_ids, variant))
     return;
   char buffer[VALUES_TEXT];
   struct tc_text values = tc_text_in(buffer, sizeof buffer);

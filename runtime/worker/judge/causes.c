@@ -176,6 +176,7 @@ struct tc_variant tc_variant_of(const struct tc_judge *judge, enum tc_kind kind,
 
 struct tc_variant tc_variant_in(const struct tc_judge *judge,
                                 const struct tc_difference *difference) {
-  return tc_variant_of(judge, difference->kind, difference->identity, difference->is_private,
-                       difference->way);
+  return (struct tc_variant){
+      family_of(judge, difference->kind, difference->identity, difference->is_private),
+      difference->way | 1};
 }

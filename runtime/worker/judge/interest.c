@@ -152,6 +152,7 @@ enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot
   struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
   const struct tc_trial *trial = judge->sides->trial;
   const struct tc_variant variant = variant_at(judge, spot);
+  walk->way = variant.way; /* by the end of the input, other changed code may have run */
   tc_note_kind_of_difference(spot);
   if (trial->control && variant.family == trial->sought)
     return interest_of_control(judge, spot, variant);
