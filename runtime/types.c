@@ -151,3 +151,37 @@ const struct tc_member *tc_counterpart_of(const struct tc_type *old_type,
     return named;
   return tc_type_fit(old_type, new_type, TC_SHALLOW) == TC_FITS_RENAMED ? in_place : NULL;
 }
+
+bool tc_member_has_other_meaning(const struct tc_type *old_type, const struct tc_type *new_type,
+                                 uint32_t index) {
+  const struct tc_member *now = &tc_members_of(new_type)[index];
+  const struct tc_member *before = tc_counterpart_of(old_type, new_type, index);
+  return before && (before->position != now->position ||
+                    tc_has_other_meaning(tc_type_of(before), tc_type_of(now)));
+}
+
+/* Bytes are text or raw data, whatever their sign. */
+static bool elements_have_other_meaning(const struct tc_type *old, const struct tc_type *new) {
+  return !(tc_is_byte(old) && tc_is_byte(new)) && tc_has_other_meaning(old, new);
+}
+
+bool tc_has_other_meaning(const struct tc_type *old_type, const struct tc_type *new_type) {
+  if (!old_type || !new_type || old_type == new_type || old_type->size != new_type->size)
+    return false;
+  if (tc_is_integer(old_type) && tc_is_integer(new_type) &&
+      tc_is_signed(old_type) != tc_is_signed(new_type))
+    return true;
+  if (old_type->kind != new_type->kind)
+    return (old_type->kind == TC_FLOAT && tc_is_integer(new_type)) ||
+           (new_type->kind == TC_FLOAT && tc_is_integer(old_type));
+  const struct tc_type *target = tc_target_of(new_type);
+  if (new_type->kind == TC_POINTER && target &&
+      (target->kind == TC_STRUCT || target->kind == TC_UNION))
+    return false;
+  if (new_type->kind == TC_POINTER || new_type->kind == TC_ARRAY)
+    return elements_have_other_meaning(tc_target_of(old_type), target);
+  for (uint32_t i = 0; new_type->kind != TC_FUNCTION && i < new_type->member_count; i++)
+    if (tc_member_has_other_meaning(old_type, new_type, i))
+      return true;
+  return false;
+}

@@ -102,6 +102,12 @@ static inline bool tc_is_integer(const struct tc_type *type) {
          type->kind == TC_UNSIGNED || type->kind == TC_ENUM;
 }
 
+static inline bool tc_is_signed(const struct tc_type *type) {
+  if (type->kind == TC_ENUM)
+    return !tc_target_of(type) || tc_is_signed(tc_target_of(type));
+  return type->kind == TC_SIGNED || type->kind == TC_CHAR;
+}
+
 /* What a void pointer leads to, which has no type, counts as bytes too. */
 static inline bool tc_is_byte(const struct tc_type *type) {
   return !type || (type->size == 1 &&
@@ -132,5 +138,11 @@ enum tc_depth { TC_SHALLOW, TC_THROUGH_POINTERS };
 
 enum tc_fit tc_type_fit(const struct tc_type *old_type, const struct tc_type *new_type,
                         enum tc_depth depth);
+
+/* Whether the same bits stand for another value now: a number has another sign, or an enumerator
+ * or a field has another's place. It follows no pointer to a struct. Either type may be NULL. */
+bool tc_has_other_meaning(const struct tc_type *old_type, const struct tc_type *new_type);
+bool tc_member_has_other_meaning(const struct tc_type *old_type, const struct tc_type *new_type,
+                                 uint32_t index);
 
 #endif

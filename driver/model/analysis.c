@@ -51,12 +51,32 @@ static const Field blind_spot_fields[] = {
 };
 const ItemType blind_spot_type = ITEM_TYPE(BlindSpot, blind_spot_fields, NULL);
 
+static const char *const fate_words[] = {
+    [FATE_KEPT] = "kept",
+    [FATE_GONE] = "gone",
+    [FATE_STATIC] = "static",
+    [FATE_HIDDEN] = "hidden",
+    [FATE_OTHER_PARAMETERS] = "other-parameters",
+    [FATE_RETYPED] = "retyped",
+};
+
+static const Field export_fields[] = {
+    {"name", TEXT_AT(Export, name), .presence = REQUIRED},
+    {"fate", WORD_AT(Export, fate, fate_words), .presence = REQUIRED},
+    {"file", TEXT_AT(Export, file), .presence = DEFAULTED},
+    {"line", NUMBER_AT(Export, line), .presence = DEFAULTED},
+    {"old_type", TEXT_AT(Export, old_type), .presence = DEFAULTED},
+    {"new_type", TEXT_AT(Export, new_type), .presence = DEFAULTED},
+};
+const ItemType export_type = ITEM_TYPE(Export, export_fields, NULL);
+
 static const Field analysis_fields[] = {
     {"changed", ITEMS_AT(Analysis, changed, changed_symbol_type), .presence = REQUIRED},
     {"targets", ITEMS_AT(Analysis, targets, target_type), .presence = REQUIRED},
     {"gaps", ITEMS_AT(Analysis, gaps, gap_type), .presence = REQUIRED},
     {"probes", ITEMS_AT(Analysis, probes, probe_type), .presence = REQUIRED},
     {"blind_spots", ITEMS_AT(Analysis, blind_spots, blind_spot_type), .presence = DEFAULTED},
+    {"exports", ITEMS_AT(Analysis, exports, export_type), .presence = DEFAULTED},
     {"unknown", TEXTS_AT(Analysis, unknown), .presence = DEFAULTED},
     {"functions", TEXTS_AT(Analysis, functions), .presence = DEFAULTED},
     {"added", TEXTS_AT(Analysis, added), .presence = DEFAULTED},

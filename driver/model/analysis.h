@@ -45,6 +45,26 @@ typedef struct {
   char *novelty; /* the same wherever one edit of a macro shows in a function; NULL if it moved */
 } Probe;
 
+typedef enum {
+  FATE_KEPT,
+  FATE_GONE,
+  FATE_STATIC,
+  FATE_HIDDEN,
+  FATE_OTHER_PARAMETERS, /* more, or fewer */
+  FATE_RETYPED,
+} Fate;
+
+/* A function or variable that the old revision offered to other files. */
+typedef struct {
+  Item item;
+  char *name;
+  Fate fate;
+  char *file; /* with `line`, its old definition */
+  long long line;
+  char *old_type;
+  char *new_type;
+} Export;
+
 typedef enum { BLIND_ENVIRONMENT, BLIND_STDIN, BLIND_DESCRIPTOR, BLIND_SETTING } BlindSource;
 
 /* A changed function reads something that the worker leaves empty. */
@@ -62,6 +82,7 @@ typedef struct {
   GPtrArray *gaps;
   GPtrArray *probes;
   GPtrArray *blind_spots;
+  GPtrArray *exports;
 
   /* Lists of names. */
   GPtrArray *unknown;
@@ -81,6 +102,7 @@ extern const ItemType changed_symbol_type;
 extern const ItemType target_type;
 extern const ItemType probe_type;
 extern const ItemType blind_spot_type;
+extern const ItemType export_type;
 extern const ItemType analysis_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Target, item_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analysis, item_free)

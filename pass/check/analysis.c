@@ -2,6 +2,7 @@
 #include "shapes.h"
 
 #include "auxiliary_paths.h"
+#include "exports.h"
 
 #include <string.h>
 
@@ -123,6 +124,7 @@ static void describe_functions(struct check *check) {
 void describe_changes(struct check *check) {
   g_autoptr(GHashTable) reached = g_hash_table_new(g_str_hash, g_str_equal);
   describe_functions(check);
+  describe_exports(check);
   describe_targets(check, reached);
   struct names changed = names_under(check->analysis, "changed");
   struct names unreached = names_under(check->analysis, "unreached");

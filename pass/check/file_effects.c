@@ -1,6 +1,6 @@
 /* Constructors, destructors, aliases and file-scope assembly. A patch can change these and no body
  * of a function. They are read before a unit is made of the module, which strips them. */
-#include "check.h"
+#include "exports.h"
 
 #include <string.h>
 
@@ -57,6 +57,7 @@ static void add_alias(json_t *aliases, LLVMValueRef alias, LLVMValueRef target) 
 void read_file_effects(struct check *check, LLVMModuleRef module, enum tc_side side) {
   struct file_effects *effects = check->file_effects;
   size_t unit = check->twin.units->len;
+  adopt_section_hooks(module);
   read_hooks(effects->hooks[side][AT_START], LLVMGetNamedGlobal(module, "llvm.global_ctors"), unit);
   read_hooks(effects->hooks[side][AT_EXIT], LLVMGetNamedGlobal(module, "llvm.global_dtors"), unit);
   for (LLVMValueRef at = LLVMGetFirstGlobalAlias(module); at; at = LLVMGetNextGlobalAlias(at))
@@ -140,10 +141,21 @@ static bool change_variables_of(struct symbol *constructor) {
   return has_variables;
 }
 
+static bool acts_on_world(struct symbol *constructor) {
+  g_autoptr(GHashTable) reach = reach_of(constructor);
+  FOR_EACH_SYMBOL (symbol, reach)
+    FOR_EACH (const struct symbol *, used, symbol->references)
+      if (used->is_function && !used->definition && !g_str_has_prefix(used->name, "__ubsan_") &&
+          !is_allocator(used->name) && libc_kind_of(used->name) != LIBC_PURE &&
+          libc_kind_of(used->name) != LIBC_READER)
+        return true;
+  return false;
+}
+
 /* A constructor that came, went or moved is a change in how its variables start out. */
 static void note_changed_hook(const struct check *check, struct symbol *function,
                               enum moment moment, const char *how) {
-  if (moment == AT_START && change_variables_of(function))
+  if (moment == AT_START && change_variables_of(function) && !acts_on_world(function))
     return;
   add_gap(check, function->source_name, "%s %s %s, and no call shows what it does",
           function->source_name, how, moment == AT_START ? "before main" : "at exit");
@@ -194,11 +206,46 @@ static void compare_side(const struct check *check, enum tc_side side) {
   }
 }
 
+/* The linker gathers such variables into a table, which code walks without naming any of them. */
+static void compare_sections(const struct check *check, enum tc_side side) {
+  FOR_EACH (const struct symbol *, symbol, check->definitions[side]) {
+    const char *own = symbol->is_function ? NULL : LLVMGetSection(symbol->value);
+    const struct symbol *other = symbol->counterpart;
+    if (own && *own && *own != '.' && is_project_code(symbol) &&
+        (!other || g_strcmp0(own, LLVMGetSection(other->value)) != 0))
+      add_gap(check, symbol->source_name,
+              "%s %s the section %s, and code that walks that section was not compared",
+              symbol->source_name, side == TC_NEW ? "joined" : "left", own);
+  }
+}
+
+/* One thread cannot tell the two apart. */
+static void compare_thread_locals(const struct check *check) {
+  FOR_EACH (const struct symbol *, symbol, check->definitions[TC_NEW])
+    if (symbol->counterpart && symbol->is_thread_local != symbol->counterpart->is_thread_local &&
+        is_project_code(symbol))
+      add_gap(check, symbol->source_name,
+              "%s is %s thread-local, which only several threads can show; review that by hand",
+              symbol->source_name, symbol->is_thread_local ? "now" : "no longer");
+}
+
+GList *aliases_of(const struct check *check, enum tc_side side) {
+  GList *names = NULL;
+  const char *name;
+  json_t *target;
+  json_object_foreach(check->file_effects->aliases[side], name, target) names =
+      g_list_prepend(names, (char *)name);
+  return names;
+}
+
 void compare_file_effects(struct check *check) {
   if (check->is_single)
     return;
   for (int moment = 0; moment < MOMENTS; moment++)
     compare_hooks(check, moment);
-  for (int side = 0; side < TC_SIDES; side++)
+  for (int side = 0; side < TC_SIDES; side++) {
     compare_side(check, side);
+    compare_sections(check, side);
+  }
+  compare_thread_locals(check);
 }

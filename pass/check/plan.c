@@ -97,7 +97,7 @@ static uint64_t relaid_types(const struct check *check, const struct unit *unit)
   while (g_hash_table_iter_next(&structs, (void **)&name, &id)) {
     const struct tc_type *old = old_struct_named(check, name, unit->path);
     const struct tc_type *now = type_table_get(check->twin.types, GPOINTER_TO_UINT(id));
-    if (!old || tc_type_fit(old, now, TC_SHALLOW) != TC_FITS)
+    if (!old || tc_type_fit(old, now, TC_SHALLOW) != TC_FITS || tc_has_other_meaning(old, now))
       flags |= now->flags & TC_IS_PRIVATE ? TC_HAS_RELAID_TYPES : old ? TC_HAS_RELAID_INTERFACE : 0;
   }
   return flags;
@@ -106,9 +106,11 @@ static uint64_t relaid_types(const struct check *check, const struct unit *unit)
 static uint64_t plan_flags(const struct check *check) {
   uint64_t flags = check->is_single ? TC_IS_SINGLE : 0;
   flags |= change_weighs_answers(check) ? TC_WEIGHS_ANSWERS : 0;
-  FOR_EACH (const struct symbol *, symbol, check->definitions[TC_NEW])
+  FOR_EACH (const struct symbol *, symbol, check->definitions[TC_NEW]) {
     if (symbol->is_wanted && symbol->is_changed && !symbol->is_function)
       flags |= TC_STARTS_DIFFERENT;
+    flags |= symbol->is_retyped ? TC_HAS_RELAID_INTERFACE : 0;
+  }
   FOR_EACH (const struct unit *, unit, check->twin.units)
     flags |= unit->side == TC_NEW ? relaid_types(check, unit) : 0;
   return flags;

@@ -21,25 +21,25 @@ uint64_t code_of_type(LLVMTypeRef type) {
   return is_named_struct(type) ? A_STRUCT : shape_of_type(type);
 }
 
-static const struct tc_type *struct_in(const struct draft *draft, const struct symbol *function,
-                                       const char *name) {
-  void *id = function ? g_hash_table_lookup(function->unit->structs, name) : NULL;
-  return type_table_get(draft->twin->types, GPOINTER_TO_UINT(id));
-}
-
 /* By its name if both sides have that, and otherwise by its offset. */
 static uint64_t code_of_field(const struct draft *draft, LLVMTypeRef record, unsigned index) {
   const uint64_t offset = LLVMOffsetOfElement(draft->twin->ir.layout, record, index);
-  const char *label = is_named_struct(record) ? LLVMGetStructName(record) : NULL;
-  g_auto(GStrv) parts = g_strsplit(label ? label : "", ".", -1); /* as in struct.queue.12 */
-  const char *name = parts[0] && parts[1] ? parts[1] : "";
-  const struct tc_type *own = struct_in(draft, draft->symbol, name);
-  const struct tc_type *other = struct_in(draft, draft->symbol->counterpart, name);
+  const struct symbol *function = draft->symbol;
+  const struct tc_type *own = struct_named_like(function->unit, record);
+  const struct tc_type *other =
+      function->counterpart ? struct_named_like(function->counterpart->unit, record) : NULL;
   for (uint32_t i = 0; own && other && i < own->member_count; i++) {
     const struct tc_member *member = &tc_members_of(own)[i];
-    if ((uint64_t)member->position == offset * 8 &&
-        tc_member_named(other, tc_name_at(&member->name)))
-      return shape_of_text(tc_name_at(&member->name));
+    const struct tc_member *namesake = (uint64_t)member->position == offset * 8
+                                           ? tc_member_named(other, tc_name_at(&member->name))
+                                           : NULL;
+    if (!namesake)
+      continue;
+    const bool is_retyped = !(own->flags & TC_IS_PRIVATE) && tc_type_of(member) &&
+                            tc_type_of(member)->kind != TC_STRUCT &&
+                            tc_has_other_meaning(tc_type_of(namesake), tc_type_of(member));
+    return mix_codes(shape_of_text(tc_name_at(&member->name)),
+                     is_retyped ? function->unit->side + 1 : 0);
   }
   return offset;
 }

@@ -78,8 +78,17 @@ static bool differs(const struct symbol *new, bool sees_whole_program) {
   return false;
 }
 
+static void compare_meanings(struct symbol *new) {
+  new->is_retyped = is_retyped(new);
+  if (new->is_retyped || (new->is_function &&has_same_shape(new) && uses_retyped_field(new)))
+    new->is_changed = new->counterpart->is_changed = true;
+}
+
 /* A changed constant changes whatever uses it, other constants included. */
 void find_changes(const GPtrArray *new_symbols, bool sees_whole_program) {
+  FOR_EACH (struct symbol *, new, new_symbols)
+    if (new->counterpart && !new->is_test)
+      compare_meanings(new);
   for (bool again = true; again;) {
     again = false;
     FOR_EACH (struct symbol *, new, new_symbols) {

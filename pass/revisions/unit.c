@@ -153,6 +153,7 @@ static void prefer_models(struct symbol *symbol) {
 
 struct unit *unit_new(LLVMModuleRef module, enum tc_side side, const char *path) {
   struct unit *unit = g_new(struct unit, 1);
+  adopt_section_hooks(module);
   *unit = (struct unit){
       .side = side,
       .module = module,

@@ -46,7 +46,7 @@ struct symbol {
   struct symbol *definition;  /* what the name stands for in the host, if that defines it */
   bool is_wanted;             /* it is copied into the host */
   bool is_changed;
-  bool is_retyped; /* the same bits mean something else in its parameters or its result */
+  bool is_retyped; /* the same bits mean something else in its type or its signature */
 };
 
 /* The file-scope assembly that comes with <iostream>. */
@@ -63,6 +63,7 @@ struct unit {
   GHashTable *by_value;
   GHashTable *ignored_lines; /* "file:line" of fields that C++ code marks */
   GHashTable *structs;       /* name to type_id */
+  struct type_table *types;  /* which holds those */
 };
 
 /* Takes over the module. */
@@ -75,6 +76,9 @@ bool only_loaded(LLVMValueRef address);
 
 /* Literals and the compiler's own data have no identity: each side keeps its copy. */
 bool is_anonymous(LLVMValueRef global);
+
+/* sections.c: turns the entries of .init_array and its like into constructors and destructors. */
+void adopt_section_hooks(LLVMModuleRef module);
 
 /* marks.c */
 void marks_read(struct unit *unit);
@@ -90,6 +94,11 @@ uint64_t shape_of_text(const char *text);
 bool make_counterparts(struct symbol *new_symbol, struct symbol *old_symbol); /* if both are free */
 void pair_renamed(const GPtrArray *new_symbols, const GPtrArray *old_symbols);
 void find_changes(const GPtrArray *new_symbols, bool sees_whole_program);
+
+/* meaning.c: the first two take a symbol that has a counterpart. */
+bool is_retyped(const struct symbol *new_symbol);
+bool uses_retyped_field(const struct symbol *function);
+const struct tc_type *struct_named_like(const struct unit *unit, LLVMTypeRef record); /* or NULL */
 
 /* libc_names.c */
 enum libc_kind { LIBC_UNKNOWN, LIBC_PURE, LIBC_READER, LIBC_MODELLED };

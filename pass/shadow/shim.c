@@ -95,7 +95,7 @@ static struct verdict judge(struct twin *twin, const struct symbol *new,
   const struct ir *ir = &twin->ir;
   const struct symbol *old = new->counterpart;
   LLVMTypeRef type = LLVMGlobalGetValueType(new->value);
-  struct verdict verdict = {0};
+  struct verdict verdict = {.flags = new->is_retyped ? TC_RESULT_RELAID : 0};
   verdict.signature[TC_NEW] =
       type_table_add_signature(twin->types, new->value, frame->offsets, true);
   if (!old) {

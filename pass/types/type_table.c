@@ -290,6 +290,7 @@ static void note_struct(LLVMMetadataRef source, void *context) {
 void type_table_add_unit(struct type_table *table, struct unit *unit) {
   if (unit->side == TC_NEW || !table->marked) /* a patch may delete every source */
     table->marked = unit;
+  unit->types = table;
   struct unit_visit visit = {table, unit};
   bridge_each_type(unit->module, note_typedef, &visit);
   bridge_each_type(unit->module, note_struct, &visit);

@@ -80,18 +80,12 @@ static void print_exact_float(struct tc_text *text, const void *bytes, size_t si
   tc_print(text, "%s%s", strpbrk(digits, ".e") ? "" : ".0", suffix);
 }
 
-static bool is_signed(const struct tc_type *type) {
-  if (type->kind == TC_ENUM)
-    return !tc_target_of(type) || is_signed(tc_target_of(type));
-  return type->kind == TC_SIGNED || type->kind == TC_CHAR;
-}
-
 long double tc_number_at(const void *bytes, const struct tc_type *type, unsigned bits) {
   if (type->kind == TC_FLOAT)
     return tc_float_at(bytes, type->size);
   wide value = 0;
   tc_copy(&value, bytes, tc_min(type->size, sizeof value));
-  if (!is_signed(type) || bits == 0 || bits > 8 * sizeof value || !(value >> (bits - 1) & 1))
+  if (!tc_is_signed(type) || bits == 0 || bits > 8 * sizeof value || !(value >> (bits - 1) & 1))
     return (long double)value;
   return (long double)(__int128)(value | ~(wide)0 << (bits - 1));
 }
@@ -100,7 +94,7 @@ long double tc_number_at(const void *bytes, const struct tc_type *type, unsigned
 static uint64_t integer_at(const void *bytes, const struct tc_type *type, unsigned bits) {
   uint64_t value = 0;
   tc_copy(&value, bytes, tc_min(type->size, sizeof value));
-  bool is_negative = is_signed(type) && bits > 0 && bits < 64 && value >> (bits - 1) & 1;
+  bool is_negative = tc_is_signed(type) && bits > 0 && bits < 64 && value >> (bits - 1) & 1;
   return is_negative ? value | UINT64_MAX << bits : value;
 }
 
@@ -130,6 +124,65 @@ static const char *enumerator_for(const struct tc_type *type, uint64_t value) {
     if ((uint64_t)tc_members_of(type)[i].position == value)
       return tc_name_at(&tc_members_of(type)[i].name);
   return NULL;
+}
+
+static uint64_t number_without_name(const struct tc_type *type) {
+  uint64_t bits = 0;
+  uint64_t number = 0;
+  for (uint32_t i = 0; i < type->member_count; i++)
+    bits |= tc_members_of(type)[i].position;
+  if (flags_of(type))
+    return ~bits & (bits + 1);
+  while (enumerator_for(type, number))
+    number++;
+  return number;
+}
+
+/* An enumerator that `to` lacks was renamed if its number has a name there that `from` lacks. */
+static uint64_t enumerator_as(const struct tc_type *to, const struct tc_type *from,
+                              uint64_t value) {
+  bool is_kept = false;
+  const struct tc_member *moved = NULL;
+  for (uint32_t i = 0; i < from->member_count; i++) {
+    const struct tc_member *own = &tc_members_of(from)[i];
+    const struct tc_member *namesake =
+        (uint64_t)own->position == value ? tc_member_named(to, tc_name_at(&own->name)) : NULL;
+    is_kept |= namesake && namesake->position == own->position;
+    moved = moved ? moved : namesake;
+  }
+  if (moved)
+    return is_kept ? value : (uint64_t)moved->position;
+  const char *occupant = enumerator_for(to, value);
+  return occupant && tc_member_named(from, occupant) ? number_without_name(to) : value;
+}
+
+uint64_t tc_enum_value_as(const struct tc_type *to, const struct tc_type *from, const void *bytes,
+                          unsigned bits) {
+  const uint64_t value = integer_at(bytes, from, bits);
+  if (to == from)
+    return value;
+  if (enumerator_for(from, value))
+    return enumerator_as(to, from, value);
+  uint64_t flags = (int64_t)value < 0 ? 0 : value & flags_of(from);
+  uint64_t result = value & ~flags;
+  for (; flags; flags &= flags - 1)
+    result |= enumerator_as(to, from, flags & -flags);
+  return result;
+}
+
+bool tc_integers_agree(const struct tc_type *const type[TC_SIDES], const void *old, const void *new,
+                       const unsigned bits[TC_SIDES]) {
+  if (type[TC_OLD]->kind == TC_ENUM && type[TC_NEW]->kind == TC_ENUM && bits[TC_OLD] <= 64 &&
+      bits[TC_NEW] <= 64)
+    return tc_enum_value_as(type[TC_NEW], type[TC_OLD], old, bits[TC_OLD]) ==
+           integer_at(new, type[TC_NEW], bits[TC_NEW]);
+  /* A long double cannot hold all 128 bits. */
+  const bool is_alike = bits[TC_OLD] == bits[TC_NEW];
+  if (is_alike && memcmp(old, new, (bits[TC_NEW] + 7) / 8) != 0)
+    return false;
+  return (is_alike && tc_is_signed(type[TC_OLD]) == tc_is_signed(type[TC_NEW])) ||
+         tc_number_at(old, type[TC_OLD], bits[TC_OLD]) ==
+             tc_number_at(new, type[TC_NEW], bits[TC_NEW]);
 }
 
 static bool print_enumerators(struct tc_text *text, const struct tc_type *type, uint64_t value) {
@@ -179,7 +232,7 @@ void tc_print_number(struct tc_text *text, const struct tc_type *type, const voi
   else if (bits > 64)
     tc_print(text, "0x%016lx%016lx", words[1], words[0]);
   else if (!tc_print_name_of_number(text, type, bytes, bits))
-    tc_print(text, is_signed(type) ? "%ld" : "%lu", integer_at(bytes, type, bits));
+    tc_print(text, tc_is_signed(type) ? "%ld" : "%lu", integer_at(bytes, type, bits));
 }
 
 void tc_print_exact_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
@@ -191,7 +244,7 @@ void tc_print_exact_number(struct tc_text *text, const struct tc_type *type, con
     print_exact_float(text, bytes, type->size);
   else if (bits > 64)
     tc_print(text, "((unsigned __int128)%#lxu << 64 | %#lxu)", words[1], words[0]);
-  else if (is_signed(type))
+  else if (tc_is_signed(type))
     tc_print(text, (int64_t)value == INT64_MIN ? "INT64_MIN" : "%ld", (int64_t)value);
   else
     tc_print(text, value > INT64_MAX ? "%luu" : "%lu", value);

@@ -15,6 +15,15 @@ long double tc_number_at(const void *bytes, const struct tc_type *type, unsigned
 void tc_print_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
                      unsigned bits);
 
+/* By value, and enumerators by name. */
+bool tc_integers_agree(const struct tc_type *const type[TC_SIDES], const void *old, const void *new,
+                       const unsigned bits[TC_SIDES]);
+
+/* The number that the same enumerator, or the same flags, have in another revision of an enum. For
+ * one that it lacks, a number that names nothing there. */
+uint64_t tc_enum_value_as(const struct tc_type *to, const struct tc_type *from, const void *bytes,
+                          unsigned bits);
+
 /* Only if it has a name, such as `true`, `'a'` or `READ | WRITE`; returns whether it has. */
 bool tc_print_name_of_number(struct tc_text *text, const struct tc_type *type, const void *bytes,
                              unsigned bits);

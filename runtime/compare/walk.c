@@ -177,6 +177,8 @@ static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *s
   const struct tc_type *const *type = subject->type;
   const unsigned bits[TC_SIDES] = {bits_of(type[TC_OLD], bit_field[TC_OLD]),
                                    bits_of(type[TC_NEW], bit_field[TC_NEW])};
+  if (tc_is_integer(type[TC_OLD]) && tc_is_integer(type[TC_NEW]))
+    return tc_integers_agree(type, sample[TC_OLD].bytes, sample[TC_NEW].bytes, bits);
   bool is_float = type[TC_NEW]->kind == TC_FLOAT;
   if (bits[TC_OLD] == bits[TC_NEW] && is_float == (type[TC_OLD]->kind == TC_FLOAT))
     return is_float ? tc_floats_agree(sample[TC_OLD].bytes, sample[TC_NEW].bytes,
@@ -185,8 +187,6 @@ static bool numbers_agree(const struct tc_walk *walk, const struct tc_subject *s
   long double number[TC_SIDES];
   for (int side = 0; side < TC_SIDES; side++)
     number[side] = tc_number_at(sample[side].bytes, type[side], bits[side]);
-  if (tc_is_integer(type[TC_OLD]) && tc_is_integer(type[TC_NEW]))
-    return number[TC_OLD] == number[TC_NEW];
   return tc_floats_agree(&number[TC_OLD], &number[TC_NEW], sizeof *number, walk->tolerance);
 }
 

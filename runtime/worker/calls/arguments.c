@@ -1,5 +1,6 @@
 /* Lays decoded values out in memory, as one side's types want them. */
 #include "calls.h"
+#include "compare/values.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,9 +21,16 @@ static wide integer_in(const void *bytes, const struct tc_type *type) {
   return number;
 }
 
+/* An enumerator is passed by its name. */
+static wide integer_for(const struct tc_value *value, const struct tc_type *type) {
+  if (type->kind == TC_ENUM && value->type->kind == TC_ENUM && type->size <= sizeof(uint64_t))
+    return tc_enum_value_as(type, value->type, value->bytes, 8 * value->type->size);
+  return integer_in(value->bytes, value->type);
+}
+
 static void build_bit_field(const struct tc_value *value, const struct tc_member *member,
                             uint8_t *object) {
-  wide number = integer_in(value->bytes, value->type);
+  wide number = integer_for(value, tc_type_of(member));
   for (unsigned bit = 0; bit < member->bit_width; bit++)
     object[(member->position + bit) / 8] |= (number >> bit & 1) << (member->position + bit) % 8;
 }
@@ -169,7 +177,7 @@ static void build_members(struct tc_caller *caller, const struct tc_value *value
 static void build(struct tc_caller *caller, const struct tc_value *value,
                   const struct tc_type *type, uint8_t *at) {
   if (value->kind == TC_SCALAR) {
-    wide number = integer_in(value->bytes, value->type);
+    wide number = integer_for(value, type);
     memcpy(at, &number, tc_min(type->size, sizeof number));
   } else if (value->kind == TC_LINKED) {
     build_link(caller, value, type, at);

@@ -1,0 +1,14 @@
+/* Reads from the text of build scripts what they install and whether they make a library. */
+#ifndef TWINCALL_SYNTAX_INSTALLS_H
+#define TWINCALL_SYNTAX_INSTALLS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* The words of the statements that install files, and of the variables that those name. A path
+ * gives a word for each of its components. */
+GHashTable *installed_words(const GPtrArray *scripts);
+
+bool script_makes_library(const char *script);
+
+#endif
