@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 struct tc_text tc_text_in(char *buffer, size_t capacity) {
@@ -26,21 +25,29 @@ void tc_print(struct tc_text *text, const char *format, ...) {
   va_end(arguments);
 }
 
+static void print_byte(struct tc_text *text, char byte) {
+  if (text->length + 1 < text->capacity) {
+    text->bytes[text->length++] = byte;
+    text->bytes[text->length] = '\0';
+  }
+}
+
+/* Models name each file and variable with this, so it avoids printf where it can. */
 void tc_print_quoted(struct tc_text *text, const void *bytes, size_t size) {
-  static const char special[] = "\"\\\n\r\t";
-  tc_print(text, "\"");
+  static const char letters['\\' + 1] = {
+      ['"'] = '"', ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
+  print_byte(text, '"');
   for (size_t i = 0; i < size; i++) {
     unsigned char byte = ((const unsigned char *)bytes)[i];
-    const char *escape = byte ? strchr(special, byte) : NULL;
     bool ends_trigraph_start = byte == '?' && i > 0 && ((const char *)bytes)[i - 1] == '?';
-    if (escape)
-      tc_print(text, "\\%c", "\"\\nrt"[escape - special]);
+    if (byte < sizeof letters && letters[byte])
+      tc_print(text, "\\%c", letters[byte]);
     else if (byte < ' ' || byte > '~' || ends_trigraph_start)
       tc_print(text, "\\%03o", byte);
     else
-      tc_print(text, "%c", byte);
+      print_byte(text, (char)byte);
   }
-  tc_print(text, "\"");
+  print_byte(text, '"');
 }
 
 /* 0 unless a well-formed sequence of several bytes starts here. */
