@@ -1,5 +1,6 @@
 /* Spends compile time and coverage only where they help the search. */
 #include "check.h"
+#include "coverage.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
@@ -105,7 +106,7 @@ void add_fuzzing_coverage(LLVMModuleRef host) {
   FOR_EACH_FUNCTION (function, host)
     if (!LLVMIsDeclaration(function) && !*ir_string_attribute(function, CLONE_ATTRIBUTE))
       ir_add_attribute(function, "nosanitize_coverage");
-  bridge_add_sanitizer_coverage(host);
+  add_coverage_of_own_branches(host);
   drop_idle_traces(host, "__sanitizer_cov_trace_cmp8");
   drop_idle_traces(host, "__sanitizer_cov_trace_const_cmp8");
   listen_to_narrow_traces(host);

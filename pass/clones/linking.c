@@ -1,9 +1,9 @@
 /* Links private copies of both revisions into the host. Every symbol, declared or defined, first
  * gets a name of its own, so that the linker joins nothing and binding.c decides. */
+#include "ir/bridge_linker.h"
 #include "twin.h"
 #include "worker/sides/libraries/section.h"
 
-#include <llvm-c/Linker.h>
 #include <string.h>
 
 static char *name_in_host(const struct symbol *symbol, unsigned unit_index) {
@@ -49,13 +49,14 @@ static void adopt_clone(const struct twin *twin, const struct symbol *symbol) {
   }
 }
 
-static bool link_unit(struct twin *twin, struct unit *unit, unsigned index) {
+static bool link_unit(struct twin *twin, struct bridge_linker *linker, unsigned index) {
+  struct unit *unit = twin->units->pdata[index];
   FOR_EACH (struct symbol *, symbol, unit->symbols) {
     g_autofree char *name = name_in_host(symbol, index);
     isolate(symbol, name);
   }
   bridge_drop_module_flags(unit->module);
-  if (LLVMLinkModules2(twin->ir.module, g_steal_pointer(&unit->module))) {
+  if (!bridge_link(linker, g_steal_pointer(&unit->module))) {
     ir_diagnose(twin->ir.module, NULL, LLVMDSError, "cannot link in the record of %s", unit->path);
     return false;
   }
@@ -74,8 +75,10 @@ static bool link_unit(struct twin *twin, struct unit *unit, unsigned index) {
 }
 
 bool link_units(struct twin *twin) {
-  for (unsigned i = 0; i < twin->units->len; i++)
-    if (!link_unit(twin, twin->units->pdata[i], i))
-      return false;
-  return true;
+  struct bridge_linker *linker = bridge_open_linker(twin->ir.module);
+  bool ok = true;
+  for (unsigned i = 0; ok && i < twin->units->len; i++)
+    ok = link_unit(twin, linker, i);
+  bridge_close_linker(linker);
+  return ok;
 }

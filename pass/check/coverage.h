@@ -1,0 +1,9 @@
+#ifndef TWINCALL_PASS_COVERAGE_H
+#define TWINCALL_PASS_COVERAGE_H
+
+#include <llvm-c/Core.h>
+
+/* Adds libFuzzer's counters and hooks to the functions that are not marked to go without. */
+void add_coverage_of_own_branches(LLVMModuleRef module);
+
+#endif
