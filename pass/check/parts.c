@@ -3,6 +3,7 @@
 #include "check.h"
 #include "pass.h"
 
+#include <llvm-c/Support.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -85,11 +86,17 @@ static void keep_only(LLVMModuleRef module, GHashTable *parts, unsigned part) {
   }
 }
 
+/* To spare a few locals their red zones, each part would analyse the functions of all. */
+static void skip_stack_safety_analysis(void) {
+  LLVMParseCommandLineOptions(2, (const char *[]){"clang", "-asan-use-stack-safety=false"}, NULL);
+}
+
 static _Noreturn void compile_part(const struct check *check, GHashTable *parts, unsigned part) {
   LLVMModuleRef module = check->twin.ir.module;
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   keep_only(module, parts, part);
   pass_after_optimizer(module, 0);
+  skip_stack_safety_analysis();
   bridge_add_address_sanitizer(module);
   pass_after_sanitizers(module, 0);
   char *path =
