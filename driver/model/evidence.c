@@ -25,6 +25,7 @@ static const Field progress_fields[] = {
     {"runs", NUMBER_AT(Progress, inputs), .presence = REQUIRED},
     {"probes", NUMBERS_AT(Progress, probes), .presence = REQUIRED},
     {"compared", NUMBERS_AT(Progress, compared), .presence = DEFAULTED},
+    {"undertried", NUMBERS_AT(Progress, undertried), .presence = DEFAULTED},
     {"losses", ITEMS_AT(Progress, losses, loss_type), .presence = DEFAULTED},
     {"targets", ITEMS_AT(Progress, tallies, tally_type), .presence = REQUIRED},
 };
@@ -34,6 +35,7 @@ Evidence *evidence_new(void) {
   Evidence *evidence = g_new(Evidence, 1);
   *evidence = (Evidence){.probes = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                          .compared = g_hash_table_new(NULL, NULL),
+                         .undertried = g_hash_table_new(NULL, NULL),
                          .losses = items_new(),
                          .tallies = items_new(),
                          .findings = items_new(),
@@ -49,6 +51,7 @@ Evidence *evidence_new(void) {
 void evidence_free(Evidence *evidence) {
   g_hash_table_unref(evidence->probes);
   g_hash_table_unref(evidence->compared);
+  g_hash_table_unref(evidence->undertried);
   g_ptr_array_unref(evidence->losses);
   g_ptr_array_unref(evidence->tallies);
   g_ptr_array_unref(evidence->findings);
@@ -95,7 +98,10 @@ void evidence_add_probe(Evidence *evidence, size_t index) {
 
 void evidence_add_probes(Evidence *evidence, const Progress *progress) {
   for (guint i = 0; progress && i < progress->probes->len; i++)
-    evidence_add_probe(evidence, (size_t)g_array_index(progress->probes, long long, i));
+    note_time(evidence, (size_t)g_array_index(progress->probes, long long, i));
+  for (guint i = 0; progress && i < progress->undertried->len; i++)
+    g_hash_table_add(evidence->undertried,
+                     GSIZE_TO_POINTER(g_array_index(progress->undertried, long long, i)));
   for (guint i = 0; progress && i < progress->compared->len; i++)
     evidence_add_probe(evidence, (size_t)g_array_index(progress->compared, long long, i));
 }

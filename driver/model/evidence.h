@@ -24,8 +24,9 @@ typedef struct {
 typedef struct {
   Item item;
   long long inputs;
-  GArray *probes;   /* the indexes of those that ran, as long long */
-  GArray *compared; /* of those that did so in a call that was compared or fixed */
+  GArray *probes;     /* the indexes of those that ran, as long long */
+  GArray *compared;   /* of those that did so in a call that was compared or fixed */
+  GArray *undertried; /* of those that ran only in a few calls, which all differed in private */
   GPtrArray *losses;
   GPtrArray *tallies;
 } Progress;
@@ -40,6 +41,7 @@ typedef struct {
   GPtrArray *tallies;
   GHashTable *probes;   /* from the index of each that ran to the second at which that was known */
   GHashTable *compared; /* those of the indexes that count as run */
+  GHashTable *undertried;
   GPtrArray *losses;
   double seconds;      /* since the search began */
   GPtrArray *findings; /* confirmed, and not accepted */

@@ -15,9 +15,9 @@ typedef struct {
   const Probe *probe; /* the first */
   GArray *lines;
   bool is_live;
-  bool is_proved;   /* in every copy that can run */
-  bool has_faulted; /* it ran in a call on which both sides did */
-  double seconds;   /* infinite unless it ran in a compared call */
+  bool is_proved; /* in every copy that can run */
+  Attempt attempt;
+  double seconds; /* infinite unless it ran in a compared call */
 } Part;
 
 typedef struct {
@@ -57,7 +57,10 @@ static void add_to_part(const Accountant *accountant, const char *key, guint ind
   }
   const Evidence *evidence = accountant->evidence;
   part->is_proved &= probe->is_proved || probe->is_dead;
-  part->has_faulted |= evidence_has_probe(evidence, index);
+  if (g_hash_table_contains(evidence->undertried, GUINT_TO_POINTER(index)))
+    part->attempt = ATTEMPT_UNDERTRIED;
+  else if (evidence_has_probe(evidence, index))
+    part->attempt = MAX(part->attempt, ATTEMPT_FAULTED);
   /* A way to abort() has no more to show. */
   if (evidence_has_compared(evidence, index) || probe->aborts)
     part->seconds = MIN(part->seconds, evidence_time_of_probe(evidence, index));
@@ -119,7 +122,7 @@ static void enter_part(const Accountant *accountant, Account *account, const Par
   }
   if (status == ACCOUNT_OPEN && !account->reason) {
     g_autofree char *reason = obstacles_explain(
-        accountant->obstacles, part->probe, part->has_faulted,
+        accountant->obstacles, part->probe, part->attempt,
         g_hash_table_contains(accountant->entered, part->probe->function), &account->cause);
     text_set(&account->reason, reason);
   }

@@ -148,7 +148,7 @@ static char *explain_ways(const Ways *ways, const char *change, bool was_entered
              : NULL;
 }
 
-char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, bool has_faulted,
+char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, Attempt attempt,
                         bool was_entered, Cause *cause) {
   const Subject *subject = obstacles->subject;
   const char *change;
@@ -162,11 +162,16 @@ char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, bool has
   *cause = CAUSE_INTERRUPTED;
   if (obstacles->evidence->shortfall && ways && ways->callable)
     return g_strdup(obstacles->evidence->shortfall);
+  *cause = CAUSE_UNREACHED;
+  if (attempt == ATTEMPT_UNDERTRIED)
+    return g_strdup_printf("changed code of %s leaves other private state, and ran too seldom to "
+                           "tell whether callers notice; see the note, or give it more --time",
+                           probe->function);
   char *reason = ways ? explain_ways(ways, change, was_entered, cause) : NULL;
   if (reason)
     return reason;
-  *cause = has_faulted ? CAUSE_OLD_FAULTS : CAUSE_UNREACHED;
-  if (has_faulted)
+  *cause = attempt == ATTEMPT_FAULTED ? CAUSE_OLD_FAULTS : CAUSE_UNREACHED;
+  if (attempt == ATTEMPT_FAULTED)
     return g_strdup_printf("changed code of %s ran only in calls on which both sides faulted",
                            probe->function);
   g_autofree char *lack = blind_spot_of(subject, change);

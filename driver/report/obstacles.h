@@ -17,9 +17,16 @@ bool obstacles_exclude(const Obstacles *obstacles, const Probe *probe);
 /* Whether the old side faulted on every call that can reach it. */
 bool obstacles_only_faulted(const Obstacles *obstacles, const Probe *probe);
 
-/* Returns the reason, and sets its cause. It `has_faulted` if it ran only in calls on which the old
- * side did, and `was_entered` if other code of its function was compared. */
-char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, bool has_faulted,
+/* How far changed code got that does not count as run. */
+typedef enum {
+  ATTEMPT_NONE,
+  ATTEMPT_FAULTED,    /* it ran in calls on which both sides did */
+  ATTEMPT_UNDERTRIED, /* it ran in a few calls, which all left private state different */
+} Attempt;
+
+/* Returns the reason, and sets its cause. It `was_entered` if other code of its function was
+ * compared. */
+char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, Attempt attempt,
                         bool was_entered, Cause *cause);
 
 /* The sentences that rows share with lines. */

@@ -73,6 +73,9 @@ void find_actions(struct draft *draft);
 /* Adds the instruction and the expression that feeds it, without other actions. */
 void add_expression(GHashTable *parts, LLVMValueRef instruction);
 
+/* aborts.c: whether every way on from this instruction ends in abort() or a failed assertion. */
+bool is_bound_to_abort(const struct unit *unit, LLVMValueRef start);
+
 /* edits.c */
 struct edit {
   bool is_jump_only;

@@ -81,22 +81,13 @@ static json_t *changes_behind(const struct divider *divider) {
   return names;
 }
 
-static bool goes_on_to_abort(const struct unit *unit, LLVMValueRef at) {
-  const struct symbol *abort = unit_find(unit, "abort");
-  for (; at; at = LLVMGetNextInstruction(at))
-    if (strcmp(ir_callee_name(at), "llvm.trap") == 0 ||
-        (abort && ir_is_call(at) && LLVMGetCalledValue(at) == abort->value))
-      return true;
-  return false;
-}
-
 static void describe_edit(const struct divider *divider, const struct reading *reading,
                           json_t *probe) {
   const struct symbol *function = divider->function;
   json_object_update_new(probe, json_pack("{sb sO sO sb sb}", "is_changed", true, "changed",
                                           reading->changed, "jumps", reading->jumps, "is_dead",
                                           !reading->is_live, "aborts",
-                                          goes_on_to_abort(function->unit, reading->start)));
+                                          is_bound_to_abort(function->unit, reading->start)));
   if (reading->novelty && function->counterpart)
     json_object_set_new(probe, "novelty",
                         hexadecimal(mix_codes(reading->novelty, code_of_place(function))));

@@ -1,6 +1,7 @@
 /* What the worker tells the driver; docs/design/check-protocol.md has the format. */
 #include "findings.h"
 #include "worker/executables.h"
+#include "worker/trial/probes.h"
 
 enum { WITNESS_BYTES = 128 << 10, BYTES_FOR_A_TARGET = 8 * TC_TALLY_TEXT };
 enum { BYTES_FOR_A_PROBE = 12, BYTES_FOR_A_BYTE = 8 };
@@ -188,8 +189,9 @@ void tc_announce_misfit(const struct tc_examiner *examiner, const char *reason) 
 
 void tc_announce_progress(const struct tc_examiner *examiner) {
   const struct tc_plan *plan = &__twincall_plan;
-  struct tc_text line = open_line((tc_count_all_callables() + 1) * BYTES_FOR_A_TARGET +
-                                  plan->probe_count * BYTES_FOR_A_PROBE);
+  struct tc_text line =
+      open_line((tc_count_all_callables() + 1) * BYTES_FOR_A_TARGET +
+                plan->probe_count * BYTES_FOR_A_PROBE + tc_room_for_fate_of_probes());
   const char *separator = "";
   tc_print(&line, "{\"event\":\"progress\",\"runs\":%lu,\"probes\":[", examiner->runner->inputs);
   for (size_t i = 0; i < plan->probe_count; i++) {
@@ -198,7 +200,9 @@ void tc_announce_progress(const struct tc_examiner *examiner) {
       separator = ",";
     }
   }
-  tc_print(&line, "],\"targets\":[");
+  tc_print(&line, "],");
+  tc_print_fate_of_probes(&line);
+  tc_print(&line, "\"targets\":[");
   separator = "";
   for (size_t i = 0; i < tc_count_all_callables(); i++) {
     const struct tc_tally tally = tc_final_tally(examiner->runner, i);

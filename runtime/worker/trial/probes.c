@@ -5,6 +5,10 @@
 #include <string.h>
 
 enum { COMPARED = 1 << 0, LOST = 1 << 1 };
+
+/* Whether a caller can notice a private difference shows only after many tries. */
+enum { TRIES_OF_A_PRIVATE_DIFFERENCE = 64 };
+
 enum { BYTES_FOR_A_PROBE = 8, BYTES_FOR_A_TARGET = 64, BYTES_FOR_A_LETTER = 6 };
 
 /* What became of the calls of one function. */
@@ -16,6 +20,7 @@ struct record {
 };
 
 static struct tc_vector records;
+static uint8_t *tries; /* for each probe, the calls that it ran in and that differed in private */
 
 static struct record *record_at(size_t index) {
   return (struct record *)records.items + index;
@@ -35,21 +40,30 @@ static struct record *record_of(const struct tc_sides *sides) {
   return record_at(tc_table_get(&numbers, key) - 1);
 }
 
-static void mark(const struct record *record, uint8_t fate) {
+/* The first from this index on that the latest call ran, or else the number of probes. */
+static size_t next_run(size_t from) {
   const struct tc_plan *plan = &__twincall_plan;
-  for (const uint8_t *probe = plan->probes, *end = probe + plan->probe_count;
-       (probe = memchr(probe, 1, end - probe)); probe++)
-    record->fates[probe - plan->probes] |= fate;
+  const uint8_t *probe = memchr(plan->probes + from, 1, plan->probe_count - from);
+  return probe ? (size_t)(probe - plan->probes) : plan->probe_count;
 }
 
-void tc_credit_probes(const struct tc_sides *sides) {
-  mark(record_of(sides), COMPARED);
+/* A test or a harness reads for itself what a call has left. */
+void tc_credit_probes(const struct tc_sides *sides, bool differs_in_private) {
+  const struct record *record = record_of(sides);
+  tries = tries ? tries : tc_keep(__twincall_plan.probe_count + 1);
+  for (size_t i = next_run(0); i < __twincall_plan.probe_count; i = next_run(i + 1)) {
+    if (differs_in_private && !sides->harness && tries[i] < TRIES_OF_A_PRIVATE_DIFFERENCE)
+      tries[i]++;
+    else
+      record->fates[i] |= COMPARED;
+  }
 }
 
 void tc_lose_probes(const struct tc_sides *sides) {
   struct record *record = record_of(sides);
   record->lost_calls++;
-  mark(record, LOST);
+  for (size_t i = next_run(0); i < __twincall_plan.probe_count; i = next_run(i + 1))
+    record->fates[i] |= LOST;
 }
 
 /* A bit for each combination of fates that some function has for the probe. */
@@ -75,17 +89,31 @@ static void print_loss(struct tc_text *line, const struct record *record) {
   tc_print(line, "]}");
 }
 
-void tc_print_fate_of_probes(struct tc_text *line) {
+static bool was_compared(size_t probe) {
+  return fates_of(probe) & (1u << COMPARED | 1u << (COMPARED | LOST));
+}
+
+static bool is_undertried(size_t probe) {
+  return tries && tries[probe] > 0 && !was_compared(probe);
+}
+
+static void print_probes(struct tc_text *line, const char *key, bool (*is_listed)(size_t)) {
   const char *separator = "";
-  tc_print(line, "\"compared\":[");
+  tc_print(line, "\"%s\":[", key);
   for (size_t i = 0; i < __twincall_plan.probe_count; i++) {
-    if (fates_of(i) & (1u << COMPARED | 1u << (COMPARED | LOST))) {
+    if (is_listed(i)) {
       tc_print(line, "%s%zu", separator, i);
       separator = ",";
     }
   }
-  tc_print(line, "],\"losses\":[");
-  separator = "";
+  tc_print(line, "],");
+}
+
+void tc_print_fate_of_probes(struct tc_text *line) {
+  const char *separator = "";
+  print_probes(line, "compared", was_compared);
+  print_probes(line, "undertried", is_undertried);
+  tc_print(line, "\"losses\":[");
   for (size_t i = 0; i < records.count; i++) {
     if (record_at(i)->lost_calls > 0) {
       tc_print(line, "%s", separator);

@@ -7,10 +7,10 @@
 #include "worker/sides/sides.h"
 
 /* Both are about the latest call. The second is for one on which the old side gave up. */
-void tc_credit_probes(const struct tc_sides *sides);
+void tc_credit_probes(const struct tc_sides *sides, bool differs_in_private);
 void tc_lose_probes(const struct tc_sides *sides);
 
-/* Two members of the `progress` event, each followed by a comma. */
+/* Three members of the `progress` event, each followed by a comma. */
 void tc_print_fate_of_probes(struct tc_text *line);
 size_t tc_room_for_fate_of_probes(void);
 

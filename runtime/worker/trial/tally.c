@@ -1,6 +1,7 @@
 /* Decides what becomes of a call that the sides have made, and counts it. An old side that passes
  * the search's limits drops the input; a new one is a suspected hang, which findings/ then tries
  * with more patience. */
+#include "probes.h"
 #include "trial.h"
 
 #include <string.h>
@@ -12,8 +13,12 @@ void tc_count_call(const struct tc_judge *judge, enum tc_counter counter) {
   if (!sides->trial->is_counted)
     return;
   tc_count(&sides->tallies[sides->callable - __twincall_plan.callables], counter);
-  if (counter != TC_DROPPED_CALLS && sides->callable->flags & TC_IS_TARGET)
-    tc_note_probes(judge);
+  if (counter == TC_DROPPED_CALLS || !(sides->callable->flags & TC_IS_TARGET))
+    return;
+  tc_note_probes(judge);
+  if (counter != TC_PREEXISTING_FAULTS)
+    tc_credit_probes(sides, judge->has_private_difference && !judge->has_diverged &&
+                                judge->walk.differences.count == 0);
 }
 
 void tc_begin_call(struct tc_judge *judge) {
@@ -36,13 +41,19 @@ static bool is_our_own_doing(const struct tc_caller *caller, enum tc_side side) 
          strstr(caller->sides->thread->reason, TC_UNFLUSHED_BYTES);
 }
 
+static void count_lost_call(const struct tc_sides *sides, enum tc_side side) {
+  tc_count_unchecked(sides, sides->thread->reason);
+  if (side == TC_OLD)
+    tc_lose_probes(sides);
+}
+
 static bool could_be_followed(const struct tc_judge *judge, enum tc_side side) {
   struct tc_sides *sides = judge->sides;
   enum tc_ending ending = sides->state[side].outcome.ending;
   if (ending == TC_DROPPED || (ending == TC_GAVE_UP && is_our_own_doing(judge->caller, side)))
     tc_count_call(judge, TC_DROPPED_CALLS);
   else if (ending == TC_GAVE_UP && sides->trial->is_counted)
-    tc_count_unchecked(sides, sides->thread->reason);
+    count_lost_call(sides, side);
   return ending != TC_GAVE_UP && ending != TC_DROPPED;
 }
 
