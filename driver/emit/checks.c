@@ -1,6 +1,7 @@
 #include "emit/checks.h"
 
 #include "emit/c_text.h"
+#include "emit/costs.h"
 #include "support/strings.h"
 
 #include <float.h>
@@ -83,7 +84,7 @@ static void check_free(void *data) {
   g_free(check);
 }
 
-static Check *add(GPtrArray *checks) {
+Check *checks_add(GPtrArray *checks) {
   Check *check = g_new(Check, 1);
   *check = (Check){.relation = "==", .exit_status = -1};
   g_ptr_array_add(checks, check);
@@ -104,7 +105,7 @@ static bool names_a_parameter(const Finding *finding, const char *code) {
 
 /* Takes over `condition`. */
 static Check *add_condition(GPtrArray *checks, const Finding *finding, char *condition) {
-  Check *check = add(checks);
+  Check *check = checks_add(checks);
   check->condition = condition;
   check->reads_parameters = names_a_parameter(finding, condition);
   if (finding->seen.place->kind == PLACE_ERRNO)
@@ -162,7 +163,7 @@ static void add_pointer_checks(GPtrArray *checks, const Finding *finding, const 
   FOR_EACH (const Parameter *, parameter, parameters_of(finding)) {
     if (parameter->kind != PARAMETER_POINTER)
       continue;
-    Check *check = add(checks);
+    Check *check = checks_add(checks);
     check->measure = g_strdup_printf("(const char *)%s - (const char *)%s", place, parameter->name);
     check->reads_parameters = true;
   }
@@ -182,7 +183,7 @@ static void add_value_checks(GPtrArray *checks, const Finding *finding, const Op
 }
 
 static Check *add_contents_check(GPtrArray *checks, const char *descriptor) {
-  Check *check = add(checks);
+  Check *check = checks_add(checks);
   check->helpers = g_strdup(contents_helpers);
   check->after = descriptor ? g_strdup_printf("expect_contents(%s);\n", descriptor) : NULL;
   check->compares_bytes = true;
@@ -202,7 +203,7 @@ static void add_named_file_checks(GPtrArray *checks, const char *file) {
   c_text_append_bytes(name, &(GString){(char *)file, strlen(file), 0}, "");
   g_autofree char *descriptor = g_strdup_printf("open(%s, O_RDONLY)", name->str);
   add_contents_check(checks, descriptor);
-  Check *check = add(checks);
+  Check *check = checks_add(checks);
   check->helpers = g_strdup(mode_helpers);
   check->measure = g_strdup_printf("mode_of(%s)", name->str);
 }
@@ -217,7 +218,7 @@ static void add_open_file_checks(GPtrArray *checks, const Finding *finding, Para
     const char *variable = parameter->name;
     g_autofree char *descriptor =
         is_stream ? g_strdup_printf("fileno(%s)", variable) : g_strdup(variable);
-    Check *check = is_about_position ? add(checks) : add_contents_check(checks, descriptor);
+    Check *check = is_about_position ? checks_add(checks) : add_contents_check(checks, descriptor);
     if (is_about_position)
       check->measure =
           g_strdup_printf(is_stream ? "ftell(%s)" : "lseek(%s, 0, SEEK_CUR)", variable);
@@ -229,7 +230,7 @@ static void add_stream_flag_checks(GPtrArray *checks, const Finding *finding) {
   FOR_EACH (const Parameter *, parameter, parameters_of(finding)) {
     for (const char *const *flag = WORDS("feof", "ferror");
          *flag && parameter->kind == PARAMETER_STREAM; flag++) {
-      Check *check = add(checks);
+      Check *check = checks_add(checks);
       check->measure = g_strdup_printf("!!%s(%s)", *flag, parameter->name);
       check->reads_parameters = true;
     }
@@ -247,14 +248,14 @@ static void add_file_checks(GPtrArray *checks, const Finding *finding) {
 }
 
 static void add_callback_check(GPtrArray *checks) {
-  Check *check = add(checks);
+  Check *check = checks_add(checks);
   check->after = g_strdup("expect_bytes(callback_log, callback_log_size);\n");
   check->compares_bytes = true;
 }
 
 static Check *add_ending_check(GPtrArray *checks, const Finding *finding, bool may_exit) {
   const Value *old = finding->seen.values->old;
-  Check *check = add(checks);
+  Check *check = checks_add(checks);
   check->is_about_whole_input = true;
   if (old->kind == VALUE_EXIT && old->literal)
     check->exit_status = (guchar)strtol(old->literal, NULL, 10);
@@ -278,12 +279,12 @@ static void add_hang_check(GPtrArray *checks, const Finding *finding, const Opti
 /* LeakSanitizer cannot tell the sides apart if the old one leaks too, or if the caller still points
  * at the block. Counting the blocks is a second way that can. */
 static void add_leak_checks(GPtrArray *checks) {
-  Check *lost = add(checks);
+  Check *lost = checks_add(checks);
   lost->helpers = g_strdup(lost_helpers);
   lost->after = g_strdup("wipe_stack();\n");
   lost->condition = g_strdup("!__lsan_do_recoverable_leak_check()");
   lost->needs_sanitizers = lost->is_about_whole_input = true;
-  Check *count = add(checks);
+  Check *count = checks_add(checks);
   count->helpers = g_strdup(block_helpers);
   count->before =
       g_strdup("__sanitizer_install_malloc_and_free_hooks(count_malloc, count_free);\n");
@@ -335,6 +336,8 @@ GPtrArray *checks_for(const Finding *finding, const Options *options) {
     add_hang_check(checks, finding, options);
   else if (finding->kind == FINDING_LEAK)
     add_leak_checks(checks);
+  else if (finding->kind == FINDING_SLOW)
+    costs_add_step_check(checks);
   else
     add_checks_of_place(checks, finding, options);
   return checks;

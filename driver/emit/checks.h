@@ -13,12 +13,14 @@ typedef struct {
   char *before;  /* these two go around the last call */
   char *after;
 
+  const char *const *flags; /* for the compiler; may be NULL */
+
   /* What is asserted then: at most one of these three. The last two are held against what a first
    * run on the old side records. */
   char *condition;
   char *measure;        /* an integer expression */
   bool compares_bytes;  /* `helpers` or `after` calls expect_bytes(bytes, size) */
-  const char *relation; /* between `measure` and the old side's value: "==" or "<=" */
+  const char *relation; /* between `measure` and the old side's value: such as "==" */
 
   bool reads_parameters;     /* of the last call, by their names */
   bool is_about_whole_input; /* with a harness, no single call is watched */
@@ -29,6 +31,8 @@ typedef struct {
 
 /* How such a child ends if every call returns. */
 enum { STATUS_OF_RETURN = 99 };
+
+Check *checks_add(GPtrArray *checks); /* one that asserts nothing yet */
 
 /* The most telling first. The finding must have its `place` and `values`. */
 GPtrArray *checks_for(const Finding *finding, const Options *options);

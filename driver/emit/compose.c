@@ -26,11 +26,12 @@ static const struct {
 } system_headers[] = {
     {"errno.h", WORDS("errno")},
     {"fcntl.h", WORDS("open", "O_*")},
+    {"malloc.h", WORDS("malloc_usable_size")},
     {"math.h", WORDS("NAN", "INFINITY", "isnan", "signbit", "fabs")},
     {"setjmp.h", WORDS("setjmp", "jmp_buf")},
     {"stdbool.h", WORDS("bool", "true", "false")},
     {"stdint.h", WORDS("int*_t", "uint*_t", "INT*_M??", "UINT*_MAX", "SIZE_MAX")},
-    {"stdio.h", WORDS("EXPECT", "FILE", "fopen", "NULL")},
+    {"stdio.h", WORDS("EXPECT", "FILE", "fopen", "sprintf", "NULL")},
     {"stdlib.h", WORDS("EXPECT", "malloc", "calloc", "free", "exit", "size_t")},
     {"string.h", WORDS("str*", "mem*")},
     {"sys/resource.h", WORDS("setrlimit")},
@@ -59,6 +60,8 @@ GPtrArray *design_arguments(const Design *design, Side side, const char *source,
   if (design->is_sanitized)
     strings_add_all(arguments,
                     WORDS("-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"));
+  if (design->check->flags)
+    strings_add_all(arguments, design->check->flags);
   if (side == OLD && tells_sides_apart(design))
     strings_add(arguments, "-DOLD_REVISION");
   strings_add(arguments, source);

@@ -5,7 +5,8 @@
 const char *const finding_kind_words[FINDING_KIND_COUNT] = {
     [FINDING_RETURN] = "return", [FINDING_STATE] = "state",         [FINDING_OUTPUT] = "output",
     [FINDING_EXIT] = "exit",     [FINDING_CRASH] = "crash",         [FINDING_HANG] = "hang",
-    [FINDING_LEAK] = "leak",     [FINDING_INVARIANT] = "invariant",
+    [FINDING_LEAK] = "leak",     [FINDING_INVARIANT] = "invariant", [FINDING_SLOW] = "slow",
+    [FINDING_RACE] = "race",
 };
 
 static const char *const parameter_kind_words[] = {

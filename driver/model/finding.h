@@ -15,6 +15,8 @@ typedef enum {
   FINDING_HANG,
   FINDING_LEAK,
   FINDING_INVARIANT,
+  FINDING_SLOW,
+  FINDING_RACE,
   FINDING_KIND_COUNT
 } FindingKind;
 extern const char *const finding_kind_words[FINDING_KIND_COUNT];

@@ -21,8 +21,8 @@ static bool has_any_prefix(const char *name, const char *const *prefixes) {
 
 static bool is_private_memory(LLVMValueRef pointer) {
   LLVMValueRef object = bridge_underlying_object(pointer);
-  static const char *const counters[] = {"__llvm_gcov", "__prof", "__sancov", "twincall.probes",
-                                         NULL};
+  static const char *const counters[] = {"__llvm_gcov",     "__prof",           "__sancov",
+                                         "twincall.probes", "__twincall_turns", NULL};
   return LLVMIsAAllocaInst(object) ||
          (LLVMIsAGlobalVariable(object) && has_any_prefix(ir_name(object), counters));
 }

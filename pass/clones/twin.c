@@ -32,6 +32,8 @@ void prepare_clones(struct twin *twin) {
       if (symbol->is_wanted && symbol->is_function) {
         fill_small_locals(ir, symbol->value);
         route_calls(twin, symbol);
+        if (!twin->base)
+          count_turns(ir, symbol->value);
       }
     }
   }

@@ -48,6 +48,9 @@ void bind_symbols(struct twin *twin);
 LLVMValueRef build_import(struct twin *twin, struct symbol *symbol);
 LLVMValueRef outside_declaration(struct twin *twin, const struct symbol *symbol);
 
+/* turns.c: in a worker. */
+void count_turns(struct ir *ir, LLVMValueRef clone);
+
 /* locals.c */
 void fill_small_locals(struct ir *ir, LLVMValueRef clone);
 void fill_large_locals(struct ir *ir, LLVMValueRef clone, LLVMValueRef state);

@@ -1,8 +1,8 @@
 #include "path.h"
 
 const char *tc_kind_name(enum tc_kind kind) {
-  static const char *const names[] = {"return", "state", "output", "exit",
-                                      "crash",  "hang",  "leak",   "invariant"};
+  static const char *const names[] = {"return", "state", "output",    "exit", "crash",
+                                      "hang",   "leak",  "invariant", "slow", "race"};
   return names[kind];
 }
 

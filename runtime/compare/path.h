@@ -15,6 +15,8 @@ enum tc_kind {
   TC_KIND_HANG,
   TC_KIND_LEAK,
   TC_KIND_INVARIANT,
+  TC_KIND_SLOW,
+  TC_KIND_RACE,
 };
 
 const char *tc_kind_name(enum tc_kind kind);

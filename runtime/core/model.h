@@ -28,6 +28,9 @@ void tc_will_read(const void *address, size_t size);
 void tc_will_read_string(const char *text, size_t limit); /* to the terminator, or limit bytes */
 bool tc_checks_reads(void);
 
+/* The real function reads this many bytes for certain, which a worker counts as steps. */
+void tc_count_reading(size_t size);
+
 /* Never compare this range in this call. Announced writes to it are still undone. */
 void tc_ignore_range(const void *address, size_t size);
 

@@ -34,7 +34,6 @@ static int64_t steps_between_ticks(const struct tc_thread *thread) {
 
 /* Called each time the side has used up its steps, so short calls never read a clock. The limit is
  * on processor time, so that a loaded machine or a debugger does not look like a hang. */
-void tc_tick(void);
 void tc_tick(void) {
   struct tc_thread *thread = tc_this_thread();
   thread->inline_state.steps = steps_between_ticks(thread);

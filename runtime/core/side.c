@@ -107,9 +107,32 @@ static bool is_poisoned(const void *address, size_t size) {
   return size > 0 && (start + size < start || __asan_region_is_poisoned((void *)address, size));
 }
 
+/* Otherwise a loop over long strings could run for minutes between two ticks. */
+static void spend_steps_on(size_t bytes, bool is_certain) {
+  enum { BYTES_IN_A_STEP = 32 };
+  struct tc_thread *thread = tc_this_thread();
+  if (!thread->apart || thread->phase != TC_RUNNING_REPLAY)
+    return;
+  thread->apart->most_bytes += bytes;
+  thread->apart->least_bytes += is_certain ? bytes : 0;
+  for (thread->inline_state.steps -= (int64_t)(bytes / BYTES_IN_A_STEP);
+       thread->inline_state.steps < 0;) {
+    const int64_t owed = thread->inline_state.steps;
+    tc_tick();
+    thread->inline_state.steps += owed;
+  }
+}
+
+void tc_count_reading(size_t size) {
+  struct tc_thread *thread = tc_this_thread();
+  if (thread->apart)
+    thread->apart->least_bytes += size;
+}
+
 void tc_will_read(const void *address, size_t size) {
   if (tc_has_asan() && is_poisoned(address, size))
     tc_fault("AddressSanitizer: bad read");
+  spend_steps_on(size, false);
 }
 
 void tc_will_read_string(const char *text, size_t limit) {
@@ -125,11 +148,13 @@ void tc_will_write(void *address, size_t size) {
   if (tc_has_asan() && is_poisoned(address, size))
     tc_fault("AddressSanitizer: bad write");
   tc_store(address, size);
+  spend_steps_on(size, true);
 }
 
 void __twincall_access(const void *address, size_t size) {
   if (is_poisoned(address, size))
     tc_fault("AddressSanitizer: bad access");
+  spend_steps_on(size, true);
 }
 
 void __twincall_disjoint(const void *to, const void *from, size_t size) {

@@ -71,6 +71,12 @@ struct tc_apart {
   int64_t steps_between_ticks;
   size_t memory_limit;
   size_t held_bytes[TC_SIDES];
+
+  /* Bytes that libc has worked on since the worker last cleared these. A model may check more of a
+   * buffer than the real function reads, so there are two bounds. */
+  uint64_t least_bytes;
+  uint64_t most_bytes;
+
   bool lets_faults_through; /* to the sanitizer, whose report needs the real heap */
 };
 
@@ -193,6 +199,7 @@ static inline uint64_t tc_coarse_now(void) {
   return now.tv_sec * 1000000000ul + now.tv_nsec;
 }
 uint64_t tc_processor_time(void);
+void tc_tick(void);
 void tc_replay(struct tc_thread *thread, const struct tc_replay *replay); /* from memory as it is */
 _Noreturn void tc_end_replay(struct tc_thread *thread, enum tc_ending ending);
 

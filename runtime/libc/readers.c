@@ -23,6 +23,7 @@ static void will_compare(const char *left, const char *right, size_t limit, bool
   }
   tc_will_read(left, size);
   tc_will_read(right, size);
+  tc_count_reading(size);
 }
 
 static void will_search(const void *start, int wanted, size_t limit, bool is_string) {
@@ -34,6 +35,7 @@ static void will_search(const void *start, int wanted, size_t limit, bool is_str
       break;
   }
   tc_will_read(start, size);
+  tc_count_reading(size);
 }
 
 static void will_span(const char *text, const char *set, bool while_in_set) {
@@ -45,15 +47,20 @@ static void will_span(const char *text, const char *set, bool while_in_set) {
   while (bytes[length] && in_set[bytes[length]] == while_in_set)
     length++;
   tc_will_read(text, length + 1);
+  tc_count_reading(length);
 }
 
 size_t tc_model_strlen(const char *text) {
-  return tc_string_length(text);
+  const size_t length = tc_string_length(text);
+  tc_count_reading(length);
+  return length;
 }
 
 size_t tc_model_strnlen(const char *text, size_t limit) {
   tc_will_read_string(text, limit);
-  return strnlen(text, limit);
+  const size_t length = strnlen(text, limit);
+  tc_count_reading(length);
+  return length;
 }
 
 int tc_model_strcmp(const char *left, const char *right) {
@@ -127,7 +134,7 @@ char *tc_model_strchrnul(const char *text, int wanted) {
 }
 
 char *tc_model_strrchr(const char *text, int wanted) {
-  tc_will_read_string(text, SIZE_MAX);
+  tc_count_reading(tc_string_length(text));
   return strrchr(text, wanted);
 }
 

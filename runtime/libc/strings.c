@@ -92,6 +92,7 @@ char *tc_model_strncpy(char *to, const char *from, size_t size) {
 
 char *tc_model___strncat_chk(char *to, const char *from, size_t limit, size_t room) {
   size_t used = tc_string_length(to);
+  tc_count_reading(used);
   size_t added = bounded_length(from, limit);
   tc_check_room(used + added + 1, room);
   tc_deliver(tc_model_mempcpy(to + used, from, added), "", 1);

@@ -176,6 +176,9 @@ struct tc_plan {
 
 extern const struct tc_plan __twincall_plan;
 
+/* Both sides count here each turn of a loop and each entry of a function. */
+extern uint64_t __twincall_turns;
+
 /* What the code of a harness calls: around each call into the project, as the project calls it
  * back, and for its locals, which live on the heap so that their extents are known. A call through
  * a pointer that does not lead into the project has callable 0. */

@@ -118,6 +118,14 @@ size_t tc_place_in_overlap(const struct tc_decoded *decoded, int which);
 uint32_t tc_newly_kept_parameters(const struct tc_caller *caller); /* by the new side alone */
 void tc_free_parameters(void *data, void *unused); /* a thunk for the caller's freed_afterwards */
 
+/* rounds.c */
+void tc_build_bulk(const struct tc_decoded *decoded, const struct tc_type *signature,
+                   const uint8_t *frame); /* after the arguments */
+void tc_run_rounds(const struct tc_decoded *decoded, const struct tc_callable_side *callable,
+                   struct tc_side_state *state);
+bool tc_elements_count(const struct tc_decoded *decoded,
+                       uint32_t index); /* those added to an array; else they repeat */
+
 /* callbacks.c: stand-ins for the caller's functions, which give both sides the same answers. */
 struct tc_callback {
   const struct tc_member *member;

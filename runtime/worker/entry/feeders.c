@@ -17,13 +17,16 @@ static size_t give_sequence(uint8_t *out, size_t most) {
 static size_t mutate_calls(struct tc_runner *runner, struct tc_input source, uint8_t *out,
                            size_t most) {
   tc_load(&sequence, source);
-  tc_mutate(runner, &sequence);
+  tc_keep_within_means(&sequence);
+  if (!tc_try_size(&sequence))
+    tc_mutate(runner, &sequence);
   return give_sequence(out, most);
 }
 
 static size_t cross_calls(struct tc_runner *runner, struct tc_input first, struct tc_input second,
                           uint8_t *out, size_t most) {
   tc_load(&sequence, first);
+  tc_keep_within_means(&sequence);
   tc_cross(runner, &sequence, second);
   return give_sequence(out, most);
 }
@@ -44,6 +47,7 @@ static const struct tc_feeder sequence_feeder = {.has_calls = true,
                                                  .mutate = mutate_calls,
                                                  .cross = cross_calls,
                                                  .plant = plant_in_calls,
+                                                 .halve = tc_halve_calls,
                                                  .shrink = tc_shrink_calls,
                                                  .print = print_calls};
 
@@ -66,6 +70,12 @@ static size_t plant_as_bytes(struct tc_input source, struct tc_input text, uint8
   return tc_min(text.size, most);
 }
 
+static struct tc_input halve_bytes(struct tc_input input, enum tc_measure measure,
+                                   struct tc_sequence *room) {
+  (void)room;
+  return (struct tc_input){input.bytes, measure == TC_BY_LENGTHS ? input.size / 2 : input.size};
+}
+
 static void print_bytes(struct tc_runner *runner, struct tc_text *text, struct tc_input input) {
   (void)runner;
   tc_print_harness_call(text, input);
@@ -75,6 +85,7 @@ static const struct tc_feeder harness_feeder = {.run = tc_run_harness,
                                                 .run_new_side = tc_run_harness_alone,
                                                 .mutate = mutate_bytes,
                                                 .plant = plant_as_bytes,
+                                                .halve = halve_bytes,
                                                 .shrink = tc_shrink_bytes,
                                                 .print = print_bytes};
 

@@ -200,7 +200,9 @@ static bool is_too_long(const struct tc_runner *runner) {
 /* These return whether libFuzzer is to keep the input, if it has new coverage. */
 static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
   struct tc_runner *runner = examiner->runner;
-  tc_examine(examiner, input, runner->inputs % ONE_PATIENT_RUN_IN ? TC_QUICK : TC_PATIENT);
+  const bool is_patient = runner->inputs % ONE_PATIENT_RUN_IN == 0 || tc_has_large_number();
+  tc_examine(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
+  tc_pay_for_input(examiner->sides);
   bool is_first = tc_keep_leads(examiner->judge, input);
   is_first |= tc_learn_from(runner, input, is_first);
   return !examiner->sides->was_slow && (is_first || !is_too_long(runner));

@@ -33,6 +33,9 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
   /* A fault needs the control only if a difference that was passed over may have led to it. */
   if (judge->has_collected_fault && !judge->has_excused)
     calm_hits = HITS_OF_A_FAULT;
+  /* Growth is the control of slowness. */
+  if (judge->is_slow && trial.sought == tc_variant_of(judge, TC_KIND_SLOW, 0, false, 0).family)
+    calm_hits = 1;
   enum tc_steadiness steadiness = tc_end_control_run(calm_hits);
   trial.control = TC_COUNTS_SPOTS;
   trial.moves_statics = true;
@@ -55,6 +58,9 @@ bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct t
   trial.control = TC_KEEPS_STEADY_SPOTS;
   if (!tc_execute(runner, input, &trial))
     return false;
+  if (rigour == TC_IN_FULL &&
+      ((const struct tc_difference *)runner->judge->walk.differences.items)->kind == TC_KIND_SLOW)
+    return tc_grows_faster(runner, input, trial.patience);
   trial.flips_answers = runner->judge->hinges_on_answer;
   trial.call = runner->sides->call;
   trial.control = TC_NO_CONTROL;

@@ -1,7 +1,7 @@
 /* Takes a difference from its first sight to its announcement. */
 #include "findings.h"
 
-enum { MOST_AT_ONCE = 16 };
+enum { MOST_AT_ONCE = 16, INPUTS_TO_FORGET = 4096 };
 
 /* Runs that may go into control and shrinking at the start. Later each may take a third of all. */
 enum { FREE_RUNS_OF_CONTROL = 2000, FREE_RUNS_OF_SHRINKING = 40000 };
@@ -17,6 +17,7 @@ struct suspect {
   uint64_t functions;
   bool is_ignored;
   bool is_private;
+  uint64_t slow_steps; /* 0 unless the new side is only slow */
 };
 
 static uint64_t runs_on_noise;
@@ -121,6 +122,10 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
     return false;
   const uint64_t before = runner->runs;
   if (!tc_passes_control(runner, input, trial, TC_IN_FULL)) {
+    if (suspect->slow_steps) {
+      runner->judge->harmless_steps = 2 * suspect->slow_steps;
+      return !runner->sides->is_stopping;
+    }
     runs_on_noise += runner->runs - before;
     return !runner->sides->is_stopping && tc_has_anything_moved() && tc_dismiss_variant(variant);
   }
@@ -140,6 +145,10 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
   return true;
 }
 
+static bool is_known_to_be_slow(const struct tc_judge *judge) {
+  return tc_has_known_variant(tc_variant_of(judge, TC_KIND_SLOW, 0, false, 0).family);
+}
+
 /* A hang is not shrunk: a smaller value might pass the limit on steps, and not the clock's. Waiting
  * for the clock in vain may take a quarter of the search, no more. */
 static void pursue_hang(const struct tc_examiner *examiner, struct tc_input input,
@@ -151,8 +160,11 @@ static void pursue_hang(const struct tc_examiner *examiner, struct tc_input inpu
   if (patience == TC_BY_THE_CLOCK) {
     tc_explain_variant(variant, 0);
     tc_announce_finding(examiner, found(judge), input, &(struct tc_place){0});
+  } else if (examiner->sides->bulk > 0 && is_known_to_be_slow(judge)) {
+    return;
   } else if (patience == TC_QUICK) {
-    tc_examine(examiner, input, TC_PATIENT);
+    if (examiner->sides->bulk == 0 || tc_lessen_hang(examiner->runner, &input))
+      tc_examine(examiner, input, TC_PATIENT);
   } else if (wasted <= start / 4) {
     tc_examine(examiner, input, TC_BY_THE_CLOCK);
     wasted += tc_is_explained(variant, 0) ? 0 : tc_processor_time() - start;
@@ -180,6 +192,7 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
                            .looks_at_restless =
                                can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL)};
   tc_begin_examining();
+  judge->harmless_steps -= judge->harmless_steps / INPUTS_TO_FORGET;
   /* A note, an ignored path or noise stops the input only until it is known. */
   for (bool again = true; again; trial.is_counted = trial.puts_off_leaks = false) {
     if (!tc_execute(examiner->runner, input, &trial)) {
@@ -199,7 +212,8 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
       bool is_private = tc_is_note(judge, difference->is_private) && !judge->old_is_undefined;
       suspects[i] =
           (struct suspect){tc_variant_in(judge, difference), is_private ? 0 : tc_functions_run(),
-                           tc_is_ignored(examiner, difference), is_private};
+                           tc_is_ignored(examiner, difference), is_private,
+                           difference->kind == TC_KIND_SLOW ? tc_steps_of(judge->sides).new : 0};
     }
     again = false;
     for (size_t i = 0; i < count; i++)

@@ -27,6 +27,13 @@ enum tc_rigour { TC_IN_FULL, TC_AT_A_GLANCE };
 bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
                        enum tc_rigour rigour);
 
+/* growth.c */
+bool tc_grows_faster(struct tc_runner *runner, struct tc_input input, enum tc_patience patience);
+
+/* The new side has just passed the quick limits on an input with bulk. This halves it as long as
+ * that stays so. False if it is not worth any patience. */
+bool tc_lessen_hang(struct tc_runner *runner, struct tc_input *input);
+
 /* ignores.c */
 bool tc_is_ignored(const struct tc_examiner *examiner, const struct tc_difference *difference);
 

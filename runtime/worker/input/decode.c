@@ -173,7 +173,7 @@ static void decode_unmeasured(struct decoder *decoder, struct tc_value *value, u
   }
 }
 
-static size_t largest_length(const struct tc_type *type) {
+size_t tc_largest_length(const struct tc_type *type) {
   const struct tc_type *number = type->kind == TC_POINTER ? tc_target_of(type) : type;
   if (number && number->size == sizeof(uint16_t))
     return number->kind == TC_SIGNED ? INT16_MAX : UINT16_MAX;
@@ -182,8 +182,7 @@ static size_t largest_length(const struct tc_type *type) {
   return number->kind == TC_SIGNED ? INT8_MAX : UINT8_MAX;
 }
 
-static void set_length(struct decoder *decoder, struct tc_value *length, size_t count,
-                       bool is_end) {
+void tc_set_length(struct decoder *decoder, struct tc_value *length, size_t count, bool is_end) {
   struct tc_value *number = length;
   if (is_end) {
     length->kind = TC_PAST_END;
@@ -239,15 +238,15 @@ static void decode_pointer_member(struct decoder *decoder, struct tc_value *whol
   if (sharer && !is_null)
     decode_sharer(decoder, value, sharer);
   else if (!is_null)
-    decode_counted(decoder, value, largest_length(length->type));
+    decode_counted(decoder, value, tc_largest_length(length->type));
   size_t each = element ? 1 : tc_max(decoder->out->element_size, 1);
   value->count -= value->count % each;
   /* Text with a length may or may not have a terminator after it; code is written for either. */
   value->capacity = value->count + (is_measured_text && choices & TC_TERMINATED);
   /* Code that tests for null may do so before it looks at the length. */
   if (!sharer)
-    set_length(decoder, length, is_null ? choices % TC_NULL_LENGTHS : value->count / each,
-               tc_members_of(whole->type)[member->length - 1].role == TC_END);
+    tc_set_length(decoder, length, is_null ? choices % TC_NULL_LENGTHS : value->count / each,
+                  tc_members_of(whole->type)[member->length - 1].role == TC_END);
 }
 
 static void decode_next_node(struct decoder *decoder, struct tc_value *value) {
@@ -315,7 +314,7 @@ static void decode_objects(struct decoder *decoder, struct tc_value *whole, uint
     value->parts[i].type = tc_target_of(value->type);
     decode_link(decoder, &value->parts[i], member);
   }
-  set_length(decoder, &whole->parts[member->length - 1], value->count, false);
+  tc_set_length(decoder, &whole->parts[member->length - 1], value->count, false);
 }
 
 static void decode_element_size(struct decoder *decoder, struct tc_value *value) {

@@ -20,10 +20,17 @@ uint8_t *tc_take_field(struct decoder *decoder, enum tc_field_kind kind, const s
                        size_t size);
 const uint8_t *tc_take_blob(struct decoder *decoder, const struct tc_type *element, size_t *size);
 void tc_make_valid(const struct tc_type *type, uint8_t *bytes); /* a bool or an enum */
+size_t tc_largest_length(const struct tc_type *type); /* that a parameter of this type can state */
+void tc_set_length(struct decoder *decoder, struct tc_value *length, size_t count, bool is_end);
 void tc_decode_value(struct decoder *decoder, struct tc_value *value);
 
 /* tail.c */
 void tc_decode_tail(struct decoder *decoder);
+uint8_t *tc_take_minor(struct decoder *decoder, enum tc_field_kind kind);
+int tc_take_integer(struct decoder *decoder); /* a minor one */
+
+/* lengths.c */
+void tc_decode_lengths(struct decoder *decoder);
 
 /* extras.c */
 void tc_decode_plain_format(struct decoder *decoder, struct tc_value *value);

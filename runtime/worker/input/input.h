@@ -191,6 +191,12 @@ struct tc_test {
 struct tc_input tc_shrink_calls(struct tc_input input, struct tc_test test);
 struct tc_input tc_shrink_bytes(struct tc_input input, struct tc_test test);
 
+/* halve.c. What makes an input large: its patterns and counts, its other buffers, or its numbers.
+ * The result lies in `input`, as `whole` may. */
+enum tc_measure { TC_BY_BULK, TC_BY_LENGTHS, TC_BY_NUMBERS, TC_MEASURES };
+struct tc_input tc_halve_calls(struct tc_input whole, enum tc_measure measure,
+                               struct tc_sequence *input);
+
 /* shrink_pattern.c: the test is given simpler blobs, and keeps each one that passes. */
 void tc_shrink_pattern(struct tc_input blob, struct tc_test test);
 

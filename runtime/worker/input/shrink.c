@@ -206,8 +206,34 @@ static bool shrink_field(struct shrinker *shrinker) {
   return false;
 }
 
+/* One call with a large number may do what many rounds do. */
+static void replace_rounds(struct shrinker *shrinker, struct tc_call *call) {
+  static struct tc_decoded repeated;
+  if (!tc_decode_for_change(shrinker->best, call, &repeated) || repeated.tail.times == 1)
+    return;
+  const size_t manner = repeated.tail.manner_field - 1u;
+  for (size_t i = 0; i < tc_min(manner, TC_MOST_PARAMETERS); i++) {
+    const struct tc_field *field = &repeated.fields[i];
+    uint8_t *arguments = trial.bytes + call->start + TC_CALL_HEADER;
+    uint64_t number = 0;
+    if (field->kind != TC_NUMBER_FIELD || field->size > sizeof number ||
+        (field->type->kind != TC_SIGNED && field->type->kind != TC_UNSIGNED))
+      continue;
+    tc_load(&trial, tc_view(shrinker->best));
+    memcpy(&number, arguments + field->start, field->size);
+    number = tc_max(number, 1) * repeated.tail.times;
+    memcpy(arguments + field->start, &number, field->size);
+    memset(arguments + repeated.fields[manner].start, 0,
+           call->size - repeated.fields[manner].start);
+    if (keep_if_it_holds(shrinker))
+      return;
+  }
+}
+
 static void shrink_call(struct shrinker *shrinker, size_t index) {
   struct tc_call calls[TC_MOST_CALLS];
+  if (index < tc_split_input(tc_view(shrinker->best), calls))
+    replace_rounds(shrinker, &calls[index]);
   for (size_t field = 0; shrinker->tries_left > 0; field += !shrink_field(shrinker)) {
     if (index >= tc_split_input(tc_view(shrinker->best), calls) ||
         !tc_decode_for_change(shrinker->best, &calls[index], &decoded) ||

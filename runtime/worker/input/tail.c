@@ -7,7 +7,7 @@
 
 static const struct tc_type integer = {.size = sizeof(int), .kind = TC_SIGNED};
 
-static uint8_t *take_minor(struct decoder *decoder, enum tc_field_kind kind) {
+uint8_t *tc_take_minor(struct decoder *decoder, enum tc_field_kind kind) {
   struct tc_decoded *out = decoder->out;
   bool is_number = kind == TC_NUMBER_FIELD;
   uint8_t *bytes =
@@ -16,9 +16,9 @@ static uint8_t *take_minor(struct decoder *decoder, enum tc_field_kind kind) {
   return bytes;
 }
 
-static int take_integer(struct decoder *decoder) {
+int tc_take_integer(struct decoder *decoder) {
   int number;
-  memcpy(&number, take_minor(decoder, TC_NUMBER_FIELD), sizeof number);
+  memcpy(&number, tc_take_minor(decoder, TC_NUMBER_FIELD), sizeof number);
   return number;
 }
 
@@ -38,13 +38,13 @@ static void decode_manner(struct decoder *decoder) {
   const uint64_t flags = out->callable->flags & ~pointless;
   if (!(flags & (TC_MAY_REPEAT | TC_MAY_KEEP | TC_MAY_ALIAS)))
     return;
-  const unsigned manner = *take_minor(decoder, TC_CHOICE_FIELD);
+  const unsigned manner = *tc_take_minor(decoder, TC_CHOICE_FIELD);
   const unsigned detail = manner & TC_MANNER_DETAIL;
   tail->manner_field = out->field_count;
   out->fields[out->field_count - 1].is_minor =
       !(out->callable->weight && flags & (TC_MAY_KEEP | TC_MAY_ALIAS));
   if (manner >= TC_REPEATS && flags & TC_MAY_REPEAT) {
-    int stated = take_integer(decoder);
+    int stated = tc_take_integer(decoder);
     tail->times = stated > 0 && stated <= TC_MOST_REPEATS ? (size_t)stated : usual_times(detail);
   } else if (manner >= TC_THEN_FREES) {
     tail->then_frees = flags & TC_MAY_KEEP;
@@ -132,8 +132,8 @@ static void decode_inner_call(struct decoder *decoder, struct tc_value *link) {
     return;
   const unsigned choice = *tc_take_field(decoder, TC_CHOICE_FIELD, NULL, 1);
   *inner = (struct tc_inner_call){.field = decoder->out->field_count};
-  const int number = take_integer(decoder);
-  const uint8_t occasion = *take_minor(decoder, TC_COUNT_FIELD);
+  const int number = tc_take_integer(decoder);
+  const uint8_t occasion = *tc_take_minor(decoder, TC_COUNT_FIELD);
   link->inner = inner;
   if (choice % 2 == 0)
     return;
@@ -165,4 +165,5 @@ void tc_decode_tail(struct decoder *decoder) {
   if (out->callable->flags & TC_IS_VARIADIC)
     tc_decode_spares(decoder);
   decode_manner(decoder);
+  tc_decode_lengths(decoder);
 }

@@ -11,11 +11,14 @@ enum {
   TC_MOST_EXTRAS = 16,      /* variable arguments */
   TC_MOST_PLAIN_EXTRAS = 4, /* that the plain part of a format brings along */
   TC_MOST_REPEATS = 1 << 17,
+  TC_LARGEST_ARRAY = 4 * TC_LONGEST_TEXT, /* in bytes */
 };
 
 /* The byte that chooses a manner. Its low four bits tell how far the buffers are apart, or how many
  * times unless a number after it does. */
 enum { TC_OVERLAPS = 0x40, TC_THEN_FREES = 0x80, TC_REPEATS = 0xf0, TC_MANNER_DETAIL = 0xf };
+
+enum { TC_COUNTS_UP = 1, TC_COUNTS_DOWN, TC_NUMERAL_BYTES = 8 };
 
 /* A call into the project that a callback makes on the object that it is handed. */
 struct tc_inner_call {
@@ -49,6 +52,11 @@ struct tc_tail {
   bool overlaps;
   int distance; /* in elements, from the first of the overlapping buffers to the second */
 
+  uint16_t length_field;
+  size_t length; /* to which its arrays are carried on; or 0 */
+  uint16_t counting_field;
+  int counting; /* 1 or -1: added elements and earlier rounds get their index times this */
+
   uint16_t descriptor_fields[TC_MOST_PARAMETERS];
   struct tc_inner_call inner_calls[TC_MOST_LINKS];
 
@@ -73,5 +81,15 @@ void tc_add_extra(struct tc_decoded *decoded, const struct tc_member *reading);
 
 /* The two parameters that share memory, if the call overlaps them. */
 bool tc_find_overlap(const struct tc_decoded *decoded, uint32_t index[static 2]);
+
+/* Whether this parameter is an array that goes on past its decoded elements, up to its capacity. */
+bool tc_is_lengthened(const struct tc_decoded *decoded, uint32_t index);
+
+/* Whether a counting call gives this parameter the number of the round, or its numeral. */
+bool tc_gets_round(const struct tc_decoded *decoded, uint32_t index);
+bool tc_gets_numerals(const struct tc_decoded *decoded); /* any parameter */
+
+/* How many bytes, elements and rounds its patterns and counts stand for. */
+size_t tc_bulk_of(const struct tc_decoded *decoded);
 
 #endif

@@ -22,6 +22,7 @@ void tc_begin_judging(struct tc_judge *judge) {
   judge->old_is_undefined = judge->has_diverged = judge->has_been_called_back = false;
   judge->has_private_difference = judge->has_excused = judge->has_collected_fault = false;
   judge->undefined = NULL;
+  judge->is_slow = false;
   judge->loans.count = 0;
   tc_walk_reset(&judge->walk);
   tc_forget_causes();
@@ -134,4 +135,6 @@ void tc_judge_call(struct tc_judge *judge) {
     tc_compare_leaks(judge);
   if (__twincall_plan.invariant_count)
     tc_check_invariants(judge);
+  if (!tc_is_single() && tc_sides_may_differ() && !judge->has_diverged)
+    tc_compare_steps(judge);
 }

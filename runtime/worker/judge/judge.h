@@ -29,9 +29,10 @@ struct tc_judge {
   struct tc_sides *sides;
   struct tc_caller *caller;
   struct tc_world world;
-  struct tc_walk walk; /* holds the differences of the latest call */
-  bool is_strict;      /* private state counts too */
-  uint8_t *probes_run; /* tc_manner, for each probe */
+  struct tc_walk walk;     /* holds the differences of the latest call */
+  bool is_strict;          /* private state counts too */
+  uint8_t *probes_run;     /* tc_manner, for each probe */
+  uint64_t harmless_steps; /* this many were lately seen not to grow with the input */
 
   /* The input that is running. */
   struct tc_vector loans;
@@ -44,6 +45,7 @@ struct tc_judge {
   bool hinges_on_answer; /* the difference may come from a callback's guessed answer */
   bool has_excused;      /* a difference was taken for noise, and the input went on */
   bool has_collected_fault;
+  bool is_slow;
 };
 
 /* The sides differ, but only after undefined behaviour of the old one. */
@@ -142,6 +144,13 @@ bool tc_call_is_mirrored(struct tc_judge *judge);
 /* leaks.c */
 void tc_compare_leaks(struct tc_judge *judge);
 bool tc_new_side_loses_more(const struct tc_caller *caller);
+
+/* slowness.c */
+struct tc_steps {
+  uint64_t old, new;
+};
+struct tc_steps tc_steps_of(const struct tc_sides *sides); /* since the input began */
+void tc_compare_steps(struct tc_judge *judge);
 
 /* invariants.c */
 void tc_check_invariants(struct tc_judge *judge);

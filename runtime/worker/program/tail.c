@@ -38,6 +38,10 @@ void tc_spell_tail(struct tc_text *text, const struct tc_decoded *decoded) {
     tc_print(text, "%s.then_free: 1", comma);
   else if (tail->overlaps)
     tc_print(text, "%s.overlap: %d", comma, tail->distance);
+  if (tail->length)
+    tc_print(text, ", .length: %zu", tail->length);
+  if (tail->counting)
+    tc_print(text, ", .counting: %d", tail->counting);
 }
 
 static bool read_integer(struct tc_encoder *encoder, const struct tc_node *node, int least,
@@ -100,6 +104,13 @@ static bool encode_manner(struct tc_encoder *encoder, const struct tc_node *node
                        TC_OVERLAPS | ((unsigned)number & TC_MANNER_DETAIL)) &&
            ((tail->overlaps && tail->distance == number) ||
             tc_misfit(encoder, "the old revision does not provide for such an overlap"));
+  if (tail->length_field && tc_is_same_name(node->name, ".length"))
+    return read_integer(encoder, node, 1, TC_LONGEST_TEXT, &number) &&
+           tc_put_field(encoder, tail->length_field, &number) &&
+           (tail->length || tc_misfit(encoder, "its arrays cannot be carried on to that length"));
+  if (tail->counting_field && tc_is_same_name(node->name, ".counting"))
+    return read_integer(encoder, node, -1, 1, &number) &&
+           tc_put_byte(encoder, tail->counting_field, number < 0 ? TC_COUNTS_DOWN : number);
   return tc_misfit(encoder, "this function is not called in that manner");
 }
 

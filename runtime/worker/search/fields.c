@@ -209,6 +209,13 @@ static void change_blob(const struct change *change) {
   tc_replace_blob(change->input, &change->calls[change->index], &field, blob, size);
 }
 
+static bool change_pattern(const struct change *change) {
+  uint8_t blob[TC_LONGEST_BLOB];
+  size_t size = change->field->size;
+  return tc_change_pattern(memcpy(blob, bytes_of(change), size), &size) &&
+         tc_replace_blob(change->input, &change->calls[change->index], change->field, blob, size);
+}
+
 static void change_field(struct change *change) {
   uint8_t *bytes = bytes_of(change);
   switch (change->field->kind) {
@@ -226,6 +233,8 @@ static void change_field(struct change *change) {
       change_bytes(bytes, change->field, change->field->size);
     break;
   case TC_SIZED_BLOB:
+    if (change_pattern(change))
+      break;
     if (change->field->type && tc_one_in(ONE_STEERED_IN))
       steer_blob(change);
     else

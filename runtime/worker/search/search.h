@@ -34,6 +34,17 @@ void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t in
                   int step);
 bool tc_plant_text(struct tc_sequence *input, struct tc_input text); /* in one of its blobs */
 
+/* sizes.c. The first returns whether it was time for such a change, and it has made one. */
+bool tc_try_size(struct tc_sequence *input);
+bool tc_change_pattern(uint8_t *blob, size_t *size); /* false if the blob is none */
+void tc_keep_within_means(struct tc_sequence *input);
+
+/* means.c: large inputs are slow, so each class of size may take only a share of the search. */
+bool tc_can_afford(size_t bulk);
+void tc_pay_for_input(struct tc_sides *sides); /* that has just run */
+void tc_note_large_number(size_t number); /* in the next input, which counts as that much bulk */
+bool tc_has_large_number(void);
+
 /* text.c: returns the new size. */
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
 

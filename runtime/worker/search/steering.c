@@ -83,7 +83,7 @@ bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool r
     return false;
   if (!places)
     open_places();
-  const size_t cost = 1 + input.size + COST_OF_A_TICK * sides->state[TC_NEW].ticks +
+  const size_t cost = 1 + input.size + sides->bulk + COST_OF_A_TICK * sides->state[TC_NEW].ticks +
                       (sides->failure[TC_OLD] ? TC_INPUT_BYTES : 0);
   uint64_t path = 0;
   bool ran_line = false;

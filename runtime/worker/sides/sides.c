@@ -21,6 +21,7 @@ enum {
   SLOW_CALLS_TOLERATED = 8,
 };
 
+uint64_t __twincall_turns;
 static uint64_t clock_started;
 
 void *tc_push(struct tc_vector *vector, size_t item_size) {
@@ -51,6 +52,15 @@ static unsigned doublings(const struct tc_sides *sides) {
          (sides->trial->patience == TC_PATIENT ? PATIENT_DOUBLINGS : 0);
 }
 
+/* In steps, or in bytes. A very large input gets less for each of its bytes, since code that is
+ * quadratic on both sides would use up any allowance. */
+static size_t allowance_for_bulk(const struct tc_sides *sides, enum tc_side side) {
+  enum { FOR_EACH = 64, FOR_EACH_OF_MANY = 8, SPARE = 4 << 20, TIMES_WITH_PATIENCE = 8 };
+  const bool is_patient = sides->trial->patience == TC_PATIENT && side != tc_first_side();
+  return tc_min(FOR_EACH * sides->bulk, FOR_EACH_OF_MANY * sides->bulk + SPARE) *
+         (is_patient ? TIMES_WITH_PATIENCE : 1);
+}
+
 static bool is_out_of_time(struct tc_thread *thread) {
   struct tc_sides *sides = TC_OWNER_OF(thread->apart, struct tc_sides, apart);
   uint64_t ticks = ++sides->state[thread->side].ticks;
@@ -59,7 +69,8 @@ static bool is_out_of_time(struct tc_thread *thread) {
   if (ticks % TICKS_BETWEEN_CLOCKS == 0 &&
       (sides->is_stopping || (double)(tc_processor_time() - clock_started) > sides->timeout * 1e9))
     return true;
-  uint64_t limit = (uint64_t)QUICK_TICKS << doublings(sides);
+  uint64_t limit = ((uint64_t)QUICK_TICKS << doublings(sides)) +
+                   allowance_for_bulk(sides, thread->side) / STEPS_IN_A_TICK;
   if (thread->side != tc_first_side())
     limit = tc_max(2 * limit, TIMES_THE_OLD_SIDE * sides->state[TC_OLD].ticks);
   return sides->trial->patience != TC_BY_THE_CLOCK && ticks > limit;
@@ -71,6 +82,7 @@ void tc_open_sides(struct tc_sides *sides) {
   if (!sides->thread)
     tc_die("out of memory");
   sides->thread->apart = &sides->apart;
+  sides->most_bulk = SIZE_MAX;
   sides->apart.is_out_of_time = is_out_of_time;
   tc_open_libraries(sides);
   const size_t count = tc_count_all_callables();
@@ -105,7 +117,7 @@ void tc_note_slow_call(struct tc_sides *sides) {
   struct tc_tally *tally = &sides->tallies[limited_callable(sides)];
   uint8_t *slowness = &sides->slowness[limited_callable(sides)];
   sides->was_slow = true;
-  if (sides->trial->is_counted && *slowness < MOST_DOUBLINGS &&
+  if (sides->trial->is_counted && sides->bulk == 0 && *slowness < MOST_DOUBLINGS &&
       ++tally->hangs > SLOW_CALLS_TOLERATED + 4 * tally->counts[TC_COMPARED_CALLS]) {
     tally->hangs = 0;
     *slowness += 2;
@@ -116,8 +128,9 @@ void tc_note_slow_call(struct tc_sides *sides) {
 static void set_limits(struct tc_sides *sides, enum tc_side side) {
   size_t bytes = sides->memory_limit;
   if (sides->trial->patience != TC_BY_THE_CLOCK)
-    bytes =
-        tc_min(bytes, (size_t)QUICK_BYTES << (doublings(sides) + 2 * (side != tc_first_side())));
+    bytes = tc_min(bytes,
+                   (((size_t)QUICK_BYTES << doublings(sides)) + 2 * allowance_for_bulk(sides, side))
+                       << 2 * (side != tc_first_side()));
   sides->apart.steps_between_ticks = STEPS_IN_A_TICK;
   sides->apart.memory_limit = tc_min(sides->memory_limit, sides->apart.held_bytes[side] + bytes);
   struct tc_journal *journal = &sides->thread->journal;
@@ -133,6 +146,15 @@ static void note_failure(struct tc_sides *sides, enum tc_side side,
         outcome->value == TC_MEMORY_LIMIT ? "passes the memory limit" : "passes the time limit";
   else if (outcome->undefined && side == TC_NEW && !sides->failure[side])
     sides->failure[side] = outcome->undefined;
+}
+
+static void take_steps(struct tc_sides *sides, struct tc_side_state *state) {
+  enum { BYTES_AS_LONG_AS_A_TURN = 16 };
+  const uint64_t turns = __twincall_turns;
+  state->least_steps += turns + sides->apart.least_bytes;
+  state->most_steps += turns + sides->apart.most_bytes;
+  sides->effort += turns + sides->apart.most_bytes / BYTES_AS_LONG_AS_A_TURN;
+  __twincall_turns = sides->apart.least_bytes = sides->apart.most_bytes = 0;
 }
 
 const struct tc_outcome *tc_run_side(struct tc_sides *sides, enum tc_side side, tc_thunk *run,
@@ -156,6 +178,7 @@ const struct tc_outcome *tc_run_side(struct tc_sides *sides, enum tc_side side, 
   thread->effects = NULL;
   state->outcome = thread->outcome[TC_OLD];
   note_failure(sides, side, &state->outcome);
+  take_steps(sides, state);
   return &state->outcome;
 }
 
@@ -191,6 +214,7 @@ bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
   sides->call = SIZE_MAX;
   sides->failure[TC_OLD] = sides->failure[TC_NEW] = NULL;
   sides->errno_before = 0;
+  sides->bulk = 0;
   sides->has_called = false;
   memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
   tc_forget_blocks();
@@ -210,6 +234,8 @@ bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
       tc_count_inconclusive(&sides->tallies[i], "a constructor of the program cannot be run");
     return false;
   }
+  for (int side = 0; side < TC_SIDES; side++)
+    sides->state[side].least_steps = sides->state[side].most_steps = 0;
   return true;
 }
 

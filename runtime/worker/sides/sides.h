@@ -50,6 +50,10 @@ struct tc_side_state {
   size_t lost_blocks;
   size_t free_stack; /* how far down the stack is free, below the frames of a harness that waits */
   uint64_t ticks;
+
+  /* Since the input began: turns of loops, calls, and bytes that libc worked on. */
+  uint64_t least_steps;
+  uint64_t most_steps;
 };
 
 struct tc_sides {
@@ -74,6 +78,11 @@ struct tc_sides {
   bool has_called;
   bool was_slow;
   size_t cost; /* roughly, in calls */
+  size_t bulk; /* of its calls so far; the limits grow with it */
+
+  /* The search's means. */
+  size_t most_bulk;
+  uint64_t effort; /* in steps that take about equally long; it only rises */
 
   /* Totals, one for each callable. */
   bool *has_had_effects; /* libc holds state for it */

@@ -4,10 +4,10 @@
 #include <errno.h>
 #include <string.h>
 
-enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64, ROUNDS_FOR_A_CALL = 32 };
+enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64, BULK_FOR_A_CALL = 64 };
 
 /* Each call costs as much as the heap is large, and a few calls can double that again and again. */
-enum { MOST_WORK = 1 << 15, WORK_OF_A_TICK = 256 };
+enum { MOST_WORK = 1 << 15, WORK_OF_A_TICK = 256, WORK_OF_BULK = 16 };
 
 static struct tc_decoded decoded;
 
@@ -47,8 +47,7 @@ static void enter(struct tc_caller *caller, const struct tc_callable_side *calla
   }
   if (flags & TC_IS_VARIADIC)
     tc_open_extras(caller, &decoded, state->frame);
-  for (size_t round = 0; round < decoded.tail.times; round++)
-    callable->run(state->frame, state->result);
+  tc_run_rounds(&decoded, callable, state);
   if (flags & TC_IS_VARIADIC)
     tc_close_extras(caller);
 }
@@ -63,6 +62,7 @@ static void make_call(void *data, void *unused) {
   const struct tc_callable_side *callable = &sides->callable->side[side];
   size_t first = thread->heap.blocks.count;
   tc_build_arguments(caller, &decoded, callable, state->frame);
+  tc_build_bulk(&decoded, callable->signature, state->frame);
   for (size_t end = tc_claim_blocks(sides, first, side); first < end; first++)
     if (!is_object(caller, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
       tc_add_root(sides, side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
@@ -146,6 +146,26 @@ static bool run_call(struct tc_judge *judge) {
   return goes_on;
 }
 
+static bool is_searching(const struct tc_trial *trial) {
+  return trial->patience != TC_BY_THE_CLOCK && !trial->sought;
+}
+
+/* A caller has taken a step for each byte that it passes, so merely reading them is not slow.
+ * Returns false if the search cannot afford the call just now. */
+static bool add_bulk(struct tc_sides *sides) {
+  const size_t bulk = tc_bulk_of(&decoded);
+  if (bulk > 0 && sides->bulk + bulk > sides->most_bulk && is_searching(sides->trial)) {
+    sides->was_slow = true;
+    return false;
+  }
+  sides->bulk += bulk;
+  sides->state[TC_OLD].most_steps += bulk;
+  for (size_t i = 0; decoded.tail.times > 1 && i < decoded.field_count; i++)
+    if (decoded.fields[i].kind == TC_SIZED_BLOB)
+      sides->state[TC_OLD].most_steps += decoded.fields[i].size * decoded.tail.times;
+  return true;
+}
+
 void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
   struct tc_caller *caller = runner->caller;
   struct tc_sides *sides = runner->sides;
@@ -153,7 +173,6 @@ void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
   size_t count = tc_split_input(input, calls);
   const struct tc_trial *trial = sides->trial;
   size_t work = 0;
-  size_t rounds = 0;
   caller->decoded = &decoded;
   caller->stock.count = caller->stock.files = caller->stock.element_size = 0;
   caller->stock.reuses_file = false;
@@ -163,16 +182,15 @@ void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
     sides->call = i;
     if (trial->before_call && !trial->before_call(trial->context, i, &decoded))
       break;
-    if (tc_pick_links(caller, &decoded) && !run_call(runner->judge))
+    if (tc_pick_links(caller, &decoded) && !(add_bulk(sides) && run_call(runner->judge)))
       break;
-    rounds += decoded.tail.times;
     work += sides->thread->heap.blocks.count + sides->thread->journal.lines.count / 8 +
             WORK_OF_A_TICK * sides->state[TC_NEW].ticks /
                 (1u << sides->slowness[calls[i].callable - __twincall_plan.callables]);
-    if (work > MOST_WORK && sides->trial->patience != TC_BY_THE_CLOCK && !sides->trial->sought)
+    if (work > MOST_WORK + WORK_OF_BULK * sides->bulk && is_searching(trial))
       break;
   }
-  sides->cost = count + (rounds - tc_min(rounds, count)) / ROUNDS_FOR_A_CALL +
+  sides->cost = count + sides->bulk / BULK_FOR_A_CALL +
                 sides->thread->heap.blocks.count / BLOCKS_FOR_A_CALL +
                 (count > 1 ? input.size / BYTES_FOR_A_CALL : 0);
   runner->may_leak = sides->trial->puts_off_leaks && !runner->judge->has_diverged &&

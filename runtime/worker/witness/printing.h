@@ -22,6 +22,9 @@ void tc_print_pattern_name(const struct tc_caller *caller, struct tc_text *text,
 
 /* patterns.c */
 void tc_declare_pattern(struct tc_text *text, const struct tc_value *value, const char *name);
+void tc_declare_long_array(struct tc_caller *caller, struct tc_text *text,
+                           const struct tc_decoded *decoded, uint32_t index, const char *name);
+void tc_declare_numerals(struct tc_text *text, const struct tc_tail *tail, size_t number_of_call);
 
 /* extras.c */
 void tc_declare_extras(struct tc_caller *caller, struct tc_text *text,

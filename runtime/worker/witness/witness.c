@@ -234,12 +234,15 @@ static void declare_copy(const struct tc_caller *caller, struct tc_text *text, u
   tc_print(text, "%s_value, sizeof %s_value);\n", name, name);
 }
 
-static void declare_long_text(struct tc_caller *caller, struct tc_text *text, uint32_t index,
-                              const char *name) {
+static void declare_long(struct tc_caller *caller, struct tc_text *text, uint32_t index,
+                         const char *name) {
   char buffer[TC_NAME_TEXT];
   struct tc_text array = tc_text_in(buffer, sizeof buffer);
   tc_print(&array, "%s%s", name, is_copied(caller, index) ? "_value" : "");
-  tc_declare_pattern(text, &decoded.arguments.parts[index], buffer);
+  if (decoded.arguments.parts[index].pattern)
+    tc_declare_pattern(text, &decoded.arguments.parts[index], buffer);
+  else
+    tc_declare_long_array(caller, text, &decoded, index, buffer);
   if (is_copied(caller, index))
     declare_copy(caller, text, index, name);
 }
@@ -250,8 +253,8 @@ static void declare_generated(struct tc_caller *caller, struct tc_text *text, ui
   char buffer[TC_NAME_TEXT];
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
   print_parameter_name(caller, &name, parameter);
-  if (value->pattern) {
-    declare_long_text(caller, text, index, buffer);
+  if (value->pattern || tc_is_lengthened(&decoded, index)) {
+    declare_long(caller, text, index, buffer);
     return;
   }
   print_own_type(text, parameter, true);
@@ -292,11 +295,16 @@ static void print_argument(struct tc_caller *caller, struct tc_text *text, uint3
   }
 }
 
-static void print_expression(struct tc_caller *caller, struct tc_text *text) {
+static void print_expression(struct tc_caller *caller, struct tc_text *text, bool is_in_loop) {
   tc_print(text, "%s(", decoded.callable->name);
   for (uint32_t i = 0; i < decoded.arguments.count; i++) {
     tc_print(text, "%s", i ? ", " : "");
-    print_argument(caller, text, i);
+    if (!is_in_loop || !tc_gets_round(&decoded, i))
+      print_argument(caller, text, i);
+    else if (decoded.arguments.parts[i].kind == TC_SCALAR)
+      tc_print(text, decoded.tail.counting < 0 ? "-round" : "round");
+    else
+      tc_print(text, "numerals%zu[round]", tc_number_of_call(caller, current));
   }
   tc_print_extras(caller, text, &decoded, tc_number_of_call(caller, current));
   tc_print(text, ")");
@@ -315,11 +323,14 @@ static void print_assignments(struct tc_caller *caller, struct tc_text *text) {
 
 /* The last round stands by itself where its result matters. Returns whether it does. */
 static bool print_rounds(struct tc_caller *caller, struct tc_text *text) {
-  const bool keeps_last = current == last || turn(caller)->result != TC_NONE;
+  const bool keeps_last =
+      current == last || turn(caller)->result != TC_NONE || decoded.tail.counting;
   if (decoded.tail.times == 1)
     return true;
+  if (tc_gets_numerals(&decoded))
+    tc_declare_numerals(text, &decoded.tail, tc_number_of_call(caller, current));
   tc_print(text, "for (int round = 0; round < %zu; round++)\n  ", decoded.tail.times - keeps_last);
-  print_expression(caller, text);
+  print_expression(caller, text, true);
   tc_print(text, ";\n");
   return keeps_last;
 }
@@ -355,7 +366,10 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
     tc_print(text, " = ");
   }
   start_of_call = text->length;
-  (callable->flags & TC_SETS_FIELDS ? print_assignments : print_expression)(caller, text);
+  if (callable->flags & TC_SETS_FIELDS)
+    print_assignments(caller, text);
+  else
+    print_expression(caller, text, false);
   tc_print(text, ";%s", current == last ? "" : "\n");
   print_frees(caller, text);
 }

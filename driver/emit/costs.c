@@ -1,0 +1,81 @@
+#include "emit/costs.h"
+
+#include "support/strings.h"
+
+/* The labels let C++, which overloads some of these, replace them too. */
+static const char step_helpers[] =
+    "/* The compiler calls this at each branch. Steps, unlike time, are the same on every run. */\n"
+    "static long long steps;\n"
+    "#ifdef __clang__\n"
+    "#define UNCOUNTED __attribute__((no_sanitize(\"coverage\")))\n"
+    "#else\n"
+    "#define UNCOUNTED __attribute__((no_sanitize_coverage))\n"
+    "#endif\n"
+    "FROM_SANITIZER UNCOUNTED void __sanitizer_cov_trace_pc(void) {\n"
+    "  steps++;\n"
+    "}\n"
+    "\n"
+    "/* These take the place of libc's, so that each byte is a step too. */\n"
+    "#define COUNTED(result, name, ...) \\\n"
+    "  result counted_##name(__VA_ARGS__) __asm__(#name); \\\n"
+    "  result counted_##name(__VA_ARGS__)\n"
+    "COUNTED(size_t, strnlen, const char *text, size_t most) {\n"
+    "  size_t length = 0;\n"
+    "  while (length < most && text[length])\n"
+    "    length++;\n"
+    "  return length;\n"
+    "}\n"
+    "COUNTED(size_t, strlen, const char *text) {\n"
+    "  return counted_strnlen(text, (size_t)-1);\n"
+    "}\n"
+    "COUNTED(const char *, memchr, const char *bytes, int wanted, size_t size) {\n"
+    "  for (; size > 0; size--, bytes++)\n"
+    "    if (*bytes == (char)wanted)\n"
+    "      return bytes;\n"
+    "  return NULL;\n"
+    "}\n"
+    "COUNTED(const char *, strchr, const char *text, int wanted) {\n"
+    "  while (*text && *text != (char)wanted)\n"
+    "    text++;\n"
+    "  return *text == (char)wanted ? text : NULL;\n"
+    "}\n"
+    "COUNTED(char *, memmove, char *to, const char *from, size_t size) {\n"
+    "  for (size_t i = 0; i < size; i++)\n"
+    "    to[to < from ? i : size - 1 - i] = from[to < from ? i : size - 1 - i];\n"
+    "  return to;\n"
+    "}\n"
+    "COUNTED(char *, memcpy, char *to, const char *from, size_t size) {\n"
+    "  return counted_memmove(to, from, size);\n"
+    "}\n"
+    "COUNTED(char *, memset, char *to, int byte, size_t size) {\n"
+    "  while (size > 0)\n"
+    "    to[--size] = (char)byte;\n"
+    "  return to;\n"
+    "}\n"
+    "COUNTED(char *, strncat, char *to, const char *from, size_t most) {\n"
+    "  size_t length = counted_strnlen(from, most);\n"
+    "  counted_memmove(to + counted_strlen(to), from, length)[length] = 0;\n"
+    "  return to;\n"
+    "}\n"
+    "COUNTED(char *, strcat, char *to, const char *from) {\n"
+    "  return counted_strncat(to, from, (size_t)-1);\n"
+    "}\n"
+    "COUNTED(void *, realloc, char *block, size_t size) {\n"
+    "  char *moved = size || !block ? (char *)malloc(size) : NULL;\n"
+    "  size_t had = malloc_usable_size(block);\n"
+    "  if (moved)\n"
+    "    counted_memmove(moved, block, had < size ? had : size);\n"
+    "  if (moved || !size)\n"
+    "    free(block);\n"
+    "  return moved;\n"
+    "}\n";
+
+void costs_add_step_check(GPtrArray *checks) {
+  static const char *const flags[] = {"-fsanitize-coverage=trace-pc", "-fno-builtin", NULL};
+  Check *check = checks_add(checks);
+  check->helpers = g_strdup(step_helpers);
+  check->flags = flags;
+  check->measure = g_strdup("steps");
+  check->relation = "<= 10 *";
+  check->is_about_whole_input = true;
+}

@@ -1,0 +1,83 @@
+/* Carries out what a call's counts stand for: long arrays, and many rounds. It runs as part of a
+ * side. */
+#include "calls.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static char *numerals;
+
+static void put_number(uint8_t *at, const struct tc_type *type, int64_t number) {
+  if (type->kind != TC_FLOAT)
+    memcpy(at, &(__int128){number}, type->size);
+  else if (type->size == sizeof(float))
+    memcpy(at, &(float){(float)number}, sizeof(float));
+  else
+    memcpy(at, &(double){(double)number}, sizeof(double));
+}
+
+bool tc_elements_count(const struct tc_decoded *decoded, uint32_t index) {
+  const struct tc_type *element = tc_target_of(decoded->arguments.parts[index].type);
+  return decoded->tail.counting && (element->kind == TC_SIGNED || element->kind == TC_UNSIGNED ||
+                                    (element->kind == TC_FLOAT && element->size <= sizeof(double)));
+}
+
+static void lengthen_array(const struct tc_decoded *decoded, uint32_t index,
+                           const struct tc_type *element, uint8_t *array) {
+  const size_t given = decoded->arguments.parts[index].count;
+  const bool counts = tc_elements_count(decoded, index);
+  if (!counts && given == 0)
+    return;
+  tc_will_write(array, decoded->tail.length * element->size);
+  for (size_t at = given; counts && at < decoded->tail.length; at++)
+    put_number(array + at * element->size, element, (int64_t)at * decoded->tail.counting);
+  for (size_t at = given; !counts && at < decoded->tail.length; at *= 2)
+    memcpy(array + at * element->size, array,
+           tc_min(at, decoded->tail.length - at) * element->size);
+}
+
+void tc_build_bulk(const struct tc_decoded *decoded, const struct tc_type *signature,
+                   const uint8_t *frame) {
+  const struct tc_tail *tail = &decoded->tail;
+  for (uint32_t i = 0; tail->length && i < decoded->arguments.count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    if (tc_is_lengthened(decoded, i))
+      lengthen_array(decoded, i, tc_target_of(tc_type_of(parameter)),
+                     (uint8_t *)tc_word_of(frame, parameter));
+  }
+  if (!tail->counting || !tc_gets_numerals(decoded))
+    return;
+  numerals = tc_allocate_zeroed(tail->times * TC_NUMERAL_BYTES);
+  tc_will_write(numerals, tail->times * TC_NUMERAL_BYTES);
+  for (size_t round = 0; round + 1 < tail->times; round++)
+    (void)snprintf(numerals + round * TC_NUMERAL_BYTES, TC_NUMERAL_BYTES, "%d",
+                   (int)round * tail->counting % (TC_MOST_REPEATS + 1));
+}
+
+static void count_round(const struct tc_decoded *decoded, const struct tc_type *signature,
+                        size_t round, uint8_t *frame) {
+  for (uint32_t i = 0; i < decoded->arguments.count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    if (!tc_gets_round(decoded, i))
+      continue;
+    if (decoded->arguments.parts[i].kind == TC_SCALAR)
+      put_number(frame + parameter->position / 8, tc_type_of(parameter),
+                 (int64_t)round * decoded->tail.counting);
+    else
+      memcpy(frame + parameter->position / 8,
+             &(uintptr_t){(uintptr_t)numerals + round * TC_NUMERAL_BYTES}, sizeof(uintptr_t));
+  }
+}
+
+void tc_run_rounds(const struct tc_decoded *decoded, const struct tc_callable_side *callable,
+                   struct tc_side_state *state) {
+  _Alignas(16) uint8_t frame[TC_FRAME_BYTES];
+  if (decoded->tail.times > 1)
+    memcpy(frame, state->frame, sizeof frame);
+  for (size_t round = 0; round + 1 < decoded->tail.times; round++) {
+    if (decoded->tail.counting)
+      count_round(decoded, callable->signature, round, frame);
+    callable->run(frame, state->result);
+  }
+  callable->run(state->frame, state->result);
+}

@@ -1,0 +1,70 @@
+/* Finds out whether the new side's steps grow faster than the old side's, by running an input at a
+ * half and a quarter of its size. */
+#include "findings.h"
+
+enum { SIZES = 3 };
+
+/* Each doubling of the input widens the gap by 2 if the new side is one power slower. */
+static const double least_widening = 1.4;
+
+static bool widens(double new_before, double old_before, double new, double old) {
+  return new / old >= least_widening *new_before / old_before;
+}
+
+static double rise(uint64_t from, uint64_t to) {
+  return to > from ? (double)(to - from) : 1;
+}
+
+/* From the smallest size to the largest. The rises leave out what any size costs. */
+static bool grows_faster(const struct tc_steps at[static SIZES]) {
+  for (int i = 1; i < SIZES; i++)
+    if (!widens((double)at[i - 1].new, (double)at[i - 1].old, (double)at[i].new, (double)at[i].old))
+      return false;
+  return widens(rise(at[0].new, at[1].new), rise(at[0].old, at[1].old), rise(at[1].new, at[2].new),
+                rise(at[1].old, at[2].old));
+}
+
+static bool grows_by(struct tc_runner *runner, struct tc_input input, const struct tc_trial *trial,
+                     enum tc_measure measure) {
+  static struct tc_sequence room;
+  struct tc_steps at[SIZES];
+  for (int i = SIZES; i-- > 0; input = runner->feeder->halve(input, measure, &room)) {
+    tc_execute(runner, input, trial);
+    at[i] = tc_steps_of(runner->sides);
+    if (runner->sides->failure[TC_OLD] || runner->sides->failure[TC_NEW] ||
+        (i + 1 < SIZES && at[i].new >= at[i + 1].new))
+      return false;
+  }
+  return grows_faster(at);
+}
+
+bool tc_grows_faster(struct tc_runner *runner, struct tc_input input, enum tc_patience patience) {
+  const struct tc_trial trial = {.patience = patience, .is_observed = true, .sought = UINT32_MAX};
+  for (int measure = 0; runner->feeder->halve && measure < TC_MEASURES; measure++)
+    if (grows_by(runner, input, &trial, measure))
+      return true;
+  return false;
+}
+
+/* The work that only our models do, such as checking the rest of a long string, is no hang. */
+static bool is_new_sides_doing(const struct tc_sides *sides) {
+  enum { TIMES_THE_OLD_SIDE = 8 };
+  const struct tc_steps steps = tc_steps_of(sides);
+  return steps.new > TIMES_THE_OLD_SIDE *steps.old;
+}
+
+bool tc_lessen_hang(struct tc_runner *runner, struct tc_input *input) {
+  static struct tc_sequence rooms[2];
+  const struct tc_trial trial = {.is_observed = true, .sought = UINT32_MAX};
+  struct tc_sides *sides = runner->sides;
+  if (!is_new_sides_doing(sides))
+    return false;
+  for (size_t bulk = sides->bulk, turn = 0; !sides->is_stopping; bulk = sides->bulk, turn++) {
+    const struct tc_input half = tc_halve_calls(*input, TC_BY_BULK, &rooms[turn % 2]);
+    tc_execute(runner, half, &trial);
+    if (sides->bulk >= bulk || sides->failure[TC_OLD] || !sides->failure[TC_NEW])
+      break;
+    *input = half;
+  }
+  return true;
+}
