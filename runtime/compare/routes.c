@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { MOST_QUEUED = 128, MOST_VISITS = 4096 };
+enum { MOST_QUEUED = 128, MOST_VISITS = 4096, MOST_INDEXES = 16 };
 
 /* What each step adds to the cost of reading a path. */
 enum { INDEX_COST = 1, POINTER_COST = 2, ODD_INDEX_COST = 24, MOST_COST_OF_A_VALUE = 10 };
@@ -27,6 +27,8 @@ struct search {
   const struct tc_path *walked; /* to the goal, or NULL */
   uintptr_t avoided;            /* a pointer that is not followed */
   bool may_be_private;
+  size_t indexes[MOST_INDEXES]; /* those above 0 in `walked`, which may be a million steps long */
+  size_t index_count;
 
   struct node queue[MOST_QUEUED];
   size_t queued;
@@ -155,9 +157,9 @@ static void enqueue_pointees(struct search *search, const struct node *first,
     enqueue_element(search, first, around_goal);
   if (first->type[1]->kind != TC_STRUCT)
     return;
-  for (const struct tc_path *step = search->walked; step; step = step->parent)
-    if (step->step == TC_POINTEE && step->index > 0 && (size_t)step->index < count)
-      enqueue_element(search, first, (size_t)step->index);
+  for (size_t i = 0; i < search->index_count; i++)
+    if (search->indexes[i] < count)
+      enqueue_element(search, first, search->indexes[i]);
 }
 
 static void follow(struct search *search, const struct node *pointer) {
@@ -202,6 +204,9 @@ static void visit(struct search *search, const struct node *node) {
 
 /* A finding about the result stays one about the result, so its path keeps that root. */
 static const struct tc_path *run(struct search *search) {
+  for (const struct tc_path *step = search->walked; step; step = step->parent)
+    if (step->step == TC_POINTEE && step->index > 0 && search->index_count < MOST_INDEXES)
+      search->indexes[search->index_count++] = (size_t)step->index;
   const struct tc_root *roots = search->walk->roots.items;
   for (size_t i = 0; i < search->walk->roots.count; i++) {
     struct node root = {.path = &roots[i].path};
