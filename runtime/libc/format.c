@@ -42,8 +42,14 @@ bool tc_format(struct tc_formatted *text, int level, const char *format, va_list
   return true;
 }
 
+/* All but the plain sprintf empty the buffer first, so snprintf(s, size, "%s!", s) gives "!". */
+static void empty_buffer(char *to, size_t size) {
+  tc_deliver(to, "", size > 0);
+}
+
 static int format_bounded(char *to, size_t size, int level, const char *format, va_list arguments) {
   struct tc_formatted text;
+  empty_buffer(to, size);
   if (format_start(&text, level, format, arguments) < 0)
     return format_into(to, size, level, format, arguments);
   size_t stored = tc_smaller((size_t)text.length + 1, size);
@@ -79,6 +85,7 @@ int tc_model_vsprintf(char *to, const char *format, va_list arguments) {
 int tc_model___vsprintf_chk(char *to, int level, size_t room, const char *format,
                             va_list arguments) {
   struct tc_formatted text;
+  empty_buffer(to, room);
   if (!tc_format(&text, level, format, arguments))
     return __vsprintf_chk(to, level, room, format, arguments);
   tc_check_room((size_t)text.length + 1, room);

@@ -2,6 +2,8 @@
  */
 #include "models.h"
 
+enum { HIGHEST_BASE = 36 };
+
 /* ASan does not intercept strtoull, so it can measure what the others will read. */
 static void will_read_integer(const char *text, int base) {
   if (!tc_checks_reads())
@@ -31,6 +33,8 @@ double tc_model_atof(const char *text) {
 #define PARSES_INTEGER(type, name)                                                                 \
   type real_##name(const char *text, char **end, int base) __asm__(#name) __attribute__((weak));   \
   type tc_model_##name(const char *text, char **end, int base) {                                   \
+    if (base < 0 || base == 1 || base > HIGHEST_BASE) /* ASan would store a wild end */            \
+      return real_##name(text, NULL, base);                                                        \
     will_read_integer(text, base);                                                                 \
     if (end)                                                                                       \
       tc_will_write(end, sizeof *end);                                                             \

@@ -7,6 +7,12 @@ int tc_model___vfprintf_chk(FILE *stream, int level, const char *format, va_list
   if (!tc_format(&text, level, format, arguments))
     return __vfprintf_chk(stream, level, format, arguments);
   size_t size = (size_t)text.length;
+  if (size == 0) { /* it still fails on a stream that cannot be written */
+    struct tc_handle *handle = tc_stream_handle(stream, "fprintf");
+    if (!handle || tc_state(handle)->stream_access == O_RDONLY)
+      return handle ? tc_model_fputc('\0', stream)
+                    : __vfprintf_chk(stream, level, format, arguments);
+  }
   return tc_stream_write(stream, text.bytes, size, "fprintf") == size ? text.length : -1;
 }
 

@@ -214,6 +214,8 @@ int tc_model_vfscanf(FILE *stream, const char *format, va_list arguments) {
   struct tc_handle *handle = tc_stream_handle(stream, "fscanf");
   if (!handle || !is_supported(format, "fscanf"))
     return vfscanf(stream, format, arguments);
+  if (tc_state(handle)->stream_access == O_WRONLY)
+    return tc_fail(EBADF);
   tc_will_move(handle, TC_STREAM, false);
   struct tap live_tap = {0};
   struct tap *tap = tc_replaying() ? tc_entry(&tap_kind, NULL, 0) : &live_tap;

@@ -7,8 +7,10 @@
 /* A regular file is read in full, so one byte more than is left is enough to meet its end. */
 static size_t useful_size(struct tc_handle *handle, off_t offset, size_t size) {
   const struct tc_handle_state *state = tc_state(handle);
+  enum { PIPE_CAPACITY = 64 << 10 };
   if (!state->file->is_regular)
-    return tc_runs_apart() && !tc_is_made_up_device(state->file) ? 1 : size;
+    return tc_runs_apart() && !tc_is_made_up_device(state->file) ? tc_smaller(size, PIPE_CAPACITY)
+                                                                 : size;
   off_t left =
       tc_contents(state->file)->size - (offset == TC_AT_POSITION ? state->position : offset);
   return tc_smaller(size, left > 0 ? (size_t)left + 1 : 1);
@@ -44,8 +46,11 @@ static void will_access_at(struct tc_handle *handle, off_t offset, bool is_writi
 
 static ssize_t read_at(int descriptor, void *to, size_t size, off_t offset, const char *function) {
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, function);
-  if (handle && size == 0 && tc_replaying())
-    return tc_can_read(tc_state(handle)) ? 0 : tc_fail(EBADF);
+  if (handle && size == 0 && tc_replaying()) {
+    if (!tc_can_read(tc_state(handle)))
+      return tc_fail(EBADF);
+    return S_ISDIR(tc_state(handle)->file->status.st_mode) ? tc_fail(EISDIR) : 0;
+  }
   if (!handle || size == 0)
     return real_read(descriptor, to, size, offset);
   if (offset != TC_AT_POSITION && is_made_up_pipe(handle))
@@ -61,7 +66,7 @@ static ssize_t read_at(int descriptor, void *to, size_t size, off_t offset, cons
   if (input.end == TC_UNKNOWN)
     tc_refuse_unknown_input(handle);
   tc_deliver(to, buffer, input.size);
-  if (input.size == useful && useful < size) { /* the file has grown, and the comparison is over */
+  if (input.size == useful && useful < size && !tc_replaying()) { /* the file has grown */
     off_t rest_offset = offset == TC_AT_POSITION ? offset : offset + (off_t)useful;
     ssize_t rest = real_read(descriptor, (char *)to + useful, size - useful, rest_offset);
     input.size += rest > 0 ? (size_t)rest : 0;
@@ -131,7 +136,7 @@ static ssize_t write_at(int descriptor, const struct iovec *parts, int count, of
   ssize_t result = attempt_write(handle, parts, count, offset);
   for (size_t left = result < 0 ? 0 : (size_t)result; left > 0; parts++) {
     size_t size = tc_smaller(left, parts->iov_len);
-    tc_apply_output(handle, offset, parts->iov_base, size);
+    tc_apply_direct_output(handle, offset, parts->iov_base, size);
     left -= size;
   }
   return result;
@@ -154,8 +159,12 @@ ssize_t tc_model_pwrite(int descriptor, const void *from, size_t size, off_t off
 }
 
 ssize_t tc_model_writev(int descriptor, const struct iovec *parts, int count) {
-  if (count < 0 || count > IOV_MAX)
-    return tc_fail(EINVAL);
+  if (count < 0 || count > IOV_MAX) {
+    struct tc_handle *handle = tc_descriptor_handle(&descriptor, "writev");
+    if (!handle || !tc_replaying())
+      return writev(descriptor, parts, count);
+    return tc_fail(tc_can_write(tc_state(handle)) ? EINVAL : EBADF);
+  }
   tc_will_read(parts, (size_t)count * sizeof *parts);
   return write_at(descriptor, parts, count, TC_AT_POSITION, "writev");
 }
@@ -188,7 +197,8 @@ int tc_model_ftruncate(int descriptor, off_t size) {
   struct tc_file *file = tc_state(handle)->file;
   if (tc_runs_apart() && (!file->is_regular || size > TC_LARGEST_FILE))
     return tc_fail(file->is_regular ? EFBIG : EINVAL);
-  struct tc_question question = {.source = __func__, .subject = file, .details = {size}};
+  struct tc_question question = {
+      .source = __func__, .subject = file, .details = {size, tc_can_write(tc_state(handle))}};
   int result = REQUEST(&question, ftruncate(descriptor, size));
   if (result == 0)
     tc_truncate_file(file, size);
@@ -200,7 +210,7 @@ static int synchronise_file(int (*real)(int), int descriptor, const char *functi
   struct tc_handle *handle = tc_descriptor_handle(&descriptor, function);
   if (!handle)
     return real(descriptor);
-  if (is_made_up_pipe(handle))
+  if (is_made_up_pipe(handle) || tc_is_made_up_device(tc_state(handle)->file))
     return tc_fail(EINVAL);
   if (tc_is_disk_full(handle, 0))
     return -1;
@@ -229,29 +239,7 @@ int tc_model_fchown(int descriptor, uid_t user, gid_t group) {
   return result;
 }
 
-static const char *lock_name(bool is_shared, bool is_exclusive) {
-  if (is_shared || is_exclusive)
-    return is_shared ? "shared lock" : "exclusive lock";
-  return "unlock";
-}
-
-int tc_model_flock(int descriptor, int operation) {
-  struct tc_handle *handle = tc_descriptor_handle(&descriptor, "flock");
-  if (!handle)
-    return flock(descriptor, operation);
-  int request = operation & ~LOCK_NB;
-  if (tc_replaying_apart() && request != LOCK_SH && request != LOCK_EX && request != LOCK_UN)
-    return tc_fail(EINVAL);
-  struct tc_file *file = tc_state(handle)->file;
-  struct tc_question question = {.source = __func__, .subject = file, .details = {operation}};
-  int result = REQUEST(&question, flock(descriptor, operation));
-  if (result == 0)
-    tc_note_operation(file, "flock: %s", lock_name(operation & LOCK_SH, operation & LOCK_EX));
-  return result;
-}
-
-/* A question that the live side did not ask can be put to its descriptor, if that is still open. */
-static int descriptor_to_ask(struct tc_handle *handle) {
+int tc_descriptor_to_ask(struct tc_handle *handle) {
   const struct tc_handle_state *live = &handle->runs[TC_LIVE_RUN];
   if (!live->is_open || live->flag_changes != tc_state(handle)->flag_changes)
     tc_refuse(handle, "with a question that the new revision does not ask");
@@ -267,24 +255,27 @@ int tc_model_isatty(int descriptor) {
   bool may_be_terminal = !file->is_regular && !tc_runs_apart();
   long result = may_be_terminal ? 0 : tc_fail(ENOTTY);
   if (may_be_terminal && !tc_recall_result(&question, &result))
-    result = tc_remember_result(&question, isatty(descriptor_to_ask(handle)) - 1);
+    result = tc_remember_result(&question, isatty(tc_descriptor_to_ask(handle)) - 1);
   return result == 0;
 }
 
-static int made_up_flags(const struct tc_handle_state *state, int command) {
+static int made_up_flags(struct tc_handle *handle, int command) {
+  enum { KERNELS_O_LARGEFILE = 0100000 }; /* which glibc defines as 0 */
+  int flags = tc_state(handle)->flags;
   if (command == F_GETFD)
-    return state->flags & O_CLOEXEC ? FD_CLOEXEC : 0;
-  return state->flags & (O_ACCMODE | O_APPEND | O_NONBLOCK | O_SYNC);
+    return flags & O_CLOEXEC ? FD_CLOEXEC : 0;
+  flags &= O_ACCMODE | O_APPEND | O_NONBLOCK | O_SYNC | O_DIRECTORY | O_NOFOLLOW | O_NOATIME;
+  return flags | (is_made_up_pipe(handle) ? 0 : KERNELS_O_LARGEFILE);
 }
 
 static int get_flags(struct tc_handle *handle, int command) {
   if (tc_runs_apart())
-    return made_up_flags(tc_state(handle), command);
+    return made_up_flags(handle, command);
   struct tc_question question = {
       .source = __func__, .subject = handle, .details = {command, tc_state(handle)->flag_changes}};
   long result;
   if (!tc_recall_result(&question, &result))
-    result = tc_remember_result(&question, fcntl(descriptor_to_ask(handle), command));
+    result = tc_remember_result(&question, fcntl(tc_descriptor_to_ask(handle), command));
   return (int)result;
 }
 
@@ -308,45 +299,6 @@ static int set_flags(struct tc_handle *handle, int command, int flags) {
   return 0;
 }
 
-static struct tc_question lock_question(struct tc_handle *handle, int command,
-                                        const struct flock *lock) {
-  static const char source;
-  tc_will_read(lock, sizeof *lock);
-  int64_t how = (int64_t)command << 32 | (uint16_t)lock->l_type << 8 | (uint8_t)lock->l_whence;
-  return (struct tc_question){&source, tc_state(handle)->file, {how, lock->l_start, lock->l_len}};
-}
-
-static int get_lock(struct tc_handle *handle, struct flock *lock) {
-  struct tc_question question = lock_question(handle, F_GETLK, lock);
-  struct {
-    struct flock lock;
-    int error;
-  } answer = {*lock, 0};
-  if (tc_runs_apart()) {
-    answer.lock.l_type = F_UNLCK;
-  } else if (!tc_recall(&question, &answer, sizeof answer)) {
-    answer.error = fcntl(descriptor_to_ask(handle), F_GETLK, &answer.lock) == 0 ? 0 : errno;
-    tc_remember(&question, &answer, sizeof answer);
-  }
-  if (answer.error)
-    return tc_fail(answer.error);
-  if (answer.lock.l_type == F_UNLCK)
-    tc_deliver(&lock->l_type, &answer.lock.l_type, sizeof lock->l_type);
-  else
-    tc_deliver(lock, &answer.lock, sizeof *lock);
-  return 0;
-}
-
-static int set_lock(struct tc_handle *handle, int command, const struct flock *lock) {
-  struct tc_question question = lock_question(handle, command, lock);
-  int result = REQUEST(&question, fcntl(tc_state(handle)->descriptor, command, lock));
-  if (result == 0)
-    tc_note_operation(tc_state(handle)->file, "fcntl: %s, whence %d, start %jd, length %jd",
-                      lock_name(lock->l_type == F_RDLCK, lock->l_type == F_WRLCK), lock->l_whence,
-                      (intmax_t)lock->l_start, (intmax_t)lock->l_len);
-  return result;
-}
-
 int tc_model_fcntl(int descriptor, int command, ...) {
   va_list arguments;
   va_start(arguments, command);
@@ -363,10 +315,9 @@ int tc_model_fcntl(int descriptor, int command, ...) {
   case F_SETFL:
     return set_flags(handle, command, (int)(intptr_t)argument);
   case F_GETLK:
-    return get_lock(handle, argument);
   case F_SETLK:
   case F_SETLKW:
-    return set_lock(handle, command, argument);
+    return tc_lock_record(handle, command, argument);
   default:
     tc_refuse(handle, "with a command that has no model");
     return fcntl(descriptor, command, argument);

@@ -100,12 +100,14 @@ void tc_write_file(struct tc_file *file, off_t offset, const void *bytes, size_t
   log_write(contents, offset, size);
   tc_image_store(&contents->written, offset, bytes, size);
   contents->sent += (off_t)size;
+  contents->rewrites += offset < contents->size;
   if (contents->size < offset + (off_t)size)
     contents->size = offset + (off_t)size;
 }
 
 void tc_truncate_file(struct tc_file *file, off_t size) {
   struct tc_contents *contents = tc_contents(file);
+  contents->rewrites += size < contents->size;
   if (size < contents->size)
     tc_image_cut(&contents->written, size, contents->size);
   if (size < contents->kept)

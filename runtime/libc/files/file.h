@@ -21,10 +21,12 @@ struct tc_write {
 struct tc_contents {
   struct tc_image written;
   struct tc_write *last_write;
-  off_t size;  /* of a sequential file, only what this run sent */
-  off_t kept;  /* how much of the original has survived truncation */
-  off_t sent;  /* bytes written, wherever they went */
-  off_t taken; /* bytes read from a sequential file */
+  off_t size;        /* of a sequential file, only what this run sent */
+  off_t kept;        /* how much of the original has survived truncation */
+  off_t sent;        /* bytes written, wherever they went */
+  off_t taken;       /* bytes read from a sequential file */
+  unsigned rewrites; /* how often bytes that it had were overwritten or cut off */
+  int shared_locks, exclusive_locks;
   mode_t mode;
   int name_count;
   int open_count; /* of handles that this run opened */

@@ -121,9 +121,13 @@ static struct tc_handle *inherit_descriptor(int descriptor) {
   if (!handle)
     return NULL;
   handle->is_inherited = true;
+  handle->writes_through = descriptor == STDERR_FILENO && tc_runs_apart();
   for (int run = 0; run < TC_RUN_COUNT; run++)
-    handle->runs[run] = (struct tc_handle_state){
-        .file = file, .descriptor = descriptor, .flags = flags, .is_open = true};
+    handle->runs[run] = (struct tc_handle_state){.file = file,
+                                                 .descriptor = descriptor,
+                                                 .flags = flags,
+                                                 .stream_access = flags & O_ACCMODE,
+                                                 .is_open = true};
   if (tc_can_read(&handle->runs[TC_AT_START]))
     file->live_reader = handle;
   file->is_inherited = true;
@@ -174,7 +178,7 @@ static struct tc_handle *inherit_stream(FILE *stream, const char *function) {
   for (int run = 0; run < TC_RUN_COUNT; run++) {
     struct tc_handle_state *state = &handle->runs[run];
     state->stream = stream;
-    state->flags = (state->flags & ~O_ACCMODE) | access;
+    state->stream_access = access;
     state->is_at_end = feof(stream);
     state->has_error = ferror(stream);
   }
@@ -278,7 +282,7 @@ void tc_will_move(struct tc_handle *handle, enum tc_layer layer, bool is_writing
     state->layer = layer;
   if (state->layer != layer && !is_writing)
     tc_refuse(handle, "both as a stream and as a descriptor");
-  tc_require_flushed(state->file, handle, handle->function);
+  tc_require_flushed(state->file, layer == TC_STREAM ? handle : NULL, handle->function);
 }
 
 /* The handles that the live side opened by one name, for reading or else for writing. */
@@ -360,7 +364,7 @@ struct tc_handle *tc_open_handle(const struct tc_name *name, struct tc_file *fil
   return handle;
 }
 
-FILE *tc_attach_stream(struct tc_handle *handle, FILE *stream) {
+FILE *tc_attach_stream(struct tc_handle *handle, FILE *stream, int access) {
   if (tc_replaying_apart()) {
     stream = tc_stream_address(tc_state(handle)->descriptor);
   } else if (tc_replaying()) {
@@ -369,6 +373,7 @@ FILE *tc_attach_stream(struct tc_handle *handle, FILE *stream) {
       stream = tc_scratch(sizeof(FILE));
   }
   tc_state(handle)->stream = stream;
+  tc_state(handle)->stream_access = access;
   if (tc_state(handle)->layer == TC_DESCRIPTOR)
     tc_state(handle)->layer = TC_STREAM;
   bind_in_this_run(stream_binding(stream), handle);
@@ -385,6 +390,7 @@ void tc_will_close(struct tc_handle *handle, enum tc_layer layer) {
 
 void tc_note_closed(struct tc_handle *handle) {
   struct tc_handle_state *state = tc_state(handle);
+  tc_release_file_lock(handle);
   state->is_open = false;
   state->site = tc_site();
   if (!handle->is_inherited)

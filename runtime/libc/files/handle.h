@@ -12,15 +12,24 @@ enum { TC_MAX_PUSHBACK = 16, TC_AT_POSITION = -1, TC_NO_DELIMITER = -1 };
 /* A stream reads ahead of its descriptor, so only one of the two can be followed. */
 enum tc_layer { TC_NO_LAYER_YET, TC_STREAM, TC_DESCRIPTOR };
 
+/* As setvbuf set it during the call. */
+enum tc_buffering { TC_AS_BEFORE, TC_BY_BLOCK, TC_BY_LINE, TC_UNBUFFERED };
+
 struct tc_name;
 
 struct tc_handle_state {
   struct tc_file *file;
   FILE *stream;
   int descriptor;
-  int flags; /* as for open */
+  int flags;         /* as for open */
+  int stream_access; /* O_RDONLY, O_WRONLY or O_RDWR; it may allow less than the descriptor */
+  enum tc_buffering buffering;
+  size_t buffered;     /* bytes written to the stream since it was last flushed */
+  unsigned read_ahead; /* the file's `rewrites` plus one when the buffer was filled, or 0 */
+  int lock;            /* LOCK_SH, LOCK_EX or 0, when the sides run apart */
   enum tc_layer layer;
-  off_t position; /* in a regular file */
+  off_t position;        /* in a regular file */
+  bool appends_unawares; /* the descriptor appends, and its stream does not know */
   bool is_open;
   bool is_at_end;
   bool has_error;
@@ -43,11 +52,11 @@ static inline struct tc_handle_state *tc_state(struct tc_handle *handle) {
 }
 
 static inline bool tc_can_read(const struct tc_handle_state *state) {
-  return (state->flags & O_ACCMODE) != O_WRONLY;
+  return (state->flags & O_ACCMODE) == O_RDONLY || (state->flags & O_ACCMODE) == O_RDWR;
 }
 
 static inline bool tc_can_write(const struct tc_handle_state *state) {
-  return (state->flags & O_ACCMODE) != O_RDONLY;
+  return (state->flags & O_ACCMODE) == O_WRONLY || (state->flags & O_ACCMODE) == O_RDWR;
 }
 
 /* When these return NULL, the model calls the real function. If that is because a replay used a
@@ -70,7 +79,7 @@ struct tc_handle *tc_open_handle(const struct tc_name *name, struct tc_file *fil
                                  int descriptor);
 
 /* Likewise, with NULL in a replay. Returns the stream. */
-FILE *tc_attach_stream(struct tc_handle *handle, FILE *stream);
+FILE *tc_attach_stream(struct tc_handle *handle, FILE *stream, int access);
 
 /* The two halves of closing, which go before and after the real function. */
 void tc_will_close(struct tc_handle *handle, enum tc_layer layer);
@@ -130,6 +139,15 @@ bool tc_replay_output(struct tc_handle *handle, off_t offset, size_t asked, size
 
 void tc_apply_output(struct tc_handle *handle, off_t offset, const void *bytes, size_t size);
 
+/* The same for a write to the descriptor, which overtakes what its stream holds back. */
+void tc_apply_direct_output(struct tc_handle *handle, off_t offset, const void *bytes, size_t size);
+
+/* file_locks.c. Drops what flock gave the handle. */
+void tc_release_file_lock(struct tc_handle *handle);
+
+/* Serves the commands of fcntl that are about locks. */
+int tc_lock_record(struct tc_handle *handle, int command, struct flock *lock);
+
 /* stream.c and stream_read.c. These serve in every mode, and the buffers need no announcing. */
 
 size_t tc_stream_write(FILE *stream, const void *bytes, size_t size, const char *function);
@@ -140,6 +158,10 @@ bool tc_stream_flushed(struct tc_handle *handle, bool failed);
 struct tc_input tc_stream_read(struct tc_handle *handle, void *to, size_t size, int delimiter);
 
 /* descriptor.c */
+
+/* The live side's descriptor, to which a replay can put a question that the live side did not. */
+int tc_descriptor_to_ask(struct tc_handle *handle);
+
 ssize_t tc_descriptor_write(int descriptor, const void *bytes, size_t size, const char *function);
 
 #endif

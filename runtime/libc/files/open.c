@@ -6,7 +6,7 @@
 #include <limits.h>
 
 enum {
-  DECIDING_FLAGS = O_ACCMODE | O_CREAT | O_EXCL | O_NOFOLLOW | O_DIRECTORY,
+  DECIDING_FLAGS = O_ACCMODE | O_CREAT | O_EXCL | O_TRUNC | O_NOFOLLOW | O_DIRECTORY,
   STREAM_PERMISSIONS = 0666,
   TEMPORARY_PERMISSIONS = 0600,
   RANDOM_LETTERS = 6,
@@ -56,9 +56,10 @@ static int predict_opening(const struct opening *opening) {
     return ELOOP;
   if ((flags & O_DIRECTORY) && !is_directory)
     return ENOTDIR;
-  if (is_directory && (flags & (O_ACCMODE | O_CREAT)))
+  if (is_directory && (flags & (O_ACCMODE | O_CREAT | O_TRUNC)))
     return EISDIR;
-  return tc_predict_access(name, needed[flags & O_ACCMODE], opening->function);
+  return tc_predict_access(name, needed[flags & O_ACCMODE] | (flags & O_TRUNC ? W_OK : 0),
+                           opening->function);
 }
 
 /* Returns NULL if the opening failed, or if the comparison is over. */
@@ -148,11 +149,11 @@ static FILE *invalid_mode(void) {
 }
 
 /* A stream that only appends starts at the end. */
-static FILE *start_stream(struct tc_handle *handle, FILE *real, bool may_move) {
+static FILE *start_stream(struct tc_handle *handle, FILE *real, int flags) {
   struct tc_handle_state *state = tc_state(handle);
-  if (may_move && state->file->is_regular && (state->flags & O_APPEND) && !tc_can_read(state))
+  if (state->file->is_regular && (flags & O_APPEND) && (flags & O_ACCMODE) == O_WRONLY)
     state->position = tc_contents(state->file)->size;
-  return tc_attach_stream(handle, real);
+  return tc_attach_stream(handle, real, flags & O_ACCMODE);
 }
 
 FILE *tc_model_fopen(const char *path, const char *mode) {
@@ -164,7 +165,7 @@ FILE *tc_model_fopen(const char *path, const char *mode) {
     return fopen(path, mode);
   FILE *stream = tc_replaying() ? NULL : fopen(path, mode);
   struct tc_handle *handle = finish_opening(&opening, stream ? fileno(stream) : -1);
-  return handle ? start_stream(handle, stream, true) : stream;
+  return handle ? start_stream(handle, stream, opening.flags) : stream;
 }
 
 FILE *tc_model_fdopen(int descriptor, const char *mode) {
@@ -184,9 +185,10 @@ FILE *tc_model_fdopen(int descriptor, const char *mode) {
   FILE *stream = tc_replaying() ? NULL : fdopen(descriptor, mode);
   if (!stream && !tc_replaying())
     return NULL;
-  bool starts_appending = (flags & O_APPEND) && !(state->flags & O_APPEND);
-  state->flags = (state->flags & ~O_ACCMODE) | (flags & (O_ACCMODE | O_APPEND));
-  return start_stream(handle, stream, starts_appending);
+  state->appends_unawares = state->flags & ~flags & O_APPEND;
+  flags &= ~(state->flags & O_APPEND); /* one that appends already stays where it is */
+  state->flags |= flags & O_APPEND;
+  return start_stream(handle, stream, flags);
 }
 
 static struct tc_handle *open_temporary(struct tc_name *name, int descriptor) {
@@ -205,7 +207,7 @@ FILE *tc_model_tmpfile(void) {
   else
     result = tc_remember_result(&question, stream ? fileno(stream) : -1);
   struct tc_handle *handle = result < 0 ? NULL : open_temporary(NULL, (int)result);
-  return handle ? start_stream(handle, stream, false) : stream;
+  return handle ? start_stream(handle, stream, O_RDWR) : stream;
 }
 
 /* Takes the first free name, counting in letters. */

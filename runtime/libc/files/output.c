@@ -90,3 +90,26 @@ void tc_apply_output(struct tc_handle *handle, off_t offset, const void *bytes, 
   if (moves)
     state->position = offset + (off_t)size;
 }
+
+/* A side's standard streams are pipes, for which glibc holds back up to a block. */
+void tc_apply_direct_output(struct tc_handle *handle, off_t offset, const void *bytes,
+                            size_t size) {
+  enum { BLOCK = 4096 };
+  struct tc_handle_state *state = tc_state(handle);
+  struct tc_file *file = state->file;
+  size_t held = tc_runs_apart() && !file->is_regular ? state->buffered % BLOCK : 0;
+  if (held == 0 || size == 0) {
+    tc_apply_output(handle, offset, bytes, size);
+    return;
+  }
+  unsigned char overtaken[BLOCK];
+  off_t start = tc_contents(file)->size - (off_t)held;
+  for (size_t done = 0; done < held;) {
+    struct tc_span span = tc_file_span(file, tc_this_run(), start + (off_t)done, held - done);
+    memcpy(overtaken + done, span.bytes, span.size);
+    done += span.size;
+  }
+  tc_write_file(file, start, bytes, size);
+  tc_write_file(file, start + (off_t)size, overtaken, held);
+  tc_contents(file)->sent -= (off_t)held;
+}

@@ -27,15 +27,32 @@ static void list_as_written(struct tc_handle *handle) {
   *first = written;
 }
 
-static void note_buffering(struct tc_handle *handle) {
-  struct tc_handle_state *state = tc_state(handle);
-  struct tc_contents *contents = tc_contents(state->file);
+static bool keeps_nothing_back(struct tc_handle *handle, char last_byte) {
+  const struct tc_handle_state *state = tc_state(handle);
+  if (state->buffering != TC_AS_BEFORE)
+    return state->buffering == TC_UNBUFFERED ||
+           (state->buffering == TC_BY_LINE && last_byte == '\n');
   if (!tc_replaying())
     handle->writes_through = __fbufsize(state->stream) == 1;
-  if (handle->writes_through || contents->unflushed_by == handle)
+  return handle->writes_through;
+}
+
+static void note_buffering(struct tc_handle *handle, const char *bytes, size_t size) {
+  struct tc_handle_state *state = tc_state(handle);
+  struct tc_contents *contents = tc_contents(state->file);
+  state->read_ahead = 0;
+  if (keeps_nothing_back(handle, bytes[size - 1])) {
+    state->buffered = 0;
+    if (contents->unflushed_by == handle)
+      contents->unflushed_by = NULL;
+    return;
+  }
+  const char *newline = state->buffering == TC_BY_LINE ? memrchr(bytes, '\n', size) : NULL;
+  state->buffered = newline ? (size_t)(bytes + size - newline - 1) : state->buffered + size;
+  if (contents->unflushed_by == handle)
     return;
   contents->unflushed_by = handle;
-  if (state->file->is_regular)
+  if (state->file->is_regular || tc_runs_apart())
     list_as_written(handle);
 }
 
@@ -49,8 +66,11 @@ size_t tc_stream_write(FILE *stream, const void *bytes, size_t size, const char 
   if (!handle)
     return real_write(stream, bytes, size);
   tc_will_move(handle, TC_STREAM, true);
-  size_t accepted;
-  if (tc_replaying()) {
+  size_t accepted = 0;
+  if (tc_state(handle)->stream_access == O_RDONLY) {
+    accepted = tc_replaying() ? 0 : real_write(stream, bytes, size);
+    errno = EBADF;
+  } else if (tc_replaying()) {
     tc_replay_output(handle, TC_AT_POSITION, size, &accepted);
   } else {
     accepted = real_write(stream, bytes, size);
@@ -61,7 +81,7 @@ size_t tc_stream_write(FILE *stream, const void *bytes, size_t size, const char 
   if (accepted < size)
     tc_state(handle)->has_error = true;
   else
-    note_buffering(handle);
+    note_buffering(handle, bytes, size);
   return accepted;
 }
 
@@ -76,6 +96,8 @@ int tc_model_putchar(int character) {
 
 int tc_model_fputs(const char *text, FILE *stream) {
   size_t length = tc_string_length(text);
+  if (length == 0 && !tc_stream_handle(stream, "fputs"))
+    return fputs(text, stream);
   return tc_stream_write(stream, text, length, "fputs") == length ? 1 : EOF;
 }
 
@@ -105,6 +127,7 @@ bool tc_stream_flushed(struct tc_handle *handle, bool failed) {
   if (tc_contents(state->file)->unflushed_by == handle)
     tc_contents(state->file)->unflushed_by = NULL;
   state->has_error |= failed;
+  state->buffered = 0;
   return !failed;
 }
 
@@ -127,6 +150,7 @@ int tc_model_fflush(FILE *stream) {
     return fflush(stream);
   if (tc_state(handle)->pushed_count > 0)
     tc_refuse(handle, "after ungetc");
+  tc_state(handle)->read_ahead = 0;
   bool has_work =
       tc_contents(tc_state(handle)->file)->unflushed_by == handle ||
       (tc_requests && tc_requests->has_failed && tc_requests->failing_kind == TC_WRITING);
@@ -161,6 +185,8 @@ long tc_model_ftell(FILE *stream) {
     return ftell(stream);
   tc_will_move(handle, TC_STREAM, false);
   const struct tc_handle_state *state = tc_state(handle);
+  if (state->appends_unawares && state->buffered > 0)
+    tc_refuse(handle, TC_UNFLUSHED_BYTES);
   long expected = state->position - state->pushed_count;
   long position = tc_replaying() ? expected : ftell(stream);
   if (!state->file->is_regular)
@@ -221,9 +247,14 @@ int tc_model_setvbuf(FILE *stream, char *buffer, int mode, size_t size) {
   struct tc_handle *handle = tc_stream_handle(stream, "setvbuf");
   if (handle && buffer && !tc_runs_apart())
     tc_refuse(handle, "to let libc write to the program's memory");
+  static const enum tc_buffering kinds[] = {
+      [_IOFBF] = TC_BY_BLOCK, [_IOLBF] = TC_BY_LINE, [_IONBF] = TC_UNBUFFERED};
+  bool is_valid = mode == _IOFBF || mode == _IOLBF || mode == _IONBF;
+  if (handle && is_valid)
+    tc_state(handle)->buffering = kinds[mode];
   if (!tc_replaying())
     return setvbuf(stream, buffer, mode, size);
-  return mode == _IOFBF || mode == _IOLBF || mode == _IONBF ? 0 : EOF;
+  return is_valid ? 0 : EOF;
 }
 
 void tc_model_setbuf(FILE *stream, char *buffer) {

@@ -51,13 +51,39 @@ static struct tc_input read_replayed(struct tc_handle *handle, unsigned char *to
   return input;
 }
 
+/* glibc hands a long read to the descriptor without asking whether the stream allows it. */
+static struct tc_input read_forbidden(struct tc_handle *handle, unsigned char *to, size_t size,
+                                      int delimiter) {
+  struct tc_handle_state *state = tc_state(handle);
+  if (tc_can_read(state))
+    tc_refuse(handle, "through a stream that is only for writing");
+  state->has_error = true;
+  if (!tc_replaying())
+    return real_read(state->stream, to, size, delimiter);
+  errno = EBADF;
+  return (struct tc_input){0, TC_READ_ERROR};
+}
+
+/* A real stream would go on with the bytes in its buffer, and not see that they have changed. */
+static void require_fresh_buffer(struct tc_handle *handle, struct tc_input input) {
+  struct tc_handle_state *state = tc_state(handle);
+  unsigned version = tc_contents(state->file)->rewrites + 1;
+  if (state->read_ahead && state->read_ahead != version)
+    tc_refuse(handle, "which has been overwritten since the stream filled its buffer");
+  state->read_ahead = input.end == TC_SATISFIED && state->buffering != TC_UNBUFFERED ? version : 0;
+}
+
 /* With a delimiter, the caller holds the lock of the stream. */
 struct tc_input tc_stream_read(struct tc_handle *handle, void *to, size_t size, int delimiter) {
   struct tc_handle_state *state = tc_state(handle);
-  if (tc_contents(state->file)->unflushed_by == handle && tc_can_read(state))
+  if (state->stream_access == O_WRONLY)
+    return read_forbidden(handle, to, size, delimiter);
+  if (tc_contents(state->file)->unflushed_by == handle)
     tc_stream_flushed(handle, false);
   struct tc_input input = tc_replaying() ? read_replayed(handle, to, size, delimiter)
                                          : read_live(handle, to, size, delimiter);
+  if (tc_runs_apart() && state->file->is_regular)
+    require_fresh_buffer(handle, input);
   state->is_at_end |= input.end == TC_END_OF_FILE;
   state->has_error |= input.end == TC_READ_ERROR;
   return input;

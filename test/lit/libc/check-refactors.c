@@ -12,7 +12,7 @@ TWINCALL_DIFF void other_chunks(int number, const char *text) {
 #ifdef OLD
   printf("%d: %s\n", number, text);
 #else
-  dprintf(STDOUT_FILENO, "%d: ", number);
+  fprintf(stdout, "%d: ", number);
   puts(text);
 #endif
 }
