@@ -53,6 +53,7 @@ typedef struct {
   GPtrArray *misfits; /* gaps for stored witnesses that the code no longer takes */
   char *shortfall;    /* why the search as a whole fell short, or NULL */
   bool only_replayed;
+  bool is_proved; /* every change behaves as before, so the search only tests the prover */
 } Evidence;
 
 Evidence *evidence_new(void);

@@ -70,6 +70,8 @@ static const Row rows[] = {
     ROW(FOR_RUN, "time", "S", AMOUNT, seconds, "Seconds after which the tests are stopped (1800)"),
     ROW(SEARCHING, "runs", "N", COUNT, runs, "Inputs to try, over all jobs", .least = 1,
         .most = G_MAXINT),
+    ROW(FOR_CHECK | FOR_REPAIR, "no-proof", NULL, SWITCH, no_proof,
+        "Only search: prove nothing, and ask no solver"),
     ROW(SEARCHING, "seed", "N", COUNT, seed, "Seed of the search (random)", .most = G_MAXUINT32),
     ROW(DRIVING, "jobs", "N", COUNT, jobs, "Processes at a time (all cores)", .least = 1,
         .most = MOST_JOBS),
@@ -269,6 +271,7 @@ static const char *take_causes(Options *options, const char *word, GError **erro
 static void fill_defaults(Options *options) {
   if (!(options->syntax->use & SEARCHING))
     options->max_findings = G_MAXINT;
+  options->no_proof |= g_strcmp0(g_getenv("TWINCALL_NO_PROOF"), "1") == 0;
   options->is_reproducible =
       options->seed != NOT_GIVEN && options->runs != NOT_GIVEN && options->jobs == 1;
   if (options->seconds < 0 && options->syntax->use == FOR_RUN)

@@ -53,6 +53,7 @@ typedef struct {
   char *build_command;
   CommandOrigin build_origin;
   gboolean no_build;
+  gboolean no_proof;
   char **excludes;
   char **variables; /* --env */
   GPtrArray *cflags;

@@ -19,7 +19,7 @@ static const char *const note_words[] = {
     [NOTE_BUILD] = "build",     [NOTE_UNCONFINED] = "unconfined", [NOTE_PRIVATE] = "private",
     [NOTE_FLAKY] = "flaky",     [NOTE_SEARCH] = "search",         [NOTE_GONE] = "gone",
     [NOTE_LAPSED] = "lapsed",   [NOTE_COVERED] = "covered",       [NOTE_REPAIR] = "repair",
-    [NOTE_NESTED] = "nested",
+    [NOTE_NESTED] = "nested",   [NOTE_PROOF] = "proof",
 };
 
 static const char *const waiver_words[] = {

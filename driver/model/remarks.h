@@ -47,6 +47,7 @@ typedef enum {
   NOTE_COVERED,
   NOTE_REPAIR,
   NOTE_NESTED,
+  NOTE_PROOF,
 } NoteKind;
 
 typedef struct {

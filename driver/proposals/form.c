@@ -33,7 +33,7 @@ static const Field proposal_fields[] = {
     {NULL, TEXT_AT(Proposal, input), .presence = OPTIONAL},
     {NULL, TEXT_AT(Proposal, flaw), .presence = OPTIONAL},
 };
-static const ItemType proposal_type = ITEM_TYPE(Proposal, proposal_fields, NULL);
+const ItemType proposal_type = ITEM_TYPE(Proposal, proposal_fields, NULL);
 
 static const char program_header[] = "twincall program";
 

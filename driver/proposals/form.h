@@ -16,6 +16,7 @@ typedef struct {
   char *input; /* for a harness, in hexadecimal */
   char *flaw;  /* why it is malformed */
 } Proposal;
+extern const ItemType proposal_type;
 
 /* The proposals of a file. Fails if the file as a whole is broken. */
 GPtrArray *proposals_read(const char *path, bool is_for_harness, GError **error);

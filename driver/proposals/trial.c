@@ -115,6 +115,11 @@ static bool try_in_configuration(Search *search, const GPtrArray *proposals, GPt
   return true;
 }
 
+bool proposals_run_unlisted(Search *search, const GPtrArray *proposals, GError **error) {
+  g_autoptr(GPtrArray) rows = items_new();
+  return try_in_configuration(search, proposals, rows, error);
+}
+
 /* A proposal may name a function that only some configurations have, and be malformed in others. */
 static bool says_more(ProposalOutcome outcome, ProposalOutcome known) {
   return known == PROPOSAL_MALFORMED ||

@@ -7,4 +7,8 @@
 /* Adds the result of each to the evidence. */
 bool proposals_try(Search *search, const GPtrArray *proposals, GError **error);
 
+/* Runs them in this one configuration. The evidence gets what they ran and found, but no results.
+ */
+bool proposals_run_unlisted(Search *search, const GPtrArray *proposals, GError **error);
+
 #endif

@@ -101,12 +101,12 @@ static void find_parts(const Accountant *accountant) {
 
 static AccountStatus status_of(const Accountant *accountant, const Part *part) {
   const Probe *probe = part->probe;
+  if (part->is_live && part->is_proved)
+    return ACCOUNT_PROVED;
   if (isfinite(part->seconds) && !obstacles_only_faulted(accountant->obstacles, probe))
     return ACCOUNT_RAN;
   if (!part->is_live)
     return ACCOUNT_UNREACHABLE;
-  if (part->is_proved)
-    return ACCOUNT_PROVED;
   if (probe->changes->len == 0 && !g_hash_table_contains(accountant->entered, probe->function))
     return ACCOUNT_ADDED;
   return obstacles_exclude(accountant->obstacles, probe) ? ACCOUNT_EXCLUDED : ACCOUNT_OPEN;

@@ -146,6 +146,11 @@ static void decide(const Judge *judge, const Target *target, const Tally *tally,
     row->verdict = VERDICT_DIVERGED;
     return;
   }
+  if (judge->evidence->is_proved && !gaps_find(judge->evidence->doubts, target->name) &&
+      !gaps_find(judge->subject->gaps, target->name)) {
+    row_clear(row);
+    return;
+  }
   row->reason = why_unchecked(judge, target, tally, &row->cause);
   row->unmet = row->reason ? NULL : find_unmet(judge, target, &row->counts);
   if (row->unmet) {
@@ -296,7 +301,8 @@ void verdict_judge_targets(const Subject *subject, const Evidence *evidence,
     drop_idle_rows(rows, gaps);
   else if (!subject->has_chosen_targets && !options_are_single(subject->options))
     add_unreached_changes(subject, gaps);
-  add_unfollowed_builders(subject, evidence, gaps);
+  if (!evidence->is_proved)
+    add_unfollowed_builders(subject, evidence, gaps);
   FOR_EACH (const Gap *, doubt, evidence->doubts)
     if (!rows_find(rows, doubt->name))
       items_add_copy(gaps, doubt);

@@ -11,6 +11,7 @@
 #include "support/terminal.h"
 
 enum { POLL_MS = 20 };
+static const double seconds_after_proof = 0.5;
 
 static Search *search_after(const Search *earlier, const Subject *subject, Database *database,
                             Announce *announce) {
@@ -127,6 +128,8 @@ static void fuzz_one(Search *search, double seconds) {
   const Subject *subject = search->subject;
   g_autoptr(GError) error = NULL;
   search->evidence->only_replayed = false;
+  if (search->evidence->is_proved && subject->options->runs == NOT_GIVEN)
+    seconds = MIN(seconds, seconds_after_proof);
   if (!fixes_try(subject, search->evidence, subject->worker ? search->confirmer : NULL, &error) ||
       (subject->worker && !run_fuzzers(search, seconds, &error)))
     evidence_fall_short(search->evidence, "the search was cut short: %s", error->message);

@@ -46,7 +46,21 @@ static void read_field_annotations(struct unit *unit) {
   }
 }
 
+static void read_kept(struct unit *unit, const char *name) {
+  LLVMValueRef list = LLVMGetNamedGlobal(unit->module, name);
+  for (int i = 0; list && i < LLVMGetNumOperands(LLVMGetInitializer(list)); i++) {
+    LLVMValueRef entry = LLVMGetOperand(LLVMGetInitializer(list), i);
+    struct symbol *symbol = g_hash_table_lookup(
+        unit->by_value, LLVMIsAConstantStruct(entry) ? LLVMGetOperand(entry, 1) : entry);
+    if (symbol)
+      symbol->is_kept = true;
+  }
+}
+
 void marks_read(struct unit *unit) {
+  read_kept(unit, "llvm.global_dtors");
+  read_kept(unit, "llvm.used");
+  read_kept(unit, "llvm.compiler.used");
   g_autoptr(GPtrArray) entries = global_annotations(unit->module);
   FOR_EACH (LLVMValueRef, entry, entries) {
     struct symbol *symbol = g_hash_table_lookup(unit->by_value, LLVMGetOperand(entry, 0));

@@ -29,6 +29,7 @@ struct symbol {
   bool is_constant;    /* declared so, or a static that is never written */
   bool is_thread_local;
   bool is_address_taken;
+  bool is_kept;      /* a destructor, or marked as used: something beside the code may use it */
   bool is_private;   /* no header declares it; known only to `twincall check` */
   bool holds_labels; /* which mean something only in their own copy of a function */
 

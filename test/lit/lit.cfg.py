@@ -62,6 +62,8 @@ config.test_format = LevelTest()
 config.environment["PATH"] = os.pathsep.join(
     [*folders, config.llvm_bindir, config.environment["PATH"]])
 config.environment["CCACHE_DISABLE"] = "1"
+# Most tests use a small refactor to exercise the search. Those in proof/ take this back.
+config.environment["TWINCALL_NO_PROOF"] = "1"
 # Otherwise a build tree inside the checkout would make all tests share its .twincall folder.
 config.environment["GIT_CEILING_DIRECTORIES"] = config.test_exec_root
 config.available_features.add(f"llvm-{config.llvm_major}")
