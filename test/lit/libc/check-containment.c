@@ -112,8 +112,9 @@ TWINCALL_DIFF int lists(void) {
 TWINCALL_DIFF bool uses_descriptor(unsigned char number) {
   struct stat status;
   int descriptor = 3 + number % 16;
+  bool was_closed_above = descriptor <= 5;
   bool is_hidden = OLD_NEW(true, fstat(descriptor, &status) < 0 && write(descriptor, "x", 1) < 0 &&
-                                     close(descriptor) < 0 && errno == EBADF);
+                                     (was_closed_above || close(descriptor) < 0) && errno == EBADF);
   errno = 0;
   return is_hidden;
 }

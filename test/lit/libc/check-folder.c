@@ -58,7 +58,7 @@ static void use_descriptor(struct script *script, int file) {
     }
   }
   note(script, close(file));
-  note(script, close(file));
+  note(script, fcntl(file, F_GETFL));
 }
 
 static void open_file(struct script *script, const char *path) {
