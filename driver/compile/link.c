@@ -49,7 +49,7 @@ static json_t *header_names(const Subject *subject) {
       string_set_add(candidates, path);
   g_autoptr(GPtrArray) paths = string_set_sorted(candidates);
   g_autoptr(GHashTable) names = string_set_new();
-  bool has_interface = false;
+  bool has_interface = subject->adapters->len > 0;
   FOR_EACH (const char *, path, paths) {
     if (!is_header(path) || g_path_is_absolute(path))
       continue;

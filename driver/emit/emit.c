@@ -1,6 +1,8 @@
 #include "emit/emit.h"
 
 #include "emit/compose.h"
+#include "emit/exceptions.h"
+#include "model/adapter.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
@@ -236,6 +238,8 @@ PlainTest *emit_test(const Subject *subject, const Finding *finding, GError **er
   g_autofree char *clang = installation_find_compiler("clang", error);
   g_autoptr(GPtrArray) checks = checks_for(finding, subject->options);
   g_autoptr(GPtrArray) layouts = layouts_for(subject, finding);
+  if (ITEMS_FIND(Adapter, subject->adapters, name, finding->seen.target))
+    exceptions_add_check(checks, finding);
   if (clang && confinement_obstacle())
     return emit_untried((Design){.subject = subject, .finding = finding}, layouts, checks, error);
   g_auto(Best) best = {0};

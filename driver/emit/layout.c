@@ -1,5 +1,6 @@
 #include "emit/layout.h"
 
+#include "compile/adapters.h"
 #include "emit/c_text.h"
 #include "sources/flags.h"
 #include "sources/unit.h"
@@ -16,7 +17,8 @@ typedef struct {
   Side side;
   GPtrArray *wanted; /* the names that the witness and the place use */
   GPtrArray *included;
-  GPtrArray *linked; /* units */
+  GPtrArray *linked;    /* units */
+  const char *adapters; /* the C++ that defines what the witness calls; or NULL */
 } Draft;
 
 static void layout_free(void *data) {
@@ -128,7 +130,8 @@ static void link_what_is_used(const Draft *draft, const Unit *source) {
     FOR_EACH (Unit *, unit, draft->subject->units[draft->side]) {
       if (unit == source || path_below(draft->subject->workspace->cache, unit->path) ||
           is_header(unit->path) || is_program(outline_of(draft, unit->path)) ||
-          g_ptr_array_find(draft->linked, unit, NULL) || !is_used(draft, unit, used))
+          g_ptr_array_find(draft->linked, unit, NULL) ||
+          !(is_used(draft, unit, used) || (draft->adapters && unit_is_cxx(unit))))
         continue;
       g_ptr_array_add(draft->linked, unit);
       add_words_of(draft, unit, used);
@@ -240,13 +243,15 @@ static bool fill_side(Layout *layout, const Draft *draft, const char *inside) {
     strings_add(draft->included, source->path);
     layout->is_cxx |= is_cxx(source->path);
   }
-  if (!has_harness)
+  if (!has_harness && !draft->adapters)
     include_headers(draft, source);
   link_what_is_used(draft, source);
   GString *text = g_string_new(NULL);
   FOR_EACH (const char *, path, draft->included)
     append_include(draft, path, text);
-  if (!has_harness)
+  if (draft->adapters)
+    g_string_append(text, draft->adapters);
+  else if (!has_harness)
     append_prototypes(draft, source, text);
   layout->includes[draft->side] = g_string_free(text, FALSE);
   layout->arguments[draft->side] = arguments_of(draft, layout->is_cxx);
@@ -262,14 +267,15 @@ static bool is_known(const GPtrArray *layouts, const Layout *layout) {
 }
 
 static void add_layout(GPtrArray *layouts, const Subject *subject, GPtrArray *wanted,
-                       const char *inside) {
+                       const char *adapters, const char *inside) {
   Layout *layout = g_new0(Layout, 1);
-  layout->is_cxx = subject->options->harness && is_cxx(subject->options->harness);
+  layout->is_cxx = adapters || (subject->options->harness && is_cxx(subject->options->harness));
   bool is_possible = false;
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     g_autoptr(GPtrArray) included = strings_new();
     g_autoptr(GPtrArray) linked = g_ptr_array_new();
-    is_possible = fill_side(layout, &(Draft){subject, side, wanted, included, linked}, inside);
+    is_possible =
+        fill_side(layout, &(Draft){subject, side, wanted, included, linked, adapters}, inside);
   }
   if (is_possible && !is_known(layouts, layout))
     g_ptr_array_add(layouts, layout);
@@ -287,8 +293,11 @@ GPtrArray *layouts_for(const Subject *subject, const Finding *finding) {
     strings_add_once(insiders, name);
   add_words(wanted, finding->seen.witness);
   add_words(wanted, place);
-  add_layout(layouts, subject, wanted, NULL);
+  g_autofree char *adapters = adapters_for(subject, finding->seen.witness);
+  add_layout(layouts, subject, wanted, adapters, NULL);
+  if (adapters)
+    return layouts;
   FOR_EACH (const char *, name, insiders)
-    add_layout(layouts, subject, wanted, name);
+    add_layout(layouts, subject, wanted, NULL, name);
   return layouts;
 }

@@ -1,5 +1,7 @@
 #include "model/analysis.h"
 
+#include "model/adapter.h"
+
 static const char *const source_words[] = {
     [BLIND_ENVIRONMENT] = "environment",
     [BLIND_STDIN] = "stdin",
@@ -77,6 +79,7 @@ static const Field analysis_fields[] = {
     {"probes", ITEMS_AT(Analysis, probes, probe_type), .presence = REQUIRED},
     {"blind_spots", ITEMS_AT(Analysis, blind_spots, blind_spot_type), .presence = DEFAULTED},
     {"exports", ITEMS_AT(Analysis, exports, export_type), .presence = DEFAULTED},
+    {"adapters", ITEMS_AT(Analysis, adapters, adapter_type), .presence = DEFAULTED},
     {"unknown", TEXTS_AT(Analysis, unknown), .presence = DEFAULTED},
     {"functions", TEXTS_AT(Analysis, functions), .presence = DEFAULTED},
     {"added", TEXTS_AT(Analysis, added), .presence = DEFAULTED},

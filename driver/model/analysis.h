@@ -82,6 +82,7 @@ typedef struct {
   GPtrArray *gaps;
   GPtrArray *probes;
   GPtrArray *blind_spots;
+  GPtrArray *adapters;
   GPtrArray *exports;
 
   /* Lists of names. */

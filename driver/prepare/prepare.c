@@ -1,6 +1,7 @@
 #include "prepare/prepare.h"
 
 #include "builds/discover.h"
+#include "compile/adapters.h"
 #include "compile/jobs.h"
 #include "compile/link.h"
 #include "compile/macros.h"
@@ -56,9 +57,9 @@ static bool diff_what_was_compiled(Subject *subject, GError **error) {
   return true;
 }
 
-/* Only the first analysis tells which macros need them. */
-static bool add_macro_wrappers(Subject *subject, GError **error) {
-  if (!wrap_unseen_macros(subject, error))
+/* Only the first analysis tells which macros and C++ functions need them. */
+static bool add_wrappers(Subject *subject, GError **error) {
+  if (!wrap_unseen_macros(subject, error) || !adapters_add(subject, error))
     return false;
   if (g_hash_table_size(subject->wrapped) == 0)
     return true;
@@ -95,7 +96,7 @@ static bool join_sides(Subject *subject, GError **error) {
     return false;
   subject->has_chosen_targets |= subject->analysis->automatic == NO;
   waivers_find_marks(subject);
-  return add_macro_wrappers(subject, error) && widths_find_gaps(subject, error);
+  return add_wrappers(subject, error) && widths_find_gaps(subject, error);
 }
 
 static Subject *build_further(Subject *first, Configuration *configuration, GError **error) {

@@ -41,6 +41,7 @@ static void begin_own_part(Subject *subject, Configuration *configuration) {
   subject->hunks = hunks_new();
   subject->diff = items_new();
   subject->wrapped = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  subject->adapters = items_new();
   subject->analysis = NULL;
   subject->worker = NULL;
   subject->gaps = items_new();
@@ -126,6 +127,7 @@ void subject_free(Subject *subject) {
   g_ptr_array_unref(subject->hunks);
   g_ptr_array_unref(subject->diff);
   g_hash_table_unref(subject->wrapped);
+  g_ptr_array_unref(subject->adapters);
   item_free(subject->analysis);
   g_free(subject->worker);
   g_ptr_array_unref(subject->gaps);

@@ -59,6 +59,7 @@ typedef struct {
   GPtrArray *hunks;
   GPtrArray *diff;         /* of DiffFile, without `ran` */
   GHashTable *wrapped;     /* from a macro or an enumerator to the function that checks it */
+  GPtrArray *adapters;     /* through which C++ is called; `wrapped` has their names too */
   bool has_chosen_targets; /* by --function or by marks */
 
   Analysis *analysis;

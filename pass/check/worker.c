@@ -1,6 +1,7 @@
 /* The stages that build a worker, in order. */
 #include "caller.h"
 
+#include "adapters.h"
 #include "executables.h"
 #include "lines/lines.h"
 
@@ -136,6 +137,7 @@ static void run_stages(struct check *check) {
   find_setters(check);
   choose_executables(check);
   describe_changes(check);
+  list_adapters(check);
   bool has_worker =
       json_array_size(json_object_get(check->analysis, "unknown")) == 0 && select_code(check);
   json_object_set_new(check->analysis, "has_worker", json_boolean(has_worker));

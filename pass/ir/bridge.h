@@ -88,7 +88,9 @@ struct debug_node {
   uint64_t bit_offset;
   int64_t value; /* of an enumerator; the length of a subrange; a parameter's number, from 1 */
   LLVMMetadataRef type;
+  LLVMMetadataRef scope; /* of a type, a function or a namespace, unless it is a file */
   unsigned element_count;
+  bool is_artificial; /* the compiler's own: `this`, an implicit constructor */
   bool is_declaration;
   bool is_bit_field;
   bool is_static;

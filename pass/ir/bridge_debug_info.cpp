@@ -38,6 +38,7 @@ void describeType(const DIType &type, debug_node &out) {
   out.bits = type.getSizeInBits();
   out.bit_offset = type.getOffsetInBits();
   out.is_declaration = type.isForwardDecl();
+  out.is_artificial = type.isArtificial();
   out.is_bit_field = type.isBitField();
   out.is_static = type.isStaticMember() || type.isVirtual();
   if (const auto *basic = dyn_cast<DIBasicType>(&type))
@@ -71,6 +72,8 @@ debug_node bridge_describe(LLVMMetadataRef node) {
   if (const auto *scope = dyn_cast<DIScope>(source)) {
     out.name = terminated(scope->getName());
     out.file = terminated(scope->getFilename());
+    if (!isa_and_present<DIFile, DICompileUnit>(scope->getScope()))
+      out.scope = wrap(scope->getScope());
   }
   if (const MDTuple *elements = elementsOf(source))
     out.element_count = elements->getNumOperands();
@@ -82,6 +85,7 @@ debug_node bridge_describe(LLVMMetadataRef node) {
   } else if (const auto *function = dyn_cast<DISubprogram>(source)) {
     out.line = function->getLine();
     out.type = wrap(function->getType());
+    out.is_artificial = function->isArtificial();
   } else if (const auto *enumerator = dyn_cast<DIEnumerator>(source)) {
     const APInt &value = enumerator->getValue();
     out.name = terminated(enumerator->getName());
