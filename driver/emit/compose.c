@@ -1,6 +1,7 @@
 #include "emit/compose.h"
 
 #include "emit/c_text.h"
+#include "emit/circumstances.h"
 #include "formats/wording.h"
 #include "sources/unit.h"
 #include "support/files.h"
@@ -25,19 +26,20 @@ static const struct {
   const char *const *patterns;
 } system_headers[] = {
     {"errno.h", WORDS("errno")},
-    {"fcntl.h", WORDS("open", "O_*")},
+    {"fcntl.h", WORDS("open", "O_*", "splice")},
     {"malloc.h", WORDS("malloc_usable_size")},
     {"math.h", WORDS("NAN", "INFINITY", "isnan", "signbit", "fabs")},
     {"setjmp.h", WORDS("setjmp", "jmp_buf")},
+    {"stdarg.h", WORDS("va_list")},
     {"stdbool.h", WORDS("bool", "true", "false")},
     {"stdint.h", WORDS("int*_t", "uint*_t", "INT*_M??", "UINT*_MAX", "SIZE_MAX")},
     {"stdio.h", WORDS("EXPECT", "FILE", "fopen", "sprintf", "NULL")},
-    {"stdlib.h", WORDS("EXPECT", "malloc", "calloc", "free", "exit", "size_t")},
+    {"stdlib.h", WORDS("EXPECT", "malloc", "calloc", "free", "exit", "size_t", "setenv")},
     {"string.h", WORDS("str*", "mem*")},
     {"sys/resource.h", WORDS("setrlimit")},
     {"sys/stat.h", WORDS("lstat")},
     {"sys/wait.h", WORDS("waitpid")},
-    {"unistd.h", WORDS("alarm", "fork", "dup2", "lseek", "write", "close")},
+    {"unistd.h", WORDS("alarm", "fork", "dup2", "lseek", "write", "close", "ssize_t")},
 };
 
 bool design_needs_recording(const Design *design) {
@@ -48,9 +50,14 @@ static const Options *options_of(const Design *design) {
   return design->subject->options;
 }
 
+static const char *setup_of(const Design *design) {
+  return text_or_empty(design->finding->seen.call->setup);
+}
+
 static bool tells_sides_apart(const Design *design) {
   return !options_are_single(options_of(design)) &&
          (design->check->is_for_new_side ||
+          c_text_uses_variable(setup_of(design), "OLD_REVISION") ||
           !g_str_equal(design->layout->includes[OLD], design->layout->includes[NEW]));
 }
 
@@ -66,6 +73,7 @@ GPtrArray *design_arguments(const Design *design, Side side, const char *source,
     strings_add(arguments, "-DOLD_REVISION");
   strings_add(arguments, source);
   strings_extend(arguments, design->layout->arguments[side]);
+  circumstances_add_arguments(setup_of(design), arguments);
   strings_add_all(arguments, WORDS("-o", program));
   return arguments;
 }
@@ -203,7 +211,12 @@ static const char *result_type(const Design *design) {
  * variable, or a block that it returns would count as lost. */
 static char *checked_call(const Design *design, const char *call, bool is_harness) {
   const Check *check = design->check;
+  const bool has_failure = circumstances_have_failure(setup_of(design));
   GString *code = g_string_new(check->before);
+  if (has_failure && check->before) {
+    g_string_prepend(code, "twincall_is_counting = 0;\n");
+    g_string_append(code, "twincall_is_counting = 1;\n");
+  }
   bool is_void = is_harness || g_str_equal(result_type(design), "void");
   const char *assertion = check->condition ? check->condition : check->measure;
   bool is_read = assertion && c_text_uses_variable(assertion, "result");
@@ -214,6 +227,7 @@ static char *checked_call(const Design *design, const char *call, bool is_harnes
     g_string_append_printf(code, "%s = %s;\n%s", result, call, is_read ? "" : "(void)result;\n");
   else
     g_string_append_printf(code, "%s;\n", call);
+  g_string_append(code, has_failure ? "twincall_end_failure();\n" : "");
   g_string_append(code, check->after ? check->after : "");
   append_assertion(design, code);
   return g_string_free(code, FALSE);
@@ -258,6 +272,7 @@ static void append_stand_in(const Design *design, GString *code) {
 
 static char *witness_statements(const Design *design, GString *code) {
   const Call *call = design->finding->seen.call;
+  circumstances_append_helpers(setup_of(design), design->layout->is_cxx, code);
   if (*design->finding->seen.prelude)
     g_string_append_printf(code, "\n%s\n", design->finding->seen.prelude);
   append_helpers(design, code);

@@ -182,7 +182,8 @@ static void *allocate(const struct tc_sides *sides, const struct tc_type *signat
   size_t size = tc_size_of_buffer(signature, frame);
   bool only_frees =
       !tc_target_of(signature) || (size == 0 && tc_member_with_role(signature, TC_BUFFER));
-  void *block = only_frees ? NULL : tc_allocate(TC_GENERATED_HOOK, size, 0);
+  void *block =
+      only_frees || tc_fails(TC_ALLOCATION, size) ? NULL : tc_allocate(TC_GENERATED_HOOK, size, 0);
   size_t kept = block && before ? tc_min(size, tc_usable_size(before)) : 0;
   if (block && tc_member_with_role(signature, TC_ELEMENT_SIZE)) {
     tc_will_write(block, size);
@@ -254,6 +255,20 @@ static uint64_t report_amount(const struct tc_sides *sides, const struct tc_call
          !(callback->choices & TC_SAYS_YES) == sides->trial->flips_answers;
 }
 
+/* What -1 converts to in an unsigned type would be a huge count. */
+int tc_answer_of_failure(const struct tc_callback *callback) {
+  const struct tc_type *result = tc_target_of(callback->signature);
+  if (tc_member_with_role(callback->signature, TC_AMOUNT))
+    return tc_guesses_answer(callback) && !(callback->choices & TC_SAYS_YES);
+  return result->kind == TC_SIGNED ? -1 : 0;
+}
+
+bool tc_can_fail(const struct tc_callback *callback) {
+  const struct tc_type *result = tc_target_of(callback->signature);
+  return result &&
+         (result->kind == TC_SIGNED || result->kind == TC_UNSIGNED || result->kind == TC_BOOL);
+}
+
 static uint64_t transfer(const struct tc_sides *sides, struct tc_callback *callback,
                          const uint8_t *frame) {
   const struct tc_type *signature = callback->signature;
@@ -261,6 +276,8 @@ static uint64_t transfer(const struct tc_sides *sides, struct tc_callback *callb
   uint8_t *buffer = (uint8_t *)word_with_role(signature, frame, TC_BUFFER);
   size_t size = tc_member_with_role(signature, TC_LENGTH) ? tc_size_of_buffer(signature, frame) : 1;
   bool reads = callback->member->variety == TC_READS;
+  if (tc_can_fail(callback) && tc_fails(TC_CALLING_BACK, size))
+    return (uint64_t)tc_answer_of_failure(callback);
   if (reads && tc_reads_lines(signature))
     return (uintptr_t)read_line(side, callback, frame);
   if (tc_member_with_role(signature, TC_OFFSET)) {

@@ -153,6 +153,8 @@ const struct tc_type *tc_key_type(const struct tc_caller *caller,
                                   const struct tc_type *pointee); /* NULL if it has no key */
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback);
 bool tc_reads_lines(const struct tc_type *signature); /* of a reader: as fgets does */
+bool tc_can_fail(const struct tc_callback *callback); /* of a reader or a writer */
+int tc_answer_of_failure(const struct tc_callback *callback);
 bool tc_guesses_answer(const struct tc_callback *callback);
 size_t tc_size_of_buffer(const struct tc_type *signature, const uint8_t *frame);
 

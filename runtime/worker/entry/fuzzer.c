@@ -32,6 +32,7 @@ static struct {
   struct tc_judge judge;
   struct tc_runner runner;
   struct tc_examiner examiner;
+  uint64_t runs_on_failures;
   bool is_launch_due; /* so the next input that libFuzzer runs only stands in for one */
 } worker;
 
@@ -197,6 +198,27 @@ static bool is_too_long(const struct tc_runner *runner) {
   return runner->feeder->has_calls && runner->sides->cost > FIRST_LIMIT + STEP * doublings;
 }
 
+/* Runs the input that has just run again, with some of its requests failing in turn. */
+static void try_failures(const struct tc_examiner *examiner, struct tc_input input) {
+  static struct tc_sequence failing;
+  struct tc_runner *runner = examiner->runner;
+  struct tc_request picked[TC_MOST_PICKED_FAILURES];
+  struct tc_call calls[TC_MOST_CALLS];
+  const uint64_t runs_before = runner->runs;
+  const size_t count = tc_pick_failures(runner, input, worker.runs_on_failures, picked);
+  for (size_t i = 0; i < count && !examiner->sides->is_stopping; i++) {
+    const struct tc_circumstance failure = {.kind = picked[i].kind, .number = picked[i].number};
+    tc_load(&failing, input);
+    tc_split_input(input, calls);
+    if (!tc_add_circumstance(&failing, &calls[picked[i].call], &failure))
+      continue;
+    examiner->sides->was_slow = false;
+    tc_examine(examiner, tc_view(&failing), TC_QUICK);
+    tc_keep_leads(examiner->judge, tc_view(&failing));
+  }
+  worker.runs_on_failures += runner->runs - runs_before;
+}
+
 /* These return whether libFuzzer is to keep the input, if it has new coverage. */
 static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
   struct tc_runner *runner = examiner->runner;
@@ -205,7 +227,11 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
   tc_pay_for_input(examiner->sides);
   bool is_first = tc_keep_leads(examiner->judge, input);
   is_first |= tc_learn_from(runner, input, is_first);
-  return !examiner->sides->was_slow && (is_first || !is_too_long(runner));
+  const bool is_kept = !examiner->sides->was_slow && (is_first || !is_too_long(runner));
+  if (tc_has_request_failed(&examiner->sides->requesting))
+    return false; /* it takes several runs, and the input without its failure leads back to it */
+  try_failures(examiner, input);
+  return is_kept;
 }
 
 static bool try_launch(const struct tc_examiner *examiner) {

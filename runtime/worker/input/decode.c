@@ -409,6 +409,7 @@ bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_deco
   decoded->arguments = (struct tc_value){.type = call->callable->side[TC_NEW].signature};
   decoded->tail.numbers.count = decoded->tail.numbers.taken = 0;
   decoded->tail.pointers.count = decoded->tail.pointers.taken = 0;
+  tc_decode_circumstances(&decoder);
   decode_members(&decoder, &decoded->arguments);
   if (!decoder.is_full)
     tc_decode_tail(&decoder);

@@ -24,6 +24,9 @@ size_t tc_largest_length(const struct tc_type *type); /* that a parameter of thi
 void tc_set_length(struct decoder *decoder, struct tc_value *length, size_t count, bool is_end);
 void tc_decode_value(struct decoder *decoder, struct tc_value *value);
 
+/* circumstances.c */
+void tc_decode_circumstances(struct decoder *decoder);
+
 /* tail.c */
 void tc_decode_tail(struct decoder *decoder);
 uint8_t *tc_take_minor(struct decoder *decoder, enum tc_field_kind kind);

@@ -5,6 +5,7 @@
 #ifndef TWINCALL_INPUT_H
 #define TWINCALL_INPUT_H
 
+#include "circumstances.h"
 #include "pattern.h"
 #include "support/text.h"
 #include "tail.h"
@@ -156,6 +157,7 @@ struct tc_decoded {
   size_t extra_count;
   struct tc_value extras[TC_MOST_EXTRAS]; /* the variable arguments that were read so far */
   struct tc_tail tail;
+  struct tc_circumstances circumstances;
   size_t link_count;
   struct tc_value *links[TC_MOST_LINKS];
   size_t field_count;

@@ -99,7 +99,9 @@ static void compare_libraries(struct tc_judge *judge) {
 
 /* A harness holds its objects where we cannot tell, until it returns. */
 static bool can_count_leaks(const struct tc_sides *sides) {
-  return sides->harness ? sides->callable == sides->harness : !sides->trial->puts_off_leaks;
+  return sides->harness
+             ? sides->callable == sides->harness
+             : !sides->trial->puts_off_leaks || tc_has_request_failed(&sides->requesting);
 }
 
 void tc_judge_call(struct tc_judge *judge) {

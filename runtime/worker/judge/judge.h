@@ -45,6 +45,7 @@ struct tc_judge {
   bool hinges_on_answer; /* the difference may come from a callback's guessed answer */
   bool has_excused;      /* a difference was taken for noise, and the input went on */
   bool has_collected_fault;
+  uint64_t disagreement; /* in a scout */
   bool is_slow;
 };
 
@@ -118,6 +119,9 @@ bool tc_is_steady_spot(const struct tc_judge *judge, const struct tc_spot *spot)
 bool tc_distance_from_argument(const struct tc_sides *sides, enum tc_side side, uintptr_t address,
                                uint64_t *distance);
 
+/* failures.c: a scout excuses all, and weighs it. */
+bool tc_is_excused_by_failure(struct tc_judge *judge, const struct tc_spot *spot);
+
 /* undefined.c: before a call is judged. */
 void tc_weigh_undefined(struct tc_judge *judge);
 
@@ -143,6 +147,7 @@ bool tc_call_is_mirrored(struct tc_judge *judge);
 
 /* leaks.c */
 void tc_compare_leaks(struct tc_judge *judge);
+void tc_count_lost_blocks(const struct tc_caller *caller, size_t lost[TC_SIDES]);
 bool tc_new_side_loses_more(const struct tc_caller *caller);
 
 /* slowness.c */

@@ -50,6 +50,10 @@ static bool project_holds_blocks(const struct tc_sides *sides) {
   return false;
 }
 
+void tc_count_lost_blocks(const struct tc_caller *caller, size_t lost[TC_SIDES]) {
+  count_lost(caller, 1, lost);
+}
+
 bool tc_new_side_loses_more(const struct tc_caller *caller) {
   size_t lost[TC_SIDES];
   return (caller->stock.count > 0 || project_holds_blocks(caller->sides)) &&

@@ -166,7 +166,7 @@ static bool begin_call(struct tc_encoder *encoder, const struct tc_node *call) {
 
 static bool encode_call(struct tc_encoder *encoder, const struct tc_node *call) {
   struct tc_encoding *encoding = encoder->encoding;
-  if (!begin_call(encoder, call))
+  if (!begin_call(encoder, call) || !tc_encode_circumstances(encoder, call))
     return false;
   for (int round = 0; round < MOST_ROUNDS && !encoder->is_refused; round++) {
     if (!tc_decode(tc_view(&encoding->input), &encoder->call, encoder->decoded))

@@ -37,6 +37,10 @@ bool tc_encode_bytes(struct tc_encoder *encoder, const struct tc_value *value,
 bool tc_is_pattern_node(const struct tc_node *node);
 size_t tc_blob_of_pattern_node(const struct tc_node *node, uint8_t *blob);
 
+/* circumstances.c. The first goes before the arguments are encoded. */
+bool tc_encode_circumstances(struct tc_encoder *encoder, const struct tc_node *call);
+bool tc_is_circumstance(const struct tc_node *node);
+
 /* links.c */
 bool tc_encode_link(struct tc_encoder *encoder, const struct tc_value *link,
                     const struct tc_node *node);

@@ -10,6 +10,7 @@ struct printer {
   const struct tc_stock *stock;
   const struct tc_decoded *decoded;
   size_t call;
+  size_t failing_call;
   size_t numbers[TC_MOST_CALLS];
   bool is_referred_to[TC_MOST_CALLS];
   size_t file_count;
@@ -175,6 +176,7 @@ static void print_call(struct printer *printer, const struct tc_callable *callab
   tc_print(printer->text, "(");
   print_members(printer, &printer->decoded->arguments);
   tc_spell_tail(printer->text, printer->decoded);
+  tc_spell_circumstances(printer->text, printer->decoded, printer->call == printer->failing_call);
   tc_print(printer->text, ")\n");
 }
 
@@ -197,6 +199,7 @@ void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_c
     printer.numbers[i] = made++;
     note_references(&printer);
   }
+  tc_failure_in(input, &printer.failing_call);
   tc_print(text, TC_PROGRAM_HEADER " %d\n", TC_PROGRAM_VERSION);
   for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
     printer.call = i;

@@ -12,6 +12,10 @@ void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_c
 void tc_spell_tail(struct tc_text *text, const struct tc_decoded *decoded);
 void tc_spell_inner_call(struct tc_text *text, const struct tc_inner_call *inner);
 
+/* circumstances.c: after the tail. `has_failure` is whether the input's failure is this call's. */
+void tc_spell_circumstances(struct tc_text *text, const struct tc_decoded *decoded,
+                            bool has_failure);
+
 /* patterns.c */
 void tc_print_pattern(struct tc_text *text, const struct tc_pattern *pattern);
 

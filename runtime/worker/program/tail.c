@@ -166,7 +166,7 @@ bool tc_encode_tail(struct tc_encoder *encoder, const struct tc_node *first) {
       !(encode_spares(encoder, first, true) && encode_spares(encoder, first, false)))
     return false;
   for (const struct tc_node *node = first; node; node = node->next)
-    if (tc_is_manner(node) && !encode_manner(encoder, node))
+    if (tc_is_manner(node) && !tc_is_circumstance(node) && !encode_manner(encoder, node))
       return false;
   return true;
 }

@@ -69,6 +69,15 @@ const struct tc_observed *tc_observe(struct tc_runner *runner, const struct tc_s
 void tc_meet_expectation(struct tc_runner *runner, struct tc_input input, uint8_t *text,
                          size_t size);
 
+/* failures.c: among the requests of the input that has just run. */
+enum { TC_MOST_PICKED_FAILURES = 16 };
+size_t tc_pick_failures(const struct tc_runner *runner, struct tc_input input,
+                        uint64_t runs_on_failures,
+                        struct tc_request picked[static TC_MOST_PICKED_FAILURES]);
+
+/* wants.c: now and then, and returns whether it has changed the call. */
+bool tc_meet_want(const struct tc_sides *sides, struct tc_sequence *input, struct tc_call *call);
+
 /* sequences.c */
 void tc_mutate(struct tc_runner *runner, struct tc_sequence *input);
 void tc_cross(struct tc_runner *runner, struct tc_sequence *input, struct tc_input other);

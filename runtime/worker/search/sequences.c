@@ -263,6 +263,9 @@ void tc_mutate(struct tc_runner *runner, struct tc_sequence *input) {
   if (editor.count == 0 || tc_one_in(is_alone ? 8 : 32)) {
     input->size = editor.count = 0;
     insert_call(&editor, 0);
+  } else if (tc_meet_want(runner->sides, input,
+                          &editor.calls[editor.count > 1 ? tc_below(editor.count) : 0])) {
+    return;
   } else if (is_alone) {
     tc_change_call(runner, input, 0, tc_one_in(3) ? 2 + tc_below(3) : 1);
   } else {

@@ -90,6 +90,7 @@ void tc_open_sides(struct tc_sides *sides) {
   for (size_t i = 0; i < count; i++)
     sides->tallies[i].name = plan->callables[i].name;
   sides->has_had_effects = tc_keep(count);
+  sides->wants = tc_keep(tc_count_all_callables() * sizeof *sides->wants);
   sides->slowness = tc_keep(count);
 }
 
@@ -172,6 +173,7 @@ const struct tc_outcome *tc_run_side(struct tc_sides *sides, enum tc_side side, 
   tc_journal_watch(&thread->journal, is_watched ? trial->watched_address : 0);
   tc_resume_libraries(side);
   tc_replay(thread, &(struct tc_replay){side, run, context, stack_shift});
+  tc_stop_requests(sides, side);
   tc_suspend_libraries(&thread->outcome[TC_OLD]);
   state->effects = thread->effects;
   sides->has_had_effects[limited_callable(sides)] |= state->effects != NULL;
@@ -218,6 +220,7 @@ bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
   sides->has_called = false;
   memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
   tc_forget_blocks();
+  tc_forget_requests(&sides->requesting);
   thread->inline_state.fills_arrays = true;
   thread->trace.depth = 0;
   thread->heap.spreads_blocks = trial->spreads_blocks;

@@ -7,6 +7,7 @@
 #include "compare/endings.h"
 #include "libc/libc.h"
 #include "report/report.h"
+#include "requests.h"
 #include "worker/input/input.h"
 
 /* A search cannot wait seconds for each slow input, so it limits steps and memory tightly. */
@@ -19,6 +20,8 @@ enum tc_control { TC_NO_CONTROL, TC_COLLECTS_SPOTS, TC_COUNTS_SPOTS, TC_KEEPS_ST
 struct tc_trial {
   bool is_counted;     /* towards the totals */
   bool is_observed;    /* nothing is compared */
+  bool is_scout;       /* differences are only added up, as the judge's disagreement */
+  bool notes_probes;   /* though it is not counted */
   bool puts_off_leaks; /* until the end of the input, which only tells whether there may be one */
   enum tc_patience patience;
   uint32_t sought;        /* the one family of differences to look for; 0 for any that is unseen */
@@ -75,6 +78,7 @@ struct tc_sides {
   struct tc_side_state state[TC_SIDES];
   int errno_before;              /* what the first side's previous call left; 0 with a harness */
   const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
+  struct tc_requesting requesting;
   bool has_called;
   bool was_slow;
   size_t cost; /* roughly, in calls */
@@ -87,6 +91,7 @@ struct tc_sides {
   /* Totals, one for each callable. */
   bool *has_had_effects; /* libc holds state for it */
   uint8_t *slowness;     /* how often its quick limits were doubled */
+  uint64_t *wants;       /* as tc_take_wants has them */
   struct tc_tally *tallies;
 };
 

@@ -19,6 +19,7 @@ bool tc_begin_input(struct tc_runner *runner, const struct tc_trial *trial) {
 
 bool tc_execute(struct tc_runner *runner, struct tc_input input, const struct tc_trial *trial) {
   tc_choose_feeder(runner, input);
+  runner->sides->requesting.failing = tc_plan_failure(runner, input, trial);
   if (tc_begin_input(runner, trial))
     runner->feeder->run(runner, input);
   tc_end_sides(runner->sides);

@@ -66,6 +66,7 @@ static void make_call(void *data, void *unused) {
   for (size_t end = tc_claim_blocks(sides, first, side); first < end; first++)
     if (!is_object(caller, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
       tc_add_root(sides, side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
+  tc_enter_circumstances(sides, &decoded.circumstances);
   errno = sides->errno_before;
   enter(caller, callable, state);
   if (sides->callable->result_kind) {
@@ -143,11 +144,11 @@ static bool run_call(struct tc_judge *judge) {
     caller->stock.turns[sides->call].freed_afterwards = tc_newly_kept_parameters(caller);
     free_afterwards(caller, TC_OLD);
   }
-  return goes_on;
+  return goes_on && !tc_is_loose_call(&sides->requesting, sides->call);
 }
 
 static bool is_searching(const struct tc_trial *trial) {
-  return trial->patience != TC_BY_THE_CLOCK && !trial->sought;
+  return trial->patience != TC_BY_THE_CLOCK && !trial->sought && !trial->is_scout;
 }
 
 /* A caller has taken a step for each byte that it passes, so merely reading them is not slow.
@@ -180,6 +181,10 @@ void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
   for (size_t i = 0; i < count && tc_decode(input, &calls[i], &decoded); i++) {
     sides->callable = calls[i].callable;
     sides->call = i;
+    if (sides->requesting.failing.rounds && sides->requesting.failing.call == i) {
+      decoded.tail.times = sides->requesting.failing.rounds;
+      decoded.tail.counting = 1;
+    }
     if (trial->before_call && !trial->before_call(trial->context, i, &decoded))
       break;
     if (tc_pick_links(caller, &decoded) && !(add_bulk(sides) && run_call(runner->judge)))

@@ -47,6 +47,10 @@ void tc_give_back_memory(struct tc_judge *judge);  /* between inputs */
 void tc_run_sequence(struct tc_runner *runner, struct tc_input input);
 void tc_run_sequence_alone(struct tc_runner *runner, struct tc_input input);
 
+/* failures.c: before the input runs. It may run it several times itself. */
+struct tc_failing tc_plan_failure(struct tc_runner *runner, struct tc_input input,
+                                  const struct tc_trial *trial);
+
 /* harness.c */
 void tc_run_harness(struct tc_runner *runner, struct tc_input input);
 void tc_run_harness_alone(struct tc_runner *runner, struct tc_input input);

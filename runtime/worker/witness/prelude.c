@@ -246,6 +246,14 @@ static void print_visit(struct tc_caller *caller, const struct printer *printer)
   tc_print(printer->text, ";\n");
 }
 
+static void print_failure(const struct tc_caller *caller, const struct printer *printer) {
+  const struct tc_requesting *requesting = &caller->sides->requesting;
+  if (requesting->failing.kind == TC_CALLING_BACK && tc_has_request_failed(requesting) &&
+      tc_can_fail(printer->callback))
+    tc_print(printer->text, "  if (twincall_is_failing())\n    return %d;\n",
+             tc_answer_of_failure(printer->callback));
+}
+
 static void print_body(struct tc_caller *caller, const struct printer *printer) {
   switch (printer->callback->member->variety) {
   case TC_COMPARES:
@@ -263,6 +271,7 @@ static void print_body(struct tc_caller *caller, const struct printer *printer) 
     break;
   case TC_READS:
   case TC_WRITES:
+    print_failure(caller, printer);
     print_transfer(printer);
     break;
   default:

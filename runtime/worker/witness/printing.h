@@ -32,6 +32,11 @@ void tc_declare_extras(struct tc_caller *caller, struct tc_text *text,
 void tc_print_extras(struct tc_caller *caller, struct tc_text *text,
                      const struct tc_decoded *decoded, size_t number_of_call);
 
+/* circumstances.c. Surroundings are stdin and variables. */
+void tc_print_surroundings(struct tc_text *text, const struct tc_circumstances *circumstances);
+bool tc_is_failing_call(const struct tc_sides *sides, size_t call);
+void tc_print_failure(struct tc_text *text, const struct tc_failing *failing);
+
 /* prelude.c */
 void tc_print_callback_name(struct tc_text *text, int index);
 

@@ -355,6 +355,9 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
       declare_generated(caller, text, i);
   tc_recall_extras(&decoded, turn(caller));
   tc_declare_extras(caller, text, &decoded, tc_number_of_call(caller, current));
+  tc_print_surroundings(text, &decoded.circumstances);
+  if (tc_is_failing_call(caller->sides, current))
+    tc_print_failure(text, &caller->sides->requesting.failing);
   if (!print_rounds(caller, text))
     return;
   int result = current == last ? TC_NONE : turn(caller)->result;
@@ -381,6 +384,8 @@ static void print_call_or_loop(struct tc_caller *caller, struct tc_text *text,
   static char statement[TC_NAME_TEXT];
   size_t start = text->length;
   print_call(caller, text, callable);
+  if (current != last && tc_is_failing_call(caller->sides, current))
+    tc_print(text, "twincall_end_failure();\n");
   const char *printed = text->bytes + start;
   size_t size = text->length - start;
   bool is_simple = size < sizeof statement && !strstr(printed, " = ") &&

@@ -1,0 +1,47 @@
+/* What the world is like for a call: a request that fails, bytes on stdin, a variable of the
+ * environment. Each stands before the arguments in the bytes of the call, behind a mark. input.h
+ * includes this. */
+#ifndef TWINCALL_INPUT_CIRCUMSTANCES_H
+#define TWINCALL_INPUT_CIRCUMSTANCES_H
+
+#include "libc/failures.h"
+
+enum { TC_MOST_CIRCUMSTANCES = 8, TC_LONGEST_VARIABLE_NAME = 255 };
+enum { TC_LAST_FAILING_NUMBER = UINT16_MAX };
+
+/* The kinds below these are those of tc_request_kind. */
+enum { TC_GIVES_STDIN = 0x40, TC_SETS_VARIABLE };
+
+struct tc_circumstance {
+  unsigned kind;
+  unsigned number;  /* of the request that fails, from 1. For any kind, 0 switches it off */
+  const char *name; /* of the variable */
+  const uint8_t *bytes;
+  size_t size;
+};
+
+/* Those of a call that are switched on. A zero follows the bytes of each. */
+struct tc_circumstances {
+  size_t count;
+  struct tc_circumstance items[TC_MOST_CIRCUMSTANCES];
+};
+
+static inline bool tc_is_failure(const struct tc_circumstance *circumstance) {
+  return circumstance->kind < TC_REQUEST_KINDS;
+}
+
+/* As programs and witnesses spell it; NULL if there is no such kind. */
+const char *tc_name_of_circumstance(unsigned kind);
+
+struct tc_call;
+struct tc_input;
+struct tc_sequence;
+
+/* Puts it before the others of the call. False if the input would grow too long. */
+bool tc_add_circumstance(struct tc_sequence *input, struct tc_call *call,
+                         const struct tc_circumstance *circumstance);
+
+/* An input has one failure at most: the first counts. Its number is 0 if there is none. */
+struct tc_circumstance tc_failure_in(struct tc_input input, size_t *call);
+
+#endif
