@@ -47,6 +47,11 @@ static PlainTest *emit(const char *id, int variant, const char *target, GError *
   g_autoptr(Finding) sighting = stored ? origin_sighting(stored, variant, target, error) : NULL;
   if (!sighting)
     return NULL;
+  if (sighting->kind == FINDING_INTERFACE) {
+    (void)FAIL(error, "%s needs no test: any program that uses %s as before fails to build",
+               stored->finding->id, sighting->seen.target);
+    return NULL;
+  }
   interrupt_catch();
   g_autoptr(Options) options = origin_restore(stored, project, true, error);
   g_autoptr(Workspace) workspace = options ? workspace_open(project, error) : NULL;

@@ -6,6 +6,7 @@
 #include "model/remarks.h"
 #include "prepare/prepare.h"
 #include "report/join.h"
+#include "search/breaks.h"
 #include "search/search.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
@@ -49,7 +50,7 @@ static void keep_replayed_targets(Report *report, const Subject *subject,
   g_autoptr(GPtrArray) gaps = items_new();
   FOR_EACH (const Finding *, witness, witnesses) {
     const char *name = witness->seen.target;
-    if (strings_contain(subject->analysis->removed, name))
+    if (witness->kind != FINDING_INTERFACE && strings_contain(subject->analysis->removed, name))
       gap_add(gaps, CAUSE_CANNOT_CALL, name, "%s was removed, so its witness cannot run", name);
   }
   add_gap_rows(report, gaps);
@@ -73,6 +74,7 @@ static Report *replay_together(const StoredFinding *origin, const GPtrArray *fin
   if (!subject)
     return NULL;
   g_autoptr(Search) search = search_new(subject, NULL, text_print_finding);
+  search_enter_breaks(search, findings);
   search_offer_stored(search, findings);
   search_conclude(search);
   Report *report = report_of_search(search);

@@ -14,6 +14,7 @@
 #include "search/casebook.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
+#include "triage/breaks.h"
 #include "triage/waivers.h"
 
 static const Syntax run_syntax = {
@@ -69,6 +70,9 @@ static Report *run_tests(Subject *subject, Database *database, GError **error) {
       return NULL;
     find_unseen_changes(subject);
   }
+  g_autoptr(GPtrArray) breaks = breaks_as_findings(subject);
+  FOR_EACH (const Finding *, single, breaks)
+    casebook_enter(casebook, single);
   waivers_find_marks(subject);
   judge_run(subject, build->ledger, evidence);
   casebook_conclude(casebook, evidence);

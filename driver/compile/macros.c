@@ -50,12 +50,14 @@ typedef struct {
   GHashTable *anywhere;
   GHashTable *in_sources;
   GHashTable *in_changed_code;
+  GHashTable *in_same_code; /* in sources that were edited, and compile to the same as before */
 } Uses;
 
 static void uses_clear(Uses *uses) {
   g_clear_pointer(&uses->anywhere, g_hash_table_unref);
   g_clear_pointer(&uses->in_sources, g_hash_table_unref);
   g_clear_pointer(&uses->in_changed_code, g_hash_table_unref);
+  g_clear_pointer(&uses->in_same_code, g_hash_table_unref);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Uses, uses_clear)
 
@@ -73,13 +75,25 @@ static void find_uses(const Subject *subject, Uses *uses) {
       strings_add(sources, path);
   uses->in_sources = expanded_words(subject->revisions[NEW], sources, paths);
   uses->in_changed_code = expanded_words(subject->revisions[NEW], changed, paths);
+  g_autoptr(GPtrArray) same = strings_new();
+  FOR_EACH (const char *, path, sources)
+    if (strings_contain(subject->changed_files, path) && !strings_contain(changed, path))
+      strings_add(same, path);
+  uses->in_same_code = expanded_words(subject->revisions[NEW], same, paths);
+}
+
+/* As when two constants swap their values, and their uses too. */
+static bool is_cancelled_out(const Uses *uses, const char *name) {
+  return g_hash_table_contains(uses->in_same_code, name) &&
+         !g_hash_table_contains(uses->in_changed_code, name);
 }
 
 static bool is_shown(const Subject *subject, Uses *uses, const char *name, const Macro *macro) {
   if (!uses->anywhere)
     find_uses(subject, uses);
   return g_hash_table_contains(macro->has_parameters ? uses->in_changed_code : uses->anywhere,
-                               name);
+                               name) &&
+         !is_cancelled_out(uses, name);
 }
 
 /* The patch may have moved it to another header. */
@@ -181,7 +195,7 @@ static void add_enumerators(const Subject *subject, const char *path, Uses *uses
       continue;
     if (!uses->anywhere)
       find_uses(subject, uses);
-    if (g_hash_table_contains(uses->in_sources, name))
+    if (g_hash_table_contains(uses->in_sources, name) && !is_cancelled_out(uses, name))
       continue;
     Wrappable item = {g_strdup(name),
                       {g_strdup(path), g_strdup(path)},

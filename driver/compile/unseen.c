@@ -4,6 +4,7 @@
 #include "model/remarks.h"
 #include "sources/unit.h"
 #include "subject/changes.h"
+#include "subject/interface.h"
 #include "support/strings.h"
 #include "syntax/kinds.h"
 
@@ -122,4 +123,5 @@ void find_unseen_changes(Subject *subject) {
   find_absent_inputs(subject);
   find_skipped_files(subject, read);
   find_unseen_macros(subject);
+  interface_find_gaps(subject);
 }

@@ -18,6 +18,7 @@ static const char *headline_of(FindingKind kind, bool is_single) {
       [FINDING_EXIT] = {"leaves in another way", "does not return"},
       [FINDING_CRASH] = {"now crashes", "crashes"},
       [FINDING_HANG] = {"now passes the time or memory limit", "passes the time or memory limit"},
+      [FINDING_INTERFACE] = {"can no longer be used as it was declared", NULL},
       [FINDING_LEAK] = {"now leaks", "leaks"},
       [FINDING_INVARIANT] = {"now breaks an invariant", "breaks an invariant"},
       [FINDING_SLOW] = {"now takes far more steps as its input grows", NULL},

@@ -3,10 +3,10 @@
 #include <string.h>
 
 const char *const finding_kind_words[FINDING_KIND_COUNT] = {
-    [FINDING_RETURN] = "return", [FINDING_STATE] = "state",         [FINDING_OUTPUT] = "output",
-    [FINDING_EXIT] = "exit",     [FINDING_CRASH] = "crash",         [FINDING_HANG] = "hang",
-    [FINDING_LEAK] = "leak",     [FINDING_INVARIANT] = "invariant", [FINDING_SLOW] = "slow",
-    [FINDING_RACE] = "race",
+    [FINDING_RETURN] = "return",       [FINDING_STATE] = "state", [FINDING_OUTPUT] = "output",
+    [FINDING_EXIT] = "exit",           [FINDING_CRASH] = "crash", [FINDING_HANG] = "hang",
+    [FINDING_INTERFACE] = "interface", [FINDING_LEAK] = "leak",   [FINDING_INVARIANT] = "invariant",
+    [FINDING_SLOW] = "slow",           [FINDING_RACE] = "race",
 };
 
 static const char *const parameter_kind_words[] = {

@@ -17,6 +17,7 @@ typedef enum {
   FINDING_INVARIANT,
   FINDING_SLOW,
   FINDING_RACE,
+  FINDING_INTERFACE,
   FINDING_KIND_COUNT
 } FindingKind;
 extern const char *const finding_kind_words[FINDING_KIND_COUNT];

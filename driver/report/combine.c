@@ -156,6 +156,16 @@ static void describe_check(Report *sum, const Report *report) {
     text_set(&sum->settings->shard, NULL);
 }
 
+/* A run that an earlier release stored has no accounts, but lists the lines that it left. */
+static void require_lines(Report *sum) {
+  if (sum->accounts || sum->lines_not_run->len == 0 || report_is_single(sum))
+    return;
+  const SourceLine *line = sum->lines_not_run->pdata[0];
+  g_autofree char *place = path_with_line(text_or_empty(line->file), line->line);
+  g_autofree char *reason = g_strdup_printf("%s changed, but ran on no machine", place);
+  rows_add_gap(sum->targets, &(Gap){.name = place, .cause = CAUSE_UNREACHED, .reason = reason});
+}
+
 Report *reports_combine(const GPtrArray *reports, const GPtrArray *gaps) {
   Report *sum = report_new("merge");
   bool has_finished_run = false;
@@ -171,6 +181,7 @@ Report *reports_combine(const GPtrArray *reports, const GPtrArray *gaps) {
   }
   combine_findings(sum, reports);
   combine_targets(sum, reports, gaps);
+  require_lines(sum);
   accounts_settle(sum);
   return sum;
 }

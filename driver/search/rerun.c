@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "support/strings.h"
 #include "support/tokens.h"
+#include "triage/breaks.h"
 #include "triage/explain.h"
 
 #include <string.h>
@@ -136,8 +137,19 @@ static Rerun *conclude_without_repeat(const Subject *subject, const Finding *sto
   return conclude(RERUN_AGREES, "the witness no longer shows it");
 }
 
+static Rerun *look_for_break(const Subject *subject, const Finding *stored) {
+  g_autoptr(GPtrArray) breaks = breaks_as_findings(subject);
+  const Finding *same = ITEMS_FIND(Finding, breaks, seen.key, finding_key(stored));
+  Rerun *rerun = g_new(Rerun, 1);
+  *rerun = same ? (Rerun){RERUN_DIFFERS, item_copy(same), NULL}
+                : (Rerun){RERUN_AGREES, NULL, g_strdup("it can still be used")};
+  return rerun;
+}
+
 Rerun *rerun_witness(const Subject *subject, const Finding *stored, GError **error) {
   const Sighting *seen = &stored->seen;
+  if (stored->kind == FINDING_INTERFACE)
+    return look_for_break(subject, stored);
   if (!seen->input) {
     (void)FAIL(error, "%s was stored without an input", stored->id);
     return NULL;

@@ -189,7 +189,9 @@ static void read_at_file_scope(Cutter *cutter, const Token *token, const Token *
 
 static void read_tags_and_enumerators(Cutter *cutter, const Token *token, const Token *previous) {
   Draft *draft = &cutter->draft;
-  if (is_tag_keyword(previous) &&
+  const bool follows_attribute =
+      draft->depth == 0 && token_is(previous, ")") && !draft->function && !draft->is_in_initializer;
+  if ((is_tag_keyword(previous) || follows_attribute) &&
       (is_ahead(cutter, token, 1, "{") || is_ahead(cutter, token, 1, ":")))
     add_name(cutter, token);
   if (draft->depth < draft->enum_depth)

@@ -122,7 +122,8 @@ LLVMValueRef add_course(struct check *check) {
   const struct symbol *function = NULL;
   bool may_refuse = false;
   FOR_EACH (const struct stretch *, stretch, check->twin.stretches) {
-    if (!stretch->is_changed || !stretch->function->is_wanted || stretch->case_value)
+    if (!stretch->is_changed || !stretch->function->is_wanted || stretch->case_value ||
+        stretch->guard.is_set)
       continue;
     if (function != stretch->function)
       may_refuse = has_gained_checks(function = stretch->function);

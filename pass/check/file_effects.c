@@ -1,6 +1,7 @@
 /* Constructors, destructors, aliases and file-scope assembly. A patch can change these and no body
  * of a function. They are read before a unit is made of the module, which strips them. */
 #include "exports.h"
+#include "promises.h"
 
 #include <string.h>
 
@@ -219,14 +220,14 @@ static void compare_sections(const struct check *check, enum tc_side side) {
   }
 }
 
-/* One thread cannot tell the two apart. */
-static void compare_thread_locals(const struct check *check) {
-  FOR_EACH (const struct symbol *, symbol, check->definitions[TC_NEW])
-    if (symbol->counterpart && symbol->is_thread_local != symbol->counterpart->is_thread_local &&
-        is_project_code(symbol))
-      add_gap(check, symbol->source_name,
-              "%s is %s thread-local, which only several threads can show; review that by hand",
-              symbol->source_name, symbol->is_thread_local ? "now" : "no longer");
+static void compare_promises(const struct check *check) {
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
+    const char *broken =
+        symbol->counterpart && is_project_code(symbol) ? find_broken_promise(symbol) : NULL;
+    if (broken)
+      add_gap(check, symbol->source_name, "%s %s; review that by hand", symbol->source_name,
+              broken);
+  }
 }
 
 GList *aliases_of(const struct check *check, enum tc_side side) {
@@ -247,5 +248,5 @@ void compare_file_effects(struct check *check) {
     compare_side(check, side);
     compare_sections(check, side);
   }
-  compare_thread_locals(check);
+  compare_promises(check);
 }

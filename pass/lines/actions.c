@@ -1,5 +1,5 @@
 /* Reads a draft as a graph of actions. What the compiler adds on its own is no part of it: checks
- * of UBSan, clean-ups, the failing half of an assertion, and the slow half of va_arg. */
+ * of UBSan, clean-ups, the failing half of an assertion or assumption, and the slow half of va_arg. */
 #include "drafts.h"
 
 #include <string.h>
@@ -7,7 +7,7 @@
 enum { RESULT = 1, CHOICE, BRANCH, SWITCH };
 enum { MOST_BLOCKS_IN_A_STEP = 1000 };
 
-static bool is_bookkeeping(LLVMValueRef instruction) {
+bool is_bookkeeping(LLVMValueRef instruction) {
   static const char name[] = "nosanitize";
   LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
   const char *callee = ir_callee_name(instruction);
@@ -32,7 +32,8 @@ static bool is_meant_not_to_run(LLVMBasicBlockRef block) {
   const bool is_last = LLVMIsAUnreachableInst(LLVMGetBasicBlockTerminator(block));
   for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
     const char *callee = ir_callee_name(at);
-    if (takes_argument_from_stack(at) ||
+    if (takes_argument_from_stack(at) || g_str_has_prefix(callee, "__assert") ||
+        strcmp(callee, "__twincall_drop") == 0 ||
         (is_last && (strstr(callee, "__assert") || strstr(callee, "call_terminate"))))
       return true;
   }
@@ -196,7 +197,7 @@ static void add_steps_from(const struct walk *walk, const struct action *action)
     add_step(walk, plain, LLVMGetNextInstruction(instruction));
   for (unsigned i = 0; i < ways; i++) {
     struct step step = plain;
-    uint64_t way = i;
+    uint64_t way = step.way = i;
     if (is_branch(instruction))
       way ^= code_of(walk->draft, LLVMGetCondition(instruction)) & NEGATED;
     step.case_value =

@@ -31,6 +31,7 @@ struct step {
   const struct action *from;
   const struct action *to;
   LLVMValueRef case_value; /* or NULL */
+  unsigned way;            /* the successor of `from` that it takes */
   uint64_t outcome;        /* a hash of `from` and the way that it went */
   uint64_t code;           /* of that and `to` */
   GPtrArray *jumps;
@@ -69,6 +70,7 @@ enum { NEGATED = 1 }; /* the only bit in which the codes of a condition and its 
 
 /* actions.c */
 void find_actions(struct draft *draft);
+bool is_bookkeeping(LLVMValueRef instruction); /* the compiler added it on its own */
 
 /* Adds the instruction and the expression that feeds it, without other actions. */
 void add_expression(GHashTable *parts, LLVMValueRef instruction);
@@ -92,10 +94,19 @@ struct changed_case {
 struct edits {
   GHashTable *instructions; /* to struct edit */
   GHashTable *cases;        /* a switch to an array of struct changed_case */
+  GHashTable *ways;         /* a branch to a bit for each successor that leads to other code now */
   GHashTable *users;        /* a symbol of one side to the changed ones of both that lead to it */
 };
 
 struct edits find_edits(const struct twin *twin, const GPtrArray *functions);
 void clear_edits(struct edits *edits);
+
+/* stretches.c */
+json_t *valid_text(const char *text);
+json_t *hexadecimal(uint64_t number);
+const char *file_of_symbol(const struct symbol *symbol);
+
+/* data.c: a stretch for each place that may read a changed part of a variable's initial value. */
+void add_readings_of_data(const struct twin *twin, GPtrArray *stretches);
 
 #endif

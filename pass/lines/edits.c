@@ -122,6 +122,21 @@ static void mark_case(const struct comparison *comparison, const struct step *st
   g_array_append_val(g_hash_table_lookup(cases, origin->original), changed);
 }
 
+/* If a brace moved, all the code is as before, and only a way of some branch leads elsewhere. */
+static void mark_way(const struct comparison *comparison, const struct step *step) {
+  const struct origin *origin =
+      step->from ? origin_in(comparison->draft, step->from->instruction) : NULL;
+  if (!origin || !comparison->is_only_reordered ||
+      comparison->draft->symbol->unit->side != TC_NEW ||
+      !LLVMIsABranchInst(step->from->instruction) ||
+      LLVMGetNumSuccessors(step->from->instruction) != 2 ||
+      LLVMIsAConstant(LLVMGetCondition(step->from->instruction)))
+    return;
+  GHashTable *ways = comparison->edits->ways;
+  const unsigned known = GPOINTER_TO_UINT(g_hash_table_lookup(ways, origin->original));
+  g_hash_table_insert(ways, origin->original, GUINT_TO_POINTER(known | 1u << step->way));
+}
+
 static void mark_live_edits(const struct comparison *comparison, bool is_simplified) {
   guint count = 0;
   g_autofree void **blocks = g_hash_table_get_keys_as_array(comparison->marked, &count);
@@ -153,6 +168,7 @@ static void mark_edits(struct comparison comparison) {
                          .novelty = comparison.is_only_reordered && !step->to ? step->code : 0});
     if (step->case_value)
       mark_case(&comparison, step);
+    mark_way(&comparison, step);
   }
   mark_live_edits(&comparison, draft->symbol->counterpart ||
                                    g_hash_table_contains(comparison.edits->users, draft->symbol));
@@ -219,7 +235,7 @@ static GHashTable *find_users(const struct twin *twin) {
 struct edits find_edits(const struct twin *twin, const GPtrArray *functions) {
   struct edits edits = {g_hash_table_new_full(NULL, NULL, NULL, g_free),
                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
-                        find_users(twin)};
+                        g_hash_table_new(NULL, NULL), find_users(twin)};
   g_autoptr(GHashTable) inlined = g_hash_table_new(NULL, NULL);
   g_autoptr(GHashTable) refused = g_hash_table_new(NULL, NULL);
   FOR_EACH (const struct symbol *, function, functions)
@@ -237,5 +253,6 @@ struct edits find_edits(const struct twin *twin, const GPtrArray *functions) {
 void clear_edits(struct edits *edits) {
   g_hash_table_unref(edits->instructions);
   g_hash_table_unref(edits->cases);
+  g_hash_table_unref(edits->ways);
   g_hash_table_unref(edits->users);
 }

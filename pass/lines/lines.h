@@ -7,11 +7,21 @@
 
 #include <jansson.h>
 
+/* Narrows a stretch to the times when an operand of its first instruction lies in a range: to one
+ * way of a branch, or to some entries of a table. */
+struct guard {
+  bool is_set;
+  unsigned operand;
+  uint64_t first;
+  uint64_t last;
+};
+
 /* Instructions that run together. */
 struct stretch {
   const struct symbol *function;
   LLVMValueRef start;
   LLVMValueRef case_value; /* if `start` is a switch, and it stands for one of its cases */
+  struct guard guard;
   bool is_entry;
   bool is_changed; /* it can run, and the other side lacks some of it or has that elsewhere */
   json_t *probe;   /* for the driver */

@@ -35,21 +35,21 @@ static void add_line(json_t *lines, unsigned line) {
     json_array_append_new(lines, json_integer(line));
 }
 
-static json_t *valid_text(const char *text) {
+json_t *valid_text(const char *text) {
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   return json_string(valid);
 }
 
-static json_t *hexadecimal(uint64_t number) {
+json_t *hexadecimal(uint64_t number) {
   return json_sprintf("%016" G_GINT64_MODIFIER "x", number);
 }
 
-static const char *file_of(const struct symbol *function) {
-  return function->path ? function->path : function->file ? function->file : "";
+const char *file_of_symbol(const struct symbol *symbol) {
+  return symbol->path ? symbol->path : symbol->file ? symbol->file : "";
 }
 
 static uint64_t code_of_place(const struct symbol *function) {
-  g_autofree char *file = g_path_get_basename(file_of(function));
+  g_autofree char *file = g_path_get_basename(file_of_symbol(function));
   return mix_codes(mix_codes(shape_of_text(file), shape_of_text(function->source_name)),
                    mix_codes(function->unit->side, function->line));
 }
@@ -106,16 +106,18 @@ static struct stretch *end_reading(const struct divider *divider, const struct r
   struct stretch *stretch = NULL;
   if (reading->is_changed || is_entry || (is_new && json_array_size(reading->lines) > 0)) {
     stretch = g_new(struct stretch, 1);
-    *stretch = (struct stretch){
-        function,
-        reading->start,
-        NULL,
-        is_entry,
-        reading->is_changed && reading->is_live,
-        json_pack("{so so so so sb so}", "function", valid_text(function->source_name), "file",
-                  valid_text(file_of(function)), "key", hexadecimal(key_of(divider, reading)),
-                  "lines", is_new ? json_incref(reading->lines) : json_array(), "is_old", !is_new,
-                  "changes", changes_behind(divider))};
+    *stretch = (struct stretch){function,
+                                reading->start,
+                                NULL,
+                                {0},
+                                is_entry,
+                                reading->is_changed && reading->is_live,
+                                json_pack("{so so so so sb so}", "function",
+                                          valid_text(function->source_name), "file",
+                                          valid_text(file_of_symbol(function)), "key",
+                                          hexadecimal(key_of(divider, reading)), "lines",
+                                          is_new ? json_incref(reading->lines) : json_array(),
+                                          "is_old", !is_new, "changes", changes_behind(divider))};
     g_ptr_array_add(divider->stretches, stretch);
   }
   if (reading->is_changed)
@@ -217,6 +219,20 @@ static void add_cases(const struct divider *divider, LLVMValueRef choice) {
   }
 }
 
+static void add_ways(const struct divider *divider, LLVMValueRef branch) {
+  const unsigned ways =
+      divider->edits ? GPOINTER_TO_UINT(g_hash_table_lookup(divider->edits->ways, branch)) : 0;
+  const unsigned line = LLVMGetDebugLocLine(branch);
+  for (unsigned way = 0; line && way < 2; way++) {
+    if (!(ways >> way & 1))
+      continue;
+    struct reading reading = begin_reading(branch);
+    const uint64_t code = mix_codes(mix_codes(line, LLVMGetDebugLocColumn(branch)), way);
+    add_edit(&reading, &(struct edit){.is_live = true, .code = code, .novelty = code}, line);
+    end_reading(divider, &reading, false)->guard = (struct guard){true, 0, !way, !way};
+  }
+}
+
 GPtrArray *find_stretches(const struct twin *twin, const GPtrArray *functions, bool seeks_edits) {
   GPtrArray *stretches = g_ptr_array_new_with_free_func(free_stretch);
   struct edits edits = seeks_edits ? find_edits(twin, functions) : (struct edits){0};
@@ -228,18 +244,32 @@ GPtrArray *find_stretches(const struct twin *twin, const GPtrArray *functions, b
         continue;
       divide_block(&divider, block);
       add_cases(&divider, LLVMGetBasicBlockTerminator(block));
+      add_ways(&divider, LLVMGetBasicBlockTerminator(block));
     }
   }
-  if (seeks_edits)
+  if (seeks_edits) {
     clear_edits(&edits);
+    add_readings_of_data(twin, stretches);
+  }
   return stretches;
+}
+
+static LLVMValueRef build_guard(const struct ir *ir, const struct stretch *stretch) {
+  const struct guard *guard = &stretch->guard;
+  LLVMValueRef value = LLVMBuildIntCast2(
+      ir->builder, LLVMGetOperand(stretch->start, guard->operand), ir->i64, false, "");
+  return LLVMBuildICmp(ir->builder, LLVMIntULE,
+                       LLVMBuildSub(ir->builder, value, ir_number(ir, guard->first), ""),
+                       ir_number(ir, guard->last - guard->first), "");
 }
 
 void position_in_stretch(struct ir *ir, const struct stretch *stretch) {
   ir_position_before(ir, stretch->start);
-  if (!stretch->case_value)
+  if (!stretch->case_value && !stretch->guard.is_set)
     return;
-  LLVMValueRef is_taken = LLVMBuildICmp(ir->builder, LLVMIntEQ, LLVMGetOperand(stretch->start, 0),
-                                        stretch->case_value, "");
+  LLVMValueRef is_taken = stretch->guard.is_set ? build_guard(ir, stretch)
+                                                : LLVMBuildICmp(ir->builder, LLVMIntEQ,
+                                                                LLVMGetOperand(stretch->start, 0),
+                                                                stretch->case_value, "");
   ir_position_before(ir, bridge_insert_if(is_taken, stretch->start));
 }
