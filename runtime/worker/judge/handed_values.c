@@ -1,0 +1,207 @@
+#include "handed_values.h"
+
+#include "compare/describe.h"
+#include "compare/pairs.h"
+#include "compare/values.h"
+#include "core/registry.h"
+#include "support/asan.h"
+
+#include <string.h>
+
+enum { DEEPEST_FIELD = 3, MOST_NODES = 256 /* of a tree, in one call */ };
+
+static size_t nodes_described;
+
+size_t tc_readable_length(struct tc_sides *sides, const uint8_t *bytes, size_t most,
+                          bool is_string) {
+  size_t length = 0;
+  while (length < tc_min(most, TC_LONGEST_HANDED) &&
+         tc_can_read(&sides->readable_page, (uintptr_t)bytes + length, 1) &&
+         !__asan_region_is_poisoned((void *)(bytes + length), 1) && (!is_string || bytes[length]))
+    length++;
+  return length;
+}
+
+static uint64_t describe_bytes(struct tc_text *text, const uint8_t *bytes, size_t size) {
+  uint64_t hash = size;
+  for (size_t i = 0; i < size; i++)
+    hash = tc_mix(hash, bytes[i]);
+  if (text)
+    tc_print_quoted(text, bytes, size);
+  return hash;
+}
+
+static uint64_t describe_word(struct tc_text *text, const char *word) {
+  if (text)
+    tc_print(text, "%s", word);
+  return tc_mix_text(0, word);
+}
+
+static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                         const struct tc_type *type, const struct tc_member *bit_field, int depth);
+
+static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                                const struct tc_type *type, int depth);
+
+/* How many nodes of its own type a field leads to, if another says so, as `child_count` does of
+ * `child`. Otherwise 0. */
+static size_t count_of_children(struct tc_judge *judge, uintptr_t at, const struct tc_type *type,
+                                const struct tc_member *field) {
+  const char *name = tc_name_at(&field->name);
+  if (tc_type_of(field)->kind != TC_POINTER || tc_target_of(tc_type_of(field)) != type || !*name)
+    return 0;
+  for (const struct tc_member *other = tc_members_of(type);
+       other < tc_members_of(type) + type->member_count; other++) {
+    const struct tc_type *number = tc_type_of(other);
+    if (number && tc_is_integer(number) && !other->bit_width &&
+        strcasestr(tc_name_at(&other->name), name))
+      return tc_min(
+          tc_word_in(
+              tc_read_scalar(&judge->world, TC_NEW, at + other->position / 8, number, NULL).bytes),
+          MOST_NODES);
+  }
+  return 0;
+}
+
+static uint64_t describe_children(struct tc_judge *judge, struct tc_text *text, uintptr_t first,
+                                  const struct tc_type *type, size_t count) {
+  count =
+      tc_readable_length(judge->sides, (uint8_t *)first, count * type->size, false) / type->size;
+  uint64_t hash = describe_word(text, "{");
+  for (size_t i = 0; i < count && nodes_described < MOST_NODES; i++) {
+    nodes_described++;
+    describe_word(text, i ? ", " : "");
+    hash = tc_mix(hash, describe_fields(judge, text, first + i * type->size, type, 1));
+  }
+  return hash + describe_word(text, "}");
+}
+
+/* By name, whatever their order, and only those that both revisions have. */
+static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                                const struct tc_type *type, int depth) {
+  const struct tc_type *other =
+      tc_struct_named(tc_name_at(&type->name), !judge->sides->thread->side);
+  uint64_t hash = describe_word(text, "{");
+  for (uint32_t i = 0, shown = 0; i < type->member_count; i++) {
+    const struct tc_member *field = &tc_members_of(type)[i];
+    const char *name = tc_name_at(&field->name);
+    if (field->flags & TC_MEMBER_IGNORED || !tc_type_of(field) ||
+        (other && !tc_member_named(other, name)))
+      continue;
+    if (text)
+      tc_print(text, "%s.%s = ", shown++ ? ", " : "", name);
+    const uintptr_t place = at + field->position / 8;
+    const size_t children = count_of_children(judge, at, type, field);
+    hash += tc_mix_text(
+        children ? describe_children(judge, text, *(const uintptr_t *)place, type, children)
+                 : describe(judge, text, place, tc_type_of(field), field->bit_width ? field : NULL,
+                            depth + 1),
+        name);
+  }
+  return hash + describe_word(text, "}");
+}
+
+/* A string in a struct may have its length in another field, and no terminator. A literal has one,
+ * and so has a string that fills its block. */
+static size_t length_in_struct(struct tc_sides *sides, const uint8_t *text,
+                               const struct tc_block *block) {
+  size_t length = tc_readable_length(sides, text, SIZE_MAX, true);
+  bool is_whole =
+      block ? (const char *)text == block->address && length + 1 == block->use[TC_OLD].size
+            : length > 1 && tc_is_read_only(text);
+  return is_whole ? length : tc_min(length, 1);
+}
+
+/* Where no type is in a header, a handle is told from an event by being on the heap. */
+static bool is_handle(const struct tc_sides *sides, const struct tc_type *type,
+                      const struct tc_block *block) {
+  return type->flags & TC_IS_PRIVATE && (block || !(sides->callable->flags & TC_HAS_NO_HEADER));
+}
+
+static uint64_t describe_pointer(struct tc_judge *judge, struct tc_text *text, uintptr_t address,
+                                 const struct tc_type *pointee, int depth) {
+  struct tc_sides *sides = judge->sides;
+  const struct tc_block *block = tc_block_around(sides, address);
+  const struct tc_type *own = pointee && pointee->kind == TC_STRUCT
+                                  ? tc_struct_named(tc_name_at(&pointee->name), sides->thread->side)
+                                  : NULL;
+  pointee = own ? own : pointee;
+  if (!address || (block && !tc_is_held(block)))
+    return describe_word(text, address ? "a freed block" : "NULL");
+  if (block && tc_note_of(sides, block)->item) {
+    if (text)
+      tc_print_object_name(judge->caller, text, tc_note_of(sides, block)->item - 1);
+    return tc_note_of(sides, block)->item;
+  }
+  if (pointee && pointee->kind == TC_CHAR)
+    return describe_bytes(text, (uint8_t *)address,
+                          depth ? length_in_struct(sides, (uint8_t *)address, block)
+                                : tc_readable_length(sides, (uint8_t *)address, SIZE_MAX, true));
+  size_t size = pointee ? pointee->size : judge->caller->stock.element_size;
+  if (depth > 0 || !size ||
+      (pointee && (!tc_has_layout(pointee) || is_handle(sides, pointee, block))) ||
+      tc_readable_length(sides, (uint8_t *)address, size, false) < size)
+    return describe_word(text, "...");
+  describe_word(text, "&");
+  return pointee ? describe(judge, text, address, pointee, NULL, depth + 1)
+                 : describe_bytes(text, (uint8_t *)address, size);
+}
+
+static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
+                         const struct tc_type *type, const struct tc_member *bit_field, int depth) {
+  if (type->kind == TC_POINTER)
+    return describe_pointer(judge, text, *(const uintptr_t *)at, tc_target_of(type), depth);
+  if (type->kind == TC_STRUCT && depth < DEEPEST_FIELD)
+    return describe_fields(judge, text, at, type, depth);
+  if (type->kind == TC_ARRAY && tc_is_char(tc_target_of(type)))
+    return describe_bytes(text, (uint8_t *)at,
+                          tc_readable_length(judge->sides, (uint8_t *)at, type->size, true));
+  if (!tc_is_integer(type) && type->kind != TC_FLOAT)
+    return describe_word(text, "...");
+  struct tc_sample sample = tc_read_scalar(&judge->world, TC_NEW, at, type, bit_field);
+  if (text)
+    tc_print_number(text, type, sample.bytes, bit_field ? bit_field->bit_width : 8 * type->size);
+  if (type->kind != TC_FLOAT)
+    return tc_mix(tc_word_in(sample.bytes), 0);
+  double real = (double)tc_float_at(sample.bytes, type->size);
+  real = __builtin_isnan(real) ? __builtin_nan("") : real + 0.0;
+  return tc_word_in((const uint8_t *)&real);
+}
+
+static uint64_t describe_argument(struct tc_judge *judge, struct tc_text *text,
+                                  const struct tc_type *signature,
+                                  const struct tc_member *parameter, const uint8_t *frame) {
+  const struct tc_type *type = tc_type_of(parameter);
+  const uint8_t *pointer = (const uint8_t *)tc_word_of(frame, parameter);
+  if (!type)
+    return describe_word(text, "...");
+  if (!parameter->length || !pointer)
+    return describe(judge, text, tc_argument_at(frame, parameter), type, NULL, 0);
+  const struct tc_type *element = tc_target_of(type);
+  size_t count = tc_word_of(frame, &tc_members_of(signature)[parameter->length - 1]);
+  if (tc_is_byte(element))
+    return describe_bytes(text, pointer, tc_readable_length(judge->sides, pointer, count, false));
+  uint64_t hash = describe_word(text, "{");
+  count = element->size ? tc_readable_length(judge->sides, pointer, count * element->size, false) /
+                              element->size
+                        : 0;
+  for (size_t i = 0; i < count; i++) {
+    describe_word(text, i ? ", " : "");
+    hash = tc_mix(hash,
+                  describe(judge, text, (uintptr_t)pointer + i * element->size, element, NULL, 0));
+  }
+  return hash + describe_word(text, "}");
+}
+
+uint64_t tc_describe_callback(struct tc_judge *judge, struct tc_text *text, const char *name,
+                              const struct tc_type *signature, const uint8_t *frame) {
+  nodes_described = 0;
+  uint64_t hash = describe_word(text, name) + describe_word(text, "(");
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    describe_word(text, i ? ", " : "");
+    hash = tc_mix(hash,
+                  describe_argument(judge, text, signature, &tc_members_of(signature)[i], frame));
+  }
+  describe_word(text, ")");
+  return hash;
+}
