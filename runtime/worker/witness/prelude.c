@@ -1,5 +1,5 @@
-/* Prints the callbacks of the input that has just run, as C that answers as callbacks.c does and
- * keeps what it is handed in `callback_log`. */
+/* Prints the callbacks of the input that has just run, as C that answers as callbacks.c does. If
+ * the difference lies in what they are handed, they keep that in `callback_log`. */
 #include "printing.h"
 
 #include "compare/values.h"
@@ -20,6 +20,7 @@ struct printer {
   struct tc_text *text;
   const struct tc_callback *callback;
   const struct tc_type *signature;
+  bool logs;
   char names[TC_CALLBACK_WORDS][TC_NAME_TEXT];
 };
 
@@ -160,9 +161,9 @@ static void print_transfer(const struct printer *printer) {
              "  memcpy(%s, text + done, total);\n  done += total;\n",
              name);
   }
-  if (!reads && tc_type_of(buffer)->kind != TC_POINTER)
+  if (!reads && printer->logs && tc_type_of(buffer)->kind != TC_POINTER)
     tc_print(printer->text, "  log_bytes(&%s, total);\n", name);
-  else if (!reads)
+  else if (!reads && printer->logs)
     tc_print(printer->text,
              buffer->length ? "  log_bytes(%1$s, total);\n"
                             : "  log_bytes(%1$s, total * strlen(%1$s));\n",
@@ -172,14 +173,15 @@ static void print_transfer(const struct printer *printer) {
 
 static void print_logging_of_fields(const struct printer *printer, const char *name,
                                     const struct tc_type *type) {
+  tc_print(printer->text, "  if (%s) {\n    const double fields[] = {", name);
   for (uint32_t i = 0; i < type->member_count; i++) {
     const struct tc_member *field = &tc_members_of(type)[i];
     const struct tc_type *part = tc_type_of(field);
     if (part && (tc_is_integer(part) || part->kind == TC_FLOAT) &&
         !(field->flags & TC_MEMBER_IGNORED))
-      tc_print(printer->text, "  if (%s)\n    log_bytes(&(double){%s->%s}, sizeof(double));\n",
-               name, name, tc_name_at(&field->name));
+      tc_print(printer->text, "(double)%s->%s, ", name, tc_name_at(&field->name));
   }
+  tc_print(printer->text, "0};\n    log_bytes(fields, sizeof fields);\n  }\n");
 }
 
 static void print_logging(const struct tc_caller *caller, const struct printer *printer,
@@ -206,22 +208,22 @@ static void print_logging(const struct tc_caller *caller, const struct printer *
 static void print_inner_call(const struct printer *printer) {
   const struct tc_inner_call *inner = &printer->callback->inner;
   const struct tc_type *callee = inner->callable->side[TC_NEW].signature;
+  const bool logs = printer->logs && tc_target_of(callee);
   if (inner->occasion)
     tc_print(printer->text, "  static size_t done;\n  if (++done == %u)\n  ", inner->occasion);
-  tc_print(printer->text, "  %s%s(%s", tc_target_of(callee) ? "log_bytes(&(long){" : "",
-           inner->callable->name,
+  tc_print(printer->text, "  %s%s(%s", logs ? "log_bytes(&(long){" : "", inner->callable->name,
            name_of(printer, tc_object_for(printer->signature, inner->callable)));
   if (callee->member_count > 1)
     tc_print(printer->text, ", (%s)%d", tc_name_at(&tc_members_of(callee)[1].spelling),
              inner->number);
-  tc_print(printer->text, ")%s;\n", tc_target_of(callee) ? "}, sizeof(long))" : "");
+  tc_print(printer->text, ")%s;\n", logs ? "}, sizeof(long))" : "");
 }
 
 static void print_visit(struct tc_caller *caller, const struct printer *printer) {
   const struct tc_callback *callback = printer->callback;
   const struct tc_type *result = tc_target_of(printer->signature);
   const struct tc_member *echoed = tc_echoed_parameter(callback);
-  for (uint32_t i = 0; i < printer->signature->member_count; i++)
+  for (uint32_t i = 0; printer->logs && i < printer->signature->member_count; i++)
     print_logging(caller, printer, &tc_members_of(printer->signature)[i]);
   if (callback->inner.callable)
     print_inner_call(printer);
@@ -279,8 +281,9 @@ static void print_body(struct tc_caller *caller, const struct printer *printer) 
   }
 }
 
-static void print_callback(struct tc_caller *caller, struct tc_text *text, int index) {
-  struct printer printer = {text, tc_callback_at(index), tc_callback_at(index)->signature, {""}};
+static void print_callback(struct tc_caller *caller, struct tc_text *text, int index, bool logs) {
+  struct printer printer = {
+      text, tc_callback_at(index), tc_callback_at(index)->signature, logs, {""}};
   char buffer[TC_NAME_TEXT];
   struct tc_text name = tc_text_in(buffer, sizeof buffer);
   tc_print_callback_name(&name, index);
@@ -303,17 +306,14 @@ static void print_callback(struct tc_caller *caller, struct tc_text *text, int i
   tc_print(text, "}\n");
 }
 
-void tc_print_prelude(struct tc_caller *caller, struct tc_text *text) {
-  bool logs = false;
+void tc_print_prelude(struct tc_caller *caller, struct tc_text *text, bool logs) {
   bool stores = false;
   for (int i = 0; tc_callback_at(i); i++) {
-    enum tc_callback_style style = tc_callback_at(i)->member->variety;
-    logs |= style == TC_VISITS || style == TC_DISPOSES || style == TC_WRITES;
     stores |= tc_member_with_role(tc_callback_at(i)->signature, TC_OFFSET) != NULL;
   }
   tc_print(text, "%s", logs ? log_definition : "");
   if (stores)
     tc_print(text, "static char store[%d];\n", TC_STORE_BYTES);
   for (int i = 0; tc_callback_at(i); i++)
-    print_callback(caller, text, i);
+    print_callback(caller, text, i, logs);
 }

@@ -8,8 +8,8 @@ void tc_print_calls(struct tc_caller *caller, struct tc_text *text, struct tc_in
 /* Where in that text the last call begins. It runs to the semicolon that ends the text. */
 size_t tc_start_of_last_call(void);
 void tc_print_harness_call(struct tc_text *text, struct tc_input input);
-void tc_print_prelude(struct tc_caller *caller,
-                      struct tc_text *text); /* what the calls need at file scope */
+/* What the calls need at file scope. With `logs`, the callbacks keep what they are handed. */
+void tc_print_prelude(struct tc_caller *caller, struct tc_text *text, bool logs);
 
 size_t tc_number_of_call(const struct tc_caller *caller,
                          size_t call); /* among those that were made, from 1 */
