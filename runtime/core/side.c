@@ -104,7 +104,8 @@ bool tc_checks_reads(void) {
 
 static bool is_poisoned(const void *address, size_t size) {
   uintptr_t start = (uintptr_t)address;
-  return size > 0 && (start + size < start || __asan_region_is_poisoned((void *)address, size));
+  return size > 0 && !tc_is_plainly_clean(start, size) &&
+         (start + size < start || __asan_region_is_poisoned((void *)address, size));
 }
 
 /* Otherwise a loop over long strings could run for minutes between two ticks. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define TC_WEAK __attribute__((weak, visibility("default")))
 
@@ -18,6 +19,21 @@ TC_WEAK void __sanitizer_finish_switch_fiber(void *fake_stack, const void **bott
 
 static inline bool tc_has_asan(void) {
   return __asan_region_is_poisoned != NULL;
+}
+
+/* ASan's check of a range takes long to start, and most ranges are short. This reads the shadow as
+ * compiled code does on x86-64 Linux, above the shadow itself. A no says nothing. */
+static inline bool tc_is_plainly_clean(uintptr_t start, size_t size) {
+  enum { GRANULE = 8, OFFSET = 0x7fff8000, LONGEST = 128 };
+  const uintptr_t top = (uintptr_t)1 << 47;
+  if (size - 1 >= LONGEST || start < top / GRANULE + OFFSET || start > top - LONGEST)
+    return false;
+  const uintptr_t last = start + size - 1;
+  const int8_t *shadow = (const int8_t *)OFFSET;
+  for (uintptr_t at = start / GRANULE; at < last / GRANULE; at++)
+    if (shadow[at])
+      return false;
+  return !shadow[last / GRANULE] || (int)(last % GRANULE) < shadow[last / GRANULE];
 }
 
 #endif

@@ -129,7 +129,10 @@ static char *take_spare(struct tc_heap *heap, const struct request *request) {
   if (tc_has_asan()) {
     /* Only the red zones are poisoned and later cleaned, so a huge block costs nothing. */
     char *end = heap->spare + at + request->capacity;
-    __asan_poison_memory_region(heap->spare + heap->spare_used, at - heap->spare_used);
+    const bool follows_red_zone =
+        heap->spare_used > 0 && at - heap->spare_used < RED_ZONE + MALLOC_ALIGNMENT;
+    if (!follows_red_zone)
+      __asan_poison_memory_region(heap->spare + heap->spare_used, at - heap->spare_used);
     __asan_poison_memory_region(end, RED_ZONE + -(uintptr_t)end % MALLOC_ALIGNMENT);
   }
   heap->spare_used = at + request->capacity;

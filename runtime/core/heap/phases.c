@@ -93,8 +93,24 @@ static void free_spare(struct tc_heap *heap) {
   heap->spare_dirty = 0;
 }
 
+static bool is_packed(const struct tc_heap *heap) {
+  for (size_t i = 0; i < heap->blocks.count; i++)
+    if (tc_heap_blocks(heap)[i].capacity > LAZILY_ZEROED)
+      return false;
+  return heap->blocks.count > 0 && !heap->scatter && !heap->spreads_blocks;
+}
+
+/* In a worker all blocks are spare ones, and ASan keeps them off the lists. */
+static void wipe_at_once(struct tc_heap *heap) {
+  __asan_unpoison_memory_region(heap->spare, heap->spare_used + RED_ZONE + MALLOC_ALIGNMENT);
+  memset(heap->spare, 0, heap->spare_used);
+  keep_first_blocks(heap, 0);
+}
+
 void tc_heap_finish(struct tc_heap *heap) {
   const bool is_apart = tc_runs_apart();
+  if (is_apart && tc_has_asan() && is_packed(heap))
+    wipe_at_once(heap);
   empty_lists(heap);
   for (size_t i = 0; i < heap->blocks.count; i++) {
     const struct tc_block *block = &tc_heap_blocks(heap)[i];
