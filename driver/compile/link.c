@@ -153,10 +153,15 @@ static bool run_plugin(const Subject *subject, const Tools *tools, const json_t 
   g_autoptr(GPtrArray) argv =
       strings_of(WORDS(tools->clang, "-c", "-x", "c", "/dev/null", "-o", object, "-g", "-O1",
                        "-fsanitize=address,fuzzer-no-link", "-fno-crash-diagnostics"));
+  /* Otherwise each unit would be verified again as it is read. */
+  strings_add_all(argv, WORDS("-mllvm", "-disable-auto-upgrade-debug-info"));
   strings_add_printf(argv, "-fpass-plugin=%s", tools->plugin);
   g_autoptr(GPtrArray) environment =
       strings_of(WORDS(g_getenv("TWINCALL_VERIFY") ? "TWINCALL_VERIFY=1" : NULL));
   strings_add_printf(environment, "TWINCALL_PLAN=%s", plan_path);
+  /* LLVM frees and allocates millions of small blocks, which glibc would sort and merge. */
+  strings_add(environment,
+              "GLIBC_TUNABLES=glibc.malloc.tcache_count=60000:glibc.malloc.top_pad=0x4000000");
   strings_add_printf(environment, "TMPDIR=%s", subject->compiler_folder);
   Launch launch = {.argv = argv,
                    .folder = subject->workspace->cache,
