@@ -70,6 +70,7 @@ static bool check_first(Repair *repair, GError **error) {
   options->no_merge_base = true;
   options->runs = options->clean_runs;
   options->seconds = INFINITY;
+  options->may_stop_early = false;
   return true;
 }
 

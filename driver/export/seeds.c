@@ -63,7 +63,7 @@ static bool pack(const Subject *subject, const char *seeds, const char *path, GE
 bool export_seeds(const Subject *subject, const GPtrArray *findings, const char *path,
                   GError **error) {
   g_autofree char *seeds = workspace_scratch_path(subject->workspace, "seeds");
-  g_autofree char *kept = inputs_load_kept(subject, error);
+  g_autofree char *kept = inputs_load_kept(subject, G_MAXDOUBLE, error);
   const char *given = subject->options->corpus;
   return kept && folder_make(seeds, error) && add_seed(seeds, "", 0, error) &&
          add_folder(seeds, kept, error) && (!given || add_folder(seeds, given, error)) &&

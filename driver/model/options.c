@@ -66,7 +66,8 @@ static const Row rows[] = {
     ROW(DRIVING, "harness", "FILE", WORD, harness, "Drive the code with this libFuzzer harness"),
     ROW(FOR_CHECK | FOR_REPAIR, "fixes", "FILE", WORD_LIST, fixes,
         "An input that must fault only the old side; repeatable"),
-    ROW(SEARCHING, "time", "S", AMOUNT, seconds, "Seconds of search, after the build (30)"),
+    ROW(SEARCHING, "time", "S", AMOUNT, seconds,
+        "Seconds of search and replays, after the build (30)"),
     ROW(FOR_RUN, "time", "S", AMOUNT, seconds, "Seconds after which the tests are stopped (1800)"),
     ROW(SEARCHING, "runs", "N", COUNT, runs, "Inputs to try, over all jobs", .least = 1,
         .most = G_MAXINT),
@@ -274,6 +275,7 @@ static void fill_defaults(Options *options) {
   options->no_proof |= g_strcmp0(g_getenv("TWINCALL_NO_PROOF"), "1") == 0;
   options->is_reproducible =
       options->seed != NOT_GIVEN && options->runs != NOT_GIVEN && options->jobs == 1;
+  options->may_stop_early = options->seconds < 0 && options->runs == NOT_GIVEN;
   if (options->seconds < 0 && options->syntax->use == FOR_RUN)
     options->seconds = DEFAULT_TEST_SECONDS;
   if (options->seconds < 0)

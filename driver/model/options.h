@@ -61,8 +61,9 @@ typedef struct {
   char *harness;
   char **fixes;
 
-  double seconds; /* infinite if only --runs bounds the search */
-  gint64 runs;    /* or NOT_GIVEN */
+  double seconds;      /* infinite if only --runs bounds the search */
+  bool may_stop_early; /* the user has asked for no budget */
+  gint64 runs;         /* or NOT_GIVEN */
   gint64 seed;
   gint64 jobs;
   gint64 max_findings;

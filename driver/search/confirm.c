@@ -30,6 +30,8 @@ struct Confirmer {
   Casebook *casebook;
   GPtrArray *cases;
   GPtrArray *private_events; /* the latest candidate of each id */
+  gint64 replays;            /* that have ended, other than of hangs */
+  gint64 replay_time;        /* of those, in microseconds */
 };
 
 static void case_free(void *data) {
@@ -46,8 +48,11 @@ static void case_free(void *data) {
 
 Confirmer *confirmer_new(const Subject *subject, Evidence *evidence, Casebook *casebook) {
   Confirmer *confirmer = g_new(Confirmer, 1);
-  *confirmer = (Confirmer){subject, evidence, casebook, g_ptr_array_new_with_free_func(case_free),
-                           items_new()};
+  *confirmer = (Confirmer){.subject = subject,
+                           .evidence = evidence,
+                           .casebook = casebook,
+                           .cases = g_ptr_array_new_with_free_func(case_free),
+                           .private_events = items_new()};
   return confirmer;
 }
 
@@ -194,6 +199,10 @@ static void collect(Confirmer *confirmer, Case *item) {
   if (!process_has_ended(item->replay->process))
     return;
   g_autoptr(Worker) replay = g_steal_pointer(&item->replay);
+  if (last_tried(item)->claim.kind != FINDING_HANG) {
+    confirmer->replays++;
+    confirmer->replay_time += g_get_monotonic_time() - replay->started;
+  }
   if (!item->finding) {
     judge_replay(confirmer, item, replay);
     return;
@@ -254,6 +263,15 @@ bool confirmer_is_busy(const Confirmer *confirmer) {
     if (item->replay)
       return true;
   return false;
+}
+
+double confirmer_backlog(const Confirmer *confirmer) {
+  double due = 0;
+  FOR_EACH (const Case *, item, confirmer->cases)
+    due += item->replay || (is_ready(item) && !is_covered(confirmer, item));
+  const double each =
+      (double)confirmer->replay_time / G_USEC_PER_SEC / (double)MAX(confirmer->replays, 1);
+  return due * each / (double)(confirmer->subject->options->jobs + 1);
 }
 
 static void add_note(Evidence *evidence, NoteKind kind, const Candidate *event, const char *what) {

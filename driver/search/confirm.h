@@ -22,6 +22,9 @@ void confirmer_offer_stored(Confirmer *confirmer, const Finding *finding);
 void confirmer_advance(Confirmer *confirmer);
 bool confirmer_is_busy(const Confirmer *confirmer);
 
+/* The seconds that the running and the waiting replays will take, going by those so far. */
+double confirmer_backlog(const Confirmer *confirmer);
+
 /* Accounts for what was not confirmed. */
 void confirmer_conclude(Confirmer *confirmer);
 

@@ -44,14 +44,14 @@ static gint64 share_of(gint64 runs, gint64 index, gint64 count) {
 }
 
 Fuzzers *fuzzers_start(const Subject *subject, Evidence *evidence, Confirmer *confirmer,
-                       GError **error) {
+                       double seconds_for_loading, GError **error) {
   g_autoptr(Fuzzers) fuzzers = g_new(Fuzzers, 1);
   *fuzzers = (Fuzzers){.subject = subject,
                        .evidence = evidence,
                        .confirmer = confirmer,
                        .input_arguments = strings_new(),
                        .jobs = g_ptr_array_new_with_free_func(g_free)};
-  if (!inputs_prepare(subject, fuzzers->input_arguments, error))
+  if (!inputs_prepare(subject, fuzzers->input_arguments, seconds_for_loading, error))
     return NULL;
   gint64 runs = share_of(subject->options->runs, subject->options->shard_index,
                          subject->options->shard_count);

@@ -8,7 +8,7 @@
 typedef struct Fuzzers Fuzzers;
 
 Fuzzers *fuzzers_start(const Subject *subject, Evidence *evidence, Confirmer *confirmer,
-                       GError **error);
+                       double seconds_for_loading, GError **error);
 
 /* Kills those that still run, and counts what they had reported. */
 void fuzzers_free(Fuzzers *fuzzers);

@@ -80,14 +80,20 @@ static char *kept_corpus(const Subject *subject) {
   return g_strdup_printf("%s-%.8s", subject->workspace->corpus, digest);
 }
 
-char *inputs_load_kept(const Subject *subject, GError **error) {
+gint64 inputs_last_change(const Subject *subject) {
+  g_autofree char *fresh = fresh_corpus(subject);
+  return file_time(fresh);
+}
+
+char *inputs_load_kept(const Subject *subject, double seconds, GError **error) {
   g_autofree char *kept = kept_corpus(subject);
   if (!folder_make(kept, error))
     return NULL;
   if (subject->options->harness)
     return g_steal_pointer(&kept);
   g_autofree char *bytes = workspace_scratch_path(subject->workspace, "known");
-  return worker_translate(subject, kept, bytes, AS_BYTES, error) ? g_steal_pointer(&bytes) : NULL;
+  return worker_translate(subject, kept, bytes, AS_BYTES, seconds, error) ? g_steal_pointer(&bytes)
+                                                                          : NULL;
 }
 
 /* What is near an input that the patch fixes tells the most about the fix. */
@@ -104,7 +110,7 @@ static bool prepare_fixes(const Subject *subject, GPtrArray *arguments, GError *
   return ok;
 }
 
-bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error) {
+bool inputs_prepare(const Subject *subject, GPtrArray *arguments, double seconds, GError **error) {
   g_autofree char *fresh = fresh_corpus(subject);
   if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error))
     return false;
@@ -114,7 +120,7 @@ bool inputs_prepare(const Subject *subject, GPtrArray *arguments, GError **error
   strings_add_printf(arguments, "-reload=%d", subject->options->jobs > 1);
   strings_add(arguments, fresh);
   if (!subject->options->is_reproducible) {
-    char *known = inputs_load_kept(subject, error);
+    char *known = inputs_load_kept(subject, seconds, error);
     if (!known)
       return false;
     confinement_allow_reading(subject->workers, known);
@@ -139,9 +145,9 @@ static bool copy_missing(const char *from, const char *to, GError **error) {
 
 /* Several inputs may be one program, so each is named by its text. */
 static bool keep_as_programs(const Subject *subject, const char *fresh, const char *kept,
-                             GError **error) {
+                             double seconds, GError **error) {
   g_autofree char *programs = workspace_scratch_path(subject->workspace, "programs");
-  if (!worker_translate(subject, fresh, programs, AS_PROGRAMS, error))
+  if (!worker_translate(subject, fresh, programs, AS_PROGRAMS, seconds, error))
     return false;
   g_autoptr(GPtrArray) names = folder_names(programs);
   FOR_EACH (const char *, name, names) {
@@ -157,12 +163,12 @@ static bool keep_as_programs(const Subject *subject, const char *fresh, const ch
   return true;
 }
 
-bool inputs_keep(const Subject *subject, GError **error) {
+bool inputs_keep(const Subject *subject, double seconds, GError **error) {
   g_autofree char *fresh = fresh_corpus(subject);
   g_autofree char *kept = kept_corpus(subject);
   bool ok = folder_make(kept, error) &&
             (subject->options->harness ? copy_missing(fresh, kept, error)
-                                       : keep_as_programs(subject, fresh, kept, error)) &&
+                                       : keep_as_programs(subject, fresh, kept, seconds, error)) &&
             (!subject->options->corpus || copy_missing(fresh, subject->options->corpus, error));
   folder_trim(kept, MOST_CORPUS_FILES, G_MAXUINT64);
   return ok;

@@ -4,6 +4,7 @@
 #include "search/fixes.h"
 #include "search/fuzzers.h"
 #include "search/inputs.h"
+#include "search/schedule.h"
 #include "subject/harness.h"
 #include "support/interrupt.h"
 #include "support/process.h"
@@ -90,31 +91,61 @@ static void show_progress(const Search *search, const Fuzzers *fuzzers) {
                   findings, plural((long long)findings));
 }
 
+/* The clock of the whole search, and the share of the configuration whose turn it is. */
+typedef struct {
+  GTimer *timer;
+  Schedule schedule;
+} Turn;
+
+static double now(const Turn *turn) {
+  return g_timer_elapsed(turn->timer, NULL);
+}
+
+static bool has_run_all_changes(const Search *search) {
+  FOR_EACH (const Probe *, probe, search->subject->analysis->probes)
+    if ((probe->is_changed || options_are_single(search->subject->options)) && !probe->is_dead &&
+        !evidence_has_compared(search->evidence, probe_index))
+      return false;
+  return true;
+}
+
+static bool has_nothing_left(const Search *search, const Fuzzers *fuzzers, Turn *turn) {
+  if (!search->subject->options->may_stop_early)
+    return false;
+  const long long knowledge = inputs_last_change(search->subject) +
+                              g_hash_table_size(search->evidence->compared) +
+                              (long long)casebook_count(search->casebook);
+  return schedule_is_stale(&turn->schedule, now(turn), fuzzers_count_inputs(fuzzers), knowledge) &&
+         has_run_all_changes(search);
+}
+
 /* When a repeatable search stops must not depend on how long the replays take. */
-static bool is_over(const Search *search, double seconds) {
+static bool is_over(const Search *search, const Turn *turn) {
   const Options *options = search->subject->options;
-  return interrupt_count() > 0 || search->evidence->seconds >= seconds ||
-         (!options->is_reproducible &&
-          (gint64)casebook_count(search->casebook) >= options->max_findings);
+  if (interrupt_count() > 0)
+    return true;
+  if (options->is_reproducible)
+    return schedule_ends_search(&turn->schedule, now(turn), 0);
+  return schedule_ends_search(&turn->schedule, now(turn), confirmer_backlog(search->confirmer)) ||
+         (gint64)casebook_count(search->casebook) >= options->max_findings;
 }
 
 /* The first Ctrl-C ends the search, and a second one the replays too. */
-static bool run_fuzzers(Search *search, double seconds, GError **error) {
+static bool run_fuzzers(Search *search, Turn *turn, GError **error) {
   const Options *options = search->subject->options;
   const Configuration *configuration = search->subject->configuration;
   progress_step("searching with %ld job%s, seed %ld%s%s", options->jobs, plural(options->jobs),
                 options->seed, configuration ? ", and with " : "",
                 configuration ? configuration->name : "");
-  g_autoptr(GTimer) timer = g_timer_new();
   confirmer_advance(search->confirmer);
-  g_autoptr(Fuzzers) fuzzers =
-      fuzzers_start(search->subject, search->evidence, search->confirmer, error);
+  g_autoptr(Fuzzers) fuzzers = fuzzers_start(search->subject, search->evidence, search->confirmer,
+                                             schedule_time_for_loading(&turn->schedule), error);
   if (!fuzzers)
     return false;
   while (fuzzers_are_running(fuzzers) && interrupt_count() < 2) {
     process_await_any(POLL_MS);
-    search->evidence->seconds = g_timer_elapsed(timer, NULL);
-    if (is_over(search, seconds))
+    search->evidence->seconds = now(turn) - turn->schedule.start;
+    if (is_over(search, turn) || has_nothing_left(search, fuzzers, turn))
       fuzzers_stop(fuzzers);
     if (!fuzzers_advance(fuzzers, error))
       return false;
@@ -124,16 +155,22 @@ static bool run_fuzzers(Search *search, double seconds, GError **error) {
   return true;
 }
 
-static void fuzz_one(Search *search, double seconds) {
+static bool keep_inputs(const Search *search, const Turn *turn, GError **error) {
+  const double backlog = confirmer_backlog(search->confirmer);
+  return inputs_keep(search->subject,
+                     schedule_time_for_keeping(&turn->schedule, now(turn), backlog), error);
+}
+
+static void fuzz_one(Search *search, Turn *turn) {
   const Subject *subject = search->subject;
   g_autoptr(GError) error = NULL;
   search->evidence->only_replayed = false;
   if (search->evidence->is_proved && subject->options->runs == NOT_GIVEN)
-    seconds = MIN(seconds, seconds_after_proof);
+    turn->schedule.share = MIN(turn->schedule.share, seconds_after_proof);
   if (!fixes_try(subject, search->evidence, subject->worker ? search->confirmer : NULL, &error) ||
-      (subject->worker && !run_fuzzers(search, seconds, &error)))
+      (subject->worker && !run_fuzzers(search, turn, &error)))
     evidence_fall_short(search->evidence, "the search was cut short: %s", error->message);
-  else if (subject->worker && !inputs_keep(subject, &error))
+  else if (subject->worker && !keep_inputs(search, turn, &error))
     note_add(search->evidence->notes, NOTE_SEARCH, "the new inputs were not kept: %s",
              error->message);
 }
@@ -153,8 +190,14 @@ void search_fuzz(Search *search) {
   unsigned workers = 0;
   for (const Search *each = search; each; each = each->next)
     workers += each->subject->worker != NULL;
-  for (; search; search = search->next) {
-    fuzz_one(search, search->subject->options->seconds / MAX(workers, 1));
+  progress_step("built in %.1f s",
+                (double)(g_get_real_time() - search->subject->start_time) / G_USEC_PER_SEC);
+  g_autoptr(GTimer) timer = g_timer_new();
+  for (unsigned left = workers; search; search = search->next) {
+    Turn turn = {timer, schedule_plan(search->subject->options->seconds,
+                                      g_timer_elapsed(timer, NULL), MAX(workers, 1), MAX(left, 1))};
+    left -= search->subject->worker != NULL;
+    fuzz_one(search, &turn);
     settle_one(search);
   }
 }

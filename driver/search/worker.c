@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,7 +45,8 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
   g_autofree char *folder = workspace_scratch_path(subject->workspace, "folder");
   g_autofree char *events = workspace_scratch_path(subject->workspace, "events");
   g_autoptr(Worker) worker = g_new(Worker, 1);
-  *worker = (Worker){.last_heard = g_get_monotonic_time(),
+  *worker = (Worker){.started = g_get_monotonic_time(),
+                     .last_heard = g_get_monotonic_time(),
                      .events = open(events, O_RDONLY | O_CREAT | O_CLOEXEC, 0600),
                      .configuration = subject->configuration,
                      .unread = g_string_new(NULL)};
@@ -84,6 +86,8 @@ Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments,
     return NULL;
   confinement_allow_reading(subject->workers, seeds);
   strings_add_printf(environment, "TWINCALL_WORKER_SEEDS=%s", seeds);
+  if (!subject->options->is_reproducible && isfinite(subject->options->seconds))
+    strings_add_printf(environment, "TWINCALL_WORKER_SECONDS=%.3f", subject->options->seconds);
   /* Only libFuzzer allocates from ASan here: the sides have heaps of their own. */
   strings_add(environment, "ASAN_OPTIONS=quarantine_size_mb=0:malloc_context_size=0");
   return start(subject, arguments, environment, error);
@@ -117,8 +121,31 @@ Worker *worker_start_replay(const Subject *subject, const Replay *replay, GError
   return start(subject, no_arguments, environment, error);
 }
 
+/* One that has not reported yet may not be ready for the signal. */
+static GPtrArray *finish_within(Worker *worker, const Options *options, double seconds,
+                                GError **error) {
+  enum { POLL_MS = 20 };
+  const int interrupts = interrupt_count();
+  g_autoptr(GTimer) timer = g_timer_new();
+  g_autoptr(GPtrArray) findings = items_new();
+  for (;; process_await_any(POLL_MS)) {
+    bool has_ended = process_has_ended(worker->process);
+    g_ptr_array_extend_and_steal(findings, worker_read_events(worker));
+    if (has_ended)
+      return g_steal_pointer(&findings);
+    if (interrupt_count() > interrupts) {
+      (void)FAIL(error, "interrupted");
+      return NULL;
+    }
+    if (worker_is_stuck(worker, options))
+      process_signal(worker->process, SIGKILL);
+    else if (worker->progress && g_timer_elapsed(timer, NULL) > seconds)
+      process_signal(worker->process, SIGTERM);
+  }
+}
+
 bool worker_translate(const Subject *subject, const char *from, const char *to, InputForm form,
-                      GError **error) {
+                      double seconds, GError **error) {
   if (!folder_make(to, error))
     return false;
   g_autoptr(GPtrArray) names = folder_names(from);
@@ -132,7 +159,8 @@ bool worker_translate(const Subject *subject, const char *from, const char *to, 
   strings_add_printf(environment, "TWINCALL_WORKER_TO_PROGRAMS=%d", form == AS_PROGRAMS);
   g_autoptr(GPtrArray) no_arguments = strings_new();
   g_autoptr(Worker) worker = start(subject, no_arguments, environment, error);
-  g_autoptr(GPtrArray) events = worker ? worker_finish(worker, subject->options, error) : NULL;
+  g_autoptr(GPtrArray) events =
+      worker ? finish_within(worker, subject->options, seconds, error) : NULL;
   if (!events || process_exit_status(worker->process) == 0)
     return events != NULL;
   g_autofree char *end = worker_describe_end(worker);
@@ -222,20 +250,7 @@ GPtrArray *worker_read_events(Worker *worker) {
 }
 
 GPtrArray *worker_finish(Worker *worker, const Options *options, GError **error) {
-  const int interrupts = interrupt_count();
-  g_autoptr(GPtrArray) findings = items_new();
-  for (;; process_await_any(100)) {
-    bool has_ended = process_has_ended(worker->process);
-    g_ptr_array_extend_and_steal(findings, worker_read_events(worker));
-    if (has_ended)
-      return g_steal_pointer(&findings);
-    if (interrupt_count() > interrupts) {
-      (void)FAIL(error, "interrupted");
-      return NULL;
-    }
-    if (worker_is_stuck(worker, options))
-      process_signal(worker->process, SIGKILL);
-  }
+  return finish_within(worker, options, G_MAXDOUBLE, error);
 }
 
 bool worker_is_stuck(const Worker *worker, const Options *options) {

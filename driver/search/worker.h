@@ -21,7 +21,8 @@ typedef struct {
   const Configuration *configuration; /* or NULL */
   Progress *progress;                 /* the latest, or NULL */
   ReplayAnswer answer;
-  gint64 last_heard; /* monotonic time of its start or latest event */
+  gint64 started;    /* monotonic time */
+  gint64 last_heard; /* that, or the time of its latest event */
   int events;        /* a descriptor, read up to the end of `unread` */
   GString *unread;
   bool wrote_nonsense; /* an event could not be read, and may have been a finding */
@@ -43,9 +44,10 @@ Worker *worker_start_replay(const Subject *subject, const Replay *replay, GError
 
 typedef enum { AS_BYTES, AS_PROGRAMS } InputForm;
 
-/* Writes each input of one folder to the other, under the same name. */
+/* Writes each input of one folder to the other, under the same name. After `seconds` it leaves
+ * out the rest. */
 bool worker_translate(const Subject *subject, const char *from, const char *to, InputForm form,
-                      GError **error);
+                      double seconds, GError **error);
 
 void worker_free(Worker *worker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Worker, worker_free)

@@ -4,6 +4,7 @@
 #include "support/error.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
+#include "support/terminal.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,6 +24,7 @@ struct Process {
   GPid pid;
   int output;
   int errors;
+  bool shows_output;
   bool has_ended;
   int status;
   Supervisor supervisor; /* its `requests` is -1 unless the child is confined and runs */
@@ -196,6 +198,7 @@ Process *process_start(const Launch *launch, GError **error) {
     (void)FAIL(error, "cannot capture the output of a child: %s", g_strerror(errno));
     return NULL;
   }
+  process->shows_output = launch->shows_output;
   watch_children();
   ChildSetup setup = {.parent = getpid(), .fixes_addresses = launch->fixes_addresses};
   bool is_confined = launch->confinement && !confinement_obstacle();
@@ -214,6 +217,8 @@ bool process_wait_at_most(Process *process, double seconds, bool *was_late, GErr
       if (was_late)
         *was_late = true;
     }
+    if (!process->shows_output)
+      progress_continue();
     process_await_any(100);
   }
   return true;

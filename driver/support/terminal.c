@@ -11,6 +11,8 @@ enum { LIVE_INTERVAL_US = 100 * 1000, PLAIN_INTERVAL_US = 5 * G_USEC_PER_SEC };
 static bool results_go_to_stderr;
 static bool has_live_line;
 static gint64 last_progress_time;
+static char *running_step; /* NULL once anything else has been shown */
+static gint64 step_start_time;
 
 static bool is_terminal(FILE *stream) {
   return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
@@ -73,8 +75,7 @@ static void show_live_line(const char *text) {
   has_live_line = true;
 }
 
-static void G_GNUC_PRINTF(1, 0) show_progress(const char *format, va_list arguments) {
-  g_autofree char *raw = g_strdup_vprintf(format, arguments);
+static void show_progress(const char *raw) {
   g_autofree char *text = terminal_escape(raw);
   if (is_terminal(stderr))
     show_live_line(text);
@@ -83,24 +84,42 @@ static void G_GNUC_PRINTF(1, 0) show_progress(const char *format, va_list argume
   last_progress_time = g_get_monotonic_time();
 }
 
+static bool is_update_due(void) {
+  gint64 interval = is_terminal(stderr) ? LIVE_INTERVAL_US : PLAIN_INTERVAL_US;
+  return g_get_monotonic_time() - last_progress_time >= interval;
+}
+
 void progress_step(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  show_progress(format, arguments);
+  g_free(running_step);
+  running_step = g_strdup_vprintf(format, arguments);
   va_end(arguments);
+  step_start_time = g_get_monotonic_time();
+  show_progress(running_step);
 }
 
 void progress_update(const char *format, ...) {
-  gint64 interval = is_terminal(stderr) ? LIVE_INTERVAL_US : PLAIN_INTERVAL_US;
-  if (g_get_monotonic_time() - last_progress_time < interval)
+  g_clear_pointer(&running_step, g_free);
+  if (!is_update_due())
     return;
   va_list arguments;
   va_start(arguments, format);
-  show_progress(format, arguments);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
+  show_progress(text);
+}
+
+void progress_continue(void) {
+  gint64 seconds = (g_get_monotonic_time() - step_start_time) / G_USEC_PER_SEC;
+  if (!running_step || seconds == 0 || !is_update_due())
+    return;
+  g_autofree char *text = g_strdup_printf("%s, %ld s", running_step, seconds);
+  show_progress(text);
 }
 
 void progress_clear(void) {
+  g_clear_pointer(&running_step, g_free);
   if (has_live_line)
     fputs("\r\033[K", stderr);
   has_live_line = false;

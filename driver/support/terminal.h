@@ -19,6 +19,7 @@ char *terminal_escape(const char *bytes);
  * only every few seconds. */
 void progress_step(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void progress_update(const char *format, ...) G_GNUC_PRINTF(1, 2);
+void progress_continue(void); /* an update with the time that the latest step has taken */
 void progress_clear(void);
 
 /* "" or "s". */

@@ -18,4 +18,6 @@ unit_test(journal core/journal/journal.c core/journal/sse2.c core/journal/avx512
 unit_test(memory support/memory.c)
 unit_test(options support/options.c support/text.c)
 unit_test(path compare/path.c support/memory.c support/text.c)
+unit_test(schedule ../driver/search/schedule.c)
+target_include_directories(schedule_test PRIVATE "${PROJECT_SOURCE_DIR}/driver")
 unit_test(text support/text.c)

@@ -25,8 +25,9 @@ static void run_elsewhere(struct tc_runner *runner, struct tc_input input, struc
 }
 
 static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
-                      uint32_t calm_hits) {
+                      enum tc_rigour rigour) {
   struct tc_judge *judge = runner->judge;
+  uint32_t calm_hits = rigour == TC_AT_A_GLANCE ? HITS_OF_A_GLANCE : 0;
   tc_forget_spots();
   trial.control = TC_COLLECTS_SPOTS;
   tc_execute(runner, input, &trial);
@@ -39,7 +40,8 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
   enum tc_steadiness steadiness = tc_end_control_run(calm_hits);
   trial.control = TC_COUNTS_SPOTS;
   trial.moves_statics = true;
-  for (bool is_first = true; steadiness == TC_IN_DOUBT && !runner->sides->is_stopping;
+  for (bool is_first = true;
+       steadiness == TC_IN_DOUBT && (rigour == TC_TO_THE_END || !runner->sides->is_stopping);
        is_first = false) {
     trial.call = tc_last_call_with_spot();
     if (is_first)
@@ -53,12 +55,12 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
 
 bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
                        enum tc_rigour rigour) {
-  if (!is_steady(runner, input, trial, rigour == TC_AT_A_GLANCE ? HITS_OF_A_GLANCE : 0))
+  if (!is_steady(runner, input, trial, rigour))
     return false;
   trial.control = TC_KEEPS_STEADY_SPOTS;
   if (!tc_execute(runner, input, &trial))
     return false;
-  if (rigour == TC_IN_FULL &&
+  if (rigour != TC_AT_A_GLANCE &&
       ((const struct tc_difference *)runner->judge->walk.differences.items)->kind == TC_KIND_SLOW)
     return tc_grows_faster(runner, input, trial.patience);
   trial.flips_answers = runner->judge->hinges_on_answer;

@@ -10,6 +10,7 @@ struct shrinking {
   struct tc_runner *runner;
   struct tc_trial trial;
   enum tc_rigour rigour;
+  uint64_t deadline; /* in processor time; 0 for none */
 };
 
 struct suspect {
@@ -22,6 +23,7 @@ struct suspect {
 
 static uint64_t runs_on_noise;
 static uint64_t runs_on_shrinking;
+static uint64_t time_on_shrinking;
 
 static bool can_afford(const struct tc_runner *runner, uint64_t spent, uint64_t free_runs) {
   return runner->is_replay || spent < free_runs + runner->runs / 3;
@@ -35,22 +37,34 @@ static bool still_differs(void *context, struct tc_input input) {
   const struct shrinking *shrinking = context;
   struct tc_runner *runner = shrinking->runner;
   return !runner->sides->is_stopping &&
+         (!shrinking->deadline || tc_processor_time() < shrinking->deadline) &&
          tc_passes_control(runner, input, shrinking->trial, shrinking->rigour);
+}
+
+/* In a large project a run takes a millisecond, and shrinking could take all of the search. */
+static uint64_t time_to_shrink(const struct tc_examiner *examiner, bool is_new_cause) {
+  enum { ONE_WITNESS = 4, ALL_WITNESSES = 3, A_LATE_WITNESS = 100, LEAST_BUDGET = 2000000000 };
+  const uint64_t budget = examiner->budget ? tc_max(examiner->budget, LEAST_BUDGET) : 0;
+  return budget / (is_new_cause || time_on_shrinking < budget / ALL_WITNESSES ? ONE_WITNESS
+                                                                              : A_LATE_WITNESS);
 }
 
 /* The first witness of a family may end up as any variant, and so gets as simple as can be. */
 static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
-                              struct tc_trial *trial, enum tc_patience patience) {
+                              struct tc_trial *trial, enum tc_patience patience, uint64_t time) {
   const uint64_t before = runner->runs;
+  const uint64_t start = tc_processor_time();
   struct shrinking shrinking = {runner, *trial,
-                                tc_has_anything_moved() ? TC_IN_FULL : TC_AT_A_GLANCE};
+                                tc_has_anything_moved() ? TC_IN_FULL : TC_AT_A_GLANCE,
+                                time ? start + time : 0};
   shrinking.trial.patience = patience;
   shrinking.trial.sought_way = tc_has_known_variant(trial->sought) ? trial->sought_way : 0;
   struct tc_input small =
       runner->feeder->shrink(input, (struct tc_test){still_differs, &shrinking});
   runs_on_shrinking += runner->runs - before;
+  time_on_shrinking += tc_processor_time() - start;
   shrinking.trial.patience = trial->patience;
-  if (!tc_passes_control(runner, small, shrinking.trial, TC_IN_FULL)) {
+  if (!tc_passes_control(runner, small, shrinking.trial, TC_TO_THE_END)) {
     tc_passes_control(runner, input, *trial, TC_IN_FULL);
     return input;
   }
@@ -133,7 +147,8 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
   if (is_searching && patience != TC_BY_THE_CLOCK &&
       (can_afford(runner, runs_on_shrinking, FREE_RUNS_OF_SHRINKING) ||
        tc_is_new_cause(suspect->functions)))
-    input = shrink(runner, input, &trial, patience);
+    input = shrink(runner, input, &trial, patience,
+                   time_to_shrink(examiner, tc_is_new_cause(suspect->functions)));
   trial.control = TC_KEEPS_STEADY_SPOTS;
   const bool was_first = !trial.sought_way;
   if (!is_for_want_of_room(runner, input, trial))

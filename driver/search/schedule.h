@@ -1,0 +1,33 @@
+/* Shares out --time among loading the corpus, searching, replaying and keeping the new inputs. */
+#ifndef TWINCALL_SEARCH_SCHEDULE_H
+#define TWINCALL_SEARCH_SCHEDULE_H
+
+#include <stdbool.h>
+
+/* Of one configuration. Times are in seconds from the start of the whole search, and those that
+ * come from the budget are infinite without one. */
+typedef struct {
+  double start;
+  double share;
+  double grace; /* by which what follows the search may pass the share */
+
+  /* When the search last learnt something, and how far it was then. */
+  double last_news;
+  long long inputs_at_news;
+  long long knowledge;
+} Schedule;
+
+/* For the next of `count` configurations, of which `left` are still to be searched. */
+Schedule schedule_plan(double budget, double now, unsigned count, unsigned left);
+
+double schedule_time_for_loading(const Schedule *schedule);
+
+/* `backlog` is how long the replays that are due will take. */
+bool schedule_ends_search(const Schedule *schedule, double now, double backlog);
+double schedule_time_for_keeping(const Schedule *schedule, double now, double backlog);
+
+/* `knowledge` is any number that changes when the search learns something. Returns whether it has
+ * stood still for so long that more of the same is unlikely to change it. */
+bool schedule_is_stale(Schedule *schedule, double now, long long inputs, long long knowledge);
+
+#endif
