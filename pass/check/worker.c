@@ -4,6 +4,7 @@
 #include "adapters.h"
 #include "executables.h"
 #include "lines/lines.h"
+#include "proof/request.h"
 
 static void want_reach(struct symbol *root) {
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
@@ -142,7 +143,9 @@ static void run_stages(struct check *check) {
       json_array_size(json_object_get(check->analysis, "unknown")) == 0 && select_code(check);
   json_object_set_new(check->analysis, "has_worker", json_boolean(has_worker));
   list_probes(check);
-  if (has_worker && link_units(&check->twin))
+  if (json_object_get(check->plan, "proof"))
+    answer_proof_request(check, json_object_get(check->plan, "proof"));
+  else if (has_worker && link_units(&check->twin))
     emit_worker(check);
   const char *path = json_string_value(json_object_get(check->plan, "analysis"));
   if (!path || json_dump_file(check->analysis, path, JSON_COMPACT) != 0)

@@ -1,13 +1,10 @@
-/* The prover. docs/design/proof.md says how it works, and why its answers can be trusted. */
+/* What is proved, of patches, functions and stretches. */
 #ifndef TWINCALL_PROOF_H
 #define TWINCALL_PROOF_H
 
 #include "check/check.h"
 #include "lines/lines.h"
 #include "segment.h"
-
-/* proof.c: does what the plan's "proof" asks for. The answer takes the place of the analysis. */
-void answer_proof_request(struct check *check, const json_t *request);
 
 /* patch.c: which changes are proved to behave as before. */
 void prove_patch(const struct check *check, json_t *answer);

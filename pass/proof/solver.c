@@ -119,6 +119,26 @@ static void limit_solver(Z3_solver solver, enum effort effort) {
   Z3_params_dec_ref(z3, limits);
 }
 
+/* On x86-64 no object lies in the first page, or in the upper half of the addresses. */
+static void assert_places(Z3_solver solver, term claim) {
+  enum { LOWEST_BIT = 12, HIGHEST_BIT = 57 };
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) parts = g_ptr_array_new();
+  g_ptr_array_add(parts, claim);
+  for (guint i = 0; i < parts->len; i++) {
+    term part = parts->pdata[i];
+    if (Z3_get_ast_kind(z3, part) != Z3_APP_AST || !g_hash_table_add(seen, part))
+      continue;
+    for (unsigned j = 0; j < Z3_get_app_num_args(z3, Z3_to_app(z3, part)); j++)
+      g_ptr_array_add(parts, argument_of(part, j));
+    if (size_of_object(part)) {
+      Z3_solver_assert(z3, solver, Z3_mk_bvuge(z3, part, number(1ULL << LOWEST_BIT, ADDRESS_BITS)));
+      Z3_solver_assert(z3, solver,
+                       Z3_mk_bvult(z3, part, number(1ULL << HIGHEST_BIT, ADDRESS_BITS)));
+    }
+  }
+}
+
 enum possibility ask(const GPtrArray *facts, term claim, enum effort effort) {
   watch_clock();
   if (reason)
@@ -131,6 +151,7 @@ enum possibility ask(const GPtrArray *facts, term claim, enum effort effort) {
   for (guint i = 0; facts && i < facts->len; i++)
     Z3_solver_assert(z3, solver, facts->pdata[i]);
   Z3_solver_assert(z3, solver, claim);
+  assert_places(solver, claim);
   const Z3_lbool result = Z3_solver_check(z3, solver);
   if (result == Z3_L_TRUE) {
     if (example)

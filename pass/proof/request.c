@@ -1,4 +1,6 @@
 /* The requests that the driver makes of the prover. */
+#include "request.h"
+
 #include "inputs/inputs.h"
 
 static GPtrArray *stretches_at(const struct check *check, const json_t *indexes) {
