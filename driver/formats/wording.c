@@ -150,6 +150,7 @@ char *wording_configuration(const Report *report) {
   append_words(text, "; ", configuration->cflags);
   FOR_EACH (const char *, name, configuration->further)
     g_string_append_printf(text, "%s%s", name_index ? "; with " : "\nalso with ", name);
+  append_words(text, "\nalso ran: ", configuration->executables);
   if (text_is_given(configuration->build))
     g_string_append_printf(text, "\nbuild: %s", text_or_empty(configuration->build));
   if (configuration->tests)

@@ -25,6 +25,7 @@ static const Field target_fields[] = {
     {"is_helper", FLAG_AT(Target, is_helper), .presence = DEFAULTED},
     {"obstacle", TEXT_AT(Target, obstacle), .presence = NULLABLE},
     {"prototype", TEXT_AT(Target, prototype), .presence = NULLABLE},
+    {"sketch", TEXT_AT(Target, sketch), .presence = NULLABLE},
 };
 const ItemType target_type = ITEM_TYPE(Target, target_fields, NULL);
 

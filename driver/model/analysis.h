@@ -22,6 +22,7 @@ typedef struct {
   bool is_helper;     /* it reaches no change, and is called only to build or read state */
   char *obstacle;     /* why it cannot be called, or NULL */
   char *prototype;    /* or NULL */
+  char *sketch;       /* statements that call it, as a start for a harness; or NULL */
 } Target;
 
 /* A stretch of a changed function, which reports that it ran. */

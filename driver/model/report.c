@@ -51,6 +51,7 @@ static const Field settings_fields[] = {
     {"harness", TEXT_AT(Settings, harness), .presence = NULLABLE},
     {"found", TEXT_AT(Settings, found), .presence = NULLABLE},
     {"further", TEXTS_AT(Settings, further), .presence = DEFAULTED},
+    {"executables", TEXTS_AT(Settings, executables), .presence = DEFAULTED},
     {"confined", ANSWER_AT(Settings, confined), .presence = OPTIONAL},
     {"shard", TEXT_AT(Settings, shard), .presence = NULLABLE},
     {"digest", TEXT_AT(Settings, digest), .presence = OPTIONAL},

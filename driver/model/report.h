@@ -52,6 +52,7 @@ typedef struct {
   char *compiler;
   GPtrArray *sanitizers;
   GPtrArray *further;
+  GPtrArray *executables; /* the tools, tests and harnesses of the project that were run */
   Answer confined;
 
   /* Any of these may be NULL. */

@@ -4,6 +4,8 @@
 #include "model/remarks.h"
 #include "report/accounts.h"
 #include "report/coverage.h"
+#include "report/launches.h"
+#include "report/skeleton.h"
 #include "report/verdict.h"
 #include "sources/unit.h"
 #include "subject/harness.h"
@@ -208,8 +210,10 @@ Report *report_assemble(const Subject *subject, const Evidence *evidence) {
     FOR_EACH (const ChangedSymbol *, change, subject->analysis->changed)
       strings_add(report->changed, change->name);
   report->settings = report_settings(subject);
+  launches_describe(subject, evidence, report);
   coverage_describe(subject, evidence, report);
   accounts_settle(report);
+  skeleton_offer(subject, report);
   /* Paths and flags may be in any encoding, and every form of the report is UTF-8. */
   return item_copy_changing_texts(report, text_make_valid);
 }

@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "support/git.h"
 #include "support/strings.h"
+#include "syntax/commands.h"
 #include "syntax/kinds.h"
 #include "syntax/literals.h"
 #include "syntax/passages.h"
@@ -117,8 +118,8 @@ static bool is_sentence(GBytes *bytes) {
 
 static void add_seed(Harvest *harvest, Seed seed) {
   const size_t longest = seed.kind == TC_FILE_SEED   ? LARGEST_SEED
-                         : seed.kind == TC_TEXT_SEED ? LONGEST_PASSAGE
-                                                     : LONGEST_WORD;
+                         : seed.kind == TC_WORD_SEED ? LONGEST_WORD
+                                                     : LONGEST_PASSAGE;
   const size_t size = g_bytes_get_size(seed.bytes);
   if (size == 0 || size > longest ||
       (seed.kind != TC_WORD_SEED && g_hash_table_contains(harvest->seen, seed.bytes)))
@@ -141,7 +142,9 @@ static GHashTable *set_of(const GPtrArray *parts) {
 }
 
 static Rank rank_by_path(const char *path) {
-  return is_prose(path) ? OF_DOCS : suggests_inputs(path) || is_dictionary(path) ? OF_TESTS : OF_REST;
+  return is_prose(path)                                 ? OF_DOCS
+         : suggests_inputs(path) || is_dictionary(path) ? OF_TESTS
+                                                        : OF_REST;
 }
 
 /* `others` are the parts of the file on the other side, or NULL if it is the same there. */
@@ -157,17 +160,38 @@ static void add_file(Harvest *harvest, const char *path, GBytes *contents, const
                              g_hash_table_contains(unchanged, part) ? usual : changed, 0});
 }
 
+static GPtrArray *commands_in(const char *path, GBytes *contents) {
+  GPtrArray *commands = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  const char *text = g_bytes_get_data(contents, NULL);
+  if (text && suggests_inputs(path) && !is_code(path) && !is_prose(path) &&
+      !ends_with_any(path, WORDS(".py", ".pl", ".rb")) && is_script(path, text))
+    commands_of_script(text, commands);
+  return commands;
+}
+
+/* `before` is NULL if the file is the same on the old side. */
+static void add_commands(Harvest *harvest, const char *path, GBytes *contents, GBytes *before) {
+  g_autoptr(GPtrArray) commands = commands_in(path, contents);
+  g_autoptr(GPtrArray) earlier = before ? commands_in(path, before) : g_ptr_array_ref(commands);
+  g_autoptr(GHashTable) unchanged = set_of(earlier);
+  FOR_EACH (GBytes *, command, commands)
+    add_seed(harvest, (Seed){command, path, TC_COMMAND_SEED,
+                             g_hash_table_contains(unchanged, command) ? OF_TESTS : OF_PATCH, 0});
+}
+
 static void add_source(Harvest *harvest, const Subject *subject, const Source *source) {
   g_autoptr(GBytes) after = read_file(harvest, subject->revisions[NEW], source->path);
   g_autoptr(GPtrArray) new_parts = parts_of(source->path, after);
   if (source->rank != OF_PATCH) {
     add_file(harvest, source->path, after, new_parts, NULL);
+    add_commands(harvest, source->path, after, NULL);
     return;
   }
   g_autoptr(GBytes) before = read_file(harvest, subject->revisions[OLD], source->path);
   g_autoptr(GPtrArray) old_parts = parts_of(source->path, before);
   add_file(harvest, source->path, after, new_parts, old_parts);
   add_file(harvest, source->path, before, old_parts, new_parts);
+  add_commands(harvest, source->path, after, before);
 }
 
 static int compare_sources(const void *one, const void *other) {

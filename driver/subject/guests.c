@@ -177,9 +177,12 @@ static int compare_promise(const void *one, const void *other) {
   return strcmp(a->unit->path, b->unit->path);
 }
 
-static bool is_included_by_any(const GPtrArray *hopefuls, const Hopeful *part) {
-  FOR_EACH (const Hopeful *, hopeful, hopefuls)
-    if (hopeful != part && g_hash_table_contains(hopeful->files, part->unit->path))
+/* Of two of which one includes the other, the inner stays if the build compiles it by itself. */
+static bool is_duplicate(const GPtrArray *hopefuls, const Hopeful *one) {
+  FOR_EACH (const Hopeful *, other, hopefuls)
+    if (other != one &&
+        ((one->unit->is_guessed && g_hash_table_contains(other->files, one->unit->path)) ||
+         (!other->unit->is_guessed && g_hash_table_contains(one->files, other->unit->path))))
       return true;
   return false;
 }
@@ -201,9 +204,10 @@ static GPtrArray *find_hopefuls(const Survey *survey) {
     hopeful_free(hopeful);
   }
   for (guint i = hopefuls->len; i-- > 0;)
-    if (!((Hopeful *)hopefuls->pdata[i])->unit->is_guessed ||
-        !is_included_by_any(hopefuls, hopefuls->pdata[i]))
-      rate(survey, hopefuls->pdata[i]);
+    if (is_duplicate(hopefuls, hopefuls->pdata[i]))
+      g_ptr_array_remove_index(hopefuls, i);
+  FOR_EACH (Hopeful *, hopeful, hopefuls)
+    rate(survey, hopeful);
   g_ptr_array_sort(hopefuls, compare_promise);
   return hopefuls;
 }
@@ -216,6 +220,16 @@ static void add_guest_unit(Subject *subject, const Unit *spare) {
   }
 }
 
+/* The cases that a patch adds are among them. */
+static void add_new_names(const Subject *subject, const char *path, GPtrArray *names) {
+  GHashTable *before = revision_outline(subject->revisions[OLD], path)->words;
+  g_autoptr(GPtrArray) words =
+      string_set_sorted(revision_outline(subject->revisions[NEW], path)->words);
+  FOR_EACH (const char *, word, words)
+    if (!g_hash_table_contains(before, word))
+      strings_add(names, word);
+}
+
 static void invite(Subject *subject, const Hopeful *hopeful, GHashTable *files) {
   Guest *guest = guests_add(subject->guests, hopeful->role == TOOL);
   FOR_EACH (const Unit *, unit, hopeful->units) {
@@ -223,6 +237,9 @@ static void invite(Subject *subject, const Hopeful *hopeful, GHashTable *files) 
     add_guest_unit(subject, unit);
   }
   string_set_merge(files, hopeful->files);
+  FOR_EACH (const char *, path, subject->differing_files)
+    if (g_hash_table_contains(hopeful->files, path))
+      add_new_names(subject, path, guest->new_names);
 }
 
 /* If no line of code changed, then flags did, and any guest may reach what follows from them. */
@@ -325,10 +342,11 @@ void guests_drop_broken(Subject *subject) {
     }
     const char *why = strstr(broken->errors, "error: ");
     why = why ? why : broken->errors;
-    note_add(subject->notes, NOTE_SKIPPED, "%s was not run, since %s does not compile%s: %.*s",
-             (const char *)guest->paths->pdata[0],
-             broken == on_new_side && guest->paths->len == 1 ? "it" : broken->path,
-             on_new_side ? "" : " against the old side", (int)strcspn(why, "\n"), why);
+    const char *path = guest->paths->pdata[0];
+    note_about(subject->notes, NOTE_SEARCH, broken->is_guessed ? path : NULL,
+               "%s was not run, since %s does not compile%s: %.*s", path,
+               broken == on_new_side && guest->paths->len == 1 ? "it" : broken->path,
+               on_new_side ? "" : " against the old side", (int)strcspn(why, "\n"), why);
     g_ptr_array_remove_index(subject->guests, i);
   }
 }

@@ -109,6 +109,7 @@ PublicHeaders *public_headers_find(Revision *revision) {
     if (matches("(^|/)include/", header) && !is_named_private(header))
       add_with_includes(found->paths, revision, header);
   const bool has_to_guess = found->paths->len == 0;
+  found->is_guess = has_to_guess;
   found->has_no_headers = headers->len == 0;
   FOR_EACH (const char *, header, headers)
     if (has_to_guess && !is_named_private(header) && !is_lower_layer(revision, header, headers))

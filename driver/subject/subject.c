@@ -13,7 +13,7 @@ const ItemType fix_input_type = ITEM_TYPE(FixInput, fix_input_fields, NULL);
 
 Guest *guests_add(GPtrArray *guests, bool is_tool) {
   Guest *guest = g_new(Guest, 1);
-  *guest = (Guest){strings_new(), is_tool};
+  *guest = (Guest){strings_new(), strings_new(), is_tool};
   g_ptr_array_add(guests, guest);
   return guest;
 }
@@ -21,6 +21,7 @@ Guest *guests_add(GPtrArray *guests, bool is_tool) {
 static void guest_free(void *data) {
   Guest *guest = data;
   g_ptr_array_unref(guest->paths);
+  g_ptr_array_unref(guest->new_names);
   g_free(guest);
 }
 

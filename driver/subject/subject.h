@@ -23,8 +23,9 @@ extern const ItemType fix_input_type;
 
 /* One of the project's own executables, which is compiled only to be run. */
 typedef struct {
-  GPtrArray *paths; /* of its units; it starts in the first */
-  bool is_tool;     /* else it is a test, an example or a harness */
+  GPtrArray *paths;     /* of its units; it starts in the first */
+  GPtrArray *new_names; /* that the patch brings into its files */
+  bool is_tool;         /* else it is a test, an example or a harness */
 } Guest;
 Guest *guests_add(GPtrArray *guests, bool is_tool);
 

@@ -2,6 +2,7 @@
 #include "shapes.h"
 
 #include "auxiliary_paths.h"
+#include "executables.h"
 #include "exports.h"
 
 #include <string.h>
@@ -78,6 +79,8 @@ static void describe_targets(struct check *check, GHashTable *reached) {
     json_object_set_new(target, "is_helper", json_boolean(entry->is_helper));
     json_object_set_new(target, "header", json_text(file && is_header(file) ? file : NULL));
     json_object_set_new(target, "prototype", json_text(prototype));
+    g_autofree char *sketch = entry->is_helper ? NULL : sketch_call(check, entry);
+    json_object_set_new(target, "sketch", json_text(sketch));
     struct names reaches = names_under(target, "reaches");
     FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
       if (counts_as_change(symbol) && g_hash_table_contains(entry->reach, symbol)) {

@@ -48,6 +48,7 @@ static void note_privacy(struct check *check) {
                          (json_is_array(names) && !g_hash_table_contains(declared, symbol->name) &&
                           !can_stand_alone(check, symbol));
   }
+  hide_internal_functions(check);
 }
 
 struct entry *add_entry(struct check *check, struct symbol *symbol, uint64_t flags) {

@@ -13,14 +13,26 @@ static void emit_words(struct ir *ir, const GPtrArray *texts, LLVMValueRef *word
   words[1] = ir_number(ir, rows->len);
 }
 
-static void emit_cases(struct ir *ir, const struct executable *executable, LLVMValueRef *words) {
+static bool is_fresh(const struct executable *executable, const struct symbol *function) {
+  for (size_t i = 0; i < json_array_size(executable->new_names); i++)
+    if (strcmp(json_string_value(json_array_get(executable->new_names, i)),
+               function->source_name) == 0)
+      return true;
+  return false;
+}
+
+static void emit_cases(struct ir *ir, const struct executable *executable,
+                       struct ir_record *record) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
+  gint fresh = 0;
   FOR_EACH (struct symbol *, function, executable->cases) {
     g_autoptr(GHashTable) reach = reach_of(function);
     if (reaches_change(reach))
-      g_ptr_array_add(names, (char *)function->source_name);
+      g_ptr_array_insert(names, is_fresh(executable, function) ? fresh++ : -1,
+                         (char *)function->source_name);
   }
-  emit_words(ir, names, words);
+  emit_words(ir, names, &IR_FIELD(*record, struct tc_executable, cases));
+  IR_FIELD(*record, struct tc_executable, fresh_cases) = ir_number(ir, fresh);
 }
 
 static LLVMValueRef executable_row(struct check *check, const struct executable *executable) {
@@ -41,7 +53,7 @@ static LLVMValueRef executable_row(struct check *check, const struct executable 
   emit_words(ir, found.options, &IR_FIELD(record, struct tc_executable, options));
   emit_words(ir, found.words, &IR_FIELD(record, struct tc_executable, words));
   emit_words(ir, found.variables, &IR_FIELD(record, struct tc_executable, variables));
-  emit_cases(ir, executable, &IR_FIELD(record, struct tc_executable, cases));
+  emit_cases(ir, executable, &record);
   g_ptr_array_unref(found.options);
   g_ptr_array_unref(found.words);
   g_ptr_array_unref(found.variables);

@@ -68,15 +68,6 @@ static bool takes_plain_arguments(struct check *check, const struct symbol *func
   return true;
 }
 
-static bool has_changed_caller(const struct check *check, const struct symbol *function) {
-  FOR_EACH (const struct symbol *, user, check->definitions[TC_NEW])
-    if (user != function && (user->is_changed || !user->counterpart))
-      FOR_EACH (const struct symbol *, used, user->references)
-        if (used->definition == function)
-          return true;
-  return false;
-}
-
 /* All callers of a tool's function are in the tool, so a patch may change it together with them.
  * And only main knows how to set up its objects and variables. */
 bool can_stand_alone(struct check *check, struct symbol *function) {
@@ -219,6 +210,7 @@ static struct executable *load_executable(struct chooser *chooser, const json_t 
   const enum tc_executable_kind kind = harness ? TC_FOUND_HARNESS : is_tool ? TC_TOOL : TC_TEST;
   struct executable *executable =
       executable_new(kind, json_string_value(json_object_get(guest, "file")), start);
+  executable->new_names = json_object_get(guest, "new_names");
   executable->set_up = harness ? find_function(new, HARNESS_SET_UP) : NULL;
   for (int side = 0; side < TC_SIDES; side++)
     sort_definitions(chooser, executable, definitions[side], side);

@@ -17,6 +17,7 @@ struct executable {
   GPtrArray *own_code[TC_SIDES];
   GPtrArray *copies[TC_SIDES]; /* of the project's code, as from its headers */
   GPtrArray *cases;            /* of the new side */
+  const json_t *new_names;     /* that the patch brings into its files; or NULL */
 };
 
 struct executables {
@@ -30,6 +31,14 @@ void choose_executables(struct check *check);
 void free_executables(struct executables *executables);
 bool can_stand_alone(struct check *check, struct symbol *function); /* though no header has it */
 struct entry *public_entry_of(const struct check *check, const struct symbol *function);
+
+/* internals.c: the first before any unit is loaded, the second once privacy is known. */
+void hide_internal_headers(const struct check *check);
+void hide_internal_functions(struct check *check);
+bool has_changed_caller(const struct check *check, const struct symbol *function);
+
+/* sketch.c: statements that call it; NULL for C++. */
+char *sketch_call(const struct check *check, const struct entry *entry);
 
 /* programs.c: loads, resolves and pairs the files of one executable. Its own definitions come
  * first, and are nobody else's. `prepare` gets each module as it is read. */

@@ -212,6 +212,7 @@ bool load_guest(struct check *check, const json_t *files, GPtrArray *const defin
 }
 
 bool load_programs(struct check *check) {
+  hide_internal_headers(check);
   if (!load_side(check, TC_NEW) || (!check->is_single && !load_side(check, TC_OLD)))
     return false;
   g_autoptr(GHashTable) old_definitions = group_by_name(check->definitions[TC_OLD]);

@@ -40,6 +40,7 @@ struct type_table {
   const struct unit *marked; /* the new revision, whose marks count */
   parameter_namer *parameter_names;
   void *namer_context;
+  GHashTable *internal_headers; /* their tidy paths */
 };
 
 struct callback {

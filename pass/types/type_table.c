@@ -31,6 +31,7 @@ void type_table_free(struct type_table *table) {
   g_hash_table_unref(table->typedef_names);
   g_ptr_array_unref(table->unfinished);
   g_array_unref(table->callbacks);
+  g_clear_pointer(&table->internal_headers, g_hash_table_unref);
   g_free(table);
 }
 
@@ -156,6 +157,18 @@ bool is_header(const char *file) {
   return !extension || !g_strv_contains(sources, extension);
 }
 
+/* A header is spelt in many ways, as "src/../api.h". */
+void type_table_hide_header(struct type_table *table, const char *path) {
+  if (!table->internal_headers)
+    table->internal_headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_hash_table_add(table->internal_headers, g_canonicalize_filename(path, "/"));
+}
+
+static bool is_seen_by_callers(const struct type_table *table, const char *file) {
+  g_autofree char *path = table->internal_headers ? g_canonicalize_filename(file, "/") : NULL;
+  return is_header(file) && !(path && g_hash_table_contains(table->internal_headers, path));
+}
+
 static type_id add_record(struct type_table *table, LLVMMetadataRef source) {
   struct debug_node node = bridge_describe(source);
   const char *name = name_of(table, source);
@@ -167,8 +180,8 @@ static type_id add_record(struct type_table *table, LLVMMetadataRef source) {
 
   type_id id =
       new_type(table, node.tag == DW_TAG_union_type ? TC_UNION : TC_STRUCT, name, node.bits / 8);
-  type_at(table, id)->flags =
-      (is_header(node.file) ? 0 : TC_IS_PRIVATE) | (*node.name ? 0 : TC_IS_NAMED_BY_TYPEDEF);
+  type_at(table, id)->flags = (is_seen_by_callers(table, node.file) ? 0 : TC_IS_PRIVATE) |
+                              (*node.name ? 0 : TC_IS_NAMED_BY_TYPEDEF);
   g_autoptr(GArray) members = g_array_new(false, false, sizeof(struct member));
   for (unsigned i = 0; i < node.element_count; i++) {
     struct debug_node field = bridge_describe(bridge_element(source, i));

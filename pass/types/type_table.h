@@ -24,6 +24,9 @@ type_id type_table_add_signature(struct type_table *table, LLVMValueRef function
 typedef GPtrArray *parameter_namer(const struct debug_node *declaration, void *context);
 void type_table_describe_callbacks(struct type_table *table, parameter_namer *namer, void *context);
 
+/* From now on, what this header defines is as private as what a source does. */
+void type_table_hide_header(struct type_table *table, const char *path);
+
 /* casts.c: the one type of the locals that take a parameter's value, or with number 0 give the
  * result. NULL if there is none, or more than one. */
 LLVMMetadataRef type_behind_cast(LLVMValueRef function, unsigned number);

@@ -22,6 +22,12 @@ void tc_lend_files(const char *root, const char *folder);
 void tc_expect_exit(void);
 int tc_add_exit_handler(void (*handler)(void)); /* gives up unless that was called */
 
+/* files/longest.c: the file or stream, other than stderr, to which most was written since the first
+ * was called. The second is for the time until the input ends. It returns the size, or 0 if the
+ * bytes do not fit. */
+void tc_forget_longest_output(void);
+size_t tc_copy_longest_output(unsigned char *to, size_t most);
+
 /* wants.c: what sides have asked for, and could be given. The first has a bit for each unset
  * variable that was asked for since its last call, and one for stdin. */
 enum { TC_MOST_WANTED_VARIABLES = 32, TC_WANTS_STDIN = TC_MOST_WANTED_VARIABLES };

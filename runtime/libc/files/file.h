@@ -77,6 +77,7 @@ struct tc_span tc_file_span(const struct tc_file *file, enum tc_run run, off_t o
                             size_t limit);
 
 void tc_write_file(struct tc_file *file, off_t offset, const void *bytes, size_t size);
+void tc_note_output_to(const struct tc_file *file); /* longest.c */
 void tc_truncate_file(struct tc_file *file, off_t size);
 
 /* Notes an effect that leaves the contents alone. Those on one file must agree in order. */

@@ -87,6 +87,7 @@ void tc_apply_output(struct tc_handle *handle, off_t offset, const void *bytes, 
   bool moves = offset == TC_AT_POSITION && state->file->is_regular;
   offset = start_of_output(handle, offset);
   tc_write_file(state->file, offset, bytes, size);
+  tc_note_output_to(state->file);
   if (moves)
     state->position = offset + (off_t)size;
 }

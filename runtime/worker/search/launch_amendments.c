@@ -9,14 +9,20 @@ enum { MOST_AMENDMENTS = 4, FAVOUR_FOR_A_CHANGE = 8, FAVOUR_FOR_BYTES = 4, NUMBE
 static struct tc_opening chosen;
 static size_t total_weight;
 
-/* Each stays with a chance in proportion to its weight. A function that a test calls for every byte
- * must not crowd out the others. */
+/* A function that a test calls for every byte must not crowd out the others. An amendment that was
+ * kept has led somewhere. */
+static size_t weight_of(const struct tc_opening *opening) {
+  enum { SCALE = 256, FAVOUR_FOR_AN_AMENDED_CALL = 8 };
+  const size_t weight = (size_t)SCALE * (opening->callable->weight ? FAVOUR_FOR_A_CHANGE : 1) *
+                        (opening->type->kind == TC_POINTER ? FAVOUR_FOR_BYTES : 1);
+  return opening->is_amended ? weight * FAVOUR_FOR_AN_AMENDED_CALL
+                             : 1 + weight / opening->detail.occurrence;
+}
+
+/* Each stays with a chance in proportion to its weight. */
 static void consider(const struct tc_opening *opening) {
-  enum { SCALE = 64 };
   static uint8_t value[TC_LONGEST_DETAIL + 1];
-  const size_t weight = 1 + (size_t)(opening->callable->weight ? FAVOUR_FOR_A_CHANGE : 1) *
-                                (opening->type->kind == TC_POINTER ? FAVOUR_FOR_BYTES : 1) * SCALE /
-                                tc_max(1, opening->detail.occurrence / 8);
+  const size_t weight = weight_of(opening);
   total_weight += weight;
   if (tc_below(total_weight) >= weight)
     return;

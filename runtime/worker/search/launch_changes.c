@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { SHORT_TEXT = 96, GROWTH = 512, LONGEST_ENDING = 8, LONGEST_PASSAGE = 2048 };
+enum { MOST_PRODUCTS = 32 };
 
 static struct tc_arena arena;
 
@@ -43,7 +44,24 @@ static struct tc_input some_number(void) {
   return bytes_of(text.bytes);
 }
 
-static struct tc_input some_sample(size_t most) {
+/* What one tool writes, another may read, or the same with another option. */
+static struct {
+  size_t size;
+  uint8_t bytes[TC_LONGEST_PRODUCT];
+} products[MOST_PRODUCTS];
+static size_t products_seen;
+
+void tc_keep_product(struct tc_input bytes) {
+  const size_t at = products_seen < MOST_PRODUCTS ? products_seen : tc_below(MOST_PRODUCTS);
+  products_seen++;
+  products[at].size = tc_min(bytes.size, TC_LONGEST_PRODUCT);
+  tc_copy(products[at].bytes, bytes.bytes, products[at].size);
+}
+
+struct tc_input tc_some_sample(size_t most) {
+  const size_t at = tc_below(tc_min(products_seen, MOST_PRODUCTS));
+  if (products_seen > 0 && products[at].size <= most && tc_one_in(3))
+    return (struct tc_input){products[at].bytes, products[at].size};
   const struct tc_seed *seed = tc_some_seed(TC_INPUT_SEEDS, most);
   return seed ? (struct tc_input){seed->bytes, seed->size} : some_number();
 }
@@ -56,7 +74,7 @@ static struct tc_input some_word(const struct tc_executable *executable) {
   case 1:
     return bytes_of(usual[tc_below(sizeof usual / sizeof *usual)]);
   case 2:
-    return some_sample(tc_one_in(2) ? SHORT_TEXT : LONGEST_PASSAGE);
+    return tc_some_sample(tc_one_in(2) ? SHORT_TEXT : LONGEST_PASSAGE);
   default:
     return bytes_of(some_of(&executable->words));
   }
@@ -82,10 +100,10 @@ static struct tc_input with_insertion(struct tc_input bytes, size_t at, struct t
 struct tc_input tc_vary_bytes(const struct tc_executable *executable, struct tc_input bytes) {
   switch (tc_below(bytes.size > LONGEST_PASSAGE ? 20 : 16)) {
   case 0:
-    return some_sample(TC_LONGEST_DETAIL);
+    return tc_some_sample(TC_LONGEST_DETAIL);
   case 1:
     return with_insertion(bytes, some_line_start(bytes, tc_below(bytes.size)),
-                          some_lines(some_sample(TC_LONGEST_DETAIL)));
+                          some_lines(tc_some_sample(TC_LONGEST_DETAIL)));
   case 2:
     return with_insertion(bytes, tc_below(bytes.size + 1), some_word(executable));
   case 16 ... 19:
@@ -120,7 +138,7 @@ static bool has_file(const struct tc_launch *launch, const char *name) {
 struct tc_detail tc_file_detail(const struct tc_launch *launch, struct tc_input contents,
                                 const char *model) {
   const char *ending = strrchr(model, '.');
-  if (!ending || strchr(ending, '/') || strlen(ending) > LONGEST_ENDING)
+  if (!ending || strpbrk(ending, "/$*{}") || strlen(ending) > LONGEST_ENDING)
     ending = "";
   char *name = take(SHORT_TEXT);
   for (int number = 1; number == 1 || has_file(launch, name); number++) {
@@ -131,7 +149,7 @@ struct tc_detail tc_file_detail(const struct tc_launch *launch, struct tc_input 
 }
 
 static struct tc_input some_contents(const struct tc_executable *executable) {
-  return tc_one_in(2) ? some_sample(TC_LONGEST_DETAIL) : some_word(executable);
+  return tc_one_in(2) ? tc_some_sample(TC_LONGEST_DETAIL) : some_word(executable);
 }
 
 static void add_argument(struct tc_launch *launch, size_t at, struct tc_input word) {
@@ -202,6 +220,8 @@ static void change_once(struct tc_launch *launch) {
     add_detail(launch);
   else if (has_command && tc_one_in(6))
     tc_remove_detail(launch, tc_below(launch->count));
+  else if (has_command && (detail->kind == TC_FILE || detail->kind == TC_STDIN) && tc_one_in(6))
+    detail->value = tc_some_sample(TC_LONGEST_DETAIL);
   else
     detail->value = tc_vary_bytes(launch->executable, detail->value);
 }

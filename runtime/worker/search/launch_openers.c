@@ -1,51 +1,95 @@
-/* What to run before anything is known: an executable as it is, each case of a test, and each of
- * the project's samples in each way that an executable may take it. */
+/* What to run before anything is known: an executable as it is, each case of a test, each option of
+ * a tool, each command of the tests' scripts, and each of the project's samples in each way that an
+ * executable may take it. */
 #include "launches.h"
 #include "seeds.h"
 
 #include <string.h>
 
-enum form { AS_FILE, AS_STDIN, AS_ARGUMENT, FORMS };
-enum { LONGEST_ARGUMENT = 4096 };
+enum { LONGEST_ARGUMENT = 4096, FIRST_OPTIONS = 128 };
 
-/* Each job starts at another case. */
-bool tc_next_case(struct tc_openers *openers, struct tc_launch *launch) {
-  const struct tc_words *cases = &launch->executable->cases;
-  if (openers->cases > cases->count)
+static const struct tc_words *first_trials(const struct tc_executable *executable) {
+  return executable->kind == TC_TOOL ? &executable->options : &executable->cases;
+}
+
+static size_t count_first_trials(const struct tc_executable *executable) {
+  return tc_min(first_trials(executable)->count,
+                executable->kind == TC_TOOL ? FIRST_OPTIONS : SIZE_MAX);
+}
+
+bool tc_has_first_trials_left(const struct tc_openers *openers,
+                              const struct tc_executable *executable) {
+  return openers->trials <= count_first_trials(executable);
+}
+
+/* The cases that the patch adds come first. Each job goes on from another of the rest. */
+bool tc_next_first_trial(struct tc_openers *openers, struct tc_launch *launch) {
+  const struct tc_executable *executable = launch->executable;
+  const size_t fresh = executable->fresh_cases;
+  const size_t others = count_first_trials(executable) - fresh;
+  if (!tc_has_first_trials_left(openers, executable))
     return false;
-  if (openers->cases++ == 0) {
-    openers->first_case = tc_below(cases->count);
+  if (openers->trials++ == 0) {
+    openers->shift = tc_below(others);
     return true;
   }
-  const char *name = cases->items[(openers->first_case + openers->cases) % cases->count];
-  tc_insert_detail(launch, 0, (struct tc_detail){.kind = TC_CASE, .name = name});
+  const size_t turn = openers->trials - 2;
+  const char *word = first_trials(executable)
+                         ->items[turn < fresh ? turn : fresh + (turn + openers->shift) % others];
+  tc_insert_detail(launch, 0,
+                   executable->kind == TC_TOOL ? tc_argument_detail(word)
+                                               : (struct tc_detail){.kind = TC_CASE, .name = word});
   return true;
 }
 
-static bool offer(const struct tc_seed *seed, enum form form, struct tc_launch *launch) {
+static bool can_take(const struct tc_executable *executable, enum tc_sample_form form) {
+  if (executable->kind == TC_TOOL)
+    return executable->takes_input;
+  if (executable->kind == TC_FOUND_HARNESS)
+    return form == TC_AS_FILE;
+  return executable->takes_input && executable->cases.count == 0 && form != TC_AS_ARGUMENT;
+}
+
+static bool offer(const struct tc_seed *seed, enum tc_sample_form form, struct tc_launch *launch) {
   const struct tc_input bytes = {seed->bytes, seed->size};
-  const enum tc_executable_kind kind = launch->executable->kind;
-  if (kind == TC_FOUND_HARNESS) {
-    if (form == AS_FILE)
-      tc_insert_detail(launch, 0, (struct tc_detail){.kind = TC_DATA, .value = bytes});
-  } else if (form == AS_FILE) {
+  if (launch->executable->kind == TC_FOUND_HARNESS) {
+    tc_insert_detail(launch, 0, (struct tc_detail){.kind = TC_DATA, .value = bytes});
+  } else if (form == TC_AS_COMMAND) {
+    tc_launch_command(seed, launch);
+  } else if (form == TC_AS_FILE) {
     tc_insert_detail(launch, 0, tc_file_detail(launch, bytes, seed->file));
     tc_insert_detail(launch, 1, tc_argument_detail(launch->details[0].name));
-  } else if (form == AS_STDIN) {
+  } else if (form == TC_AS_STDIN) {
     tc_insert_detail(launch, 0, (struct tc_detail){.kind = TC_STDIN, .value = bytes});
-  } else if (kind == TC_TOOL && seed->size <= LONGEST_ARGUMENT &&
-             !memchr(seed->bytes, 0, seed->size)) {
+  } else if (seed->size <= LONGEST_ARGUMENT && !memchr(seed->bytes, 0, seed->size)) {
     tc_insert_detail(launch, 0, (struct tc_detail){.kind = TC_ARGUMENT, .value = bytes});
   }
   return launch->count > 0;
 }
 
-bool tc_next_sample(struct tc_openers *openers, struct tc_launch *launch) {
-  if (!launch->executable->takes_input)
-    return false;
-  do {
-    if (openers->forms % FORMS == 0)
-      openers->seed = tc_next_seed(&openers->seed_cursor, TC_INPUT_SEEDS, TC_LONGEST_DETAIL);
-  } while (openers->seed && !offer(openers->seed, openers->forms++ % FORMS, launch));
-  return openers->seed;
+/* The turn goes to the form that has had least for what it gave. NULL once all are through. */
+static struct tc_sweep *neediest_sweep(struct tc_openers *openers,
+                                       const struct tc_executable *executable) {
+  struct tc_sweep *best = NULL;
+  for (struct tc_sweep *sweep = openers->sweeps; sweep < openers->sweeps + TC_SAMPLE_FORMS; sweep++)
+    if (!sweep->is_through && can_take(executable, sweep - openers->sweeps) &&
+        (!best || sweep->tries * (best->gains + 1) * (best->gains + 1) <
+                      best->tries * (sweep->gains + 1) * (sweep->gains + 1)))
+      best = sweep;
+  return best;
+}
+
+struct tc_sweep *tc_next_sample(struct tc_openers *openers, struct tc_launch *launch) {
+  for (struct tc_sweep *sweep; (sweep = neediest_sweep(openers, launch->executable));) {
+    const enum tc_sample_form form = sweep - openers->sweeps;
+    const struct tc_seed *seed =
+        tc_next_seed(&sweep->cursor, form == TC_AS_COMMAND ? TC_COMMAND_SEED : TC_INPUT_SEEDS,
+                     TC_LONGEST_DETAIL);
+    sweep->is_through = !seed;
+    if (seed && offer(seed, form, launch)) {
+      sweep->tries++;
+      return sweep;
+    }
+  }
+  return NULL;
 }

@@ -21,7 +21,8 @@ struct lane {
   struct tc_vector kept;
   enum merit merit;
   uint64_t spent;
-  uint64_t runs;
+  uint64_t runs; /* since its first trials */
+  bool has_run_change;
 };
 
 static struct {
@@ -34,8 +35,11 @@ static struct {
 
   /* Several launches in a row go on from one parent. */
   struct lane *lane;
-  size_t parent; /* its index plus one, or 0 */
+  size_t parent;          /* its index plus one, or 0 */
+  struct tc_sweep *sweep; /* of the latest launch, if that was a sample */
   size_t left_in_burst;
+  uint64_t spent_on_ways;
+  bool follows_way;
   bool amends;
   uint64_t start_time;
 } pool;
@@ -74,10 +78,15 @@ bool tc_is_launch_due(void) {
   return pool.spent * (has_promise ? HALF : FIFTH) <= now() - pool.first_time;
 }
 
+/* Nothing finds new code as cheaply as a case that has not run yet. */
+static uint64_t merit_of(const struct lane *lane) {
+  return tc_has_first_trials_left(&lane->openers, executable_of(lane)) ? DISCOVERS : lane->merit;
+}
+
 static struct lane *neediest_lane(void) {
   struct lane *best = pool.lanes;
   for (struct lane *lane = best; lane < pool.lanes + __twincall_executables.count; lane++)
-    if (lane->spent * best->merit < best->spent * lane->merit)
+    if (lane->spent * merit_of(best) < best->spent * merit_of(lane))
       best = lane;
   return best;
 }
@@ -98,21 +107,34 @@ static size_t neediest_parent(const struct lane *lane) {
   return best;
 }
 
-/* Returns true if that gave an opener, and otherwise has chosen a parent. */
-static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
-  struct lane *lane = pool.lane = neediest_lane();
-  const struct tc_executable *executable = launch->executable = executable_of(lane);
-  pool.parent = 0;
-  if (((lane->kept.count == 0 || !tc_one_in(BURST)) && tc_next_case(&lane->openers, launch)) ||
-      (!tc_one_in(BURST) && tc_next_sample(&lane->openers, launch)) || lane->kept.count == 0)
+/* Samples take about as many turns as there are launches in a burst. */
+static bool choose_opener(struct lane *lane, struct tc_launch *launch) {
+  launch->executable = executable_of(lane);
+  if (tc_next_first_trial(&lane->openers, launch))
     return true;
-  pool.parent = neediest_parent(lane) + 1;
+  pool.sweep = tc_one_in(2 * BURST) ? NULL : tc_next_sample(&lane->openers, launch);
+  return pool.sweep || lane->kept.count == 0;
+}
+
+/* Returns true if that gave an opener, and otherwise has chosen a parent. A third of the time goes
+ * to the launches that run rare blocks of the change. */
+static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
+  struct tc_way_in way;
+  pool.parent = 0;
+  pool.follows_way = 3 * pool.spent_on_ways < pool.spent && tc_recall_way_in(&way);
+  struct lane *lane = pool.lane = pool.follows_way ? &pool.lanes[way.lane] : neediest_lane();
+  if (!pool.follows_way && choose_opener(lane, launch))
+    return true;
+  const struct tc_executable *executable = executable_of(lane);
+  pool.parent = (pool.follows_way ? way.index : neediest_parent(lane)) + 1;
   pool.amends = executable->kind == TC_TEST &&
                 (!executable->takes_input || tc_one_in(2) || executable->cases.count > 0) &&
                 tc_choose_opening(runner, kept_at(lane, pool.parent - 1)->input);
   pool.left_in_burst = BURST;
-  if (!pool.amends && !executable->takes_input) /* it would be the same run each time */
-    kept_at(lane, pool.parent - 1)->spent *= 2;
+  if (!pool.amends && !executable->takes_input) { /* it would be the same run each time */
+    kept_at(lane, pool.parent - 1)->spent += kept_at(lane, pool.parent - 1)->spent / 2;
+    pool.left_in_burst = 1;
+  }
   return false;
 }
 
@@ -130,6 +152,7 @@ struct tc_input tc_next_launch(struct tc_runner *runner) {
   static uint8_t room[TC_HARNESS_INPUT_BYTES];
   struct tc_launch launch = {0};
   pool.start_time = now();
+  pool.sweep = NULL;
   tc_forget_details();
   const bool is_opener = pool.left_in_burst == 0 && begin_burst(runner, &launch);
   if (!is_opener) {
@@ -152,19 +175,26 @@ static void keep(struct lane *lane, struct tc_input input, enum merit merit, uin
   struct kept *kept = lane->kept.count < MOST_KEPT ? tc_push(&lane->kept, sizeof *kept)
                                                    : kept_at(lane, tc_below(MOST_KEPT));
   *kept = (struct kept){{memcpy(copy, input.bytes, input.size), input.size}, merit, BURST * cost};
+  tc_remember_way_in((struct tc_way_in){lane - pool.lanes, kept - kept_at(lane, 0)});
+  if (pool.sweep)
+    pool.sweep->gains++;
+  if (tc_launch_state()->product.size > 0)
+    tc_keep_product(tc_launch_state()->product);
 }
 
-/* A lane loses its first credit once its cases and some more have run no change. */
+/* A lane loses its first credit once its first trials and some more have run no change. */
 static void rate_lane(struct lane *lane, enum merit merit) {
-  const bool is_on_credit = ++lane->runs <= RUNS_OF_GRACE + executable_of(lane)->cases.count;
-  bool has_run_change = merit > IDLE;
-  if (!is_on_credit && lane->runs == RUNS_OF_GRACE + executable_of(lane)->cases.count + 1) {
-    for (size_t i = 0; i < lane->kept.count; i++)
-      has_run_change |= kept_at(lane, i)->merit > IDLE;
-    lane->merit = has_run_change ? lane->merit : IDLE;
-  }
-  const enum merit earned = merit == DISCOVERS ? 2 * RUNS_CHANGE : merit;
-  lane->merit = tc_max(lane->merit, earned);
+  lane->runs += !tc_has_first_trials_left(&lane->openers, executable_of(lane));
+  lane->has_run_change |= merit > IDLE;
+  if (lane->runs > RUNS_OF_GRACE && !lane->has_run_change)
+    lane->merit = IDLE;
+  lane->merit = tc_max(lane->merit, merit == DISCOVERS ? 2 * RUNS_CHANGE : merit);
+}
+
+/* Where only data has changed, any launch may read it. */
+static enum merit merit_of_launch(bool is_discovery) {
+  const bool has_run_change = tc_count_launch_probes() || __twincall_plan.change_count == 0;
+  return is_discovery ? DISCOVERS : has_run_change ? RUNS_CHANGE : IDLE;
 }
 
 void tc_review_launch(const struct tc_runner *runner, struct tc_input input, bool is_discovery) {
@@ -172,13 +202,14 @@ void tc_review_launch(const struct tc_runner *runner, struct tc_input input, boo
   const struct tc_sides *sides = runner->sides;
   pool.work += 1 + (tc_launch_state()->work + sides->state[TC_OLD].ticks) / TICKS_IN_AN_INPUT;
   const uint64_t cost = tc_max(now() - pool.start_time, 1);
-  const enum merit merit = is_discovery ? DISCOVERS : tc_sides_may_differ() ? RUNS_CHANGE : IDLE;
+  const enum merit merit = merit_of_launch(is_discovery);
   pool.spent += cost;
-  lane->spent += cost;
+  *(pool.follows_way ? &pool.spent_on_ways : &lane->spent) += cost;
   if (pool.parent)
     kept_at(lane, pool.parent - 1)->spent += cost;
-  const bool is_case = !pool.parent && lane->openers.cases > 1 && lane->openers.forms == 0;
-  const bool is_new = tc_has_new_coverage() || is_discovery || (is_case && merit > IDLE);
+  const bool is_case = !pool.parent && tc_detail_of(&tc_launch_state()->launch, TC_CASE);
+  const bool is_new =
+      tc_has_new_coverage() || is_discovery || tc_has_run_rare_probe() || (is_case && merit > IDLE);
   if (lane->kept.count == 0 || (is_new && !sides->was_slow))
     keep(lane, input, merit, cost);
   rate_lane(lane, merit);

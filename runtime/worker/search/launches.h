@@ -17,16 +17,40 @@ struct tc_input tc_next_launch(struct tc_runner *runner); /* it lasts until the 
 /* After it has been examined. `is_discovery` says whether it was the first to run some change. */
 void tc_review_launch(const struct tc_runner *runner, struct tc_input input, bool is_discovery);
 
-/* launch_openers.c: the launches that the project suggests, each in turn. */
-struct tc_openers {
-  size_t cases;
-  size_t first_case;
-  size_t seed_cursor;
-  size_t forms;
-  const struct tc_seed *seed;
+/* launch_ways.c: which kept launches run which blocks of the changed functions. */
+struct tc_way_in {
+  uint32_t lane;
+  uint32_t index;
 };
-bool tc_next_case(struct tc_openers *openers, struct tc_launch *launch); /* the whole comes first */
-bool tc_next_sample(struct tc_openers *openers, struct tc_launch *launch);
+bool tc_count_launch_probes(void);             /* whether the latest launch ran any */
+bool tc_has_run_rare_probe(void);              /* one that few kept launches run */
+void tc_remember_way_in(struct tc_way_in way); /* the latest launch was kept there */
+bool tc_recall_way_in(struct tc_way_in *way);  /* to a block that seldom runs */
+
+/* launch_openers.c: the launches that the project suggests, each in turn. */
+enum tc_sample_form { TC_AS_FILE, TC_AS_STDIN, TC_AS_ARGUMENT, TC_AS_COMMAND, TC_SAMPLE_FORMS };
+struct tc_sweep {
+  size_t cursor;
+  size_t tries;
+  size_t gains; /* the tries that were worth keeping */
+  bool is_through;
+};
+struct tc_openers {
+  size_t trials;
+  size_t shift;
+  struct tc_sweep sweeps[TC_SAMPLE_FORMS];
+};
+
+/* The executable as it is, and then with each of its cases or options. */
+bool tc_has_first_trials_left(const struct tc_openers *openers,
+                              const struct tc_executable *executable);
+bool tc_next_first_trial(struct tc_openers *openers, struct tc_launch *launch);
+
+/* Returns the sweep that the sample belongs to, or NULL if none is left. */
+struct tc_sweep *tc_next_sample(struct tc_openers *openers, struct tc_launch *launch);
+
+/* launch_commands.c */
+void tc_launch_command(const struct tc_seed *command, struct tc_launch *launch);
 
 /* launch_changes.c. The new details last until the next call. */
 void tc_change_launch(struct tc_launch *launch);
@@ -34,6 +58,8 @@ struct tc_detail tc_file_detail(const struct tc_launch *launch, struct tc_input 
                                 const char *model); /* with the ending of that name */
 struct tc_detail tc_argument_detail(const char *text);
 struct tc_input tc_vary_bytes(const struct tc_executable *executable, struct tc_input bytes);
+struct tc_input tc_some_sample(size_t most); /* a seed, or what some tool has put out */
+void tc_keep_product(struct tc_input bytes);
 void tc_forget_details(void);
 
 /* launch_amendments.c. The first runs the launch, to choose the argument that the second varies. */

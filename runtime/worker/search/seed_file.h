@@ -5,9 +5,18 @@
 #include <stdint.h>
 
 enum tc_seed_kind {
-  TC_FILE_SEED = 1 << 0, /* all of a data file or a script */
-  TC_TEXT_SEED = 1 << 1, /* a literal of a test, an example in the docs, a passage of a file */
-  TC_WORD_SEED = 1 << 2, /* a keyword of the code, or an entry of a dictionary */
+  TC_FILE_SEED = 1 << 0,    /* all of a data file or a script */
+  TC_TEXT_SEED = 1 << 1,    /* a literal of a test, an example in the docs, a passage of a file */
+  TC_WORD_SEED = 1 << 2,    /* a keyword of the code, or an entry of a dictionary */
+  TC_COMMAND_SEED = 1 << 3, /* how a test's script runs some tool */
+};
+
+/* A command is a list of parts. Each is one of these, a text and a zero. */
+enum tc_command_part {
+  TC_COMMAND_WORD = 'w',       /* an argument, which may name one of the project's files */
+  TC_COMMAND_FILE = 'f',       /* an argument that only the shell could work out */
+  TC_COMMAND_STDIN = 's',      /* the text itself */
+  TC_COMMAND_STDIN_FILE = '<', /* the name of a file, or "" for another command's output */
 };
 
 /* The name of the file that it came from follows, with a terminator, and then its bytes. The most

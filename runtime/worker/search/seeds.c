@@ -8,7 +8,7 @@
 
 enum { TRIES = 16, ONE_OF_THE_PATCH_IN = 4 };
 
-/* Words lie apart, so that neither sort has to be searched for among the other. */
+/* Words and commands lie apart, so that no sort has to be searched for among the others. */
 struct shelf {
   struct tc_vector seeds;
   size_t of_patch; /* these come first */
@@ -16,9 +16,14 @@ struct shelf {
 
 static struct shelf inputs;
 static struct shelf words;
+static struct shelf commands;
+
+static struct shelf *shelf_for(unsigned kinds) {
+  return kinds == TC_WORD_SEED ? &words : kinds == TC_COMMAND_SEED ? &commands : &inputs;
+}
 
 static void shelve(struct tc_seed seed) {
-  struct shelf *shelf = seed.kind == TC_WORD_SEED ? &words : &inputs;
+  struct shelf *shelf = shelf_for(seed.kind);
   *(struct tc_seed *)tc_push(&shelf->seeds, sizeof seed) = seed;
   shelf->of_patch += seed.is_of_patch && shelf->of_patch + 1 == shelf->seeds.count;
 }
@@ -60,7 +65,7 @@ static bool fits(const struct tc_seed *seed, unsigned kinds, size_t most) {
 }
 
 const struct tc_seed *tc_next_seed(size_t *cursor, unsigned kinds, size_t most) {
-  const struct shelf *shelf = kinds == TC_WORD_SEED ? &words : &inputs;
+  const struct shelf *shelf = shelf_for(kinds);
   while (*cursor < shelf->seeds.count) {
     const struct tc_seed *seed = (const struct tc_seed *)shelf->seeds.items + (*cursor)++;
     if (fits(seed, kinds, most))
@@ -70,7 +75,7 @@ const struct tc_seed *tc_next_seed(size_t *cursor, unsigned kinds, size_t most) 
 }
 
 static const struct tc_seed *draw(unsigned kinds, size_t most) {
-  const struct shelf *shelf = kinds == TC_WORD_SEED ? &words : &inputs;
+  const struct shelf *shelf = shelf_for(kinds);
   const struct tc_seed *seeds = shelf->seeds.items;
   for (int tries = 0; tries < TRIES && shelf->seeds.count > 0; tries++) {
     size_t index = shelf->of_patch && tc_one_in(ONE_OF_THE_PATCH_IN)

@@ -1,6 +1,7 @@
 /* Starts an executable, follows a test through its cases and calls, and decides how far its calls
  * can stand for those of any caller. */
 #include "launch.h"
+#include "core/registry.h"
 #include "libc/given.h"
 
 #include <limits.h>
@@ -28,7 +29,9 @@ void tc_begin_launch(struct tc_sides *sides, struct tc_input input) {
   running_sides = sides;
   tc_decode_launch(input, &state.launch);
   memset(state.headway, 0, sizeof state.headway);
-  state.work = 0;
+  state.work = state.product.size = 0;
+  state.probes_run = state.probes_run ? state.probes_run : tc_keep(__twincall_plan.probe_count + 1);
+  memset(state.probes_run, 0, __twincall_plan.probe_count);
   tc_table_clear(&occurrences);
   tc_forget_callbacks();
 }
@@ -59,6 +62,8 @@ static void furnish_process(const struct tc_launch *launch) {
       tc_give_variable(at->name, (const char *)at->value.bytes);
   }
   tc_expect_exit();
+  if (launch->executable->kind == TC_TOOL && running_sides->thread->side == TC_NEW)
+    tc_forget_longest_output();
   const char *file = launch->executable->file;
   struct tc_text text = tc_text_in(folder, sizeof folder);
   tc_print(&text, "%.*s", strrchr(file, '/') ? (int)(strrchr(file, '/') - file) : 0, file);
@@ -161,10 +166,17 @@ static void apply_amendments(struct tc_sides *sides, const struct tc_callable *c
     if (detail->kind == TC_AMENDMENT && detail->history == headway->history &&
         detail->occurrence == headway->occurrence &&
         tc_is_same_name(detail->name, callable->name) && tc_amend(sides, callable, frame, detail)) {
-      headway->amended_sites[i] = headway->site;
+      headway->amended[i] =
+          (struct tc_amended){callable, headway->site, headway->occurrence_in_case};
       headway->last_amended = headway->calls;
     }
   }
+}
+
+static uint32_t count_one_more(uintptr_t key) {
+  const uint32_t count = tc_table_get(&occurrences, key) + 1;
+  tc_put(&occurrences, key, count);
+  return count;
 }
 
 void tc_enter_watched_call(struct tc_sides *sides, const struct tc_callable *callable,
@@ -174,8 +186,9 @@ void tc_enter_watched_call(struct tc_sides *sides, const struct tc_callable *cal
   headway->has_strayed |= has_run_change(side);
   headway->calls++;
   headway->site = headway->next_site;
-  headway->occurrence = tc_table_get(&occurrences, (uintptr_t)callable + side) + 1;
-  tc_put(&occurrences, (uintptr_t)callable + side, headway->occurrence);
+  headway->occurrence = count_one_more((uintptr_t)callable + side);
+  if (headway->has_entered_case || !tc_detail_of(&state.launch, TC_CASE))
+    headway->occurrence_in_case = count_one_more((uintptr_t)callable + TC_SIDES + side);
   apply_amendments(sides, callable, frame);
   if (state.on_opening && side == TC_OLD)
     tc_each_opening(sides, callable, frame, headway, state.on_opening);
@@ -230,8 +243,12 @@ bool tc_is_fair_step(struct tc_sides *sides, const struct tc_halt halts[TC_SIDES
   state.work += WORK_OF_A_CALL + sides->state[TC_NEW].ticks +
                 (thread->heap.blocks.count + thread->journal.lines.count / LINES_IN_A_BLOCK) /
                     BLOCKS_IN_A_TICK;
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++)
+    state.probes_run[i] |= __twincall_plan.probes[i];
   if (state.launch.executable->kind != TC_TOOL)
     return has_given_up(sides) || is_fair_test_step(sides, halts);
+  static uint8_t product[TC_LONGEST_PRODUCT];
+  state.product = (struct tc_input){product, tc_copy_longest_output(product, sizeof product)};
   for (int side = 0; side < TC_SIDES; side++)
     if (sides->state[side].outcome.ending == TC_EXITED)
       sides->state[side].outcome.value &= UINT8_MAX; /* all that a parent process gets */
@@ -243,7 +260,7 @@ bool tc_launch_goes_on(const struct tc_sides *sides) {
   bool is_far_past =
       headway->last_amended && headway->calls > headway->last_amended + MOST_CALLS_AFTER_AMENDMENT;
   for (size_t i = 0; is_far_past && i < state.launch.count; i++)
-    is_far_past = state.launch.details[i].kind != TC_AMENDMENT || headway->amended_sites[i];
+    is_far_past = state.launch.details[i].kind != TC_AMENDMENT || headway->amended[i].callable;
   return state.work < MOST_WORK && !is_far_past && !sides->is_stopping;
 }
 
@@ -256,7 +273,7 @@ bool tc_launch_has_fitted(struct tc_text *why) {
       tc_print(why, "%s does not run a case %s", file, detail->name);
       return false;
     }
-    if (detail->kind == TC_AMENDMENT && !headway->amended_sites[i]) {
+    if (detail->kind == TC_AMENDMENT && !headway->amended[i].callable) {
       tc_print(why,
                "%s does not get to call %u of %s by the same calls, or %s cannot have that value",
                file, detail->occurrence, detail->name, detail->parameter);

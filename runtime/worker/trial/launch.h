@@ -5,23 +5,39 @@
 #include "worker/input/launch.h"
 #include "worker/judge/judge.h"
 
+enum { TC_LONGEST_PRODUCT = 16 << 10 };
+
 /* An argument of a test's call that could be amended. */
 struct tc_opening {
   struct tc_detail detail; /* the amendment that would leave it as it is */
   const struct tc_callable *callable;
   const struct tc_type *type;
-  bool is_length; /* of a buffer that stays, so it may only become smaller */
+  bool is_length;  /* of a buffer that stays, so it may only become smaller */
+  bool is_amended; /* its call already is */
 };
+
+/* The call that a detail has amended. */
+struct tc_amended {
+  const struct tc_callable *callable; /* NULL if it has met none */
+  const char *site;
+  uint32_t occurrence_in_case;
+};
+
+static inline const struct tc_member *tc_amended_parameter(const struct tc_amended *amended,
+                                                           const struct tc_detail *detail) {
+  return tc_member_named(amended->callable->side[TC_NEW].signature, detail->parameter);
+}
 
 /* How far the running launch has got on one side. */
 struct tc_headway {
   size_t calls;
   uint32_t history;
-  uint32_t occurrence; /* of the latest call */
-  const char *site;    /* likewise */
+  uint32_t occurrence;         /* of the latest call */
+  const char *site;            /* likewise */
+  uint32_t occurrence_in_case; /* counted from where the chosen case begins, if there is one */
   const char *next_site;
-  size_t last_amended;                        /* the number of that call, or 0 */
-  const char *amended_sites[TC_MOST_DETAILS]; /* NULL for a detail that has met no call */
+  size_t last_amended; /* the number of that call, or 0 */
+  struct tc_amended amended[TC_MOST_DETAILS];
   size_t case_depth;
   bool has_entered_case;
   bool has_strayed; /* to where its calls say nothing about the project's callers */
@@ -30,7 +46,9 @@ struct tc_headway {
 struct tc_launch_state {
   struct tc_launch launch;
   struct tc_headway headway[TC_SIDES];
-  size_t work; /* roughly, in ticks */
+  size_t work;             /* roughly, in ticks */
+  uint8_t *probes_run;     /* in any of its calls */
+  struct tc_input product; /* the longest thing that a tool wrote, if that is not too long */
 
   /* These stay from one launch to the next. */
   const char *root; /* of the project, whose files a test may read; or NULL */

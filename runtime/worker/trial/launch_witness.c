@@ -97,26 +97,16 @@ static void print_call(struct tc_text *text, const char *site, uint32_t occurren
   tc_print(text, ", call %u of %s ", occurrence, function);
 }
 
-static bool is_buffer(const struct tc_detail *amendment) {
-  for (size_t i = __twincall_plan.callable_count; i < tc_count_all_callables(); i++) {
-    const struct tc_callable *callable = &__twincall_plan.callables[i];
-    const struct tc_member *parameter =
-        tc_member_named(callable->side[TC_NEW].signature, amendment->parameter);
-    if (parameter && tc_is_same_name(callable->name, amendment->name))
-      return tc_type_of(parameter)->kind == TC_POINTER;
-  }
-  return true;
-}
-
 static void print_amendments(struct tc_text *text, const struct tc_launch *launch,
                              const struct tc_headway *headway) {
   for (size_t i = 0; i < launch->count; i++) {
     const struct tc_detail *detail = &launch->details[i];
-    if (!headway->amended_sites[i])
+    const struct tc_amended *amended = &headway->amended[i];
+    if (!amended->callable)
       continue;
-    print_call(text, headway->amended_sites[i], detail->occurrence, detail->name);
+    print_call(text, amended->site, detail->occurrence, detail->name);
     tc_print(text, "gets %s = ", detail->parameter);
-    if (is_buffer(detail)) {
+    if (tc_type_of(tc_amended_parameter(amended, detail))->kind == TC_POINTER) {
       tc_print_quoted(text, detail->value.bytes, detail->value.size);
       tc_print(text, " (%zu byte%s)", detail->value.size, detail->value.size == 1 ? "" : "s");
     } else {

@@ -1,0 +1,12 @@
+/* A harness to start from, for changed lines that the search did not get to. */
+#ifndef TWINCALL_REPORT_SKELETON_H
+#define TWINCALL_REPORT_SKELETON_H
+
+#include "model/report.h"
+#include "subject/subject.h"
+
+/* Writes it into the store and adds a note, if a harness could help with the report's open lines.
+ */
+void skeleton_offer(const Subject *subject, Report *report);
+
+#endif

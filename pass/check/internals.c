@@ -1,0 +1,53 @@
+/* A function that only an internal header declares has all its callers in the project. They know
+ * what it needs of its objects, and a patch may change that together with them. So it is called
+ * through them. */
+#include "executables.h"
+
+#include "shapes.h"
+
+void hide_internal_headers(const struct check *check) {
+  const json_t *paths = json_object_get(check->plan, "internal_headers");
+  for (size_t i = 0; i < json_array_size(paths); i++)
+    type_table_hide_header(check->twin.types, json_string_value(json_array_get(paths, i)));
+}
+
+bool has_changed_caller(const struct check *check, const struct symbol *function) {
+  FOR_EACH (const struct symbol *, user, check->definitions[TC_NEW])
+    if (user != function && (user->is_changed || !user->counterpart))
+      FOR_EACH (const struct symbol *, used, user->references)
+        if (used->definition == function)
+          return true;
+  return false;
+}
+
+static bool leads_to_object(const struct tc_type *type) {
+  while (is_pointer(type) && tc_target_of(type))
+    type = tc_target_of(type);
+  return type && (type->kind == TC_STRUCT || type->kind == TC_UNION || type->kind == TC_OPAQUE);
+}
+
+static bool deals_in_objects(struct check *check, const struct symbol *function) {
+  const type_id id = describe_function(check, function);
+  const struct tc_type *signature = type_table_get(check->twin.types, id);
+  bool deals = leads_to_object(tc_target_of(signature));
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    deals |= leads_to_object(type_of(signature, i));
+  return deals;
+}
+
+void hide_internal_functions(struct check *check) {
+  const json_t *names = json_object_get(check->plan, "internal_names");
+  g_autoptr(GHashTable) internal = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
+  for (size_t i = 0; i < json_array_size(names); i++)
+    g_hash_table_add(internal, (char *)json_string_value(json_array_get(names, i)));
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    if (json_array_size(names) > 0 && !symbol->is_private &&
+        !g_hash_table_contains(internal, symbol->name))
+      add_reach(reached, symbol);
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    if (!symbol->is_private && g_hash_table_contains(internal, symbol->name) &&
+        g_hash_table_contains(reached, symbol))
+      symbol->is_private = !symbol->is_function || deals_in_objects(check, symbol) ||
+                           (symbol->is_changed && has_changed_caller(check, symbol));
+}
