@@ -53,7 +53,8 @@ static GPtrArray *command_with(const Subject *subject, Side side, const Unit *un
     strings_add_all(command, one_place);
   strings_add_all(command, WORDS("-ffile-prefix-map=" ROOT_STAND_IN "/=", "-idirafter", marks));
   if (unit_is_cxx(unit))
-    strings_add_all(command, WORDS("-include", "twincall_templates.h"));
+    strings_add_all(
+        command, WORDS("-include", "twincall_templates.h", "-Xclang", "-mno-constructor-aliases"));
   if (is_header(unit->path)) {
     strings_add_all(command, header_prelude);
     strings_add_all(command, WORDS("-include", unit->path, "-x", is_cxx(unit->path) ? "c++" : "c",

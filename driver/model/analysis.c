@@ -3,8 +3,6 @@
 #include "model/adapter.h"
 
 static const char *const source_words[] = {
-    [BLIND_ENVIRONMENT] = "environment",
-    [BLIND_STDIN] = "stdin",
     [BLIND_DESCRIPTOR] = "descriptor",
     [BLIND_SETTING] = "setting",
 };

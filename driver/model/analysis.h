@@ -66,7 +66,7 @@ typedef struct {
   char *new_type;
 } Export;
 
-typedef enum { BLIND_ENVIRONMENT, BLIND_STDIN, BLIND_DESCRIPTOR, BLIND_SETTING } BlindSource;
+typedef enum { BLIND_DESCRIPTOR, BLIND_SETTING } BlindSource;
 
 /* A changed function reads something that the worker leaves empty. */
 typedef struct {

@@ -35,6 +35,8 @@ GPtrArray *worker_environment(const Options *options) {
   strings_add_printf(environment, "TWINCALL_WORKER_TIMEOUT=%ld", options->timeout);
   strings_add_printf(environment, "TWINCALL_WORKER_RSS_LIMIT_MB=%ld", options->rss_limit_mb);
   strings_add_printf(environment, "TWINCALL_WORKER_STRICT_STATE=%d", options->strict_state);
+  strings_add_printf(environment, "TWINCALL_WORKER_NO_FAILURES=%d",
+                     g_strcmp0(g_getenv("TWINCALL_NO_FAILURES"), "1") == 0);
   g_autofree char *ignores = options->ignores ? g_strjoinv("\n", options->ignores) : NULL;
   strings_add_printf(environment, "TWINCALL_WORKER_IGNORE=%s", ignores ? ignores : "");
   return environment;

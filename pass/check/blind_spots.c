@@ -1,5 +1,5 @@
-/* Lists the changed functions that read an input which the worker does not generate, such as stdin
- * or the environment. If changed lines of one never run, a longer search would not help. */
+/* Lists the changed functions that read an input which the worker does not generate, such as a
+ * descriptor. If changed lines of one never run, a longer search would not help. */
 #include "shapes.h"
 
 static bool uses_any(GHashTable *users, enum hint hint) {
@@ -25,14 +25,6 @@ static void add_spot(json_t *spots, const struct symbol *function, const char *s
   json_array_append_new(spots,
                         json_pack("{s:o, s:s, s:o}", "function", json_text(function->source_name),
                                   "source", source, "variable", json_text(variable)));
-}
-
-static void add_environment(json_t *spots, const struct symbol *function,
-                            const struct symbol *reader) {
-  g_autoptr(GPtrArray) instructions = ir_instructions(reader->value);
-  FOR_EACH (LLVMValueRef, call, instructions)
-    if (name_suggests(ir_callee_name(call), HINT_LIBC_READS_ENVIRONMENT))
-      add_spot(spots, function, "environment", ir_string_in(LLVMGetOperand(call, 0)));
 }
 
 /* A public variable that the project only reads is there for the caller to set. */
@@ -61,16 +53,10 @@ void list_blind_spots(const struct check *check) {
     if (check->is_single || !function->is_function || !function->is_changed)
       continue;
     g_autoptr(GHashTable) near = surroundings_of(function);
-    if (uses_any(near, HINT_LIBC_READS_STDIN))
-      add_spot(spots, function, "stdin", NULL);
     if (uses_any(near, HINT_LIBC_READS_DESCRIPTOR) && !can_open_descriptors(check))
       add_spot(spots, function, "descriptor", NULL);
-    FOR_EACH (const struct symbol *, used, function->references) {
-      if (used->definition && used->definition->is_function && used->definition != function)
-        add_environment(spots, function, used->definition);
-      else if (is_setting(check, used->definition))
+    FOR_EACH (const struct symbol *, used, function->references)
+      if (is_setting(check, used->definition))
         add_spot(spots, function, "setting", used->definition->source_name);
-    }
-    add_environment(spots, function, function);
   }
 }

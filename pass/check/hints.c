@@ -84,9 +84,6 @@ static const struct row table[HINT_COUNT] = {
     [HINT_LIBC_MAKES_DESCRIPTOR] = {.whole =
                                         "open open64 openat openat64 fileno mkstemp mkstemp64"},
     [HINT_LIBC_READS_DESCRIPTOR] = {.whole = "read pread pread64 readv fdopen"},
-    [HINT_LIBC_READS_STDIN] = {.whole = "stdin getchar getchar_unlocked scanf vscanf "
-                                        "__isoc99_scanf __isoc99_vscanf __isoc23_scanf"},
-    [HINT_LIBC_READS_ENVIRONMENT] = {.whole = "getenv secure_getenv"},
 
     [HINT_CALLBACK_ALLOCATES] = {.parts = "alloc"},
     [HINT_CALLBACK_RESIZES] = {.parts = "realloc resize"},

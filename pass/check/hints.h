@@ -55,8 +55,6 @@ enum hint {
   HINT_LIBC_TAKES_PATH,
   HINT_LIBC_MAKES_DESCRIPTOR,
   HINT_LIBC_READS_DESCRIPTOR,
-  HINT_LIBC_READS_STDIN,
-  HINT_LIBC_READS_ENVIRONMENT,
 
   /* Of a callback: the names of its parameter, typedef and function, joined by spaces. */
   HINT_CALLBACK_ALLOCATES,

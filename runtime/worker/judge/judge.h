@@ -119,6 +119,9 @@ bool tc_is_steady_spot(const struct tc_judge *judge, const struct tc_spot *spot)
 bool tc_distance_from_argument(const struct tc_sides *sides, enum tc_side side, uintptr_t address,
                                uint64_t *distance);
 
+/* exceptions.c: of a call in which both sides threw. */
+void tc_compare_messages(struct tc_judge *judge);
+
 /* failures.c: a scout excuses all, and weighs it. */
 bool tc_is_excused_by_failure(struct tc_judge *judge, const struct tc_spot *spot);
 

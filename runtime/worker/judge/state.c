@@ -244,8 +244,10 @@ static void look(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDE
     compare_loan(judge, (const struct tc_loan *)judge->loans.items + i);
   if (outcome[TC_NEW].ending == TC_RETURNED)
     compare_result(judge);
-  else if (outcome[TC_NEW].ending == TC_THREW)
+  if (outcome[TC_NEW].ending == TC_THREW) {
+    tc_compare_messages(judge);
     tc_compare_exceptions(walk, outcome);
+  }
   tc_compare_errno(walk, outcome, judge->sides->errno_before);
   for (int private_ones = 0; private_ones <= !walk->skips_private; private_ones++) {
     tc_compare_globals(judge, private_ones);
@@ -269,6 +271,8 @@ void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC
   struct tc_walk *walk = &judge->walk;
   if (tc_call_is_mirrored(judge)) {
     tc_compare_errno(walk, outcome, judge->sides->errno_before);
+    if (outcome[TC_NEW].ending == TC_THREW)
+      tc_compare_messages(judge);
     return;
   }
   if (judge->is_strict || judge->sides->callable->flags & TC_IS_STRICT) {

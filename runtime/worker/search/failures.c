@@ -2,6 +2,8 @@
  * more rarely; those near a change come first. */
 #include "search.h"
 
+#include <stdlib.h>
+
 enum { PLACES = 1 << 14, RARER_IF_FAR = 8, FREE_RUNS = 300, MOST_BULK = 2048 };
 
 /* The shares of all runs that may go into failures: for a new place near a change, and for others.
@@ -41,14 +43,23 @@ static bool is_among(const struct tc_request *request, const struct tc_request *
   return false;
 }
 
+/* For twincall's own tests. */
+static bool is_switched_off(void) {
+  static const char *setting;
+  setting = setting ? setting : getenv("TWINCALL_WORKER_NO_FAILURES");
+  setting = setting ? setting : "0";
+  return *setting == '1';
+}
+
 size_t tc_pick_failures(const struct tc_runner *runner, struct tc_input input,
                         uint64_t runs_on_failures,
                         struct tc_request picked[static TC_MOST_PICKED_FAILURES]) {
   const struct tc_sides *sides = runner->sides;
   const struct tc_request_list *lists = sides->requesting.lists;
-  if (tc_is_single() || sides->harness || lists[TC_OLD].count + lists[TC_NEW].count == 0 ||
-      sides->was_slow || sides->bulk > MOST_BULK || runner->judge->has_diverged ||
-      sides->failure[TC_NEW] || sides->failure[TC_OLD])
+  if (is_switched_off() || tc_is_single() || sides->harness ||
+      lists[TC_OLD].count + lists[TC_NEW].count == 0 || sides->was_slow ||
+      sides->bulk > MOST_BULK || runner->judge->has_diverged || sides->failure[TC_NEW] ||
+      sides->failure[TC_OLD])
     return 0;
   struct tc_call calls[TC_MOST_CALLS];
   const size_t count = tc_min(tc_split_input(input, calls), sides->call + 1);

@@ -245,7 +245,14 @@ static struct tc_failing compare_loosely(struct scouting *scouting) {
 static bool leaves_object_unset(const struct scouting *scouting) {
   const struct tc_type *signature = scouting->callable->side[TC_NEW].signature;
   struct course courses[TC_SIDES];
-  if (!tc_member_with_role(signature, TC_STORAGE) && !tc_member_with_role(signature, TC_ZEROED))
+  bool initialises = false;
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    initialises |=
+        parameter->role == TC_STORAGE || parameter->role == TC_ZEROED ||
+        (parameter->uses & TC_FILLED_IN && tc_target_of(tc_type_of(parameter))->kind == TC_STRUCT);
+  }
+  if (!initialises)
     return false;
   watch(scouting, scouting->failing, courses);
   return courses[TC_NEW].result != scouting->usual[TC_NEW].result;
@@ -261,13 +268,17 @@ static struct tc_failing find_counterpart(struct scouting *scouting) {
     return scouting->failing;
   watch(scouting, with_numbers(scouting, 0, 0), scouting->usual);
   uint32_t best = number;
-  for (uint32_t old = first_counterpart(scouting);
-       least > 0 && old <= last_counterpart(scouting) + 1; old++) {
-    const uint32_t tried = old > last_counterpart(scouting) ? 0 : old;
-    const uint64_t amount = tried == number ? least : disagreement(scouting, tried);
-    best = amount < least && (tried || amount == 0) ? tried : best;
-    least = best == tried ? amount : least;
+  for (uint32_t old = first_counterpart(scouting); least > 0 && old <= last_counterpart(scouting);
+       old++) {
+    const uint64_t amount = old == number ? least : disagreement(scouting, old);
+    best = amount < least ? old : best;
+    least = tc_min(least, amount);
   }
+  /* The new side may do without a request that the old side does not make. */
+  const bool is_extra =
+      !is_alike || scouting->usual[TC_OLD].requests != scouting->usual[TC_NEW].requests;
+  if (least > 0 && is_extra && disagreement(scouting, 0) == 0)
+    return with_numbers(scouting, 0, number);
   struct tc_failing failing = with_numbers(scouting, best, number);
   if (least == 0)
     return failing;
