@@ -11,6 +11,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
+#include <sys/stat.h>
 
 _Thread_local struct tc_inline_state *__twincall_thread;
 
@@ -42,10 +43,20 @@ bool tc_is_on_stack(const void *address) {
   return (uintptr_t)address >= here && (uintptr_t)address < tc_this_thread()->journal.stack_top;
 }
 
-/* __libc_single_threaded stays false once a thread has been started, even after it is joined, so
- * this also reads glibc's private count of threads. */
+/* glibc exports its private count from 2.34 on. The kernel's folder has a link for each thread. */
+static bool counts_several_threads(void) {
+  if (thread_count)
+    return *thread_count > 1;
+  int saved_errno = errno;
+  struct stat threads;
+  bool has_several = stat("/proc/self/task", &threads) != 0 || threads.st_nlink != 2 + 1;
+  errno = saved_errno;
+  return has_several;
+}
+
+/* __libc_single_threaded stays false once a thread has been started, even after it is joined. */
 bool tc_other_threads_run(void) {
-  return !__libc_single_threaded && (!thread_count || *thread_count > 1);
+  return !__libc_single_threaded && counts_several_threads();
 }
 
 static void destroy(void *data) {

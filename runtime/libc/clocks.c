@@ -95,7 +95,7 @@ time_t tc_model_time(time_t *result) {
   return now;
 }
 
-int tc_model_gettimeofday(struct timeval *result, void *zone) {
+int tc_model_gettimeofday(struct timeval *result, TC_TIME_ZONE *zone) {
   struct timespec now = read_clock(GETTIMEOFDAY, CLOCK_REALTIME).time;
   struct timeval rounded = {now.tv_sec, now.tv_nsec / NANOSECONDS_PER_MICROSECOND};
   tc_deliver(result, &rounded, sizeof rounded);

@@ -4,6 +4,8 @@
 #include "format.h"
 #include "record.h"
 
+#include <limits.h>
+
 enum { MAX_ARGUMENTS = 128, NO_ARGUMENT = -1 };
 
 enum argument_class { WORD, DOUBLE, LONG_DOUBLE };
@@ -59,6 +61,12 @@ static int parse_star(struct parser *parser) {
 
 static void parse_length(struct parser *parser, struct conversion *conversion) {
   conversion->integer_size = sizeof(int);
+  if (*parser->rest == 'w') { /* C23's %w32d and %wf32d; only the fast 8 bits are not a long */
+    bool is_fast = *++parser->rest == 'f';
+    parser->rest += is_fast;
+    size_t size = (size_t)parse_number(parser) / CHAR_BIT;
+    conversion->integer_size = is_fast && size > 1 ? sizeof(long) : tc_smaller(size, sizeof(long));
+  }
   for (char previous = 0; tc_is_one_of(*parser->rest, "hlLqjzZt"); previous = *parser->rest++) {
     char c = *parser->rest;
     conversion->integer_size = c == 'h' ? conversion->integer_size / 2 : sizeof(long);
@@ -189,7 +197,7 @@ static bool has_count_or_address(const char *format) {
       in_conversion = c == '%';
     else if (c == 'n' || c == 'p')
       return true;
-    else if (c == 'd' || c == 's' || c == 'u' || c == 'x' || c == 'c' || c == 'f' || c == 'g')
+    else if (tc_is_one_of(c, "dsuxcg") || (c == 'f' && format[-1] != 'w'))
       in_conversion = false;
   }
   return false;

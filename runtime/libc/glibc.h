@@ -6,6 +6,7 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 #include <sys/types.h>
 #include <wchar.h>
 
@@ -19,6 +20,28 @@ char *__xpg_basename(char *path);
 int __xpg_strerror_r(int error, char *to, size_t size);
 long __isoc23_strtol(const char *text, char **end, int base) __attribute__((weak));
 unsigned long __isoc23_strtoul(const char *text, char **end, int base) __attribute__((weak));
+long __isoc23_wcstol(const wchar_t *text, wchar_t **end, int base) __attribute__((weak));
+unsigned long __isoc23_wcstoul(const wchar_t *text, wchar_t **end, int base) __attribute__((weak));
+
+#define TC_DECLARE_SCANF(prefix)                                                                   \
+  __typeof__(sscanf) prefix##sscanf;                                                               \
+  __typeof__(fscanf) prefix##fscanf;                                                               \
+  __typeof__(scanf) prefix##scanf;                                                                 \
+  __typeof__(vsscanf) prefix##vsscanf;                                                             \
+  __typeof__(vfscanf) prefix##vfscanf;                                                             \
+  __typeof__(vscanf) prefix##vscanf
+TC_DECLARE_SCANF(__isoc99_);
+TC_DECLARE_SCANF(__isoc23_);
+
+int __xstat(int version, const char *path, struct stat *result);
+int __lxstat(int version, const char *path, struct stat *result);
+int __fxstat(int version, int descriptor, struct stat *result);
+
+size_t strlcpy(char *to, const char *from, size_t size);
+size_t strlcat(char *to, const char *from, size_t size);
+size_t __strlcpy_chk(char *to, const char *from, size_t size, size_t room);
+size_t __strlcat_chk(char *to, const char *from, size_t size, size_t room);
+int __gethostname_chk(char *to, size_t size, size_t room);
 
 void *__memcpy_chk(void *to, const void *from, size_t size, size_t room);
 void *__memmove_chk(void *to, const void *from, size_t size, size_t room);

@@ -2,9 +2,6 @@
 #ifndef TWINCALL_LIBC_MODELS_H
 #define TWINCALL_LIBC_MODELS_H
 
-/* A model calls exactly the function that the program called. */
-#undef _FORTIFY_SOURCE
-
 #include "libc.h"
 
 #include <arpa/inet.h>

@@ -2,7 +2,11 @@
  */
 #include "models.h"
 
-enum { HIGHEST_BASE = 36 };
+/* With another base glibc stores no end, but ASan's interceptor stores a wild one. */
+static bool is_base(int base) {
+  enum { HIGHEST_BASE = 36 };
+  return base == 0 || (base > 1 && base <= HIGHEST_BASE);
+}
 
 /* ASan does not intercept strtoull, so it can measure what the others will read. */
 static void will_read_integer(const char *text, int base) {
@@ -33,7 +37,7 @@ double tc_model_atof(const char *text) {
 #define PARSES_INTEGER(type, name)                                                                 \
   type real_##name(const char *text, char **end, int base) __asm__(#name) __attribute__((weak));   \
   type tc_model_##name(const char *text, char **end, int base) {                                   \
-    if (base < 0 || base == 1 || base > HIGHEST_BASE) /* ASan would store a wild end */            \
+    if (!is_base(base))                                                                            \
       return real_##name(text, NULL, base);                                                        \
     will_read_integer(text, base);                                                                 \
     if (end)                                                                                       \
@@ -70,19 +74,34 @@ PARSES_REAL(double, strtod, char)
 PARSES_REAL(long double, strtold, char)
 PARSES_REAL(double, wcstod, wchar_t)
 
-#define PARSES_WITH(type, name, character, setting_type)                                           \
-  type tc_model_##name(const character *text, character **end, setting_type setting) {             \
-    character *stop = (character *)text;                                                           \
-    type value = name(text, &stop, setting);                                                       \
+#define PARSES_IN_LOCALE(type, name)                                                               \
+  type tc_model_##name(const char *text, char **end, locale_t locale) {                            \
+    char *stop;                                                                                    \
+    type value = name(text, &stop, locale);                                                        \
     finish_parsing(text, stop, end);                                                               \
     return value;                                                                                  \
   }
 
-PARSES_WITH(float, strtof_l, char, locale_t)
-PARSES_WITH(double, strtod_l, char, locale_t)
-PARSES_WITH(long double, strtold_l, char, locale_t)
-PARSES_WITH(long, wcstol, wchar_t, int)
-PARSES_WITH(unsigned long, wcstoul, wchar_t, int)
+PARSES_IN_LOCALE(float, strtof_l)
+PARSES_IN_LOCALE(double, strtod_l)
+PARSES_IN_LOCALE(long double, strtold_l)
+
+#define PARSES_WIDE_INTEGER(type, name)                                                            \
+  type real_##name(const wchar_t *text, wchar_t **end, int base) __asm__(#name)                    \
+      __attribute__((weak));                                                                       \
+  type tc_model_##name(const wchar_t *text, wchar_t **end, int base) {                             \
+    if (!is_base(base))                                                                            \
+      return real_##name(text, NULL, base);                                                        \
+    wchar_t *stop;                                                                                 \
+    type value = real_##name(text, &stop, base);                                                   \
+    finish_parsing(text, stop, end);                                                               \
+    return value;                                                                                  \
+  }
+
+PARSES_WIDE_INTEGER(long, wcstol)
+PARSES_WIDE_INTEGER(unsigned long, wcstoul)
+PARSES_WIDE_INTEGER(long, __isoc23_wcstol)
+PARSES_WIDE_INTEGER(unsigned long, __isoc23_wcstoul)
 
 in_addr_t tc_model_inet_addr(const char *text) {
   tc_will_read_string(text, SIZE_MAX);

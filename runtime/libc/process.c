@@ -82,6 +82,11 @@ int tc_model_gethostname(char *to, size_t size) {
   return gethostname(to, size);
 }
 
+int tc_model___gethostname_chk(char *to, size_t size, size_t room) {
+  tc_check_room(size, room);
+  return tc_model_gethostname(to, size);
+}
+
 int tc_model_uname(struct utsname *names) {
   tc_will_write(names, sizeof *names);
   return uname(names);

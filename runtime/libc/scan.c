@@ -7,6 +7,14 @@
 
 enum { LONGEST_PIECE = 512, ROOM_FOR_ADDITIONS = 16, LONG_DOUBLE_STORED_SIZE = 10 };
 
+/* glibc has three families, and its headers choose one by the C standard. The oldest takes %as for
+ * %ms, and the newest reads "0b11" as a number. */
+struct family {
+  int (*scan_text)(const char *text, const char *format, va_list arguments);
+  int (*scan_stream)(FILE *stream, const char *format, va_list arguments);
+  bool allocates_with_a;
+};
+
 /* A conversion, and the literal text before it. The last piece of a format has only text. */
 struct piece {
   const char *start;
@@ -37,7 +45,7 @@ static const char *end_of_set(const char *bracket) {
 }
 
 /* Returns false for numbered arguments, wide characters, and what is malformed. */
-static bool parse_piece(const char *format, struct piece *piece) {
+static bool parse_piece(const struct family *family, const char *format, struct piece *piece) {
   const char *c = strchrnul(format, '%');
   while (*c && c[1] == '%')
     c = strchrnul(c + 2, '%');
@@ -46,23 +54,24 @@ static bool parse_piece(const char *format, struct piece *piece) {
     for (c++; tc_is_one_of(*c, "*'I0123456789"); c++)
       piece->is_suppressed |= *c == '*';
     piece->modifiers = c;
-    piece->allocates = *c == 'm';
+    piece->allocates =
+        *c == 'm' || (*c == 'a' && family->allocates_with_a && tc_is_one_of(c[1], "sS["));
     for (c += piece->allocates; tc_is_one_of(*c, "hlLqjzt");)
       c++;
     piece->letter = c;
     piece->end = *c == '[' ? end_of_set(c) : c + 1;
     piece->stored_size = number_size(piece->modifiers, c);
     bool is_plain_text = tc_is_one_of(*c, "sc[") && c == piece->modifiers + piece->allocates;
-    if (!is_plain_text && (piece->allocates || !tc_is_one_of(*c, "diouxXpnaAeEfFgG")))
+    if (!is_plain_text && (piece->allocates || !tc_is_one_of(*c, "bdiouxXpnaAeEfFgG")))
       return false;
   }
   return piece->end && piece->end - format <= LONGEST_PIECE;
 }
 
-static bool is_supported(const char *format, const char *function) {
+static bool is_supported(const struct family *family, const char *format, const char *function) {
   tc_will_read_string(format, SIZE_MAX);
   for (struct piece piece; *format; format = piece.end)
-    if (!parse_piece(format, &piece)) {
+    if (!parse_piece(family, format, &piece)) {
       tc_give_up("calls %s with numbered arguments, wide text or an odd format", function);
       break;
     }
@@ -70,6 +79,7 @@ static bool is_supported(const char *format, const char *function) {
 }
 
 struct source {
+  const struct family *family;
   const char *text; /* the whole string, or what the tap has taken */
   FILE *tap;
   struct tc_handle *handle;
@@ -89,6 +99,13 @@ static char *append(char *to, const char *start, const char *end) {
   return mempcpy(to, start, (size_t)(end - start));
 }
 
+static int scan_for_real(const struct source *source, const char *format, ...) {
+  TC_RETURN_WITH_ARGUMENTS(
+      format, source->tap
+                  ? source->family->scan_stream(source->tap, format, arguments)
+                  : source->family->scan_text(source->text + source->consumed, format, arguments));
+}
+
 /* Text is matched without being stored: it can be copied from the input. */
 static int match_piece(const struct source *source, const struct piece *piece,
                        struct match *match) {
@@ -96,7 +113,7 @@ static int match_piece(const struct source *source, const struct piece *piece,
   char letter = *piece->letter;
   bool stores = letter && !tc_is_one_of(letter, "sc[n") && !piece->is_suppressed;
   if (stores && !*piece->end && !source->tap) { /* nothing follows that needs to know its end */
-    int result = sscanf(source->text + source->consumed, piece->start, match->number);
+    int result = scan_for_real(source, piece->start, match->number);
     match->start = match->end = result == 1 ? 0 : -1;
     return result;
   }
@@ -109,9 +126,7 @@ static int match_piece(const struct source *source, const struct piece *piece,
   stpcpy(end, "%n");
   match->start = match->end = -1;
   void *second = stores ? (void *)match->number : &match->end;
-  return source->tap
-             ? fscanf(source->tap, format, &match->start, second, &match->end)
-             : sscanf(source->text + source->consumed, format, &match->start, second, &match->end);
+  return scan_for_real(source, format, &match->start, second, &match->end);
 }
 
 static bool store_text(void *target, const struct piece *piece, const char *text, size_t length) {
@@ -128,7 +143,8 @@ static bool store_text(void *target, const struct piece *piece, const char *text
 
 static int scan(struct source *source, const char *format, va_list arguments) {
   int assigned = 0;
-  for (struct piece piece; *format && parse_piece(format, &piece); format = piece.end) {
+  for (struct piece piece; *format && parse_piece(source->family, format, &piece);
+       format = piece.end) {
     struct match match;
     int result = match_piece(source, &piece, &match);
     if (source->is_unknown)
@@ -162,11 +178,12 @@ static int scan_copy(struct source *source, const char *format, va_list argument
   return result;
 }
 
-int tc_model_vsscanf(const char *text, const char *format, va_list arguments) {
+static int scan_text(const struct family *family, const char *text, const char *format,
+                     va_list arguments) {
   tc_will_read_string(text, SIZE_MAX);
-  if (!is_supported(format, "sscanf"))
-    return vsscanf(text, format, arguments);
-  return scan_copy(&(struct source){.text = text}, format, arguments);
+  if (!is_supported(family, format, "sscanf"))
+    return family->scan_text(text, format, arguments);
+  return scan_copy(&(struct source){.family = family, .text = text}, format, arguments);
 }
 
 /* The tap and the bytes that it has taken. They come from libc's allocator, because the live side
@@ -210,10 +227,11 @@ static ssize_t read_tap(void *cookie, char *to, size_t size) {
   return input.end == TC_READ_ERROR ? -1 : (ssize_t)input.size;
 }
 
-int tc_model_vfscanf(FILE *stream, const char *format, va_list arguments) {
+static int scan_stream(const struct family *family, FILE *stream, const char *format,
+                       va_list arguments) {
   struct tc_handle *handle = tc_stream_handle(stream, "fscanf");
-  if (!handle || !is_supported(format, "fscanf"))
-    return vfscanf(stream, format, arguments);
+  if (!handle || !is_supported(family, format, "fscanf"))
+    return family->scan_stream(stream, format, arguments);
   if (tc_state(handle)->stream_access == O_WRONLY)
     return tc_fail(EBADF);
   tc_will_move(handle, TC_STREAM, false);
@@ -222,9 +240,9 @@ int tc_model_vfscanf(FILE *stream, const char *format, va_list arguments) {
   FILE *file = fopencookie(tap, "r", (cookie_io_functions_t){.read = read_tap});
   if (!file) {
     tc_give_up("calls fscanf when memory has run out");
-    return vfscanf(stream, format, arguments);
+    return family->scan_stream(stream, format, arguments);
   }
-  tap->source = (struct source){.tap = file, .handle = handle};
+  tap->source = (struct source){.family = family, .tap = file, .handle = handle};
   setvbuf(file, tap->buffer, _IOFBF, sizeof tap->buffer);
   tc_model_flockfile(stream);
   int result = scan_copy(&tap->source, format, arguments);
@@ -239,18 +257,31 @@ int tc_model_vfscanf(FILE *stream, const char *format, va_list arguments) {
   return result;
 }
 
-int tc_model_vscanf(const char *format, va_list arguments) {
-  return tc_model_vfscanf(stdin, format, arguments);
-}
+/* The labels keep the headers from choosing the family for us. */
+#define DEFINE_FAMILY(name, prefix, has_old_a)                                                     \
+  __typeof__(vsscanf) real_##name##_vsscanf __asm__(#prefix "vsscanf") __attribute__((weak));      \
+  __typeof__(vfscanf) real_##name##_vfscanf __asm__(#prefix "vfscanf") __attribute__((weak));      \
+  static const struct family name = {real_##name##_vsscanf, real_##name##_vfscanf, has_old_a};     \
+                                                                                                   \
+  int tc_model_##prefix##vsscanf(const char *text, const char *format, va_list arguments) {        \
+    return scan_text(&(name), text, format, arguments);                                            \
+  }                                                                                                \
+  int tc_model_##prefix##vfscanf(FILE *stream, const char *format, va_list arguments) {            \
+    return scan_stream(&(name), stream, format, arguments);                                        \
+  }                                                                                                \
+  int tc_model_##prefix##vscanf(const char *format, va_list arguments) {                           \
+    return scan_stream(&(name), stdin, format, arguments);                                         \
+  }                                                                                                \
+  int tc_model_##prefix##sscanf(const char *text, const char *format, ...) {                       \
+    TC_RETURN_WITH_ARGUMENTS(format, scan_text(&(name), text, format, arguments));                 \
+  }                                                                                                \
+  int tc_model_##prefix##fscanf(FILE *stream, const char *format, ...) {                           \
+    TC_RETURN_WITH_ARGUMENTS(format, scan_stream(&(name), stream, format, arguments));             \
+  }                                                                                                \
+  int tc_model_##prefix##scanf(const char *format, ...) {                                          \
+    TC_RETURN_WITH_ARGUMENTS(format, scan_stream(&(name), stdin, format, arguments));              \
+  }
 
-int tc_model_sscanf(const char *text, const char *format, ...) {
-  TC_RETURN_WITH_ARGUMENTS(format, tc_model_vsscanf(text, format, arguments));
-}
-
-int tc_model_fscanf(FILE *stream, const char *format, ...) {
-  TC_RETURN_WITH_ARGUMENTS(format, tc_model_vfscanf(stream, format, arguments));
-}
-
-int tc_model_scanf(const char *format, ...) {
-  TC_RETURN_WITH_ARGUMENTS(format, tc_model_vfscanf(stdin, format, arguments));
-}
+DEFINE_FAMILY(gnu, , true)
+DEFINE_FAMILY(c99, __isoc99_, false)
+DEFINE_FAMILY(c23, __isoc23_, false)

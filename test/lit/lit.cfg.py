@@ -28,7 +28,7 @@
 # %cc, %cxx, %cflags, %ldflags
 #                 What `twincall config` prints.
 # %plain_cflags   Finds twincall.h, and no more.
-# %llvm_major     19 or 22. For REQUIRES lines there are the features llvm-19 and llvm-22.
+# %llvm_major     From 19 to 22. For REQUIRES lines there are features such as llvm-19.
 # %other_cc       A clang of another major version. REQUIRES: other-clang
 # %python, %project, %build
 #                 The Python that runs lit, and the roots of the source tree and the build tree.
@@ -61,6 +61,8 @@ if os.environ.get("TWINCALL_SANITIZE_DRIVER") == "1":
 config.test_format = LevelTest()
 config.environment["PATH"] = os.pathsep.join(
     [*folders, config.llvm_bindir, config.environment["PATH"]])
+if "CCC_OVERRIDE_OPTIONS" in os.environ:  # from scripts/test-glibc
+    config.environment["CCC_OVERRIDE_OPTIONS"] = os.environ["CCC_OVERRIDE_OPTIONS"]
 config.environment["CCACHE_DISABLE"] = "1"
 # Most tests use a small refactor to exercise the search. Those in proof/ take this back.
 config.environment["TWINCALL_NO_PROOF"] = "1"

@@ -108,6 +108,19 @@ int tc_model_lstat(const char *path, struct stat *result) {
   return 0;
 }
 
+/* Before glibc 2.33 the three are inline calls of these. x86-64 has only one version. */
+int tc_model___xstat(int version __attribute__((unused)), const char *path, struct stat *result) {
+  return tc_model_stat(path, result);
+}
+
+int tc_model___lxstat(int version __attribute__((unused)), const char *path, struct stat *result) {
+  return tc_model_lstat(path, result);
+}
+
+int tc_model___fxstat(int version __attribute__((unused)), int descriptor, struct stat *result) {
+  return tc_model_fstat(descriptor, result);
+}
+
 int tc_model_access(const char *path, int how) {
   struct tc_name *name = tc_name(path, "access");
   if (!name)

@@ -23,8 +23,7 @@ void other_chunks(void) {
   OLD_NEW((write(1, "fir", 3), write(1, "st", 2)), write(1, "first", 5));
 }
 
-// CHECK-DAG: dropped_flush_of_file: inconclusive; {{.*}}calls write on {{.*}} while a stream holds
-// unflushed bytes for it{{.*}}
+// CHECK-DAG: dropped_flush_of_file: inconclusive; {{.*}} holds unflushed bytes for it
 void dropped_flush_of_file(void) {
   FILE *file = fopen("log", "w");
   if (!file)

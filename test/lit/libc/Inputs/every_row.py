@@ -5,7 +5,7 @@ every_row.py judge TABLE KIND PROGRAM: runs it.
 The live side must give what the plain build gives: results, errno, memory, files and the way out.
 The replay must then agree with it, having started from memory in which every write was undone."""
 
-import ctypes
+import functools
 import json
 import os
 import re
@@ -17,7 +17,9 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CONTROL = "falsely_pure"
 FAULTING = {"abort", "__assert_fail", "__assert_perror_fail"}
-LIBRARIES = [ctypes.CDLL(name) for name in ("libc.so.6", "libm.so.6", "libgcc_s.so.1", "libstdc++.so.6")]
+# What only some glibcs, or only other libraries, export.
+OPTIONAL = re.compile(r"__isoc23_.*|(__)?strlc(py|at)(_chk)?|__[lf]?xstat(64)?|arc4random.*|gettid"
+                      r"|strerror(name|desc)_np|__muloti4")
 
 
 def expand(word):
@@ -38,18 +40,27 @@ def read_calls():
     return calls
 
 
+@functools.cache
+def missing_names():
+    """Asks the linker, since the programs may be built for another glibc than Python is."""
+    table = Path(sys.argv[2]).read_text()
+    names = filter(OPTIONAL.fullmatch, re.findall(r"^TC_\w+\((\w+)", table, re.MULTILINE))
+    done = subprocess.run(["clang", "-xassembler", "-", "-o", os.devnull], text=True,
+                          input=".data\n.globl main\nmain: .quad " + ", ".join(names) + "\n",
+                          stderr=subprocess.PIPE, env={**os.environ, "LC_ALL": "C"})
+    return set(re.findall(r"undefined reference to .(\w+)", done.stderr))
+
+
 def read_rows(table, kind):
     """Yields each row's name, the function that has its type, and its calls."""
     calls = read_calls()
     rows = re.findall(rf"^TC_{kind}\((\w+)(?:, (\w+))?\)", Path(table).read_text(), re.MULTILINE)
     assert rows
     for name, other in rows:
-        if any(hasattr(library, name) for library in LIBRARIES):
-            model = name if name in calls else other
+        model = name if name in calls else other
+        if name not in missing_names():
             assert model in calls, f"rows.txt has no calls of {name}"
             yield name, model, calls[model]
-        else:
-            assert name.startswith("__isoc23_") or name == "__muloti4", f"there is no {name}"
 
 
 def write(table, kind, source):

@@ -53,9 +53,15 @@ gives_int __explicit_bzero_chk, __xpg_strerror_r, __wctomb_chk, __sprintf_chk, _
     _ZdlPvmSt11align_val_t, _ZdlPvSt11align_val_tRKSt9nothrow_t, _ZdaPv, _ZdaPvm,
     _ZdaPvRKSt9nothrow_t, _ZdaPvSt11align_val_t, _ZdaPvmSt11align_val_t,
     _ZdaPvSt11align_val_tRKSt9nothrow_t;
-#if !__GLIBC_PREREQ(2, 38)
-gives_long __isoc23_strtol, __isoc23_strtoul;
-#endif
+gives_long __isoc23_strtol, __isoc23_strtoul, __isoc23_wcstol, __isoc23_wcstoul;
+size_t strlcpy(char *, const char *, size_t), strlcat(char *, const char *, size_t);
+#define SCANNERS(prefix)                                                                           \
+  gives_int prefix##sscanf, prefix##fscanf, prefix##scanf, prefix##vsscanf, prefix##vfscanf,       \
+      prefix##vscanf;
+SCANNERS(__isoc99_)
+SCANNERS(__isoc23_)
+gives_long __strlcpy_chk, __strlcat_chk;
+gives_int __gethostname_chk, __xstat, __lxstat, __fxstat;
 #define COMPLEX_HELPERS(type, letter)                                                              \
   _Complex type __mul##letter##c3(type, type, type, type),                                         \
       __div##letter##c3(type, type, type, type);
