@@ -5,7 +5,7 @@
 # This asks llvm-config, because LLVM's CMake package insists on libraries and tools that a plugin
 # never uses.
 
-set(TWINCALL_SUPPORTED_LLVMS 19 22) # in order of preference
+set(TWINCALL_SUPPORTED_LLVMS 19 22 21 20) # in order of preference
 set(TWINCALL_LLVM_VERSION "" CACHE STRING "LLVM major version; empty takes the first one found")
 
 function(twincall_ask_llvm_config result llvm_config question)

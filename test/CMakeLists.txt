@@ -1,6 +1,8 @@
-# Debian ships lit in bin/ for LLVM 22, and as a script under build/ for 19.
-find_program(lit NAMES lit lit.py NO_CACHE NO_DEFAULT_PATH
-             PATHS "${TWINCALL_LLVM_BINDIR}" "${TWINCALL_LLVM_BINDIR}/../build/utils/lit")
+# Debian ships lit in bin/ for LLVM 22, and as a script under build/ before. Any release's will do.
+file(GLOB debian_lits /usr/lib/llvm-*/build/utils/lit)
+list(REVERSE debian_lits)
+find_program(lit NAMES lit lit.py NO_CACHE NO_DEFAULT_PATH NAMES_PER_DIR
+             PATHS "${TWINCALL_LLVM_BINDIR}" "${TWINCALL_LLVM_BINDIR}/../build/utils/lit" ${debian_lits})
 if(NOT lit)
   message(WARNING "lit was not found, so the lit tests will fail. On Debian:\n"
                   "  apt-get install llvm-${TWINCALL_LLVM_MAJOR}-tools")
