@@ -106,12 +106,24 @@ static json_t *describe_guests(const Subject *subject) {
   return guests;
 }
 
+/* Their comments may say how a function can be called. */
+static json_t *included_headers(const Subject *subject) {
+  g_autoptr(GHashTable) files = units_dependencies(subject->units[NEW]);
+  g_autoptr(GPtrArray) paths = string_set_sorted(files);
+  g_autoptr(GPtrArray) headers = strings_new();
+  FOR_EACH (const char *, path, paths)
+    if (is_header(path) && !g_path_is_absolute(path))
+      strings_add(headers, path);
+  return json_texts(headers);
+}
+
 static json_t *make_plan(const Subject *subject) {
   g_autoptr(GPtrArray) functions = strings_of((const char *const *)subject->options->functions);
   strings_sort_unique(functions);
   json_t *plan = json_pack("{so so so so}", "old", bitcode_names(subject->units[OLD]), "new",
                            bitcode_names(subject->units[NEW]), "functions", json_texts(functions),
                            "header_names", header_names(subject));
+  json_object_set_new(plan, "headers", included_headers(subject));
   json_object_set_new(plan, "uncompiled", uncompiled_files(subject));
   if (options_are_single(subject->options))
     json_object_set_new(plan, "single", json_true());

@@ -322,6 +322,8 @@ static void add_checks_of_place(GPtrArray *checks, const Finding *finding, const
     add_invariant_check(checks, finding);
     break;
   case PLACE_OTHER:
+    if (finding->kind == FINDING_STATE)
+      costs_add_held_lock_check(checks);
     break;
   }
 }
@@ -338,6 +340,8 @@ GPtrArray *checks_for(const Finding *finding, const Options *options) {
     add_leak_checks(checks);
   else if (finding->kind == FINDING_SLOW)
     costs_add_step_check(checks);
+  else if (finding->kind == FINDING_RACE)
+    costs_add_race_checks(checks, finding);
   else
     add_checks_of_place(checks, finding, options);
   return checks;

@@ -29,6 +29,7 @@ static const struct {
     {"fcntl.h", WORDS("open", "O_*", "splice")},
     {"malloc.h", WORDS("malloc_usable_size")},
     {"math.h", WORDS("NAN", "INFINITY", "isnan", "signbit", "fabs")},
+    {"pthread.h", WORDS("pthread_create")},
     {"setjmp.h", WORDS("setjmp", "jmp_buf")},
     {"stdarg.h", WORDS("va_list")},
     {"stdbool.h", WORDS("bool", "true", "false")},

@@ -79,3 +79,72 @@ void costs_add_step_check(GPtrArray *checks) {
   check->relation = "<= 10 *";
   check->is_about_whole_input = true;
 }
+
+static const char lock_helpers[] =
+    "/* These take the place of libc's locks, which one thread can do without. */\n"
+    "static int locks_held;\n"
+    "static int locking; /* 1 for each lock taken for reading, and 2 for each other */\n"
+    "#define COUNTED(name, held, weight) \\\n"
+    "  int counted_##name(void *lock) __asm__(#name); \\\n"
+    "  int counted_##name(void *lock) { \\\n"
+    "    locks_held += held; \\\n"
+    "    locking += weight; \\\n"
+    "    return !lock; \\\n"
+    "  }\n"
+    "#define LOCK(name) COUNTED(name##_lock, 1, 2) COUNTED(name##_trylock, 1, 2) "
+    "COUNTED(name##_unlock, -1, 0)\n"
+    "LOCK(pthread_mutex)\n"
+    "LOCK(pthread_spin)\n"
+    "LOCK(mtx)\n"
+    "COUNTED(pthread_rwlock_rdlock, 1, 1)\n"
+    "COUNTED(pthread_rwlock_tryrdlock, 1, 1)\n"
+    "COUNTED(pthread_rwlock_wrlock, 1, 2)\n"
+    "COUNTED(pthread_rwlock_trywrlock, 1, 2)\n"
+    "COUNTED(pthread_rwlock_unlock, -1, 0)\n";
+
+static Check *add_lock_check(GPtrArray *checks, const char *measure, const char *relation) {
+  Check *check = checks_add(checks);
+  check->helpers = g_strdup(lock_helpers);
+  check->measure = g_strdup(measure);
+  check->relation = relation;
+  return check;
+}
+
+void costs_add_held_lock_check(GPtrArray *checks) {
+  add_lock_check(checks, "locks_held", "==");
+}
+
+/* ThreadSanitizer fails the test if the two calls touch one place in no fixed order. */
+static void add_second_thread(GPtrArray *checks, const Finding *finding) {
+  static const char *const flags[] = {"-g", "-fsanitize=thread", "-pthread", NULL};
+  g_autoptr(GPtrArray) arguments = strings_new();
+  GString *helpers = g_string_new("/* Another thread makes the last call too. */\n");
+  GString *before = g_string_new(NULL);
+  FOR_EACH (const Parameter *, parameter, finding->seen.call->parameters) {
+    g_autofree char *own = *parameter->name ? g_strdup(parameter->name)
+                                            : g_strdup_printf("argument%u", parameter_index);
+    g_autofree char *name = g_strconcat("shared_", own, NULL);
+    g_string_append_printf(helpers, "static const void *%s;\n", name);
+    g_string_append_printf(before, "%s = &%s;\n", name, own);
+    strings_add_printf(arguments, "*(__typeof__(%s) *)%s", parameter->type, name);
+  }
+  g_autofree char *list = strings_join(arguments, ", ");
+  g_string_append_printf(
+      helpers, "\nstatic void *call_too(void *unused) {\n  %s(%s);\n  return unused;\n}\n",
+      finding->seen.target, list);
+  g_string_append(
+      before, "pthread_t other_thread;\npthread_create(&other_thread, NULL, call_too, NULL);\n");
+  Check *check = checks_add(checks);
+  check->helpers = g_string_free(helpers, FALSE);
+  check->before = g_string_free(before, FALSE);
+  check->after = g_strdup("pthread_join(other_thread, NULL);\n");
+  check->flags = flags;
+  check->reads_parameters = true;
+}
+
+/* Two calls that only read do not race, so a lock that is gone is also counted. */
+void costs_add_race_checks(GPtrArray *checks, const Finding *finding) {
+  if (finding->seen.call->expression)
+    add_second_thread(checks, finding);
+  add_lock_check(checks, "locking", ">=")->before = g_strdup("locking = 0;\n");
+}

@@ -1,9 +1,11 @@
-/* What a plain test asserts about a finding of the kinds `slow` and `race`. */
+/* What a plain test asserts about steps and locks. */
 #ifndef TWINCALL_EMIT_COSTS_H
 #define TWINCALL_EMIT_COSTS_H
 
 #include "emit/checks.h"
 
 void costs_add_step_check(GPtrArray *checks);
+void costs_add_race_checks(GPtrArray *checks, const Finding *finding);
+void costs_add_held_lock_check(GPtrArray *checks);
 
 #endif

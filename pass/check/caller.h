@@ -42,7 +42,7 @@ void add_setter_rows(struct check *check, GPtrArray *rows);
 type_id route_supplied_functions(struct check *check);
 
 /* manners.c */
-void note_manners(const struct check *check, struct entry *entry);
+void note_manners(struct check *check, struct entry *entry);
 
 /* supplies.c. The first goes before the calls are routed, and the second after. */
 struct supplies {

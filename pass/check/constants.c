@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { MOST_CONSTANTS = 1024, LONGEST_WORD = 64 };
-enum { MOST_KEYWORD_BYTES = 32 << 10, MOST_SPACES = 1, LEAST_LIMIT = 16 };
+enum { MOST_KEYWORD_BYTES = 32 << 10, MOST_SPACES = 1, LEAST_LIMIT = 16, WIDEST_WRAP = 16 };
 
 struct collector {
   GArray *numbers;
@@ -213,13 +213,20 @@ static void add_length_behind(GHashTable *limits, LLVMValueRef step) {
   add_lengths_in(limits, type);
 }
 
+/* `count++` on a narrow number is an addition of that width. */
+static bool may_wrap(LLVMValueRef at) {
+  LLVMTypeRef type = LLVMTypeOf(at);
+  return LLVMIsATruncInst(at) ||
+         (LLVMGetInstructionOpcode(at) == LLVMAdd && LLVMGetTypeKind(type) == LLVMIntegerTypeKind &&
+          LLVMGetIntTypeWidth(type) <= WIDEST_WRAP);
+}
+
 static void add_limits_at(GHashTable *limits, LLVMValueRef at) {
-  enum { WIDEST_WRAP = 16 };
   if (LLVMIsAAllocaInst(at)) {
     add_lengths_in(limits, LLVMGetAllocatedType(at));
   } else if (LLVMIsAGetElementPtrInst(at)) {
     add_length_behind(limits, at);
-  } else if (LLVMIsATruncInst(at) && LLVMGetTypeKind(LLVMTypeOf(at)) == LLVMIntegerTypeKind) {
+  } else if (may_wrap(at) && LLVMGetTypeKind(LLVMTypeOf(at)) == LLVMIntegerTypeKind) {
     unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(at));
     add_limit(limits, bits <= WIDEST_WRAP ? 1u << bits : 0);
     add_limit(limits, bits <= WIDEST_WRAP ? 1u << bits >> 1 : 0);

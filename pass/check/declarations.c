@@ -1,6 +1,6 @@
 /* Debug information does not name the parameters of a function pointer, so they are read from its
  * declaration. They are hints; where the text is too odd to read, there are none. */
-#include "check.h"
+#include "in_place.h"
 
 #include <string.h>
 
@@ -114,4 +114,34 @@ GPtrArray *read_parameter_names(const struct debug_node *declaration, void *chec
   for (char **parameter = parameters; *parameter; parameter++)
     g_ptr_array_add(names, (char *)parameter_name(*parameter));
   return names;
+}
+
+static bool begins_declaration(const char *line, const char *name) {
+  const char *at = is_in_word(*line) ? strstr(line, name) : NULL;
+  return at && (at == line || !is_in_word(at[-1])) && *skip_spaces(at + strlen(name)) == '(';
+}
+
+/* A blank line, a directive or the end of other code lies before it. */
+static bool precedes_comment(const char *line) {
+  const char *start = skip_spaces(line);
+  const bool is_comment = *start == '/' || *start == '*';
+  return !*start || *start == '#' || (!is_comment && strpbrk(start, ";}") && is_in_word(*line)) ||
+         *start == '}';
+}
+
+char *read_comment(struct check *check, const char *file, const char *name) {
+  const GPtrArray *lines = lines_of(check, file);
+  GString *comment = g_string_new(NULL);
+  FOR_EACH (const char *, line, lines) {
+    if (!begins_declaration(line, name))
+      continue;
+    guint first = line_index;
+    while (first > 0 && !precedes_comment(lines->pdata[first - 1]))
+      first--;
+    for (; first < line_index; first++) {
+      const char *text = lines->pdata[first];
+      g_string_append_printf(comment, " %s", text + strspn(text, " \t/*"));
+    }
+  }
+  return g_string_free(comment, FALSE);
 }

@@ -1,6 +1,7 @@
 /* Says in which unusual manners a function may be called: many times over, with buffers that
  * overlap or that the caller frees afterwards, or from inside a callback. */
 #include "caller.h"
+#include "in_place.h"
 
 enum { DEEPEST_CALL = 3 };
 
@@ -15,8 +16,15 @@ static bool may_repeat(const struct entry *entry, const struct tc_type *signatur
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_member *parameter = member_at(signature, i);
     bool is_object = parameter->role == TC_OBJECT || parameter->role == TC_ZEROED;
-    unsigned unfit = TC_ENDS_OBJECT | TC_FREED | TC_TAKES_OUT | (is_object ? TC_KEPT : TC_WRITTEN);
-    if (parameter->uses & unfit || (parameter->role > TC_LINK && !is_object))
+    const struct tc_type *target =
+        is_pointer(type_of(signature, i)) ? tc_target_of(type_of(signature, i)) : NULL;
+    bool may_get_block = target && (is_pointer(target) || target->flags & TC_HOLDS_POINTERS);
+    unsigned unfit = TC_ENDS_OBJECT | TC_FREED | TC_TAKES_OUT |
+                     (is_object       ? TC_KEPT
+                      : may_get_block ? TC_WRITTEN
+                                      : 0);
+    if (parameter->uses & unfit ||
+        (parameter->role > TC_LINK && !is_object && parameter->role != TC_ITEM))
       return false;
     adds_reference |= !!(parameter->uses & TC_ADDS_REFERENCE);
   }
@@ -123,7 +131,18 @@ static bool could_overlap(const struct tc_type *signature, uint32_t one, uint32_
           (tc_is_byte(tc_target_of(first)) && tc_is_byte(tc_target_of(second))));
 }
 
-static uint64_t overlap_of(const struct check *check, const struct entry *entry, uint32_t one,
+/* Bytes are left out, since a text and the room for a result are alike only by chance. */
+static bool is_safe_in_place(const struct tc_type *signature, uint32_t one, uint32_t other,
+                             struct pair pair) {
+  if (tc_is_byte(tc_target_of(type_of(signature, one))))
+    return false;
+  if (type_of(signature, one)->flags & TC_TARGET_IS_CONST)
+    return reads_before_writing(pair.function->value, pair.one, pair.other);
+  return type_of(signature, other)->flags & TC_TARGET_IS_CONST &&
+         reads_before_writing(pair.function->value, pair.other, pair.one);
+}
+
+static uint64_t overlap_of(struct check *check, const struct entry *entry, uint32_t one,
                            uint32_t other) {
   const struct symbol *old = revision_of(check, entry->symbol, TC_OLD);
   const struct tc_type *before = signature_of(check, entry, TC_OLD);
@@ -133,10 +152,14 @@ static uint64_t overlap_of(const struct check *check, const struct entry *entry,
       ir_has_attribute(old->value, number_of_argument(pair.one) + 1, "noalias") ||
       ir_has_attribute(old->value, number_of_argument(pair.other) + 1, "noalias"))
     return 0;
-  return overlap_that_code_expects(pair, 0) | (is_called_in_place(check, pair) ? TC_MAY_ALIAS : 0);
+  return overlap_that_code_expects(pair, 0) |
+         overlap_in_comment(check, entry->symbol, name_of(before, one), name_of(before, other)) |
+         (is_called_in_place(check, pair) || is_safe_in_place(before, one, other, pair)
+              ? TC_MAY_ALIAS
+              : 0);
 }
 
-static void note_overlap(const struct check *check, struct entry *entry) {
+static void note_overlap(struct check *check, struct entry *entry) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);
   for (uint32_t other = 1; other < signature->member_count; other++) {
     for (uint32_t one = 0; one < other && !(entry->flags & TC_MAY_ALIAS); one++) {
@@ -183,7 +206,7 @@ static bool serves_callbacks(const struct check *check, const struct entry *entr
   });
 }
 
-void note_manners(const struct check *check, struct entry *entry) {
+void note_manners(struct check *check, struct entry *entry) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);
   entry->flags |= may_repeat(entry, signature) ? TC_MAY_REPEAT : 0;
   entry->flags |= serves_callbacks(check, entry) ? TC_SERVES_CALLBACKS : 0;

@@ -2,6 +2,7 @@
 #include "caller.h"
 #include "executables.h"
 #include "guide.h"
+#include "sharing.h"
 
 #include "lines/lines.h"
 
@@ -179,6 +180,7 @@ void emit_worker(struct check *check) {
   IR_FIELD(plan, struct tc_plan, change_count) = ir_number(ir, count);
 
   struct supplies supplies = prepare_supplies(check);
+  watch_sharing(check);
   let_statics_move(check);
   emit_executables(check);
   prepare_clones(twin);

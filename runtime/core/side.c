@@ -108,14 +108,15 @@ static bool is_poisoned(const void *address, size_t size) {
          (start + size < start || __asan_region_is_poisoned((void *)address, size));
 }
 
-/* Otherwise a loop over long strings could run for minutes between two ticks. */
-static void spend_steps_on(size_t bytes, bool is_certain) {
+/* Otherwise a loop over long strings could run for minutes between two ticks. Copying and filling
+ * go by words. */
+static void spend_steps_on(size_t bytes, bool is_copy) {
   enum { BYTES_IN_A_STEP = 32 };
   struct tc_thread *thread = tc_this_thread();
   if (!thread->apart || thread->phase != TC_RUNNING_REPLAY)
     return;
-  thread->apart->most_bytes += bytes;
-  thread->apart->least_bytes += is_certain ? bytes : 0;
+  thread->apart->most_bytes += is_copy ? bytes / sizeof(uintptr_t) : bytes;
+  thread->apart->least_bytes += is_copy ? bytes / sizeof(uintptr_t) : 0;
   for (thread->inline_state.steps -= (int64_t)(bytes / BYTES_IN_A_STEP);
        thread->inline_state.steps < 0;) {
     const int64_t owed = thread->inline_state.steps;

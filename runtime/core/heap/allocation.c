@@ -168,7 +168,8 @@ static bool count_against_limit(struct tc_thread *thread, size_t size) {
     return false;
   }
   thread->apart->held_bytes[thread->side] += size;
-  thread->apart->most_bytes += size; /* so that clearing a new block is not slow */
+  thread->apart->most_bytes +=
+      size / sizeof(uintptr_t); /* so that clearing a new block is not slow */
   if (thread->apart->held_bytes[thread->side] > thread->apart->memory_limit)
     tc_pass_memory_limit(thread);
   return true;

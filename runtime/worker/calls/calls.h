@@ -30,6 +30,7 @@ struct tc_object {
 /* How one call of the input went. It stays until the next input begins. */
 struct tc_turn {
   bool is_skipped;              /* for want of an object */
+  bool alternates;              /* with the call before it */
   int16_t given[TC_MOST_LINKS]; /* the object, callback or file for each link; or TC_NONE */
   int16_t made[TC_MOST_LINKS];  /* the object that a slot held afterwards */
   int16_t result;
@@ -121,7 +122,7 @@ void tc_free_parameters(void *data, void *unused); /* a thunk for the caller's f
 /* rounds.c */
 void tc_build_bulk(const struct tc_decoded *decoded, const struct tc_type *signature,
                    const uint8_t *frame); /* after the arguments */
-void tc_run_rounds(const struct tc_decoded *decoded, const struct tc_callable_side *callable,
+void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *callable,
                    struct tc_side_state *state);
 bool tc_elements_count(const struct tc_decoded *decoded,
                        uint32_t index); /* those added to an array; else they repeat */

@@ -7,6 +7,11 @@
 
 static char *numerals;
 
+static struct earlier_call {
+  const struct tc_callable_side *callable; /* NULL unless it may be made again */
+  _Alignas(16) uint8_t frame[TC_FRAME_BYTES];
+} earlier_calls[TC_SIDES];
+
 static void put_number(uint8_t *at, const struct tc_type *type, int64_t number) {
   if (type->kind != TC_FLOAT)
     memcpy(at, &(__int128){number}, type->size);
@@ -69,15 +74,40 @@ static void count_round(const struct tc_decoded *decoded, const struct tc_type *
   }
 }
 
-void tc_run_rounds(const struct tc_decoded *decoded, const struct tc_callable_side *callable,
-                   struct tc_side_state *state) {
+static bool can_alternate(const struct tc_caller *caller, const struct earlier_call *earlier) {
+  const size_t call = caller->sides->call;
+  return call > 0 && !caller->stock.turns[call - 1].is_skipped &&
+         !caller->stock.turns[call - 1].freed_afterwards && earlier->callable;
+}
+
+static void run_earlier_rounds(const struct tc_decoded *decoded,
+                               const struct tc_callable_side *callable, struct tc_side_state *state,
+                               struct earlier_call *partner) {
   _Alignas(16) uint8_t frame[TC_FRAME_BYTES];
-  if (decoded->tail.times > 1)
-    memcpy(frame, state->frame, sizeof frame);
+  memcpy(frame, state->frame, sizeof frame);
   for (size_t round = 0; round + 1 < decoded->tail.times; round++) {
     if (decoded->tail.counting)
       count_round(decoded, callable->signature, round, frame);
     callable->run(frame, state->result);
+    if (partner)
+      partner->callable->run(partner->frame, state->result);
   }
-  callable->run(state->frame, state->result);
+  memset(state->result, 0, sizeof state->result);
+}
+
+void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *callable,
+                   struct tc_side_state *state) {
+  const struct tc_sides *sides = caller->sides;
+  struct earlier_call *earlier = &earlier_calls[sides->thread->side];
+  const bool alternates = caller->decoded->tail.alternates && can_alternate(caller, earlier);
+  caller->stock.turns[sides->call].alternates = alternates;
+  if (caller->decoded->tail.times > 1)
+    run_earlier_rounds(caller->decoded, callable, state, alternates ? earlier : NULL);
+  earlier->callable = sides->callable->flags & TC_MAY_REPEAT ? callable : NULL;
+  if (earlier->callable)
+    memcpy(earlier->frame, state->frame, sizeof earlier->frame);
+  if (sides->callable->flags & TC_SETS_FIELDS)
+    tc_set_fields(caller, callable->signature, state->frame);
+  else
+    callable->run(state->frame, state->result);
 }

@@ -224,7 +224,6 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
   struct tc_runner *runner = examiner->runner;
   const bool is_patient = runner->inputs % ONE_PATIENT_RUN_IN == 0 || tc_has_large_number();
   tc_examine(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
-  tc_pay_for_input(examiner->sides);
   bool is_first = tc_keep_leads(examiner->judge, input);
   is_first |= tc_learn_from(runner, input, is_first);
   const bool is_kept = !examiner->sides->was_slow && (is_first || !is_too_long(runner));
@@ -255,8 +254,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tc_give_back_memory(examiner->judge);
   sides->was_slow = false;
   tc_forget_passes();
-  bool is_kept = worker.is_launch_due ? try_launch(examiner)
-                                      : try_input(examiner, (struct tc_input){data, size});
+  const bool is_launch = worker.is_launch_due;
+  const uint64_t effort_before = sides->effort;
+  bool is_kept =
+      is_launch ? try_launch(examiner) : try_input(examiner, (struct tc_input){data, size});
+  if (!is_launch)
+    tc_pay_for_input(sides, sides->effort - effort_before);
   if (tc_coarse_now() - last_report > between_reports) {
     last_report = tc_coarse_now();
     tc_announce_progress(examiner);

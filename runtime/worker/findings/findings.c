@@ -160,10 +160,6 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
   return true;
 }
 
-static bool is_known_to_be_slow(const struct tc_judge *judge) {
-  return tc_has_known_variant(tc_variant_of(judge, TC_KIND_SLOW, 0, false, 0).family);
-}
-
 /* A hang is not shrunk: a smaller value might pass the limit on steps, and not the clock's. Waiting
  * for the clock in vain may take a quarter of the search, no more. */
 static void pursue_hang(const struct tc_examiner *examiner, struct tc_input input,
@@ -175,11 +171,12 @@ static void pursue_hang(const struct tc_examiner *examiner, struct tc_input inpu
   if (patience == TC_BY_THE_CLOCK) {
     tc_explain_variant(variant, 0);
     tc_announce_finding(examiner, found(judge), input, &(struct tc_place){0});
-  } else if (examiner->sides->bulk > 0 && is_known_to_be_slow(judge)) {
-    return;
+  } else if (patience == TC_QUICK && examiner->sides->bulk > 0) {
+    tc_climb_to_hang(examiner, input, variant);
   } else if (patience == TC_QUICK) {
-    if (examiner->sides->bulk == 0 || tc_lessen_hang(examiner->runner, &input))
-      tc_examine(examiner, input, TC_PATIENT);
+    tc_examine(examiner, input, TC_PATIENT);
+  } else if (examiner->sides->bulk > 0 && !tc_is_worth_waiting(judge, variant)) {
+    return;
   } else if (wasted <= start / 4) {
     tc_examine(examiner, input, TC_BY_THE_CLOCK);
     wasted += tc_is_explained(variant, 0) ? 0 : tc_processor_time() - start;

@@ -31,9 +31,13 @@ bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct t
 /* growth.c */
 bool tc_grows_faster(struct tc_runner *runner, struct tc_input input, enum tc_patience patience);
 
-/* The new side has just passed the quick limits on an input with bulk. This halves it as long as
- * that stays so. False if it is not worth any patience. */
-bool tc_lessen_hang(struct tc_runner *runner, struct tc_input *input);
+/* For a hang on an input with bulk: not if the target is known to hang or to be slow. */
+bool tc_is_worth_waiting(const struct tc_judge *judge, struct tc_variant hang);
+
+/* The new side has just passed the quick limits on an input with bulk. This examines the input
+ * patiently at the smallest size that does so too, and doubles that while the gap widens. */
+void tc_climb_to_hang(const struct tc_examiner *examiner, struct tc_input input,
+                      struct tc_variant hang);
 
 /* ignores.c */
 bool tc_is_ignored(const struct tc_examiner *examiner, const struct tc_difference *difference);

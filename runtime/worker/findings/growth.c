@@ -53,18 +53,45 @@ static bool is_new_sides_doing(const struct tc_sides *sides) {
   return steps.new > TIMES_THE_OLD_SIDE *steps.old;
 }
 
-bool tc_lessen_hang(struct tc_runner *runner, struct tc_input *input) {
-  static struct tc_sequence rooms[2];
+static struct tc_input halved(struct tc_input input, size_t times) {
+  static struct tc_sequence room;
+  for (; times > 0; times--)
+    input = tc_halve_calls(input, TC_BY_BULK, &room);
+  return input;
+}
+
+/* How often it can be halved, with the new side still passing the quick limits. */
+static size_t spare_halvings(struct tc_runner *runner, struct tc_input input) {
   const struct tc_trial trial = {.is_observed = true, .sought = UINT32_MAX};
-  struct tc_sides *sides = runner->sides;
-  if (!is_new_sides_doing(sides))
-    return false;
-  for (size_t bulk = sides->bulk, turn = 0; !sides->is_stopping; bulk = sides->bulk, turn++) {
-    const struct tc_input half = tc_halve_calls(*input, TC_BY_BULK, &rooms[turn % 2]);
-    tc_execute(runner, half, &trial);
+  const struct tc_sides *sides = runner->sides;
+  for (size_t bulk = sides->bulk, halvings = 0;; bulk = sides->bulk, halvings++) {
+    tc_execute(runner, halved(input, halvings + 1), &trial);
     if (sides->bulk >= bulk || sides->failure[TC_OLD] || !sides->failure[TC_NEW])
-      break;
-    *input = half;
+      return halvings;
   }
-  return true;
+}
+
+static bool is_known(const struct tc_judge *judge, struct tc_variant hang) {
+  return tc_is_explained(hang, 0) ||
+         tc_has_known_variant(tc_variant_of(judge, TC_KIND_SLOW, 0, false, 0).family);
+}
+
+bool tc_is_worth_waiting(const struct tc_judge *judge, struct tc_variant hang) {
+  return !is_known(judge, hang) && is_new_sides_doing(judge->sides);
+}
+
+void tc_climb_to_hang(const struct tc_examiner *examiner, struct tc_input input,
+                      struct tc_variant hang) {
+  const struct tc_sides *sides = examiner->sides;
+  if (!tc_is_worth_waiting(examiner->judge, hang))
+    return;
+  struct tc_steps before = {.old = 1};
+  for (size_t left = spare_halvings(examiner->runner, input) + 1; left-- > 0;) {
+    tc_examine(examiner, halved(input, left), TC_PATIENT);
+    const struct tc_steps now = tc_steps_of(sides);
+    if (sides->is_stopping || sides->failure[TC_NEW] || is_known(examiner->judge, hang) ||
+        !widens((double)before.new, (double)before.old, (double)now.new, (double)now.old))
+      return;
+    before = now;
+  }
 }

@@ -87,6 +87,7 @@ void tc_decode_lengths(struct decoder *decoder) {
   struct tc_tail *tail = &out->tail;
   tail->length_field = tail->counting_field = 0;
   tail->length = tail->counting = 0;
+  tail->alternates = false;
   for (uint32_t i = 0; i < out->arguments.count && !tail->length_field; i++)
     if (may_be_lengthened(out, i))
       decode_length(decoder);
@@ -94,5 +95,7 @@ void tc_decode_lengths(struct decoder *decoder) {
     return;
   const unsigned choice = *tc_take_minor(decoder, TC_CHOICE_FIELD);
   tail->counting_field = out->field_count;
-  tail->counting = choice == TC_COUNTS_UP ? 1 : choice == TC_COUNTS_DOWN ? -1 : 0;
+  const unsigned counting = choice & TC_COUNTING_BITS;
+  tail->counting = counting == TC_COUNTS_UP ? 1 : counting == TC_COUNTS_DOWN ? -1 : 0;
+  tail->alternates = tail->times > 1 && choice & TC_ALTERNATES;
 }

@@ -206,7 +206,7 @@ static bool shrink_field(struct shrinker *shrinker) {
   return false;
 }
 
-/* One call with a large number may do what many rounds do. */
+/* One call with a large number may do what many rounds do, or what the last that counts does. */
 static void replace_rounds(struct shrinker *shrinker, struct tc_call *call) {
   static struct tc_decoded repeated;
   if (!tc_decode_for_change(shrinker->best, call, &repeated) || repeated.tail.times == 1)
@@ -221,7 +221,8 @@ static void replace_rounds(struct shrinker *shrinker, struct tc_call *call) {
       continue;
     tc_load(&trial, tc_view(shrinker->best));
     memcpy(&number, arguments + field->start, field->size);
-    number = tc_max(number, 1) * repeated.tail.times;
+    number = repeated.tail.counting ? (repeated.tail.times - 2) * repeated.tail.counting
+                                    : tc_max(number, 1) * repeated.tail.times;
     memcpy(arguments + field->start, &number, field->size);
     memset(arguments + repeated.fields[manner].start, 0,
            call->size - repeated.fields[manner].start);
@@ -230,17 +231,55 @@ static void replace_rounds(struct shrinker *shrinker, struct tc_call *call) {
   }
 }
 
+/* The length of an array lies after its elements, so they must go along with their count. */
+static bool shorten_array(struct shrinker *shrinker, const struct tc_value *array) {
+  const uint8_t count = array->count;
+  const size_t start = shrinker->call.start + TC_CALL_HEADER + shrinker->field.start + 1;
+  const size_t each = count ? decoded.fields[array->field].size : 0;
+  for (size_t cut = count; cut > 0 && array->parts->kind == TC_SCALAR; cut /= 2) {
+    for (size_t end = count; end >= cut; end -= cut) {
+      tc_load(&trial, tc_view(shrinker->best));
+      *field_in(&trial, shrinker) = count - cut;
+      if (tc_splice(&trial, &shrinker->call, start + (end - cut) * each, cut * each, NULL, 0) &&
+          keep_if_it_holds(shrinker))
+        return true;
+    }
+  }
+  return false;
+}
+
+static const struct tc_value *long_array_counted_by(size_t field) {
+  for (uint32_t i = 0; i < decoded.arguments.count; i++)
+    if (tc_is_lengthened(&decoded, i) && decoded.arguments.parts[i].field == field + 1)
+      return &decoded.arguments.parts[i];
+  return NULL;
+}
+
+/* Zero would stand for a usual number of rounds, so this is no plain integer. */
+static void lower_rounds(struct shrinker *shrinker, int holds) {
+  for (int fails = 1; holds - fails > 1;) {
+    const int middle = fails == 1 ? 2 : fails + (holds - fails) / 2;
+    *(try_bytes(shrinker, 0, &middle, sizeof middle) ? &holds : &fails) = middle;
+  }
+}
+
 static void shrink_call(struct shrinker *shrinker, size_t index) {
   struct tc_call calls[TC_MOST_CALLS];
   if (index < tc_split_input(tc_view(shrinker->best), calls))
     replace_rounds(shrinker, &calls[index]);
-  for (size_t field = 0; shrinker->tries_left > 0; field += !shrink_field(shrinker)) {
+  for (size_t field = 0; shrinker->tries_left > 0;) {
     if (index >= tc_split_input(tc_view(shrinker->best), calls) ||
         !tc_decode_for_change(shrinker->best, &calls[index], &decoded) ||
         field >= decoded.field_count)
       return;
     shrinker->call = calls[index];
     shrinker->field = decoded.fields[field];
+    const bool is_rounds = decoded.tail.times > 1 && field == decoded.tail.manner_field;
+    if (long_array_counted_by(field) && shorten_array(shrinker, long_array_counted_by(field)))
+      continue;
+    if (is_rounds)
+      lower_rounds(shrinker, (int)decoded.tail.times);
+    field += is_rounds || !shrink_field(shrinker);
   }
 }
 

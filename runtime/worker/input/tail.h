@@ -18,7 +18,9 @@ enum {
  * times unless a number after it does. */
 enum { TC_OVERLAPS = 0x40, TC_THEN_FREES = 0x80, TC_REPEATS = 0xf0, TC_MANNER_DETAIL = 0xf };
 
-enum { TC_COUNTS_UP = 1, TC_COUNTS_DOWN, TC_NUMERAL_BYTES = 8 };
+/* The byte that says how rounds and added elements go on. */
+enum { TC_COUNTS_UP = 1, TC_COUNTS_DOWN = 2, TC_COUNTING_BITS = 3, TC_ALTERNATES = 4 };
+enum { TC_NUMERAL_BYTES = 8 };
 
 /* A call into the project that a callback makes on the object that it is handed. */
 struct tc_inner_call {
@@ -55,7 +57,8 @@ struct tc_tail {
   uint16_t length_field;
   size_t length; /* to which its arrays are carried on; or 0 */
   uint16_t counting_field;
-  int counting; /* 1 or -1: added elements and earlier rounds get their index times this */
+  int counting;    /* 1 or -1: added elements and earlier rounds get their index times this */
+  bool alternates; /* the call before it is made again after each round but the last */
 
   uint16_t descriptor_fields[TC_MOST_PARAMETERS];
   struct tc_inner_call inner_calls[TC_MOST_LINKS];

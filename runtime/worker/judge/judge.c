@@ -2,6 +2,7 @@
 #include "judge.h"
 #include "compare/pairs.h"
 #include "core/registry.h"
+#include "locks.h"
 #include "worker/executables.h"
 #include "worker/sides/libraries/libraries.h"
 
@@ -26,6 +27,7 @@ void tc_begin_judging(struct tc_judge *judge) {
   judge->loans.count = 0;
   tc_walk_reset(&judge->walk);
   tc_forget_causes();
+  tc_forget_locks(judge->sides);
 }
 
 /* Faults in different functions are different findings. */
@@ -137,6 +139,8 @@ void tc_judge_call(struct tc_judge *judge) {
     tc_compare_leaks(judge);
   if (__twincall_plan.invariant_count)
     tc_check_invariants(judge);
+  if (!tc_is_single() && tc_sides_may_differ())
+    tc_compare_locking(judge);
   if (!tc_is_single() && tc_sides_may_differ() && !judge->has_diverged)
     tc_compare_steps(judge);
 }

@@ -42,6 +42,8 @@ void tc_spell_tail(struct tc_text *text, const struct tc_decoded *decoded) {
     tc_print(text, ", .length: %zu", tail->length);
   if (tail->counting)
     tc_print(text, ", .counting: %d", tail->counting);
+  if (tail->alternates)
+    tc_print(text, ", .alternate: 1");
 }
 
 static bool read_integer(struct tc_encoder *encoder, const struct tc_node *node, int least,
@@ -84,6 +86,11 @@ bool tc_is_manner(const struct tc_node *node) {
   return node->name && *node->name == '.';
 }
 
+static bool put_counting(struct tc_encoder *encoder, int counting, bool alternates) {
+  return tc_put_byte(encoder, encoder->decoded->tail.counting_field,
+                     (counting < 0 ? TC_COUNTS_DOWN : counting) | (alternates ? TC_ALTERNATES : 0));
+}
+
 static bool encode_manner(struct tc_encoder *encoder, const struct tc_node *node) {
   const struct tc_tail *tail = &encoder->decoded->tail;
   int number = 0;
@@ -110,7 +117,10 @@ static bool encode_manner(struct tc_encoder *encoder, const struct tc_node *node
            (tail->length || tc_misfit(encoder, "its arrays cannot be carried on to that length"));
   if (tail->counting_field && tc_is_same_name(node->name, ".counting"))
     return read_integer(encoder, node, -1, 1, &number) &&
-           tc_put_byte(encoder, tail->counting_field, number < 0 ? TC_COUNTS_DOWN : number);
+           put_counting(encoder, number, tail->alternates);
+  if (tail->counting_field && tail->times > 1 && tc_is_same_name(node->name, ".alternate"))
+    return read_integer(encoder, node, 1, 1, &number) &&
+           put_counting(encoder, tail->counting, true);
   return tc_misfit(encoder, "this function is not called in that manner");
 }
 

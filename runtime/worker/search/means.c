@@ -1,6 +1,8 @@
 /* Keeps large inputs from taking over the search. Effort is counted in steps, so that the search is
  * the same on every run. */
+#include "core/registry.h"
 #include "search.h"
+#include "worker/executables.h"
 
 enum { EFFORT_OF_A_CALL = 256, EFFORT_OF_BULK = 1, EFFORT_OF_WARMING_UP = 1 << 18 };
 
@@ -8,8 +10,11 @@ static struct account {
   size_t most_bulk;
   double share;
   uint64_t spent;
-} accounts[] = {
-    {2 << 10, 0.06, 0}, {20 << 10, 0.04, 0}, {200 << 10, 0.03, 0}, {2 * TC_LONGEST_TEXT, 0.02, 0}};
+  uint64_t *spent_on; /* each callable */
+} accounts[] = {{.most_bulk = 2 << 10, .share = 0.05},
+                {.most_bulk = 20 << 10, .share = 0.04},
+                {.most_bulk = 200 << 10, .share = 0.03},
+                {.most_bulk = 2 * (size_t)TC_LONGEST_TEXT, .share = 0.02}};
 enum { ACCOUNTS = sizeof accounts / sizeof *accounts };
 
 static uint64_t other_effort;
@@ -22,12 +27,16 @@ static struct account *account_for(size_t bulk) {
   return NULL;
 }
 
-/* A further share goes to the sizes that the code near the change knows. */
-static void share_out(void) {
+/* A further share goes to the sizes that the code near the change knows. Smaller numbers are mostly
+ * characters and flags. */
+static void open_accounts(void) {
   const struct tc_guide *guide = __twincall_plan.guide;
   const double share_of_limits = 0.3;
   for (size_t i = 0; i < guide->limit_count; i++)
-    account_for(guide->limits[i])->share += share_of_limits / (double)guide->limit_count;
+    if (guide->limits[i] > UINT8_MAX)
+      account_for(guide->limits[i])->share += share_of_limits / (double)guide->limit_count;
+  for (size_t i = 0; i < ACCOUNTS; i++)
+    accounts[i].spent_on = tc_keep((tc_count_all_callables() + 1) * sizeof(uint64_t));
 }
 
 static bool is_in_credit(const struct account *account) {
@@ -40,6 +49,12 @@ bool tc_can_afford(size_t bulk) {
   return account_for(bulk) && is_in_credit(account_for(bulk));
 }
 
+bool tc_has_had_its_share(const struct tc_callable *callable, size_t bulk) {
+  const struct account *account = account_for(bulk);
+  return account != accounts &&
+         account->spent_on[callable - __twincall_plan.callables] > account->spent / 3;
+}
+
 void tc_note_large_number(size_t number) {
   large_number = number;
 }
@@ -48,17 +63,16 @@ bool tc_has_large_number(void) {
   return large_number > 0;
 }
 
-void tc_pay_for_input(struct tc_sides *sides) {
-  static uint64_t effort_before;
+void tc_pay_for_input(struct tc_sides *sides, uint64_t effort) {
   if (other_effort == 0)
-    share_out();
-  const size_t bulk = tc_max(sides->bulk, large_number);
+    open_accounts();
+  const size_t bulk = tc_max(sides->peak_bulk, large_number);
   struct account *account = bulk > 0 && other_effort > 0 ? account_for(bulk) : NULL;
-  *(account ? &account->spent : &other_effort) += sides->effort - effort_before +
-                                                  EFFORT_OF_A_CALL * (sides->call + 2) +
-                                                  EFFORT_OF_BULK * sides->bulk;
-  effort_before = sides->effort;
-  large_number = 0;
+  effort += EFFORT_OF_A_CALL * (sides->call + 2) + EFFORT_OF_BULK * sides->peak_bulk;
+  *(account ? &account->spent : &other_effort) += effort;
+  if (account)
+    account->spent_on[sides->callable - __twincall_plan.callables] += effort;
+  large_number = sides->peak_bulk = 0;
   sides->most_bulk = accounts->most_bulk;
   for (size_t i = 0; i < ACCOUNTS; i++)
     sides->most_bulk = is_in_credit(&accounts[i]) ? accounts[i].most_bulk : sides->most_bulk;

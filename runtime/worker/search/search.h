@@ -41,7 +41,9 @@ void tc_keep_within_means(struct tc_sequence *input);
 
 /* means.c: large inputs are slow, so each class of size may take only a share of the search. */
 bool tc_can_afford(size_t bulk);
-void tc_pay_for_input(struct tc_sides *sides); /* that has just run */
+bool tc_has_had_its_share(const struct tc_callable *callable,
+                          size_t bulk);                         /* of what is afforded */
+void tc_pay_for_input(struct tc_sides *sides, uint64_t effort); /* that has just run */
 void tc_note_large_number(size_t number); /* in the next input, which counts as that much bulk */
 bool tc_has_large_number(void);
 

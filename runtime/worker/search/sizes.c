@@ -140,9 +140,9 @@ static void put_field(struct tc_sequence *input, struct tc_call *call, unsigned 
 
 static void choose_counting(struct tc_sequence *input, struct tc_call *call) {
   put_field(input, call, decoded.tail.counting_field,
-            tc_one_in(2)   ? 0
-            : tc_one_in(4) ? TC_COUNTS_DOWN
-                           : TC_COUNTS_UP);
+            (tc_one_in(3) ? TC_ALTERNATES : 0) | (tc_one_in(2)   ? 0
+                                                  : tc_one_in(4) ? TC_COUNTS_DOWN
+                                                                 : TC_COUNTS_UP));
 }
 
 /* 0 unless the field can be given a size. */
@@ -199,7 +199,8 @@ bool tc_try_size(struct tc_sequence *input) {
       }
     }
   }
-  if (total == 0 || !tc_decode_for_change(input, &calls[call], &decoded))
+  if (total == 0 || (tc_has_had_its_share(calls[call].callable, size) && !tc_one_in(ONE_TRY_IN)) ||
+      !tc_decode_for_change(input, &calls[call], &decoded))
     return false;
   give_size(input, &calls[call], field, size);
   return true;

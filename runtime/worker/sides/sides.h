@@ -86,7 +86,8 @@ struct tc_sides {
 
   /* The search's means. */
   size_t most_bulk;
-  uint64_t effort; /* in steps that take about equally long; it only rises */
+  size_t peak_bulk; /* of any run since it last paid */
+  uint64_t effort;  /* in steps that take about equally long; it only rises */
 
   /* Totals, one for each callable. */
   bool *has_had_effects; /* libc holds state for it */

@@ -41,13 +41,9 @@ static bool is_object(const struct tc_caller *caller, uintptr_t address, enum tc
 static void enter(struct tc_caller *caller, const struct tc_callable_side *callable,
                   struct tc_side_state *state) {
   const uint64_t flags = caller->sides->callable->flags;
-  if (flags & TC_SETS_FIELDS) {
-    tc_set_fields(caller, callable->signature, state->frame);
-    return;
-  }
   if (flags & TC_IS_VARIADIC)
     tc_open_extras(caller, &decoded, state->frame);
-  tc_run_rounds(&decoded, callable, state);
+  tc_run_rounds(caller, callable, state);
   if (flags & TC_IS_VARIADIC)
     tc_close_extras(caller);
 }
@@ -63,6 +59,7 @@ static void make_call(void *data, void *unused) {
   size_t first = thread->heap.blocks.count;
   tc_build_arguments(caller, &decoded, callable, state->frame);
   tc_build_bulk(&decoded, callable->signature, state->frame);
+  sides->apart.least_bytes = sides->apart.most_bytes = 0; /* that was our own work */
   for (size_t end = tc_claim_blocks(sides, first, side); first < end; first++)
     if (!is_object(caller, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
       tc_add_root(sides, side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
@@ -160,8 +157,9 @@ static bool add_bulk(struct tc_sides *sides) {
     return false;
   }
   sides->bulk += bulk;
+  sides->peak_bulk = tc_max(sides->peak_bulk, sides->bulk);
   sides->state[TC_OLD].most_steps += bulk;
-  for (size_t i = 0; decoded.tail.times > 1 && i < decoded.field_count; i++)
+  for (size_t i = 0; i < decoded.field_count; i++)
     if (decoded.fields[i].kind == TC_SIZED_BLOB)
       sides->state[TC_OLD].most_steps += decoded.fields[i].size * decoded.tail.times;
   return true;

@@ -3,6 +3,7 @@
  * with more patience. */
 #include "probes.h"
 #include "trial.h"
+#include "worker/judge/locks.h"
 
 #include <string.h>
 
@@ -32,6 +33,7 @@ void tc_begin_call(struct tc_judge *judge) {
   tc_walk_reset(&judge->walk);
   tc_clear_trails();
   tc_forget_handed();
+  tc_forget_touches();
 }
 
 /* It was our own idea to name a file that is still being written. But if the old side got through

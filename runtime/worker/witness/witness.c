@@ -11,7 +11,8 @@ enum { SHORTEST_LOOP = 4 };
 static struct tc_decoded decoded;
 static size_t current; /* the call that is being printed */
 static size_t last;
-static size_t start_of_call; /* in the text, of the latest that was printed */
+static size_t start_of_call;                  /* in the text, of the latest that was printed */
+static char earlier_call[8 * TC_INPUT_BYTES]; /* as an expression */
 static bool is_used[TC_MOST_OBJECTS];
 static const char *last_names[TC_MOST_OBJECTS];
 
@@ -323,15 +324,18 @@ static void print_assignments(struct tc_caller *caller, struct tc_text *text) {
 
 /* The last round stands by itself where its result matters. Returns whether it does. */
 static bool print_rounds(struct tc_caller *caller, struct tc_text *text) {
-  const bool keeps_last =
-      current == last || turn(caller)->result != TC_NONE || decoded.tail.counting;
+  const bool keeps_last = current == last || turn(caller)->result != TC_NONE ||
+                          decoded.tail.counting || turn(caller)->alternates;
   if (decoded.tail.times == 1)
     return true;
   if (tc_gets_numerals(&decoded))
     tc_declare_numerals(text, &decoded.tail, tc_number_of_call(caller, current));
-  tc_print(text, "for (int round = 0; round < %zu; round++)\n  ", decoded.tail.times - keeps_last);
+  tc_print(text, "for (int round = 0; round < %zu; round++)%s\n  ", decoded.tail.times - keeps_last,
+           turn(caller)->alternates ? " {" : "");
   print_expression(caller, text, true);
   tc_print(text, ";\n");
+  if (turn(caller)->alternates)
+    tc_print(text, "  %s;\n}\n", earlier_call);
   return keeps_last;
 }
 
@@ -358,7 +362,11 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
   tc_print_surroundings(text, &decoded.circumstances);
   if (tc_is_failing_call(caller->sides, current))
     tc_print_failure(text, &caller->sides->requesting.failing);
-  if (!print_rounds(caller, text))
+  const bool keeps_last = print_rounds(caller, text);
+  struct tc_text earlier = tc_text_in(earlier_call, sizeof earlier_call);
+  if (callable->flags & TC_MAY_REPEAT)
+    print_expression(caller, &earlier, false);
+  if (!keeps_last)
     return;
   int result = current == last ? TC_NONE : turn(caller)->result;
   if (result != TC_NONE && is_used[result] && caller->stock.objects[result].call == current) {

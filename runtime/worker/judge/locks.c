@@ -1,0 +1,226 @@
+/* One thread is enough to see a race, as in Eraser (Savage et al., 1997): the old side shows which
+ * places a lock guards. Memory is shared while another thread could reach it, from a variable or
+ * from the object that has the lock. So a node may be filled in before it is linked, and read after
+ * it is taken out. */
+#include "locks.h"
+
+#include "compare/pairs.h"
+#include "worker/sharing.h"
+
+enum { MOST_HELD = 32, MOST_SUSPECTS = 16, MOST_MARKINGS = 32 /* in a call */ };
+
+struct holder {
+  struct {
+    const void *address;
+    bool is_exclusive;
+  } held[MOST_HELD];
+  size_t count;
+  size_t exclusive_count;
+
+  /* In the running call. */
+  const void *first_lock;
+  size_t other_synchronisations;
+};
+
+struct suspect {
+  const struct tc_shared_place *place;
+  uintptr_t address;
+  const char *deed;
+  bool is_write;
+  uint32_t site;
+};
+
+static const struct tc_sides *sides; /* the hooks are passed no context */
+static struct holder holders[TC_SIDES];
+static uint64_t this_call;
+static uint64_t first_call; /* of the input */
+static size_t first_new_block;
+static size_t markings;
+static bool has_marked; /* since the new side last took or released a lock */
+static struct suspect suspects[MOST_SUSPECTS];
+static size_t suspect_count;
+
+void tc_forget_locks(const struct tc_sides *running) {
+  sides = running;
+  for (int side = 0; side < TC_SIDES; side++)
+    holders[side].count = holders[side].exclusive_count = 0;
+  first_call = this_call + 1;
+}
+
+void tc_forget_touches(void) {
+  this_call++;
+  for (int side = 0; side < TC_SIDES; side++) {
+    holders[side].first_lock = NULL;
+    holders[side].other_synchronisations = 0;
+  }
+  first_new_block = sides->thread->heap.blocks.count;
+  suspect_count = markings = 0;
+  has_marked = false;
+}
+
+static void release(struct holder *holder, const void *lock) {
+  for (size_t i = holder->count; i-- > 0;) {
+    if (holder->held[i].address == lock) {
+      holder->exclusive_count -= holder->held[i].is_exclusive;
+      holder->held[i] = holder->held[--holder->count];
+      return;
+    }
+  }
+}
+
+void __twincall_locking(uint64_t locking, const void *lock, int error) {
+  struct holder *holder = &holders[sides->thread->side];
+  if (error)
+    return;
+  has_marked = false;
+  if (locking == TC_SYNCHRONISES_OTHERWISE) {
+    holder->other_synchronisations++;
+  } else if (locking == TC_UNLOCKS) {
+    release(holder, lock);
+  } else if (holder->count < MOST_HELD) {
+    holder->held[holder->count].address = lock;
+    holder->held[holder->count++].is_exclusive = locking == TC_LOCKS;
+    holder->exclusive_count += locking == TC_LOCKS;
+    holder->first_lock = holder->first_lock ? holder->first_lock : lock;
+  }
+}
+
+static bool is_new_block(const struct tc_block *block) {
+  return block && (size_t)(block - tc_heap_blocks(&sides->thread->heap)) >= first_new_block;
+}
+
+static uintptr_t argument_of(enum tc_side side, uint32_t index) {
+  const struct tc_type *signature = tc_signature(sides, side);
+  const struct tc_member *parameter = &tc_members_of(signature)[index];
+  return index < signature->member_count && tc_type_of(parameter)->kind == TC_POINTER
+             ? tc_word_of(sides->state[side].frame, parameter)
+             : 0;
+}
+
+/* The argument that holds the lock, or else the first that the call does not take over. */
+static uintptr_t guarded_argument(void) {
+  const struct tc_type *signature = tc_signature(sides, TC_NEW);
+  const struct tc_block *owner = tc_block_around(sides, (uintptr_t)holders[TC_OLD].first_lock);
+  uintptr_t first = 0;
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_block *block = tc_block_around(sides, argument_of(TC_OLD, i));
+    if (!block || is_new_block(block))
+      continue;
+    if (block == owner)
+      return argument_of(TC_NEW, i);
+    if (!first && !(tc_members_of(signature)[i].uses & TC_KEPT))
+      first = argument_of(TC_NEW, i);
+  }
+  return first;
+}
+
+static bool is_shared(const struct tc_block *block) {
+  if (block && !has_marked) {
+    if (markings++ >= MOST_MARKINGS)
+      return false;
+    tc_begin_marking(sizeof(void *));
+    tc_mark_from_variables(sides);
+    tc_mark_from(sides, guarded_argument());
+    has_marked = true;
+  }
+  return !block || tc_is_marked(sides, block);
+}
+
+static void suspect(struct tc_shared_place *place, uintptr_t address, bool is_write) {
+  const struct tc_block *block = tc_block_around(sides, address);
+  if (place->old_bare == this_call ||
+      (is_new_block(block) && place->old_bare_in_new_block == this_call) || !is_shared(block))
+    return;
+  struct suspect *entry = suspects;
+  while (entry < suspects + suspect_count && entry->place != place)
+    entry++;
+  if (entry == suspects + MOST_SUSPECTS)
+    return;
+  suspect_count += entry == suspects + suspect_count;
+  place->suspected = is_write ? this_call : 0;
+  *entry = (struct suspect){place, address,
+                            !is_write               ? "read with no lock held"
+                            : holders[TC_NEW].count ? "written under a lock for reading"
+                                                    : "written with no lock held",
+                            is_write, tc_site()};
+}
+
+void __twincall_touch(struct tc_shared_place *place, const void *pointer, uint64_t is_write) {
+  const enum tc_side side = sides->thread->side;
+  const uintptr_t address = (uintptr_t)pointer;
+  const bool is_guarded = (is_write ? holders[side].exclusive_count : holders[side].count) > 0;
+  if (this_call < first_call || tc_lets_faults_through(sides->thread) || tc_is_on_stack(pointer))
+    return;
+  if (side == TC_OLD && is_guarded)
+    place->old_guarded = this_call;
+  else if (side == TC_OLD && is_new_block(tc_block_around(sides, address)))
+    place->old_bare_in_new_block = this_call;
+  else if (side == TC_OLD)
+    place->old_bare = this_call;
+  else if (is_guarded && is_write && !is_new_block(tc_block_around(sides, address)))
+    place->new_written = this_call;
+  else if (!is_guarded && holders[TC_OLD].first_lock && place->old_guarded >= first_call &&
+           place->suspected != this_call)
+    suspect(place, address, is_write);
+}
+
+/* No other thread may use an object while it is destroyed. */
+static bool destroys_object(const struct tc_caller *caller) {
+  const struct tc_type *signature = tc_signature(sides, TC_NEW);
+  for (uint32_t i = 0; i < signature->member_count; i++)
+    if ((tc_members_of(signature)[i].uses & (TC_ENDS_OBJECT | TC_IS_COUNTED)) == TC_ENDS_OBJECT)
+      return true;
+  return caller->has_ended_object;
+}
+
+/* What is only read needs no lock, and a block that the call frees was its own. */
+static bool is_race(const struct suspect *suspect) {
+  return (suspect->is_write || suspect->place->new_written >= first_call) &&
+         !tc_is_freed(sides, suspect->address);
+}
+
+static void note_held_locks(struct tc_judge *judge) {
+  char buffer[TC_SIDES][TC_VALUE_TEXT];
+  for (int side = 0; side < TC_SIDES; side++) {
+    struct tc_text text = tc_text_in(buffer[side], TC_VALUE_TEXT);
+    tc_print(&text, "%zu", holders[side].count);
+  }
+  tc_walk_note(&judge->walk, (struct tc_difference){.kind = TC_KIND_STATE,
+                                                    .identity = tc_mix_text(0, "locks held"),
+                                                    .path = "locks held",
+                                                    .value = {buffer[TC_OLD], buffer[TC_NEW]}});
+}
+
+/* It leaves both sides with the same state, so a known one need not stop the input. */
+static void note_race(struct tc_judge *judge, const struct suspect *suspect) {
+  const uint64_t identity = tc_mix_text(0, suspect->place->name);
+  const bool had_diverged = judge->has_diverged;
+  tc_walk_note(&judge->walk, (struct tc_difference){.kind = TC_KIND_RACE,
+                                                    .identity = identity,
+                                                    .path = suspect->place->name,
+                                                    .value = {"guarded by a lock", suspect->deed},
+                                                    .site[TC_NEW] = suspect->site});
+  if (tc_variant_of(judge, TC_KIND_RACE, identity, false, 0).family != sides->trial->sought)
+    judge->has_diverged = had_diverged;
+}
+
+void tc_compare_locking(struct tc_judge *judge) {
+  if (suspect_count + holders[TC_NEW].count == 0 || destroys_object(judge->caller))
+    return;
+  const size_t others[TC_SIDES] = {holders[TC_OLD].other_synchronisations,
+                                   holders[TC_NEW].other_synchronisations};
+  const bool keeps_lock = holders[TC_NEW].first_lock && holders[TC_NEW].count > 0 &&
+                          holders[TC_OLD].count == 0 && others[TC_OLD] <= others[TC_NEW];
+  /* Of two calls that take turns, either may have done it. Each is also made alone. */
+  if (!sides->harness && judge->caller->stock.turns[sides->call].alternates) {
+    judge->has_diverged |= keeps_lock;
+    return;
+  }
+  if (keeps_lock)
+    note_held_locks(judge);
+  if (others[TC_NEW] > others[TC_OLD])
+    return;
+  for (const struct suspect *entry = suspects; entry < suspects + suspect_count; entry++)
+    if (is_race(entry))
+      note_race(judge, entry);
+}
