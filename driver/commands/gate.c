@@ -8,6 +8,7 @@
 #include "report/assemble.h"
 #include "report/join.h"
 #include "revisions/open.h"
+#include "search/breaks.h"
 #include "search/inputs.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
@@ -55,6 +56,7 @@ void gate_close(Gate *gate) {
 }
 
 void gate_search(Gate *gate) {
+  search_enter_breaks(gate->search, NULL);
   search_offer_accepted(gate->search);
   if (!gate->subject->options->is_reproducible)
     search_offer_stored(gate->search, gate->stored);

@@ -43,6 +43,15 @@ static OpenPoint *point_for(const Report *report, GPtrArray *points, GHashTable 
   return point;
 }
 
+/* Lines come before what has none, and points that need the same done stand together. */
+static int compare_points(const void *a, const void *b) {
+  const OpenPoint *first = *(OpenPoint *const *)a;
+  const OpenPoint *second = *(OpenPoint *const *)b;
+  if ((first->lines->len == 0) != (second->lines->len == 0))
+    return first->lines->len == 0 ? 1 : -1;
+  return first->lines->len == 0 ? 0 : (int)first->cause - (int)second->cause;
+}
+
 GPtrArray *open_points(const Report *report) {
   GPtrArray *points = g_ptr_array_new_with_free_func(free_point);
   g_autoptr(GHashTable) by_reason = g_hash_table_new(g_str_hash, g_str_equal);
@@ -60,6 +69,7 @@ GPtrArray *open_points(const Report *report) {
     if (point && !point->row)
       point->row = row;
   }
+  g_ptr_array_sort(points, compare_points);
   return points;
 }
 

@@ -46,7 +46,8 @@ char *wording_counts(const Report *report, const Row *target) {
   const GPtrArray *reaches = target->reaches;
   GString *text = g_string_new(NULL);
   if (runs == 0 && !reaches)
-    g_string_append(text, "not checked");
+    g_string_append(text,
+                    target->verdict == VERDICT_DIVERGED ? "no call was needed" : "not checked");
   else if (report_is_single(report))
     g_string_append_printf(text, "%lld call%s", runs, plural(runs));
   else if (runs == 0 && reaches->len == 0)
@@ -88,6 +89,8 @@ char *wording_conclusion(const Report *report) {
   long long findings = (long long)report->findings->len;
   const char *unit = g_str_equal(report->command, "run") ? "call" : "input";
   g_autoptr(GPtrArray) points = open_points(report);
+  if (findings > 0 && runs == 0)
+    return g_strdup_printf("%lld finding%s", findings, plural(findings));
   if (findings > 0)
     return g_strdup_printf("%lld finding%s in %lld %s%s", findings, plural(findings), runs, unit,
                            plural(runs));

@@ -34,6 +34,7 @@ static const Field probe_fields[] = {
     {"key", TEXT_AT(Probe, key), .presence = DEFAULTED},
     {"changes", TEXTS_AT(Probe, changes), .presence = DEFAULTED},
     {"is_old", FLAG_AT(Probe, is_old), .presence = DEFAULTED},
+    {"is_data", FLAG_AT(Probe, is_data), .presence = DEFAULTED},
     {"is_changed", FLAG_AT(Probe, is_changed), .presence = DEFAULTED},
     {"is_dead", FLAG_AT(Probe, is_dead), .presence = DEFAULTED},
     {"is_proved", FLAG_AT(Probe, is_proved), .presence = DEFAULTED},

@@ -34,6 +34,7 @@ typedef struct {
   char *key;          /* the same in each copy of this code */
   GPtrArray *changes; /* the changed names that lead to it; none if it is only added or removed */
   bool is_old;
+  bool is_data; /* it stands for entries of a variable, which `function` names */
 
   /* The rest is about code that the other side lacks, or has elsewhere. */
   bool is_changed;

@@ -174,6 +174,8 @@ char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, Attempt 
   if (attempt == ATTEMPT_FAULTED)
     return g_strdup_printf("changed code of %s ran only in calls on which both sides faulted",
                            probe->function);
+  if (probe->is_data)
+    return g_strdup_printf("%s changed, but no compared call read it", probe->function);
   g_autofree char *lack = blind_spot_of(subject, change);
   if (lack)
     return g_strdup_printf("changed code never ran, and %s reads %s", change, lack);

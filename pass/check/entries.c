@@ -214,6 +214,13 @@ void add_state_of_both(const struct check *check, GHashTable *state, const struc
       g_hash_table_add(state, symbol->counterpart);
 }
 
+/* Repeated calls must also show a variable that the patch took away. */
+static bool had_variables(const struct check *check, const struct entry *entry) {
+  struct symbol *old = revision_of(check, entry->symbol, TC_OLD);
+  g_autoptr(GHashTable) reach = old ? reach_of(old) : NULL;
+  return reach && overlaps(reach, reach);
+}
+
 static void add_helpers(const struct check *check, bool are_targets) {
   g_autoptr(GHashTable) state = g_hash_table_new(NULL, NULL);
   uint64_t kinds = 0;
@@ -221,7 +228,7 @@ static void add_helpers(const struct check *check, bool are_targets) {
     if (entry->is_needed) {
       g_autoptr(GHashTable) own = g_hash_table_new(NULL, NULL);
       add_state_of_both(check, own, entry);
-      entry->flags |= g_hash_table_size(own) > 0 ? TC_HAS_STATE : 0;
+      entry->flags |= g_hash_table_size(own) > 0 || had_variables(check, entry) ? TC_HAS_STATE : 0;
       add_state(state, own);
       kinds |= kinds_of(entry);
     }

@@ -1,5 +1,6 @@
 /* Reads a draft as a graph of actions. What the compiler adds on its own is no part of it: checks
- * of UBSan, clean-ups, the failing half of an assertion or assumption, and the slow half of va_arg. */
+ * of UBSan, clean-ups, the failing half of an assertion or assumption, and the slow half of va_arg.
+ */
 #include "drafts.h"
 
 #include <string.h>

@@ -104,6 +104,30 @@ static void inline_helpers(const struct draft *draft, GHashTable *inlined, GHash
   }
 }
 
+static bool names_first_field(LLVMValueRef at) {
+  return LLVMIsAGetElementPtrInst(at) && LLVMGetNumOperands(at) == 3 &&
+         LLVMGetTypeKind(LLVMGetGEPSourceElementType(at)) == LLVMStructTypeKind &&
+         LLVMIsNull(LLVMGetOperand(at, 1)) && LLVMIsNull(LLVMGetOperand(at, 2));
+}
+
+/* Folding would take a struct's first field for the struct itself, and so lose its name. An index
+ * that LLVM cannot know keeps it, in case the patch has reordered the fields. */
+static void fold(const struct draft *draft) {
+  const struct ir *ir = &draft->twin->ir;
+  g_autoptr(GPtrArray) instructions = ir_instructions(draft->function);
+  LLVMBuilderRef builder = LLVMCreateBuilderInContext(ir->context);
+  LLVMPositionBuilderBefore(builder, instructions->pdata[0]);
+  LLVMValueRef unknown = LLVMBuildLoad2(builder, ir->i32, LLVMConstNull(ir->pointer), "");
+  LLVMSetVolatile(unknown, true);
+  LLVMDisposeBuilder(builder);
+  FOR_EACH (LLVMValueRef, at, instructions)
+    if (names_first_field(at) && LLVMTypeOf(LLVMGetOperand(at, 1)) == ir->i32)
+      LLVMSetOperand(at, 1, unknown);
+  bridge_fold(draft->function);
+  LLVMReplaceAllUsesWith(unknown, LLVMConstNull(ir->i32));
+  LLVMInstructionEraseFromParent(unknown);
+}
+
 static void free_step(void *step) {
   g_ptr_array_unref(((struct step *)step)->jumps);
   g_free(step);
@@ -124,7 +148,7 @@ struct draft *draft_new(const struct twin *twin, const struct symbol *symbol, GH
   untag_original(symbol);
   if (inlined)
     inline_helpers(draft, inlined, refused);
-  bridge_fold(draft->function);
+  fold(draft);
   find_locals(draft);
   return draft;
 }
