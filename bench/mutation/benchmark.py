@@ -8,13 +8,13 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "scripts/lib"))
 
-from cases import MUTANT, REWRITE, Case, Generator
+from cases import DEEP, MUTANT, REWRITE, Case, Generator
 from judge import Judge, Outcome
 from libraries import LIBRARIES
 from process import ROOT, Failure, output_of
 from summary import Results, counted, print_summary, shortfalls
 
-MUTANTS, REWRITES = 21, 7
+MUTANTS, DEEP_MUTANTS, REWRITES = 21, 6, 7
 
 
 def whole_number(text: str) -> int:
@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--only", action="append", choices=[each.name for each in LIBRARIES],
                         help="just this library; repeatable")
     for name, default, meaning in (("mutants", MUTANTS, "mutants of each library"),
+                                   ("deep", DEEP_MUTANTS, "more, in error paths, bounds and widths"),
                                    ("rewrites", REWRITES, "rewrites of each library"),
                                    ("edit-seed", 1, "chooses the edits"),
                                    ("seed", 1, "twincall's seed"),
@@ -42,8 +43,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--misses", action="store_true",
                         help="judge again what went wrong, and keep the other results")
     parser.add_argument("--no-crash-only", action="store_true", help="skip that costly column")
+    parser.add_argument("--no-own-tests", action="store_true", help="skip that costly column")
     arguments = parser.parse_args()
-    if not (arguments.time and arguments.jobs and arguments.mutants + arguments.rewrites):
+    if not (arguments.time and arguments.jobs and arguments.mutants + arguments.deep + arguments.rewrites):
         parser.error("--time, --jobs and the number of cases must be above 0")
     return arguments
 
@@ -51,7 +53,7 @@ def parse_arguments() -> argparse.Namespace:
 def generate(generator: Generator, role: str, count: int) -> list[Case]:
     sample = generator.sample(role, count)
     others = ", ".join(f"{number} {why}" for why, number in sample.set_aside.items())
-    print(f"{generator.library.name}: {count} {role}s; set aside: {others or 'none'}", flush=True)
+    print(f"{generator.library.name}: {role}: {len(sample.cases)}; set aside: {others or 'none'}", flush=True)
     return sample.cases
 
 
@@ -63,7 +65,8 @@ def judge_library(generator: Generator, judge: Judge, arguments: argparse.Namesp
 
     results: list[tuple[Case, Outcome]] = []
     drawn = arguments.rewrites
-    cases = generate(generator, MUTANT, arguments.mutants) + generate(generator, REWRITE, drawn)
+    cases = (generate(generator, MUTANT, arguments.mutants) + generate(generator, DEEP, arguments.deep)
+             + generate(generator, REWRITE, drawn))
     with ThreadPoolExecutor(arguments.jobs) as pool:
         while cases:
             results += zip(cases, pool.map(outcome_of, cases))
@@ -78,11 +81,12 @@ def main() -> int:
     arguments = parse_arguments()
     twincall, work = arguments.twincall.resolve(), arguments.work.resolve()
     clang = output_of([twincall, "config", "--cc"]).strip()
-    generators = (Generator(clang, library, work, arguments.edit_seed) for library in LIBRARIES
-                  if not arguments.only or library.name in arguments.only)
+    generators = (Generator(clang, library, work, arguments.edit_seed, not arguments.no_own_tests)
+                  for library in LIBRARIES if not arguments.only or library.name in arguments.only)
     if arguments.generate_only:
         for generator in generators:
-            for role, count in ((MUTANT, arguments.mutants), (REWRITE, arguments.rewrites)):
+            for role, count in ((MUTANT, arguments.mutants), (DEEP, arguments.deep),
+                                (REWRITE, arguments.rewrites)):
                 print(*generate(generator, role, count), sep="\n")
         return 0
     judge = Judge(twincall, work, arguments.time, arguments.seed)

@@ -1,5 +1,6 @@
 """The mutation operators. Each gives every edit that it can make at one node."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from syntax import Edit, Node, Source, Splice
@@ -12,6 +13,8 @@ ARITHMETIC = {"+": ["-"], "-": ["+"], "*": ["/"], "/": ["*"], "%": ["/"], "<<": 
               ">>": ["<<"], "+=": ["-="], "-=": ["+="], "*=": ["/="], "/=": ["*="]}
 LOGICAL = {"&&": ["||"], "||": ["&&"], "&": ["|"], "|": ["&"], "^": ["|"], "&=": ["|="],
            "|=": ["&="]}
+SIZE_WORD = re.compile(r"size|len|count|cap|max|limit|end|storage|avail", re.IGNORECASE)
+WIDE_INTEGER = re.compile(r"(unsigned )?(int|long|long long)|\w*size_t|\w*[iI]nt(32|64)(_t)?")
 PLACE_OF_CONDITION = {"IfStmt": 0, "WhileStmt": 0, "ConditionalOperator": 0, "DoStmt": 1,
                       "ForStmt": 2}
 DELETABLE = ("BinaryOperator", "CompoundAssignOperator", "UnaryOperator", "CallExpr", "BreakStmt",
@@ -55,6 +58,36 @@ def change_return(node: Node) -> Iterator[Splice]:
             yield node.replaced(f"return ({value.text}) + 1")
 
 
+def spoil_error_path(node: Node) -> Iterator[Splice]:
+    """Drops a step of the clean-up before an early exit."""
+    steps = node.children[1].children if node.kind == "IfStmt" else []
+    if steps and steps[-1].kind in ("ReturnStmt", "GotoStmt"):
+        yield from (step.replaced("(void)0") for step in steps[:-1] if step.kind in DELETABLE)
+
+
+def move_bound(node: Node) -> Iterator[Splice]:
+    operands = node.operands()
+    if not operands or not SIZE_WORD.search(node.text):
+        return
+    if node.opcode in ("<", "<=", ">", ">="):
+        yield node.replaced(f"{operands[0].text} {RELATIONAL[node.opcode][0]} {operands[1].text}")
+    elif node.opcode in ("+", "-") and operands[1].text == "1":
+        yield node.replaced(operands[0].text)
+
+
+def narrow_variable(node: Node) -> Iterator[Splice]:
+    if node.kind == "DeclStmt" and len(node.children) == 1:
+        variable = node.children[0]
+        name_at = variable.fields["loc"].get("offset")
+        if name_at and variable.kind == "VarDecl" and WIDE_INTEGER.fullmatch(variable.type):
+            yield from (Splice(variable.start, name_at, f"{narrow} ") for narrow in ("unsigned char", "short"))
+
+
+DEEP_OPERATORS: dict[str, Operator] = {
+    "error path": spoil_error_path,
+    "bound": move_bound,
+    "width": narrow_variable,
+}
 OPERATORS: dict[str, Operator] = {
     "relational": swap_operator(RELATIONAL),
     "arithmetic": swap_operator(ARITHMETIC),
@@ -66,8 +99,16 @@ OPERATORS: dict[str, Operator] = {
 }
 
 
-def mutations(source: Source) -> Iterator[Edit]:
+def edits_by(operators: Mapping[str, Operator], source: Source) -> Iterator[Edit]:
     for _, body in source.functions():
         for node in body.written():
-            for kind, operator in OPERATORS.items():
+            for kind, operator in operators.items():
                 yield from (Edit(kind, source, [splice]) for splice in operator(node))
+
+
+def mutations(source: Source) -> Iterator[Edit]:
+    return edits_by(OPERATORS, source)
+
+
+def deep_mutations(source: Source) -> Iterator[Edit]:
+    return edits_by(DEEP_OPERATORS, source)

@@ -21,15 +21,18 @@ SAME, INVALID = "same", "does not compile"
 
 
 class Oracle:
-    def __init__(self, clang: str, library: Library, original: Path, folder: Path) -> None:
+    def __init__(self, clang: str, library: Library, original: Path, configured: Path,
+                 folder: Path) -> None:
         self.clang, self.library, self.folder = clang, library, folder
+        self.flags = library.flags(configured)
         folder.mkdir(exist_ok=True)
         self.main = folder / "oracle.o"
-        output_of([clang, *FLAGS, "-I", original, "-c", ORACLES / f"{library.name}.c",
-                   "-o", self.main])
-        self.objects = {name: folder / f"{Path(name).name}.o" for name in library.code_paths()}
+        output_of([clang, *FLAGS, "-I", original, *library.includes(configured),
+                   "-c", ORACLES / f"{library.name}.c", "-o", self.main])
+        self.objects = {name: folder / f"{Path(name).name}.o"
+                        for name in library.compiled_paths(original)}
         for name, path in self.objects.items():
-            output_of([clang, *FLAGS, *library.flags(), "-c", original / name, "-o", path])
+            output_of([clang, *FLAGS, *self.flags, "-c", original / name, "-o", path])
         status, self.expected = self.link_and_run(self.objects)
         if status != 0 or self.link_and_run(self.objects) != (0, self.expected):
             raise Failure(f"{folder / 'oracle'} fails or varies on the original {library.name}")
@@ -47,7 +50,7 @@ class Oracle:
     def compare(self, edit: Edit, tree: Path) -> str:
         """SAME, INVALID, or the way in which the edited tree differs."""
         name, edited = edit.source.name, self.folder / "edited.o"
-        if run([self.clang, *FLAGS, *self.library.flags(), "-c", tree / name,
+        if run([self.clang, *FLAGS, *self.flags, "-c", tree / name,
                 "-o", edited]).returncode != 0:
             return INVALID
         status, output = self.link_and_run({**self.objects, name: edited})

@@ -10,7 +10,8 @@ Results = Sequence[tuple[Case, Outcome]]
 
 LEAST_PERCENT_CAUGHT = 85
 LEAST_MUTANTS, LEAST_REWRITES = 100, 30
-COLUMNS = ("mutants", "caught", "inconclusive", "crash-only", "rewrites", "flagged", "inconclusive")
+COLUMNS = ("mutants", "caught", "plausible", "inconclusive", "crash-only", "own tests", "rewrites",
+           "flagged", "inconclusive")
 
 
 def counted(results: Results, role: str) -> list[Outcome]:
@@ -32,6 +33,11 @@ def crash_only(mutants: Sequence[Outcome]) -> str:
     return "-" if None in found else share(found.count(True), len(found))
 
 
+def own_tests(results: Results) -> str:
+    fails = [case.fails_own_tests for case, _ in results if case.fails_own_tests is not None]
+    return f"{sum(fails)} of {len(fails)}" if fails else "-"
+
+
 def print_row(name: str, cells: Sequence[object]) -> None:
     print(f"{name:16}" + "".join(f"{cell:>{max(len(title), 10) + 2}}"
                                  for cell, title in zip(cells, COLUMNS)))
@@ -40,7 +46,8 @@ def print_row(name: str, cells: Sequence[object]) -> None:
 def print_figures(name: str, results: Results) -> None:
     mutants, rewrites = counted(results, MUTANT), counted(results, REWRITE)
     print_row(name, [len(mutants), share(count(mutants, "diverged"), len(mutants)),
-                     count(mutants, "inconclusive", ERROR), crash_only(mutants), len(rewrites),
+                     count(mutants, "plausible"), count(mutants, "inconclusive", ERROR),
+                     crash_only(mutants), own_tests(results), len(rewrites),
                      count(rewrites, "diverged"), count(rewrites, "inconclusive", ERROR)])
 
 
