@@ -17,8 +17,8 @@ HEADING = f"{'':<14}{'verdict':<14}{'lines':>7}{'findings':>10}{'seconds':>9}  f
 class Outcome:
     verdict: str  # or "error"
     seconds: float
-    lines_run: int = 0
-    lines_with_code: int = 0
+    lines_accounted_for: int = 0
+    lines: int = 0
     findings: int = 0
     causes: tuple[str, ...] = ()  # of the gaps, in the report's order
     reason: str = ""  # of the first gap, or the error
@@ -27,8 +27,7 @@ class Outcome:
     @property
     def is_useful(self) -> bool:
         """Whether a finding is true takes a reader to tell; this counts each as true."""
-        return self.verdict == "diverged" or (
-            self.verdict == "plausible" and self.lines_run == self.lines_with_code)
+        return self.verdict in ("diverged", "plausible")
 
     @property
     def is_built(self) -> bool:
@@ -36,29 +35,32 @@ class Outcome:
 
     def row(self, label: str) -> str:
         gap = ": ".join(filter(None, [*self.causes[:1], self.reason.partition("\n")[0]]))
-        return (f"{label:<14}{self.verdict:<14}{f'{self.lines_run}/{self.lines_with_code}':>7}"
+        return (f"{label:<14}{self.verdict:<14}{f'{self.lines_accounted_for}/{self.lines}':>7}"
                 f"{self.findings:>10}{self.seconds:>9.1f}  {gap[:150]}").rstrip()
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--twincall", type=Path, default=ROOT / "build/bin/twincall")
     parser.add_argument("--time", metavar="S", help="seconds of search (twincall's default)")
+    parser.add_argument("--jobs", metavar="N", help="twincall's jobs (its default)")
     parser.add_argument("--seed", default="1", metavar="N")
     parser.add_argument("--keep", type=Path, metavar="DIR",
                         help="leave each report there, as JSON and as text")
 
 
 def outcome_of(report: dict[str, Any], seconds: float) -> Outcome:
-    marks = [line["ran"] for file in report["diff"] for hunk in file["hunks"]
-             for line in hunk["lines"] if line["kind"] == "added" and line["ran"] is not None]
-    gaps = [row for row in report["targets"] if row["verdict"] == "inconclusive"]
-    return Outcome(report["verdict"], seconds, sum(marks), len(marks), len(report["findings"]),
-                   tuple(gap.get("cause", "") for gap in gaps), gaps[0]["reason"] if gaps else "",
+    lines = report.get("changed_lines", [])
+    open_lines = [line for line in lines if line["status"] == "unaccounted"]
+    gaps = open_lines + [row for row in report["targets"] if row["verdict"] == "inconclusive"]
+    return Outcome(report["verdict"], seconds, len(lines) - len(open_lines), len(lines),
+                   len(report["findings"]), tuple(gap.get("cause", "") for gap in gaps),
+                   gaps[0].get("reason", "") if gaps else "",
                    tuple(report["changed"]))
 
 
 def check(options: argparse.Namespace, clone: Path, label: str, revisions: Argv = ()) -> Outcome:
-    budget = ["--seed", options.seed, *(["--time", options.time] if options.time else [])]
+    budget = ["--seed", options.seed, *(["--jobs", options.jobs] if options.jobs else []),
+              *(["--time", options.time] if options.time else [])]
     start = time.monotonic()
     done = run([options.twincall.resolve(), "check", *revisions, *budget, "--json", "-"], cwd=clone)
     seconds = time.monotonic() - start
@@ -74,8 +76,7 @@ def check(options: argparse.Namespace, clone: Path, label: str, revisions: Argv 
 def summary(outcomes: list[Outcome]) -> str:
     count = len(outcomes)
     useful = sum(outcome.is_useful for outcome in outcomes)
-    misses = Counter(outcome.causes[0] if outcome.causes else
-                     "error" if outcome.verdict == "error" else "lines that never ran"
+    misses = Counter(outcome.causes[0] if outcome.causes else outcome.verdict
                      for outcome in outcomes if not outcome.is_useful)
     rest = ", ".join(f"{number} {cause or 'inconclusive'}" for cause, number in misses.most_common())
     return (f"{useful} of {count} useful ({useful / count:.0%}); "
