@@ -282,7 +282,8 @@ static struct tc_failing find_counterpart(struct scouting *scouting) {
   struct tc_failing failing = with_numbers(scouting, best, number);
   if (least == 0)
     return failing;
-  if (!is_alike)
+  /* Another failure that only comes closer would bring differences of its own. */
+  if (!is_alike || best != number)
     return compare_loosely(scouting);
   failing.excused_kinds = leaves_object_unset(scouting) ? 1u << TC_KIND_STATE : 0;
   return failing;

@@ -11,9 +11,10 @@ enum { TICKS_OF_ONE_REQUEST = 2 };
 
 void tc_count_call(const struct tc_judge *judge, enum tc_counter counter) {
   struct tc_sides *sides = judge->sides;
-  if (!sides->trial->is_counted)
+  if (!sides->trial->is_counted && !sides->trial->notes_probes)
     return;
-  tc_count(&sides->tallies[sides->callable - __twincall_plan.callables], counter);
+  if (sides->trial->is_counted && tc_is_worth_counting(&sides->requesting, counter))
+    tc_count(&sides->tallies[sides->callable - __twincall_plan.callables], counter);
   if (counter == TC_DROPPED_CALLS || !(sides->callable->flags & TC_IS_TARGET))
     return;
   tc_note_probes(judge);
@@ -52,7 +53,9 @@ static void count_lost_call(const struct tc_sides *sides, enum tc_side side) {
 static bool could_be_followed(const struct tc_judge *judge, enum tc_side side) {
   struct tc_sides *sides = judge->sides;
   enum tc_ending ending = sides->state[side].outcome.ending;
-  if (ending == TC_DROPPED || (ending == TC_GAVE_UP && is_our_own_doing(judge->caller, side)))
+  if (ending == TC_DROPPED ||
+      (ending == TC_GAVE_UP && (is_our_own_doing(judge->caller, side) ||
+                                tc_has_odd_circumstances(&sides->requesting, side))))
     tc_count_call(judge, TC_DROPPED_CALLS);
   else if (ending == TC_GAVE_UP && sides->trial->is_counted)
     count_lost_call(sides, side);
@@ -85,6 +88,8 @@ static void judge_if_due(struct tc_judge *judge) {
   const struct tc_trial *trial = sides->trial;
   if (!trial->is_observed && (!trial->flips_answers || sides->call == trial->call))
     tc_judge_call(judge);
+  if (tc_is_loose_call(&sides->requesting, sides->call))
+    judge->walk.undecided = NULL;
   judge->has_diverged |= trial->control == TC_COUNTS_SPOTS && sides->call >= trial->call;
 }
 
