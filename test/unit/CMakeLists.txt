@@ -5,7 +5,7 @@ function(unit_test name)
   list(TRANSFORM ARGN PREPEND "${runtime}/")
   add_executable(${name}_test ${name}_test.c ${ARGN})
   target_include_directories(${name}_test PRIVATE "${runtime}")
-  target_link_libraries(${name}_test PRIVATE twincall_warnings m)
+  target_link_libraries(${name}_test PRIVATE twincall_warnings twincall_any_glibc m pthread)
   # A file may hold other functions, which need the rest of the runtime.
   target_compile_options(${name}_test PRIVATE -ffunction-sections)
   target_link_options(${name}_test PRIVATE LINKER:--gc-sections)

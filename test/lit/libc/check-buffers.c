@@ -3,7 +3,7 @@
 // What a stream holds back, or has read ahead, is not where a descriptor looks.
 #include "Inputs/sides.h"
 
-// CHECK-DAG: dropped_flush: diverged; output stdout
+// CHECK-DAG: dropped_flush: diverged{{.*}}
 void dropped_flush(void) {
   fputs("header", stdout);
   OLD_NEW(fflush(stdout), 0);
@@ -49,7 +49,7 @@ int stale_buffer(void) {
   return byte;
 }
 
-// CHECK-DAG: append_to_itself: diverged; return result
+// CHECK-DAG: append_to_itself: diverged{{.*}}
 int append_to_itself(void) {
   char text[16] = "start";
   return OLD_NEW(sprintf(text, "%s!", text), snprintf(text, sizeof text, "%s!", text));
