@@ -1,7 +1,7 @@
 /* Takes a difference from its first sight to its announcement. */
 #include "findings.h"
 
-enum { MOST_AT_ONCE = 16, INPUTS_TO_FORGET = 4096 };
+enum { MOST_AT_ONCE = 16, INPUTS_TO_FORGET = 4096, MOST_BULK_OF_A_NOTE = 4096 };
 
 /* Runs that may go into control and shrinking at the start. Later each may take a third of all. */
 enum { FREE_RUNS_OF_CONTROL = 2000, FREE_RUNS_OF_SHRINKING = 40000 };
@@ -54,6 +54,7 @@ static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
                               struct tc_trial *trial, enum tc_patience patience, uint64_t time) {
   const uint64_t before = runner->runs;
   const uint64_t start = tc_processor_time();
+  const uint64_t effort = runner->sides->effort;
   struct shrinking shrinking = {runner, *trial,
                                 tc_has_anything_moved() ? TC_IN_FULL : TC_AT_A_GLANCE,
                                 time ? start + time : 0};
@@ -62,6 +63,7 @@ static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
   struct tc_input small =
       runner->feeder->shrink(input, (struct tc_test){still_differs, &shrinking});
   runs_on_shrinking += runner->runs - before;
+  runner->sides->effort = effort; /* or one finding would keep large inputs out for long */
   time_on_shrinking += tc_processor_time() - start;
   shrinking.trial.patience = trial->patience;
   if (!tc_passes_control(runner, small, shrinking.trial, TC_TO_THE_END)) {
@@ -144,7 +146,8 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
     return !runner->sides->is_stopping && tc_has_anything_moved() && tc_dismiss_variant(variant);
   }
   bool is_searching = !runner->is_replay && !examiner->crashes_on_finding;
-  if (is_searching && patience != TC_BY_THE_CLOCK &&
+  const bool is_dear_note = suspect->is_private && runner->sides->bulk > MOST_BULK_OF_A_NOTE;
+  if (is_searching && patience != TC_BY_THE_CLOCK && !is_dear_note &&
       (can_afford(runner, runs_on_shrinking, FREE_RUNS_OF_SHRINKING) ||
        tc_is_new_cause(suspect->functions)))
     input = shrink(runner, input, &trial, patience,

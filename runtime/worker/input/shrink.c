@@ -255,8 +255,12 @@ static const struct tc_value *long_array_counted_by(size_t field) {
   return NULL;
 }
 
-/* Zero would stand for a usual number of rounds, so this is no plain integer. */
+/* Zero would stand for a usual number of rounds, so this is no plain integer. What a narrow counter
+ * does after many laps, it may do after one. */
 static void lower_rounds(struct shrinker *shrinker, int holds) {
+  enum { WRAP = 256 };
+  for (int fewer = holds % WRAP; fewer < holds && fewer < 2 * WRAP; fewer += WRAP)
+    holds = fewer > 1 && try_bytes(shrinker, 0, &fewer, sizeof fewer) ? fewer : holds;
   for (int fails = 1; holds - fails > 1;) {
     const int middle = fails == 1 ? 2 : fails + (holds - fails) / 2;
     *(try_bytes(shrinker, 0, &middle, sizeof middle) ? &holds : &fails) = middle;

@@ -61,14 +61,18 @@ static const char *parameter_pointing_at(const struct tc_sides *sides, const str
 static struct tc_region region_of_item(const struct tc_caller *caller,
                                        const struct tc_block *block) {
   static char names[TC_MOST_OBJECTS][TC_SCALAR_BYTES];
+  static uint64_t named_at[TC_MOST_OBJECTS];
   int index = tc_note_of(caller->sides, block)->item - 1;
-  struct tc_text name = tc_text_in(names[index], TC_SCALAR_BYTES);
-  if (caller->sides->trial->sought)
+  /* An array may hold one item a million times, so it is named once after each call. */
+  if (caller->sides->trial->sought && named_at[index] != caller->sides->effort) {
+    struct tc_text name = tc_text_in(names[index], TC_SCALAR_BYTES);
     tc_print_object_name(caller, &name, index);
+    named_at[index] = caller->sides->effort;
+  }
   return (struct tc_region){.kind = TC_NAMED,
                             .start = (uintptr_t)block->address,
                             .size = TC_ITEM_BYTES,
-                            .name = name.bytes,
+                            .name = caller->sides->trial->sought ? names[index] : "",
                             .identity = index};
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { LEAST_SIZE = 16, LONGEST_PIECE = 64, ONE_TRY_IN = 8 };
+enum { DEAR_SIZE = 20 << 10 }; /* so few are tried that they should hit the limit itself */
 
 static struct tc_decoded decoded;
 
@@ -15,9 +16,9 @@ static size_t some_size(void) {
   const size_t limit = __twincall_plan.guide->limit_count && !tc_one_in(4)
                            ? tc_some_limit()
                            : usual[tc_below(sizeof usual / sizeof *usual)];
-  if (tc_one_in(4))
+  if (tc_one_in(limit < DEAR_SIZE ? 4 : 8))
     return limit + (tc_one_in(2) ? tc_below(limit) : tc_below(33) - 16);
-  return limit + tc_below(4) - 1;
+  return limit + (tc_one_in(8) ? 2 : tc_below(3) - 1);
 }
 
 static void add_piece(struct tc_pattern *pattern, struct tc_input text, size_t start, size_t end,
@@ -37,9 +38,9 @@ static void lengthen(struct tc_pattern *pattern, struct tc_input text, size_t si
   const struct tc_piece piece = short_piece(text);
   const size_t length = piece.end - piece.start;
   const size_t rest = text.size - length;
-  const size_t filled = size > rest && tc_one_in(2) ? size - rest
-                        : tc_one_in(2)              ? size
-                                                    : size * length;
+  const size_t filled = size > rest && !tc_one_in(size < DEAR_SIZE ? 2 : 4) ? size - rest
+                        : tc_one_in(2)                                      ? size
+                                                                            : size * length;
   add_piece(pattern, text, 0, piece.start, 1);
   add_piece(pattern, text, piece.start, piece.end, filled / length);
   add_piece(pattern, text, piece.start, piece.start + filled % length, 1);
@@ -48,7 +49,15 @@ static void lengthen(struct tc_pattern *pattern, struct tc_input text, size_t si
 
 /* What lies around a token is repeated on both sides of it: a group's brackets, or any piece. */
 static void nest(struct tc_pattern *pattern, struct tc_input text, size_t depth) {
+  static const char groups[][4] = {"(1)", "[1]", "{a}"};
+  if (!tc_some_group(text, 0).end && tc_one_in(2))
+    text = (struct tc_input){(const uint8_t *)groups[tc_below(sizeof groups / sizeof *groups)],
+                             sizeof *groups - 1};
   struct tc_piece outer = tc_some_group(text, 0);
+  if (outer.end && tc_one_in(2)) { /* the rest may be malformed */
+    text = tc_bytes_of_piece(text, outer);
+    outer = (struct tc_piece){0, text.size};
+  }
   const bool is_group = outer.end && !tc_one_in(4);
   outer = is_group ? outer : tc_some_piece(text);
   struct tc_piece inner = {outer.start + 1, outer.end - 1};
@@ -87,7 +96,7 @@ static void stretch_blob(struct tc_sequence *input, struct tc_call *call,
     text.size = strnlen((const char *)text.bytes, text.size);
   text = text.size == 0 || tc_one_in(16) ? some_filler() : text;
   pattern.run_count = 0;
-  (tc_one_in(4) ? nest : lengthen)(&pattern, text, size);
+  (tc_one_in(size < DEAR_SIZE ? 4 : 8) ? nest : lengthen)(&pattern, text, size);
   const size_t blob_size = tc_write_pattern(&pattern, blob);
   if (blob_size > 0 && tc_replace_blob(input, call, field, blob, blob_size))
     call->size += blob_size - field->size;

@@ -129,9 +129,25 @@ static void put_keyword(struct draft *draft) {
   insert(draft, place.start, (struct tc_input){word->bytes, word->size});
 }
 
+/* Where one keyword is understood, its siblings are too. */
+static void swap_keyword(struct draft *draft) {
+  enum { TRIES = 8 };
+  const struct tc_seed *word = tc_some_seed(TC_WORD_SEED, draft->most);
+  struct tc_piece place = tc_some_token(view(draft));
+  for (int tries = 0; word && tries < TRIES; tries++) {
+    const struct tc_seed *other = tc_some_seed(TC_WORD_SEED, draft->most);
+    const uint8_t *found =
+        other != word ? memmem(draft->bytes, draft->size, other->bytes, other->size) : NULL;
+    if (found)
+      place = (struct tc_piece){found - draft->bytes, found - draft->bytes + other->size};
+  }
+  if (word)
+    replace(draft, place, (struct tc_input){word->bytes, word->size});
+}
+
 static int spell_numeral(char numeral[static LONGEST_NUMERAL]) {
-  const uint64_t near_constant = (tc_one_in(2) ? tc_some_limit() : tc_some_constant()) +
-                                 (tc_one_in(2) ? 0 : tc_below(3) - 1);
+  const uint64_t near_constant =
+      (tc_one_in(2) ? tc_some_limit() : tc_some_constant()) + (tc_one_in(2) ? 0 : tc_below(3) - 1);
   const uint64_t number = tc_one_in(2) ? near_constant : tc_some_integer(0, tc_one_in(2) ? 32 : 64);
   if (tc_one_in(6))
     return snprintf(numeral, LONGEST_NUMERAL, "%.*g", (int)tc_below(18), tc_some_real(1));
@@ -150,8 +166,9 @@ static void put_numeral(struct draft *draft) {
 
 /* Tests are mostly plain ASCII, and code often goes wrong on the rest. */
 static void put_odd_character(struct draft *draft) {
-  static const char *const characters[] = {"\x80", "\xff", "\x7f",     "\t",           "\r",
-                                           "\r\n", "\x01", "\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80"};
+  static const char *const characters[] = {
+      "\x80", "\xff", "\x7f",     "\t",           "\r",
+      "\r\n", "\x01", "\xc3\xa9", "\xe2\x82\xac", "\xf0\x9f\x98\x80"};
   const char *character = characters[tc_below(sizeof characters / sizeof *characters)];
   insert(draft, tc_below(draft->size + 1),
          (struct tc_input){(const uint8_t *)character, strlen(character)});
@@ -159,10 +176,10 @@ static void put_odd_character(struct draft *draft) {
 
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
   static void (*const changes[])(struct draft *) = {
-      start_from_seed, insert_part,  insert_part, insert_part, replace_piece, replace_piece,
-      replace_group,   drop_piece,   drop_piece,  keep_piece,  nest_group,    wrap_piece,
-      repeat_piece,    repeat_piece, put_keyword, put_keyword, put_keyword,   put_numeral,
-      put_numeral,     put_odd_character};
+      start_from_seed, insert_part,       insert_part,  insert_part, replace_piece, replace_piece,
+      replace_group,   drop_piece,        drop_piece,   keep_piece,  nest_group,    wrap_piece,
+      repeat_piece,    repeat_piece,      put_keyword,  put_keyword, put_keyword,   put_numeral,
+      put_numeral,     put_odd_character, swap_keyword, swap_keyword};
   struct draft draft = {bytes, size, most};
   changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;
