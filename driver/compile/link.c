@@ -5,6 +5,7 @@
 #include "compile/wrappers.h"
 #include "sources/unit.h"
 #include "subject/guests.h"
+#include "subject/internals.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/installation.h"
@@ -101,6 +102,7 @@ static json_t *describe_guests(const Subject *subject) {
       FOR_EACH (const char *, path, guest->paths)
         json_array_append_new(json_object_get(row, side_name(side)),
                               json_string(units_find(subject->guest_units[side], path)->bitcode));
+    json_object_set_new(row, "new_names", json_texts(guest->new_names));
     json_array_append_new(guests, row);
   }
   return guests;
@@ -127,6 +129,10 @@ static json_t *make_plan(const Subject *subject) {
   json_object_set_new(plan, "uncompiled", uncompiled_files(subject));
   if (options_are_single(subject->options))
     json_object_set_new(plan, "single", json_true());
+  g_auto(Internals) internals = internals_find(subject);
+  json_object_set_new(plan, "internal_headers", json_texts(internals.headers));
+  json_object_set_new(plan, "internal_names", json_texts(internals.names));
+  json_object_set_new(plan, "is_program", json_boolean(internals.is_program));
   if (guests_are_welcome(subject))
     json_object_set_new(plan, "guests", describe_guests(subject));
   g_autoptr(json_t) harness = json_object();

@@ -2,7 +2,9 @@
 
 #include "emit/c_text.h"
 #include "emit/circumstances.h"
+#include "emit/launch.h"
 #include "formats/wording.h"
+#include "model/invocation.h"
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
@@ -40,7 +42,7 @@ static const struct {
     {"sys/resource.h", WORDS("setrlimit")},
     {"sys/stat.h", WORDS("lstat")},
     {"sys/wait.h", WORDS("waitpid")},
-    {"unistd.h", WORDS("alarm", "fork", "dup2", "lseek", "write", "close", "ssize_t")},
+    {"unistd.h", WORDS("alarm", "environ", "fork", "dup2", "lseek", "write", "close", "ssize_t")},
 };
 
 bool design_needs_recording(const Design *design) {
@@ -210,7 +212,7 @@ static const char *result_type(const Design *design) {
 
 /* The expression `call` with the check around it. Where leaks are checked the result is kept in a
  * variable, or a block that it returns would count as lost. */
-static char *checked_call(const Design *design, const char *call, bool is_harness) {
+char *design_checked_call(const Design *design, const char *call, bool is_harness) {
   const Check *check = design->check;
   const bool has_failure = circumstances_have_failure(setup_of(design));
   GString *code = g_string_new(check->before);
@@ -234,10 +236,8 @@ static char *checked_call(const Design *design, const char *call, bool is_harnes
   return g_string_free(code, FALSE);
 }
 
-/* The target's parameters, as a prototype has them or as a call passes them on. */
-static char *parameter_list(const Design *design, bool has_types) {
+char *call_parameter_list(const Call *call, bool has_types) {
   g_autoptr(GPtrArray) parts = strings_new();
-  const Call *call = design->finding->seen.call;
   for (guint i = 0; i < call->parameters->len; i++) {
     const Parameter *parameter = call->parameters->pdata[i];
     const char *given = parameter->name;
@@ -250,22 +250,24 @@ static char *parameter_list(const Design *design, bool has_types) {
 /* Defines checked_TARGET, which calls the target and asserts. It has the target's parameters, since
  * a place such as `q->head` is written with their names. In a harness it replaces every call of the
  * target, and the test ends at the one that differed. */
-static void append_stand_in(const Design *design, GString *code) {
+void design_append_stand_in(const Design *design, GString *code) {
   const char *target = design->finding->seen.target;
-  bool is_in_harness = options_of(design)->harness != NULL;
-  g_autofree char *parameters = parameter_list(design, true);
-  g_autofree char *arguments = parameter_list(design, false);
+  const Invocation *launch = design->finding->seen.launch;
+  bool is_in_harness = options_of(design)->harness || launch;
+  g_autofree char *parameters = call_parameter_list(design->finding->seen.call, true);
+  g_autofree char *arguments = call_parameter_list(design->finding->seen.call, false);
   g_autofree char *call = g_strdup_printf("%s(%s)", target, arguments);
   g_autofree char *name = g_strconcat("checked_", target, NULL);
   g_autofree char *head = c_text_declaration(is_in_harness ? result_type(design) : "void", name);
-  g_autofree char *body = checked_call(design, call, false);
+  g_autofree char *body = design_checked_call(design, call, false);
   g_string_append_printf(code, "static %s(%s) {\n", head, parameters);
-  long long occurrence = design->finding->seen.call->occurrence;
-  if (is_in_harness && occurrence > 1) {
+  long long occurrence = launch ? launch->occurrence : design->finding->seen.call->occurrence;
+  if (launch || (is_in_harness && occurrence > 1)) {
     bool is_void = g_str_equal(result_type(design), "void");
     g_string_append_printf(
-        code, "  static int calls_so_far;\n  if (++calls_so_far < %lld) {\n    %s%s;\n%s  }\n",
-        occurrence, is_void ? "" : "return ", call, is_void ? "    return;\n" : "");
+        code, "  static int calls_so_far;\n  if (%s++calls_so_far < %lld) {\n    %s%s;\n%s  }\n",
+        launch ? "!is_counting || " : "", occurrence, is_void ? "" : "return ", call,
+        is_void ? "    return;\n" : "");
   }
   c_text_append_block(code, body);
   g_string_append(code, is_in_harness ? "  exit(0);\n}\n" : "}\n");
@@ -279,10 +281,10 @@ static char *witness_statements(const Design *design, GString *code) {
   append_helpers(design, code);
   if (design->check->reads_parameters) {
     g_string_append_c(code, '\n');
-    append_stand_in(design, code);
+    design_append_stand_in(design, code);
     return g_strdup_printf("%schecked_%s;\n", call->setup, call->expression);
   }
-  g_autofree char *checked = checked_call(design, call->expression, false);
+  g_autofree char *checked = design_checked_call(design, call->expression, false);
   return g_strconcat(call->setup, checked, NULL);
 }
 
@@ -305,7 +307,7 @@ static unsigned back_over_conditions(const GArray *tokens, unsigned line) {
 }
 
 /* The line on which the first definition that names the target begins. */
-static unsigned first_use(const GArray *tokens, const char *target) {
+unsigned design_first_use(const GArray *tokens, const char *target) {
   g_autoptr(GPtrArray) pieces = pieces_new();
   pieces_add(pieces, "harness.cpp", tokens);
   FOR_EACH (const Piece *, piece, pieces)
@@ -316,7 +318,7 @@ static unsigned first_use(const GArray *tokens, const char *target) {
 
 /* The test is saved at the top of the sources, so `#include "util.h"` in fuzz/harness.c must become
  * "fuzz/util.h". Returns that name, or NULL for any other token. */
-static char *moved_include(Revision *revision, const char *harness, const Token *token) {
+char *design_moved_include(Revision *revision, const char *harness, const Token *token) {
   if (*token->start != '"' || !token_is(token - 1, "include") || !token->is_in_directive)
     return NULL;
   g_autofree char *folder = g_path_get_dirname(harness);
@@ -335,7 +337,7 @@ static void append_harness(const Design *design, GString *code) {
   const char *target = design->finding->seen.target;
   const char *copied = revision_text(revision, path);
   const GArray *tokens = revision_outline(revision, path)->tokens;
-  unsigned line = watches_one_call(design) ? first_use(tokens, target) : 0;
+  unsigned line = watches_one_call(design) ? design_first_use(tokens, target) : 0;
   bool is_renaming = false;
   copied += g_str_has_prefix(copied, "\uFEFF") ? strlen("\uFEFF") : 0;
   g_string_append_c(code, '\n');
@@ -345,11 +347,11 @@ static void append_harness(const Design *design, GString *code) {
     g_string_append_len(code, copied, token->start - copied);
     copied = token->start + token->length;
     if (token->line == line && !is_renaming) {
-      append_stand_in(design, code);
+      design_append_stand_in(design, code);
       g_string_append_c(code, '\n');
       is_renaming = true;
     }
-    g_autofree char *include = i > 0 ? moved_include(revision, path, token) : NULL;
+    g_autofree char *include = i > 0 ? design_moved_include(revision, path, token) : NULL;
     g_string_append(code, is_renaming && token_is(token, target) ? "checked_" : "");
     g_string_append_len(code, include ? include : token->start,
                         include ? -1 : (gssize)token->length);
@@ -357,10 +359,9 @@ static void append_harness(const Design *design, GString *code) {
   g_string_append_printf(code, "%s%s", copied, g_str_has_suffix(copied, "\n") ? "" : "\n");
 }
 
-static char *harness_statements(const Design *design, GString *code) {
-  append_helpers(design, code);
-  append_harness(design, code);
-  g_autoptr(GString) input = hex_decode(text_or_empty(design->finding->seen.input));
+char *design_feed_harness(const Design *design, const char *hex, bool watches_a_call,
+                          const GString *code) {
+  g_autoptr(GString) input = hex_decode(hex);
   GString *statements = g_string_new("static const char input[] =\n");
   c_text_append_bytes(statements, input ? input : &(GString){0}, "    ");
   g_string_append(statements, ";\nsize_t size = sizeof input - 1;\nuint8_t *data = (uint8_t "
@@ -370,16 +371,35 @@ static char *harness_statements(const Design *design, GString *code) {
                                 "**argv = words;\nLLVMFuzzerInitialize(&argc, &argv);\n");
   g_autofree char *call = g_strconcat(entry_point, "(data, size)", NULL);
   g_autofree char *checked =
-      watches_one_call(design)
-          ? g_strconcat(call, ";\nEXPECT(!\"the harness made the call\");\n", NULL)
-          : checked_call(design, call, true);
+      watches_a_call ? g_strconcat(call, ";\n_Exit(1); /* it never made the call */\n", NULL)
+                     : design_checked_call(design, call, true);
   g_string_append(statements, checked);
   return g_string_free(statements, FALSE);
 }
 
+static char *statements_of(const Design *design, GString *code) {
+  if (!options_of(design)->harness && !design->finding->seen.launch)
+    return witness_statements(design, code);
+  append_helpers(design, code);
+  if (design->finding->seen.launch)
+    return launch_statements(design, code);
+  append_harness(design, code);
+  return design_feed_harness(design, text_or_empty(design->finding->seen.input),
+                             watches_one_call(design), code);
+}
+
+/* A tool or a test has a main of its own. */
+static const char *head_of_main(const Design *design) {
+  const Invocation *launch = design->finding->seen.launch;
+  if (!launch || launch->kind == INVOKES_HARNESS)
+    return "int main(void)";
+  return design->layout->is_cxx ? "extern \"C\" int __wrap_main(void)" : "int __wrap_main(void)";
+}
+
 static void append_main(const Design *design, const char *statements, GString *code) {
   int status = design->check->exit_status;
-  g_string_append(code, status < 0 ? "\nint main(void) {\n" : "\nstatic void make_calls(void) {\n");
+  g_string_append_printf(code, "\n%s {\n",
+                         status < 0 ? head_of_main(design) : "static void make_calls(void)");
   c_text_append_block(code, design->check->start);
   c_text_append_block(code, statements);
   if (status < 0) {
@@ -390,17 +410,16 @@ static void append_main(const Design *design, const char *statements, GString *c
       status == STATUS_OF_RETURN ? g_strdup("RETURNED") : g_strdup_printf("%d", status);
   g_string_append_printf(
       code,
-      "}\n\nint main(void) {\n  enum { RETURNED = %d };\n  pid_t child = fork();\n"
+      "}\n\n%s {\n  enum { RETURNED = %d };\n  pid_t child = fork();\n"
       "  if (child == 0) {\n    make_calls();\n    _Exit(RETURNED);\n  }\n  int status = 0;\n"
       "  EXPECT(waitpid(child, &status, 0) == child);\n  EXPECT(WIFEXITED(status) && "
       "WEXITSTATUS(status) == %s);\n  return 0;\n}\n",
-      STATUS_OF_RETURN, expected);
+      head_of_main(design), STATUS_OF_RETURN, expected);
 }
 
 char *design_compose(const Design *design) {
   g_autoptr(GString) body = g_string_new(NULL);
-  g_autofree char *statements = options_of(design)->harness ? harness_statements(design, body)
-                                                            : witness_statements(design, body);
+  g_autofree char *statements = statements_of(design, body);
   append_main(design, statements, body);
   GString *code = g_string_new(NULL);
   append_head(design, code);

@@ -24,4 +24,15 @@ char *design_compose(const Design *design);
 GPtrArray *design_arguments(const Design *design, Side side, const char *source,
                             const char *program);
 
+/* For launch.c. The third returns the statements that hand the bytes to the harness in `code`. */
+char *design_checked_call(const Design *design, const char *call, bool is_harness);
+void design_append_stand_in(const Design *design, GString *code);
+char *design_feed_harness(const Design *design, const char *hex, bool watches_a_call,
+                          const GString *code);
+unsigned design_first_use(const GArray *tokens, const char *target);
+char *design_moved_include(Revision *revision, const char *harness, const Token *token);
+
+/* As a prototype has them, or as a call passes them on. */
+char *call_parameter_list(const Call *call, bool has_types);
+
 #endif

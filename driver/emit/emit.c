@@ -230,7 +230,7 @@ static PlainTest *emit_untried(Design design, const GPtrArray *layouts, const GP
 PlainTest *emit_test(const Subject *subject, const Finding *finding, GError **error) {
   const Call *call = finding->seen.call;
   if (!call || !finding->seen.place || !finding->seen.values ||
-      !(subject->options->harness || (call->setup && call->expression))) {
+      !(subject->options->harness || finding->seen.launch || (call->setup && call->expression))) {
     (void)FAIL(error, "the witness of %s is no sequence of calls, so it has no plain test",
                finding->id);
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "compile/adapters.h"
 #include "emit/c_text.h"
+#include "emit/executable.h"
 #include "sources/flags.h"
 #include "sources/unit.h"
 #include "subject/select.h"
@@ -17,8 +18,10 @@ typedef struct {
   Side side;
   GPtrArray *wanted; /* the names that the witness and the place use */
   GPtrArray *included;
-  GPtrArray *linked;    /* units */
-  const char *adapters; /* the C++ that defines what the witness calls; or NULL */
+  GPtrArray *linked;        /* units */
+  const char *adapters;     /* the C++ that defines what the witness calls; or NULL */
+  const Invocation *launch; /* or NULL */
+  GPtrArray *drivers; /* the units of the harness, or of the executable that the witness runs */
 } Draft;
 
 static void layout_free(void *data) {
@@ -114,6 +117,20 @@ static bool is_used(const Draft *draft, const Unit *unit, GHashTable *used) {
   return exports == 0;
 }
 
+static bool is_part_of_driver(const Draft *draft, const Unit *unit) {
+  FOR_EACH (const Unit *, driver, draft->drivers)
+    if (draft->launch && strings_contain(driver->dependencies, unit->path))
+      return true;
+  return false;
+}
+
+static void link_executable(const Draft *draft) {
+  g_autoptr(GPtrArray) copied = executable_copied_paths(draft->subject, draft->launch);
+  FOR_EACH (Unit *, unit, draft->drivers)
+    if (!strings_contain(copied, unit->path))
+      g_ptr_array_add(draft->linked, unit);
+}
+
 static void link_what_is_used(const Draft *draft, const Unit *source) {
   g_autoptr(GHashTable) used = string_set_new();
   FOR_EACH (const char *, name, draft->wanted)
@@ -121,8 +138,10 @@ static void link_what_is_used(const Draft *draft, const Unit *source) {
   FOR_EACH (const char *, path, draft->included)
     if (is_header(path) && g_hash_table_size(outline_of(draft, path)->definitions) > 0)
       string_set_merge(used, outline_of(draft, path)->words);
-  FOR_EACH (const Unit *, harness, draft->subject->harness[draft->side])
-    add_words_of(draft, harness, used);
+  FOR_EACH (const Unit *, driver, draft->drivers)
+    add_words_of(draft, driver, used);
+  if (draft->launch)
+    link_executable(draft);
   if (source)
     add_words_of(draft, source, used);
   for (guint before = G_MAXUINT; before != draft->linked->len;) {
@@ -130,7 +149,7 @@ static void link_what_is_used(const Draft *draft, const Unit *source) {
     FOR_EACH (Unit *, unit, draft->subject->units[draft->side]) {
       if (unit == source || path_below(draft->subject->workspace->cache, unit->path) ||
           is_header(unit->path) || is_program(outline_of(draft, unit->path)) ||
-          g_ptr_array_find(draft->linked, unit, NULL) ||
+          g_ptr_array_find(draft->linked, unit, NULL) || is_part_of_driver(draft, unit) ||
           !(is_used(draft, unit, used) || (draft->adapters && unit_is_cxx(unit))))
         continue;
       g_ptr_array_add(draft->linked, unit);
@@ -193,7 +212,7 @@ static GPtrArray *arguments_of(const Draft *draft, bool is_cxx_test) {
   strings_add(arguments, "-I.");
   FOR_EACH (const char *, path, draft->included)
     g_ptr_array_add(units, (void *)units_reader_of(draft->subject->units[draft->side], path));
-  g_ptr_array_extend(units, draft->subject->harness[draft->side], NULL, NULL);
+  g_ptr_array_extend(units, draft->drivers, NULL, NULL);
   FOR_EACH (const Unit *, unit, units) {
     add_flags(unit, arguments);
     add_marks_folder(unit, arguments);
@@ -202,6 +221,8 @@ static GPtrArray *arguments_of(const Draft *draft, bool is_cxx_test) {
     drop_standards(arguments, true);
   if (has_cxx)
     drop_standards(arguments, false);
+  if (draft->launch && draft->launch->kind != INVOKES_HARNESS)
+    strings_add(arguments, "-Wl,--wrap=main");
   strings_extend(arguments, draft->subject->link_flags);
   strings_add_all(arguments, WORDS("-lm", has_cxx ? "-lstdc++" : NULL));
   return arguments;
@@ -238,7 +259,7 @@ static void append_prototypes(const Draft *draft, const Unit *source, GString *t
 /* With `inside`, the source that defines that name is included. Fails if there is none. */
 static bool fill_side(Layout *layout, const Draft *draft, const char *inside) {
   const Unit *source = inside ? source_that_defines(draft, inside) : NULL;
-  bool has_harness = draft->subject->options->harness != NULL;
+  bool has_harness = draft->subject->options->harness || draft->launch;
   if (source) {
     strings_add(draft->included, source->path);
     layout->is_cxx |= is_cxx(source->path);
@@ -266,16 +287,20 @@ static bool is_known(const GPtrArray *layouts, const Layout *layout) {
   return false;
 }
 
-static void add_layout(GPtrArray *layouts, const Subject *subject, GPtrArray *wanted,
-                       const char *adapters, const char *inside) {
+static void add_layout(GPtrArray *layouts, const Subject *subject, const Invocation *launch,
+                       GPtrArray *wanted, const char *adapters, const char *inside) {
   Layout *layout = g_new0(Layout, 1);
   layout->is_cxx = adapters || (subject->options->harness && is_cxx(subject->options->harness));
+  layout->is_cxx |= launch && launch->kind != INVOKES_TOOL && is_cxx(launch->file);
   bool is_possible = false;
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     g_autoptr(GPtrArray) included = strings_new();
     g_autoptr(GPtrArray) linked = g_ptr_array_new();
-    is_possible =
-        fill_side(layout, &(Draft){subject, side, wanted, included, linked, adapters}, inside);
+    g_autoptr(GPtrArray) drivers =
+        launch ? executable_units(subject, side, launch) : g_ptr_array_ref(subject->harness[side]);
+    is_possible = fill_side(
+        layout, &(Draft){subject, side, wanted, included, linked, adapters, launch, drivers},
+        inside);
   }
   if (is_possible && !is_known(layouts, layout))
     g_ptr_array_add(layouts, layout);
@@ -291,13 +316,17 @@ GPtrArray *layouts_for(const Subject *subject, const Finding *finding) {
   add_words(insiders, place);
   FOR_EACH (const char *, name, finding->cause)
     strings_add_once(insiders, name);
+  if (finding->seen.launch) {
+    add_layout(layouts, subject, finding->seen.launch, wanted, NULL, NULL);
+    return layouts;
+  }
   add_words(wanted, finding->seen.witness);
   add_words(wanted, place);
   g_autofree char *adapters = adapters_for(subject, finding->seen.witness);
-  add_layout(layouts, subject, wanted, adapters, NULL);
+  add_layout(layouts, subject, NULL, wanted, adapters, NULL);
   if (adapters)
     return layouts;
   FOR_EACH (const char *, name, insiders)
-    add_layout(layouts, subject, wanted, NULL, name);
+    add_layout(layouts, subject, NULL, wanted, NULL, name);
   return layouts;
 }

@@ -1,6 +1,6 @@
 #include "model/finding.h"
 
-#include <string.h>
+#include "model/invocation.h"
 
 const char *const finding_kind_words[FINDING_KIND_COUNT] = {
     [FINDING_RETURN] = "return",       [FINDING_STATE] = "state", [FINDING_OUTPUT] = "output",
@@ -49,6 +49,7 @@ static const Field sighting_fields[] = {
     {"input", TEXT_AT(Sighting, input), .presence = NULLABLE},
     {"program", TEXT_AT(Sighting, program), .presence = OPTIONAL},
     {"call", ITEM_AT(Sighting, call, call_type), .presence = OPTIONAL},
+    {"launch", ITEM_AT(Sighting, launch, invocation_type), .presence = OPTIONAL},
     {"place", ITEM_AT(Sighting, place, place_type), .presence = OPTIONAL},
     {"values", ITEM_AT(Sighting, values, values_type), .presence = OPTIONAL},
     {"family", TEXT_AT(Sighting, family), .presence = OPTIONAL},
@@ -101,6 +102,7 @@ static const Field finding_fields[] = {
     {"program", TEXT_AT(Finding, seen.program), .presence = OPTIONAL},
     {"family", TEXT_AT(Finding, seen.family), .presence = OPTIONAL},
     {"call", ITEM_AT(Finding, seen.call, call_type), .presence = OPTIONAL},
+    {"launch", ITEM_AT(Finding, seen.launch, invocation_type), .presence = OPTIONAL},
     {"place", ITEM_AT(Finding, seen.place, place_type), .presence = OPTIONAL},
     {"values", ITEM_AT(Finding, seen.values, values_type), .presence = OPTIONAL},
     {"configuration", TEXT_AT(Finding, configuration), .presence = OPTIONAL},
@@ -126,11 +128,6 @@ static const Field candidate_fields[] = {
     {NULL, TEXT_AT(Candidate, workers_id), .presence = OPTIONAL},
 };
 const ItemType candidate_type = ITEM_TYPE(Candidate, candidate_fields, &finding_type);
-
-bool sighting_is_of_launch(const Sighting *sighting) {
-  const char *steps = sighting->program ? strchr(sighting->program, '\n') : NULL;
-  return steps && g_str_has_prefix(steps, "\n.run(");
-}
 
 const char *finding_kind_word(const Finding *finding) {
   return finding->kind == FINDING_UNKNOWN ? item_unknown_word(finding, "kind")

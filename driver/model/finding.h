@@ -56,6 +56,8 @@ typedef struct {
   long long line;
 } Undefined;
 
+typedef struct Invocation Invocation;
+
 /* How a finding shows at one place of one target. */
 typedef struct {
   Item item;
@@ -70,6 +72,7 @@ typedef struct {
   char *input; /* hexadecimal */
   char *program;
   Call *call;
+  Invocation *launch;  /* if the witness is a command, and not C */
   FindingPlace *place; /* `path` as data; NULL in what an earlier release stored */
   Values *values;      /* `old` and `new` as data; NULL only if `place` is */
   char *family;        /* an id of the target, the kind and the place */
@@ -148,9 +151,6 @@ extern const ItemType candidate_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tolerance, item_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Finding, item_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, item_free)
-
-/* Whether its witness runs one of the project's own executables, and so is a command and not C. */
-bool sighting_is_of_launch(const Sighting *sighting);
 
 const char *finding_kind_word(const Finding *finding);
 

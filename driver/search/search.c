@@ -53,8 +53,7 @@ static void offer(const Search *search, const Finding *single) {
   g_autofree char *harness = harness_name(subject);
   if (subject->worker && single->seen.input &&
       g_str_equal(text_or_empty(single->harness), text_or_empty(harness)) &&
-      (analysis_target(subject->analysis, single->seen.target) ||
-       sighting_is_of_launch(&single->seen)))
+      (analysis_target(subject->analysis, single->seen.target) || single->seen.launch))
     confirmer_offer_stored(search->confirmer, single);
   if (search->next)
     offer(search->next, single);

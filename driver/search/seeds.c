@@ -1,6 +1,7 @@
 #include "search/seeds.h"
 
 #include "runtime/worker/search/seed_file.h"
+#include "search/kin.h"
 #include "support/files.h"
 #include "support/git.h"
 #include "support/strings.h"
@@ -17,7 +18,7 @@ enum { MOST_SEEDS = 20000, LARGEST_SEED = 256 << 10, MOST_BYTES_WRITTEN = 8 << 2
 enum { SHORT_FILE = 256, LONGEST_PASSAGE = 4096, LONGEST_WORD = 64 };
 
 /* How much a file or a seed promises. */
-typedef enum { OF_PATCH, OF_TESTS, OF_DOCS, OF_REST } Rank;
+typedef enum { OF_PATCH, OF_KIN, OF_TESTS, OF_DOCS, OF_REST } Rank;
 
 typedef struct {
   const char *path;
@@ -36,6 +37,7 @@ typedef struct {
 typedef struct {
   GArray *seeds;
   GHashTable *seen; /* their bytes */
+  GHashTable *akin; /* the paths that are named for something in the patch */
   size_t bytes_read;
 } Harvest;
 
@@ -151,8 +153,10 @@ static Rank rank_by_path(const char *path) {
 static void add_file(Harvest *harvest, const char *path, GBytes *contents, const GPtrArray *parts,
                      const GPtrArray *others) {
   g_autoptr(GHashTable) unchanged = set_of(others ? others : parts);
-  const Rank usual = rank_by_path(path);
-  const Rank changed = usual == OF_REST ? OF_DOCS : OF_PATCH;
+  const Rank changed = rank_by_path(path) == OF_REST ? OF_DOCS : OF_PATCH;
+  const Rank usual = g_hash_table_contains(harvest->akin, path) && changed == OF_PATCH
+                         ? OF_KIN
+                         : rank_by_path(path);
   if (!is_code(path) && !is_dictionary(path))
     add_seed(harvest, (Seed){contents, path, TC_FILE_SEED, others ? changed : usual, 0});
   FOR_EACH (GBytes *, part, parts)
@@ -266,7 +270,8 @@ bool seeds_write(const Subject *subject, GError **error) {
   g_autoptr(GArray) seeds = g_array_new(FALSE, FALSE, sizeof(Seed));
   g_autoptr(GHashTable) seen = g_hash_table_new(g_bytes_hash, g_bytes_equal);
   g_array_set_clear_func(seeds, clear_seed);
-  Harvest harvest = {seeds, seen, 0};
+  g_autoptr(GHashTable) akin = kin_find(subject, paths);
+  Harvest harvest = {seeds, seen, akin, 0};
   for (guint i = 0; i < sources->len && harvest.bytes_read < MOST_BYTES_READ; i++)
     add_source(&harvest, subject, &g_array_index(sources, Source, i));
   g_array_sort(seeds, compare_seeds);

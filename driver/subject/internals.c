@@ -45,7 +45,11 @@ Internals internals_find(const Subject *subject) {
   Revision *revision = subject->revisions[NEW];
   g_autoptr(PublicHeaders) public = public_headers_find(revision);
   GPtrArray *headers = other_headers(revision, public);
-  if (public->paths->len == 0 || (public->is_guess && !hide_their_names(revision, headers)))
+  const bool is_program = public->paths->len == 0 && !public->is_guess;
+  if (public->is_guess && (public->paths->len == 0 || !hide_their_names(revision, headers)))
     g_ptr_array_set_size(headers, 0);
-  return (Internals){headers, names_only_in(revision, headers, public)};
+  GPtrArray *names = names_only_in(revision, headers, public);
+  if (is_program)
+    g_ptr_array_set_size(headers, 0);
+  return (Internals){headers, names, is_program};
 }

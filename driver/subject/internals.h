@@ -7,6 +7,7 @@
 typedef struct {
   GPtrArray *headers;
   GPtrArray *names; /* that only those headers have */
+  bool is_program;  /* it offers no library, so `names` are those of all its headers */
 } Internals;
 
 /* Both lists are empty if the project does not say. */

@@ -76,11 +76,7 @@ bool can_stand_alone(struct check *check, struct symbol *function) {
       LLVMGlobalGetValueType(function->value) !=
           LLVMGlobalGetValueType(function->counterpart->value))
     return false;
-  g_autoptr(GHashTable) reach = reach_of(function);
-  FOR_EACH_SYMBOL (symbol, reach)
-    if (is_state(symbol))
-      return false;
-  return takes_plain_arguments(check, function);
+  return !uses_variables(function) && takes_plain_arguments(check, function);
 }
 
 static struct symbol *find_function(const GPtrArray *definitions, const char *name) {

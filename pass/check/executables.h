@@ -35,6 +35,7 @@ struct entry *public_entry_of(const struct check *check, const struct symbol *fu
 /* internals.c: the first before any unit is loaded, the second once privacy is known. */
 void hide_internal_headers(const struct check *check);
 void hide_internal_functions(struct check *check);
+bool uses_variables(struct symbol *function);
 bool has_changed_caller(const struct check *check, const struct symbol *function);
 
 /* sketch.c: statements that call it; NULL for C++. */

@@ -5,6 +5,8 @@
 
 #include "shapes.h"
 
+#include <string.h>
+
 void hide_internal_headers(const struct check *check) {
   const json_t *paths = json_object_get(check->plan, "internal_headers");
   for (size_t i = 0; i < json_array_size(paths); i++)
@@ -35,19 +37,38 @@ static bool deals_in_objects(struct check *check, const struct symbol *function)
   return deals;
 }
 
+bool uses_variables(struct symbol *function) {
+  g_autoptr(GHashTable) reach = reach_of(function);
+  FOR_EACH_SYMBOL (symbol, reach)
+    if (is_state(symbol))
+      return true;
+  return false;
+}
+
+/* Part of a program may be a library in all but name. It is not if main has to set up variables. */
+static bool needs_its_callers(struct check *check, struct symbol *symbol, bool is_program) {
+  if (!symbol->is_function)
+    return !is_program;
+  return (deals_in_objects(check, symbol) ||
+          (symbol->is_changed && has_changed_caller(check, symbol))) &&
+         (!is_program || uses_variables(symbol));
+}
+
 void hide_internal_functions(struct check *check) {
   const json_t *names = json_object_get(check->plan, "internal_names");
   g_autoptr(GHashTable) internal = g_hash_table_new(g_str_hash, g_str_equal);
   g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
   for (size_t i = 0; i < json_array_size(names); i++)
     g_hash_table_add(internal, (char *)json_string_value(json_array_get(names, i)));
+  const bool is_program = json_is_true(json_object_get(check->plan, "is_program"));
+  const bool can_run_main = json_object_get(check->plan, "guests") != NULL;
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
-    if (json_array_size(names) > 0 && !symbol->is_private &&
-        !g_hash_table_contains(internal, symbol->name))
+    if (is_program ? can_run_main && strcmp(symbol->name, "main") == 0
+                   : json_array_size(names) > 0 && !symbol->is_private &&
+                         !g_hash_table_contains(internal, symbol->name))
       add_reach(reached, symbol);
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
     if (!symbol->is_private && g_hash_table_contains(internal, symbol->name) &&
         g_hash_table_contains(reached, symbol))
-      symbol->is_private = !symbol->is_function || deals_in_objects(check, symbol) ||
-                           (symbol->is_changed && has_changed_caller(check, symbol));
+      symbol->is_private = needs_its_callers(check, symbol, is_program);
 }

@@ -92,7 +92,8 @@ static void drop_idle_traces(LLVMModuleRef host, const char *hook) {
 }
 
 static void listen_to_narrow_traces(LLVMModuleRef host) {
-  static const char *const traces[] = {"cmp1", "cmp4", "const_cmp1", "const_cmp4", "switch"};
+  static const char *const traces[] = {"cmp1",       "cmp4",       "cmp8",
+                                       "const_cmp1", "const_cmp4", "switch"};
   for (size_t i = 0; i < G_N_ELEMENTS(traces); i++) {
     g_autofree char *theirs = g_strconcat("__sanitizer_cov_trace_", traces[i], NULL);
     g_autofree char *ours = g_strconcat("__twincall_trace_", traces[i], NULL);

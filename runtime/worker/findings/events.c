@@ -1,5 +1,6 @@
 /* What the worker tells the driver; docs/design/check-protocol.md has the format. */
 #include "findings.h"
+#include "launch_events.h"
 #include "worker/executables.h"
 #include "worker/trial/probes.h"
 
@@ -16,7 +17,7 @@ static void send(const struct tc_examiner *examiner, const struct tc_text *line)
     tc_die("the worker cannot report to the driver");
 }
 
-static void print_hex(struct tc_text *line, struct tc_input input) {
+void tc_print_hex(struct tc_text *line, struct tc_input input) {
   for (size_t i = 0; i < input.size; i++)
     tc_print(line, "%02x", input.bytes[i]);
 }
@@ -88,15 +89,11 @@ static void print_steps(struct tc_text *line, const struct tc_text *witness) {
   print_part_json(line, call, semicolon);
 }
 
-/* `witness` is NULL unless it is a sequence of calls. */
-static void print_call(const struct tc_sides *sides, struct tc_text *line,
-                       const struct tc_text *witness) {
-  const struct tc_type *signature = tc_signature(sides, TC_NEW);
-  tc_print(line, ",\"call\":{\"result\":");
+void tc_print_signature_json(struct tc_text *line, const struct tc_type *signature,
+                             size_t occurrence) {
+  tc_print(line, "\"result\":");
   tc_print_json(line, tc_name_at(&signature->name));
-  if (witness)
-    print_steps(line, witness);
-  tc_print(line, ",\"occurrence\":%zu,\"parameters\":[", tc_max(sides->occurrence, 1));
+  tc_print(line, ",\"occurrence\":%zu,\"parameters\":[", occurrence);
   for (uint32_t i = 0; i < signature->member_count; i++) {
     tc_print(line, "%s{\"name\":", i ? "," : "");
     tc_print_json(line, tc_name_at(&tc_members_of(signature)[i].name));
@@ -105,7 +102,17 @@ static void print_call(const struct tc_sides *sides, struct tc_text *line,
     tc_print(line, ",\"kind\":\"%s\"}",
              kind_of_parameter(tc_type_of(&tc_members_of(signature)[i])));
   }
-  tc_print(line, "]}");
+  tc_print(line, "]");
+}
+
+/* `witness` is NULL unless it is a sequence of calls. */
+static void print_call(const struct tc_sides *sides, struct tc_text *line,
+                       const struct tc_text *witness) {
+  tc_print(line, ",\"call\":{");
+  tc_print_signature_json(line, tc_signature(sides, TC_NEW), tc_max(sides->occurrence, 1));
+  if (witness)
+    print_steps(line, witness);
+  tc_print(line, "}");
 }
 
 static struct tc_text witness_of(struct tc_runner *runner, struct tc_input input) {
@@ -146,12 +153,14 @@ void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_dif
   print_probes_in_cause(&line);
   print_old_undefined(examiner, &line);
   print_call(examiner->sides, &line, examiner->runner->feeder->has_calls ? &witness : NULL);
+  if (tc_executable_of(examiner->sides->harness))
+    tc_print_launch_json(examiner->sides, &line, input);
   if (program) {
     tc_print(&line, ",\"program\":");
     tc_print_json(&line, program->bytes);
   }
   tc_print(&line, ",\"input\":\"");
-  print_hex(&line, input);
+  tc_print_hex(&line, input);
   tc_print(&line, "\"}\n");
   send(examiner, &line);
 }

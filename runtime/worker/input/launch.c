@@ -102,6 +102,13 @@ const struct tc_detail *tc_detail_of(const struct tc_launch *launch, enum tc_det
   return NULL;
 }
 
+bool tc_has_options(const struct tc_launch *launch) {
+  for (const struct tc_detail *at = launch->details; at < launch->details + launch->count; at++)
+    if (at->kind == TC_ARGUMENT && at->value.size > 1 && at->value.bytes[0] == '-')
+      return true;
+  return false;
+}
+
 void tc_insert_detail(struct tc_launch *launch, size_t at, struct tc_detail detail) {
   if (launch->count == TC_MOST_DETAILS)
     return;

@@ -47,6 +47,7 @@ struct tc_input tc_encode_launch(const struct tc_launch *launch, uint8_t *room);
 
 const struct tc_detail *tc_detail_of(const struct tc_launch *launch,
                                      enum tc_detail_kind kind); /* the first; or NULL */
+bool tc_has_options(const struct tc_launch *launch);
 void tc_insert_detail(struct tc_launch *launch, size_t at,
                       struct tc_detail detail); /* unless it is full */
 void tc_remove_detail(struct tc_launch *launch, size_t at);

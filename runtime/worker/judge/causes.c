@@ -3,6 +3,7 @@
 #include "compare/values.h"
 #include "core/registry.h"
 #include "judge.h"
+#include "launches.h"
 
 #include <string.h>
 
@@ -170,6 +171,9 @@ struct tc_variant tc_variant_of(const struct tc_judge *judge, enum tc_kind kind,
   if (has_variants(kind) && !tc_is_note(judge, is_private)) {
     uint32_t of_result = way_of_result(judge->sides);
     way = tc_mix(of_result ? of_result : tc_mix(way, classes), latest_course);
+    return tc_variant_with_options(
+        judge->sides,
+        (struct tc_variant){family_of(judge, kind, identity, is_private), (uint32_t)way | 1});
   }
   return (struct tc_variant){family_of(judge, kind, identity, is_private), (uint32_t)way | 1};
 }

@@ -6,6 +6,7 @@
  */
 #include "core/registry.h"
 #include "judge.h"
+#include "launches.h"
 
 enum { MOST_EXPLANATIONS = 8 };
 
@@ -162,6 +163,8 @@ enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot
     judge->has_excused = true;
     return TC_EXCUSED;
   }
+  if (tc_goes_past_state(judge, spot, variant.family, is_wanted(judge->sides, variant)))
+    return TC_UNWANTED;
   /* What follows a difference would only be its echo. Private state may yet become visible. */
   judge->has_diverged |= trial->control != TC_COUNTS_SPOTS &&
                          !recall(whole(variant.family))->is_ignored &&

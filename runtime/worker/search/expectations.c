@@ -9,6 +9,7 @@ enum { RECENT = 16, SAMPLED = 16, KEYWORD_LENGTH = 24, CASE_BIT = 'a' - 'A' };
 
 void __sanitizer_cov_trace_cmp1(uint8_t one, uint8_t other);
 void __sanitizer_cov_trace_cmp4(uint32_t one, uint32_t other);
+void __sanitizer_cov_trace_cmp8(uint64_t one, uint64_t other);
 void __sanitizer_cov_trace_const_cmp1(uint8_t constant, uint8_t value);
 void __sanitizer_cov_trace_const_cmp4(uint32_t constant, uint32_t value);
 void __sanitizer_cov_trace_switch(uint64_t value, uint64_t *cases);
@@ -38,12 +39,30 @@ __attribute__((noinline)) static void note(uint64_t seen, uint64_t wanted, bool 
     refusals[RECENT + sample] = (struct refusal){seen, wanted};
 }
 
+/* What one number was compared with. */
+static struct {
+  uint32_t number;
+  size_t count;
+  uint64_t others[SAMPLED];
+} rivalry;
+
+static void note_rival(uint64_t one, uint64_t other) {
+  if (((uint32_t)one == rivalry.number) == ((uint32_t)other == rivalry.number))
+    return;
+  const size_t sample = rivalry.count < SAMPLED ? rivalry.count : tc_below(rivalry.count);
+  rivalry.count++;
+  if (sample < SAMPLED)
+    rivalry.others[sample] = (uint32_t)one == rivalry.number ? other : one;
+}
+
 /* Each ends in a jump, as libFuzzer tells comparisons apart by where it is to return. */
 #define DEFINE_HOOK(name, type, is_mutual)                                                         \
   void __twincall_trace_##name(type one, type other) {                                             \
     if (UNLIKELY(is_listening)) {                                                                  \
-      note(other, one, is_mutual);                                                                 \
-      if (is_mutual)                                                                               \
+      note_rival(one, other);                                                                      \
+      if (sizeof one < sizeof(uint64_t))                                                           \
+        note(other, one, is_mutual);                                                               \
+      if (is_mutual && sizeof one < sizeof(uint64_t))                                              \
         note(one, other, true);                                                                    \
     }                                                                                              \
     __sanitizer_cov_trace_##name(one, other);                                                      \
@@ -51,6 +70,7 @@ __attribute__((noinline)) static void note(uint64_t seen, uint64_t wanted, bool 
 
 DEFINE_HOOK(cmp1, uint8_t, true)
 DEFINE_HOOK(cmp4, uint32_t, true)
+DEFINE_HOOK(cmp8, uint64_t, true)
 DEFINE_HOOK(const_cmp1, uint8_t, false)
 DEFINE_HOOK(const_cmp4, uint32_t, false)
 
@@ -89,4 +109,18 @@ void tc_meet_expectation(struct tc_runner *runner, struct tc_input input, uint8_
       place = text + i;
   if (place)
     *place = size == 1 && looked_up >= 0 && !tc_one_in(KEYWORD_LENGTH) ? looked_up : refusal.wanted;
+}
+
+void tc_listen_for_rivals(struct tc_runner *runner, struct tc_input input, uint64_t number) {
+  memset(is_in_text, 0, sizeof is_in_text);
+  rivalry.number = (uint32_t)number;
+  rivalry.count = 0;
+  is_listening = true;
+  tc_execute(runner, input, &(struct tc_trial){.patience = TC_PATIENT, .is_observed = true});
+  is_listening = false;
+}
+
+bool tc_some_rival(uint64_t *number) {
+  *number = rivalry.count ? rivalry.others[tc_below(tc_min(rivalry.count, SAMPLED))] : *number;
+  return rivalry.count > 0;
 }

@@ -37,6 +37,9 @@ bool tc_choose_opening(struct tc_runner *runner, struct tc_input input) {
   tc_launch_state()->on_opening = consider;
   tc_execute(runner, input, &(struct tc_trial){.patience = TC_PATIENT, .is_observed = true});
   tc_launch_state()->on_opening = NULL;
+  if (total_weight > 0 && tc_is_integer(chosen.type))
+    tc_listen_for_rivals(runner, input,
+                         strtoull((const char *)chosen.detail.value.bytes, NULL, 10));
   return total_weight > 0;
 }
 
@@ -49,9 +52,12 @@ static void print_integer(struct tc_text *text, const struct tc_type *type, uint
     tc_print(text, "%lu", word >> spare);
 }
 
-/* libFuzzer knows what the code has compared numbers with. */
+/* One next to what the code compared this very argument with, or else any other number. */
 static void print_compared_integer(struct tc_text *text, const struct tc_type *type, uint64_t now) {
-  LLVMFuzzerMutate((uint8_t *)&now, type->size, type->size);
+  if (!tc_one_in(4) && tc_some_rival(&now))
+    now += tc_one_in(2) ? 0 : tc_one_in(2) ? 1 : -1;
+  else
+    LLVMFuzzerMutate((uint8_t *)&now, type->size, type->size);
   const unsigned spare = 64 - 8 * type->size;
   if (type->kind == TC_UNSIGNED)
     tc_print(text, "%lu", now << spare >> spare);

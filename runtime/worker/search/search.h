@@ -80,6 +80,11 @@ size_t tc_pick_failures(const struct tc_runner *runner, struct tc_input input,
 /* wants.c: now and then, and returns whether it has changed the call. */
 bool tc_meet_want(const struct tc_sides *sides, struct tc_sequence *input, struct tc_call *call);
 
+/* The first runs the input, and the second gives a value that the code compared that number with.
+ */
+void tc_listen_for_rivals(struct tc_runner *runner, struct tc_input input, uint64_t number);
+bool tc_some_rival(uint64_t *number);
+
 /* sequences.c */
 void tc_mutate(struct tc_runner *runner, struct tc_sequence *input);
 void tc_cross(struct tc_runner *runner, struct tc_sequence *input, struct tc_input other);

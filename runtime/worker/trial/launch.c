@@ -3,6 +3,7 @@
 #include "launch.h"
 #include "core/registry.h"
 #include "libc/given.h"
+#include "worker/judge/launches.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -28,6 +29,7 @@ static struct tc_headway *own_headway(void) {
 void tc_begin_launch(struct tc_sides *sides, struct tc_input input) {
   running_sides = sides;
   tc_decode_launch(input, &state.launch);
+  tc_begin_judging_launch(tc_has_options(&state.launch));
   memset(state.headway, 0, sizeof state.headway);
   state.work = state.product.size = 0;
   state.probes_run = state.probes_run ? state.probes_run : tc_keep(__twincall_plan.probe_count + 1);

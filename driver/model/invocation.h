@@ -1,0 +1,49 @@
+/* A witness that runs one of the project's own executables, as data. */
+#ifndef TWINCALL_MODEL_INVOCATION_H
+#define TWINCALL_MODEL_INVOCATION_H
+
+#include "model/finding.h"
+
+typedef enum {
+  DETAIL_UNKNOWN,
+  DETAIL_ARGUMENT,
+  DETAIL_VARIABLE,
+  DETAIL_FILE,
+  DETAIL_STDIN,
+  DETAIL_DATA, /* of a harness */
+  DETAIL_CASE,
+  DETAIL_AMENDMENT,
+} DetailKind;
+
+/* Calls are counted from where the case begins, if there is one. */
+typedef struct {
+  Item item;
+  DetailKind kind;
+  char *name;  /* of the variable, the file, the case or the called function; or "" */
+  char *bytes; /* hexadecimal; a number is its digits */
+
+  /* NULL unless it is an amendment. */
+  char *parameter;
+  char *length; /* the parameter that says how long it is; or NULL */
+  char *caller; /* the file with the call */
+  Call *call;
+} Detail;
+
+typedef enum { INVOKES_TOOL, INVOKES_TEST, INVOKES_HARNESS } InvocationKind;
+
+struct Invocation {
+  Item item;
+  InvocationKind kind;
+  char *file;
+  char *name;           /* its argv[0] */
+  char *caller;         /* the file with the call that differed; NULL if none did */
+  long long occurrence; /* of that call; or NO_NUMBER */
+  GPtrArray *details;
+};
+
+extern const ItemType invocation_type;
+
+/* The first of that kind, or NULL. */
+const Detail *invocation_detail(const Invocation *invocation, DetailKind kind);
+
+#endif
