@@ -1,6 +1,6 @@
-/* A function that only an internal header declares has all its callers in the project. They know
- * what it needs of its objects, and a patch may change that together with them. So it is called
- * through them. */
+/* A function that is hidden, or that only an internal header declares, has all its callers in the
+ * project. They know what it needs of its objects, and a patch may change that together with them.
+ * So it is called through them. */
 #include "executables.h"
 
 #include "shapes.h"
@@ -54,21 +54,33 @@ static bool needs_its_callers(struct check *check, struct symbol *symbol, bool i
          (!is_program || uses_variables(symbol));
 }
 
+static bool is_hidden(const struct symbol *symbol) {
+  return !symbol->is_local && LLVMGetVisibility(symbol->value) == LLVMHiddenVisibility;
+}
+
+static GHashTable *find_internal_symbols(const struct check *check) {
+  const json_t *list = json_object_get(check->plan, "internal_names");
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  GHashTable *internal = g_hash_table_new(NULL, NULL);
+  for (size_t i = 0; i < json_array_size(list); i++)
+    g_hash_table_add(names, (char *)json_string_value(json_array_get(list, i)));
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    if (!symbol->is_private && (g_hash_table_contains(names, symbol->name) || is_hidden(symbol)))
+      g_hash_table_add(internal, symbol);
+  return internal;
+}
+
 void hide_internal_functions(struct check *check) {
-  const json_t *names = json_object_get(check->plan, "internal_names");
-  g_autoptr(GHashTable) internal = g_hash_table_new(g_str_hash, g_str_equal);
+  g_autoptr(GHashTable) internal = find_internal_symbols(check);
   g_autoptr(GHashTable) reached = g_hash_table_new(NULL, NULL);
-  for (size_t i = 0; i < json_array_size(names); i++)
-    g_hash_table_add(internal, (char *)json_string_value(json_array_get(names, i)));
   const bool is_program = json_is_true(json_object_get(check->plan, "is_program"));
   const bool can_run_main = json_object_get(check->plan, "guests") != NULL;
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
-    if (is_program ? can_run_main && strcmp(symbol->name, "main") == 0
-                   : json_array_size(names) > 0 && !symbol->is_private &&
-                         !g_hash_table_contains(internal, symbol->name))
+    if (g_hash_table_size(internal) > 0 &&
+        (is_program ? can_run_main && strcmp(symbol->name, "main") == 0
+                    : !symbol->is_private && !g_hash_table_contains(internal, symbol)))
       add_reach(reached, symbol);
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
-    if (!symbol->is_private && g_hash_table_contains(internal, symbol->name) &&
-        g_hash_table_contains(reached, symbol))
+    if (g_hash_table_contains(internal, symbol) && g_hash_table_contains(reached, symbol))
       symbol->is_private = needs_its_callers(check, symbol, is_program);
 }
