@@ -88,10 +88,13 @@ static bool is_cancelled_out(const Uses *uses, const char *name) {
          !g_hash_table_contains(uses->in_changed_code, name);
 }
 
-static bool is_shown(const Subject *subject, Uses *uses, const char *name, const Macro *macro) {
+static bool is_shown(const Subject *subject, Uses *uses, const char *name, const Macro *before,
+                     const Macro *macro) {
   if (!uses->anywhere)
     find_uses(subject, uses);
-  return g_hash_table_contains(macro->has_parameters ? uses->in_changed_code : uses->anywhere,
+  return g_hash_table_contains(macro->has_parameters || macro_hidden_difference(before, macro)
+                                   ? uses->in_changed_code
+                                   : uses->anywhere,
                                name) &&
          !is_cancelled_out(uses, name);
 }
@@ -134,7 +137,7 @@ static GArray *find_unshown_changes(const Subject *subject, Uses *uses) {
       g_hash_table_lookup_extended(macros, name, (void **)&change.name, (void **)&change.before);
       change.after = find_new_definition(subject, &change.paths[NEW], name);
       if (!change.after || !(g_string_equal(change.before->definition, change.after->definition) ||
-                             is_shown(subject, uses, name, change.after)))
+                             is_shown(subject, uses, name, change.before, change.after)))
         g_array_append_val(changes, change);
     }
   }
@@ -179,6 +182,21 @@ static unsigned line_of_word(Revision *revision, const Piece *piece, const char 
   return piece->first_line;
 }
 
+/* Whether sources name the enum as a type, by its tag or a typedef. Its values then go by name. */
+static bool is_used_as_type(Revision *revision, const Piece *piece, const Uses *uses) {
+  unsigned count = 0;
+  const Token *tokens =
+      outline_tokens_on(revision_outline(revision, piece->path), piece->first_line,
+                        piece->last_line + 1 - piece->first_line, &count);
+  for (unsigned i = 1; i < count; i++) {
+    g_autofree char *word = token_text(&tokens[i]);
+    if ((token_is(&tokens[i - 1], "enum") || token_is(&tokens[i - 1], "}")) &&
+        strings_contain(piece->names, word) && g_hash_table_contains(uses->in_sources, word))
+      return true;
+  }
+  return false;
+}
+
 /* A new enumerator moves those after it, so all of a changed enum are candidates. */
 static void add_enumerators(const Subject *subject, const char *path, Uses *uses,
                             GPtrArray *wrappables) {
@@ -195,7 +213,7 @@ static void add_enumerators(const Subject *subject, const char *path, Uses *uses
       continue;
     if (!uses->anywhere)
       find_uses(subject, uses);
-    if (g_hash_table_contains(uses->in_sources, name) && !is_cancelled_out(uses, name))
+    if ((g_hash_table_contains(uses->in_sources, name) || is_used_as_type(revisions[NEW], new_piece, uses)) && !is_cancelled_out(uses, name))
       continue;
     Wrappable item = {g_strdup(name),
                       {g_strdup(path), g_strdup(path)},

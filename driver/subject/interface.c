@@ -51,6 +51,28 @@ static void add_exports_by_text(const Survey *survey) {
   }
 }
 
+/* Enumerators have no symbol, so the plugin does not list them. */
+static void add_lost_enumerators(const Survey *survey, const char *header) {
+  g_autoptr(GPtrArray) pieces = pieces_new();
+  const Outline *outline = revision_outline(survey->revisions[OLD], header);
+  pieces_add(pieces, header, outline->tokens);
+  FOR_EACH (const Piece *, piece, pieces) {
+    if (!g_hash_table_contains(piece->words, "enum") || piece->is_static)
+      continue;
+    FOR_EACH (const char *, name, piece->names) {
+      if (ITEMS_FIND(Export, survey->exports, name, name) ||
+          find_new_file(survey, is_template, PART(words), name) ||
+          find_new_file(survey, is_code, PART(words), name))
+        continue;
+      Export *export = items_add_new(survey->exports, &export_type);
+      export->fate = FATE_GONE;
+      text_set(&export->name, name);
+      text_set(&export->file, header);
+      text_set(&export->old_type, "enum");
+    }
+  }
+}
+
 static Survey survey_open(const Subject *subject) {
   Survey survey = {subject, subject->revisions, .exports = items_new()};
   for (Side side = OLD; side < SIDE_COUNT; side++)
@@ -60,6 +82,9 @@ static Survey survey_open(const Subject *subject) {
     add_exports_by_text(&survey);
   else
     items_extend(survey.exports, subject->analysis->exports);
+  FOR_EACH (const char *, header, survey.headers[OLD]->paths)
+    if (strings_contain(subject->changed_files, header))
+      add_lost_enumerators(&survey, header);
   return survey;
 }
 

@@ -51,7 +51,7 @@ static void describe_use(Sighting *seen, const Break *item) {
   g_autofree char *witness =
       text_is_given(export->old_type) && export->line > 0
           ? g_strdup_printf("__typeof__(%s) *use = &%s;", export->old_type, export->name)
-          : g_strdup_printf("void *use = (void *)&%s;", export->name);
+          : g_strdup_printf("__typeof__(%s) *use;", export->name);
   text_set(&seen->prelude, text_or_empty(prelude));
   text_set(&seen->witness, witness);
   text_set(&seen->target, export->name);

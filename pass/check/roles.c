@@ -223,9 +223,12 @@ static void allow_empty_list(struct entry *entry, const struct tc_type *signatur
 
 static bool can_share_values(const struct tc_type *before, const struct tc_type *now);
 
-/* Both sides call the same generated callback, so they must pass its arguments alike. */
+/* Both sides call the same generated callback, so they must pass its arguments and read its answer
+ * alike. */
 static bool can_share_callback(const struct tc_type *old, const struct tc_type *new) {
-  bool fits = old->member_count == new->member_count;
+  bool fits = old->member_count == new->member_count &&
+              !(is_kind(tc_target_of(new), TC_ENUM) &&
+                tc_type_fit(tc_target_of(old), tc_target_of(new), TC_SHALLOW) == TC_DOES_NOT_FIT);
   for (uint32_t i = 0; fits && i < new->member_count; i++)
     fits = tc_type_fit(type_of(old, i), type_of(new, i), TC_SHALLOW) != TC_DOES_NOT_FIT;
   return fits;

@@ -1,9 +1,10 @@
-/* The lines of a table do not run. A changed entry counts as run once code has picked it out, or
- * has handed on the table as a whole. */
+/* The lines of a table do not run. A changed value in it counts as run once code has read it, or
+ * has handed on the address of something that holds it. */
 #include "drafts.h"
 
 #include <string.h>
 
+enum { BYTES_OF_A_CELL = 4 };
 enum { MOST_PARTS = 32, MOST_STRETCHES_OF_A_VARIABLE = 256, LARGEST_VARIABLE = 16 << 20 };
 
 /* An initial value as bytes, with a hash in place of each address. */
@@ -73,73 +74,78 @@ static size_t size_of_entry(const struct symbol *variable) {
   return type ? type->size : 0;
 }
 
-/* Where the length changed, the entries after the edit have only moved. */
-static GArray *find_changed_entries(const struct symbol *variable, LLVMTargetDataRef layout) {
-  const size_t each = size_of_entry(variable);
-  const struct image before = image_of(variable->counterpart, layout);
-  const struct image now = image_of(variable, layout);
-  size_t old_end = before.size;
-  size_t end = now.size;
-  while (before.size != now.size && MIN(end, old_end) >= each &&
-         memcmp(before.bytes + old_end - each, now.bytes + end - each, each) == 0) {
-    old_end -= each;
-    end -= each;
-  }
-  GArray *entries = g_array_new(false, false, sizeof(uint64_t));
-  for (size_t at = 0; at + each <= end; at += each)
-    if (at + each > old_end || memcmp(before.bytes + at, now.bytes + at, each) != 0)
-      g_array_append_vals(entries, &(uint64_t){at / each}, 1);
-  g_free(before.bytes);
-  g_free(now.bytes);
-  return entries;
+static size_t size_of_cell(const struct symbol *variable) {
+  return size_of_entry(variable) % BYTES_OF_A_CELL == 0 ? BYTES_OF_A_CELL : 1;
 }
 
-/* An instruction that names the variable. */
+/* The offsets of those that the other side lacks. Where the length changed, the entries after the
+ * edit have only moved. Of the old side, only entries that were taken out count. */
+static GArray *find_changed_cells(const struct symbol *variable, LLVMTargetDataRef layout) {
+  static const uint8_t zeros[BYTES_OF_A_CELL];
+  const size_t each = size_of_entry(variable);
+  const size_t cell = size_of_cell(variable);
+  const struct image other = image_of(variable->counterpart, layout);
+  const struct image own = image_of(variable, layout);
+  size_t other_end = other.size;
+  size_t end = own.size;
+  while (other.size != own.size && MIN(end, other_end) >= each &&
+         memcmp(other.bytes + other_end - each, own.bytes + end - each, each) == 0) {
+    other_end -= each;
+    end -= each;
+  }
+  GArray *cells = g_array_new(false, false, sizeof(uint64_t));
+  for (uint64_t at = variable->unit->side == TC_NEW ? 0 : other_end; at + cell <= end; at += cell)
+    if (memcmp(at + cell <= other_end ? other.bytes + at : zeros, own.bytes + at, cell) != 0)
+      g_array_append_val(cells, at);
+  g_free(other.bytes);
+  g_free(own.bytes);
+  return cells;
+}
+
+/* An instruction that reads through an address in the variable, or hands that on. */
 struct site {
   const struct symbol *function;
   LLVMValueRef instruction;
-  unsigned index; /* the operand that picks an entry, or 0 */
-  uint64_t first; /* otherwise, the entries that it may lead to */
-  uint64_t last;
+  unsigned operand;
+  uint64_t
+      extent; /* the bytes from that address on that it may lead to; 0 for the whole variable */
 };
 
-static unsigned index_operand(LLVMValueRef at, LLVMTargetDataRef layout, size_t each) {
-  LLVMTypeRef type = LLVMGetGEPSourceElementType(at);
-  const bool is_array = LLVMGetTypeKind(type) == LLVMArrayTypeKind && LLVMGetNumOperands(at) > 2 &&
-                        LLVMIsNull(LLVMGetOperand(at, 1));
-  const unsigned index = is_array ? 2 : 1;
-  return (int)index < LLVMGetNumOperands(at) &&
-                 LLVMABISizeOfType(layout, is_array ? LLVMGetElementType(type) : type) == each &&
-                 LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(at, index))) == LLVMIntegerTypeKind &&
-                 !LLVMIsAConstant(LLVMGetOperand(at, index))
-             ? index
-             : 0;
+/* An index into bytes, or an index of 0, may be the start of a walk. */
+static uint64_t extent_of(LLVMValueRef address, LLVMTargetDataRef layout) {
+  if (!LLVMIsAGetElementPtrInst(address))
+    return 0;
+  LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
+  for (int i = 2; i < LLVMGetNumOperands(address); i++) {
+    LLVMValueRef index = LLVMGetOperand(address, i);
+    if (LLVMGetTypeKind(type) == LLVMStructTypeKind)
+      type = LLVMStructGetTypeAtIndex(type, LLVMConstIntGetZExtValue(index));
+    else if (!LLVMIsAConstant(index) || !LLVMIsNull(index))
+      type = LLVMGetElementType(type);
+  }
+  return LLVMABISizeOfType(layout, type) > 1 ? LLVMABISizeOfType(layout, type) : 0;
 }
 
 static bool may_read(LLVMValueRef at, int operand) {
-  return !is_bookkeeping(at) && !LLVMIsAICmpInst(at) && !LLVMIsAPtrToIntInst(at) &&
-         !(LLVMIsAStoreInst(at) && operand == 1);
+  return !is_bookkeeping(at) && !LLVMIsAGetElementPtrInst(at) && !LLVMIsAICmpInst(at) &&
+         !LLVMIsAPtrToIntInst(at) && !(LLVMIsAStoreInst(at) && operand == 1);
 }
 
-static void add_sites(GArray *sites, const struct symbol *function, const struct symbol *named,
-                      size_t each) {
-  LLVMModuleRef module = function->unit->module;
+static void add_sites(GArray *sites, const struct symbol *function, const struct symbol *named) {
+  LLVMTargetDataRef layout = LLVMGetModuleDataLayout(function->unit->module);
   g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
   FOR_EACH (LLVMValueRef, at, instructions) {
     for (int i = 0; i < LLVMGetNumOperands(at); i++) {
-      LLVMValueRef operand = LLVMGetOperand(at, i);
-      int64_t offset = 0;
-      if (!LLVMIsAConstant(operand) ||
-          LLVMGetTypeKind(LLVMTypeOf(operand)) != LLVMPointerTypeKind ||
-          bridge_strip_offset(operand, module, &offset) != named->value || !may_read(at, i))
+      LLVMValueRef address = LLVMGetOperand(at, i);
+      if (LLVMGetTypeKind(LLVMTypeOf(address)) != LLVMPointerTypeKind || !may_read(at, i) ||
+          bridge_underlying_object(address) != named->value)
         continue;
-      struct site site = {function, at, .last = UINT64_MAX};
+      struct site site = {function, at, i, 0};
       if (LLVMIsAPHINode(at))
         site.instruction = LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(at, i));
-      else if (LLVMIsALoadInst(at))
-        site.first = site.last = (uint64_t)offset / each;
-      else if (LLVMIsAGetElementPtrInst(at) && offset == 0)
-        site.index = index_operand(at, LLVMGetModuleDataLayout(module), each);
+      else
+        site.extent = LLVMIsALoadInst(at) ? LLVMStoreSizeOfType(layout, LLVMTypeOf(at))
+                                          : extent_of(address, layout);
       g_array_append_val(sites, site);
     }
   }
@@ -149,7 +155,7 @@ static void add_sites(GArray *sites, const struct symbol *function, const struct
 static GArray *find_sites(const struct twin *twin, const struct symbol *variable) {
   GArray *sites = g_array_new(false, false, sizeof(struct site));
   FOR_EACH (const struct unit *, unit, twin->units) {
-    const struct symbol *named = unit->side == TC_NEW ? unit_find(unit, variable->name) : NULL;
+    const struct symbol *named = unit_find(unit, variable->name);
     if (!named || named->definition != variable)
       continue;
     FOR_EACH (const struct symbol *, user, unit->symbols) {
@@ -157,38 +163,52 @@ static GArray *find_sites(const struct twin *twin, const struct symbol *variable
         continue;
       if (!user->is_function)
         return g_array_set_size(sites, 0);
-      add_sites(sites, user, named, size_of_entry(variable));
+      add_sites(sites, user, named);
     }
   }
   return sites;
 }
 
-static json_t *describe_part(const struct symbol *variable, uint64_t first, uint64_t last) {
-  const struct tc_type *type = type_table_get(variable->unit->types, variable->type);
-  g_autofree char *label =
-      type->kind != TC_ARRAY ? g_strdup(variable->source_name)
-      : first == last        ? g_strdup_printf("%s[%lu]", variable->source_name, first)
-                             : g_strdup_printf("%s[%lu...%lu]", variable->source_name, first, last);
-  g_autofree char *file = g_path_get_basename(file_of_symbol(variable));
-  const uint64_t key =
-      mix_codes(mix_codes(shape_of_text(label), shape_of_text(file)), variable->line);
-  return json_pack("{so so so s[] s[o] sb sb s[i] so}", "function", valid_text(label), "file",
-                   valid_text(file_of_symbol(variable)), "key", hexadecimal(key), "lines",
-                   "changes", valid_text(variable->source_name), "is_changed", true, "is_data",
-                   true, "changed", variable->line, "novelty", hexadecimal(key));
+/* Bytes of a variable, of which some must be read. */
+struct part {
+  const struct symbol *variable;
+  uint64_t first;
+  uint64_t last;
+};
+
+static char *label_of(const struct part *part) {
+  const struct symbol *variable = part->variable;
+  const uint64_t first = part->first / size_of_entry(variable);
+  const uint64_t last = part->last / size_of_entry(variable);
+  if (type_table_get(variable->unit->types, variable->type)->kind != TC_ARRAY)
+    return g_strdup(variable->source_name);
+  return first == last ? g_strdup_printf("%s[%lu]", variable->source_name, first)
+                       : g_strdup_printf("%s[%lu...%lu]", variable->source_name, first, last);
 }
 
-static void add_part(GPtrArray *stretches, const struct symbol *variable, const GArray *sites,
-                     uint64_t first, uint64_t last) {
+static json_t *describe_part(const struct part *part) {
+  const struct symbol *variable = part->variable;
+  const bool is_old = variable->unit->side == TC_OLD;
+  g_autofree char *label = label_of(part);
+  g_autofree char *file = g_path_get_basename(file_of_symbol(variable));
+  const uint64_t key = mix_codes(mix_codes(shape_of_text(label), shape_of_text(file)),
+                                 mix_codes(mix_codes(variable->line, is_old), part->first));
+  return json_pack("{so so so s[] s[o] sb sb sb s[i] so}", "function", valid_text(label), "file",
+                   valid_text(file_of_symbol(variable)), "key", hexadecimal(key), "lines",
+                   "changes", valid_text((is_old ? variable->counterpart : variable)->source_name),
+                   "is_old", is_old, "is_changed", true, "is_data", true, "changed", variable->line,
+                   "novelty", hexadecimal(key));
+}
+
+static void add_part(GPtrArray *stretches, const struct part *part, const GArray *sites) {
   for (guint i = 0; i < sites->len; i++) {
     const struct site *site = &g_array_index(sites, struct site, i);
-    if (site->first > last || site->last < first)
-      continue;
-    const struct stretch stretch = {.function = site->function,
-                                    .start = site->instruction,
-                                    .guard = {site->index > 0, site->index, first, last},
-                                    .is_changed = true,
-                                    .probe = describe_part(variable, first, last)};
+    const struct stretch stretch = {
+        .function = site->function,
+        .start = site->instruction,
+        .guard = {site->extent > 0, site->operand, part->first - (site->extent - 1), part->last},
+        .is_changed = true,
+        .probe = describe_part(part)};
     g_ptr_array_add(stretches, g_memdup2(&stretch, sizeof stretch));
   }
 }
@@ -198,12 +218,15 @@ static void add_parts(const struct twin *twin, const struct symbol *variable,
   g_autoptr(GArray) sites = find_sites(twin, variable);
   if (sites->len == 0)
     return;
-  g_autoptr(GArray) entries = find_changed_entries(variable, twin->ir.layout);
+  g_autoptr(GArray) cells = find_changed_cells(variable, twin->ir.layout);
   const size_t most = CLAMP(MOST_STRETCHES_OF_A_VARIABLE / sites->len, 1, MOST_PARTS);
-  const size_t parts = MIN(entries->len, most);
-  for (size_t i = 0; i < parts; i++)
-    add_part(stretches, variable, sites, g_array_index(entries, uint64_t, i * entries->len / parts),
-             g_array_index(entries, uint64_t, (i + 1) * entries->len / parts - 1));
+  const size_t count = MIN(cells->len, most);
+  for (size_t i = 0; i < count; i++) {
+    const uint64_t last = g_array_index(cells, uint64_t, (i + 1) * cells->len / count - 1);
+    const struct part part = {variable, g_array_index(cells, uint64_t, i * cells->len / count),
+                              last + size_of_cell(variable) - 1};
+    add_part(stretches, &part, sites);
+  }
 }
 
 static bool has_changed_entries(const struct twin *twin, const struct symbol *symbol) {
@@ -218,6 +241,6 @@ static bool has_changed_entries(const struct twin *twin, const struct symbol *sy
 void add_readings_of_data(const struct twin *twin, GPtrArray *stretches) {
   FOR_EACH (const struct unit *, unit, twin->units)
     FOR_EACH (const struct symbol *, symbol, unit->symbols)
-      if (unit->side == TC_NEW && has_changed_entries(twin, symbol))
+      if (has_changed_entries(twin, symbol))
         add_parts(twin, symbol, stretches);
 }

@@ -8,7 +8,8 @@
 #include <jansson.h>
 
 /* Narrows a stretch to the times when an operand of its first instruction lies in a range: to one
- * way of a branch, or to some entries of a table. */
+ * way of a branch, or to some bytes of a table. An address counts from the start of its variable.
+ */
 struct guard {
   bool is_set;
   unsigned operand;

@@ -256,8 +256,12 @@ GPtrArray *find_stretches(const struct twin *twin, const GPtrArray *functions, b
 
 static LLVMValueRef build_guard(const struct ir *ir, const struct stretch *stretch) {
   const struct guard *guard = &stretch->guard;
-  LLVMValueRef value = LLVMBuildIntCast2(
-      ir->builder, LLVMGetOperand(stretch->start, guard->operand), ir->i64, false, "");
+  LLVMValueRef value = LLVMGetOperand(stretch->start, guard->operand);
+  if (LLVMTypeOf(value) == ir->pointer)
+    value = LLVMBuildSub(
+        ir->builder, LLVMBuildPtrToInt(ir->builder, value, ir->i64, ""),
+        LLVMBuildPtrToInt(ir->builder, bridge_underlying_object(value), ir->i64, ""), "");
+  value = LLVMBuildIntCast2(ir->builder, value, ir->i64, false, "");
   return LLVMBuildICmp(ir->builder, LLVMIntULE,
                        LLVMBuildSub(ir->builder, value, ir_number(ir, guard->first), ""),
                        ir_number(ir, guard->last - guard->first), "");
