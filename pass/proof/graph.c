@@ -35,11 +35,15 @@ bool can_inline(const struct symbol *function) {
   return true;
 }
 
-bool is_report(LLVMValueRef instruction) {
-  return g_str_has_prefix(ir_callee_name(instruction), "__ubsan_handle_") &&
-         LLVMGetMetadata(instruction,
+bool is_of_sanitizer(LLVMValueRef instruction) {
+  return LLVMGetMetadata(instruction,
                          LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(instruction)),
                                                   "nosanitize", strlen("nosanitize")));
+}
+
+bool is_report(LLVMValueRef instruction) {
+  return g_str_has_prefix(ir_callee_name(instruction), "__ubsan_handle_") &&
+         is_of_sanitizer(instruction);
 }
 
 static unsigned count_uses(LLVMBasicBlockRef block) {

@@ -77,6 +77,7 @@ struct symbol *callee_of(const struct activation *frame,
                          LLVMValueRef instruction); /* a definition */
 /* If it is the branch of a sanitizer's check that the code survives, the call that reports. */
 LLVMValueRef report_of_check(LLVMValueRef instruction);
+bool is_of_sanitizer(LLVMValueRef instruction);
 bool is_report(LLVMValueRef instruction);
 LLVMValueRef marked_local(LLVMValueRef instruction); /* if it starts or ends a lifetime */
 bool is_plain_access(LLVMValueRef instruction);      /* a load or store: not volatile or atomic */

@@ -65,12 +65,6 @@ static bool follow_call(struct survey *survey, struct pointer pointer, LLVMUseRe
   return is_report(call) || (marked_local(call) && LLVMIsAAllocaInst(pointer.value));
 }
 
-static bool is_of_sanitizer(LLVMValueRef instruction) {
-  return LLVMGetMetadata(instruction,
-                         LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(instruction)),
-                                                  "nosanitize", strlen("nosanitize")));
-}
-
 static bool follow_element(struct survey *survey, struct pointer pointer, LLVMValueRef element) {
   LLVMModuleRef module = LLVMGetGlobalParent(pointer.frame->function->value);
   int64_t to_element = 0;

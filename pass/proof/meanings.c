@@ -15,14 +15,32 @@ static LLVMMetadataRef underlying(LLVMMetadataRef type) {
   return type;
 }
 
-static bool has_element_named(LLVMMetadataRef type, const char *name) {
+LLVMMetadataRef element_named(LLVMMetadataRef type, const char *name) {
   for (unsigned i = 0; i < bridge_describe(type).element_count; i++)
     if (bridge_element(type, i) && strcmp(bridge_describe(bridge_element(type, i)).name, name) == 0)
-      return true;
-  return false;
+      return bridge_element(type, i);
+  return NULL;
+}
+
+static GHashTable *unordered;
+
+void compare_fields_by_name(LLVMMetadataRef type) {
+  if (!unordered)
+    unordered = g_hash_table_new(NULL, NULL);
+  g_hash_table_add(unordered, type);
 }
 
 static bool is_same_type(LLVMMetadataRef old, LLVMMetadataRef new, GHashTable *assumed);
+
+static bool have_same_fields(LLVMMetadataRef old, LLVMMetadataRef new, GHashTable *assumed) {
+  for (unsigned i = 0; i < bridge_describe(old).element_count; i++) {
+    const struct debug_node before = bridge_describe(bridge_element(old, i));
+    LLVMMetadataRef now = element_named(new, before.name);
+    if (!now || !is_same_type(before.type, bridge_describe(now).type, assumed))
+      return false;
+  }
+  return true;
+}
 
 /* A field may get a new name, but not that of another. */
 static bool have_same_elements(LLVMMetadataRef old, LLVMMetadataRef new, GHashTable *assumed) {
@@ -33,8 +51,8 @@ static bool have_same_elements(LLVMMetadataRef old, LLVMMetadataRef new, GHashTa
       return false;
     if (before && bridge_describe(before).tag == DW_TAG_member &&
         strcmp(bridge_describe(before).name, bridge_describe(now).name) != 0 &&
-        (has_element_named(new, bridge_describe(before).name) ||
-         has_element_named(old, bridge_describe(now).name)))
+        (element_named(new, bridge_describe(before).name) ||
+         element_named(old, bridge_describe(now).name)))
       return false;
   }
   return true;
@@ -59,10 +77,13 @@ static bool is_same_type(LLVMMetadataRef old, LLVMMetadataRef new, GHashTable *a
     return false;
   if (a.tag == DW_TAG_enumeration_type)
     return strcmp(a.name, b.name) == 0;
-  return a.element_count == b.element_count && have_same_elements(old, new, assumed);
+  const bool is_by_name =
+      unordered && g_hash_table_contains(unordered, old) && g_hash_table_contains(unordered, new);
+  return a.element_count == b.element_count &&
+         (is_by_name ? have_same_fields : have_same_elements)(old, new, assumed);
 }
 
-static bool mean_the_same(LLVMMetadataRef old, LLVMMetadataRef new) {
+bool mean_the_same(LLVMMetadataRef old, LLVMMetadataRef new) {
   g_autoptr(GHashTable) assumed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   return is_same_type(old, new, assumed);
 }

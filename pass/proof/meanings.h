@@ -4,6 +4,11 @@
 
 #include "revisions/unit.h"
 
+/* Of two types. Fields must lie where they did, but in structs for which that is waived. */
+bool mean_the_same(LLVMMetadataRef old, LLVMMetadataRef new);
+void compare_fields_by_name(LLVMMetadataRef type);
+LLVMMetadataRef element_named(LLVMMetadataRef type, const char *name); /* or NULL */
+
 /* The name of a type or an enumerator that both revisions have, with different meanings; or NULL.
  */
 const char *find_redefined_name(const GPtrArray *units);

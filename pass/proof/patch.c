@@ -3,6 +3,7 @@
  * becomes part of each caller, which then needs a proof even if it is unchanged. */
 #include "proof.h"
 
+#include "fields.h"
 #include "meanings.h"
 
 enum { MOST_CLIMBS = 2, MOST_CALLERS = 8, MOST_RETRIES = 3, LARGEST_SUSPECT = 3000 };
@@ -170,18 +171,20 @@ static bool differs_only_in_code(const struct symbol *function) {
 
 static void open_changes(const struct patch *patch) {
   const struct check *check = patch->check;
+  g_autoptr(GHashTable) altered = g_hash_table_new(NULL, NULL);
+  undo_reordering(check->twin.units, altered);
   const char *redefined = find_redefined_name(check->twin.units);
   for (int side = 0; side < TC_SIDES; side++)
     FOR_EACH (struct symbol *, symbol, check->definitions[side])
       if (symbol->is_function && !symbol->counterpart)
         g_hash_table_add(patch->absorbed, symbol);
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
-    if (!symbol->is_changed)
+    if (!symbol->is_changed && !(symbol->counterpart && g_hash_table_contains(altered, symbol)))
       continue;
     if (redefined)
       g_hash_table_insert(patch->failed, symbol,
                           g_strdup_printf("%s is defined in another way", redefined));
-    else if (!differs_only_in_code(symbol))
+    else if (symbol->is_changed && !differs_only_in_code(symbol))
       g_hash_table_insert(patch->failed, symbol, g_strdup("data, a type or its role changed"));
     else
       g_hash_table_insert(patch->open, symbol, GUINT_TO_POINTER(0));

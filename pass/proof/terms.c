@@ -162,6 +162,8 @@ term compute(operation *make, term a, term b) {
     sort_operands(&a, &b);
   if (make == Z3_mk_bvmul && is_just(b, 1))
     return a;
+  if (make == Z3_mk_bvand && is_just(b, 0))
+    return b;
   term made = make(z3, a, b);
   return is_numeral(a) && is_numeral(b) ? folded(made) : made;
 }
