@@ -4,6 +4,7 @@
 #include "formats/output.h"
 #include "formats/text.h"
 #include "prepare/prepare.h"
+#include "proof/proof.h"
 #include "proposals/proposer.h"
 #include "report/assemble.h"
 #include "report/join.h"
@@ -60,13 +61,16 @@ void gate_search(Gate *gate) {
   search_offer_accepted(gate->search);
   if (!gate->subject->options->is_reproducible)
     search_offer_stored(gate->search, gate->stored);
+  proof_before_search(gate->search);
   search_fuzz(gate->search);
+  proof_after_search(gate->search);
   if (gate->subject->options->proposer)
     proposer_consult(gate->search);
 }
 
 Report *gate_report(Gate *gate) {
   search_conclude(gate->search);
+  proof_conclude(gate->search);
   return report_of_search(gate->search);
 }
 

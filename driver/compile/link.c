@@ -186,7 +186,9 @@ static bool run_plugin(const Subject *subject, const Tools *tools, const json_t 
                    .environment = environment,
                    .confinement = subject->compilers};
   return file_write(plan_path, text, strlen(text), error) &&
-         run_step(&launch, "join the two revisions", error);
+         run_step(&launch,
+                  json_object_get(plan, "proof") ? "run the prover" : "join the two revisions",
+                  error);
 }
 
 static bool run_linker(const Subject *subject, const Tools *tools, const GPtrArray *objects,
@@ -315,4 +317,29 @@ bool link_worker(Subject *subject, GError **error) {
   if (needs_worker(subject->analysis))
     subject->worker = g_steal_pointer(&worker);
   return true;
+}
+
+static bool run_prover(const Subject *subject, const Tools *tools, json_t *plan,
+                       const char *cached_answer, GError **error) {
+  g_autofree char *object = subject_compiler_output(subject, "empty.o");
+  g_autofree char *path = subject_compiler_output(subject, "answer.json");
+  json_object_set_new(plan, "analysis", json_text(path));
+  json_object_set_new(plan, "root", json_text(subject->revisions[NEW]->root));
+  return run_plugin(subject, tools, plan, object, error) && file_copy(path, cached_answer, error);
+}
+
+json_t *link_ask_prover(const Subject *subject, json_t *request, GError **error) {
+  g_autoptr(json_t) plan = make_plan(subject);
+  json_object_set_new(plan, "proof", request);
+  g_auto(Tools) tools = {0};
+  if (!find_tools(&tools, error))
+    return NULL;
+  g_autofree char *entry = cache_entry(subject, &tools, plan);
+  g_autofree char *path = g_strconcat(entry, ".json", NULL);
+  g_autofree char *text = NULL;
+  gsize size = 0;
+  return (cache_touch(path) || run_prover(subject, &tools, plan, path, error)) &&
+                 g_file_get_contents(path, &text, &size, error)
+             ? json_parse(text, size, error)
+             : NULL;
 }

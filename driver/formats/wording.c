@@ -96,6 +96,9 @@ char *wording_conclusion(const Report *report) {
                            plural(runs));
   if (points->len > 0)
     return g_strdup(((const OpenPoint *)points->pdata[0])->reason);
+  if (accounts_count(report->accounts, ACCOUNT_PROVED) > 0 &&
+      accounts_count(report->accounts, ACCOUNT_RAN) == 0 && report->accepted->len == 0)
+    return g_strdup("the changed code is proved to behave as before");
   if (runs == 0)
     return g_strdup(why_nothing_ran(report));
   return g_strdup_printf(
