@@ -145,7 +145,7 @@ static bool run_call(struct tc_judge *judge) {
 }
 
 static bool is_searching(const struct tc_trial *trial) {
-  return trial->patience != TC_BY_THE_CLOCK && !trial->sought && !trial->is_scout;
+  return trial->patience != TC_BY_THE_CLOCK && !trial->sought;
 }
 
 /* A caller has taken a step for each byte that it passes, so merely reading them is not slow.
@@ -190,7 +190,7 @@ void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
     work += sides->thread->heap.blocks.count + sides->thread->journal.lines.count / 8 +
             WORK_OF_A_TICK * sides->state[TC_NEW].ticks /
                 (1u << sides->slowness[calls[i].callable - __twincall_plan.callables]);
-    if (work > MOST_WORK + WORK_OF_BULK * sides->bulk && is_searching(trial))
+    if (work > MOST_WORK + WORK_OF_BULK * sides->bulk && is_searching(trial) && !trial->is_scout)
       break;
   }
   sides->cost = count + sides->bulk / BULK_FOR_A_CALL +
