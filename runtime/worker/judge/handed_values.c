@@ -17,7 +17,9 @@ size_t tc_readable_length(struct tc_sides *sides, const uint8_t *bytes, size_t m
   size_t length = 0;
   while (length < tc_min(most, TC_LONGEST_HANDED) &&
          tc_can_read(&sides->readable_page, (uintptr_t)bytes + length, 1) &&
-         !__asan_region_is_poisoned((void *)(bytes + length), 1) && (!is_string || bytes[length]))
+         (tc_is_plainly_clean((uintptr_t)bytes + length, 1) ||
+          !__asan_region_is_poisoned((void *)(bytes + length), 1)) &&
+         (!is_string || bytes[length]))
     length++;
   return length;
 }
@@ -76,11 +78,23 @@ static uint64_t describe_children(struct tc_judge *judge, struct tc_text *text, 
   return hash + describe_word(text, "}");
 }
 
+/* The other side's struct of that name, if it lacks a field of this one; otherwise NULL. */
+static const struct tc_type *lesser_counterpart(const struct tc_type *type, enum tc_side side) {
+  static struct tc_table complete[TC_SIDES];
+  if (tc_table_get(&complete[side], (uintptr_t)type))
+    return NULL;
+  const struct tc_type *other = tc_struct_named(tc_name_at(&type->name), !side);
+  for (uint32_t i = 0; other && i < type->member_count; i++)
+    if (!tc_member_named(other, tc_name_at(&tc_members_of(type)[i].name)))
+      return other;
+  tc_put(&complete[side], (uintptr_t)type, 1);
+  return NULL;
+}
+
 /* By name, whatever their order, and only those that both revisions have. */
 static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
                                 const struct tc_type *type, int depth) {
-  const struct tc_type *other =
-      tc_struct_named(tc_name_at(&type->name), !judge->sides->thread->side);
+  const struct tc_type *other = lesser_counterpart(type, judge->sides->thread->side);
   uint64_t hash = describe_word(text, "{");
   for (uint32_t i = 0, shown = 0; i < type->member_count; i++) {
     const struct tc_member *field = &tc_members_of(type)[i];
