@@ -203,8 +203,10 @@ void __twincall_trace_switch(uint64_t value, uint64_t *cases);
 
 #pragma GCC visibility pop
 
+extern bool tc_skips_old_side; /* for one input; see search/solo.c */
+
 static inline bool tc_is_single(void) {
-  return __twincall_plan.flags & TC_IS_SINGLE;
+  return __twincall_plan.flags & TC_IS_SINGLE || tc_skips_old_side;
 }
 
 /* The first of the sides that run. Its behaviour says what is fair to try. */

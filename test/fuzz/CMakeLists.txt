@@ -23,7 +23,7 @@ sanitized_library(sanitized_driver driver ${driver_sources})
 file(GLOB program_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/worker/input/*.c"
                                             "${PROJECT_SOURCE_DIR}/runtime/worker/program/*.c")
 sanitized_library(sanitized_runtime runtime support/memory.c support/options.c support/text.c types.c
-                  compare/values.c worker/calls/picking.c worker/search/chance.c
+                  compare/values.c worker/plan.c worker/calls/picking.c worker/search/chance.c
                   worker/search/fields.c worker/search/pieces.c worker/search/seeds.c
                   worker/search/sequences.c worker/search/text.c ${program_sources})
 sanitized_library(sanitized_base pass revisions/base.c)

@@ -2,6 +2,7 @@
 #include "core/registry.h"
 #include "entry.h"
 #include "worker/search/launches.h"
+#include "worker/search/solo.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -124,6 +125,7 @@ static void read_settings(struct tc_examiner *examiner) {
   sides->memory_limit = megabytes ? megabytes << 20 : SIZE_MAX / 2;
   examiner->judge->is_strict = is_set("TWINCALL_WORKER_STRICT_STATE");
   examiner->crashes_on_finding = is_set("TWINCALL_WORKER_CRASH_ON_FINDING");
+  examiner->budget = (uint64_t)(strtod(setting("TWINCALL_WORKER_SECONDS", "0"), NULL) * 1e9);
   examiner->known_ids = setting("TWINCALL_WORKER_KNOWN", "");
   tc_launch_state()->root = setting("TWINCALL_WORKER_ROOT", NULL);
   tc_open_launch_pool(is_set("TWINCALL_WORKER_IS_REPEATABLE"));
@@ -223,13 +225,18 @@ static void try_failures(const struct tc_examiner *examiner, struct tc_input inp
 static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
   struct tc_runner *runner = examiner->runner;
   const bool is_patient = runner->inputs % ONE_PATIENT_RUN_IN == 0 || tc_has_large_number();
-  tc_examine(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
+  const bool was_solo = !is_patient && tc_solo_run_suffices(runner, input);
+  if (!was_solo) {
+    tc_examine(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
+    tc_note_full_run(runner);
+  }
   bool is_first = tc_keep_leads(examiner->judge, input);
   is_first |= tc_learn_from(runner, input, is_first);
   const bool is_kept = !examiner->sides->was_slow && (is_first || !is_too_long(runner));
   if (tc_has_request_failed(&examiner->sides->requesting))
     return false; /* it takes several runs, and the input without its failure leads back to it */
-  try_failures(examiner, input);
+  if (!was_solo)
+    try_failures(examiner, input);
   return is_kept;
 }
 

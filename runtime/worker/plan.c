@@ -1,0 +1,3 @@
+#include "plan.h"
+
+bool tc_skips_old_side;
