@@ -213,7 +213,7 @@ bool adapters_add(Subject *subject, GError **error) {
     if (!strings_contain(subject->analysis->functions, adapter->name))
       g_ptr_array_add(adapters, adapter);
   if (!keep_what_compiles(subject, NEW, adapters, error) ||
-      (!options_are_single(subject->options) && !keep_what_compiles(subject, OLD, adapters, error)))
+      !keep_what_compiles(subject, OLD, adapters, error))
     return false;
   bool has_function = false;
   FOR_EACH (Adapter *, adapter, adapters) {
@@ -225,8 +225,7 @@ bool adapters_add(Subject *subject, GError **error) {
     has_function |= !adapter->is_type;
   }
   g_autoptr(GString) code = has_function ? source_of(subject, subject->adapters, true) : NULL;
-  for (Side side = options_are_single(subject->options) ? NEW : OLD; code && side < SIDE_COUNT;
-       side++)
+  for (Side side = OLD; code && side < SIDE_COUNT; side++)
     if (!add_unit(subject, side, subject->adapters, code, subject->units[side], error))
       return false;
   return true;

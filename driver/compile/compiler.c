@@ -24,6 +24,11 @@ static const char *const flags_for_worker[] = {
     /* An inline function of clang 19's <immintrin.h> cannot be emitted without it. */
     "-mamx-int8", "-U__AMX_INT8__", "-U__AMX_TILE__", NULL};
 
+/* Each constructor has a body, and each class a description, even where no file constructs it. */
+static const char *const cxx_flags[] = {
+    "-include", "twincall_templates.h", "-Xclang", "-mno-constructor-aliases", "-fstandalone-debug",
+    NULL};
+
 /* Where code stands is no difference, so it all stands in one place. */
 static const char *const one_place[] = {"-Wno-builtin-macro-redefined", "-D__LINE__=9999",
                                         "-D__FILE__=\"file.c\"", NULL};
@@ -53,12 +58,11 @@ static GPtrArray *command_with(const Subject *subject, Side side, const Unit *un
     strings_add_all(command, one_place);
   strings_add_all(command, WORDS("-ffile-prefix-map=" ROOT_STAND_IN "/=", "-idirafter", marks));
   if (unit_is_cxx(unit))
-    strings_add_all(
-        command, WORDS("-include", "twincall_templates.h", "-Xclang", "-mno-constructor-aliases"));
+    strings_add_all(command, cxx_flags);
   if (is_header(unit->path)) {
     strings_add_all(command, header_prelude);
-    strings_add_all(command, WORDS("-include", unit->path, "-x", is_cxx(unit->path) ? "c++" : "c",
-                                   "/dev/null"));
+    strings_add_all(
+        command, WORDS("-include", unit->path, "-x", unit_is_cxx(unit) ? "c++" : "c", "/dev/null"));
   } else {
     strings_add_printf(command, "%s%s", strchr("-@", unit->path[0]) ? "./" : "", unit->path);
   }

@@ -232,11 +232,28 @@ static bool header_matters(const Subject *subject, Side side, const char *path) 
   return false;
 }
 
+/* Many a C++ header is named like one of C. One that asks about __cplusplus is meant for both. */
+static bool is_written_in_cxx(const Outline *outline) {
+  const Token *tokens = (const Token *)outline->tokens->data;
+  bool is_cxx = false;
+  for (guint i = 0; i + 2 < outline->tokens->len; i++)
+    is_cxx |= (token_is(&tokens[i], "namespace") && token_is(&tokens[i + 2], "{")) ||
+              (token_is(&tokens[i], "public") && token_is(&tokens[i + 1], ":")) ||
+              (token_is(&tokens[i], "std") && token_is(&tokens[i + 1], ":") &&
+               token_is(&tokens[i + 2], ":"));
+  return is_cxx && !g_hash_table_contains(outline->words, "__cplusplus");
+}
+
 static GPtrArray *flags_for_header(const Subject *subject, Side side, const char *path) {
   GPtrArray *flags = strings_new();
   const Unit *nearest = units_nearest(subject->units[side], path);
   g_autoptr(GPtrArray) link_flags = strings_new();
-  if (nearest && subject->sources->origin != FROM_TREE && unit_is_cxx(nearest) == is_cxx(path))
+  const bool is_disguised =
+      !is_cxx(path) && is_written_in_cxx(revision_outline(subject->revisions[side], path));
+  if (is_disguised)
+    strings_add_all(flags, WORDS("-x", "c++"));
+  if (nearest && subject->sources->origin != FROM_TREE &&
+      unit_is_cxx(nearest) == (is_disguised || is_cxx(path)))
     strings_extend(flags, nearest->flags);
   else
     flags_from_user(subject->options->cflags, subject->revisions, flags, link_flags);

@@ -29,6 +29,7 @@ struct tc_object {
 
 /* How one call of the input went. It stays until the next input begins. */
 struct tc_turn {
+  bool is_caught;               /* both sides threw, and the input went on */
   bool is_skipped;              /* for want of an object */
   bool alternates;              /* with the call before it */
   int16_t given[TC_MOST_LINKS]; /* the object, callback or file for each link; or TC_NONE */

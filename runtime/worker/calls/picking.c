@@ -151,7 +151,7 @@ bool tc_pick_links(struct tc_caller *caller, const struct tc_decoded *decoded) {
   struct tc_turn *turn = &stock->turns[caller->sides->call];
   struct picker picker = {caller, stock, caller->sides->call, decoded, turn, TC_NONE};
   size_t count = stock->count;
-  turn->is_skipped = false;
+  turn->is_skipped = turn->is_caught = false;
   turn->result = TC_NONE;
   turn->freed_parameters = turn->freed_afterwards = turn->reading_count = 0;
   for (size_t i = 0; i < decoded->link_count && !turn->is_skipped; i++)

@@ -123,10 +123,20 @@ static void count_judged_call(const struct tc_judge *judge, enum tc_ending new_e
 }
 
 static bool input_goes_on(const struct tc_judge *judge, enum tc_ending new_ending) {
-  bool has_landed = judge->sides->harness && new_ending == TC_JUMPED;
+  bool has_landed = judge->sides->harness
+                        ? new_ending == TC_JUMPED
+                        : new_ending == TC_THREW && judge->caller->decoded->tail.times == 1;
   return (tc_is_single() || judge->sides->state[TC_OLD].outcome.ending == new_ending) &&
          (new_ending == TC_RETURNED || has_landed) && !judge->has_diverged &&
          judge->walk.differences.count == 0;
+}
+
+/* What an object is like after an exception shows only in later calls. */
+static void catch_exception(struct tc_caller *caller) {
+  struct tc_sides *sides = caller->sides;
+  caller->stock.turns[sides->call].is_caught = true;
+  for (int side = tc_first_side(); side < TC_SIDES; side++)
+    tc_add_root(sides, side, sides->state[side].outcome.goal[0]);
 }
 
 bool tc_settle_call(struct tc_judge *judge) {
@@ -152,6 +162,8 @@ bool tc_settle_call(struct tc_judge *judge) {
   tc_note_masking(judge);
   if (!input_goes_on(judge, new_ending))
     return false;
+  if (new_ending == TC_THREW)
+    catch_exception(judge->caller);
   tc_note_loans(judge);
   return true;
 }

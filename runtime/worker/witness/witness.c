@@ -376,12 +376,14 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
     tc_print_declarator(text, tc_name_at(&decoded.arguments.type->name), buffer);
     tc_print(text, " = ");
   }
+  const bool is_caught = current != last && turn(caller)->is_caught;
+  tc_print(text, "%s", is_caught ? "try { " : "");
   start_of_call = text->length;
   if (callable->flags & TC_SETS_FIELDS)
     print_assignments(caller, text);
   else
     print_expression(caller, text, false);
-  tc_print(text, ";%s", current == last ? "" : "\n");
+  tc_print(text, ";%s%s", is_caught ? " } catch (...) {}" : "", current == last ? "" : "\n");
   print_frees(caller, text);
 }
 
