@@ -119,19 +119,31 @@ size_t tc_model_strxfrm(char *to, const char *from, size_t size) {
 
 enum { LONGEST_MESSAGE = 256 };
 
+/* Older releases of glibc also end the whole buffer, which was full of other bytes, with a zero. */
+static void deliver_message(char *to, size_t size, const char buffer[LONGEST_MESSAGE]) {
+  if (size == 0)
+    return;
+  size_t used = tc_smaller(size, LONGEST_MESSAGE);
+  tc_deliver(to, buffer, tc_smaller(strnlen(buffer, used) + 1, used));
+  if (buffer[used - 1] == '\0')
+    tc_deliver(to + size - 1, "", 1);
+}
+
 char *tc_model_strerror_r(int error, char *to, size_t size) {
-  char buffer[LONGEST_MESSAGE] = "";
+  char buffer[LONGEST_MESSAGE];
+  memset(buffer, '?', sizeof buffer);
   char *message = strerror_r(error, buffer, tc_smaller(size, sizeof buffer));
   if (message != buffer)
     return message;
-  tc_deliver(to, buffer, tc_smaller(strlen(buffer) + 1, size));
+  deliver_message(to, size, buffer);
   return to;
 }
 
 int tc_model___xpg_strerror_r(int error, char *to, size_t size) {
-  char buffer[LONGEST_MESSAGE] = "";
+  char buffer[LONGEST_MESSAGE];
+  memset(buffer, '?', sizeof buffer);
   int result = __xpg_strerror_r(error, buffer, tc_smaller(size, sizeof buffer));
-  tc_deliver(to, buffer, tc_smaller(strlen(buffer) + 1, size));
+  deliver_message(to, size, buffer);
   return result;
 }
 
