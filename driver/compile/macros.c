@@ -213,7 +213,9 @@ static void add_enumerators(const Subject *subject, const char *path, Uses *uses
       continue;
     if (!uses->anywhere)
       find_uses(subject, uses);
-    if ((g_hash_table_contains(uses->in_sources, name) || is_used_as_type(revisions[NEW], new_piece, uses)) && !is_cancelled_out(uses, name))
+    if ((g_hash_table_contains(uses->in_sources, name) ||
+         is_used_as_type(revisions[NEW], new_piece, uses)) &&
+        !is_cancelled_out(uses, name))
       continue;
     Wrappable item = {g_strdup(name),
                       {g_strdup(path), g_strdup(path)},
