@@ -57,12 +57,18 @@ static bool reaches_a_change(const Target *target) {
   return target->reaches && target->reaches->len > 0;
 }
 
+/* What the plugin or the driver found before the search. With chosen targets, the plugin's are notes. */
+static const Gap *find_known_gap(const Subject *subject, const char *name) {
+  const Gap *gap = gaps_find(subject->gaps, name);
+  return gap || subject->has_chosen_targets ? gap : gaps_find(subject->analysis->gaps, name);
+}
+
 /* Returns a reason that a longer search would not remove, and sets its cause; or returns NULL. */
 static char *why_unchecked(const Judge *judge, const Target *target, const Tally *tally,
                            Cause *cause) {
   const Gap *doubt = gaps_find(judge->evidence->doubts, target->name);
   if (!doubt)
-    doubt = gaps_find(judge->subject->gaps, target->name);
+    doubt = find_known_gap(judge->subject, target->name);
   bool is_unfollowed = tally->counts.inconclusive > 0;
   *cause = CAUSE_CANNOT_CALL;
   if (text_is_given(target->obstacle) && !target->is_helper)
@@ -102,7 +108,7 @@ static bool may_hide_change(const Judge *judge, const Tally *tally) {
 static bool can_stand_aside(const Judge *judge, const Target *target, const Tally *tally) {
   if (!judge->accounts || target->is_helper || !target->reaches || judge->evidence->shortfall ||
       gaps_find(judge->evidence->doubts, target->name) ||
-      gaps_find(judge->subject->gaps, target->name) || may_hide_change(judge, tally))
+      find_known_gap(judge->subject, target->name) || may_hide_change(judge, tally))
     return false;
   FOR_EACH (const char *, change, target->reaches)
     if (g_hash_table_contains(judge->unwatched, change))
@@ -147,7 +153,7 @@ static void decide(const Judge *judge, const Target *target, const Tally *tally,
     return;
   }
   if (judge->evidence->is_proved && !gaps_find(judge->evidence->doubts, target->name) &&
-      !gaps_find(judge->subject->gaps, target->name)) {
+      !find_known_gap(judge->subject, target->name)) {
     row_clear(row);
     return;
   }

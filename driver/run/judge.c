@@ -138,7 +138,8 @@ static void name_unchecked(Subject *subject, const Ledger *ledger, const Evidenc
   }
   FOR_EACH (const char *, file, ledger->effects)
     gap_add(subject->gaps, CAUSE_CANNOT_CALL, file,
-            "the constructors, destructors, aliases or assembly of %s changed, which no call in a "
+            "the constructors, destructors, aliases, attributes or assembly of %s changed, which "
+            "no call in a "
             "test shows; use `twincall check`",
             file);
   for (char **name = subject->options->functions; name && *name; name++)

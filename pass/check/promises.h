@@ -3,7 +3,7 @@
 #ifndef TWINCALL_PROMISES_H
 #define TWINCALL_PROMISES_H
 
-#include "check.h"
+#include "revisions/unit.h"
 
 /* Why a definition that has a counterpart is not safe with its new attributes, or NULL. The text
  * follows its name. */

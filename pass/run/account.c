@@ -1,6 +1,7 @@
 /* The driver holds what the compilers saw change against what the tests were seen to run. */
 #include "run.h"
 
+#include "check/promises.h"
 #include "lines/lines.h"
 
 #include <string.h>
@@ -96,11 +97,20 @@ static const char *kind_of(const struct symbol *symbol) {
   return symbol->is_constant ? "constant" : "variable";
 }
 
+static bool has_broken_promise(const struct run *run, const struct unit *unit) {
+  FOR_EACH (struct symbol *, symbol, unit->symbols)
+    if (symbol->path && !symbol->is_test && !is_added(run, symbol) && find_broken_promise(symbol))
+      return true;
+  return false;
+}
+
 /* No call shows these. Tests come with constructors that register them. */
 static void account_for_file_effects(struct run *run, const struct unit *unit) {
   g_autofree char *path = run_path_in_tree(run, unit->path);
-  if (run->has_other_file_effects && path && !has_test_code(unit) &&
-      (!run->doubt || run_is_changed_file(run, path)))
+  const bool is_new_with_effects = path && !run->has_old_build && run_is_changed_file(run, path) &&
+                                   unit->file_effects != shape_of_text("");
+  if ((run->has_other_file_effects || is_new_with_effects || has_broken_promise(run, unit)) &&
+      path && !has_test_code(unit) && (!run->doubt || run_is_changed_file(run, path)))
     run_add_event(run, json_pack("{ss so}", "event", "effects", "file", valid_string(path)));
 }
 
