@@ -8,7 +8,7 @@ static const char *advice_for(const Report *report, Cause cause, const char *rea
   static const char *const advice[CAUSE_COUNT] = {
       [CAUSE_UNREACHED] =
           ("Show the search the way, with a test, a --corpus or a --harness; or give "
-          "it more --time"),
+           "it more --time"),
       [CAUSE_OTHER_PLATFORM] = "Check it on that platform, or --exclude it",
       [CAUSE_DOES_NOT_BUILD] = "Give a --build command that compiles it",
       [CAUSE_CANNOT_CALL] = "Call it from a --harness",

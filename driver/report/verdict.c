@@ -57,7 +57,8 @@ static bool reaches_a_change(const Target *target) {
   return target->reaches && target->reaches->len > 0;
 }
 
-/* What the plugin or the driver found before the search. With chosen targets, the plugin's are notes. */
+/* What the plugin or the driver found before the search. With chosen targets, the plugin's are
+ * notes. */
 static const Gap *find_known_gap(const Subject *subject, const char *name) {
   const Gap *gap = gaps_find(subject->gaps, name);
   return gap || subject->has_chosen_targets ? gap : gaps_find(subject->analysis->gaps, name);

@@ -103,9 +103,9 @@ static void add_gap(const struct check *check, const char *name, const char *for
   va_start(arguments, format);
   g_autofree char *reason = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  json_array_append_new(
-      json_object_get(check->analysis, "gaps"),
-      json_pack("{s:o, s:s, s:o}", "name", json_text(name), "cause", "cannot-call", "reason", json_text(reason)));
+  json_array_append_new(json_object_get(check->analysis, "gaps"),
+                        json_pack("{s:o, s:s, s:o}", "name", json_text(name), "cause",
+                                  "cannot-call", "reason", json_text(reason)));
 }
 
 /* C++ has one for each file, which comes and goes with the file and its variables. */
@@ -158,8 +158,9 @@ static void note_changed_hook(const struct check *check, struct symbol *function
                               enum moment moment, const char *how) {
   if (moment == AT_START && change_variables_of(function) && !acts_on_world(function))
     return;
-  add_gap(check, function->source_name, "%s %s %s, and no call shows what it does; review that by hand",
-          function->source_name, how, moment == AT_START ? "before main" : "at exit");
+  add_gap(check, function->source_name,
+          "%s %s %s, and no call shows what it does; review that by hand", function->source_name,
+          how, moment == AT_START ? "before main" : "at exit");
 }
 
 static void compare_hooks(const struct check *check, enum moment moment) {
@@ -202,7 +203,9 @@ static void compare_side(const struct check *check, enum tc_side side) {
   json_object_foreach(effects->assembly[side], key, value) {
     g_autofree char *file = g_path_get_basename(json_string_value(value));
     if (!json_object_get(effects->assembly[!side], key))
-      add_gap(check, file, "the file-scope assembly in %s changed, which twincall cannot see into; review that by hand",
+      add_gap(check, file,
+              "the file-scope assembly in %s changed, which twincall cannot see into; review that "
+              "by hand",
               file);
   }
 }
@@ -215,7 +218,8 @@ static void compare_sections(const struct check *check, enum tc_side side) {
     if (own && *own && *own != '.' && is_project_code(symbol) &&
         (!other || g_strcmp0(own, LLVMGetSection(other->value)) != 0))
       add_gap(check, symbol->source_name,
-              "%s %s the section %s, and code that walks that section was not compared; review that by hand",
+              "%s %s the section %s, and code that walks that section was not compared; review "
+              "that by hand",
               symbol->source_name, side == TC_NEW ? "joined" : "left", own);
   }
 }
