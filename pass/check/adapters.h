@@ -31,7 +31,7 @@ struct cxx_type {
 };
 
 /* cxx_types.c */
-struct cxx_type cxx_type_of(LLVMMetadataRef type);
+struct cxx_type cxx_type_of(LLVMMetadataRef source);
 const char *cxx_name_of(LLVMMetadataRef node);
 const char *cxx_identifier(const char *text); /* a name that C allows */
 

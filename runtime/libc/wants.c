@@ -16,7 +16,7 @@ void tc_note_reading_of_stdin(void) {
 /* A name that came from the input would crowd out those that the code has. */
 void tc_note_unset_variable(const char *name) {
   size_t index = 0;
-  while (index < variable_count && !tc_is_text(name, variables[index]))
+  while (index < variable_count && !tc_is_same_name(name, variables[index]))
     index++;
   if (index == variable_count && index < TC_MOST_WANTED_VARIABLES && *name &&
       strlen(name) <= LONGEST_NAME && !strchr(name, '=') &&

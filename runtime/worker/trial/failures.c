@@ -298,8 +298,9 @@ struct tc_failing tc_plan_failure(struct tc_runner *runner, struct tc_input inpu
   size_t call = 0;
   const struct tc_circumstance failure =
       runner->sides->harness ? (struct tc_circumstance){0} : tc_failure_in(input, &call);
-  struct scouting scouting = {runner, runner->sides, input, trial,
-                              .failing = {failure.kind, call, {failure.number, failure.number}}};
+  struct scouting scouting = {
+      runner, runner->sides, input, trial,
+      .failing = {.kind = failure.kind, .call = call, .number = {failure.number, failure.number}}};
   if (!failure.number || tc_is_single() || (trial->is_observed && trial->patience == TC_QUICK))
     return scouting.failing;
   if (trial->is_counted || trial->patience != latest_patience || input.size != latest.size ||

@@ -212,7 +212,8 @@ static void repeat_sequence(struct tc_caller *caller, struct tc_input input, siz
     sides->call = i;
     if (caller->stock.turns[i].is_skipped)
       continue;
-    if (tc_run_side(sides, TC_NEW, make_call, caller, 0)->ending != TC_RETURNED)
+    if (tc_run_side(sides, TC_NEW, make_call, caller, 0)->ending != TC_RETURNED &&
+        !caller->stock.turns[i].is_caught)
       return;
     tc_recall_objects(caller, &decoded);
     pass_on_errno(sides, TC_NEW);
