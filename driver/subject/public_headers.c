@@ -45,16 +45,20 @@ static bool includes(Revision *revision, const char *path, const char *header) {
   return false;
 }
 
+static bool is_caller(Revision *revision, const char *path) {
+  return is_auxiliary(path) || is_program(revision_outline(revision, path));
+}
+
 static bool is_shown_to_callers(Revision *revision, const char *header) {
   FOR_EACH (const char *, path, revision->files)
-    if (is_source(path) ? is_auxiliary(path) && includes(revision, path, header)
+    if (is_source(path) ? is_caller(revision, path) && includes(revision, path, header)
                         : g_str_has_prefix(path, "README") &&
                               strstr(revision_text(revision, path), path_name(header)))
       return true;
   return false;
 }
 
-/* Whether it serves the code behind another header, and no test, example or README shows it. */
+/* Whether it serves the code behind another header, and no test, program or README shows it. */
 static bool is_lower_layer(Revision *revision, const char *header, const GPtrArray *headers) {
   FOR_EACH (const char *, path, revision->files) {
     if (!is_source(path) || is_auxiliary(path) || !includes(revision, path, header))
@@ -68,11 +72,12 @@ static bool is_lower_layer(Revision *revision, const char *header, const GPtrArr
 }
 
 static bool is_only_a_program(Revision *revision, const GPtrArray *scripts, bool has_headers) {
-  FOR_EACH (const char *, script, scripts)
-    if (script_makes_library(script))
-      return false;
+  if (scripts_make_library(scripts))
+    return false;
   FOR_EACH (const char *, path, revision->files)
-    if (is_source(path) && !is_auxiliary(path) && is_program(revision_outline(revision, path)))
+    if (is_source(path) && !is_auxiliary(path) &&
+        !matches("^(bench|demo|example|fuzz)", path_name(path)) &&
+        is_program(revision_outline(revision, path)))
       return scripts->len > 0 || !has_headers;
   return false;
 }

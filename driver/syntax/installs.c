@@ -96,7 +96,18 @@ GHashTable *installed_words(const GPtrArray *scripts) {
   return reading.installed;
 }
 
-bool script_makes_library(const char *script) {
-  return matches(
-      "\\.(a|so|la|dylib)\\b|-shared|\\(AR\\)|\\bar\\s|library\\s*\\(|_LIBRARIES\\s*\\+?=", script);
+static bool any_matches(const char *pattern, const GPtrArray *scripts) {
+  FOR_EACH (const char *, script, scripts)
+    if (matches(pattern, script))
+      return true;
+  return false;
+}
+
+/* Automake tells a library that it installs from one that only serves its programs. */
+bool scripts_make_library(const GPtrArray *scripts) {
+  if (any_matches("(?m)^bin_PROGRAMS\\b", scripts))
+    return any_matches("(?m)^\\w*lib_(LT)?LIBRARIES\\b", scripts);
+  return any_matches(
+      "\\.(a|so|la|dylib)\\b|-shared|\\(AR\\)|\\bar\\s|library\\s*\\(|_LIBRARIES\\s*\\+?=",
+      scripts);
 }

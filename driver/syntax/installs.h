@@ -9,6 +9,6 @@
  * gives a word for each of its components. */
 GHashTable *installed_words(const GPtrArray *scripts);
 
-bool script_makes_library(const char *script);
+bool scripts_make_library(const GPtrArray *scripts);
 
 #endif
