@@ -1,24 +1,11 @@
-/* The work of single.c as people compare two revisions without twincall: on two copies of the
- * library whose names have a prefix. It restores nothing, and compares one string. */
+/* How people compare two revisions without twincall: on two copies of the library and its harness,
+ * whose names have a prefix. It restores nothing, and compares one string. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DEFINE_REPRINT(side)                                                                       \
-  struct cJSON *side##_cJSON_ParseWithLength(const char *text, size_t size);                       \
-  char *side##_cJSON_PrintUnformatted(const struct cJSON *tree);                                   \
-  void side##_cJSON_Delete(struct cJSON *tree);                                                    \
-  static char *side##_reprint(const uint8_t *data, size_t size) {                                  \
-    struct cJSON *tree = side##_cJSON_ParseWithLength((const char *)data, size);                   \
-    if (!tree)                                                                                     \
-      return NULL;                                                                                 \
-    char *text = side##_cJSON_PrintUnformatted(tree);                                              \
-    side##_cJSON_Delete(tree);                                                                     \
-    return text;                                                                                   \
-  }
-
-DEFINE_REPRINT(old)
-DEFINE_REPRINT(new)
+char *old_reprint(const uint8_t *data, size_t size);
+char *new_reprint(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   char *before = old_reprint(data, size);
