@@ -13,6 +13,7 @@
 #include "search/inputs.h"
 #include "support/interrupt.h"
 #include "support/strings.h"
+#include "support/terminal.h"
 
 enum { MOST_STORED_WITNESSES = 100 };
 
@@ -57,6 +58,8 @@ void gate_close(Gate *gate) {
 }
 
 void gate_search(Gate *gate) {
+  progress_step("built in %.1f s",
+                (double)(g_get_real_time() - gate->subject->start_time) / G_USEC_PER_SEC);
   search_enter_breaks(gate->search, NULL);
   search_offer_accepted(gate->search);
   if (!gate->subject->options->is_reproducible)

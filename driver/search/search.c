@@ -189,8 +189,6 @@ void search_fuzz(Search *search) {
   unsigned workers = 0;
   for (const Search *each = search; each; each = each->next)
     workers += each->subject->worker != NULL;
-  progress_step("built in %.1f s",
-                (double)(g_get_real_time() - search->subject->start_time) / G_USEC_PER_SEC);
   g_autoptr(GTimer) timer = g_timer_new();
   for (unsigned left = workers; search; search = search->next) {
     Turn turn = {timer, schedule_plan(search->subject->options->seconds,
