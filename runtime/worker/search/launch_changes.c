@@ -97,6 +97,10 @@ static struct tc_input with_insertion(struct tc_input bytes, size_t at, struct t
                 (struct tc_input){bytes.bytes + at, bytes.size - at});
 }
 
+static bool is_text(struct tc_input bytes) {
+  return bytes.size > 0 && !memchr(bytes.bytes, 0, bytes.size);
+}
+
 struct tc_input tc_vary_bytes(const struct tc_executable *executable, struct tc_input bytes) {
   switch (tc_below(bytes.size > LONGEST_PASSAGE ? 20 : 16)) {
   case 0:
@@ -115,7 +119,7 @@ struct tc_input tc_vary_bytes(const struct tc_executable *executable, struct tc_
   const size_t size = tc_min(bytes.size, most);
   uint8_t *copy = take(most);
   tc_copy(copy, bytes.bytes, size);
-  if (size == 0 || tc_one_in(3))
+  if (size == 0 || tc_below(3) < (is_text(bytes) ? 2 : 1))
     return (struct tc_input){copy, tc_change_text(copy, size, most)};
   if (tc_one_in(4)) {
     copy[tc_below(size)] = tc_one_in(2) ? tc_some_constant() : tc_random();

@@ -28,11 +28,25 @@ bool tc_count_launch_probes(void) {
   return has_any;
 }
 
+/* Another mix of blocks is likely to be another shape of input. */
+static bool is_new_mix(void) {
+  enum { MOST_MIXES = 1024 };
+  static struct tc_table mixes;
+  static size_t count;
+  uint64_t key = 0;
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++)
+    key = has_run(i) ? tc_mix(key, i) : key;
+  if (count == MOST_MIXES || tc_table_get(&mixes, key | 1))
+    return false;
+  tc_put(&mixes, key | 1, ++count);
+  return true;
+}
+
 bool tc_has_run_rare_probe(void) {
   for (size_t i = 0; i < __twincall_plan.probe_count; i++)
     if (has_run(i) && blocks[i].offers < FEW_WAYS)
       return true;
-  return false;
+  return is_new_mix();
 }
 
 /* Later launches have come further, so they keep a fair chance of a place. */

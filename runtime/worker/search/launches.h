@@ -23,7 +23,7 @@ struct tc_way_in {
   uint32_t index;
 };
 bool tc_count_launch_probes(void);             /* whether the latest launch ran any */
-bool tc_has_run_rare_probe(void);              /* one that few kept launches run */
+bool tc_has_run_rare_probe(void);              /* that few kept ones run, or a new mix */
 void tc_remember_way_in(struct tc_way_in way); /* the latest launch was kept there */
 bool tc_recall_way_in(struct tc_way_in *way);  /* to a block that seldom runs */
 

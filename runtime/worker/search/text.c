@@ -39,8 +39,33 @@ static struct tc_piece some_place(const struct draft *draft) {
   return tc_one_in(3) ? tc_some_token(view(draft)) : (struct tc_piece){gap, gap};
 }
 
+/* Often one that has a word of the draft, and so is about the same thing. */
+static const struct tc_seed *some_seed(const struct draft *draft, size_t most) {
+  enum { SHORTEST_WORD = 4, WORD_TRIES = 4, SEED_TRIES = 24, LONGEST_SEARCHED = 1024 };
+  struct tc_input word = {0};
+  for (int tries = tc_one_in(2) ? WORD_TRIES : 0; tries > 0 && word.size < SHORTEST_WORD; tries--)
+    word = tc_bytes_of_piece(view(draft), tc_some_token(view(draft)));
+  for (int tries = 0; tries < SEED_TRIES && word.size >= SHORTEST_WORD; tries++) {
+    const struct tc_seed *seed = tc_some_seed(TC_INPUT_SEEDS, most);
+    if (!seed ||
+        (seed->size <= LONGEST_SEARCHED && memmem(seed->bytes, seed->size, word.bytes, word.size)))
+      return seed;
+  }
+  return tc_some_seed(TC_INPUT_SEEDS, most);
+}
+
+/* Quotes and angle brackets are mostly the more common, and seldom nest. */
+static struct tc_piece some_group(const struct draft *draft) {
+  static const char brackets[] = "([{";
+  struct tc_piece group = {0};
+  for (size_t i = tc_one_in(3) ? 0 : sizeof brackets - 1, shift = tc_below(3); i > 0 && !group.end;
+       i--)
+    group = tc_some_group(view(draft), brackets[(i + shift) % 3]);
+  return group.end ? group : tc_some_group(view(draft), 0);
+}
+
 static struct tc_input some_donor(const struct draft *draft) {
-  const struct tc_seed *seed = tc_one_in(4) ? NULL : tc_some_seed(TC_INPUT_SEEDS, LONGEST_DONOR);
+  const struct tc_seed *seed = tc_one_in(4) ? NULL : some_seed(draft, LONGEST_DONOR);
   return seed ? (struct tc_input){seed->bytes, seed->size} : view(draft);
 }
 
@@ -54,7 +79,7 @@ static struct tc_input some_part(const struct draft *draft) {
 }
 
 static void start_from_seed(struct draft *draft) {
-  const struct tc_seed *seed = tc_some_seed(TC_INPUT_SEEDS, draft->most);
+  const struct tc_seed *seed = some_seed(draft, draft->most);
   if (seed)
     memcpy(draft->bytes, seed->bytes, draft->size = seed->size);
 }
@@ -68,7 +93,7 @@ static void replace_piece(struct draft *draft) {
 }
 
 static void replace_group(struct draft *draft) {
-  const struct tc_piece own = tc_some_group(view(draft), 0);
+  const struct tc_piece own = some_group(draft);
   const struct tc_input donor = some_donor(draft);
   const struct tc_piece other = own.end ? tc_some_group(donor, draft->bytes[own.start]) : own;
   if (other.end)
@@ -86,7 +111,7 @@ static void keep_piece(struct draft *draft) {
 
 /* A token inside a group gives way to the group itself. */
 static void nest_group(struct draft *draft) {
-  const struct tc_piece group = tc_some_group(view(draft), 0);
+  const struct tc_piece group = some_group(draft);
   if (!group.end)
     return;
   const struct tc_piece inside = {group.start + 1, group.end - 1};
