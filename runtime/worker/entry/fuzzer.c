@@ -242,7 +242,11 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
 
 static bool try_launch(const struct tc_examiner *examiner) {
   const struct tc_input launch = tc_next_launch(examiner->runner);
-  tc_examine(examiner, launch, TC_PATIENT);
+  tc_examine(examiner, launch, tc_patience_of_launch());
+  if (examiner->sides->was_slow && tc_give_launch_patience()) {
+    examiner->sides->was_slow = false;
+    tc_examine(examiner, launch, TC_PATIENT);
+  }
   tc_review_launch(examiner->runner, launch, tc_keep_leads(examiner->judge, launch));
   worker.is_launch_due = false;
   return false;

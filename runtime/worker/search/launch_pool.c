@@ -14,6 +14,7 @@ struct kept {
   struct tc_input input;
   enum merit merit;
   uint64_t spent;
+  bool needs_patience;
 };
 
 struct lane {
@@ -39,7 +40,10 @@ static struct {
   struct tc_sweep *sweep; /* of the latest launch, if that was a sample */
   size_t left_in_burst;
   uint64_t spent_on_ways;
+  uint64_t spent_on_retries;
   bool follows_way;
+  bool is_patient;
+  bool is_retry;
   bool amends;
   uint64_t start_time;
 } pool;
@@ -163,8 +167,23 @@ struct tc_input tc_next_launch(struct tc_runner *runner) {
   const struct tc_input input = tc_encode_launch(&launch, room);
   if (!is_opener && tc_one_in(ONE_EXPECTATION_IN))
     meet_expectation(runner, input);
+  pool.is_patient = !is_opener && kept_at(pool.lane, pool.parent - 1)->needs_patience;
+  pool.is_retry = false;
   tc_clear_coverage();
   return input;
+}
+
+enum tc_patience tc_patience_of_launch(void) {
+  return pool.is_patient ? TC_PATIENT : TC_QUICK;
+}
+
+/* A changed script often never ends. So beyond the first trials, this gets a fifth of the time. */
+bool tc_give_launch_patience(void) {
+  const bool is_first_trial = !pool.parent && !pool.sweep;
+  if (pool.is_patient || (!is_first_trial && 5 * pool.spent_on_retries > pool.spent))
+    return false;
+  pool.is_retry = !is_first_trial;
+  return pool.is_patient = true;
 }
 
 static void keep(struct lane *lane, struct tc_input input, enum merit merit, uint64_t cost) {
@@ -174,7 +193,8 @@ static void keep(struct lane *lane, struct tc_input input, enum merit merit, uin
     return;
   struct kept *kept = lane->kept.count < MOST_KEPT ? tc_push(&lane->kept, sizeof *kept)
                                                    : kept_at(lane, tc_below(MOST_KEPT));
-  *kept = (struct kept){{memcpy(copy, input.bytes, input.size), input.size}, merit, BURST * cost};
+  *kept = (struct kept){
+      {memcpy(copy, input.bytes, input.size), input.size}, merit, BURST * cost, pool.is_patient};
   tc_remember_way_in((struct tc_way_in){lane - pool.lanes, kept - kept_at(lane, 0)});
   if (pool.sweep)
     pool.sweep->gains++;
@@ -204,6 +224,9 @@ void tc_review_launch(const struct tc_runner *runner, struct tc_input input, boo
   const uint64_t cost = tc_max(now() - pool.start_time, 1);
   const enum merit merit = merit_of_launch(is_discovery);
   pool.spent += cost;
+  pool.spent_on_retries += pool.is_retry ? cost : 0;
+  if (pool.is_patient && sides->was_slow)
+    pool.left_in_burst = 0;
   *(pool.follows_way ? &pool.spent_on_ways : &lane->spent) += cost;
   if (pool.parent)
     kept_at(lane, pool.parent - 1)->spent += cost;

@@ -14,6 +14,9 @@ void tc_open_launch_pool(bool is_repeatable);
 bool tc_is_launch_due(void);                              /* or else a sequence is */
 struct tc_input tc_next_launch(struct tc_runner *runner); /* it lasts until the next call */
 
+enum tc_patience tc_patience_of_launch(void);
+bool tc_give_launch_patience(void); /* if it was slow: whether to run it again, with more */
+
 /* After it has been examined. `is_discovery` says whether it was the first to run some change. */
 void tc_review_launch(const struct tc_runner *runner, struct tc_input input, bool is_discovery);
 

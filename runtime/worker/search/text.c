@@ -201,10 +201,10 @@ static void put_odd_character(struct draft *draft) {
 
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
   static void (*const changes[])(struct draft *) = {
-      start_from_seed, insert_part,       insert_part,  insert_part, replace_piece, replace_piece,
-      replace_group,   drop_piece,        drop_piece,   keep_piece,  nest_group,    wrap_piece,
-      repeat_piece,    repeat_piece,      put_keyword,  put_keyword, put_keyword,   put_numeral,
-      put_numeral,     put_odd_character, swap_keyword, swap_keyword};
+      start_from_seed, insert_part,       insert_part,  insert_part,  replace_piece, replace_piece,
+      replace_group,   drop_piece,        drop_piece,   keep_piece,   nest_group,    wrap_piece,
+      repeat_piece,    repeat_piece,      put_keyword,  put_keyword,  put_keyword,   put_numeral,
+      put_numeral,     put_odd_character, swap_keyword, swap_keyword, replace_group, nest_group};
   struct draft draft = {bytes, size, most};
   changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;
