@@ -8,18 +8,21 @@
 
 enum { MOST_KEPT = 2048, MOST_KEPT_BYTES = 64 << 20, DRAWS = 8, BURST = 12 };
 enum { TICKS_IN_AN_INPUT = 16, RUNS_OF_GRACE = 100, ONE_EXPECTATION_IN = 16 };
+enum { BRIEF_WORK = 1000 };
 enum merit { IDLE = 1, RUNS_CHANGE = 8, DISCOVERS = 64 };
 
 struct kept {
   struct tc_input input;
   enum merit merit;
   uint64_t spent;
+  size_t work;
   bool needs_patience;
 };
 
 struct lane {
   struct tc_openers openers;
   struct tc_vector kept;
+  struct tc_vector long_cases; /* their names. They were cut short, and are yet to run in full */
   enum merit merit;
   uint64_t spent;
   uint64_t runs; /* since its first trials */
@@ -111,11 +114,21 @@ static size_t neediest_parent(const struct lane *lane) {
   return best;
 }
 
-/* Samples take about as many turns as there are launches in a burst. */
+/* A few long cases must not hold up the many short ones. Samples take about as many turns as there
+ * are launches in a burst. */
 static bool choose_opener(struct lane *lane, struct tc_launch *launch) {
   launch->executable = executable_of(lane);
-  if (tc_next_first_trial(&lane->openers, launch))
+  if (tc_next_first_trial(&lane->openers, launch)) {
+    tc_launch_state()->most_work = launch->executable->cases.count > 0 ? BRIEF_WORK : 0;
     return true;
+  }
+  tc_launch_state()->most_work = 0;
+  if (lane->long_cases.count > 0 && tc_one_in(2)) {
+    const char *name = ((const char **)lane->long_cases.items)[--lane->long_cases.count];
+    if (name)
+      tc_insert_detail(launch, 0, (struct tc_detail){.kind = TC_CASE, .name = name});
+    return true;
+  }
   pool.sweep = tc_one_in(2 * BURST) ? NULL : tc_next_sample(&lane->openers, launch);
   return pool.sweep || lane->kept.count == 0;
 }
@@ -131,6 +144,7 @@ static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
     return true;
   const struct tc_executable *executable = executable_of(lane);
   pool.parent = (pool.follows_way ? way.index : neediest_parent(lane)) + 1;
+  tc_launch_state()->most_work = BRIEF_WORK + 2 * kept_at(lane, pool.parent - 1)->work;
   pool.amends = executable->kind == TC_TEST &&
                 (!executable->takes_input || tc_one_in(2) || executable->cases.count > 0) &&
                 tc_choose_opening(runner, kept_at(lane, pool.parent - 1)->input);
@@ -193,8 +207,11 @@ static void keep(struct lane *lane, struct tc_input input, enum merit merit, uin
     return;
   struct kept *kept = lane->kept.count < MOST_KEPT ? tc_push(&lane->kept, sizeof *kept)
                                                    : kept_at(lane, tc_below(MOST_KEPT));
-  *kept = (struct kept){
-      {memcpy(copy, input.bytes, input.size), input.size}, merit, BURST * cost, pool.is_patient};
+  *kept = (struct kept){{memcpy(copy, input.bytes, input.size), input.size},
+                        merit,
+                        BURST * cost,
+                        tc_launch_state()->work,
+                        pool.is_patient};
   tc_remember_way_in((struct tc_way_in){lane - pool.lanes, kept - kept_at(lane, 0)});
   if (pool.sweep)
     pool.sweep->gains++;
@@ -204,7 +221,8 @@ static void keep(struct lane *lane, struct tc_input input, enum merit merit, uin
 
 /* A lane loses its first credit once its first trials and some more have run no change. */
 static void rate_lane(struct lane *lane, enum merit merit) {
-  lane->runs += !tc_has_first_trials_left(&lane->openers, executable_of(lane));
+  lane->runs +=
+      !tc_has_first_trials_left(&lane->openers, executable_of(lane)) && lane->long_cases.count == 0;
   lane->has_run_change |= merit > IDLE;
   if (lane->runs > RUNS_OF_GRACE && !lane->has_run_change)
     lane->merit = IDLE;
@@ -215,6 +233,15 @@ static void rate_lane(struct lane *lane, enum merit merit) {
 static enum merit merit_of_launch(bool is_discovery) {
   const bool has_run_change = tc_count_launch_probes() || __twincall_plan.change_count == 0;
   return is_discovery ? DISCOVERS : has_run_change ? RUNS_CHANGE : IDLE;
+}
+
+static void note_if_cut_short(struct lane *lane) {
+  const struct tc_launch_state *state = tc_launch_state();
+  const struct tc_detail *chosen = tc_detail_of(&state->launch, TC_CASE);
+  if (pool.parent || !state->most_work || state->work < state->most_work)
+    return;
+  *(const char **)tc_push(&lane->long_cases, sizeof(char *)) =
+      chosen ? strcpy(tc_keep(strlen(chosen->name) + 1), chosen->name) : NULL;
 }
 
 void tc_review_launch(const struct tc_runner *runner, struct tc_input input, bool is_discovery) {
@@ -235,5 +262,6 @@ void tc_review_launch(const struct tc_runner *runner, struct tc_input input, boo
       tc_has_new_coverage() || is_discovery || tc_has_run_rare_probe() || (is_case && merit > IDLE);
   if (lane->kept.count == 0 || (is_new && !sides->was_slow))
     keep(lane, input, merit, cost);
+  note_if_cut_short(lane);
   rate_lane(lane, merit);
 }

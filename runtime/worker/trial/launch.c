@@ -263,7 +263,8 @@ bool tc_launch_goes_on(const struct tc_sides *sides) {
       headway->last_amended && headway->calls > headway->last_amended + MOST_CALLS_AFTER_AMENDMENT;
   for (size_t i = 0; is_far_past && i < state.launch.count; i++)
     is_far_past = state.launch.details[i].kind != TC_AMENDMENT || headway->amended[i].callable;
-  return state.work < MOST_WORK && !is_far_past && !sides->is_stopping;
+  return state.work < MOST_WORK && (!state.most_work || state.work < state.most_work) &&
+         !is_far_past && !sides->is_stopping;
 }
 
 bool tc_launch_has_fitted(struct tc_text *why) {

@@ -51,6 +51,7 @@ struct tc_launch_state {
   struct tc_input product; /* the longest thing that a tool wrote, if that is not too long */
 
   /* These stay from one launch to the next. */
+  size_t most_work; /* after which a test is cut short; 0 for as much as any gets */
   const char *root; /* of the project, whose files a test may read; or NULL */
   void (*on_opening)(const struct tc_opening *opening); /* or NULL */
 };
