@@ -70,19 +70,21 @@ static const struct tc_executable *executable_of(const struct lane *lane) {
   return &__twincall_executables.items[lane - pool.lanes];
 }
 
-/* Launches get half of the time, or a fifth once none of them seems to get to a change. Sequences
- * have a head start, since a few calls make the better witness. */
+/* Launches get half of the time. That becomes three quarters once one has been the first to run some
+ * changed block, and a fifth once none seems to get to a change. Sequences have a head start,
+ * since a few calls make the better witness. */
 bool tc_is_launch_due(void) {
-  enum { HALF = 2, FIFTH = 5, HEAD_START = 1500 };
+  enum { HEAD_START = 1500 };
   if (__twincall_executables.count == 0 || __twincall_plan.callable_count == 0)
     return __twincall_executables.count > 0;
   if (++pool.work < HEAD_START)
     return false;
   pool.first_time = pool.first_time ? pool.first_time : now();
-  bool has_promise = false;
+  enum merit best = IDLE;
   for (size_t i = 0; i < __twincall_executables.count; i++)
-    has_promise |= pool.lanes[i].merit > IDLE;
-  return pool.spent * (has_promise ? HALF : FIFTH) <= now() - pool.first_time;
+    best = tc_max(best, pool.lanes[i].merit);
+  const uint64_t percent = best > RUNS_CHANGE ? 75 : best > IDLE ? 50 : 20;
+  return 100 * pool.spent <= percent * (now() - pool.first_time);
 }
 
 /* Nothing finds new code as cheaply as a case that has not run yet. */
@@ -133,12 +135,20 @@ static bool choose_opener(struct lane *lane, struct tc_launch *launch) {
   return pool.sweep || lane->kept.count == 0;
 }
 
-/* Returns true if that gave an opener, and otherwise has chosen a parent. A third of the time goes
- * to the launches that run rare blocks of the change. */
+/* The launches that run rare blocks of the change get a quarter of the time while first trials are
+ * left, and then more than half. */
+static bool is_way_due(void) {
+  bool has_trials_left = false;
+  for (size_t i = 0; i < __twincall_executables.count; i++)
+    has_trials_left |= tc_has_first_trials_left(&pool.lanes[i].openers, executable_of(&pool.lanes[i]));
+  return 100 * pool.spent_on_ways < (has_trials_left ? 25 : 60) * pool.spent;
+}
+
+/* Returns true if that gave an opener, and otherwise has chosen a parent. */
 static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
   struct tc_way_in way;
   pool.parent = 0;
-  pool.follows_way = 3 * pool.spent_on_ways < pool.spent && tc_recall_way_in(&way);
+  pool.follows_way = is_way_due() && tc_recall_way_in(&way);
   struct lane *lane = pool.lane = pool.follows_way ? &pool.lanes[way.lane] : neediest_lane();
   if (!pool.follows_way && choose_opener(lane, launch))
     return true;
