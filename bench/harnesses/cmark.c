@@ -1,4 +1,5 @@
-/* A harness for bench/throughput. `reprint` parses a document and prints it; pair.c calls it too. */
+/* A harness for bench/throughput. `reprint` parses a document and prints it; pair.c calls it too.
+ */
 #include <cmark.h>
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,7 +1,8 @@
-/* A harness for bench/throughput. `reprint` parses a document and prints it; pair.c calls it too. */
-#include <yaml.h>
+/* A harness for bench/throughput. `reprint` parses a document and prints it; pair.c calls it too.
+ */
 #include <stdint.h>
 #include <stdlib.h>
+#include <yaml.h>
 
 /* Prints a letter for each event, and stops at the first error. */
 char *reprint(const uint8_t *data, size_t size) {
