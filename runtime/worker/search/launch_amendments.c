@@ -15,8 +15,9 @@ static size_t weight_of(const struct tc_opening *opening) {
   enum { SCALE = 1024, FAVOUR_FOR_AN_AMENDED_CALL = 8 };
   const size_t weight = (size_t)SCALE * (opening->callable->weight ? FAVOUR_FOR_A_CHANGE : 1) *
                         (opening->type->kind == TC_POINTER ? FAVOUR_FOR_BYTES : 1);
-  return opening->is_amended ? weight * FAVOUR_FOR_AN_AMENDED_CALL
-                             : 1 + weight / opening->detail.occurrence / (1 + opening->detail.occurrence / 8);
+  return opening->is_amended
+             ? weight * FAVOUR_FOR_AN_AMENDED_CALL
+             : 1 + weight / opening->detail.occurrence / (1 + opening->detail.occurrence / 8);
 }
 
 /* Each stays with a chance in proportion to its weight. */
