@@ -21,16 +21,14 @@ static bool is_fresh(const struct executable *executable, const struct symbol *f
   return false;
 }
 
+/* Any may reach a change: through a pointer in an object that its fixture made, for one. */
 static void emit_cases(struct ir *ir, const struct executable *executable,
                        struct ir_record *record) {
   g_autoptr(GPtrArray) names = g_ptr_array_new();
   gint fresh = 0;
-  FOR_EACH (struct symbol *, function, executable->cases) {
-    g_autoptr(GHashTable) reach = reach_of(function);
-    if (reaches_change(reach))
-      g_ptr_array_insert(names, is_fresh(executable, function) ? fresh++ : -1,
-                         (char *)function->source_name);
-  }
+  FOR_EACH (const struct symbol *, function, executable->cases)
+    g_ptr_array_insert(names, is_fresh(executable, function) ? fresh++ : -1,
+                       (char *)function->source_name);
   emit_words(ir, names, &IR_FIELD(*record, struct tc_executable, cases));
   IR_FIELD(*record, struct tc_executable, fresh_cases) = ir_number(ir, fresh);
 }

@@ -154,7 +154,7 @@ static void emit_callables(struct check *check, struct ir_record *plan) {
   FOR_EACH (const struct entry *, entry, check->executables->watched) {
     struct entry watched = *entry;
     watched.flags |= TC_IS_TARGET;
-    watched.weight = reaches_change(entry->reach);
+    watched.weight = entry->flags & TC_IS_TARGET && !entry->is_helper;
     g_ptr_array_add(rows, callable_row(check, &watched, entry->symbol->source_name, false));
   }
   IR_FIELD(*plan, struct tc_plan, callables) = ir_add_rows(ir, rows, "twincall.callables", true);

@@ -25,7 +25,7 @@ struct tc_executable {
   struct tc_words options;
   struct tc_words words;
   struct tc_words variables; /* of the environment */
-  struct tc_words cases;     /* of a test: the functions that can run alone and reach a change */
+  struct tc_words cases;     /* of a test: the functions that can run alone */
   uint64_t fresh_cases;      /* the first of them are new in the patch */
 };
 

@@ -20,17 +20,33 @@ static size_t weight_of(const struct tc_opening *opening) {
              : 1 + weight / opening->detail.occurrence / (1 + opening->detail.occurrence / 8);
 }
 
-/* Each stays with a chance in proportion to its weight. */
+static uint8_t chosen_bytes[TC_LONGEST_DETAIL + 1];
+static bool is_gathering;
+
+static void append_to_chosen(struct tc_input more) {
+  const size_t size = tc_min(more.size, TC_LONGEST_DETAIL - chosen.detail.value.size);
+  tc_copy(chosen_bytes + chosen.detail.value.size, more.bytes, size);
+  chosen.detail.value.size += size;
+  chosen_bytes[chosen.detail.value.size] = 0;
+}
+
+/* Each stays with a chance in proportion to its weight. A test may feed a text in small pieces, and
+ * one is too little to start from, so those of the next calls are gathered with it. */
 static void consider(const struct tc_opening *opening) {
-  static uint8_t value[TC_LONGEST_DETAIL + 1];
+  enum { LONGEST_PIECE = 8 };
   const size_t weight = weight_of(opening);
   total_weight += weight;
-  if (tc_below(total_weight) >= weight)
+  if (tc_below(total_weight) < weight) {
+    chosen = *opening;
+    chosen.detail.value = (struct tc_input){chosen_bytes, 0};
+    append_to_chosen(opening->detail.value);
+    is_gathering = opening->has_length && !opening->is_amended &&
+                   opening->detail.value.size <= LONGEST_PIECE && !tc_one_in(4);
     return;
-  chosen = *opening;
-  tc_copy(value, opening->detail.value.bytes, opening->detail.value.size);
-  value[opening->detail.value.size] = 0;
-  chosen.detail.value.bytes = value;
+  }
+  is_gathering &= opening->callable == chosen.callable;
+  if (is_gathering && tc_is_same_name(opening->detail.parameter, chosen.detail.parameter))
+    append_to_chosen(opening->detail.value);
 }
 
 bool tc_choose_opening(struct tc_runner *runner, struct tc_input input) {

@@ -1,8 +1,6 @@
 /* Gives a test's call other arguments, such as a caller may pass: any plain number, a length that
  * is no longer than it was, and other bytes for a constant buffer, whose length then follows. */
-#include "core/registry.h"
 #include "launch.h"
-#include "support/asan.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -155,14 +153,6 @@ bool tc_amend(const struct tc_sides *sides, const struct tc_callable *callable, 
   return true;
 }
 
-/* A test may feed a literal piece by piece, and one piece is too little to start from. */
-static size_t size_with_rest_of_literal(const char *bytes, size_t size) {
-  while (size < TC_LONGEST_DETAIL && tc_is_read_only(bytes + size) &&
-         !__asan_region_is_poisoned((void *)(bytes + size), 1) && bytes[size])
-    size++;
-  return size;
-}
-
 /* A test may pass a bad pointer on purpose. It then ends here, in a run that only observes. */
 static struct tc_input bytes_at(const struct call *call, uint32_t index) {
   const char *bytes = (const char *)word_at(call, index);
@@ -171,7 +161,6 @@ static struct tc_input bytes_at(const struct call *call, uint32_t index) {
     tc_will_read_string(bytes, TC_LONGEST_DETAIL);
   size_t size = length ? word_at(call, length - 1) : strnlen(bytes, TC_LONGEST_DETAIL);
   tc_will_read(bytes, size);
-  size = length ? size_with_rest_of_literal(bytes, size) : size;
   return (struct tc_input){(const uint8_t *)bytes, size};
 }
 
@@ -195,6 +184,7 @@ void tc_each_opening(const struct tc_sides *sides, const struct tc_callable *cal
                                callable,
                                tc_type_of(parameter),
                                way == AS_LENGTH,
+                               parameter->length != 0,
                                headway->last_amended == headway->calls});
   }
 }

@@ -12,7 +12,8 @@ struct tc_opening {
   struct tc_detail detail; /* the amendment that would leave it as it is */
   const struct tc_callable *callable;
   const struct tc_type *type;
-  bool is_length;  /* of a buffer that stays, so it may only become smaller */
+  bool is_length; /* of a buffer that stays, so it may only become smaller */
+  bool has_length;
   bool is_amended; /* its call already is */
 };
 
