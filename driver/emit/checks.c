@@ -312,7 +312,8 @@ static void add_checks_of_place(GPtrArray *checks, const Finding *finding, const
     add_stream_check(checks, STDERR_FILENO);
     break;
   case PLACE_CALLBACK:
-    add_callback_check(checks);
+    if (!finding->seen.launch) /* a test's own callbacks keep no log */
+      add_callback_check(checks);
     break;
   case PLACE_FILE:
   case PLACE_POSITION:
