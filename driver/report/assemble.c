@@ -5,7 +5,6 @@
 #include "report/accounts.h"
 #include "report/coverage.h"
 #include "report/launches.h"
-#include "report/skeleton.h"
 #include "report/verdict.h"
 #include "sources/unit.h"
 #include "subject/harness.h"
@@ -213,7 +212,6 @@ Report *report_assemble(const Subject *subject, const Evidence *evidence) {
   launches_describe(subject, evidence, report);
   coverage_describe(subject, evidence, report);
   accounts_settle(report);
-  skeleton_offer(subject, report);
   /* Paths and flags may be in any encoding, and every form of the report is UTF-8. */
   return item_copy_changing_texts(report, text_make_valid);
 }

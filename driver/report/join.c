@@ -2,6 +2,7 @@
 
 #include "report/accounts.h"
 #include "report/assemble.h"
+#include "report/skeleton.h"
 #include "support/files.h"
 #include "support/strings.h"
 
@@ -119,9 +120,11 @@ static void add_configuration(Report *sum, const Search *search) {
 }
 
 Report *report_of_search(const Search *search) {
-  Report *report = report_assemble(search->subject, search->evidence);
+  const Subject *first = search->subject;
+  Report *report = report_assemble(first, search->evidence);
   while ((search = search->next))
     add_configuration(report, search);
   accounts_settle(report);
+  skeleton_offer(first, report);
   return report;
 }

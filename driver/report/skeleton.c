@@ -142,8 +142,8 @@ void skeleton_offer(const Subject *subject, Report *report) {
   g_autofree char *store = workspace_find_store(subject->workspace->project);
   g_autofree char *path = g_build_filename(store, "skeleton.c", NULL);
   const char *relative = path_below(subject->workspace->project, path);
+  g_autofree char *shown = text_make_valid(relative ? relative : path);
   if (file_write(path, code->str, code->len, NULL))
     note_add(report->notes, NOTE_SEARCH,
-             "%s is a harness to start from, for the lines that did not run",
-             relative ? relative : path);
+             "%s is a harness to start from, for the lines that did not run", shown);
 }

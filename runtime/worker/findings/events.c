@@ -128,7 +128,8 @@ void tc_announce_finding(const struct tc_examiner *examiner, const struct tc_dif
   static char prelude[WITNESS_BYTES];
   const struct tc_text witness = witness_of(examiner->runner, input);
   struct tc_text text = tc_text_in(prelude, sizeof prelude);
-  tc_print_prelude(examiner->caller, &text, difference->place == TC_PLACE_CALLBACK);
+  if (!tc_executable_of(examiner->sides->harness))
+    tc_print_prelude(examiner->caller, &text, difference->place == TC_PLACE_CALLBACK);
   if (examiner->crashes_on_finding) {
     tc_crash_over(examiner, difference, witness.bytes);
     return;

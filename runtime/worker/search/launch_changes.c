@@ -115,7 +115,7 @@ struct tc_input tc_vary_bytes(const struct tc_executable *executable, struct tc_
   default:
     break;
   }
-  const size_t most = tc_min(bytes.size + (tc_one_in(8) ? 8 * GROWTH : GROWTH), TC_LONGEST_DETAIL);
+  const size_t most = tc_min(bytes.size + (tc_one_in(4) ? 8 * GROWTH : GROWTH), TC_LONGEST_DETAIL);
   const size_t size = tc_min(bytes.size, most);
   uint8_t *copy = take(most);
   tc_copy(copy, bytes.bytes, size);

@@ -32,7 +32,8 @@ struct lane {
 static struct {
   bool is_repeatable;
   uint64_t work;
-  uint64_t first_time;
+  uint64_t opening_time;
+  uint64_t first_time; /* of a launch */
   uint64_t spent;
   struct lane *lanes;
   struct tc_arena bytes;
@@ -70,14 +71,15 @@ static const struct tc_executable *executable_of(const struct lane *lane) {
   return &__twincall_executables.items[lane - pool.lanes];
 }
 
-/* Launches get half of the time. That becomes three quarters once one has been the first to run some
- * changed block, and a fifth once none seems to get to a change. Sequences have a head start,
+/* Launches get half of the time. That becomes three quarters once one has been the first to run
+ * some changed block, and a fifth once none seems to get to a change. Sequences have a head start,
  * since a few calls make the better witness. */
 bool tc_is_launch_due(void) {
-  enum { HEAD_START = 1500 };
+  enum { HEAD_START = 1500, MICROSECONDS_OF_HEAD_START = 300000 };
   if (__twincall_executables.count == 0 || __twincall_plan.callable_count == 0)
     return __twincall_executables.count > 0;
-  if (++pool.work < HEAD_START)
+  pool.opening_time = pool.opening_time ? pool.opening_time : now();
+  if (++pool.work < HEAD_START && now() - pool.opening_time < MICROSECONDS_OF_HEAD_START)
     return false;
   pool.first_time = pool.first_time ? pool.first_time : now();
   enum merit best = IDLE;
@@ -140,7 +142,8 @@ static bool choose_opener(struct lane *lane, struct tc_launch *launch) {
 static bool is_way_due(void) {
   bool has_trials_left = false;
   for (size_t i = 0; i < __twincall_executables.count; i++)
-    has_trials_left |= tc_has_first_trials_left(&pool.lanes[i].openers, executable_of(&pool.lanes[i]));
+    has_trials_left |=
+        tc_has_first_trials_left(&pool.lanes[i].openers, executable_of(&pool.lanes[i]));
   return 100 * pool.spent_on_ways < (has_trials_left ? 25 : 60) * pool.spent;
 }
 

@@ -143,6 +143,20 @@ static void repeat_piece(struct draft *draft) {
   draft->size += added;
 }
 
+/* Just past a limit that the changed code may have on nesting. */
+static void open_deeply(struct draft *draft) {
+  enum { SHALLOW = 16, TRIES = 8 };
+  static const uint8_t openers[] = "[[{(";
+  uint8_t run[LONGEST_PART];
+  uint64_t depth = 0;
+  for (int i = 0; i < TRIES && (depth < SHALLOW || depth > sizeof run); i++)
+    depth = (tc_one_in(2) ? tc_some_limit() : tc_some_constant()) + 1 + tc_below(2);
+  if (depth > sizeof run)
+    return;
+  memset(run, openers[tc_below(sizeof openers - 1)], depth);
+  insert(draft, tc_one_in(2) ? 0 : tc_some_gap(view(draft)), (struct tc_input){run, depth});
+}
+
 static void put_keyword(struct draft *draft) {
   static const uint8_t separators[] = "    \n:=,(;";
   const struct tc_seed *word = tc_some_seed(TC_WORD_SEED, draft->most);
@@ -201,10 +215,11 @@ static void put_odd_character(struct draft *draft) {
 
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
   static void (*const changes[])(struct draft *) = {
-      start_from_seed, insert_part,       insert_part,  insert_part,  replace_piece, replace_piece,
-      replace_group,   drop_piece,        drop_piece,   keep_piece,   nest_group,    wrap_piece,
-      repeat_piece,    repeat_piece,      put_keyword,  put_keyword,  put_keyword,   put_numeral,
-      put_numeral,     put_odd_character, swap_keyword, swap_keyword, replace_group, nest_group};
+      start_from_seed, insert_part,   insert_part,   insert_part,  replace_piece,
+      replace_piece,   replace_group, drop_piece,    drop_piece,   keep_piece,
+      nest_group,      wrap_piece,    repeat_piece,  repeat_piece, put_keyword,
+      put_keyword,     put_keyword,   put_numeral,   put_numeral,  put_odd_character,
+      swap_keyword,    swap_keyword,  replace_group, nest_group,   open_deeply};
   struct draft draft = {bytes, size, most};
   changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;
