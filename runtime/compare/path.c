@@ -27,6 +27,7 @@ static struct tc_path step_from(const struct tc_path *parent, enum tc_step step,
                           .kind = parent->kind,
                           .is_private = parent->is_private,
                           .is_callers = parent->is_callers,
+                          .is_past_public = parent->is_past_public,
                           .is_hidden = parent->is_hidden};
 }
 
@@ -45,7 +46,10 @@ struct tc_path tc_path_element(const struct tc_path *parent, int64_t index) {
 struct tc_path tc_path_pointee(const struct tc_path *pointer, const struct tc_type *type,
                                int64_t index) {
   struct tc_path path = step_from(pointer, TC_POINTEE, index);
-  path.is_private |= type && type->flags & TC_IS_PRIVATE && !path.is_callers;
+  /* A caller's struct of a public type may hold a handle, which is still not the caller's. */
+  path.is_private |=
+      type && type->flags & TC_IS_PRIVATE && (!path.is_callers || path.is_past_public);
+  path.is_past_public |= type && type->kind == TC_STRUCT && !(type->flags & TC_IS_PRIVATE);
   if (type && type->kind == TC_STRUCT)
     path.identity = tc_mix_text(pointer->root_identity, tc_name_at(&type->name));
   else

@@ -35,11 +35,12 @@ struct tc_path {
   uint64_t position; /* differs for each of them */
   uint8_t step;
   uint8_t kind;
-  bool is_private;  /* behind a static, or behind a pointer to a type that no header defines */
-  bool is_callers;  /* the caller made the object, so it knows the type wherever that is defined */
-  bool is_hidden;   /* a handle whose type says nothing about what is behind it */
-  bool is_variable; /* the root is a global or static variable */
-  bool is_kept;     /* it lies in an arena, not on the stack */
+  bool is_private; /* behind a static, or behind a pointer to a type that no header defines */
+  bool is_callers; /* the caller made the object, so it knows the type wherever that is defined */
+  bool is_past_public; /* it has come through a struct that a public header defines */
+  bool is_hidden;      /* a handle whose type says nothing about what is behind it */
+  bool is_variable;    /* the root is a global or static variable */
+  bool is_kept;        /* it lies in an arena, not on the stack */
 };
 
 struct tc_path tc_path_root(const char *name, enum tc_kind kind);

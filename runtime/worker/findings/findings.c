@@ -21,6 +21,7 @@ struct suspect {
   uint64_t slow_steps; /* 0 unless the new side is only slow */
 };
 
+static bool has_announced_note;
 static uint64_t runs_on_noise;
 static uint64_t runs_on_shrinking;
 static uint64_t time_on_shrinking;
@@ -156,11 +157,35 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
   const bool was_first = !trial.sought_way;
   if (!is_for_want_of_room(runner, input, trial))
     announce(examiner, input, trial);
+  has_announced_note |= suspect->is_private;
   if (!was_first || suspect->is_private || !tc_has_known_variant(variant.family))
     tc_explain_variant(variant, suspect->functions);
   if (suspect->is_private && is_searching && runner->feeder->has_calls)
     look_for_getter(examiner, input);
   return true;
+}
+
+/* A large private heap may differ in hundreds of places, and one note says as much as all. So notes
+ * get a share of the time, after which the further ones are only taken as known. */
+static bool pursue_note(const struct tc_examiner *examiner, struct tc_input input,
+                        const struct suspect *suspect, enum tc_patience patience) {
+  enum { SHARE = 8, LEAST_TIME = 500000000 };
+  static uint64_t spent;
+  static uint64_t started; /* or 0. One note may lead to the next, through a getter */
+  const uint64_t now = tc_processor_time();
+  if (examiner->budget && !examiner->runner->is_replay &&
+      spent + (started ? now - started : 0) > tc_max(examiner->budget / SHARE, LEAST_TIME) &&
+      has_announced_note && !tc_is_explained(suspect->variant, suspect->functions)) {
+    tc_explain_variant(suspect->variant, suspect->functions);
+    return true;
+  }
+  if (started)
+    return pursue(examiner, input, suspect, patience);
+  started = now;
+  const bool is_known = pursue(examiner, input, suspect, patience);
+  spent += tc_processor_time() - started;
+  started = 0;
+  return is_known;
 }
 
 /* A hang is not shrunk: a smaller value might pass the limit on steps, and not the clock's. Waiting
@@ -232,7 +257,8 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
     }
     again = false;
     for (size_t i = 0; i < count; i++)
-      again |= pursue(examiner, input, &suspects[i], patience);
+      again |=
+          (suspects[i].is_private ? pursue_note : pursue)(examiner, input, &suspects[i], patience);
     trial.looks_at_restless = can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL);
   }
 }
