@@ -20,9 +20,10 @@ static char *append_arguments(struct sketch *sketch, const struct entry *entry, 
 static const struct entry *find_maker(const struct check *check, const struct tc_type *object) {
   const struct entry *best = NULL;
   FOR_EACH (const struct entry *, entry, check->entries) {
-    const struct tc_type *signature =
-        entry->signature[TC_NEW] ? signature_of(check, entry, TC_NEW) : NULL;
-    const struct tc_type *result = signature ? tc_target_of(signature) : NULL;
+    if (!entry->signature[TC_NEW])
+      continue;
+    const struct tc_type *signature = signature_of(check, entry, TC_NEW);
+    const struct tc_type *result = tc_target_of(signature);
     if (!entry->makes || entry->needs || !is_pointer(result) || !tc_target_of(result) ||
         strcmp(tc_name_at(&tc_target_of(result)->name), tc_name_at(&object->name)) != 0)
       continue;

@@ -149,7 +149,7 @@ static bool is_way_due(void) {
 
 /* Returns true if that gave an opener, and otherwise has chosen a parent. */
 static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
-  struct tc_way_in way;
+  struct tc_way_in way = {0};
   pool.parent = 0;
   pool.follows_way = is_way_due() && tc_recall_way_in(&way);
   struct lane *lane = pool.lane = pool.follows_way ? &pool.lanes[way.lane] : neediest_lane();
