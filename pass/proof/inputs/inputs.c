@@ -6,8 +6,8 @@
 #include "proof/meanings.h"
 
 enum {
-  MOST_PROPOSALS = 24,
-  MOST_ENTRIES = 4,
+  MOST_PROPOSALS = 40,
+  MOST_ENTRIES = 8,
   VARIANTS = 3,
   MOST_PINS = 12,
   CHOICES_TO_REACH = 400,
@@ -86,14 +86,21 @@ static void propose_variants(const struct hunt *hunt, GPtrArray *facts) {
 static bool visit_for_stretches(const struct world *world, const struct segment *segment,
                                 void *context) {
   const struct hunt *hunt = context;
-  for (guint i = hunt->open->len; i-- > 0;) {
-    term path = path_to_stretch(segment, hunt->open->pdata[i]);
-    if (ask(world->facts, path, FULL_EFFORT) != POSSIBLE)
+  g_autoptr(GPtrArray) stretches = g_ptr_array_copy(hunt->open, NULL, NULL);
+  FOR_EACH (const struct stretch *, stretch, stretches) {
+    term path = path_to_stretch(segment, stretch);
+    if (!g_ptr_array_find(hunt->open, stretch, NULL) ||
+        ask(world->facts, path, FULL_EFFORT) != POSSIBLE)
       continue;
     g_autoptr(GPtrArray) facts = g_ptr_array_copy(world->facts, NULL, NULL);
     g_ptr_array_add(facts, path);
-    propose_variants(hunt, facts);
-    g_ptr_array_remove_index(hunt->open, i);
+    for (guint i = hunt->open->len; i-- > 0;)
+      if (in_example(path_to_stretch(segment, hunt->open->pdata[i])) == truth(true))
+        g_ptr_array_remove_index(hunt->open, i);
+    if (stretch->function->unit->side == TC_NEW)
+      propose_variants(hunt, facts);
+    else
+      propose_example(hunt);
   }
   return hunt->open->len > 0 && json_array_size(hunt->proposals) < MOST_PROPOSALS;
 }
