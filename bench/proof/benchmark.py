@@ -21,7 +21,7 @@ from prover import Prover
 from rewrites import rewrites
 from subjects import Subject
 
-BATCH = 60
+BATCH = 120
 SECONDS = 5  # what a check with the default time gives the prover
 
 
@@ -35,7 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     for name, default, meaning in (("mutants", 420, "mutants to draw from each library"),
                                    ("rewrites", 21, "rewrites to draw from each library"),
                                    ("programs", 40, "programs from Csmith; each gets one rewrite"),
-                                   ("program-mutants", BATCH, "mutants to draw from each of those"),
+                                   ("program-mutants", 2 * BATCH, "mutants to draw from each of those"),
                                    ("seed", 1, "chooses the programs and the edits")):
         parser.add_argument(f"--{name}", type=int, default=default, metavar="N",
                             help=f"{meaning} (default {default})")

@@ -95,9 +95,9 @@ class Batch:
 
     def keep_those_that_differ(self) -> None:
         program = self.build_program()
-        expected = behaviour(program, 0)
-        self.mutants = [mutant for mutant in self.mutants
-                        if expected[0] == 0 and behaviour(program, mutant.number) != expected]
+        expected = behaviour(self.subject, program, 0)
+        self.mutants = [mutant for mutant in self.mutants if expected[0] == 0
+                        and behaviour(self.subject, program, mutant.number) != expected]
 
     def reasons(self) -> list[tuple[Mutant, str | None]]:
         """Why each is not proved; None if it is."""

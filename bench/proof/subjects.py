@@ -1,6 +1,8 @@
 """The code that is edited, and the program that tells whether an edit changed what it does."""
 
 import os
+import resource
+import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -15,7 +17,7 @@ from syntax import Source
 CSMITH_SIZE = ["--max-funcs", "4", "--max-block-depth", "2", "--max-block-size", "3",
                "--max-expr-complexity", "4", "--max-array-dim", "2", "--max-array-len-per-dim", "5",
                "--concise", "--no-argc"]
-LIMITS = ["--cpu=1", f"--fsize={64 << 20}", "--core=0"]
+MOST_OUTPUT = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Subject:
     flags: Sequence[str]
     others: Sequence[Path]  # the sources that make a program of it
     program_flags: Sequence[str]
+    seconds: float  # of processor time, after which the program hangs
 
 
 def of_library(clang: str, library: Library, work: Path) -> Subject:
@@ -34,7 +37,7 @@ def of_library(clang: str, library: Library, work: Path) -> Subject:
     first, *rest = library.code_paths()
     return Subject(library.name, tree, Source(clang, library.flags(), tree, first), library.flags(),
                    [ORACLES / f"{library.name}.c", *(tree / name for name in rest)],
-                   ["-fsanitize=address"])
+                   ["-fsanitize=address"], 0.6)
 
 
 def of_csmith(clang: str, seed: int, work: Path) -> Subject:
@@ -42,13 +45,19 @@ def of_csmith(clang: str, seed: int, work: Path) -> Subject:
     tree.mkdir(parents=True, exist_ok=True)
     output_of(["csmith", "--seed", str(seed), *CSMITH_SIZE, "-o", "program.c"], cwd=tree)
     flags = ["-w", "-I/usr/include/csmith"]
-    return Subject("csmith", tree, Source(clang, flags, tree, "program.c"), flags, [], [])
+    return Subject("csmith", tree, Source(clang, flags, tree, "program.c"), flags, [], [], 0.1)
 
 
-def behaviour(program: Path, mutant: int) -> tuple[int, bytes]:
+def behaviour(subject: Subject, program: Path, mutant: int) -> tuple[int, bytes]:
+    def limit() -> None:
+        signal.setitimer(signal.ITIMER_PROF, subject.seconds)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (MOST_OUTPUT, MOST_OUTPUT))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
-        status = subprocess.call(["prlimit", *LIMITS, program], cwd=scratch, stdout=output,
+        status = subprocess.call([program], cwd=scratch, stdout=output,
                                  stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                                 env={**os.environ, **SANITIZER_OPTIONS, "MUTANT": str(mutant)})
+                                 env={**os.environ, **SANITIZER_OPTIONS, "MUTANT": str(mutant)},
+                                 preexec_fn=limit)
         output.seek(0)
         return status, output.read()

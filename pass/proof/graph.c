@@ -16,6 +16,13 @@ struct symbol *callee_of(const struct activation *frame, LLVMValueRef instructio
   return used && used->definition && used->definition->is_function ? used->definition : NULL;
 }
 
+bool is_leaf(const struct symbol *function) {
+  FOR_EACH (const struct symbol *, used, function->references)
+    if (used->definition && used->definition->is_function)
+      return false;
+  return true;
+}
+
 /* What these attributes promise or do would be lost in the caller's body. */
 bool can_inline(const struct symbol *function) {
   static const char *const attributes[] = {"byval", "inalloca", "nonnull", "dereferenceable"};

@@ -72,6 +72,7 @@ struct graph *graph_new(const struct symbol *function, struct inlining inlining,
 void graph_free(struct graph *graph);
 
 LLVMValueRef last_of(const struct node *node);
+bool is_leaf(const struct symbol *function); /* it names no function of the project */
 bool can_inline(const struct symbol *function);
 struct symbol *callee_of(const struct activation *frame,
                          LLVMValueRef instruction); /* a definition */

@@ -81,16 +81,28 @@ static struct symbol *callee_at(const struct exit *exit) {
   return callee && callee->unit->side == TC_OLD ? callee->counterpart : callee;
 }
 
+static unsigned count_calls(const struct graph *graph, const struct symbol *callee) {
+  unsigned count = 0;
+  FOR_EACH (const struct node *, node, graph->nodes)
+    count += callee_of(node->frame, last_of(node)) == callee;
+  return count;
+}
+
+/* A call that came or went may stand for code that moved, and that of a leaf may be free to move.
+ */
 static void suspect(const struct lockstep *lockstep, const struct exit *exit) {
-  if (callee_at(exit))
-    g_ptr_array_add(lockstep->attempt->suspects, callee_at(exit));
+  struct symbol *callee = callee_at(exit);
+  if (callee && callee->counterpart &&
+      (is_leaf(callee) || count_calls(lockstep->graphs[TC_NEW], callee) !=
+                              count_calls(lockstep->graphs[TC_OLD], callee->counterpart)))
+    g_ptr_array_add(lockstep->attempt->suspects, callee);
 }
 
 static void step(const struct lockstep *lockstep, const struct state *from, GPtrArray *facts,
                  const struct exit *old, const struct exit *new) {
   term path = both(old->condition, new->condition);
   const char *difference = what_differs(facts, old, new, path);
-  lockstep->attempt->has_met_loop |= !old->from || !new->from;
+  lockstep->attempt->has_loop_out_of_step |= !old->from != !new->from;
   if (difference)
     give_up("%s", difference);
   if (difference && (callee_at(old) != callee_at(new) || old->memory != new->memory)) {
@@ -115,9 +127,9 @@ static const struct exit *exit_in_example(const GPtrArray *exits) {
   return NULL;
 }
 
-/* Appends `old` and each exit of the new side that may be taken along with it. */
-static void pair_exit(GPtrArray *pairs, const GPtrArray *facts, struct exit *old,
-                      const GPtrArray *exits) {
+/* Steps along with each exit of the new side that may be taken when `old` is. */
+static void pair_exit(const struct lockstep *lockstep, const struct state *from, GPtrArray *facts,
+                      const struct exit *old, const GPtrArray *exits) {
   const struct exit *partner = NULL;
   FOR_EACH (const struct exit *, new, exits)
     if (new->condition == old->condition)
@@ -136,8 +148,7 @@ static void pair_exit(GPtrArray *pairs, const GPtrArray *facts, struct exit *old
       return;
     }
     rest = left;
-    g_ptr_array_add(pairs, old);
-    g_ptr_array_add(pairs, (void *)partner);
+    step(lockstep, from, facts, old, partner);
   }
 }
 
@@ -150,11 +161,8 @@ static void advance(const struct lockstep *lockstep, const struct state *state) 
   struct segment new = run_segment(lockstep->graphs[TC_NEW], state->at[TC_NEW],
                                    values + state->at[TC_OLD]->live->len, memory, occasion);
   g_autoptr(GPtrArray) facts = g_ptr_array_copy(state->facts, NULL, NULL);
-  g_autoptr(GPtrArray) pairs = g_ptr_array_new();
-  FOR_EACH (struct exit *, exit, old.exits)
-    pair_exit(pairs, facts, exit, new.exits);
-  for (guint i = 0; i < pairs->len && !why_given_up(); i += 2)
-    step(lockstep, state, facts, pairs->pdata[i], pairs->pdata[i + 1]);
+  FOR_EACH (const struct exit *, exit, old.exits)
+    pair_exit(lockstep, state, facts, exit, new.exits);
   if (!why_given_up())
     compare_risks(facts, old.risks, new.risks);
   segment_clear(&old);

@@ -111,7 +111,7 @@ static char *why_unproved(const struct patch *patch, const struct symbol *functi
       }
       reason = reason ? reason : g_strdup(why_given_up());
     }
-    if (!attempt.has_met_loop)
+    if (!attempt.has_loop_out_of_step)
       break;
   }
   return reason;

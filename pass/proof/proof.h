@@ -14,8 +14,8 @@ GPtrArray *only_callers_of(const struct check *check, const struct symbol *funct
 struct attempt {
   GHashTable *inlined;
   enum cut_style style;
-  GPtrArray *suspects; /* gets the callees whose bodies might help */
-  bool has_met_loop;
+  GPtrArray *suspects;       /* gets the callees whose bodies might help */
+  bool has_loop_out_of_step; /* one side came to a loop, and the other did not */
 };
 
 /* lockstep.c: whether a function of the new revision does what its counterpart does, if the callees

@@ -58,6 +58,7 @@ void solver_open(double seconds) {
   lower_limit(RLIMIT_CORE, 0);
   lower_limit(RLIMIT_CPU, (rlim_t)deadline + SECONDS_OF_GRACE);
   lower_limit(RLIMIT_AS, bytes_mapped() + ((rlim_t)MOST_MEBIBYTES << 20));
+  Z3_global_param_set("smt.relevancy", "0"); /* it only slows the search for an example */
   Z3_config settings = Z3_mk_config();
   z3 = Z3_mk_context(settings);
   Z3_del_config(settings);

@@ -84,6 +84,12 @@ static LLVMTargetDataRef layout_of(const struct typing *typing) {
 }
 
 /* Clang calls it "struct.NAME", and the reader may add a dot and a number. */
+static char *name_of_struct(LLVMTypeRef type) {
+  const char *name = LLVMGetTypeKind(type) == LLVMStructTypeKind ? LLVMGetStructName(type) : NULL;
+  name = name && g_str_has_prefix(name, "struct.") ? name + strlen("struct.") : ".";
+  return g_strndup(name, strcspn(name, "."));
+}
+
 static bool is_same_type(const struct typing *typing, LLVMTypeRef type, struct source_type source) {
   const LLVMTypeKind kind = LLVMGetTypeKind(type);
   if (LLVMABISizeOfType(layout_of(typing), type) * 8 != source.about.bits)
@@ -94,9 +100,8 @@ static bool is_same_type(const struct typing *typing, LLVMTypeRef type, struct s
   if (!is_record(source))
     return kind != LLVMStructTypeKind && kind != LLVMArrayTypeKind &&
            (kind == LLVMPointerTypeKind) == (source.about.tag == DW_TAG_pointer_type);
-  g_auto(GStrv) words = g_strsplit(
-      kind == LLVMStructTypeKind && LLVMGetStructName(type) ? LLVMGetStructName(type) : "", ".", 3);
-  return words[0] && strcmp(words[0], "struct") == 0 && g_strcmp0(words[1], source.about.name) == 0;
+  g_autofree char *name = name_of_struct(type);
+  return *name && strcmp(name, source.about.name) == 0;
 }
 
 static LLVMMetadataRef field_of(const struct typing *typing, LLVMValueRef element,
@@ -213,8 +218,9 @@ static bool is_typed_call(const struct typing *typing, LLVMValueRef call) {
 
 static bool is_typed_element(const struct typing *typing, LLVMValueRef element) {
   const struct target from = target_of(typing, LLVMGetOperand(element, 0));
+  g_autofree char *owner = name_of_struct(LLVMGetGEPSourceElementType(element));
   if (!step(typing, element, from).type.node)
-    return !from.type.node;
+    return !from.type.node && !g_hash_table_contains(typing->names, owner);
   if (is_record(from.type) && LLVMGetNumOperands(element) == 3) {
     const struct field_access access = {typing->function, element, from.type.about.name,
                                         bridge_describe(field_of(typing, element, from.type)).name};

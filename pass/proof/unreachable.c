@@ -74,13 +74,8 @@ static void keep_unreachable(const struct symbol *root, GHashTable *inlined, GPt
 static void add_helpers(GHashTable *inlined, const struct symbol *function) {
   FOR_EACH (const struct symbol *, used, function->references) {
     struct symbol *callee = used->definition;
-    bool is_helper = callee && callee->is_function && can_inline(callee) &&
-                     bridge_count_instructions(callee->value) <= LARGEST_HELPER;
-    for (guint i = 0; is_helper && i < callee->references->len; i++) {
-      const struct symbol *inner = ((struct symbol *)callee->references->pdata[i])->definition;
-      is_helper = !inner || !inner->is_function;
-    }
-    if (is_helper)
+    if (callee && callee->is_function && can_inline(callee) && is_leaf(callee) &&
+        bridge_count_instructions(callee->value) <= LARGEST_HELPER)
       g_hash_table_add(inlined, callee);
   }
 }

@@ -239,7 +239,8 @@ static int counter = V(0, 1);
 int differs_by_first_value(void) {
   return V(counter++, (counter += 1) - 1);
 }
-__attribute__((destructor)) static void differs_at_exit(void) {
+static void differs_at_exit(void) __attribute__((destructor));
+static void differs_at_exit(void) {
   outside(V(shared, 0));
 }
 void calls_the_destructor(void) {
