@@ -15,10 +15,6 @@ from syntax import ENCODING, Edit, Node
 
 MOST_LINES = 200  # of a function that is copied
 SECONDS_EACH = 5
-CHOOSER = """static int chosen_mutant;
-extern char *getenv(const char *); extern int atoi(const char *);
-__attribute__((constructor)) static void choose(void) { chosen_mutant = atoi(getenv("MUTANT")); }
-"""
 
 
 @dataclass(frozen=True)
@@ -73,7 +69,8 @@ class Batch:
             (mutant.function.start, f"{mutant.head()};"), (mutant.body.start + 1, mutant.detour()))]
         for place, addition in sorted(insertions, reverse=True):
             text = text[:place] + addition + text[place:]
-        return CHOOSER + text + "".join(mutant.copy(True) for mutant in self.mutants)
+        copies = "".join(mutant.copy(True) for mutant in self.mutants)
+        return f"extern long chosen_mutant;\n{text}{copies}"
 
     def build_program(self) -> Path:
         """Drops the mutants that do not compile."""

@@ -1,8 +1,6 @@
 """The code that is edited, and the program that tells whether an edit changed what it does."""
 
 import os
-import resource
-import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -17,7 +15,7 @@ from syntax import Source
 CSMITH_SIZE = ["--max-funcs", "4", "--max-block-depth", "2", "--max-block-size", "3",
                "--max-expr-complexity", "4", "--max-array-dim", "2", "--max-array-len-per-dim", "5",
                "--concise", "--no-argc"]
-MOST_OUTPUT = 64 << 20
+CHOOSER = Path(__file__).resolve().parent / "chooser.c"
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Subject:
     flags: Sequence[str]
     others: Sequence[Path]  # the sources that make a program of it
     program_flags: Sequence[str]
-    seconds: float  # of processor time, after which the program hangs
+    microseconds: int  # of processor time, under a second; then the program hangs
 
 
 def of_library(clang: str, library: Library, work: Path) -> Subject:
@@ -36,8 +34,8 @@ def of_library(clang: str, library: Library, work: Path) -> Subject:
     library.copy_to(tree, work / "sources")
     first, *rest = library.code_paths()
     return Subject(library.name, tree, Source(clang, library.flags(), tree, first), library.flags(),
-                   [ORACLES / f"{library.name}.c", *(tree / name for name in rest)],
-                   ["-fsanitize=address"], 0.6)
+                   [CHOOSER, ORACLES / f"{library.name}.c", *(tree / name for name in rest)],
+                   ["-fsanitize=address"], 600_000)
 
 
 def of_csmith(clang: str, seed: int, work: Path) -> Subject:
@@ -45,19 +43,14 @@ def of_csmith(clang: str, seed: int, work: Path) -> Subject:
     tree.mkdir(parents=True, exist_ok=True)
     output_of(["csmith", "--seed", str(seed), *CSMITH_SIZE, "-o", "program.c"], cwd=tree)
     flags = ["-w", "-I/usr/include/csmith"]
-    return Subject("csmith", tree, Source(clang, flags, tree, "program.c"), flags, [], [], 0.1)
+    return Subject("csmith", tree, Source(clang, flags, tree, "program.c"), flags, [CHOOSER], [], 100_000)
 
 
 def behaviour(subject: Subject, program: Path, mutant: int) -> tuple[int, bytes]:
-    def limit() -> None:
-        signal.setitimer(signal.ITIMER_PROF, subject.seconds)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (MOST_OUTPUT, MOST_OUTPUT))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
+    settings = {"MUTANT": str(mutant), "MICROSECONDS": str(subject.microseconds)}
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryFile() as output:
-        status = subprocess.call([program], cwd=scratch, stdout=output,
-                                 stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                                 env={**os.environ, **SANITIZER_OPTIONS, "MUTANT": str(mutant)},
-                                 preexec_fn=limit)
+        status = subprocess.call([program], cwd=scratch, stdout=output, stdin=subprocess.DEVNULL,
+                                 stderr=subprocess.DEVNULL,
+                                 env={**os.environ, **SANITIZER_OPTIONS, **settings})
         output.seek(0)
         return status, output.read()

@@ -30,6 +30,10 @@ static term comes_true(const struct risk *risk, term byte) {
   return Z3_mk_and(z3, 2, parts);
 }
 
+static term goes_astray(const struct risk *access) {
+  return Z3_mk_and(z3, 2, (term[]){access->when, Z3_mk_not(z3, is_mappable(access->what))});
+}
+
 static term any_of(const GPtrArray *claims) {
   return claims->len ? Z3_mk_or(z3, claims->len, (const term *)claims->pdata) : truth(false);
 }
@@ -40,9 +44,13 @@ static void compare_kind(const GPtrArray *facts, const GArray *old, GPtrArray *o
   term byte = unknown(ADDRESS_BITS);
   g_autoptr(GPtrArray) of_old = g_ptr_array_new();
   g_autoptr(GPtrArray) of_new = g_ptr_array_new();
-  for (guint i = 0; i < old->len; i++)
-    if (is_stand_in(&g_array_index(old, struct risk, i), first))
-      g_ptr_array_add(of_old, comes_true(&g_array_index(old, struct risk, i), byte));
+  for (guint i = 0; i < old->len; i++) {
+    const struct risk *risk = &g_array_index(old, struct risk, i);
+    if (is_stand_in(risk, first))
+      g_ptr_array_add(of_old, comes_true(risk, byte));
+    else if (risk->size && first->kind == g_intern_static_string("pointer_overflow"))
+      g_ptr_array_add(of_old, goes_astray(risk)); /* so that `*p` may become `p[0]` */
+  }
   for (guint i = open->len; i-- > 0;) {
     const struct risk *risk = open->pdata[i];
     if (risk->kind == first->kind && risk->type == first->type)

@@ -120,9 +120,14 @@ static void limit_solver(Z3_solver solver, enum effort effort) {
   Z3_params_dec_ref(z3, limits);
 }
 
-/* On x86-64 no object lies in the first page, or in the upper half of the addresses. */
-static void assert_places(Z3_solver solver, term claim) {
+term is_mappable(term address) {
   enum { LOWEST_BIT = 12, HIGHEST_BIT = 57 };
+  const term bounds[] = {Z3_mk_bvuge(z3, address, number(1ULL << LOWEST_BIT, ADDRESS_BITS)),
+                         Z3_mk_bvult(z3, address, number(1ULL << HIGHEST_BIT, ADDRESS_BITS))};
+  return Z3_mk_and(z3, 2, bounds);
+}
+
+static void assert_places(Z3_solver solver, term claim) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) parts = g_ptr_array_new();
   g_ptr_array_add(parts, claim);
@@ -132,11 +137,8 @@ static void assert_places(Z3_solver solver, term claim) {
       continue;
     for (unsigned j = 0; j < Z3_get_app_num_args(z3, Z3_to_app(z3, part)); j++)
       g_ptr_array_add(parts, argument_of(part, j));
-    if (size_of_object(part)) {
-      Z3_solver_assert(z3, solver, Z3_mk_bvuge(z3, part, number(1ULL << LOWEST_BIT, ADDRESS_BITS)));
-      Z3_solver_assert(z3, solver,
-                       Z3_mk_bvult(z3, part, number(1ULL << HIGHEST_BIT, ADDRESS_BITS)));
-    }
+    if (size_of_object(part))
+      Z3_solver_assert(z3, solver, is_mappable(part));
   }
 }
 

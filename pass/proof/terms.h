@@ -30,6 +30,8 @@ enum effort { GLANCE, FULL_EFFORT };
 /* Whether the claim can hold along with the facts, which may be NULL. */
 enum possibility ask(const GPtrArray *facts, term claim, enum effort effort);
 bool is_impossible(const GPtrArray *facts, term claim);
+/* For `ask`: on x86-64 nothing lies in the first page, or in the upper half of the addresses. */
+term is_mappable(term address);
 term in_example(term value); /* after POSSIBLE */
 
 /* conditions.c: a condition is an ordered decision diagram over comparisons, so that it has one

@@ -1,6 +1,6 @@
 // No function here may be proved. Most look the same to an optimizer, or to a careless prover.
 // RUN: %prove %s %t > %t.out
-// RUN: grep -oP '^\w[^(=]*\b\Kdiffers_\w+' %s | sort -u > %t.expected
+// RUN: grep -oP '\bdiffers_\w+(?=\()' %s | sort -u > %t.expected
 // RUN: grep -oP '^differs_\w+' %t.out | sort -u | diff %t.expected -
 // RUN: FileCheck %s < %t.out
 #include <assert.h>

@@ -36,6 +36,9 @@ uint32_t swapped(uint32_t x) {
 int word(const uint8_t *bytes) {
   return V(bytes[0] * 256 + bytes[1], bytes[1] | bytes[0] << 8);
 }
+int first(const char *text) {
+  return V(*text, text[0]);
+}
 int is_digit(int c) {
   return V(c >= '0' && c <= '9', (unsigned)c - '0' < 10);
 }
