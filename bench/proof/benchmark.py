@@ -21,6 +21,7 @@ from prover import Prover
 from rewrites import rewrites
 from subjects import Subject
 
+WITHOUT_BUILD = [library for library in LIBRARIES if not library.build]
 BATCH = 120
 SECONDS = 5  # what a check with the default time gives the prover
 
@@ -30,7 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--twincall", type=Path, default=ROOT / "build/bin/twincall")
     parser.add_argument("--work", type=Path, default=ROOT / "build/proof", metavar="DIR")
     parser.add_argument("--only", action="append",
-                        choices=["csmith", *(library.name for library in LIBRARIES)],
+                        choices=["csmith", *(library.name for library in WITHOUT_BUILD)],
                         help="just these programs; repeatable")
     for name, default, meaning in (("mutants", 420, "mutants to draw from each library"),
                                    ("rewrites", 21, "rewrites to draw from each library"),
@@ -97,7 +98,7 @@ class Tally:
 def chosen_subjects(clang: str, arguments: argparse.Namespace) -> Iterator[tuple[Subject, int, int]]:
     """Each with its number of mutants and of rewrites."""
     work = arguments.work.resolve()
-    for library in LIBRARIES:
+    for library in WITHOUT_BUILD:
         if not arguments.only or library.name in arguments.only:
             yield subjects.of_library(clang, library, work), arguments.mutants, arguments.rewrites
     for number in range(arguments.programs if "csmith" in (arguments.only or ["csmith"]) else 0):

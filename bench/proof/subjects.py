@@ -33,7 +33,8 @@ def of_library(clang: str, library: Library, work: Path) -> Subject:
     tree = work / library.name / "original"
     library.copy_to(tree, work / "sources")
     first, *rest = library.code_paths()
-    return Subject(library.name, tree, Source(clang, library.flags(), tree, first), library.flags(),
+    flags = library.flags(tree)
+    return Subject(library.name, tree, Source(clang, flags, tree, first), flags,
                    [CHOOSER, ORACLES / f"{library.name}.c", *(tree / name for name in rest)],
                    ["-fsanitize=address"], 600_000)
 

@@ -9,6 +9,9 @@
 #include "support/strings.h"
 #include "support/terminal.h"
 
+/* After a shorter one, a guess that mostly fails is not worth the wait. */
+enum { SECONDS_OF_A_LONG_SEARCH = 10 };
+
 static bool wants_prover(const Subject *subject) {
   return !subject->options->no_proof && !options_are_single(subject->options) &&
          subject->analysis->changed->len > 0 && interrupt_count() == 0;
@@ -17,6 +20,15 @@ static bool wants_prover(const Subject *subject) {
 static Probe *probe_at(const Subject *subject, const GArray *indexes, guint place) {
   const long long index = g_array_index(indexes, long long, place);
   return analysis_probe(subject->analysis, index) ? subject->analysis->probes->pdata[index] : NULL;
+}
+
+static json_t *open_probes(const Subject *subject, const Evidence *evidence) {
+  json_t *open = json_array();
+  FOR_EACH (const Probe *, probe, subject->analysis->probes)
+    if (probe_is_of_patch(subject, probe) && probe->changes->len > 0 && !probe->is_dead &&
+        !probe->is_proved && !evidence_has_probe(evidence, probe_index))
+      json_array_append_new(open, json_integer(probe_index));
+  return open;
 }
 
 static void prove(const Subject *subject, Evidence *evidence) {
@@ -31,7 +43,9 @@ static void prove(const Subject *subject, Evidence *evidence) {
     if (analysis_change(subject->analysis, gap->name))
       note_about(evidence->notes, NOTE_SEARCH, gap->name, "%s is not proved: %s", gap->name,
                  gap->reason);
-  evidence->is_proved = answer->proved->len > 0 && answer->unproved->len == 0;
+  g_autoptr(json_t) open = open_probes(subject, evidence);
+  evidence->is_proved =
+      answer->proved->len > 0 && answer->unproved->len == 0 && json_array_size(open) == 0;
 }
 
 /* The function that stands for a macro calls it with just one choice of types. */
@@ -84,15 +98,6 @@ static void hold_against_findings(const Search *search) {
   }
 }
 
-static json_t *open_probes(const Subject *subject, const Evidence *evidence) {
-  json_t *open = json_array();
-  FOR_EACH (const Probe *, probe, subject->analysis->probes)
-    if (probe_is_of_patch(subject, probe) && probe->changes->len > 0 && !probe->is_dead &&
-        !probe->is_proved && !evidence_has_probe(evidence, probe_index))
-      json_array_append_new(open, json_integer(probe_index));
-  return open;
-}
-
 static void run_proposals(Search *search, const ProverAnswer *answer) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GPtrArray) proposals = items_new();
@@ -108,8 +113,9 @@ static void run_proposals(Search *search, const ProverAnswer *answer) {
 static void solve(Search *search) {
   const Subject *subject = search->subject;
   g_autoptr(json_t) open = open_probes(subject, search->evidence);
-  const bool seeks_differences =
-      subject->worker && !search->evidence->is_proved && search_count_findings(search) == 0;
+  const bool seeks_differences = subject->worker && !search->evidence->is_proved &&
+                                 search_count_findings(search) == 0 &&
+                                 subject->options->seconds >= SECONDS_OF_A_LONG_SEARCH;
   if (json_array_size(open) == 0 && !seeks_differences)
     return;
   progress_step("solving for what the search did not find");

@@ -3,12 +3,22 @@
 
 #include "inputs/inputs.h"
 
+/* Any other would be in no node of a graph, and so look unreachable. */
+static bool starts_in_own_function(const struct stretch *stretch) {
+  return LLVMIsAInstruction(stretch->start) && !LLVMIsAPHINode(stretch->start) &&
+         LLVMGetBasicBlockParent(LLVMGetInstructionParent(stretch->start)) ==
+             stretch->function->value;
+}
+
 static GPtrArray *stretches_at(const struct check *check, const json_t *indexes) {
   GPtrArray *stretches = g_ptr_array_new();
   for (size_t i = 0; i < json_array_size(indexes); i++) {
     const json_int_t index = json_integer_value(json_array_get(indexes, i));
-    if (index >= 0 && index < check->twin.stretches->len)
-      g_ptr_array_add(stretches, check->twin.stretches->pdata[index]);
+    struct stretch *stretch = index >= 0 && index < check->twin.stretches->len
+                                  ? check->twin.stretches->pdata[index]
+                                  : NULL;
+    if (stretch && starts_in_own_function(stretch))
+      g_ptr_array_add(stretches, stretch);
   }
   return stretches;
 }

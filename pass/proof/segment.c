@@ -169,6 +169,7 @@ static void run_node(struct runner *runner, const struct node *node) {
     branch_on_cases(runner, node, last);
   } else if (node->successors->len == 2) {
     term condition = value_of(machine, LLVMGetCondition(last));
+    g_hash_table_insert(runner->segment.choices, (void *)node, condition);
     go_to(runner, node, 0, condition);
     go_to(runner, node, 1, negation(condition));
   } else if (is_event(node->frame, last)) {
@@ -221,10 +222,4 @@ void segment_clear(struct segment *segment) {
   g_array_unref(segment->risks);
   g_hash_table_unref(segment->paths);
   g_hash_table_unref(segment->choices);
-}
-
-term case_is_taken(const struct segment *segment, const struct node *node, LLVMValueRef label) {
-  term value = g_hash_table_lookup(segment->choices, node);
-  return value ? equal(value, value_of(&(struct machine){.frame = node->frame}, label))
-               : truth(true);
 }

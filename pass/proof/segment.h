@@ -31,7 +31,7 @@ struct segment {
   GPtrArray *exits; /* just one is taken */
   GArray *risks;
   GHashTable *paths;   /* from each node that may run to the condition under which it does */
-  GHashTable *choices; /* from each of those that ends in a switch to the value that it tests */
+  GHashTable *choices; /* from each of those that branches to the value that it tests */
 };
 
 /* A variable that is not set has a value that depends only on its name and the `occasion`. So both
@@ -40,7 +40,6 @@ struct segment run_segment(const struct graph *graph, const struct node *start, 
                            term memory, unsigned occasion);
 void segment_clear(struct segment *segment);
 
-term case_is_taken(const struct segment *segment, const struct node *node, LLVMValueRef label);
 unsigned new_occasion(void);
 
 struct machine {

@@ -6,6 +6,19 @@
 
 enum { MOST_CLIMBS = 2, MOST_CALLERS = 8, LARGEST_HELPER = 400 };
 
+/* A guard on anything but a branch is taken to hold. */
+static term narrowing(const struct segment *segment, const struct node *node,
+                      const struct stretch *stretch) {
+  term tested =
+      stretch->start == last_of(node) ? g_hash_table_lookup(segment->choices, node) : NULL;
+  if (tested && stretch->case_value)
+    return equal(tested, value_of(&(struct machine){.frame = node->frame}, stretch->case_value));
+  const struct guard *guard = &stretch->guard;
+  return tested && guard->is_set && is_condition(tested) && guard->first == guard->last
+             ? equal(tested, truth(guard->first))
+             : truth(true);
+}
+
 term path_to_stretch(const struct segment *segment, const struct stretch *stretch) {
   term path = truth(false);
   GHashTableIter members;
@@ -14,9 +27,7 @@ term path_to_stretch(const struct segment *segment, const struct stretch *stretc
     const struct node *node = key;
     if (node->frame->function == stretch->function &&
         g_ptr_array_find(node->code, stretch->start, NULL))
-      path = either(path, stretch->case_value
-                              ? both(condition, case_is_taken(segment, node, stretch->case_value))
-                              : condition);
+      path = either(path, both(condition, narrowing(segment, node, stretch)));
   }
   return path;
 }
