@@ -10,7 +10,7 @@ from cases import seeded_order
 from mutations import mutations
 from process import output_of, require_success, run
 from prover import Prover
-from subjects import Subject, behaviour
+from specimens import Subject, behaviour
 from syntax import ENCODING, Edit, Node
 
 MOST_LINES = 200  # of a function that is copied
@@ -82,8 +82,8 @@ class Batch:
                 output_of([*flags, "-w", "-I", subject.tree, "-c", path, "-o", built])
         while True:
             self.write(self.switchable_text())
-            command = [*flags, *objects, *subject.flags, subject.source.name, "-lm", "-o", str(program)]
-            done = run(command, cwd=self.tree)
+            done = run([*flags, *objects, *subject.flags, subject.source.name, "-lm", "-o", program],
+                       cwd=self.tree)
             broken = set(re.findall(r"^(mutant_\d+)\.c:[\d:]+ error", done.stderr, re.MULTILINE))
             if not broken:
                 require_success(done)

@@ -83,9 +83,9 @@ static bool is_same_type(LLVMMetadataRef old, LLVMMetadataRef new, GHashTable *a
          (is_by_name ? have_same_fields : have_same_elements)(old, new, assumed);
 }
 
-bool mean_the_same(LLVMMetadataRef old, LLVMMetadataRef new) {
+bool mean_the_same(LLVMMetadataRef a, LLVMMetadataRef b) {
   g_autoptr(GHashTable) assumed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  return is_same_type(old, new, assumed);
+  return is_same_type(a, b, assumed);
 }
 
 static void add_definition(GHashTable *definitions, LLVMMetadataRef node) {

@@ -5,7 +5,7 @@
 #include "revisions/unit.h"
 
 /* Of two types. Fields must lie where they did, but in structs for which that is waived. */
-bool mean_the_same(LLVMMetadataRef old, LLVMMetadataRef new);
+bool mean_the_same(LLVMMetadataRef a, LLVMMetadataRef b);
 void compare_fields_by_name(LLVMMetadataRef type);
 LLVMMetadataRef element_named(LLVMMetadataRef type, const char *name); /* or NULL */
 

@@ -61,11 +61,11 @@ term constant_at(term address, term *start);
 term with_initial_value(term memory, const struct symbol *variable);
 
 /* operations.c: an instruction or a constant expression that only computes. */
-term operate(struct machine *machine, LLVMValueRef instruction, LLVMOpcode opcode);
+term operate(struct machine *machine, LLVMValueRef at, LLVMOpcode opcode);
 term call_pure(struct machine *machine, LLVMValueRef call);
 void add_risk(struct machine *machine, const char *kind, term fails);
 
 /* accesses.c: any instruction that neither branches nor is an event. */
-void execute(struct machine *machine, LLVMValueRef instruction);
+void execute(struct machine *machine, LLVMValueRef at);
 
 #endif

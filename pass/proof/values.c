@@ -206,7 +206,7 @@ static term value_of_struct(struct machine *machine, LLVMValueRef constant, unsi
 
 term value_of(struct machine *machine, LLVMValueRef value) {
   const struct activation *frame = machine->frame;
-  if (is_variable(value))
+  if (machine->variables && is_variable(value))
     return machine->variables[variable_of(frame, value)];
   if (LLVMIsAAllocaInst(value))
     return ((const struct local *)g_hash_table_lookup(frame->locals, value))->address;

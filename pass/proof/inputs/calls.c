@@ -146,8 +146,9 @@ static guint chosen_size(const struct open_call *call, uint32_t index) {
   const GPtrArray *bytes = call->contents->pdata[index];
   const int length = length_parameter(call, index);
   guint size = length < 0 ? bytes->len : (guint)chosen(call->arguments->pdata[length]);
-  for (guint i = 0; length < 0 && points_to(type_of(call->signature, index), TC_CHAR) && i < size;
-       i++)
+  const bool is_string =
+      call->signature && length < 0 && points_to(type_of(call->signature, index), TC_CHAR);
+  for (guint i = 0; is_string && i < size; i++)
     size = chosen(bytes->pdata[i]) ? size : i;
   return MIN(size, bytes->len);
 }

@@ -12,14 +12,14 @@ from pathlib import Path
 sys.path[1:1] = [str(Path(__file__).resolve().parents[2] / folder)
                  for folder in ("scripts/lib", "bench/mutation")]
 
-import subjects
+import specimens
 from cases import seeded_order
 from libraries import LIBRARIES
 from mutants import Batch, draw
 from process import ROOT, Failure
 from prover import Prover
 from rewrites import rewrites
-from subjects import Subject
+from specimens import Subject
 
 WITHOUT_BUILD = [library for library in LIBRARIES if not library.build]
 BATCH = 120
@@ -100,9 +100,9 @@ def chosen_subjects(clang: str, arguments: argparse.Namespace) -> Iterator[tuple
     work = arguments.work.resolve()
     for library in WITHOUT_BUILD:
         if not arguments.only or library.name in arguments.only:
-            yield subjects.of_library(clang, library, work), arguments.mutants, arguments.rewrites
+            yield specimens.of_library(clang, library, work), arguments.mutants, arguments.rewrites
     for number in range(arguments.programs if "csmith" in (arguments.only or ["csmith"]) else 0):
-        yield (subjects.of_csmith(clang, arguments.seed * 1000 + number, work),
+        yield (specimens.of_csmith(clang, arguments.seed * 1000 + number, work),
                arguments.program_mutants, min(arguments.rewrites, 1))
 
 
