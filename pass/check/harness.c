@@ -7,7 +7,9 @@
 
 bool is_harness_code(const struct check *check, const struct symbol *symbol) {
   const struct symbol *harness = check->harness[symbol->unit->side];
-  return harness && symbol->unit == harness->unit && g_strcmp0(symbol->file, harness->file) == 0;
+  return harness && symbol->unit == harness->unit &&
+         (g_strcmp0(symbol->file, harness->file) == 0 ||
+          g_strcmp0(symbol->file, harness->unit->path) == 0);
 }
 
 static void add_callee(const struct check *check, GPtrArray *callees, struct symbol *callee) {

@@ -12,8 +12,8 @@ enum tc_plain_reading {
   TC_READS_STRING,
   TC_READS_ONLY_NULL, /* a pointer to what cannot be generated, or is never looked at */
   TC_PLAIN_READINGS,
-  TC_READS_UNKNOWN = UINT16_MAX,
 };
+enum { TC_READS_UNKNOWN = UINT16_MAX };
 
 enum { TC_MOST_SUPPLIED = 8 };
 
