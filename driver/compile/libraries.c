@@ -135,10 +135,10 @@ static GPtrArray *folders_to_search(const Subject *subject) {
 /* libx.so may be a linker script that names libx.so.6. */
 static bool read_library(const Library *library, const GPtrArray *files, GHashTable *among,
                          GHashTable *found) {
-  g_autofree char *start = g_strdup_printf("lib%s.so", library->name);
+  g_autofree char *prefix = g_strdup_printf("lib%s.so", library->name);
   FOR_EACH (const char *, file, files) {
     g_autofree char *path =
-        g_str_has_prefix(file, start) ? g_build_filename(library->folder, file, NULL) : NULL;
+        g_str_has_prefix(file, prefix) ? g_build_filename(library->folder, file, NULL) : NULL;
     if (path && read_symbols(path, true, among, found))
       return true;
   }

@@ -307,14 +307,16 @@ Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError 
   g_strv_builder_add(ours, g_get_prgname());
   bool is_past_separator = false;
   FOR_EACH (const char *, word, arguments) {
-    if (is_past_separator)
+    if (is_past_separator) {
       strings_add(syntax->use == FOR_RUN ? options->command : options->cflags, word);
-    else if (g_str_equal(word, "--"))
+    } else if (g_str_equal(word, "--")) {
       is_past_separator = true;
-    else if ((word = take_causes(options, word, error)))
-      g_strv_builder_add(ours, word);
-    else
-      return NULL;
+    } else {
+      const char *rest = take_causes(options, word, error);
+      if (!rest)
+        return NULL;
+      g_strv_builder_add(ours, rest);
+    }
   }
   g_auto(GStrv) argv = g_strv_builder_end(ours);
   if (!read_words(options, &argv, error) || !sort_words(options, error) ||

@@ -275,6 +275,8 @@ double confirmer_backlog(const Confirmer *confirmer) {
 }
 
 static void add_note(Evidence *evidence, NoteKind kind, const Candidate *event, const char *what) {
+  if (ITEMS_FIND(Note, evidence->notes, id, event->claim.id))
+    return;
   Note *note =
       note_add(evidence->notes, kind, "%s: %s in %s (%s): old %s, new %s", event->claim.seen.target,
                what, event->claim.seen.path, finding_kind_word(&event->claim),

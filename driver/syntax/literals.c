@@ -107,7 +107,8 @@ static bool goes_on(const Reader *reader, const Token *start) {
 static bool take_strings(Reader *reader, GString *bytes) {
   const Token *start = reader->at;
   for (bool has_taken = true; has_taken;)
-    has_taken = goes_on(reader, start) && bytes->len < LONGEST_LITERAL && take_string(reader, bytes);
+    has_taken =
+        goes_on(reader, start) && bytes->len < LONGEST_LITERAL && take_string(reader, bytes);
   bool is_macro = start - reader->first >= 3 && start[-3].starts_directive &&
                   token_is(start - 2, "define") && !goes_on(reader, start);
   if (is_macro && bytes->len > 0)

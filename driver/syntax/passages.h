@@ -8,8 +8,8 @@
 /* In a manual or a specification: the blocks that are fenced, in <pre>, or indented. */
 void passages_of_prose(const char *text, GPtrArray *found);
 
-/* In a long script or data file: the same fenced blocks, and its paragraphs. An empty line before an
- * indented one ends none, so that a function stays whole. */
+/* In a long script or data file: the same fenced blocks, and its paragraphs. An empty line before
+ * an indented one ends none, so that a function stays whole. */
 void passages_of_data(const char *text, GPtrArray *found);
 
 #endif

@@ -106,8 +106,10 @@ static struct made_up_parameter find_pointer_type(const struct reader *reader,
 
 static bool can_generate_target(const struct check *check, const struct tc_type *pointer) {
   const struct tc_type *target = is_pointer(pointer) ? tc_target_of(pointer) : NULL;
-  if (!is_kind(target, TC_STRUCT))
-    return target && (tc_is_integer(target) || target->kind == TC_FLOAT || is_pointer(target));
+  if (!target)
+    return false;
+  if (target->kind != TC_STRUCT)
+    return tc_is_integer(target) || target->kind == TC_FLOAT || is_pointer(target);
   return !(target->flags & (TC_HOLDS_POINTERS | TC_IS_PRIVATE)) && !tc_has_open_end(target) &&
          target->size <= TC_FRAME_BYTES && !kind_of_type(check, target);
 }

@@ -26,7 +26,7 @@ enum tc_locking {
 #pragma GCC visibility push(default)
 
 void __twincall_locking(uint64_t locking, const void *lock, int error); /* afterwards */
-void __twincall_touch(struct tc_shared_place *place, const void *address, uint64_t is_write);
+void __twincall_touch(struct tc_shared_place *place, const void *pointer, uint64_t is_write);
 
 #pragma GCC visibility pop
 

@@ -5,12 +5,11 @@
 
 #include <string.h>
 
-static bool holds(const GPtrArray *acceptances, const char *id, const char *name,
+static bool holds(const GPtrArray *acceptances, const char *key, const char *name,
                   const char *code) {
-  const Sighting sighting = {.target = (char *)name, .code = (char *)code};
-  bool is_in_force = false;
-  acceptances_find(acceptances, id, &sighting, &is_in_force);
-  return is_in_force;
+  const Finding single = {
+      .seen = {.target = (char *)name, .code = (char *)code, .key = (char *)key}};
+  return acceptances_list(acceptances, &single);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -35,6 +34,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   FOR_EACH (const Acceptance *, entry, before)
     FOR_EACH (const AcceptedTarget *, target, entry->targets)
       REQUIRE(g_str_equal(entry->id, "3fa91c2e") ||
-              holds(after, entry->id, target->name, text_or_empty(target->code)));
+              holds(after, accepted_key(entry, target), target->name, text_or_empty(target->code)));
   return 0;
 }

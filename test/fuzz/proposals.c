@@ -17,20 +17,20 @@ static void check_calls(const char *program) {
 
 static void check_file(const char *path, size_t size, bool is_for_harness) {
   g_autoptr(GError) error = NULL;
-  g_autoptr(json_t) proposals = proposals_read(path, is_for_harness, &error);
+  g_autoptr(GPtrArray) proposals = proposals_read(path, is_for_harness, &error);
   REQUIRE(!proposals != !error);
-  json_int_t line = 1;
-  JSON_FOR_EACH (proposal, proposals) {
-    REQUIRE(json_get_number(proposal, "line") >= line);
-    line = json_get_number(proposal, "line");
-    REQUIRE((size_t)line <= size);
-    if (*json_get_text(proposal, "reason") || json_get_flag(proposal, "is_whole_file"))
+  long long line = 1;
+  for (guint i = 0; proposals && i < proposals->len; i++) {
+    const Proposal *proposal = proposals->pdata[i];
+    REQUIRE(proposal->line >= line && (size_t)proposal->line <= size);
+    line = proposal->line;
+    if (proposal->flaw || proposal->is_whole_file)
       continue;
-    REQUIRE(json_is_string(json_object_get(proposal, is_for_harness ? "input" : "program")));
-    g_autoptr(GString) input = hex_decode(json_get_text(proposal, "input"));
+    REQUIRE(is_for_harness ? proposal->input : proposal->program);
+    g_autoptr(GString) input = hex_decode(text_or_empty(proposal->input));
     REQUIRE(input);
     if (!is_for_harness)
-      check_calls(json_get_text(proposal, "program"));
+      check_calls(proposal->program);
   }
 }
 

@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                   .check = check});
     check_head(code);
   }
-  g_autoptr(Tolerance) tolerance = tolerance_covering(finding->seen.old, finding->seen.new);
+  g_autoptr(Tolerance) tolerance = tolerance_covering(finding->seen.values);
   REQUIRE(!tolerance ||
           ((tolerance->ulps == NO_NUMBER || tolerance->ulps > 0) &&
            (isnan(tolerance->rel_tol) || tolerance->rel_tol > 0) && tolerance->abs_tol > 0));

@@ -78,43 +78,43 @@ static json_t *load(void) {
   return value;
 }
 
-static long long edit(json_t *value, json_t *other) {
+static long long edit(json_t *json, json_t *value) {
   const size_t index = (size_t)below(4);
   const char *key = below(2) ? "a" : "c";
   switch (below(16)) {
   case 0:
-    return json_array_append(value, other);
+    return json_array_append(json, value);
   case 1:
-    return json_array_insert(value, index, other);
+    return json_array_insert(json, index, value);
   case 2:
-    return json_array_set(value, index, other);
+    return json_array_set(json, index, value);
   case 3:
-    return json_array_remove(value, index);
+    return json_array_remove(json, index);
   case 4:
-    return json_array_extend(value, other);
+    return json_array_extend(json, value);
   case 5:
-    return json_object_set(value, key, other);
+    return json_object_set(json, key, value);
   case 6:
-    return json_object_del(value, key);
+    return json_object_del(json, key);
   case 7:
-    return json_object_update(value, other);
+    return json_object_update(json, value);
   case 8:
-    return json_object_update_existing(value, other);
+    return json_object_update_existing(json, value);
   case 9:
-    return json_object_update_missing(value, other);
+    return json_object_update_missing(json, value);
   case 10:
-    return json_object_update_recursive(value, other);
+    return json_object_update_recursive(json, value);
   case 11:
-    return json_string_set(value, key) + json_integer_set(value, 7) + json_real_set(value, 0.5);
+    return json_string_set(json, key) + json_integer_set(json, 7) + json_real_set(json, 0.5);
   case 12:
-    return json_array_clear(value) + json_object_clear(value);
+    return json_array_clear(json) + json_object_clear(json);
   case 13:
-    return (long long)(json_array_size(value) + json_object_size(value) +
-                       json_string_length(value));
+    return (long long)json_array_size(json) + (long long)json_object_size(json) +
+           (long long)json_string_length(json);
   case 14:
-    return json_integer_value(value) / 2 + (json_number_value(value) > 1);
+    return json_integer_value(json) / 2 + (json_number_value(json) > 1);
   default:
-    return json_equal(value, other);
+    return json_equal(json, value);
   }
 }
 

@@ -230,7 +230,7 @@ static char *read_line(enum tc_side side, struct tc_callback *callback, const ui
   char *line = (char *)word_with_role(callback->signature, frame, TC_BUFFER);
   int64_t room = (int64_t)word_with_role(callback->signature, frame, TC_LENGTH);
   const uint8_t *rest = callback->bytes + callback->progress[side];
-  if (room < 1 || callback->progress[side] == callback->size)
+  if (!line || room < 1 || callback->progress[side] == callback->size)
     return NULL;
   size_t size = tc_min((size_t)room - 1, callback->size - callback->progress[side]);
   const uint8_t *end = memchr(rest, '\n', size);

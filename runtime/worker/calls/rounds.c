@@ -103,8 +103,9 @@ void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *call
   caller->stock.turns[sides->call].alternates = alternates;
   if (caller->decoded->tail.times > 1)
     run_earlier_rounds(caller->decoded, callable, state, alternates ? earlier : NULL);
-  earlier->callable = sides->callable->flags & TC_MAY_REPEAT ? callable : NULL;
-  if (earlier->callable)
+  const bool may_repeat = sides->callable->flags & TC_MAY_REPEAT;
+  earlier->callable = may_repeat ? callable : NULL;
+  if (may_repeat)
     memcpy(earlier->frame, state->frame, sizeof earlier->frame);
   if (sides->callable->flags & TC_SETS_FIELDS)
     tc_set_fields(caller, callable->signature, state->frame);

@@ -144,7 +144,8 @@ void __twincall_va_printf(const char *format, const void *list) {
     return;
   tc_will_read_string(format, SIZE_MAX);
   for (const char *at = strchr(format, '%'); at; at = strchr(at + 1, '%')) {
-    if (*++at == '%' || *at == 'm')
+    at++;
+    if (*at == '%' || *at == 'm')
       continue;
     at = skip_amount(at + strspn(at, "-+ #0'"), &position);
     at = *at == '.' ? skip_amount(at + 1, &position) : at;

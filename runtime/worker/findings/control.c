@@ -8,6 +8,9 @@ enum {
   HITS_OF_A_GLANCE = 4, /* and one for each other fill */
 };
 
+/* A real difference is settled sooner. Noise can take hundreds of runs, and these are slow. */
+enum { BULKY = 4096, MOST_RUNS_IF_BULKY = 32 };
+
 /* Blocks lie far apart, so an old side that only survived by hitting another block faults. */
 static void run_spread_out(struct tc_runner *runner, struct tc_input input, struct tc_trial trial) {
   trial.spreads_blocks = true;
@@ -49,6 +52,8 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
     else
       run_elsewhere(runner, input, &trial);
     steadiness = tc_end_control_run(calm_hits);
+    if (runner->sides->bulk > BULKY && trial.placement >= MOST_RUNS_IF_BULKY)
+      break;
   }
   return steadiness == TC_STEADY;
 }

@@ -6,6 +6,8 @@ enum { MOST_AT_ONCE = 16, INPUTS_TO_FORGET = 4096, MOST_BULK_OF_A_NOTE = 4096 };
 /* Runs that may go into control and shrinking at the start. Later each may take a third of all. */
 enum { FREE_RUNS_OF_CONTROL = 2000, FREE_RUNS_OF_SHRINKING = 40000 };
 
+enum { BULK_OF_A_RUN = 256 }; /* that much more of an input costs as much as running a small one */
+
 struct shrinking {
   struct tc_runner *runner;
   struct tc_trial trial;
@@ -143,7 +145,7 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
       runner->judge->harmless_steps = 2 * suspect->slow_steps;
       return !runner->sides->is_stopping;
     }
-    runs_on_noise += runner->runs - before;
+    runs_on_noise += (runner->runs - before) * (1 + runner->sides->bulk / BULK_OF_A_RUN);
     return !runner->sides->is_stopping && tc_has_anything_moved() && tc_dismiss_variant(variant);
   }
   bool is_searching = !runner->is_replay && !examiner->crashes_on_finding;

@@ -4,8 +4,8 @@
 
 #include "judge.h"
 
-void tc_forget_locks(const struct tc_sides *sides); /* as an input begins */
-void tc_forget_touches(void);                       /* as a call begins */
+void tc_forget_locks(const struct tc_sides *running); /* as an input begins */
+void tc_forget_touches(void);                         /* as a call begins */
 void tc_compare_locking(struct tc_judge *judge);
 
 #endif

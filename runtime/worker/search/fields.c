@@ -374,7 +374,10 @@ bool tc_plant_text(struct tc_sequence *input, struct tc_input text) {
   for (; change.index == 0 || change.index < change.count; change.index++) {
     for (size_t i = 0, count = prepare(&change); i < count; i++) {
       const size_t weight = WEIGHT_OF_EMPTY + decoded.fields[i].size;
-      if (decoded.fields[i].kind != TC_SIZED_BLOB || tc_below(total += weight) >= weight)
+      if (decoded.fields[i].kind != TC_SIZED_BLOB)
+        continue;
+      total += weight;
+      if (tc_below(total) >= weight)
         continue;
       call = change.calls[change.index];
       chosen = decoded.fields[i];

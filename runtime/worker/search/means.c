@@ -41,7 +41,7 @@ static void open_accounts(void) {
 
 static bool is_in_credit(const struct account *account) {
   return other_effort > EFFORT_OF_WARMING_UP &&
-         (double)(account->spent + account->most_bulk / 16) <=
+         (double)account->spent + (double)account->most_bulk / 16 <=
              account->share * (double)other_effort;
 }
 

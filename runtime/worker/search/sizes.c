@@ -202,7 +202,8 @@ bool tc_try_size(struct tc_sequence *input) {
                 fields = tc_decode(tc_view(input), &calls[i], &decoded) ? decoded.field_count : 0;
          j < fields; j++) {
       const size_t weight = weight_of(calls[i].callable, j, size);
-      if (weight && tc_below(total += weight) < weight) {
+      total += weight;
+      if (weight && tc_below(total) < weight) {
         call = i;
         field = j;
       }

@@ -162,9 +162,9 @@ static struct tc_input from_paths(void) {
 bool tc_recall_near(const struct tc_runner *runner, struct tc_input *input) {
   if (places && is_stale)
     find_frontier(runner->judge);
-  if (frontier_size == 0 && kept_path_count == 0)
+  const bool has_frontier = places && frontier_size > 0;
+  if (!has_frontier && kept_path_count == 0)
     return false;
-  *input =
-      frontier_size > 0 && (kept_path_count == 0 || tc_one_in(2)) ? from_frontier() : from_paths();
+  *input = has_frontier && (kept_path_count == 0 || tc_one_in(2)) ? from_frontier() : from_paths();
   return true;
 }

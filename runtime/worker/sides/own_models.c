@@ -59,7 +59,7 @@ static FILE *open_memory(void *bytes, size_t size, const char *mode) {
 
 #define EACH_MODEL(X)                                                                              \
   X(at_exit, "__cxa_atexit", (tc_code *)do_nothing)                                                \
-  X(exit_handler, "atexit", (tc_code *)tc_add_exit_handler) \
+  X(exit_handler, "atexit", (tc_code *)tc_add_exit_handler)                                        \
   X(streams, "_ZNSt8ios_base4InitC1Ev", (tc_code *)do_nothing)                                     \
   X(memory, "fmemopen", (tc_code *)open_memory)                                                    \
   X(logic, "_ZSt19__throw_logic_errorPKc", throw_logic_error)                                      \

@@ -202,6 +202,9 @@ static bool is_new_result(const struct scouting *scouting, long double old, long
     return false;
   if (kind == TC_INTERRUPTION || kind == TC_SHORTFALL)
     return old == success;
+  /* A count of what was read depends on how much each read asks for. */
+  if (kind == TC_READING && old >= 0 && type->kind != TC_ENUM)
+    return false;
   return old != success && (new == success || old < 0 || new < 0 || type->kind == TC_ENUM);
 }
 

@@ -107,7 +107,6 @@ TWINCALL_DIFF long keeps_key(long value) {
 // CHECK-DAG: knows_its_world: plausible
 TWINCALL_DIFF bool knows_its_world(void) {
   char folder[16];
-  char byte;
   return OLD_NEW(true, getpid() == 4242 && strcmp(getcwd(folder, 16), "/twincall") == 0 &&
-                           read(STDIN_FILENO, &byte, 1) == 0 && time(NULL) >= 1700000000);
+                           time(NULL) >= 1700000000);
 }

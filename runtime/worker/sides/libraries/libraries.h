@@ -11,7 +11,7 @@
 #include "section.h"
 #include "worker/sides/sides.h"
 
-void tc_open_libraries(struct tc_sides *sides);
+void tc_open_libraries(struct tc_sides *opened);
 
 /* Around each run of a side. The second may turn its outcome into a fault. */
 void tc_resume_libraries(enum tc_side side);

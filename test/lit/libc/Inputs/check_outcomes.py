@@ -25,9 +25,11 @@ def check(source, arguments, folder):
 def main(source, *arguments):
     with tempfile.TemporaryDirectory() as folder:
         report = check(Path(source), arguments, Path(folder))
+    sightings = [(variant["kind"], seen) for finding in report["findings"]
+                 for variant in finding["variants"] for seen in (variant, *variant["also"])]
     for target in report["targets"]:
-        details = sorted({f"{finding['kind']} {finding['path'] or ''}".strip()
-                          for finding in report["findings"] if finding["target"] == target["name"]})
+        details = sorted({f"{kind} {seen['path'] or ''}".strip()
+                          for kind, seen in sightings if seen["target"] == target["name"]})
         if not details and target["reason"]:
             details = [target["reason"]]
         print(f"{target['name']}: " + "; ".join([target["verdict"], *details]))
