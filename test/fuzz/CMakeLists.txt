@@ -25,7 +25,8 @@ file(GLOB program_sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/runtime/worke
 sanitized_library(sanitized_runtime runtime support/memory.c support/options.c support/text.c types.c
                   compare/values.c worker/plan.c worker/calls/picking.c worker/search/chance.c
                   worker/search/fields.c worker/search/pieces.c worker/search/seeds.c
-                  worker/search/sequences.c worker/search/text.c ${program_sources})
+                  worker/search/sequences.c worker/search/text.c worker/search/sizes.c
+                  worker/search/means.c support/excerpt.c ${program_sources})
 sanitized_library(sanitized_base pass revisions/base.c)
 target_link_libraries(sanitized_base PUBLIC twincall_llvm)
 

@@ -31,10 +31,11 @@ static json_t *read_in_pieces(const uint8_t *data, size_t size, size_t piece) {
   g_autoptr(Evidence) evidence = evidence_new();
   evidence_add_progress(evidence, worker->progress);
   const ReplayAnswer *answer = &worker->answer;
-  return json_pack("[o s? s? s? s? o b O O O o O b]", as_json(findings), answer->old_fault,
+  return json_pack("[o s? s? s? s? o b o o i o o b]", as_json(findings), answer->old_fault,
                    answer->new_fault, answer->misfit, answer->witness, as_json(evidence->tallies),
-                   worker->wrote_nonsense, ledger->symbols, ledger->probes, ledger->ran,
-                   as_json(ledger->tallies), ledger->findings, ledger->is_damaged);
+                   worker->wrote_nonsense, as_json(ledger->symbols), as_json(ledger->probes),
+                   (int)g_hash_table_size(ledger->ran), as_json(ledger->tallies),
+                   as_json(ledger->findings), ledger->is_damaged);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -5,6 +5,8 @@
 #include "support/sample_plan.h"
 #include "worker/search/search.h"
 
+#include <string.h>
+
 enum { MUTATIONS = 4 };
 
 /* No call is run, so none has a result to reuse or a byte that it expects. */
@@ -17,6 +19,21 @@ const struct tc_observed *tc_observe(struct tc_runner *runner G_GNUC_UNUSED,
 void tc_meet_expectation(struct tc_runner *runner G_GNUC_UNUSED,
                          struct tc_input input G_GNUC_UNUSED, uint8_t *text G_GNUC_UNUSED,
                          size_t size G_GNUC_UNUSED) {}
+
+/* The worker's own come with the whole runtime. */
+void *tc_keep(size_t size) {
+  static struct tc_arena kept;
+  return memset(tc_arena_take(&kept, size), 0, size);
+}
+
+void *tc_push(struct tc_vector *vector, size_t item_size) {
+  return tc_vector_push(vector, item_size);
+}
+
+bool tc_meet_want(const struct tc_sides *sides G_GNUC_UNUSED,
+                  struct tc_sequence *input G_GNUC_UNUSED, struct tc_call *call G_GNUC_UNUSED) {
+  return false;
+}
 
 const char *tc_name_of_function(tc_code *function G_GNUC_UNUSED) {
   return NULL;

@@ -1,4 +1,4 @@
-/* A stored finding, as `emit-test` reads its witness, path and values. Whatever they are, the head
+/* A stored finding, as `emit-test` reads its witness, place and values. Whatever they are, the head
  * of the test stays a comment. A tolerance that is offered for the values is above zero. */
 #include "commands/command.h"
 #include "emit/compose.h"
@@ -17,7 +17,7 @@ static void check_head(const char *code) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autoptr(json_t) json = json_parse((const char *)data, size, NULL);
   g_autoptr(Finding) finding = item_from_json(&finding_type, json, NULL);
-  if (!finding)
+  if (!finding || !finding->seen.call || !finding->seen.place || !finding->seen.values)
     return -1;
   g_autoptr(GPtrArray) no_words = strings_new();
   const Options options = {.syntax = &check_syntax};

@@ -124,10 +124,12 @@ static bool encode_value(struct tc_encoder *encoder, const struct tc_value *valu
     return tc_encode_link(encoder, value, node);
   if (tc_is_reference(node))
     return tc_misfit(encoder, "it takes a plain value, not an object");
-  if (value->kind == TC_NULL) /* only the link of a list starts out so */
-    return !value->choice_field && !tc_put_byte(encoder, value->field, 1)
-               ? false
-               : tc_misfit(encoder, "it can only be null here");
+  /* The link of a list starts out null. Another pointer may be so by a byte that was left over when
+   * an earlier argument changed its size. */
+  if (value->kind == TC_NULL)
+    return (value->choice_field ? tc_put_byte(encoder, value->choice_field, 0)
+                                : tc_put_byte(encoder, value->field, 1)) &&
+           tc_misfit(encoder, "it can only be null here");
   if (value->kind == TC_SCALAR)
     return tc_encode_number(encoder, value, node);
   if (value->type->kind == TC_STRUCT)

@@ -1,6 +1,7 @@
 #include "sample_plan.h"
 
 #include "fuzz.h"
+#include "worker/executables.h"
 #include "worker/program/encode.h"
 #include "worker/program/print.h"
 
@@ -13,6 +14,8 @@ static struct tc_callable callables[SAMPLE_CALLABLE_COUNT];
 const struct tc_plan __twincall_plan = {.guide = &(const struct tc_guide){0},
                                         .callables = callables,
                                         .callable_count = SAMPLE_CALLABLE_COUNT};
+
+const struct tc_executables __twincall_executables = {0};
 
 static const struct tc_type *readings[TC_PLAIN_READINGS];
 static const struct tc_descriptor descriptors[] = {{"small", "n", {0}}, {"large", "n", {0}}};
@@ -215,7 +218,7 @@ void sample_require_round_trip(struct tc_input input) {
   if (misfit && (strstr(misfit, "calls are longer") || strstr(misfit, "bytes are more than")))
     return;
   if (misfit)
-    fail_property(misfit, __FILE__, __LINE__);
+    fail_property(g_strconcat(misfit, "\n", text, NULL), __FILE__, __LINE__);
   g_autofree char *again = sample_print(tc_view(&encoded));
   REQUIRE(g_str_equal(again, text));
 }
