@@ -50,6 +50,7 @@ struct check {
   json_t *analysis;
   bool is_single;
   struct symbol *harness[TC_SIDES];
+  const char *harness_file[TC_SIDES]; /* the one that was compiled; its entry may lie in a header */
   GPtrArray *definitions[TC_SIDES];
   GPtrArray *entries;
   GPtrArray *constructors[TC_SIDES];

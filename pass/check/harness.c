@@ -7,9 +7,11 @@
 
 bool is_harness_code(const struct check *check, const struct symbol *symbol) {
   const struct symbol *harness = check->harness[symbol->unit->side];
-  return harness && symbol->unit == harness->unit &&
-         (g_strcmp0(symbol->file, harness->file) == 0 ||
-          g_strcmp0(symbol->file, harness->unit->path) == 0);
+  if (!harness || symbol->unit != harness->unit || !symbol->file)
+    return false;
+  g_autofree char *name = g_path_get_basename(symbol->file);
+  g_autofree char *compiled = g_path_get_basename(check->harness_file[symbol->unit->side]);
+  return g_strcmp0(symbol->file, harness->file) == 0 || g_str_equal(name, compiled);
 }
 
 static void add_callee(const struct check *check, GPtrArray *callees, struct symbol *callee) {

@@ -19,6 +19,8 @@ static const char *file_of(LLVMModuleRef module) {
   return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
+static const char harness_name[] = "the harness";
+
 static LLVMModuleRef read_module(const struct twin *twin, const json_t *file) {
   char *error = NULL;
   LLVMModuleRef module = bridge_read_bitcode(twin->ir.context, json_string_value(file), &error);
@@ -47,12 +49,14 @@ static struct unit *load_unit(struct check *check, enum tc_side side, const json
   if (!module)
     return NULL;
   read_file_effects(check, module, side);
+  if (g_strcmp0(name, harness_name) == 0)
+    check->harness_file[side] = g_intern_string(LLVMGetSourceFileName(module, &(size_t){0}));
   return add_unit(&check->twin, unit_new(module, side, name ? name : file_of(module)),
                   check->definitions[side]);
 }
 
 static bool load_harness(struct check *check, enum tc_side side, const json_t *file) {
-  const struct unit *unit = load_unit(check, side, file, "the harness");
+  const struct unit *unit = load_unit(check, side, file, harness_name);
   check->harness[side] = unit ? unit_definition(unit, HARNESS_FUNCTION) : NULL;
   if (unit && !check->harness[side])
     ir_diagnose(check->twin.ir.module, NULL, LLVMDSError, "the harness does not define %s",

@@ -221,10 +221,14 @@ static void try_failures(const struct tc_examiner *examiner, struct tc_input inp
   worker.runs_on_failures += runner->runs - runs_before;
 }
 
+enum { ONE_RUN_ELSEWHERE_IN = 64 };
+
 /* These return whether libFuzzer is to keep the input, if it has new coverage. */
 static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
   struct tc_runner *runner = examiner->runner;
   const bool is_patient = runner->inputs % ONE_PATIENT_RUN_IN == 0 || tc_has_large_number();
+  if (input.size == 0 && tc_harness_of(input) && !tc_is_single())
+    tc_try_null_data(runner);
   const bool was_solo = !is_patient && tc_solo_run_suffices(runner, input);
   if (!was_solo) {
     tc_examine(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
@@ -237,6 +241,9 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
     return false; /* it takes several runs, and the input without its failure leads back to it */
   if (!was_solo)
     try_failures(examiner, input);
+  /* Some lines run only where blocks lie otherwise, as when two addresses collide in a table. */
+  if (is_kept && !was_solo && runner->inputs % ONE_RUN_ELSEWHERE_IN == 1 && !tc_is_single())
+    tc_scout_for_lines(runner, input, runner->inputs);
   return is_kept;
 }
 

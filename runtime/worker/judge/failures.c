@@ -12,7 +12,8 @@ static uint64_t weight_of(enum tc_kind kind) {
 bool tc_is_excused_by_failure(struct tc_judge *judge, const struct tc_spot *spot) {
   const struct tc_sides *sides = judge->sides;
   const struct tc_requesting *requesting = &sides->requesting;
-  if (sides->trial->is_scout && tc_has_request_failed(requesting) &&
+  if (sides->trial->is_scout &&
+      (tc_has_request_failed(requesting) || !requesting->failing.number[TC_NEW]) &&
       !tc_is_note(judge, spot->is_private))
     judge->disagreement += weight_of(spot->kind);
   if (sides->trial->is_scout)

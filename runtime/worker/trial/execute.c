@@ -26,6 +26,15 @@ bool tc_execute(struct tc_runner *runner, struct tc_input input, const struct tc
   return runner->judge->walk.differences.count > 0;
 }
 
+void tc_scout_for_lines(struct tc_runner *runner, struct tc_input input, uint64_t placement) {
+  struct tc_trial trial = {.patience = TC_QUICK, .is_scout = true, .placement = placement};
+  runner->judge->disagreement = 0;
+  tc_execute(runner, input, &trial);
+  trial.notes_probes = true;
+  if (runner->judge->disagreement == 0 && !runner->sides->failure[TC_OLD])
+    tc_execute(runner, input, &trial);
+}
+
 /* Otherwise the worker would keep the size that its heaviest input needed. */
 void tc_give_back_memory(struct tc_judge *judge) {
   if (!tc_free_side_memory(judge->sides))

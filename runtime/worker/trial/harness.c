@@ -25,6 +25,7 @@ static struct tc_runner *registered; /* the harness passes its hooks no context 
 static struct strand strands[TC_SIDES];
 static struct tc_input running;
 static bool is_alone;
+static bool has_null_data;
 
 void tc_register_harness(struct tc_runner *runner) {
   registered = runner;
@@ -139,7 +140,7 @@ static int call_harness(enum tc_side side) {
   uint8_t *bytes = __twincall_open_local(running.size, 0);
   tc_will_write(bytes, running.size);
   tc_copy(bytes, running.bytes, running.size);
-  return __twincall_plan.harness[side](bytes, running.size);
+  return __twincall_plan.harness[side](has_null_data ? NULL : bytes, running.size);
 }
 
 static void start(void *data, void *unused) {
@@ -295,6 +296,12 @@ void tc_run_harness(struct tc_runner *runner, struct tc_input input) {
   sides->cost = input.size / TC_ITEM_BYTES;
   abandon(sides, TC_OLD);
   abandon(sides, TC_NEW);
+}
+
+void tc_try_null_data(struct tc_runner *runner) {
+  has_null_data = true;
+  tc_scout_for_lines(runner, (struct tc_input){(const uint8_t *)"", 0}, 0);
+  has_null_data = false;
 }
 
 void tc_run_harness_alone(struct tc_runner *runner, struct tc_input input) {

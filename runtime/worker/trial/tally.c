@@ -19,8 +19,7 @@ void tc_count_call(const struct tc_judge *judge, enum tc_counter counter) {
     return;
   tc_note_probes(judge);
   if (counter != TC_PREEXISTING_FAULTS)
-    tc_credit_probes(sides, judge->has_private_difference && !judge->has_diverged &&
-                                judge->walk.differences.count == 0);
+    tc_credit_probes(sides, judge->has_private_difference && !judge->has_diverged);
 }
 
 void tc_begin_call(struct tc_judge *judge) {

@@ -54,6 +54,11 @@ struct tc_failing tc_plan_failure(struct tc_runner *runner, struct tc_input inpu
 /* harness.c */
 void tc_run_harness(struct tc_runner *runner, struct tc_input input);
 void tc_run_harness_alone(struct tc_runner *runner, struct tc_input input);
+/* Counts the lines of a run that could not be a witness, provided that the sides agree in it. */
+void tc_scout_for_lines(struct tc_runner *runner, struct tc_input input, uint64_t placement);
+/* Runs the harness on a null pointer, which reaches the project's tests for one. libFuzzer never
+ * does, so a difference is no finding; it only leaves those lines unaccounted for. */
+void tc_try_null_data(struct tc_runner *runner);
 void tc_register_harness(struct tc_runner *runner);
 
 /* tally.c: decides what becomes of a call, and counts it. A result says whether to go on. */
