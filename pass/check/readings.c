@@ -104,6 +104,18 @@ static struct made_up_parameter find_pointer_type(const struct reader *reader,
   return found;
 }
 
+/* Such a struct is the library's to make, even if no declared parameter takes one. */
+static bool is_returned(const struct check *check, const struct tc_type *type) {
+  FOR_EACH (const struct entry *, entry, check->entries) {
+    const struct tc_type *signature = is_called(entry) ? signature_of(check, entry, TC_NEW) : NULL;
+    const struct tc_type *result = signature ? tc_target_of(signature) : NULL;
+    if (is_pointer(result) && is_kind(tc_target_of(result), TC_STRUCT) &&
+        tc_is_same_name(tc_name_at(&tc_target_of(result)->name), tc_name_at(&type->name)))
+      return true;
+  }
+  return false;
+}
+
 static bool can_generate_target(const struct check *check, const struct tc_type *pointer) {
   const struct tc_type *target = is_pointer(pointer) ? tc_target_of(pointer) : NULL;
   if (!target)
@@ -111,7 +123,8 @@ static bool can_generate_target(const struct check *check, const struct tc_type 
   if (target->kind != TC_STRUCT)
     return tc_is_integer(target) || target->kind == TC_FLOAT || is_pointer(target);
   return !(target->flags & (TC_HOLDS_POINTERS | TC_IS_PRIVATE)) && !tc_has_open_end(target) &&
-         target->size <= TC_FRAME_BYTES && !kind_of_type(check, target);
+         target->size <= TC_FRAME_BYTES && !kind_of_type(check, target) &&
+         !is_returned(check, target);
 }
 
 static bool is_only_a_number(LLVMValueRef pointer) {

@@ -6,6 +6,7 @@
 #include "support/options.h"
 #include "support/text.h"
 #include "thread.h"
+#include "undefined.h"
 
 #include <errno.h>
 #include <setjmp.h>
@@ -245,7 +246,9 @@ tc_code *__twincall_undefined(const char *what, tc_code *handler) {
   if (!tc_is_running_side(thread) || tc_lets_faults_through(thread))
     return handler;
   struct tc_outcome *outcome = tc_running_outcome(thread);
-  if (!outcome->undefined) {
+  /* An overflow must not hide a later read out of bounds. */
+  if (!outcome->undefined || (what != outcome->undefined && !tc_is_predictable(what) &&
+                              tc_is_predictable(outcome->undefined))) {
     outcome->undefined = what;
     outcome->undefined_at = __builtin_return_address(0);
     outcome->undefined_site = tc_next_site(thread);

@@ -33,7 +33,7 @@ enum tc_ending {
 struct tc_outcome {
   enum tc_ending ending;
   int value;             /* exit status or longjmp value */
-  const char *undefined; /* the first undefined behaviour that it survived */
+  const char *undefined; /* the first that it survived, of the worst class */
   int stored_errno;      /* the last value that the code itself gave errno */
   uint32_t errno_site;
   uint32_t site;

@@ -103,7 +103,8 @@ static bool is_question(const struct tc_type *signature) {
   bool has_subject = signature->member_count > 1;
   for (uint32_t i = 0; i < signature->member_count; i++) {
     const struct tc_type *type = tc_type_of(&tc_members_of(signature)[i]);
-    has_subject |= type && (type->kind != TC_POINTER || tc_is_char(tc_target_of(type)));
+    has_subject |= type && (type->kind != TC_POINTER || tc_is_char(tc_target_of(type)) ||
+                            (type->flags & TC_TARGET_IS_CONST && tc_target_of(type)));
   }
   return has_subject && tc_target_of(signature);
 }

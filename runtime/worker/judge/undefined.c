@@ -1,21 +1,9 @@
 /* What becomes of a call in which the old side has undefined behaviour, and returns all the same.
  */
+#include "core/undefined.h"
 #include "judge.h"
 
 #include <string.h>
-
-/* Compilers agree on what these do, so programs depend on it: numbers wrap, and NULL + 0 is NULL.
- */
-static bool is_predictable(const char *behaviour) {
-  static const char *const endings[] = {
-      "add-overflow",        "sub-overflow",     "mul-overflow",  "negate-overflow",
-      "shift-out-of-bounds", "pointer-overflow", "type-mismatch", "nonnull-arg"};
-  const char *name = strrchr(behaviour, ' ');
-  for (size_t i = 0; name && i < sizeof endings / sizeof *endings; i++)
-    if (strcmp(name + 1, endings[i]) == 0)
-      return true;
-  return false;
-}
 
 static bool was_turned_away(const struct tc_sides *sides) {
   const char *old = sides->state[TC_OLD].outcome.undefined;
@@ -30,7 +18,7 @@ void tc_weigh_undefined(struct tc_judge *judge) {
     return;
   judge->undefined = old->undefined;
   judge->undefined_at = old->undefined_at;
-  if (is_predictable(old->undefined) && !was_turned_away(sides))
+  if (tc_is_predictable(old->undefined) && !was_turned_away(sides))
     return;
   judge->old_is_undefined = true;
   sides->failure[TC_OLD] = sides->failure[TC_OLD] ? sides->failure[TC_OLD] : old->undefined;

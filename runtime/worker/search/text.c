@@ -213,13 +213,45 @@ static void put_odd_character(struct draft *draft) {
          (struct tc_input){(const uint8_t *)character, strlen(character)});
 }
 
+static uint8_t some_mark(void) {
+  static const char marks[] = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~ \n";
+  return marks[tc_below(sizeof marks - 1)];
+}
+
+/* A parser's rare states lie behind a few marks in an odd order, such as `[?]`. */
+static void put_marks(struct draft *draft) {
+  enum { MOST_MARKS = 2 };
+  static const char *const pairs[] = {"[]", "[]", "{}", "()", "<>", "\"\""};
+  const char *pair = tc_one_in(2) ? pairs[tc_below(sizeof pairs / sizeof *pairs)] : NULL;
+  uint8_t marks[MOST_MARKS + 2];
+  size_t size = 0;
+  if (pair)
+    marks[size++] = pair[0];
+  for (size_t count = tc_one_in(3) ? MOST_MARKS : 1; count > 0; count--)
+    marks[size++] = some_mark();
+  if (pair)
+    marks[size++] = pair[1];
+  replace(draft, tc_one_in(3) ? (struct tc_piece){0, draft->size} : some_place(draft),
+          (struct tc_input){marks, size});
+}
+
+/* What stood between a token and the end of its group is left out. */
+static void close_group_early(struct draft *draft) {
+  const struct tc_piece group = some_group(draft);
+  if (group.end < group.start + 3)
+    return;
+  const size_t cut = group.start + 1 + tc_below(group.end - group.start - 2);
+  replace(draft, (struct tc_piece){cut, group.end - 1}, (struct tc_input){draft->bytes, 0});
+}
+
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
   static void (*const changes[])(struct draft *) = {
-      start_from_seed, insert_part,   insert_part,   insert_part,  replace_piece,
-      replace_piece,   replace_group, drop_piece,    drop_piece,   keep_piece,
-      nest_group,      wrap_piece,    repeat_piece,  repeat_piece, put_keyword,
-      put_keyword,     put_keyword,   put_numeral,   put_numeral,  put_odd_character,
-      swap_keyword,    swap_keyword,  replace_group, nest_group,   open_deeply};
+      start_from_seed, insert_part,   insert_part,      insert_part,  replace_piece,
+      replace_piece,   replace_group, drop_piece,       drop_piece,   keep_piece,
+      nest_group,      wrap_piece,    repeat_piece,     repeat_piece, put_keyword,
+      put_keyword,     put_keyword,   put_numeral,      put_numeral,  put_odd_character,
+      swap_keyword,    swap_keyword,  replace_group,    nest_group,   open_deeply,
+      put_marks,       put_marks,     close_group_early};
   struct draft draft = {bytes, size, most};
   changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;
