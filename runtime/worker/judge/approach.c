@@ -22,8 +22,6 @@ static bool is_private_handle(const struct tc_member *parameter, enum tc_side si
 void tc_choose_approach(const struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   is_lenient = judge->has_private_difference || is_relaid();
-  if (!is_lenient)
-    return;
   tc_begin_marking(sizeof(void *));
   tc_mark_from_variables(sides);
   for (int side = 0; side < TC_SIDES; side++) {
@@ -187,6 +185,13 @@ enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_S
   if (path->is_hidden && !(type && type->kind == TC_POINTER))
     return tc_is_char(type) ? TC_BY_VALUE : TC_NOT_AT_ALL;
   bool comes_out = path->kind == TC_KIND_RETURN || (path->step != TC_ROOT && !path->is_variable);
+  /* A caller cannot read the project's memory through a pointer that it passed in as `void *`, or
+   * that lies in bytes without a type. */
+  if (!type &&
+      (path->step == TC_BYTE || (path->step == TC_ROOT && !comes_out && !path->is_variable)) &&
+      tc_block_around(sides, value[TC_OLD]) && place_of(sides, value[TC_OLD]).is_private &&
+      place_of(sides, value[TC_NEW]).is_private)
+    return TC_NOT_AT_ALL;
   if (comes_out && ends_in_spare_capacity(judge, value, type, path, extent))
     return TC_BY_VALUE;
   if (!is_lenient || !comes_out || (type && !tc_has_layout(type)))
