@@ -12,7 +12,10 @@ static void check_value(const struct tc_value *value) {
     const struct tc_value *part = &value->parts[i];
     unsigned length = has_members ? tc_members_of(value->type)[i].length : 0;
     if (length && part->kind == TC_ADDRESS && value->parts[length - 1].kind == TC_SCALAR)
-      REQUIRE(*value->parts[length - 1].bytes == (uint8_t)part->count);
+      REQUIRE(*value->parts[length - 1].bytes ==
+              (uint8_t)(value == &decoded.arguments && tc_is_lengthened(&decoded, i)
+                            ? decoded.tail.length
+                            : part->count));
     check_value(part);
   }
 }

@@ -188,6 +188,9 @@ static void build(struct tc_caller *caller, const struct tc_value *value,
     size_t capacity = value->is_guessed ? widened(caller->sides, value->capacity) : value->capacity;
     uint8_t *block = tc_allocate_zeroed(capacity * size_of_element(type));
     memcpy(at, (void *)&block, sizeof block);
+    /* Only the journal clears a large block again, and a later calloc counts on that. */
+    if (value->count > 0)
+      tc_will_write(block, value->count * size_of_element(type));
     build_elements(caller, value, tc_target_of(type), block);
   } else if (type->kind == TC_STRUCT) {
     build_members(caller, value, type, at);

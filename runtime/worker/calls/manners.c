@@ -51,6 +51,7 @@ void tc_overlap_arguments(const struct tc_decoded *decoded, const struct tc_type
   const struct tc_type *element = tc_target_of(tc_type_of(&tc_members_of(signature)[index[0]]));
   const size_t each = element ? element->size : 1;
   uint8_t *room = tc_allocate_zeroed(tc_room_for_overlap(decoded, index) * each);
+  tc_will_write(room, tc_room_for_overlap(decoded, index) * each);
   for (int which = 0; which < 2; which++) {
     const struct tc_member *parameter = &tc_members_of(signature)[index[which]];
     uint8_t *place = room + tc_place_in_overlap(decoded, which) * each;
