@@ -123,15 +123,15 @@ int main(void) {
   json_set_alloc_funcs(allocate, free);
   for (int round = 0; round < 3000; round++) {
     allocations_left = -1; // the original's parser reads out of bounds after a failure
+    json_t *json = load();
     json_t *value = load();
-    json_t *other = load();
     allocations_left = round % 4 ? -1 : below(12);
-    json_t *copy = below(2) ? json_deep_copy(value) : json_copy(value);
-    show_number(json_equal(value, copy));
+    json_t *copy = below(2) ? json_deep_copy(json) : json_copy(json);
+    show_number(json_equal(json, copy));
     json_decref(copy);
-    show_number(edit(value, other));
-    show_json(value);
+    show_number(edit(json, value));
+    show_json(json);
+    json_decref(json);
     json_decref(value);
-    json_decref(other);
   }
 }
