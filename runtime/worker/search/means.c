@@ -4,7 +4,7 @@
 #include "search.h"
 #include "worker/executables.h"
 
-enum { EFFORT_OF_A_CALL = 256, BULK_FOR_AN_EFFORT = 4, EFFORT_OF_WARMING_UP = 1 << 18 };
+enum { EFFORT_OF_A_CALL = 256, BULK_FOR_AN_EFFORT = 1, EFFORT_OF_WARMING_UP = 1 << 18 };
 
 static struct account {
   size_t most_bulk;
