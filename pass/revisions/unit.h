@@ -91,6 +91,10 @@ void shape_measure(struct symbol *symbol);
 uint64_t shape_of_type(LLVMTypeRef type);
 uint64_t shape_of_text(const char *text);
 
+/* line_numbers.c. The second gives the old side's calls the lines that the new side passes. */
+bool is_own_line(LLVMValueRef instruction, unsigned index);
+void adopt_line_numbers(const GPtrArray *new_symbols);
+
 /* changes.c */
 bool make_counterparts(struct symbol *new_symbol, struct symbol *old_symbol); /* if both are free */
 void pair_renamed(const GPtrArray *new_symbols, const GPtrArray *old_symbols);
