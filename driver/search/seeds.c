@@ -45,26 +45,20 @@ char *seeds_path(const Subject *subject) {
   return g_build_filename(subject->workspace->scratch, "project-seeds", NULL);
 }
 
-static bool matches(const char *pattern, GRegex **compiled, const char *path) {
-  if (!*compiled)
-    *compiled = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-  return g_regex_match(*compiled, path, 0, NULL);
-}
-
 static bool suggests_inputs(const char *path) {
-  static GRegex *compiled;
-  return matches("test|fuzz|corp(us|ora)|seed|sample|example|fixture|regress|(^|/)(spec|data|input|"
-                 "case|bug|bench|demo)",
-                 &compiled, path);
+  return text_matches(
+      "test|fuzz|corp(us|ora)|seed|sample|example|fixture|regress|(^|/)(spec|data|input|"
+      "case|bug|bench|demo)",
+      path);
 }
 
 /* Hidden files, and those of the build and of packaging. */
 static bool is_housekeeping(const char *path) {
-  static GRegex *compiled;
   return is_build_script(path) || is_template(path) ||
-         matches("(^|/)(\\.|debian/|LICEN[CS]E|COPYING|AUTHORS|CHANGE|NEWS|config\\.(guess|sub)$|"
-                 "ltmain)|\\.(m4|am|ac|cmake|mak|sln|v[cs][a-z]*|filters|pc\\.in|map|pdf)$",
-                 &compiled, path);
+         text_matches(
+             "(^|/)(\\.|debian/|LICEN[CS]E|COPYING|AUTHORS|CHANGE|NEWS|config\\.(guess|sub)$|"
+             "ltmain)|\\.(m4|am|ac|cmake|mak|sln|v[cs][a-z]*|filters|pc\\.in|map|pdf)$",
+             path);
 }
 
 static bool is_dictionary(const char *path) {

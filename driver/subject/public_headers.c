@@ -9,14 +9,11 @@
 
 #include <string.h>
 
-static bool matches(const char *pattern, const char *path) {
-  return g_regex_match_simple(pattern, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
 static bool is_named_private(const char *path) {
-  return matches("(^|[-_/.])(priv(ate)?|internals?|impl|details?|third_?party|vendor|deps)[-_/.]|"
-                 "_(p|int)\\.h",
-                 path);
+  return text_matches(
+      "(^|[-_/.])(priv(ate)?|internals?|impl|details?|third_?party|vendor|deps)[-_/.]|"
+      "_(p|int)\\.h",
+      path);
 }
 
 static bool offers_something(Revision *revision, const char *path) {
@@ -76,7 +73,7 @@ static bool is_only_a_program(Revision *revision, const GPtrArray *scripts, bool
     return false;
   FOR_EACH (const char *, path, revision->files)
     if (is_source(path) && !is_auxiliary(path) &&
-        !matches("^(bench|demo|example|fuzz)", path_name(path)) &&
+        !text_matches("^(bench|demo|example|fuzz)", path_name(path)) &&
         is_program(revision_outline(revision, path)))
       return scripts->len > 0 || !has_headers;
   return false;
@@ -111,7 +108,7 @@ PublicHeaders *public_headers_find(Revision *revision) {
   if (found->paths->len > 0 || is_only_a_program(revision, scripts, headers->len > 0))
     return found;
   FOR_EACH (const char *, header, headers)
-    if (matches("(^|/)include/", header) && !is_named_private(header))
+    if (text_matches("(^|/)include/", header) && !is_named_private(header))
       add_with_includes(found->paths, revision, header);
   const bool has_to_guess = found->paths->len == 0;
   found->is_guess = has_to_guess;

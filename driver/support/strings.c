@@ -132,6 +132,15 @@ GPtrArray *string_set_sorted(GHashTable *set) {
   return list;
 }
 
+bool text_matches(const char *pattern, const char *text) {
+  static GHashTable *compiled;
+  compiled = compiled ? compiled : g_hash_table_new(NULL, NULL);
+  if (!g_hash_table_contains(compiled, pattern))
+    g_hash_table_insert(compiled, (char *)pattern,
+                        g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL));
+  return g_regex_match(g_hash_table_lookup(compiled, pattern), text, 0, NULL);
+}
+
 bool starts_with_any(const char *text, const char *const *prefixes) {
   for (; *prefixes; prefixes++)
     if (g_str_has_prefix(text, *prefixes))

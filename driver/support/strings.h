@@ -47,6 +47,9 @@ void string_set_merge(GHashTable *set, GHashTable *more);
 /* The keys of any table of strings, in order. */
 GPtrArray *string_set_sorted(GHashTable *set);
 
+/* Whatever the case. The pattern must be a literal, as it is compiled only once. */
+bool text_matches(const char *pattern, const char *text);
+
 bool starts_with_any(const char *text, const char *const *prefixes);
 bool ends_with_any(const char *text, const char *const *suffixes);
 

@@ -4,10 +4,6 @@
 
 #include <string.h>
 
-static bool matches(const char *pattern, const char *text) {
-  return g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
 /* In make, CMake and Meson alike, one ends with its line unless a backslash or a bracket holds it
  * open. Comments are left out. */
 static GPtrArray *statements_of(const char *script) {
@@ -42,19 +38,19 @@ static GPtrArray *words_of(const char *statement) {
 /* The variable that it sets, or NULL. */
 static const char *variable_set_by(const char *statement, const GPtrArray *words) {
   guint index = 0;
-  if (matches("^\\s*set\\s*\\(", statement))
+  if (text_matches("^\\s*set\\s*\\(", statement))
     index = 1;
-  else if (matches("^\\s*list\\s*\\(\\s*append", statement))
+  else if (text_matches("^\\s*list\\s*\\(\\s*append", statement))
     index = 2;
-  else if (!matches("^ *[\\w.-]+\\s*[:+?]*=", statement))
+  else if (!text_matches("^ *[\\w.-]+\\s*[:+?]*=", statement))
     return NULL;
   return index < words->len ? words->pdata[index] : NULL;
 }
 
 static bool installs_files(const char *statement) {
-  return matches("^\\s*install\\s*\\(\\s*files|install_headers|\\b(PUBLIC_HEADER|FILE_SET)\\b|"
-                 "^\\w*include_HEADERS\\b",
-                 statement);
+  return text_matches("^\\s*install\\s*\\(\\s*files|install_headers|\\b(PUBLIC_HEADER|FILE_SET)\\b|"
+                      "^\\w*include_HEADERS\\b",
+                      statement);
 }
 
 typedef struct {
@@ -98,7 +94,7 @@ GHashTable *installed_words(const GPtrArray *scripts) {
 
 static bool any_matches(const char *pattern, const GPtrArray *scripts) {
   FOR_EACH (const char *, script, scripts)
-    if (matches(pattern, script))
+    if (text_matches(pattern, script))
       return true;
   return false;
 }

@@ -38,22 +38,13 @@ bool is_build_script(const char *path) {
                              "configure", ".mk", "CMakeLists.txt", "configure.ac", "meson.build"));
 }
 
-static bool matches(const char *pattern, GRegex **compiled, const char *path) {
-  if (!*compiled)
-    *compiled = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-  return g_regex_match(*compiled, path, 0, NULL);
-}
-
 bool is_prose(const char *path) {
-  static GRegex *compiled;
-  return matches(
-      "\\.(md|rst|adoc|html?|[1-8])$|(^|/)(README|NEWS|CHANGE|LICENSE|AUTHORS|\\.git)[^/]*$",
-      &compiled, path);
+  return text_matches(
+      "\\.(md|rst|adoc|html?|[1-8])$|(^|/)(README|NEWS|CHANGE|LICENSE|AUTHORS|\\.git)[^/]*$", path);
 }
 
 bool is_standard_header(const char *name) {
-  static GRegex *compiled;
-  return matches(
+  return text_matches(
       "^[^.]*$|^(sys|net|netinet|arpa|linux|asm|bits|gnu)/|intrin\\.h$|^(std[a-z]*|alloca|assert|"
       "byteswap|complex|cpuid|ctype|dirent|dlfcn|elf|endian|err|errno|error|execinfo|fcntl|"
       "features|"
@@ -63,15 +54,13 @@ bool is_standard_header(const char *name) {
       "search|semaphore|setjmp|signal|spawn|strings?|sysexits|syslog|termios|tgmath|threads|time|"
       "uchar|"
       "ucontext|unistd|utime|wchar|wctype|wordexp)\\.h$",
-      &compiled, name);
+      name);
 }
 
 bool is_auxiliary(const char *path) {
-  static GRegex *compiled;
-  return matches(TC_AUXILIARY_PATHS, &compiled, path);
+  return text_matches(TC_AUXILIARY_PATHS, path);
 }
 
 bool is_tool_file(const char *path) {
-  static GRegex *compiled;
-  return matches("(^|/)(\\.git|\\.twincall|CMakeFiles)(/|$)", &compiled, path);
+  return text_matches("(^|/)(\\.git|\\.twincall|CMakeFiles)(/|$)", path);
 }
