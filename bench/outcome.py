@@ -58,11 +58,11 @@ def outcome_of(report: dict[str, Any], seconds: float) -> Outcome:
                    tuple(report["changed"]))
 
 
-def check(options: argparse.Namespace, clone: Path, label: str, revisions: Argv = ()) -> Outcome:
+def check(options: argparse.Namespace, clone: Path, label: str, arguments: Argv = ()) -> Outcome:
     budget = ["--seed", options.seed, *(["--jobs", options.jobs] if options.jobs else []),
               *(["--time", options.time] if options.time else [])]
     start = time.monotonic()
-    done = run([options.twincall.resolve(), "check", *revisions, *budget, "--json", "-"], cwd=clone)
+    done = run([options.twincall.resolve(), "check", *arguments, *budget, "--json", "-"], cwd=clone)
     seconds = time.monotonic() - start
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)

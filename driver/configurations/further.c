@@ -6,9 +6,6 @@
 #include "model/remarks.h"
 #include "support/strings.h"
 
-/* Each takes a build, and a share of the time. */
-enum { MOST_CONFIGURATIONS = 16 };
-
 typedef struct {
   Subject *subject;
   ConfigurationBuilder *build;
@@ -29,7 +26,7 @@ static bool add(const Planner *planner, Configuration *given, GError **error) {
   g_autoptr(Configuration) configuration = given;
   if (is_known(subject, configuration))
     return true;
-  if (!planner->build || subject->further->len == MOST_CONFIGURATIONS) {
+  if (!planner->build || subject->further->len == subject->options->max_configurations) {
     gap_add(subject->gaps, CAUSE_UNREACHED, configuration->name,
             planner->build ? "the patch needs too many configurations, and %s was left out; give "
                              "it after --, in another check"

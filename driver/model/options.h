@@ -67,6 +67,7 @@ typedef struct {
   gint64 seed;
   gint64 jobs;
   gint64 max_findings;
+  gint64 max_configurations; /* further ones. Each takes a build, and a share of the time */
   gint64 timeout;
   gint64 rss_limit_mb;
   char *corpus;

@@ -31,9 +31,10 @@ static json_t *open_probes(const Subject *subject, const Evidence *evidence) {
   return open;
 }
 
-static void prove(const Subject *subject, Evidence *evidence) {
+static void prove(const Subject *subject, unsigned configurations, Evidence *evidence) {
   progress_step("trying to prove the change");
-  g_autoptr(ProverAnswer) answer = prover_ask(subject, json_object(), evidence->notes);
+  g_autoptr(ProverAnswer) answer =
+      prover_ask(subject, configurations, json_object(), evidence->notes);
   if (!answer)
     return;
   for (guint i = 0; i < answer->proved->len; i++)
@@ -50,9 +51,10 @@ static void prove(const Subject *subject, Evidence *evidence) {
 
 /* The function that stands for a macro calls it with just one choice of types. */
 void proof_before_search(Search *search) {
+  const unsigned configurations = 1 + search->subject->further->len;
   for (; search; search = search->next)
     if (wants_prover(search->subject) && g_hash_table_size(search->subject->wrapped) == 0)
-      prove(search->subject, search->evidence);
+      prove(search->subject, configurations, search->evidence);
 }
 
 static GHashTable *proved_functions(const Analysis *analysis) {
@@ -110,7 +112,7 @@ static void run_proposals(Search *search, const ProverAnswer *answer) {
                         error->message);
 }
 
-static void solve(Search *search) {
+static void solve(Search *search, unsigned configurations) {
   const Subject *subject = search->subject;
   g_autoptr(json_t) open = open_probes(subject, search->evidence);
   const bool seeks_differences = subject->worker && !search->evidence->is_proved &&
@@ -119,9 +121,9 @@ static void solve(Search *search) {
   if (json_array_size(open) == 0 && !seeks_differences)
     return;
   progress_step("solving for what the search did not find");
-  g_autoptr(ProverAnswer) answer =
-      prover_ask(subject, json_pack("{sO sb}", "open", open, "differences", seeks_differences),
-                 search->evidence->notes);
+  g_autoptr(ProverAnswer) answer = prover_ask(
+      subject, configurations, json_pack("{sO sb}", "open", open, "differences", seeks_differences),
+      search->evidence->notes);
   for (guint i = 0; answer && i < answer->unreachable->len; i++)
     if (probe_at(subject, answer->unreachable, i))
       probe_at(subject, answer->unreachable, i)->is_dead = true;
@@ -131,9 +133,10 @@ static void solve(Search *search) {
 }
 
 void proof_after_search(Search *search) {
+  const unsigned configurations = 1 + search->subject->further->len;
   for (; search; search = search->next)
     if (wants_prover(search->subject))
-      solve(search);
+      solve(search, configurations);
 }
 
 void proof_conclude(Search *search) {

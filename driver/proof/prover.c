@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-/* Seconds of processor time for one request. */
+/* Seconds of processor time for one request, which the configurations share. */
 enum { SHARE_OF_SEARCH = 6, LEAST_SECONDS = 2, MOST_SECONDS = 10 };
 
 static const Field answer_fields[] = {
@@ -27,11 +27,12 @@ static bool has_same_probes(const Analysis *analysis, const ProverAnswer *answer
   return are_same || FAIL(error, "it saw other code than the worker has");
 }
 
-ProverAnswer *prover_ask(const Subject *subject, json_t *request, GPtrArray *notes) {
+ProverAnswer *prover_ask(const Subject *subject, unsigned configurations, json_t *request,
+                         GPtrArray *notes) {
   g_autoptr(GError) error = NULL;
-  const double share = subject->options->seconds / SHARE_OF_SEARCH;
-  json_object_set_new(request, "seconds",
-                      json_integer((json_int_t)CLAMP(share, LEAST_SECONDS, MOST_SECONDS)));
+  const double share =
+      CLAMP(subject->options->seconds / SHARE_OF_SEARCH, LEAST_SECONDS, MOST_SECONDS);
+  json_object_set_new(request, "seconds", json_integer(MAX((json_int_t)share / configurations, 1)));
   g_autoptr(json_t) json = link_ask_prover(subject, request, &error);
   g_autoptr(ProverAnswer) answer = json ? item_from_json(&answer_type, json, &error) : NULL;
   if (answer && has_same_probes(subject->analysis, answer, &error))

@@ -17,6 +17,7 @@ typedef struct {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProverAnswer, item_free)
 
 /* Takes over the request, and adds the limit on time. If there is no answer, a note says why. */
-ProverAnswer *prover_ask(const Subject *subject, json_t *request, GPtrArray *notes);
+ProverAnswer *prover_ask(const Subject *subject, unsigned configurations, json_t *request,
+                         GPtrArray *notes);
 
 #endif
