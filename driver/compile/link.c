@@ -3,6 +3,7 @@
 #include "compile/cache.h"
 #include "compile/libraries.h"
 #include "compile/wrappers.h"
+#include "revisions/diff.h"
 #include "sources/unit.h"
 #include "subject/guests.h"
 #include "subject/internals.h"
@@ -119,6 +120,20 @@ static json_t *included_headers(const Subject *subject) {
   return json_texts(headers);
 }
 
+/* For each file, by its name alone, the first and last line of each run that the patch adds. */
+static json_t *edited_lines(const Subject *subject) {
+  json_t *files = json_object();
+  FOR_EACH (const Hunk *, hunk, subject->hunks) {
+    const char *name = path_name(hunk->name);
+    if (!json_object_get(files, name))
+      json_object_set_new(files, name, json_array());
+    json_array_append_new(json_object_get(files, name),
+                          json_pack("[ii]", (int)hunk->first_line[NEW],
+                                    (int)(hunk->first_line[NEW] + hunk->lines[NEW]->len) - 1));
+  }
+  return files;
+}
+
 static json_t *make_plan(const Subject *subject) {
   g_autoptr(GPtrArray) functions = strings_of((const char *const *)subject->options->functions);
   strings_sort_unique(functions);
@@ -126,6 +141,7 @@ static json_t *make_plan(const Subject *subject) {
                            bitcode_names(subject->units[NEW]), "functions", json_texts(functions),
                            "header_names", header_names(subject));
   json_object_set_new(plan, "headers", included_headers(subject));
+  json_object_set_new(plan, "edited", edited_lines(subject));
   json_object_set_new(plan, "uncompiled", uncompiled_files(subject));
   if (options_are_single(subject->options))
     json_object_set_new(plan, "single", json_true());

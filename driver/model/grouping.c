@@ -19,6 +19,8 @@ static int rank_of(FindingKind kind) {
     return 3;
   case FINDING_STATE:
     return 4;
+  case FINDING_SLOW:
+    return 5;
   default:
     return 1;
   }
@@ -99,11 +101,13 @@ static bool has_target(const Finding *finding, const char *target) {
          ITEMS_FIND(Sighting, finding->also, target, target);
 }
 
+/* Many ways of a field must not crowd out one of the result. */
 static bool is_new_variant(const Finding *finding, const Finding *single) {
   g_autoptr(GPtrArray) ways = strings_new();
   g_autoptr(GPtrArray) places = strings_new();
   FOR_EACH (const Finding *, variant, finding->variants) {
-    strings_add_once(ways, text_or_empty(variant->seen.way));
+    if (rank_of(variant->kind) <= rank_of(single->kind))
+      strings_add_once(ways, text_or_empty(variant->seen.way));
     strings_add_once(places, finding_key(variant));
   }
   return (ways->len < MOST_WAYS && !strings_contain(ways, text_or_empty(single->seen.way))) ||

@@ -21,6 +21,7 @@ typedef struct {
   Worker *replay;           /* of the last one tried */
   const Candidate *failure; /* the last of `tried` that is from this run and did not repeat */
   bool ended_in_time;
+  const Candidate *replayed; /* one that a fresh process showed beside the case that it ran for */
   Finding *finding; /* once it has repeated; a `replay` then only fetches the sanitizer's report */
 } Case;
 
@@ -174,6 +175,14 @@ static void record_failure(const Confirmer *confirmer, Case *item, const Worker 
   }
 }
 
+static void offer_bystander(Confirmer *confirmer, const Candidate *event, bool is_of_search) {
+  confirmer_offer(confirmer, event);
+  if (is_of_search && !event->is_private && event->probes->len > 0) {
+    Case *item = case_of(confirmer, event);
+    item->replayed = next_untried(item);
+  }
+}
+
 /* An input may show other differences than the one expected. Each is a case of its own. */
 static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
   g_autoptr(GPtrArray) events = worker_read_events(replay);
@@ -185,7 +194,7 @@ static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
         (!repeated || g_strcmp0(item->way, event->claim.seen.way) == 0))
       repeated = event;
     else
-      confirmer_offer(confirmer, event);
+      offer_bystander(confirmer, event, !last_tried(item)->is_stored);
   }
   if (repeated)
     accept_finding(confirmer, item, repeated, replay->progress);
@@ -241,7 +250,13 @@ static bool has_room(const Confirmer *confirmer, const Case *next) {
 
 static void start_replay(const Confirmer *confirmer, Case *item) {
   g_autoptr(GError) error = NULL;
-  g_ptr_array_add(item->tried, g_ptr_array_steal_index(item->untried, 0));
+  guint next = 0;
+  const bool has_repeated = g_ptr_array_find(item->untried, item->replayed, &next);
+  g_ptr_array_add(item->tried, g_ptr_array_steal_index(item->untried, next));
+  if (has_repeated) {
+    accept_finding(confirmer, item, last_tried(item), NULL);
+    return;
+  }
   const Replay replay = replay_of(last_tried(item));
   item->replay = worker_start_replay(confirmer->subject, &replay, &error);
   if (!item->replay)

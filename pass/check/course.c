@@ -88,14 +88,27 @@ static void store_in(struct ir *ir, LLVMValueRef course, size_t offset, LLVMValu
   hide_from_sanitizers(ir, LLVMBuildStore(ir->builder, value, ir_offset(ir, course, offset)));
 }
 
-static void report_decision(struct ir *ir, LLVMValueRef course, LLVMValueRef branch, guint number) {
+/* A new layout or a renumbered enum changes code all over a function, and the last of that says
+ * little about the edit that mattered. */
+static bool is_edited(const struct check *check, const struct symbol *function,
+                      LLVMValueRef branch) {
+  g_autofree char *name = g_path_get_basename(function->file);
+  const json_t *runs = json_object_get(json_object_get(check->plan, "edited"), name);
+  const json_int_t line = LLVMGetDebugLocLine(branch);
+  for (size_t i = 0; function->unit->side == TC_NEW && i < json_array_size(runs); i++)
+    if (json_integer_value(json_array_get(json_array_get(runs, i), 0)) <= line &&
+        line <= json_integer_value(json_array_get(json_array_get(runs, i), 1)))
+      return true;
+  return false;
+}
+
+static LLVMValueRef build_decision(struct ir *ir, LLVMValueRef branch, guint number) {
   LLVMValueRef condition = LLVMGetCondition(branch);
   LLVMValueRef sign =
       LLVMBuildShl(ir->builder, build_is_negative(ir, condition), ir_number(ir, 1), "");
   LLVMValueRef outcome =
       LLVMBuildOr(ir->builder, sign, LLVMBuildZExt(ir->builder, condition, ir->i64, ""), "");
-  store_in(ir, course, offsetof(struct tc_course, decision),
-           LLVMBuildOr(ir->builder, ir_number(ir, (uint64_t)number << 2), outcome, ""));
+  return LLVMBuildOr(ir->builder, ir_number(ir, (uint64_t)number << 2), outcome, "");
 }
 
 static void report_check(struct ir *ir, LLVMValueRef course, LLVMValueRef branch) {
@@ -133,7 +146,10 @@ LLVMValueRef add_course(struct check *check) {
     if (!is_decision(last) || !g_hash_table_add(branches, last))
       continue;
     ir_position_before(ir, last);
-    report_decision(ir, course, last, stretch_index + 1);
+    LLVMValueRef decision = build_decision(ir, last, stretch_index + 1);
+    store_in(ir, course, offsetof(struct tc_course, decision), decision);
+    if (is_edited(check, function, last))
+      store_in(ir, course, offsetof(struct tc_course, edited_decision), decision);
     if (may_refuse)
       report_check(ir, course, last);
   }

@@ -124,8 +124,9 @@ struct tc_change {
 
 /* What the changed code of either side has done since the worker last cleared this. */
 struct tc_course {
-  uint64_t block;    /* a number for the latest that ran */
-  uint64_t decision; /* a number for the latest branch, and the way that it went */
+  uint64_t block;           /* a number for the latest that ran */
+  uint64_t decision;        /* a number for the latest branch, and the way that it went */
+  uint64_t edited_decision; /* the same, of those on a line that the patch adds */
   uint64_t refusals; /* how often a check that the patch added skipped what might be undefined */
 };
 

@@ -54,7 +54,8 @@ static void read_course(const struct tc_sides *sides) {
           plan->probes[i] || (latest_course && probes_in_cause[i] && !(any_trace & DIFFERED_NOW));
   }
   if (ran_change)
-    latest_course = tc_mix(plan->course->block, plan->course->decision);
+    latest_course =
+        tc_mix(tc_mix(plan->course->block, plan->course->decision), plan->course->edited_decision);
 }
 
 bool tc_probe_is_in_cause(size_t probe) {
