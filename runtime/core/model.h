@@ -57,6 +57,7 @@ tc_code *tc_callback(tc_code *function);
 enum tc_allocator { TC_MALLOC, TC_NEW_OBJECT, TC_NEW_ARRAY, TC_GENERATED_HOOK };
 void *tc_allocate(enum tc_allocator allocator, size_t size, size_t alignment);
 void *tc_allocate_zeroed(size_t size);
+void *tc_allocate_aligned_zeros(size_t size, size_t alignment); /* for a worker's arguments */
 void *tc_reallocate(void *address, size_t size);
 void tc_release(enum tc_allocator allocator, void *address);
 size_t tc_usable_size(void *address);

@@ -270,12 +270,17 @@ static void write_zeros(char *start, size_t size) {
 }
 
 void *tc_allocate_zeroed(size_t size) {
+  return is_recorded(tc_this_thread()) ? tc_allocate_aligned_zeros(size, 0) : calloc(1, size);
+}
+
+void *tc_allocate_aligned_zeros(size_t size, size_t alignment) {
   struct tc_thread *thread = tc_this_thread();
   if (!is_recorded(thread))
-    return calloc(1, size);
+    return memset(real_allocate(TC_MALLOC, size, alignment), 0, size);
   struct request request = request_for(TC_MALLOC, size);
   if (size >= LAZILY_ZEROED)
     request = (struct request){size, size, 0, UNCLASSED, TC_MALLOC, true};
+  request.alignment = alignment;
   char *block = allocate(thread, &request);
   if (block && request.zeroed) {
     /* The journal may have saved the lines at its ends before the allocator cleared them. */

@@ -48,6 +48,15 @@ static size_t size_of_element(const struct tc_type *pointer) {
   return tc_target_of(pointer) ? tc_target_of(pointer)->size : 1;
 }
 
+/* A struct may ask for more than malloc gives, and its size is a multiple of that. */
+size_t tc_alignment_for(const struct tc_type *type) {
+  enum { OF_MALLOC = 16, MOST = 4096 };
+  const size_t alignment = type && (type->kind == TC_STRUCT || type->kind == TC_UNION)
+                               ? tc_min(type->size & -type->size, MOST)
+                               : 0;
+  return alignment > OF_MALLOC ? alignment : 0;
+}
+
 static size_t widened(const struct tc_sides *sides, size_t guess) {
   return sides->trial->widens_guesses ? WIDENING * guess : guess;
 }
@@ -72,8 +81,9 @@ static void *build_callers_object(const struct tc_caller *caller, const struct t
   struct tc_sides *sides = caller->sides;
   enum tc_role role = value->member->role;
   if (role == TC_STORAGE && value->member->uses & TC_FILLED_IN)
-    return tc_allocate(TC_MALLOC, type->size, 0);
-  void *block = tc_allocate_zeroed(role == TC_ITEM ? widened(sides, TC_ITEM_BYTES) : type->size);
+    return tc_allocate(TC_MALLOC, type->size, tc_alignment_for(type));
+  void *block = tc_allocate_aligned_zeros(
+      role == TC_ITEM ? widened(sides, TC_ITEM_BYTES) : type->size, tc_alignment_for(type));
   if (role == TC_ITEM) {
     memcpy(block, value->bytes, sizeof(int));
     if (tc_block_around(sides, (uintptr_t)block))
@@ -156,7 +166,8 @@ static void build_members(struct tc_caller *caller, const struct tc_value *value
                                          : tc_counterpart_of(type, value->type, i);
     uint8_t *place = at + member->position / 8;
     if (member->flags & TC_MEMBER_INDIRECT) {
-      uint8_t *copy = tc_allocate_zeroed(tc_type_of(member)->size);
+      uint8_t *copy =
+          tc_allocate_aligned_zeros(tc_type_of(member)->size, tc_alignment_for(tc_type_of(member)));
       memcpy(place, (void *)&copy, sizeof copy);
       place = copy;
     }
@@ -186,7 +197,8 @@ static void build(struct tc_caller *caller, const struct tc_value *value,
            sizeof(void *));
   } else if (value->kind == TC_ADDRESS) {
     size_t capacity = value->is_guessed ? widened(caller->sides, value->capacity) : value->capacity;
-    uint8_t *block = tc_allocate_zeroed(capacity * size_of_element(type));
+    uint8_t *block = tc_allocate_aligned_zeros(capacity * size_of_element(type),
+                                               tc_alignment_for(tc_target_of(type)));
     memcpy(at, (void *)&block, sizeof block);
     /* Only the journal clears a large block again, and a later calloc counts on that. */
     if (value->count > 0)
@@ -207,7 +219,8 @@ void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decod
                         const struct tc_callable_side *side, uint8_t *frame) {
   memset(frame, 0, TC_FRAME_BYTES);
   if (side->result_in_memory) {
-    void *result = tc_allocate(TC_MALLOC, side->result_size, 0);
+    void *result =
+        tc_allocate(TC_MALLOC, side->result_size, tc_alignment_for(tc_target_of(side->signature)));
     memcpy(frame, (void *)&result, sizeof result);
   }
   build_members(caller, &decoded->arguments, side->signature, frame);

@@ -94,6 +94,7 @@ void tc_recall_objects(struct tc_caller *caller,
                        const struct tc_decoded *decoded); /* the new side alone */
 
 /* arguments.c. It runs as part of a side, whose heap holds what the pointers lead to. */
+size_t tc_alignment_for(const struct tc_type *type); /* 0 if malloc's will do */
 void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decoded,
                         const struct tc_callable_side *side, uint8_t *frame);
 void tc_build_value(struct tc_caller *caller, const struct tc_value *value, uint8_t *at);

@@ -8,9 +8,6 @@ enum {
   HITS_OF_A_GLANCE = 4, /* and one for each other fill */
 };
 
-/* A real difference is settled sooner. Noise can take hundreds of runs, and these are slow. */
-enum { BULKY = 4096, MOST_RUNS_IF_BULKY = 32 };
-
 /* Blocks lie far apart, so an old side that only survived by hitting another block faults. */
 static void run_spread_out(struct tc_runner *runner, struct tc_input input, struct tc_trial trial) {
   trial.spreads_blocks = true;
@@ -27,20 +24,37 @@ static void run_elsewhere(struct tc_runner *runner, struct tc_input input, struc
   trial->moves_statics &= !tc_has_failed(&runner->sides->state[TC_OLD].outcome);
 }
 
+/* A fault that hangs on a bit of an address may have spared the old side by luck. */
+static bool old_side_faults_elsewhere(struct tc_runner *runner, struct tc_input input,
+                                      struct tc_trial trial, bool was_undefined) {
+  enum { PLACEMENTS = 16 };
+  const struct tc_sides *sides = runner->sides;
+  trial.moves_statics = false;
+  for (trial.placement = 1; trial.placement <= PLACEMENTS; trial.placement++) {
+    tc_execute(runner, input, &trial);
+    const struct tc_outcome *old = &sides->state[TC_OLD].outcome;
+    if (old->ending == TC_FAULTED || (old->undefined && !was_undefined))
+      return true;
+  }
+  return false;
+}
+
 static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
                       enum tc_rigour rigour) {
   struct tc_judge *judge = runner->judge;
   uint32_t calm_hits = rigour == TC_AT_A_GLANCE ? HITS_OF_A_GLANCE : 0;
-  tc_forget_spots();
+  tc_forget_spots(tc_is_restless(trial.sought));
   trial.control = TC_COLLECTS_SPOTS;
   tc_execute(runner, input, &trial);
+  const bool is_fault = judge->has_collected_fault;
+  const bool was_undefined = runner->sides->state[TC_OLD].outcome.undefined;
   /* A fault needs the control only if a difference that was passed over may have led to it. */
-  if (judge->has_collected_fault && !judge->has_excused)
+  if (is_fault && !judge->has_excused)
     calm_hits = HITS_OF_A_FAULT;
   /* Growth is the control of slowness. */
   if (judge->is_slow && trial.sought == tc_variant_of(judge, TC_KIND_SLOW, 0, false, 0).family)
     calm_hits = 1;
-  enum tc_steadiness steadiness = tc_end_control_run(calm_hits);
+  enum tc_steadiness steadiness = tc_end_control_run(runner->sides, calm_hits);
   trial.control = TC_COUNTS_SPOTS;
   trial.moves_statics = true;
   for (bool is_first = true;
@@ -51,9 +65,12 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
       run_spread_out(runner, input, trial);
     else
       run_elsewhere(runner, input, &trial);
-    steadiness = tc_end_control_run(calm_hits);
-    if (runner->sides->bulk > BULKY && trial.placement >= MOST_RUNS_IF_BULKY)
-      break;
+    steadiness = tc_end_control_run(runner->sides, calm_hits);
+  }
+  if (steadiness == TC_STEADY && is_fault && rigour != TC_AT_A_GLANCE && !tc_is_single() &&
+      old_side_faults_elsewhere(runner, input, trial, was_undefined)) {
+    tc_drop_spots_from(0);
+    steadiness = tc_end_control_run(runner->sides, calm_hits);
   }
   return steadiness == TC_STEADY;
 }

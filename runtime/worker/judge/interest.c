@@ -54,6 +54,10 @@ void tc_ignore_family(uint32_t family) {
   learn(whole(family))->is_ignored = true;
 }
 
+bool tc_is_restless(uint32_t family) {
+  return recall(whole(family))->is_restless;
+}
+
 bool tc_has_known_variant(uint32_t family) {
   return recall(whole(family))->has_variant;
 }
@@ -119,7 +123,7 @@ static bool is_wanted(const struct tc_sides *sides, struct tc_variant variant) {
 /* What a restless family shows is mostly noise, which must not keep an input from its later calls.
  * It gets its control runs only as often as the search can afford. */
 static bool is_taken_for_noise(const struct tc_sides *sides, struct tc_variant variant) {
-  return recall(whole(variant.family))->is_restless &&
+  return tc_is_restless(variant.family) &&
          (!sides->trial->looks_at_restless || recall(variant)->dismissed_in == examinations ||
           !is_wanted(sides, variant));
 }
@@ -127,7 +131,7 @@ static bool is_taken_for_noise(const struct tc_sides *sides, struct tc_variant v
 bool tc_would_want_note(const struct tc_judge *judge, const struct tc_spot *spot) {
   const struct tc_trial *trial = judge->sides->trial;
   struct tc_variant variant = variant_at(judge, spot);
-  if (!recall(whole(variant.family))->is_restless)
+  if (!tc_is_restless(variant.family))
     tc_follow_lead(judge->sides, variant.family);
   return is_wanted(judge->sides, variant) &&
          (trial->sought || !is_taken_for_noise(judge->sides, variant));
@@ -144,7 +148,7 @@ static enum tc_interest interest_of_control(struct tc_judge *judge, const struct
     tc_collect_spot(judge, spot);
     judge->has_collected_fault = spot->kind == TC_KIND_CRASH;
     /* Only among noise is it worth looking for more in later calls. */
-    judge->has_diverged |= !recall(whole(variant.family))->is_restless;
+    judge->has_diverged |= !tc_is_restless(variant.family);
   }
   return TC_EXCUSED;
 }

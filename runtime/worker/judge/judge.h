@@ -41,6 +41,7 @@ struct tc_judge {
   bool old_is_undefined; /* in a way that makes any difference from then on a note */
   bool has_diverged;
   bool has_private_difference;
+  size_t calls_since_mirrored; /* plus one; 0 unless the latest comparison found the sides alike */
   bool has_been_called_back;
   bool hinges_on_answer; /* the difference may come from a callback's guessed answer */
   bool has_excused;      /* a difference was taken for noise, and the input went on */
@@ -93,6 +94,7 @@ struct tc_variant tc_variant_in(const struct tc_judge *judge,
 enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot);
 bool tc_would_want_note(const struct tc_judge *judge, const struct tc_spot *spot);
 void tc_ignore_family(uint32_t family);
+bool tc_is_restless(uint32_t family); /* it has been seen to move with the memory */
 bool tc_has_known_variant(uint32_t family);
 void tc_explain_variant(struct tc_variant variant,
                         uint64_t functions); /* wherever at least these run */
@@ -106,11 +108,11 @@ bool tc_is_first_announcement(struct tc_variant variant, uint32_t id);
 /* steadiness.c: what the control runs of one input have shown. `calm_hits` is how often a spot must
  * repeat while nothing at all has moved; 0 asks for enough to believe it. */
 enum tc_steadiness { TC_UNSTEADY, TC_IN_DOUBT, TC_STEADY };
-void tc_forget_spots(void);
+void tc_forget_spots(bool expects_noise);
 void tc_collect_spot(const struct tc_judge *judge, const struct tc_spot *spot);
 void tc_count_spot(const struct tc_judge *judge, const struct tc_spot *spot);
 void tc_drop_spots_from(size_t call);
-enum tc_steadiness tc_end_control_run(uint32_t calm_hits);
+enum tc_steadiness tc_end_control_run(const struct tc_sides *sides, uint32_t calm_hits);
 size_t tc_last_call_with_spot(void);
 bool tc_has_anything_moved(void);
 bool tc_is_steady_spot(const struct tc_judge *judge, const struct tc_spot *spot);

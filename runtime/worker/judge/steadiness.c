@@ -7,13 +7,10 @@
 #include "judge.h"
 
 /* The odds that chance alone passes are 4^-FEW_HITS and 2^-MANY_HITS. */
-enum {
-  FEW_HITS = 6,
-  MANY_HITS = 24,
-  RAREST = 16,
-  MOST_SPOTS = 1 << 16,
-  NEAR_AN_ARGUMENT = 1 << 16
-};
+enum { FEW_HITS = 6, MANY_HITS = 24, MOST_SPOTS = 1 << 16, NEAR_AN_ARGUMENT = 1 << 16 };
+
+/* A spot that shows in fewer of the runs than one in so many is noise. Large inputs are slow. */
+enum { RAREST = 16, RAREST_IF_BULKY = 4, BULKY = 4096 };
 
 struct tally {
   uint64_t old_value;
@@ -71,10 +68,10 @@ static uint64_t old_value_of(const struct tc_sides *sides, const struct tc_spot 
   return value;
 }
 
-void tc_forget_spots(void) {
+void tc_forget_spots(bool expects_noise) {
   tc_table_clear(&places);
   tallies.count = runs = 0;
-  has_moved = false;
+  has_moved = expects_noise;
 }
 
 void tc_collect_spot(const struct tc_judge *judge, const struct tc_spot *spot) {
@@ -118,17 +115,17 @@ size_t tc_last_call_with_spot(void) {
   return last;
 }
 
-static void drop_rare_spots(void) {
+static void drop_rare_spots(uint32_t rarest) {
   for (size_t i = 0; i < tallies.count; i++) {
     struct tally *tally = tally_at(i);
-    tally->is_dropped |= tally->may_miss ? runs > RAREST * (tally->hits + 1) : tally->hits < runs;
+    tally->is_dropped |= tally->may_miss ? runs > rarest * (tally->hits + 1) : tally->hits < runs;
     has_moved |= tally->is_dropped || tally->hits < runs;
   }
 }
 
-enum tc_steadiness tc_end_control_run(uint32_t calm_hits) {
+enum tc_steadiness tc_end_control_run(const struct tc_sides *sides, uint32_t calm_hits) {
   runs++;
-  drop_rare_spots();
+  drop_rare_spots(sides->bulk > BULKY ? RAREST_IF_BULKY : RAREST);
   const uint32_t enough = has_moved ? MANY_HITS : calm_hits ? calm_hits : FEW_HITS;
   bool is_any_left = false;
   bool is_any_steady = false;

@@ -86,13 +86,13 @@ static bool loses_data(enum tc_request_kind kind) {
 }
 
 /* Runs the whole input, and returns how much the sides differ. */
-static uint64_t disagreement(const struct scouting *scouting, uint32_t old_number) {
+static uint64_t disagreement_under(const struct scouting *scouting, struct tc_failing failing) {
   const struct tc_trial trial = {.patience = scouting->trial->patience,
                                  .is_scout = true,
                                  .notes_probes = scouting->trial->is_counted};
   struct tc_sides *sides = scouting->sides;
   struct tc_judge *judge = scouting->runner->judge;
-  sides->requesting.failing = with_numbers(scouting, old_number, scouting->failing.number[TC_NEW]);
+  sides->requesting.failing = failing;
   judge->disagreement = 0;
   if (tc_begin_input(scouting->runner, &trial))
     tc_run_sequence(scouting->runner, scouting->input);
@@ -107,6 +107,17 @@ static uint64_t disagreement(const struct scouting *scouting, uint32_t old_numbe
     return tc_has_failed(&sides->state[TC_NEW].outcome) || failed_alike(scouting) ? 0
                                                                                   : NO_COUNTERPART;
   return judge->disagreement + (judge->walk.undecided != NULL);
+}
+
+static uint64_t disagreement(const struct scouting *scouting, uint32_t old_number) {
+  return disagreement_under(scouting,
+                            with_numbers(scouting, old_number, scouting->failing.number[TC_NEW]));
+}
+
+/* Scouts have no control run, so they also count what only follows from addresses. */
+static bool does_without_request(const struct scouting *scouting) {
+  const uint64_t amount = disagreement(scouting, 0);
+  return amount == 0 || amount <= disagreement_under(scouting, with_numbers(scouting, 0, 0));
 }
 
 /* The old side's requests that are nearest to the new side's, as a range of their numbers. */
@@ -280,7 +291,7 @@ static struct tc_failing find_counterpart(struct scouting *scouting) {
   /* The new side may do without a request that the old side does not make. */
   const bool is_extra =
       !is_alike || scouting->usual[TC_OLD].requests != scouting->usual[TC_NEW].requests;
-  if (least > 0 && is_extra && disagreement(scouting, 0) == 0)
+  if (least > 0 && is_extra && does_without_request(scouting))
     return with_numbers(scouting, 0, number);
   struct tc_failing failing = with_numbers(scouting, best, number);
   if (least == 0)

@@ -31,11 +31,9 @@ static struct record *record_of(const struct tc_sides *sides) {
   const struct tc_callable *counted_as = sides->harness ? sides->harness : sides->callable;
   const uintptr_t key = tc_mix((uintptr_t)sides->callable, (uintptr_t)counted_as) | 1;
   if (!tc_table_get(&numbers, key)) {
-    struct record *record = tc_vector_push(&records, sizeof *record);
-    if (!record || !tc_table_put(&numbers, key, records.count))
-      tc_die("out of memory");
-    *record =
+    *(struct record *)tc_push(&records, sizeof(struct record)) =
         (struct record){sides->callable, counted_as, 0, tc_keep(__twincall_plan.probe_count + 1)};
+    tc_put(&numbers, key, records.count);
   }
   return record_at(tc_table_get(&numbers, key) - 1);
 }

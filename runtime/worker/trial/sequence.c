@@ -19,8 +19,8 @@ static uintptr_t keep_result(const struct tc_callable_side *callable,
     return *(const uintptr_t *)state->frame;
   if (type->kind == TC_POINTER)
     return *(const uintptr_t *)state->result;
-  return (uintptr_t)memcpy(tc_allocate_zeroed(type->size), state->result,
-                           tc_min(type->size, TC_RESULT_BYTES));
+  return (uintptr_t)memcpy(tc_allocate_aligned_zeros(type->size, tc_alignment_for(type)),
+                           state->result, tc_min(type->size, TC_RESULT_BYTES));
 }
 
 static bool is_object(const struct tc_caller *caller, uintptr_t address, enum tc_side side) {
