@@ -16,6 +16,7 @@ struct map {
   GPtrArray *probe_places;
   GHashTable *places;      /* by block; calls through pointers by the type of function */
   GHashTable *definitions; /* from a function or its declaration to the symbol that defines it */
+  GHashTable *enabled;     /* as states.c has them */
 };
 
 static struct place *place_new(LLVMBasicBlockRef block) {
@@ -60,6 +61,13 @@ static void follow_instruction(const struct map *map, struct place *from, LLVMVa
       bridge_strip_offset(LLVMGetOperand(at, 1), map->check->twin.ir.module, &offset) ==
           map->probes)
     add_way(from, map->probe_places->pdata[offset]);
+  const GPtrArray *enabled = g_hash_table_lookup(map->enabled, at);
+  for (guint i = 0; enabled && i < enabled->len; i++)
+    add_way(from, waypoint_at(map, enabled->pdata[i]));
+  const struct symbol *handler =
+      LLVMIsAStoreInst(at) ? g_hash_table_lookup(map->definitions, LLVMGetOperand(at, 0)) : NULL;
+  if (is_mapped(handler))
+    add_way(from, entry_of(map, handler));
   if (!ir_is_call(at))
     return;
   const struct symbol *callee = g_hash_table_lookup(map->definitions, LLVMGetCalledValue(at));
@@ -129,10 +137,14 @@ static GPtrArray *draw_map(struct map *map) {
     FOR_EACH (const struct symbol *, symbol, unit->symbols)
       if (symbol->is_function && symbol->value)
         g_hash_table_insert(map->definitions, symbol->value, symbol->definition);
+  g_autoptr(GPtrArray) functions = g_ptr_array_new();
   for (int side = 0; side < TC_SIDES && !map->check->is_single; side++)
-    FOR_EACH (const struct symbol *, symbol, map->check->definitions[side])
+    FOR_EACH (struct symbol *, symbol, map->check->definitions[side])
       if (is_mapped(symbol))
-        map_function(map, symbol);
+        g_ptr_array_add(functions, symbol);
+  g_autoptr(GHashTable) enabled = map->enabled = find_enabled_blocks(functions, map->definitions);
+  FOR_EACH (const struct symbol *, function, functions)
+    map_function(map, function);
   return keep_nearest(map);
 }
 
@@ -182,7 +194,7 @@ LLVMValueRef add_guide(struct check *check, LLVMValueRef probes, uint64_t probe_
   while (probe_places->len < probe_count)
     g_ptr_array_add(probe_places, place_new(NULL));
   g_autoptr(GPtrArray) places =
-      draw_map(&(struct map){check, probes, probe_places, all, definitions});
+      draw_map(&(struct map){check, probes, probe_places, all, definitions, NULL});
   g_autoptr(GArray) keywords = collect_keywords(check);
   g_autoptr(GArray) limits = collect_limits(check);
   struct ir_record guide = {0};

@@ -50,6 +50,31 @@ static bool looks_like_case(const struct symbol *symbol) {
          g_regex_match(named, symbol->source_name, 0, NULL);
 }
 
+static bool is_plain_step(const struct symbol *symbol) {
+  return symbol->is_function && symbol->is_defined && symbol->counterpart &&
+         LLVMCountParams(symbol->value) == 0 &&
+         LLVMGetTypeKind(LLVMGetReturnType(LLVMGlobalGetValueType(symbol->value))) ==
+             LLVMVoidTypeKind;
+}
+
+static bool is_fixture(const struct symbol *symbol) {
+  return g_regex_match_simple("init|set_?up|tear_?down|clean|fini|begin|^end", symbol->source_name,
+                              G_REGEX_RAW | G_REGEX_CASELESS, 0);
+}
+
+/* A function that does nothing but call several others is a list of cases, whatever their names. */
+static void add_listed_cases(const struct symbol *list, GHashTable *candidates) {
+  enum { SHORTEST_LIST = 3 };
+  if (!list->is_function || list->references->len < SHORTEST_LIST)
+    return;
+  FOR_EACH (const struct symbol *, used, list->references)
+    if (!is_plain_step(used))
+      return;
+  FOR_EACH (struct symbol *, used, list->references)
+    if (!is_fixture(used))
+      g_hash_table_add(candidates, used);
+}
+
 /* A function that leads to several cases is a suite. */
 static bool is_case(struct symbol *symbol, GHashTable *candidates) {
   g_autoptr(GHashTable) reach = reach_of(symbol);
@@ -61,9 +86,11 @@ static bool is_case(struct symbol *symbol, GHashTable *candidates) {
 
 void find_cases(struct executable *test) {
   g_autoptr(GHashTable) candidates = g_hash_table_new(NULL, NULL);
-  FOR_EACH (struct symbol *, symbol, test->own_code[TC_NEW])
+  FOR_EACH (struct symbol *, symbol, test->own_code[TC_NEW]) {
     if (looks_like_case(symbol))
       g_hash_table_add(candidates, symbol);
+    add_listed_cases(symbol, candidates);
+  }
   FOR_EACH (struct symbol *, symbol, test->own_code[TC_NEW])
     if (g_hash_table_contains(candidates, symbol) && is_case(symbol, candidates))
       g_ptr_array_add(test->cases, symbol);

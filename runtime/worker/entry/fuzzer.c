@@ -128,7 +128,8 @@ static void read_settings(struct tc_examiner *examiner) {
   examiner->budget = (uint64_t)(strtod(setting("TWINCALL_WORKER_SECONDS", "0"), NULL) * 1e9);
   examiner->known_ids = setting("TWINCALL_WORKER_KNOWN", "");
   tc_launch_state()->root = setting("TWINCALL_WORKER_ROOT", NULL);
-  tc_open_launch_pool(is_set("TWINCALL_WORKER_IS_REPEATABLE"));
+  examiner->runner->is_repeatable = is_set("TWINCALL_WORKER_IS_REPEATABLE");
+  tc_open_launch_pool(examiner->runner->is_repeatable);
   examiner->ignored_paths = setting("TWINCALL_WORKER_IGNORE", "");
 }
 
@@ -229,6 +230,7 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
   const bool is_patient = runner->inputs % ONE_PATIENT_RUN_IN == 0 || tc_has_large_number();
   if (input.size == 0 && tc_harness_of(input) && !tc_is_single())
     tc_try_null_data(runner);
+  const uint64_t start = tc_read_meter(runner);
   const bool was_solo = !is_patient && tc_solo_run_suffices(runner, input);
   if (!was_solo) {
     tc_examine(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
@@ -237,6 +239,7 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
   bool is_first = tc_keep_leads(examiner->judge, input);
   is_first |= tc_learn_from(runner, input, is_first);
   const bool is_kept = !examiner->sides->was_slow && (is_first || !is_too_long(runner));
+  tc_note_cost(input, tc_read_meter(runner) - start, is_kept);
   if (tc_has_request_failed(&examiner->sides->requesting))
     return false; /* it takes several runs, and the input without its failure leads back to it */
   if (!was_solo)
@@ -272,6 +275,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tc_give_back_memory(examiner->judge);
   sides->was_slow = false;
   tc_forget_passes();
+  tc_forget_comparisons();
   const bool is_launch = worker.is_launch_due;
   const uint64_t effort_before = sides->effort;
   bool is_kept =
@@ -286,16 +290,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
-  struct tc_input source = {data, size};
   tc_reset_chance(seed);
   worker.is_launch_due = tc_is_launch_due();
   if (worker.is_launch_due)
     return tc_max(size, 1);
   struct tc_runner *runner = &worker.runner;
+  struct tc_input source = tc_affordable_source((struct tc_input){data, size});
   const struct tc_seed *due = tc_seed_that_is_due();
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
   if (!tc_is_single() && (due || tc_one_in(ONE_RECALLED_IN)) &&
-      !((due || tc_one_in(2)) && tc_recall_near(runner, &source)))
+      !((due || !tc_one_in(tc_has_frontier(runner) ? 5 : 2)) && tc_recall_near(runner, &source)))
     tc_recall_lead(tc_random(), &source);
   const struct tc_feeder *feeder = tc_choose_feeder(runner, source);
   size = due && feeder->plant
@@ -306,12 +310,12 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *out, size_t most, unsigned seed) {
-  const struct tc_input one = {first, first_size};
+  tc_reset_chance(~(uint64_t)seed);
+  const struct tc_input one = tc_affordable_source((struct tc_input){first, first_size});
   const struct tc_input other = {second, second_size};
   const struct tc_feeder *feeder = tc_choose_feeder(&worker.runner, one);
   if (!feeder->cross || __twincall_plan.callable_count == 0 ||
       tc_harness_of(one) != tc_harness_of(other))
     return 0;
-  tc_reset_chance(~(uint64_t)seed);
   return feeder->cross(&worker.runner, one, other, out, most);
 }

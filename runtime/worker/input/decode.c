@@ -15,14 +15,16 @@ uint8_t *tc_take_room(struct decoder *decoder, size_t size) {
   if (decoder->is_full)
     return out->bytes;
   out->byte_count += size;
-  return memset(out->bytes + out->byte_count - size, 0, size);
+  uint8_t *room = out->bytes + out->byte_count - size;
+  tc_fill(room, 0, size);
+  return room;
 }
 
 static uint8_t *take_bytes(struct decoder *decoder, size_t size) {
   uint8_t *bytes = tc_take_room(decoder, tc_max(size, TC_SCALAR_BYTES));
   size_t at = decoder->out->consumed;
   if (at < decoder->size && !decoder->is_full)
-    memcpy(bytes, decoder->bytes + at, tc_min(size, decoder->size - at));
+    tc_copy(bytes, decoder->bytes + at, tc_min(size, decoder->size - at));
   decoder->out->consumed += size;
   return bytes;
 }
@@ -39,7 +41,8 @@ static void add_parts(struct decoder *decoder, struct tc_value *value, size_t co
   struct tc_decoded *out = decoder->out;
   decoder->is_full |= out->value_count + count > TC_MOST_VALUES;
   value->count = decoder->is_full ? 0 : count;
-  value->parts = memset(out->values + out->value_count, 0, value->count * sizeof *value);
+  value->parts = out->values + out->value_count;
+  tc_fill(value->parts, 0, value->count * sizeof *value);
   out->value_count += value->count;
 }
 

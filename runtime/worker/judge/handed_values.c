@@ -14,6 +14,9 @@ static size_t nodes_described;
 
 size_t tc_readable_length(struct tc_sides *sides, const uint8_t *bytes, size_t most,
                           bool is_string) {
+  if (!is_string && tc_is_plainly_clean((uintptr_t)bytes, most) &&
+      tc_can_read(&sides->readable_page, (uintptr_t)bytes, most))
+    return most;
   size_t length = 0;
   while (length < tc_min(most, TC_LONGEST_HANDED) &&
          tc_can_read(&sides->readable_page, (uintptr_t)bytes + length, 1) &&
@@ -91,6 +94,13 @@ static const struct tc_type *lesser_counterpart(const struct tc_type *type, enum
   return NULL;
 }
 
+static uint32_t hash_of_name(const char *name) {
+  static struct tc_table hashes;
+  if (!tc_table_get(&hashes, (uintptr_t)name))
+    tc_put(&hashes, (uintptr_t)name, (uint32_t)tc_mix_text(0, name) | 1);
+  return tc_table_get(&hashes, (uintptr_t)name);
+}
+
 /* By name, whatever their order, and only those that both revisions have. */
 static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
                                 const struct tc_type *type, int depth) {
@@ -106,11 +116,11 @@ static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, ui
       tc_print(text, "%s.%s = ", shown++ ? ", " : "", name);
     const uintptr_t place = at + field->position / 8;
     const size_t children = count_of_children(judge, at, type, field);
-    hash += tc_mix_text(
-        children ? describe_children(judge, text, *(const uintptr_t *)place, type, children)
-                 : describe(judge, text, place, tc_type_of(field), field->bit_width ? field : NULL,
-                            depth + 1),
-        name);
+    hash +=
+        tc_mix(hash_of_name(name),
+               children ? describe_children(judge, text, *(const uintptr_t *)place, type, children)
+                        : describe(judge, text, place, tc_type_of(field),
+                                   field->bit_width ? field : NULL, depth + 1));
   }
   return hash + describe_word(text, "}");
 }
@@ -161,6 +171,17 @@ static uint64_t describe_pointer(struct tc_judge *judge, struct tc_text *text, u
                  : describe_bytes(text, (uint8_t *)address, size);
 }
 
+/* The lowest 64, of memory that is known to be readable. */
+static uint64_t bits_at(uintptr_t at, const struct tc_type *type,
+                        const struct tc_member *bit_field) {
+  const unsigned shift = bit_field ? bit_field->position % 8 : 0;
+  const unsigned width = tc_min(bit_field ? bit_field->bit_width : 8 * type->size, 64);
+  __uint128_t bits = 0;
+  for (size_t i = (shift + width + 7) / 8; i-- > 0;)
+    bits = bits << 8 | ((const uint8_t *)at)[i];
+  return (uint64_t)(bits >> shift) & UINT64_MAX >> (64 - width);
+}
+
 static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
                          const struct tc_type *type, const struct tc_member *bit_field, int depth) {
   if (type->kind == TC_POINTER)
@@ -172,12 +193,12 @@ static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t
                           tc_readable_length(judge->sides, (uint8_t *)at, type->size, true));
   if (!tc_is_integer(type) && type->kind != TC_FLOAT)
     return describe_word(text, "...");
-  struct tc_sample sample = tc_read_scalar(&judge->world, TC_NEW, at, type, bit_field);
   if (text)
-    tc_print_number(text, type, sample.bytes, bit_field ? bit_field->bit_width : 8 * type->size);
+    tc_print_number(text, type, tc_read_scalar(&judge->world, TC_NEW, at, type, bit_field).bytes,
+                    bit_field ? bit_field->bit_width : 8 * type->size);
   if (type->kind != TC_FLOAT)
-    return tc_mix(tc_word_in(sample.bytes), 0);
-  double real = (double)tc_float_at(sample.bytes, type->size);
+    return tc_mix(bits_at(at, type, bit_field), 0);
+  double real = (double)tc_float_at((const uint8_t *)at, type->size);
   real = __builtin_isnan(real) ? __builtin_nan("") : real + 0.0;
   return tc_word_in((const uint8_t *)&real);
 }

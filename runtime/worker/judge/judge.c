@@ -24,7 +24,7 @@ void tc_begin_judging(struct tc_judge *judge) {
   judge->has_private_difference = judge->has_excused = judge->has_collected_fault = false;
   judge->undefined = NULL;
   judge->is_slow = false;
-  judge->loans.count = 0;
+  judge->loans.count = judge->calls_since_mirrored = 0;
   tc_walk_reset(&judge->walk);
   tc_forget_causes();
   tc_forget_locks(judge->sides);

@@ -267,9 +267,28 @@ static enum tc_interest wants_private(struct tc_walk *walk, const struct tc_spot
   return spot->is_private ? tc_interest_in(walk, spot) : TC_UNWANTED;
 }
 
+/* Unchanged code does the same to the same memory. A test may make thousands of such calls to build
+ * a large object, and each comparison takes as long as the heap is large. */
+static bool can_be_put_off(const struct tc_judge *judge) {
+  enum { LARGE_HEAP = 256, MOST_CALLS = 64 };
+  const struct tc_sides *sides = judge->sides;
+  return sides->harness && sides->callable != sides->harness && !tc_call_ran_change() &&
+         sides->thread->heap.blocks.count > LARGE_HEAP && judge->calls_since_mirrored > 0 &&
+         judge->calls_since_mirrored < MOST_CALLS;
+}
+
 void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDES]) {
   struct tc_walk *walk = &judge->walk;
-  if (tc_call_is_mirrored(judge)) {
+  enum { LINES_IN_A_BLOCK = 8 };
+  const struct tc_thread *thread = judge->sides->thread;
+  if (can_be_put_off(judge)) {
+    judge->calls_since_mirrored++;
+    return;
+  }
+  judge->sides->compared_blocks +=
+      thread->heap.blocks.count + thread->journal.lines.count / LINES_IN_A_BLOCK;
+  judge->calls_since_mirrored = tc_call_is_mirrored(judge);
+  if (judge->calls_since_mirrored) {
     tc_compare_errno(walk, outcome, judge->sides->errno_before);
     if (outcome[TC_NEW].ending == TC_THREW)
       tc_compare_messages(judge);

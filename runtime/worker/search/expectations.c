@@ -55,17 +55,34 @@ static void note_rival(uint64_t one, uint64_t other) {
     rivalry.others[sample] = (uint32_t)one == rivalry.number ? other : one;
 }
 
+static uint8_t traces_at[1 << 11];
+
+void tc_forget_comparisons(void) {
+  tc_fill(traces_at, 0, sizeof traces_at);
+}
+
+/* The later turns of a long loop would cost much, and teach little. */
+static bool is_news(const void *place) {
+  enum { MOST_TRACES = 64 };
+  uint8_t *traces = &traces_at[(uintptr_t)place / 4 % sizeof traces_at];
+  return *traces < MOST_TRACES && ++*traces;
+}
+
 /* Each ends in a jump, as libFuzzer tells comparisons apart by where it is to return. */
 #define DEFINE_HOOK(name, type, is_mutual)                                                         \
-  void __twincall_trace_##name(type one, type other) {                                             \
-    if (UNLIKELY(is_listening)) {                                                                  \
-      note_rival(one, other);                                                                      \
-      if (sizeof one < sizeof(uint64_t))                                                           \
-        note(other, one, is_mutual);                                                               \
-      if (is_mutual && sizeof one < sizeof(uint64_t))                                              \
-        note(one, other, true);                                                                    \
-    }                                                                                              \
+  __attribute__((noinline)) static void listen_to_##name(type one, type other) {                   \
+    note_rival(one, other);                                                                        \
+    if (sizeof one < sizeof(uint64_t))                                                             \
+      note(other, one, is_mutual);                                                                 \
+    if (is_mutual && sizeof one < sizeof(uint64_t))                                                \
+      note(one, other, true);                                                                      \
     __sanitizer_cov_trace_##name(one, other);                                                      \
+  }                                                                                                \
+  void __twincall_trace_##name(type one, type other) {                                             \
+    if (UNLIKELY(is_listening))                                                                    \
+      listen_to_##name(one, other);                                                                \
+    else if (is_news(__builtin_return_address(0)))                                                 \
+      __sanitizer_cov_trace_##name(one, other);                                                    \
   }
 
 DEFINE_HOOK(cmp1, uint8_t, true)

@@ -22,6 +22,11 @@ bool tc_has_new_coverage(void) {
   seen = seen ? seen : tc_keep(count + 1);
   bool is_new = false;
   for (size_t i = 0; i < count; i++) {
+    for (uint64_t word; i + sizeof word < count; i += sizeof word) {
+      __builtin_memcpy(&word, __start___sancov_cntrs + i, sizeof word);
+      if (word)
+        break;
+    }
     if (!__start___sancov_cntrs[i])
       continue;
     const uint8_t bit = 1 << (31 - __builtin_clz(__start___sancov_cntrs[i]));

@@ -41,6 +41,13 @@ struct tc_piece tc_some_token(struct tc_input text) {
   return token_at(text, tc_below(text.size));
 }
 
+struct tc_piece tc_last_word(struct tc_input text) {
+  size_t end = text.size;
+  while (end > 0 && !is_in_word(text.bytes[end - 1]))
+    end--;
+  return run_around(text, end, is_in_word);
+}
+
 struct tc_piece tc_some_numeral(struct tc_input text) {
   for (size_t i = 0, first = tc_below(text.size); i < text.size; i++)
     if (is_digit(text.bytes[(first + i) % text.size]))

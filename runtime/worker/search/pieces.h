@@ -15,6 +15,7 @@ static inline struct tc_input tc_bytes_of_piece(struct tc_input text, struct tc_
 
 /* Each chooses at random, and returns an empty piece if the text has none of its sort. */
 struct tc_piece tc_some_token(struct tc_input text);
+struct tc_piece tc_last_word(struct tc_input text);
 struct tc_piece tc_some_numeral(struct tc_input text);
 struct tc_piece tc_some_group(struct tc_input text, int opener); /* 0 for any bracket */
 struct tc_piece tc_some_piece(struct tc_input text);             /* of any sort */

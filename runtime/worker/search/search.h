@@ -47,6 +47,11 @@ void tc_pay_for_input(struct tc_sides *sides, uint64_t effort); /* that has just
 void tc_note_large_number(size_t number); /* in the next input, which counts as that much bulk */
 bool tc_has_large_number(void);
 
+/* thrift.c: the meter counts time, or work if the search must be repeatable. */
+uint64_t tc_read_meter(const struct tc_runner *runner);
+void tc_note_cost(struct tc_input input, uint64_t cost, bool may_be_kept);
+struct tc_input tc_affordable_source(struct tc_input source); /* mostly another, if it is slow */
+
 /* text.c: returns the new size. */
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
 
@@ -54,7 +59,9 @@ size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
  * a new way towards a change. */
 void tc_forget_passes(void);
 bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool ran_new_probe);
-bool tc_recall_near(const struct tc_runner *runner, struct tc_input *input);
+bool tc_has_frontier(const struct tc_runner *runner); /* towards lines that have not run */
+bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input);
+bool tc_recall_near(struct tc_runner *runner, struct tc_input *input);
 
 /* values.c: what comes out of the calls before `index`, or else out of some supplier. */
 struct tc_observed {
@@ -70,6 +77,8 @@ const struct tc_observed *tc_observe(struct tc_runner *runner, const struct tc_s
  * code compared it with. */
 void tc_meet_expectation(struct tc_runner *runner, struct tc_input input, uint8_t *text,
                          size_t size);
+
+void tc_forget_comparisons(void); /* before an input */
 
 /* failures.c: among the requests of the input that has just run. */
 enum { TC_MOST_PICKED_FAILURES = 16 };

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { DEEPEST_SUPPLY = 3, TRIES = 8 };
+enum { DEEPEST_SUPPLY = 3, TRIES = 8, ONE_ENABLER_IN = 12 };
 
 struct editor {
   struct tc_runner *runner;
@@ -190,6 +190,20 @@ static void insert_companions(struct editor *editor, size_t index) {
   }
 }
 
+/* One input gets to the test of an option, and another sets that option. */
+static bool insert_enabler(struct editor *editor) {
+  struct tc_call others[TC_MOST_CALLS];
+  struct tc_input other;
+  const size_t count =
+      tc_recall_frontier(editor->runner, &other) ? tc_split_input(other, others) : 0;
+  if (count == 0 || editor->count == TC_MOST_CALLS)
+    return false;
+  const struct tc_call *last = &others[count - 1];
+  const size_t index = tc_one_in(2) ? editor->count - 1 : 1 + tc_below(editor->count);
+  return tc_splice(editor->input, NULL, start_of(editor, index), 0, other.bytes + last->start,
+                   tc_end_of(last) - last->start);
+}
+
 static void drop_calls(struct editor *editor, size_t first, size_t count) {
   size_t start = start_of(editor, first);
   tc_splice(editor->input, NULL, start, start_of(editor, first + count) - start, NULL, 0);
@@ -237,6 +251,8 @@ static void change_sequence(struct editor *editor) {
   size_t count = editor->count;
   size_t some = tc_below(count);
   size_t choice = tc_below(64);
+  if (tc_one_in(ONE_ENABLER_IN) && insert_enabler(editor))
+    return;
   if (choice < 30)
     tc_change_call(editor->runner, editor->input, call_to_change(editor),
                    tc_one_in(3) ? 2 + tc_below(3) : 1);

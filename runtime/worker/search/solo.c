@@ -62,6 +62,7 @@ bool tc_solo_run_suffices(struct tc_runner *runner, struct tc_input input) {
   runner->sides->was_slow = false;
   tc_clear_coverage();
   tc_forget_passes();
+  tc_forget_comparisons();
   return false;
 }
 

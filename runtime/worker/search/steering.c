@@ -9,12 +9,13 @@
 #include <string.h>
 
 enum { PATHS = 512, DRAWS = 2, ONE_RENEWAL_IN = 32, SPARE_COST = 64, COST_OF_A_TICK = 32 };
-enum { TRIES_OF_GRACE = 64 };
+enum { TRIES_OF_GRACE = 64, TRIES_BEFORE_TRIMMING = 8 };
 
 struct keeper {
-  size_t least_cost; /* 0 while it has no input */
-  size_t cost;
-  struct tc_sequence *input;
+  size_t least_cost;         /* 0 while it has no input */
+  struct tc_sequence *input; /* the cheapest */
+  struct tc_sequence *other; /* or NULL */
+  bool is_trimmed;
 };
 
 struct place {
@@ -53,16 +54,24 @@ void tc_forget_passes(void) {
   memset(__twincall_plan.guide->passes, 0, __twincall_plan.guide->place_count);
 }
 
-/* Now and then a dearer input takes over, so that the search does not hang on one of them. */
+static void store(struct tc_sequence **room, struct tc_input input) {
+  *room = *room ? *room : tc_keep(sizeof **room);
+  tc_load(*room, input);
+}
+
+/* Beside the cheapest it keeps one that changes, so that the search does not hang on one input. */
 static void offer(struct keeper *keeper, struct tc_input input, size_t cost, bool may_renew) {
-  const bool is_record = !keeper->least_cost || cost < keeper->least_cost;
-  if (!is_record &&
-      !(may_renew && cost <= 2 * keeper->least_cost + SPARE_COST && tc_one_in(ONE_RENEWAL_IN)))
-    return;
-  keeper->input = keeper->input ? keeper->input : tc_keep(sizeof *keeper->input);
-  keeper->least_cost = is_record ? cost : keeper->least_cost;
-  keeper->cost = cost;
-  tc_load(keeper->input, input);
+  if (!keeper->least_cost || cost < keeper->least_cost) {
+    store(&keeper->input, input);
+    keeper->least_cost = cost;
+  } else if (may_renew && cost <= 2 * keeper->least_cost + SPARE_COST &&
+             tc_one_in(ONE_RENEWAL_IN)) {
+    store(&keeper->other, input);
+  }
+}
+
+static struct tc_input some_input_of(const struct keeper *keeper) {
+  return tc_view(keeper->other && tc_one_in(2) ? keeper->other : keeper->input);
 }
 
 static size_t next_passed(size_t index) {
@@ -104,13 +113,21 @@ bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool r
   return is_first;
 }
 
+/* A test may have run it, but calls are far quicker to vary. */
+static bool is_open(const struct tc_judge *judge, size_t probe) {
+  const struct tc_guide *guide = __twincall_plan.guide;
+  bool is_approached = false;
+  for (size_t i = guide->first_way_in[probe]; i < guide->first_way_in[probe + 1]; i++)
+    is_approached |= places[guide->ways_in[i]].keeper.input != NULL;
+  return is_changed_line(probe) && (!judge->probes_run[probe] || !is_approached);
+}
+
 /* Walks back from the lines that have not run. `frontier` is its queue too. */
 static void find_frontier(const struct tc_judge *judge) {
   const struct tc_guide *guide = __twincall_plan.guide;
   size_t queued = 0;
   for (size_t i = 0; i < guide->place_count; i++) {
-    places[i].distance =
-        i < __twincall_plan.probe_count && is_changed_line(i) && !judge->probes_run[i];
+    places[i].distance = i < __twincall_plan.probe_count && is_open(judge, i);
     if (places[i].distance)
       frontier[queued++] = i;
   }
@@ -138,7 +155,43 @@ static double weight_of(const struct place *place) {
   return 1 / (square * square * (TRIES_OF_GRACE + place->tries));
 }
 
-static struct tc_input from_frontier(void) {
+struct trimming {
+  struct tc_runner *runner;
+  size_t waypoint;
+  uint64_t last_run;
+};
+
+static bool still_passes(void *context, struct tc_input input) {
+  const struct trimming *trimming = context;
+  const struct tc_sides *sides = trimming->runner->sides;
+  if (trimming->runner->runs > trimming->last_run || sides->is_stopping)
+    return false;
+  tc_forget_passes();
+  tc_execute(trimming->runner, input, &(struct tc_trial){.is_observed = true});
+  return __twincall_plan.guide->passes[trimming->waypoint] && !sides->failure[TC_OLD];
+}
+
+/* An input that ends where it passes the waypoint is the easiest to lead further. */
+static void trim(struct tc_runner *runner, size_t waypoint) {
+  enum { MOST_RUNS = 400, SHARE_OF_RUNS = 5 };
+  static uint64_t spent;
+  if (spent > MOST_RUNS + runner->runs / SHARE_OF_RUNS)
+    return;
+  struct keeper *keeper = &places[waypoint].keeper;
+  struct trimming trimming = {runner, waypoint, runner->runs + MOST_RUNS};
+  spent -= runner->runs;
+  const struct tc_input small =
+      tc_choose_feeder(runner, tc_view(keeper->input))
+          ->shrink(tc_view(keeper->input), (struct tc_test){still_passes, &trimming});
+  trimming.last_run = UINT64_MAX;
+  runner->sides->was_slow = false;
+  if (still_passes(&trimming, small))
+    tc_learn_from(runner, small, false);
+  spent += runner->runs;
+  keeper->is_trimmed = true;
+}
+
+static struct tc_input from_frontier(struct tc_runner *runner) {
   double total = 0;
   for (size_t i = 0; i < frontier_size; i++)
     total += weight_of(&places[frontier[i]]);
@@ -146,25 +199,39 @@ static struct tc_input from_frontier(void) {
   double left = total * (double)(tc_random() >> 11) * 0x1p-53;
   while (i + 1 < frontier_size && (left -= weight_of(&places[frontier[i]])) > 0)
     i++;
-  places[frontier[i]].tries++;
-  return tc_view(places[frontier[i]].keeper.input);
+  struct place *place = &places[frontier[i]];
+  if (++place->tries > TRIES_BEFORE_TRIMMING && !place->keeper.is_trimmed)
+    trim(runner, frontier[i]);
+  return some_input_of(&place->keeper);
 }
 
 static struct tc_input from_paths(void) {
   const struct keeper *cheapest = NULL;
   for (size_t i = 1 + tc_below(DRAWS); i > 0; i--) {
     const struct keeper *keeper = &paths[kept_paths[tc_below(kept_path_count)]];
-    cheapest = !cheapest || keeper->cost < cheapest->cost ? keeper : cheapest;
+    cheapest = !cheapest || keeper->least_cost < cheapest->least_cost ? keeper : cheapest;
   }
-  return tc_view(cheapest->input);
+  return some_input_of(cheapest);
 }
 
-bool tc_recall_near(const struct tc_runner *runner, struct tc_input *input) {
+bool tc_has_frontier(const struct tc_runner *runner) {
   if (places && is_stale)
     find_frontier(runner->judge);
-  const bool has_frontier = places && frontier_size > 0;
+  return places && frontier_size > 0;
+}
+
+bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input) {
+  if (!tc_has_frontier(runner))
+    return false;
+  *input = from_frontier(runner);
+  return true;
+}
+
+bool tc_recall_near(struct tc_runner *runner, struct tc_input *input) {
+  const bool has_frontier = tc_has_frontier(runner);
   if (!has_frontier && kept_path_count == 0)
     return false;
-  *input = has_frontier && (kept_path_count == 0 || tc_one_in(2)) ? from_frontier() : from_paths();
+  *input = has_frontier && (kept_path_count == 0 || !tc_one_in(3)) ? from_frontier(runner)
+                                                                   : from_paths();
   return true;
 }

@@ -184,6 +184,35 @@ static void swap_keyword(struct draft *draft) {
     replace(draft, place, (struct tc_input){word->bytes, word->size});
 }
 
+static size_t letters_in_common(struct tc_input text, size_t at, const struct tc_seed *word) {
+  size_t count = 0;
+  while (count < word->size && at + count < text.size &&
+         (text.bytes[at + count] | ' ') == (word->bytes[count] | ' '))
+    count++;
+  return count;
+}
+
+/* A parser that reads byte by byte rewards the start of a keyword, and then wants the rest. */
+static void complete_keyword(struct draft *draft) {
+  enum { TRIES = 12 };
+  const struct tc_piece token =
+      tc_one_in(2) ? tc_last_word(view(draft)) : tc_some_token(view(draft));
+  const struct tc_seed *best = NULL;
+  size_t most = 0;
+  for (int tries = 0; tries < TRIES; tries++) {
+    const struct tc_seed *word = tc_some_seed(TC_WORD_SEED, draft->most);
+    const size_t common = word ? letters_in_common(view(draft), token.start, word) : 0;
+    if (common > most && common < word->size) {
+      best = word;
+      most = common;
+    }
+  }
+  if (!best)
+    return;
+  replace(draft, (struct tc_piece){token.start + most, tc_max(token.end, token.start + most)},
+          (struct tc_input){best->bytes + most, best->size - most});
+}
+
 static int spell_numeral(char numeral[static LONGEST_NUMERAL]) {
   const uint64_t near_constant =
       (tc_one_in(2) ? tc_some_limit() : tc_some_constant()) + (tc_one_in(2) ? 0 : tc_below(3) - 1);
@@ -246,12 +275,13 @@ static void close_group_early(struct draft *draft) {
 
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
   static void (*const changes[])(struct draft *) = {
-      start_from_seed, insert_part,   insert_part,      insert_part,  replace_piece,
-      replace_piece,   replace_group, drop_piece,       drop_piece,   keep_piece,
-      nest_group,      wrap_piece,    repeat_piece,     repeat_piece, put_keyword,
-      put_keyword,     put_keyword,   put_numeral,      put_numeral,  put_odd_character,
-      swap_keyword,    swap_keyword,  replace_group,    nest_group,   open_deeply,
-      put_marks,       put_marks,     close_group_early};
+      start_from_seed, insert_part,   insert_part,       insert_part,      replace_piece,
+      replace_piece,   replace_group, drop_piece,        drop_piece,       keep_piece,
+      nest_group,      wrap_piece,    repeat_piece,      repeat_piece,     put_keyword,
+      put_keyword,     put_keyword,   put_numeral,       put_numeral,      put_odd_character,
+      swap_keyword,    swap_keyword,  replace_group,     nest_group,       open_deeply,
+      put_marks,       put_marks,     close_group_early, complete_keyword, complete_keyword,
+      complete_keyword};
   struct draft draft = {bytes, size, most};
   changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;

@@ -216,7 +216,7 @@ bool tc_begin_sides(struct tc_sides *sides, const struct tc_trial *trial) {
   sides->call = SIZE_MAX;
   sides->failure[TC_OLD] = sides->failure[TC_NEW] = NULL;
   sides->errno_before = 0;
-  sides->bulk = 0;
+  sides->bulk = sides->compared_blocks = 0;
   sides->has_called = false;
   memset(__twincall_plan.probes, 0, __twincall_plan.probe_count);
   tc_forget_blocks();

@@ -79,6 +79,7 @@ struct tc_sides {
   int errno_before;              /* what the first side's previous call left; 0 with a harness */
   const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
   struct tc_requesting requesting;
+  uint64_t compared_blocks; /* since a launch last paid for them */
   bool has_called;
   bool was_slow;
   size_t cost; /* roughly, in calls */

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* The heap only grows during an input, and each comparison takes as long as it is large. */
-enum { MOST_WORK = 20000, WORK_OF_A_CALL = 2, BLOCKS_IN_A_TICK = 64, LINES_IN_A_BLOCK = 8 };
+enum { MOST_WORK = 20000, WORK_OF_A_CALL = 2, BLOCKS_IN_A_TICK = 64, TIMES_IF_AS_WRITTEN = 3 };
 enum { MOST_CALLS_AFTER_AMENDMENT = 256 };
 
 static struct tc_launch_state state;
@@ -241,10 +241,9 @@ static bool is_fair_test_step(const struct tc_sides *sides, const struct tc_halt
 }
 
 bool tc_is_fair_step(struct tc_sides *sides, const struct tc_halt halts[TC_SIDES]) {
-  const struct tc_thread *thread = sides->thread;
-  state.work += WORK_OF_A_CALL + sides->state[TC_NEW].ticks +
-                (thread->heap.blocks.count + thread->journal.lines.count / LINES_IN_A_BLOCK) /
-                    BLOCKS_IN_A_TICK;
+  state.work +=
+      WORK_OF_A_CALL + sides->state[TC_NEW].ticks + sides->compared_blocks / BLOCKS_IN_A_TICK;
+  sides->compared_blocks %= BLOCKS_IN_A_TICK;
   for (size_t i = 0; i < __twincall_plan.probe_count; i++)
     state.probes_run[i] |= __twincall_plan.probes[i];
   if (state.launch.executable->kind != TC_TOOL)
@@ -263,8 +262,8 @@ bool tc_launch_goes_on(const struct tc_sides *sides) {
       headway->last_amended && headway->calls > headway->last_amended + MOST_CALLS_AFTER_AMENDMENT;
   for (size_t i = 0; is_far_past && i < state.launch.count; i++)
     is_far_past = state.launch.details[i].kind != TC_AMENDMENT || headway->amended[i].callable;
-  return state.work < MOST_WORK && (!state.most_work || state.work < state.most_work) &&
-         !is_far_past && !sides->is_stopping;
+  return state.work < (has_amendments() ? 1 : TIMES_IF_AS_WRITTEN) * (size_t)MOST_WORK &&
+         (!state.most_work || state.work < state.most_work) && !is_far_past && !sides->is_stopping;
 }
 
 bool tc_launch_has_fitted(struct tc_text *why) {

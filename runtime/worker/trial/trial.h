@@ -30,6 +30,7 @@ struct tc_runner {
   const struct tc_feeder *(*feeder_of)(const struct tc_callable *harness);
   const struct tc_feeder *feeder; /* of the latest input */
   bool is_replay;                 /* of one given input, and no search */
+  bool is_repeatable;             /* so the clock must not sway the search */
   bool may_leak;                  /* the latest input, if its trial put off leaks */
   uint64_t inputs;
   uint64_t runs; /* of those, with all that went into their findings */
