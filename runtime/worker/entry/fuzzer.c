@@ -222,7 +222,7 @@ static void try_failures(const struct tc_examiner *examiner, struct tc_input inp
   worker.runs_on_failures += runner->runs - runs_before;
 }
 
-enum { ONE_RUN_ELSEWHERE_IN = 64 };
+enum { ONE_RUN_ELSEWHERE_IN = 64, ONE_TAMPERING_IN = 32, INPUTS_BEFORE_TAMPERING = 8192 };
 
 /* These return whether libFuzzer is to keep the input, if it has new coverage. */
 static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
@@ -295,6 +295,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
   if (worker.is_launch_due)
     return tc_max(size, 1);
   struct tc_runner *runner = &worker.runner;
+  if (runner->inputs > INPUTS_BEFORE_TAMPERING && tc_one_in(ONE_TAMPERING_IN))
+    tc_tamper(runner);
   struct tc_input source = tc_affordable_source((struct tc_input){data, size});
   const struct tc_seed *due = tc_seed_that_is_due();
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */

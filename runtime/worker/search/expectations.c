@@ -93,8 +93,11 @@ DEFINE_HOOK(const_cmp4, uint32_t, false)
 
 /* The table starts with the number of cases and their width. */
 void __twincall_trace_switch(uint64_t value, uint64_t *cases) {
-  if (UNLIKELY(is_listening) && cases[0] > 0)
-    note(value, cases[2 + tc_below(cases[0])], false);
+  if (UNLIKELY(is_listening) && cases[0] > 0) {
+    const uint64_t other = cases[2 + tc_below(cases[0])];
+    note_rival(value, other);
+    note(value, other, false);
+  }
   __sanitizer_cov_trace_switch(value, cases);
 }
 

@@ -63,6 +63,9 @@ bool tc_has_frontier(const struct tc_runner *runner); /* towards lines that have
 bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input);
 bool tc_recall_near(struct tc_runner *runner, struct tc_input *input);
 
+/* tampering.c: tries to reach a line with an object that it changes by hand. */
+void tc_tamper(struct tc_runner *runner);
+
 /* values.c: what comes out of the calls before `index`, or else out of some supplier. */
 struct tc_observed {
   bool is_number;

@@ -94,10 +94,15 @@ const struct tc_seed *tc_some_seed(unsigned kinds, size_t most) {
              : seed;
 }
 
+static size_t turns;
+
+void tc_renew_seeds(void) {
+  turns = 0;
+}
+
 const struct tc_seed *tc_seed_that_is_due(void) {
   enum { FIRST_RARITY = 4, MOST_HALVINGS = 4, SHORTEST_LAP = 256 };
   static size_t cursor;
-  static size_t turns;
   const size_t count = inputs.seeds.count;
   const size_t laps = turns / tc_max(count, SHORTEST_LAP);
   if (count == 0 || !tc_one_in((size_t)FIRST_RARITY << tc_min(laps / 2, MOST_HALVINGS)))

@@ -24,6 +24,7 @@ bool tc_has_seeds(void); /* other than words */
 /* Mostly NULL. Otherwise a seed that should be tried as it is now: soon each has had a turn, and
  * from then on they come ever less often. */
 const struct tc_seed *tc_seed_that_is_due(void);
+void tc_renew_seeds(void); /* they come as often as at first, since they can now get further */
 
 /* These take a set of kinds and the largest size that will do, and return NULL if none fits. */
 

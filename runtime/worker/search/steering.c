@@ -105,6 +105,8 @@ bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool r
     path = place->is_in_change ? tc_mix(path, 4 * i + tc_min(guide->passes[i], 3)) : path;
     ran_line |= place->is_at_line;
   }
+  if (ran_line && kept_path_count == 0)
+    tc_renew_seeds();
   if (ran_line && !paths[path % PATHS].input)
     kept_paths[kept_path_count++] = path % PATHS;
   if (ran_line)

@@ -143,6 +143,21 @@ static void repeat_piece(struct draft *draft) {
   draft->size += added;
 }
 
+/* A word or a group becomes a list of two, mostly inside some brackets. */
+static void list_twice(struct draft *draft) {
+  static const uint8_t separators[] = ",,,|; ";
+  const struct tc_piece group = some_group(draft);
+  const struct tc_piece inside = group.end && !tc_one_in(4)
+                                     ? (struct tc_piece){group.start + 1, group.end - 1}
+                                     : (struct tc_piece){0, draft->size};
+  const struct tc_input text = tc_bytes_of_piece(view(draft), inside);
+  struct tc_piece item = tc_one_in(2) ? tc_some_group(text, 0) : (struct tc_piece){0};
+  item = item.end ? item : tc_some_token(text);
+  item = (struct tc_piece){inside.start + item.start, inside.start + item.end};
+  insert(draft, item.end, tc_bytes_of_piece(view(draft), item));
+  insert(draft, item.end, (struct tc_input){&separators[tc_below(sizeof separators - 1)], 1});
+}
+
 /* Just past a limit that the changed code may have on nesting. */
 static void open_deeply(struct draft *draft) {
   enum { SHALLOW = 16, TRIES = 8 };
@@ -275,13 +290,13 @@ static void close_group_early(struct draft *draft) {
 
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
   static void (*const changes[])(struct draft *) = {
-      start_from_seed, insert_part,   insert_part,       insert_part,      replace_piece,
-      replace_piece,   replace_group, drop_piece,        drop_piece,       keep_piece,
-      nest_group,      wrap_piece,    repeat_piece,      repeat_piece,     put_keyword,
-      put_keyword,     put_keyword,   put_numeral,       put_numeral,      put_odd_character,
-      swap_keyword,    swap_keyword,  replace_group,     nest_group,       open_deeply,
-      put_marks,       put_marks,     close_group_early, complete_keyword, complete_keyword,
-      complete_keyword};
+      start_from_seed,  insert_part,   insert_part,       insert_part,      replace_piece,
+      replace_piece,    replace_group, drop_piece,        drop_piece,       keep_piece,
+      nest_group,       wrap_piece,    repeat_piece,      repeat_piece,     put_keyword,
+      put_keyword,      put_keyword,   put_numeral,       put_numeral,      put_odd_character,
+      swap_keyword,     swap_keyword,  replace_group,     nest_group,       open_deeply,
+      put_marks,        put_marks,     close_group_early, complete_keyword, complete_keyword,
+      complete_keyword, list_twice,    list_twice};
   struct draft draft = {bytes, size, most};
   changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;

@@ -1,0 +1,125 @@
+/* Some lines test for an object that no function makes, but that a caller can: its struct is
+ * public. So the search sets one field of an object by hand. That may break the object, and so a
+ * difference is no finding. But lines count as run if the sides agree in every such run of them. */
+#include "compare/values.h"
+#include "core/registry.h"
+#include "search.h"
+
+enum { AGREEMENTS_NEEDED = 8, LARGEST_OBJECT = 4096 };
+
+struct tampering {
+  const struct tc_caller *caller;
+  size_t call; /* the last, before which the field is set */
+  size_t object;
+  const struct tc_member *field[TC_SIDES]; /* NULL while none is chosen */
+  uint64_t value;
+};
+
+static size_t agreements;
+static bool has_disagreed;
+static const struct tc_member *promising; /* the latest field that led to such a line */
+
+static bool can_be_set(const struct tc_member *field) {
+  const struct tc_type *type = field ? tc_type_of(field) : NULL;
+  return type && !field->bit_width && type->size <= sizeof(uint64_t) &&
+         (tc_is_integer(type) || type->kind == TC_POINTER);
+}
+
+static bool is_open(const struct tc_object *object, enum tc_side side) {
+  const struct tc_type *type = object->type[side];
+  return object->is_live && object->address[side] && type && type->kind == TC_STRUCT &&
+         !(type->flags & TC_IS_PRIVATE) && type->member_count > 0 && type->size <= LARGEST_OBJECT;
+}
+
+static void *place_of(const struct tampering *tampering, enum tc_side side) {
+  return (char *)tampering->caller->stock.objects[tampering->object].address[side] +
+         tampering->field[side]->position / 8;
+}
+
+static const struct tc_member *some_field(const struct tc_type *type) {
+  const struct tc_member *again =
+      promising && tc_one_in(2) ? tc_member_named(type, tc_name_at(&promising->name)) : NULL;
+  return again ? again : &tc_members_of(type)[tc_below(type->member_count)];
+}
+
+static bool choose_field(void *context, size_t call, struct tc_decoded *decoded) {
+  (void)decoded;
+  struct tampering *tampering = context;
+  const size_t count = tampering->caller->stock.count;
+  if (call < tampering->call || count == 0)
+    return call < tampering->call;
+  const struct tc_object *object =
+      &tampering->caller->stock.objects[tampering->object = tc_below(count)];
+  if (!is_open(object, TC_OLD) || !is_open(object, TC_NEW) ||
+      !tc_block_around(tampering->caller->sides, object->address[TC_OLD]) ||
+      !tc_block_around(tampering->caller->sides, object->address[TC_NEW]))
+    return false;
+  const struct tc_member *old = some_field(object->type[TC_OLD]);
+  const struct tc_member *new = tc_member_named(object->type[TC_NEW], tc_name_at(&old->name));
+  if (can_be_set(old) && can_be_set(new) && tc_type_of(old)->size == tc_type_of(new)->size) {
+    tampering->field[TC_OLD] = old;
+    tampering->field[TC_NEW] = new;
+    tc_copy(&tampering->value, place_of(tampering, TC_OLD), tc_type_of(old)->size);
+  }
+  return false;
+}
+
+static bool set_field(void *context, size_t call, struct tc_decoded *decoded) {
+  (void)decoded;
+  const struct tampering *tampering = context;
+  if (call != tampering->call)
+    return true;
+  if (tampering->object >= tampering->caller->stock.count)
+    return false;
+  for (int side = 0; side < TC_SIDES; side++)
+    tc_copy(place_of(tampering, side), &tampering->value, tc_type_of(tampering->field[side])->size);
+  return true;
+}
+
+static void choose_value(struct tc_runner *runner, struct tc_input input,
+                         struct tampering *tampering) {
+  if (tc_type_of(tampering->field[TC_OLD])->kind == TC_POINTER) {
+    tampering->value = 0;
+    return;
+  }
+  tc_listen_for_rivals(runner, input, tampering->value);
+  if (tc_one_in(4) || !tc_some_rival(&tampering->value))
+    tampering->value = tc_some_constant();
+}
+
+static bool ran_open_line(const struct tc_judge *judge) {
+  const struct tc_plan *plan = &__twincall_plan;
+  for (size_t i = 0; i < plan->probe_count; i++)
+    if (plan->probes[i] && plan->probe_flags[i] & TC_PROBE_IS_CHANGED && !judge->probes_run[i])
+      return true;
+  return false;
+}
+
+void tc_tamper(struct tc_runner *runner) {
+  struct tc_call calls[TC_MOST_CALLS];
+  struct tc_input input;
+  if (has_disagreed || __twincall_plan.harness[TC_NEW] || !tc_recall_frontier(runner, &input) ||
+      tc_split_input(input, calls) < 2 || tc_failure_in(input, &(size_t){0}).number > 0)
+    return;
+  struct tampering tampering = {.caller = runner->caller, .call = tc_split_input(input, calls) - 1};
+  tc_execute(
+      runner, input,
+      &(struct tc_trial){.is_observed = true, .before_call = choose_field, .context = &tampering});
+  if (!tampering.field[TC_OLD])
+    return;
+  choose_value(runner, input, &tampering);
+  struct tc_trial trial = {.is_scout = true, .before_call = set_field, .context = &tampering};
+  runner->judge->disagreement = 0;
+  tc_execute(runner, input, &trial);
+  if (!ran_open_line(runner->judge))
+    return;
+  promising = tampering.field[TC_OLD];
+  if (runner->sides->failure[TC_OLD] && runner->sides->failure[TC_NEW])
+    return;
+  has_disagreed = runner->judge->disagreement > 0 || runner->sides->failure[TC_OLD];
+  if (has_disagreed || ++agreements < AGREEMENTS_NEEDED)
+    return;
+  agreements = 0;
+  trial.notes_probes = true;
+  tc_execute(runner, input, &trial);
+}
