@@ -414,7 +414,11 @@ void *tc_reallocate(void *address, size_t size) {
   char *moved = tc_allocate(TC_MALLOC, size, 0);
   if (!moved)
     return NULL;
+  /* A real allocator mostly grows a block where it lies, so the copy may cost nothing. */
+  const uint64_t least_bytes = thread->apart ? thread->apart->least_bytes : 0;
   tc_will_write(moved, kept);
+  if (thread->apart)
+    thread->apart->least_bytes = least_bytes;
   memcpy(moved, address, kept);
   if (is_recorded(thread))
     use_of(thread, tc_heap_find(&thread->heap, moved))->carried = carried;

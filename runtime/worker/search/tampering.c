@@ -95,11 +95,20 @@ static bool ran_open_line(const struct tc_judge *judge) {
   return false;
 }
 
+/* One call must make the object, and a later one use it. */
+static bool choose_input(struct tc_runner *runner, struct tc_input *input) {
+  enum { DRAWS = 8 };
+  struct tc_call calls[TC_MOST_CALLS];
+  for (int i = 0; i < DRAWS && tc_recall_frontier(runner, input); i++)
+    if (tc_split_input(*input, calls) > 1 && tc_failure_in(*input, &(size_t){0}).number == 0)
+      return true;
+  return false;
+}
+
 void tc_tamper(struct tc_runner *runner) {
   struct tc_call calls[TC_MOST_CALLS];
   struct tc_input input;
-  if (has_disagreed || __twincall_plan.harness[TC_NEW] || !tc_recall_frontier(runner, &input) ||
-      tc_split_input(input, calls) < 2 || tc_failure_in(input, &(size_t){0}).number > 0)
+  if (has_disagreed || __twincall_plan.harness[TC_NEW] || !choose_input(runner, &input))
     return;
   struct tampering tampering = {.caller = runner->caller, .call = tc_split_input(input, calls) - 1};
   tc_execute(
