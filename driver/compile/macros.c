@@ -4,6 +4,7 @@
 #include "compile/wrappers.h"
 #include "model/remarks.h"
 #include "sources/unit.h"
+#include "subject/public_headers.h"
 #include "support/files.h"
 #include "support/strings.h"
 #include "syntax/kinds.h"
@@ -247,12 +248,41 @@ bool wrap_unseen_macros(Subject *subject, GError **error) {
   return wrappers_add(subject, wrappables, error);
 }
 
+static bool is_used_by_old_sources(const Subject *subject, const char *name) {
+  Revision *revision = subject->revisions[OLD];
+  g_autoptr(GPtrArray) sources = strings_new();
+  g_autoptr(GPtrArray) all = strings_new();
+  FOR_EACH (const char *, path, revision->files) {
+    if (!is_auxiliary(path) && is_source(path))
+      strings_add(sources, path);
+    if (!is_auxiliary(path) && (is_source(path) || is_header(path)))
+      strings_add(all, path);
+  }
+  g_autoptr(GHashTable) words = expanded_words(revision, sources, all);
+  return g_hash_table_contains(words, name);
+}
+
+/* A public macro that the project did not use was there for its callers. */
+static void judge_removal(Subject *subject, const Change *change) {
+  g_autoptr(PublicHeaders) before = public_headers_find(subject->revisions[OLD]);
+  g_autoptr(PublicHeaders) after = public_headers_find(subject->revisions[NEW]);
+  g_autofree char *text =
+      g_strdup_printf("the macro %s was removed from %s", change->name, change->paths[OLD]);
+  if (asks_about_everything(subject) && *change->name != '_' &&
+      strings_contain(before->paths, change->paths[OLD]) &&
+      !public_header_naming(after, subject->revisions[NEW], change->name) &&
+      !is_used_by_old_sources(subject, change->name))
+    gap_add(subject->gaps, CAUSE_CANNOT_CALL, change->name,
+            "%s, so a caller that uses it no longer builds", text);
+  else
+    note_add(subject->notes, NOTE_REMOVED, "%s", text);
+}
+
 static void judge_macro(Subject *subject, const Change *change) {
   const char *name = change->name;
   if (!change->after) {
     if (change->before->definition->len > 0) /* an include guard is no loss */
-      note_add(subject->notes, NOTE_REMOVED, "the macro %s was removed from %s", name,
-               change->paths[OLD]);
+      judge_removal(subject, change);
     return;
   }
   g_autofree char *text = g_strdup_printf("the macro %s (%s:%u) changed", name, change->paths[NEW],

@@ -11,6 +11,7 @@ static const Field tally_fields[] = {
     {"dropped", NUMBER_AT(Tally, counts.dropped), .presence = DEFAULTED},
     {"inconclusive", NUMBER_AT(Tally, counts.inconclusive), .presence = DEFAULTED},
     {"reason", TEXT_AT(Tally, reason), .presence = NULLABLE},
+    {"is_masked", FLAG_AT(Tally, is_masked), .presence = DEFAULTED},
 };
 const ItemType tally_type = ITEM_TYPE(Tally, tally_fields, NULL);
 
@@ -70,8 +71,10 @@ Tally *tallies_add(GPtrArray *tallies, const Tally *more) {
   if (!sum)
     return items_add_copy(tallies, more);
   counts_add(&sum->counts, &more->counts);
-  if (!text_is_given(sum->reason))
+  if (!text_is_given(sum->reason)) {
     text_set(&sum->reason, more->reason);
+    sum->is_masked = more->is_masked;
+  }
   return sum;
 }
 

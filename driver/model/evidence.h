@@ -9,7 +9,8 @@ typedef struct {
   Item item;
   char *name;
   Counts counts;
-  char *reason; /* of the first inconclusive call, or NULL */
+  char *reason;   /* of the first inconclusive call, or NULL */
+  bool is_masked; /* that reason is undefined behaviour of the old side */
 } Tally;
 
 /* Calls of a target on whose old side the worker met something that it cannot follow. */

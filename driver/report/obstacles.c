@@ -23,6 +23,10 @@ char *why_uncallable(const Target *target) {
   return g_strdup_printf("%s cannot be checked: %s", target->name, target->obstacle);
 }
 
+Cause cause_of_unchecked_calls(const Tally *tally) {
+  return tally->is_masked ? CAUSE_OLD_FAULTS : CAUSE_OUTSIDE_EFFECT;
+}
+
 char *why_not_compared(const Tally *tally) {
   long long unchecked = tally->counts.inconclusive;
   return g_strdup_printf("%lld call%s of %s could not be compared: %s", unchecked,
@@ -135,9 +139,10 @@ static const Tally *find_unfollowed(const Ways *ways, const char *change, bool w
 
 static char *explain_ways(const Ways *ways, const char *change, bool was_entered, Cause *cause) {
   const Tally *unfollowed = find_unfollowed(ways, change, was_entered);
-  *cause = CAUSE_OUTSIDE_EFFECT;
-  if (unfollowed)
+  if (unfollowed) {
+    *cause = cause_of_unchecked_calls(unfollowed);
     return why_not_compared(unfollowed);
+  }
   *cause = CAUSE_CANNOT_CALL;
   if (ways->uncallable &&
       (!ways->callable || (!was_entered && g_str_equal(ways->uncallable->name, change))))

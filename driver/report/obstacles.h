@@ -31,6 +31,7 @@ char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, Attempt 
 
 /* The sentences that rows share with lines. */
 char *why_uncallable(const Target *target);
+Cause cause_of_unchecked_calls(const Tally *tally);
 char *why_not_compared(const Tally *tally);
 char *why_nothing_was_compared(const char *name, const Counts *counts);
 char *why_no_target_reaches(const Subject *subject, const char *name);

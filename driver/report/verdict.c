@@ -74,7 +74,9 @@ static char *why_unchecked(const Judge *judge, const Target *target, const Tally
   *cause = CAUSE_CANNOT_CALL;
   if (text_is_given(target->obstacle) && !target->is_helper)
     return why_uncallable(target);
-  *cause = doubt ? doubt->cause : is_unfollowed ? CAUSE_OUTSIDE_EFFECT : CAUSE_INTERRUPTED;
+  *cause = doubt           ? doubt->cause
+           : is_unfollowed ? cause_of_unchecked_calls(tally)
+                           : CAUSE_INTERRUPTED;
   if (doubt)
     return g_strdup(doubt->reason);
   if (target->is_helper)
@@ -237,7 +239,7 @@ static void add_unfollowed_builders(const Subject *subject, const Evidence *evid
   FOR_EACH (const Tally *, tally, evidence->tallies) {
     g_autofree char *reason = verdict_why_helper_matters(subject, evidence, tally);
     if (reason)
-      gap_add(gaps, CAUSE_OUTSIDE_EFFECT, tally->name, "%s", reason);
+      gap_add(gaps, cause_of_unchecked_calls(tally), tally->name, "%s", reason);
   }
 }
 

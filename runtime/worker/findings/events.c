@@ -220,7 +220,8 @@ void tc_announce_progress(const struct tc_examiner *examiner) {
       continue;
     tc_print(&line, "%s{", separator);
     tc_print_tally_json(&line, &tally, *tally.reason ? tally.reason : NULL);
-    tc_print(&line, "}");
+    tc_print(&line, "%s}",
+             *tally.reason && !*examiner->sides->tallies[i].reason ? ",\"is_masked\":true" : "");
     separator = ",";
   }
   tc_print(&line, "]}\n");
