@@ -95,6 +95,19 @@ static void run_earlier_rounds(const struct tc_decoded *decoded,
   memset(state->result, 0, sizeof state->result);
 }
 
+/* A result that is remembered by the address of a buffer is then stale. */
+static void run_on_other_contents(const struct tc_decoded *decoded,
+                                  const struct tc_callable_side *callable,
+                                  struct tc_side_state *state) {
+  uint8_t *buffer = (uint8_t *)tc_word_of(
+      state->frame, &tc_members_of(callable->signature)[decoded->tail.refilled - 1]);
+  const uint8_t first = *buffer;
+  *buffer = 0;
+  callable->run(state->frame, state->result);
+  *buffer = first;
+  memset(state->result, 0, sizeof state->result);
+}
+
 void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *callable,
                    struct tc_side_state *state) {
   const struct tc_sides *sides = caller->sides;
@@ -103,6 +116,8 @@ void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *call
   caller->stock.turns[sides->call].alternates = alternates;
   if (caller->decoded->tail.times > 1)
     run_earlier_rounds(caller->decoded, callable, state, alternates ? earlier : NULL);
+  if (caller->decoded->tail.refilled)
+    run_on_other_contents(caller->decoded, callable, state);
   const bool may_repeat = sides->callable->flags & TC_MAY_REPEAT;
   earlier->callable = may_repeat ? callable : NULL;
   if (may_repeat)

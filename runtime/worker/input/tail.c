@@ -31,6 +31,18 @@ static size_t usual_times(unsigned detail) {
   return times[__twincall_plan.flags & changed_data ? detail : detail % 8];
 }
 
+/* The first buffer of bytes whose address the new side may remember; plus one, or 0. */
+static uint32_t find_refillable(const struct tc_decoded *decoded) {
+  for (uint32_t i = 0; i < decoded->arguments.count; i++) {
+    const struct tc_value *value = &decoded->arguments.parts[i];
+    if (tc_members_of(decoded->arguments.type)[i].uses & TC_KEPT && value->kind == TC_ADDRESS &&
+        value->type->flags & TC_TARGET_IS_CONST && tc_is_byte(tc_target_of(value->type)) &&
+        value->bytes && value->count > 0 && !value->pattern)
+      return i + 1;
+  }
+  return 0;
+}
+
 static void decode_manner(struct decoder *decoder) {
   struct tc_decoded *out = decoder->out;
   struct tc_tail *tail = &out->tail;
@@ -46,6 +58,9 @@ static void decode_manner(struct decoder *decoder) {
   if (manner >= TC_REPEATS && flags & TC_MAY_REPEAT) {
     int stated = tc_take_integer(decoder);
     tail->times = stated > 0 && stated <= TC_MOST_REPEATS ? (size_t)stated : usual_times(detail);
+  } else if (manner >= TC_REFILLS && flags & TC_MAY_REPEAT && flags & TC_MAY_KEEP &&
+             find_refillable(out)) {
+    tail->refilled = find_refillable(out);
   } else if (manner >= TC_THEN_FREES) {
     tail->then_frees = flags & TC_MAY_KEEP;
   } else if (manner >= TC_OVERLAPS && flags & TC_MAY_ALIAS) {
@@ -153,7 +168,7 @@ static void decode_inner_call(struct decoder *decoder, struct tc_value *link) {
 void tc_decode_tail(struct decoder *decoder) {
   struct tc_decoded *out = decoder->out;
   struct tc_tail *tail = &out->tail;
-  tail->manner_field = tail->format_field = 0;
+  tail->manner_field = tail->format_field = tail->refilled = 0;
   tail->times = 1;
   tail->then_frees = tail->overlaps = false;
   for (uint32_t i = 0; i < out->arguments.count; i++)

@@ -16,7 +16,13 @@ enum {
 
 /* The byte that chooses a manner. Its low four bits tell how far the buffers are apart, or how many
  * times unless a number after it does. */
-enum { TC_OVERLAPS = 0x40, TC_THEN_FREES = 0x80, TC_REPEATS = 0xf0, TC_MANNER_DETAIL = 0xf };
+enum {
+  TC_OVERLAPS = 0x40,
+  TC_THEN_FREES = 0x80,
+  TC_REFILLS = 0xd0,
+  TC_REPEATS = 0xf0,
+  TC_MANNER_DETAIL = 0xf
+};
 
 /* The byte that says how rounds and added elements go on. */
 enum { TC_COUNTS_UP = 1, TC_COUNTS_DOWN = 2, TC_COUNTING_BITS = 3, TC_ALTERNATES = 4 };
@@ -51,6 +57,8 @@ struct tc_tail {
   uint16_t manner_field; /* like the other fields here, an index plus one, or 0 */
   size_t times;
   bool then_frees; /* the buffers that only the new side holds on to */
+  uint32_t
+      refilled; /* a parameter plus one, or 0. The call is first made with a zero at its start */
   bool overlaps;
   int distance; /* in elements, from the first of the overlapping buffers to the second */
 

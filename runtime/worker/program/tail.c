@@ -36,6 +36,8 @@ void tc_spell_tail(struct tc_text *text, const struct tc_decoded *decoded) {
     tc_print(text, "%s.times: %zu", comma, tail->times);
   else if (tail->then_frees)
     tc_print(text, "%s.then_free: 1", comma);
+  else if (tail->refilled)
+    tc_print(text, "%s.refill: 1", comma);
   else if (tail->overlaps)
     tc_print(text, "%s.overlap: %d", comma, tail->distance);
   if (tail->length)
@@ -105,6 +107,10 @@ static bool encode_manner(struct tc_encoder *encoder, const struct tc_node *node
     return read_integer(encoder, node, 1, 1, &number) &&
            tc_put_byte(encoder, tail->manner_field, TC_THEN_FREES) &&
            (tail->then_frees || tc_misfit(encoder, "this function is lent no buffer"));
+  if (tail->manner_field && tc_is_same_name(node->name, ".refill"))
+    return read_integer(encoder, node, 1, 1, &number) &&
+           tc_put_byte(encoder, tail->manner_field, TC_REFILLS) &&
+           (tail->refilled || tc_misfit(encoder, "this function remembers no buffer"));
   if (tail->manner_field && tc_is_same_name(node->name, ".overlap"))
     return read_integer(encoder, node, -8, 7, &number) &&
            tc_put_byte(encoder, tail->manner_field,

@@ -131,6 +131,9 @@ static bool run_call(struct tc_judge *judge) {
     if (sides->trial->after_call)
       sides->trial->after_call(sides->trial->context);
   }
+  /* A buffer that the old side holds on to must stay as it is. */
+  if (decoded.tail.refilled)
+    caller->is_misused |= !(tc_newly_kept_parameters(caller) >> (decoded.tail.refilled - 1) & 1);
   lend_extras(judge);
   bool goes_on = tc_settle_call(judge);
   pass_on_errno(sides, tc_first_side());

@@ -214,7 +214,8 @@ static bool needs_variable(struct tc_caller *caller, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   bool has_end = index + 1 < decoded.arguments.count && value[1].kind == TC_PAST_END;
   return value->kind == TC_ADDRESS &&
-         (has_end || !tc_is_literal(value) || is_copied(caller, index));
+         (has_end || !tc_is_literal(value) || is_copied(caller, index) ||
+          decoded.tail.refilled == index + 1);
 }
 
 static void declare_copy(const struct tc_caller *caller, struct tc_text *text, uint32_t index,
@@ -258,7 +259,12 @@ static void declare_generated(struct tc_caller *caller, struct tc_text *text, ui
     declare_long(caller, text, index, buffer);
     return;
   }
-  print_own_type(text, parameter, true);
+  if (decoded.tail.refilled == index + 1)
+    tc_print(text, "%schar ",
+             tc_target_of(value->type) && tc_target_of(value->type)->kind == TC_CHAR ? ""
+                                                                                     : "unsigned ");
+  else
+    print_own_type(text, parameter, true);
   if (value->capacity == 0 && !is_freed(caller, index)) {
     tc_print(text, "%s_before[1];\n", buffer);
     print_own_type(text, parameter, true);
@@ -322,6 +328,16 @@ static void print_assignments(struct tc_caller *caller, struct tc_text *text) {
   }
 }
 
+static void print_refilling(struct tc_caller *caller, struct tc_text *text) {
+  const uint32_t index = decoded.tail.refilled - 1;
+  print_argument(caller, text, index);
+  tc_print(text, "[0] = 0;\n");
+  print_expression(caller, text, false);
+  tc_print(text, ";\n");
+  print_argument(caller, text, index);
+  tc_print(text, "[0] = 0x%02x;\n", decoded.arguments.parts[index].bytes[0]);
+}
+
 /* The last round stands by itself where its result matters. Returns whether it does. */
 static bool print_rounds(struct tc_caller *caller, struct tc_text *text) {
   const bool keeps_last = current == last || turn(caller)->result != TC_NONE ||
@@ -362,6 +378,8 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
   tc_print_surroundings(text, &decoded.circumstances);
   if (tc_is_failing_call(caller->sides, current))
     tc_print_failure(text, &caller->sides->requesting.failing);
+  if (decoded.tail.refilled)
+    print_refilling(caller, text);
   const bool keeps_last = print_rounds(caller, text);
   struct tc_text earlier = tc_text_in(earlier_call, sizeof earlier_call);
   if (callable->flags & TC_MAY_REPEAT)
