@@ -47,6 +47,7 @@ static const struct tc_feeder sequence_feeder = {.has_calls = true,
                                                  .mutate = mutate_calls,
                                                  .cross = cross_calls,
                                                  .plant = plant_in_calls,
+                                                 .main_text = tc_longest_blob,
                                                  .halve = tc_halve_calls,
                                                  .shrink = tc_shrink_calls,
                                                  .print = print_calls};
@@ -70,6 +71,10 @@ static size_t plant_as_bytes(struct tc_input source, struct tc_input text, uint8
   return tc_min(text.size, most);
 }
 
+static struct tc_input all_bytes(struct tc_input input) {
+  return input;
+}
+
 static struct tc_input halve_bytes(struct tc_input input, enum tc_measure measure,
                                    struct tc_sequence *room) {
   (void)room;
@@ -85,6 +90,7 @@ static const struct tc_feeder harness_feeder = {.run = tc_run_harness,
                                                 .run_new_side = tc_run_harness_alone,
                                                 .mutate = mutate_bytes,
                                                 .plant = plant_as_bytes,
+                                                .main_text = all_bytes,
                                                 .halve = halve_bytes,
                                                 .shrink = tc_shrink_bytes,
                                                 .print = print_bytes};
@@ -102,9 +108,20 @@ static size_t leave_launch(struct tc_runner *runner, struct tc_input source, uin
   return tc_min(source.size, most);
 }
 
+static struct tc_input longest_detail(struct tc_input input) {
+  struct tc_launch launch;
+  struct tc_input longest = {0};
+  tc_decode_launch(input, &launch);
+  for (const struct tc_detail *at = launch.details; at < launch.details + launch.count; at++)
+    if (at->kind != TC_ARGUMENT && at->kind != TC_VARIABLE && at->value.size > longest.size)
+      longest = at->value;
+  return longest;
+}
+
 static const struct tc_feeder launch_feeder = {.run = tc_run_harness,
                                                .run_new_side = tc_run_harness_alone,
                                                .mutate = leave_launch,
+                                               .main_text = longest_detail,
                                                .shrink = tc_shrink_launch,
                                                .print = print_launch};
 

@@ -22,7 +22,7 @@ EXPORTED size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_siz
 EXPORTED const char *__asan_default_options(void);
 EXPORTED const char *__ubsan_default_options(void);
 
-enum { ONE_PATIENT_RUN_IN = 128, ONE_RECALLED_IN = 3 };
+enum { ONE_PATIENT_RUN_IN = 128, ONE_RECALLED_IN = 3, ONE_LEARNED_SEED_IN = 48 };
 enum { INPUTS_BETWEEN_CLEANINGS = 4096 };
 static const uint64_t between_reports = 500000000;
 
@@ -224,6 +224,16 @@ static void try_failures(const struct tc_examiner *examiner, struct tc_input inp
 
 enum { ONE_RUN_ELSEWHERE_IN = 64, ONE_TAMPERING_IN = 32, INPUTS_BEFORE_TAMPERING = 8192 };
 
+static void examine_and_learn(const struct tc_examiner *examiner, struct tc_input input,
+                              enum tc_patience patience) {
+  const size_t before = tc_count_changed_probes_run();
+  tc_examine(examiner, input, patience);
+  if (tc_count_changed_probes_run() == before)
+    return;
+  const struct tc_input text = tc_choose_feeder(examiner->runner, input)->main_text(input);
+  tc_learn_seed(text.bytes, text.size);
+}
+
 /* These return whether libFuzzer is to keep the input, if it has new coverage. */
 static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
   struct tc_runner *runner = examiner->runner;
@@ -233,7 +243,7 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
   const uint64_t start = tc_read_meter(runner);
   const bool was_solo = !is_patient && tc_solo_run_suffices(runner, input);
   if (!was_solo) {
-    tc_examine(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
+    examine_and_learn(examiner, input, is_patient ? TC_PATIENT : TC_QUICK);
     tc_note_full_run(runner);
   }
   bool is_first = tc_keep_leads(examiner->judge, input);
@@ -252,7 +262,7 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
 
 static bool try_launch(const struct tc_examiner *examiner) {
   const struct tc_input launch = tc_next_launch(examiner->runner);
-  tc_examine(examiner, launch, tc_patience_of_launch());
+  examine_and_learn(examiner, launch, tc_patience_of_launch());
   if (examiner->sides->was_slow && tc_give_launch_patience()) {
     examiner->sides->was_slow = false;
     tc_examine(examiner, launch, TC_PATIENT);
@@ -303,6 +313,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
   if (!tc_is_single() && (due || tc_one_in(ONE_RECALLED_IN)) &&
       !((due || !tc_one_in(tc_has_frontier(runner) ? 5 : 2)) && tc_recall_near(runner, &source)))
     tc_recall_lead(tc_random(), &source);
+  else if (!due && tc_one_in(ONE_LEARNED_SEED_IN))
+    due = tc_some_learned_seed();
   const struct tc_feeder *feeder = tc_choose_feeder(runner, source);
   size = due && feeder->plant
              ? feeder->plant(source, (struct tc_input){due->bytes, due->size}, data, most)

@@ -81,8 +81,22 @@ static void note_effect(const struct tc_effect_difference *effect, void *walk) {
     tc_note_effect_as(walk, effect, identity_of(effect));
 }
 
+static bool is_in_numeral(int64_t byte) {
+  return byte == ' ' || (byte >= '0' && byte <= '9');
+}
+
+/* A trace that a variable turns on may print how much is allocated, and a private layout is free.
+ */
+static bool is_size_in_trace(const struct tc_sides *sides,
+                             const struct tc_effect_difference *effect) {
+  return __twincall_plan.flags & TC_HAS_RELAID_TYPES && sides->requesting.has_variable &&
+         tc_is_same_name(effect->identity, "stderr") && effect->spot && effect->spot->offset >= 0 &&
+         is_in_numeral(effect->spot->old_value);
+}
+
 static bool excuses_byte(const struct tc_effect_difference *effect, void *walk) {
-  return tc_walk_ask(walk, tc_spot_of_effect(effect, identity_of(effect))) == TC_EXCUSED;
+  return is_size_in_trace(TC_OWNER_OF(walk, struct tc_judge, walk)->sides, effect) ||
+         tc_walk_ask(walk, tc_spot_of_effect(effect, identity_of(effect))) == TC_EXCUSED;
 }
 
 static void compare_output(struct tc_judge *judge) {

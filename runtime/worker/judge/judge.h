@@ -168,6 +168,7 @@ void tc_check_invariants(struct tc_judge *judge);
 /* leads.c: inputs that came close to showing a difference. */
 void tc_note_lead(const struct tc_sides *sides, uint64_t key);
 void tc_note_probes(const struct tc_judge *judge);
+size_t tc_count_changed_probes_run(void);
 bool tc_keep_leads(const struct tc_judge *judge,
                    struct tc_input input); /* returns whether it ran a block for the first time */
 bool tc_recall_lead(uint64_t random, struct tc_input *input);

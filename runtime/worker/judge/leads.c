@@ -20,6 +20,12 @@ static uint64_t pending[LEAD_KINDS]; /* the slots that the running input belongs
 static uint64_t filled[LEAD_KINDS];
 static bool is_first; /* the running input, to run some block */
 
+static size_t changed_probes_run;
+
+size_t tc_count_changed_probes_run(void) {
+  return changed_probes_run;
+}
+
 void tc_note_lead(const struct tc_sides *sides, uint64_t key) {
   pending[DIFFERENCE] |= (uint64_t)sides->trial->is_counted << key % SLOTS;
 }
@@ -37,6 +43,8 @@ void tc_note_probes(const struct tc_judge *judge) {
     if (!judge->probes_run[index])
       leads[BLOCK][index % SLOTS].hits = 0;
     is_first |= !judge->probes_run[index];
+    changed_probes_run +=
+        !judge->probes_run[index] && plan->probe_flags[index] & TC_PROBE_IS_CHANGED;
     judge->probes_run[index] |= manner;
   }
 }

@@ -386,3 +386,17 @@ bool tc_plant_text(struct tc_sequence *input, struct tc_input text) {
   return total > 0 &&
          tc_replace_blob(input, &call, &chosen, text.bytes, tc_min(text.size, TC_LONGEST_BLOB));
 }
+
+struct tc_input tc_longest_blob(struct tc_input input) {
+  struct tc_call calls[TC_MOST_CALLS];
+  struct tc_input longest = {0};
+  for (size_t i = tc_split_input(input, calls); i-- > 0;) {
+    const size_t count = tc_decode(input, &calls[i], &lender) ? lender.field_count : 0;
+    for (const struct tc_field *field = lender.fields; field < lender.fields + count; field++)
+      if (field->kind == TC_SIZED_BLOB && field->size > longest.size &&
+          field->start + field->size <= calls[i].size && lender.pattern_count == 0)
+        longest = (struct tc_input){input.bytes + calls[i].start + TC_CALL_HEADER + field->start,
+                                    field->size};
+  }
+  return longest;
+}

@@ -67,6 +67,16 @@ static bool offer(const struct tc_seed *seed, enum tc_sample_form form, struct t
   return launch->count > 0;
 }
 
+bool tc_next_learned_sample(struct tc_openers *openers, struct tc_launch *launch) {
+  enum { FORMS = TC_AS_COMMAND };
+  for (const struct tc_seed *seed; (seed = tc_learned_seed(openers->learned_tries / FORMS));) {
+    const enum tc_sample_form form = openers->learned_tries++ % FORMS;
+    if (can_take(launch->executable, form) && offer(seed, form, launch))
+      return true;
+  }
+  return false;
+}
+
 /* The turn goes to the form that has had least for what it gave. NULL once all are through. */
 static struct tc_sweep *neediest_sweep(struct tc_openers *openers,
                                        const struct tc_executable *executable) {

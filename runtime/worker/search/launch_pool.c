@@ -147,10 +147,25 @@ static bool is_way_due(void) {
   return 100 * pool.spent_on_ways < (has_trials_left ? 25 : 60) * pool.spent;
 }
 
+static bool choose_learned_sample(struct tc_launch *launch) {
+  for (size_t i = 0; i < __twincall_executables.count; i++) {
+    pool.lane = &pool.lanes[i];
+    launch->executable = executable_of(pool.lane);
+    if (tc_next_learned_sample(&pool.lane->openers, launch)) {
+      pool.follows_way = false;
+      tc_launch_state()->most_work = 0;
+      return true;
+    }
+  }
+  return false;
+}
+
 /* Returns true if that gave an opener, and otherwise has chosen a parent. */
 static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
   struct tc_way_in way = {0};
   pool.parent = 0;
+  if (choose_learned_sample(launch))
+    return true;
   pool.follows_way = is_way_due() && tc_recall_way_in(&way);
   struct lane *lane = pool.lane = pool.follows_way ? &pool.lanes[way.lane] : neediest_lane();
   if (!pool.follows_way && choose_opener(lane, launch))

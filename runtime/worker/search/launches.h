@@ -41,6 +41,7 @@ struct tc_sweep {
 struct tc_openers {
   size_t trials;
   size_t shift;
+  size_t learned_tries;
   struct tc_sweep sweeps[TC_SAMPLE_FORMS];
 };
 
@@ -48,6 +49,9 @@ struct tc_openers {
 bool tc_has_first_trials_left(const struct tc_openers *openers,
                               const struct tc_executable *executable);
 bool tc_next_first_trial(struct tc_openers *openers, struct tc_launch *launch);
+
+/* Each seed that the search has learned, in each form. False if none is left. */
+bool tc_next_learned_sample(struct tc_openers *openers, struct tc_launch *launch);
 
 /* Returns the sweep that the sample belongs to, or NULL if none is left. */
 struct tc_sweep *tc_next_sample(struct tc_openers *openers, struct tc_launch *launch);

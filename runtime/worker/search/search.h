@@ -33,6 +33,7 @@ void tc_fit_call(struct tc_runner *runner, struct tc_sequence *input,
 void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t index, size_t field,
                   int step);
 bool tc_plant_text(struct tc_sequence *input, struct tc_input text); /* in one of its blobs */
+struct tc_input tc_longest_blob(struct tc_input input);
 
 /* sizes.c. The first returns whether it was time for such a change, and it has made one. */
 bool tc_try_size(struct tc_sequence *input);

@@ -1,3 +1,4 @@
+#include "core/registry.h"
 #include "search.h"
 
 #include <fcntl.h>
@@ -6,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TRIES = 16, ONE_OF_THE_PATCH_IN = 4 };
+enum { TRIES = 16, ONE_OF_THE_PATCH_IN = 4, MOST_LEARNED = 24, LONGEST_LEARNED = 1024 };
 
 /* Words and commands lie apart, so that no sort has to be searched for among the others. */
 struct shelf {
@@ -54,6 +55,24 @@ void tc_load_seeds(const char *path) {
     shelve((struct tc_seed){word + 1, *word, "", TC_WORD_SEED, false});
   if (path)
     load_file(path);
+}
+
+static struct tc_seed learned[MOST_LEARNED];
+static size_t learned_count;
+
+void tc_learn_seed(const uint8_t *bytes, size_t size) {
+  if (size == 0 || size > LONGEST_LEARNED || learned_count == MOST_LEARNED)
+    return;
+  learned[learned_count++] =
+      (struct tc_seed){memcpy(tc_keep(size), bytes, size), size, "", TC_TEXT_SEED, true};
+}
+
+const struct tc_seed *tc_learned_seed(size_t index) {
+  return index < learned_count ? &learned[index] : NULL;
+}
+
+const struct tc_seed *tc_some_learned_seed(void) {
+  return tc_learned_seed(tc_below(learned_count));
 }
 
 bool tc_has_seeds(void) {

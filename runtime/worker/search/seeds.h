@@ -26,6 +26,12 @@ bool tc_has_seeds(void); /* other than words */
 const struct tc_seed *tc_seed_that_is_due(void);
 void tc_renew_seeds(void); /* they come as often as at first, since they can now get further */
 
+/* A text that has led one caller to a changed line may show more through another. The last two
+ * return NULL if there is none. */
+void tc_learn_seed(const uint8_t *bytes, size_t size);
+const struct tc_seed *tc_learned_seed(size_t index);
+const struct tc_seed *tc_some_learned_seed(void);
+
 /* These take a set of kinds and the largest size that will do, and return NULL if none fits. */
 
 /* Short and promising ones come up more often, and those of the patch most. */

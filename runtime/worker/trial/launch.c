@@ -62,6 +62,7 @@ static void furnish_process(const struct tc_launch *launch) {
       tc_give_stdin(at->value.bytes, at->value.size);
     else if (at->kind == TC_VARIABLE)
       tc_give_variable(at->name, (const char *)at->value.bytes);
+    running_sides->requesting.has_variable |= at->kind == TC_VARIABLE;
   }
   tc_expect_exit();
   if (launch->executable->kind == TC_TOOL && running_sides->thread->side == TC_NEW)

@@ -17,6 +17,7 @@ struct tc_feeder {
   size_t (*plant)(
       struct tc_input source, struct tc_input text, uint8_t *out,
       size_t most); /* makes this the input's main text; optional, and 0 if it has none */
+  struct tc_input (*main_text)(struct tc_input input); /* its longest; it may be empty */
   struct tc_input (*halve)(struct tc_input input, enum tc_measure measure,
                            struct tc_sequence *room); /* optional */
   struct tc_input (*shrink)(struct tc_input input, struct tc_test test);
