@@ -19,6 +19,7 @@ static struct tc_image_of_libraries initial, workers, images[TC_SIDES];
 static enum { UNTRIED, READY, IMPOSSIBLE } readiness;
 static bool is_in_use; /* by the running input */
 static bool is_loaded;
+static bool was_entered; /* since it was loaded */
 static bool has_image[TC_SIDES];
 static enum { UNKNOWN, SAME, DIFFERENT } likeness;
 static const char *latest_call;
@@ -82,6 +83,7 @@ static void move_written_variables(void) {
 static void enter(tc_code *function, const char *name) {
   latest_call = name ? name : "a library";
   is_calling_libc = tc_range_has(tc_objects.libc, (uintptr_t)function);
+  was_entered = true;
   tc_expect_exceptions(sides->thread);
   if (LIKELY(is_loaded))
     return;
@@ -144,6 +146,10 @@ void tc_suspend_libraries(struct tc_outcome *outcome) {
   has_image[side] = true;
   is_loaded = false;
   likeness = UNKNOWN;
+  if (!was_entered)
+    return;
+  was_entered = false;
+  sides->compared_blocks += sides->apart.held_bytes[side] / TC_LINE;
   if (!tc_announce_library_writes(sides, side) && outcome->ending != TC_FAULTED) {
     outcome->ending = TC_FAULTED;
     outcome->what = "a library writes past the end of a block";

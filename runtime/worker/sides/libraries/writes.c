@@ -77,6 +77,13 @@ void tc_note_handed_block(const struct tc_sides *sides, uintptr_t address) {
     tc_put(&handed_blocks, (uintptr_t)block->address, 1);
 }
 
+static bool is_all_written(const struct tc_line *line) {
+  uint8_t lacks_mark = 0;
+  for (size_t at = 0; at < TC_LINE; at++)
+    lacks_mark |= !line->marks[at];
+  return !lacks_mark;
+}
+
 /* Just past the last byte that is in no journal and no longer holds the fill; 0 if there is none.
  */
 static size_t end_of_unseen_writes(const struct tc_journal *journal, const uint8_t *start,
@@ -88,6 +95,10 @@ static size_t end_of_unseen_writes(const struct tc_journal *journal, const uint8
       continue;
     }
     const struct tc_line *line = tc_journal_find(journal, (uintptr_t)(start + end - 1));
+    if (line && is_all_written(line)) {
+      end -= tc_min(end, (uintptr_t)(start + end - 1) % TC_LINE + 1);
+      continue;
+    }
     for (size_t left = (uintptr_t)(start + end - 1) % TC_LINE + 1; left > 0 && end > 0; end--)
       if (!(line && line->marks[left - 1]) && start[end - 1] != fill)
         return end;
