@@ -1,6 +1,7 @@
 /* Emits what worker/executables.h describes. */
 #include "executables.h"
 
+#include "hints.h"
 #include "shapes.h"
 
 #include <string.h>
@@ -21,14 +22,48 @@ static bool is_fresh(const struct executable *executable, const struct symbol *f
   return false;
 }
 
-/* Any may reach a change: through a pointer in an object that its fixture made, for one. */
-static void emit_cases(struct ir *ir, const struct executable *executable,
+struct ranked_case {
+  const char *name;
+  unsigned promise;
+};
+
+/* Any case may reach a change, if only through its fixture. The likeliest are those that the patch
+ * adds, and then those that are named like a changed function. */
+static unsigned promise_of(const GPtrArray *changed, const struct executable *executable,
+                           const struct symbol *function) {
+  unsigned most = 0;
+  FOR_EACH (const struct symbol *, change, changed)
+    most = MAX(most, count_shared_words(function->source_name, change->source_name));
+  return is_fresh(executable, function) ? G_MAXUINT : most;
+}
+
+static int by_promise(const void *one, const void *other) {
+  const unsigned first = ((const struct ranked_case *)one)->promise;
+  const unsigned second = ((const struct ranked_case *)other)->promise;
+  return (first < second) - (first > second);
+}
+
+static void emit_cases(struct check *check, const struct executable *executable,
                        struct ir_record *record) {
-  g_autoptr(GPtrArray) names = g_ptr_array_new();
-  gint fresh = 0;
+  enum { MOST_NAMESAKES = 32 };
+  struct ir *ir = &check->twin.ir;
+  g_autoptr(GPtrArray) changed = g_ptr_array_new();
+  FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
+    if (is_new_code(symbol) && is_project_code(symbol))
+      g_ptr_array_add(changed, symbol);
+  g_autoptr(GArray) ranked = g_array_new(false, false, sizeof(struct ranked_case));
   FOR_EACH (const struct symbol *, function, executable->cases)
-    g_ptr_array_insert(names, is_fresh(executable, function) ? fresh++ : -1,
-                       (char *)function->source_name);
+    g_array_append_vals(
+        ranked,
+        &(struct ranked_case){function->source_name, promise_of(changed, executable, function)}, 1);
+  g_array_sort(ranked, by_promise);
+  g_autoptr(GPtrArray) names = g_ptr_array_new();
+  guint fresh = 0;
+  for (guint i = 0; i < ranked->len; i++) {
+    const struct ranked_case *each = &g_array_index(ranked, struct ranked_case, i);
+    fresh += each->promise == G_MAXUINT || (each->promise > 0 && i < MOST_NAMESAKES);
+    g_ptr_array_add(names, (char *)each->name);
+  }
   emit_words(ir, names, &IR_FIELD(*record, struct tc_executable, cases));
   IR_FIELD(*record, struct tc_executable, fresh_cases) = ir_number(ir, fresh);
 }
@@ -51,7 +86,7 @@ static LLVMValueRef executable_row(struct check *check, const struct executable 
   emit_words(ir, found.options, &IR_FIELD(record, struct tc_executable, options));
   emit_words(ir, found.words, &IR_FIELD(record, struct tc_executable, words));
   emit_words(ir, found.variables, &IR_FIELD(record, struct tc_executable, variables));
-  emit_cases(ir, executable, &record);
+  emit_cases(check, executable, &record);
   g_ptr_array_unref(found.options);
   g_ptr_array_unref(found.words);
   g_ptr_array_unref(found.variables);

@@ -132,14 +132,26 @@ static bool starts_word(const char *at) {
   return g_ascii_isupper(at[0]) && (g_ascii_islower(at[-1]) || g_ascii_islower(at[1]));
 }
 
+static size_t length_of_word(const char *start) {
+  size_t letters = 0;
+  while (g_ascii_isalpha(start[letters]) && !(letters && starts_word(start + letters)))
+    letters++;
+  return letters;
+}
+
 static bool has_word(const char *name, const char *item, size_t length) {
-  for (size_t letters; *name; name += MAX(letters, 1)) {
-    for (letters = 0; g_ascii_isalpha(name[letters]) && !(letters && starts_word(name + letters));)
-      letters++;
-    if (letters == length && g_ascii_strncasecmp(name, item, length) == 0)
+  for (; *name; name += MAX(length_of_word(name), 1))
+    if (length_of_word(name) == length && g_ascii_strncasecmp(name, item, length) == 0)
       return true;
-  }
   return false;
+}
+
+unsigned count_shared_words(const char *one, const char *other) {
+  enum { SHORTEST = 4 };
+  unsigned count = 0;
+  for (; *one; one += MAX(length_of_word(one), 1))
+    count += length_of_word(one) >= SHORTEST && has_word(other, one, length_of_word(one));
+  return count;
 }
 
 static bool has_part(const char *name, const char *item, size_t length) {

@@ -91,5 +91,6 @@ enum hint {
 };
 
 bool name_suggests(const char *name, enum hint hint);
+unsigned count_shared_words(const char *one, const char *other); /* other than short ones */
 
 #endif

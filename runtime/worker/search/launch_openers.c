@@ -22,7 +22,7 @@ bool tc_has_first_trials_left(const struct tc_openers *openers,
   return openers->trials <= count_first_trials(executable);
 }
 
-/* The cases that the patch adds come first. Each job goes on from another of the rest. */
+/* The most promising cases come first. Each job goes on from another of the rest. */
 bool tc_next_first_trial(struct tc_openers *openers, struct tc_launch *launch) {
   const struct tc_executable *executable = launch->executable;
   const size_t fresh = executable->fresh_cases;
