@@ -26,7 +26,7 @@ struct tc_executable {
   struct tc_words words;
   struct tc_words variables; /* of the environment */
   struct tc_words cases;     /* of a test: the functions that can run alone */
-  uint64_t fresh_cases;      /* the first of them are new in the patch */
+  uint64_t fresh_cases;      /* the first of them are the most promising */
 };
 
 /* A function of the project that a test or a found harness calls. */

@@ -234,6 +234,15 @@ static void compare_loan(struct tc_judge *judge, const struct tc_loan *loan) {
   tc_walk_compare(&judge->walk, &subject);
 }
 
+/* A side that did without a request may still have the errno that its failure left. */
+static void compare_errno(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDES]) {
+  const struct tc_sides *sides = judge->sides;
+  const struct tc_requests *requests = sides->requesting.of_failing_call;
+  if (sides->call != sides->requesting.failing.call || requests[TC_OLD].has_failed ||
+      !requests[TC_NEW].has_failed)
+    tc_compare_errno(&judge->walk, outcome, sides->errno_before);
+}
+
 static void look(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDES]) {
   struct tc_walk *walk = &judge->walk;
   tc_walk_reset(walk);
@@ -248,7 +257,7 @@ static void look(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDE
     tc_compare_messages(judge);
     tc_compare_exceptions(walk, outcome);
   }
-  tc_compare_errno(walk, outcome, judge->sides->errno_before);
+  compare_errno(judge, outcome);
   for (int private_ones = 0; private_ones <= !walk->skips_private; private_ones++) {
     tc_compare_globals(judge, private_ones);
     tc_walk_drain(walk);
@@ -289,7 +298,7 @@ void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC
       thread->heap.blocks.count + thread->journal.lines.count / LINES_IN_A_BLOCK;
   judge->calls_since_mirrored = tc_call_is_mirrored(judge);
   if (judge->calls_since_mirrored) {
-    tc_compare_errno(walk, outcome, judge->sides->errno_before);
+    compare_errno(judge, outcome);
     if (outcome[TC_NEW].ending == TC_THREW)
       tc_compare_messages(judge);
     return;
