@@ -66,7 +66,7 @@ static void follow_instruction(const struct map *map, struct place *from, LLVMVa
     add_way(from, waypoint_at(map, enabled->pdata[i]));
   const struct symbol *handler =
       LLVMIsAStoreInst(at) ? g_hash_table_lookup(map->definitions, LLVMGetOperand(at, 0)) : NULL;
-  if (is_mapped(handler))
+  if (handler && is_mapped(handler))
     add_way(from, entry_of(map, handler));
   if (!ir_is_call(at))
     return;

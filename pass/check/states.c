@@ -1,6 +1,6 @@
-/* In a state machine, the way to `case CLOSING:` leads through the code that sets `state =
- * CLOSING`, which no edge of the flow graph shows. This file pairs such tests with the code that
- * satisfies them. A wrong pair only costs the search some tries. */
+/* In a state machine, the way to a `case` leads through the code that sets that state, which no
+ * edge of the flow graph shows. This file pairs such tests with the code that satisfies them. A
+ * wrong pair only costs the search some tries. */
 #include "guide.h"
 
 enum { MOST_SETTERS = 12 /* a value that is set more often is no rare state */, DEEPEST = 8 };

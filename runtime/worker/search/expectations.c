@@ -65,7 +65,10 @@ void tc_forget_comparisons(void) {
 static bool is_news(const void *place) {
   enum { MOST_TRACES = 64 };
   uint8_t *traces = &traces_at[(uintptr_t)place / 4 % sizeof traces_at];
-  return *traces < MOST_TRACES && ++*traces;
+  if (*traces == MOST_TRACES)
+    return false;
+  ++*traces;
+  return true;
 }
 
 /* Each ends in a jump, as libFuzzer tells comparisons apart by where it is to return. */

@@ -113,7 +113,9 @@ static bool is_old_sides_fault(struct tc_sides *sides, enum tc_ending new_ending
 
 static void count_judged_call(const struct tc_judge *judge, enum tc_ending new_ending) {
   struct tc_sides *sides = judge->sides;
-  if (judge->walk.undecided && sides->trial->is_counted)
+  if (judge->walk.undecided && !sides->trial->is_counted)
+    return;
+  if (judge->walk.undecided)
     tc_count_unchecked(sides, judge->walk.undecided);
   else if (tc_is_masked(judge))
     tc_count_call(judge, tc_fate_of_fault(sides));
