@@ -31,6 +31,8 @@ void prepare_clones(struct twin *twin) {
     FOR_EACH (struct symbol *, symbol, unit->symbols) {
       if (symbol->is_wanted && symbol->is_function) {
         fill_small_locals(ir, symbol->value);
+        if (!twin->base)
+          pad_open_formats(ir, symbol->value);
         route_calls(twin, symbol);
         if (!twin->base)
           count_turns(ir, symbol->value);

@@ -48,7 +48,8 @@ void bind_symbols(struct twin *twin);
 LLVMValueRef build_import(struct twin *twin, struct symbol *symbol);
 LLVMValueRef outside_declaration(struct twin *twin, const struct symbol *symbol);
 
-/* turns.c: in a worker. */
+/* formats.c and turns.c: in a worker. */
+void pad_open_formats(struct ir *ir, LLVMValueRef clone);
 void count_turns(struct ir *ir, LLVMValueRef clone);
 
 /* locals.c */
