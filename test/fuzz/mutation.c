@@ -35,6 +35,13 @@ bool tc_meet_want(const struct tc_sides *sides G_GNUC_UNUSED,
   return false;
 }
 
+static struct tc_sequence earlier;
+
+bool tc_recall_frontier(struct tc_runner *runner G_GNUC_UNUSED, struct tc_input *input) {
+  *input = tc_view(&earlier);
+  return true;
+}
+
 const char *tc_name_of_function(tc_code *function G_GNUC_UNUSED) {
   return NULL;
 }
@@ -62,11 +69,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static struct tc_sequence input;
   g_autoptr(GBytes) seed = g_bytes_new(data, size);
   tc_reset_chance(g_bytes_hash(seed));
-  input.size = 0;
+  input.size = earlier.size = 0;
   size_t count = 0;
   for (int i = 0; i < MUTATIONS; i++) {
     tc_mutate(&runner, &input);
     count = require_valid(tc_view(&input));
+    tc_load(&earlier, tc_view(&input));
   }
   struct tc_call calls[TC_MOST_CALLS];
   if (tc_split_input(tc_view(&input), calls) == 0)
