@@ -20,6 +20,15 @@ void tc_meet_expectation(struct tc_runner *runner G_GNUC_UNUSED,
                          struct tc_input input G_GNUC_UNUSED, uint8_t *text G_GNUC_UNUSED,
                          size_t size G_GNUC_UNUSED) {}
 
+void tc_listen_for_rivals(struct tc_runner *runner G_GNUC_UNUSED,
+                          struct tc_input input G_GNUC_UNUSED, uint64_t number G_GNUC_UNUSED,
+                          enum tc_patience patience G_GNUC_UNUSED) {}
+
+bool tc_some_rival(uint64_t *number) {
+  *number = tc_random();
+  return true;
+}
+
 /* The worker's own come with the whole runtime. */
 void *tc_keep(size_t size) {
   static struct tc_arena kept;

@@ -134,12 +134,13 @@ void tc_meet_expectation(struct tc_runner *runner, struct tc_input input, uint8_
     *place = size == 1 && looked_up >= 0 && !tc_one_in(KEYWORD_LENGTH) ? looked_up : refusal.wanted;
 }
 
-void tc_listen_for_rivals(struct tc_runner *runner, struct tc_input input, uint64_t number) {
+void tc_listen_for_rivals(struct tc_runner *runner, struct tc_input input, uint64_t number,
+                          enum tc_patience patience) {
   memset(is_in_text, 0, sizeof is_in_text);
   rivalry.number = (uint32_t)number;
   rivalry.count = 0;
   is_listening = true;
-  tc_execute(runner, input, &(struct tc_trial){.patience = TC_PATIENT, .is_observed = true});
+  tc_execute(runner, input, &(struct tc_trial){.patience = patience, .is_observed = true});
   is_listening = false;
 }
 

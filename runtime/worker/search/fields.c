@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { ONE_OBSERVATION_IN = 6, ONE_STEERED_IN = 4, SHORT_SEQUENCE = 6 };
+enum { ONE_OBSERVATION_IN = 6, ONE_STEERED_IN = 4, ONE_RIVAL_IN = 24, SHORT_SEQUENCE = 6 };
 
 struct change {
   struct tc_runner *runner;
@@ -85,6 +85,15 @@ static bool borrow_number(const struct change *change, uint64_t *value) {
   return true;
 }
 
+/* One that the code compares this number with. */
+static bool take_rival(const struct change *change, uint64_t *value) {
+  tc_listen_for_rivals(
+      change->runner,
+      (struct tc_input){change->input->bytes, tc_end_of(&change->calls[change->index])}, *value,
+      TC_QUICK);
+  return tc_some_rival(value);
+}
+
 static void change_number(const struct change *change) {
   uint8_t *bytes = bytes_of(change);
   const struct tc_type *type = change->field->type;
@@ -100,6 +109,9 @@ static void change_number(const struct change *change) {
   } else if (tc_one_in(4)) {
     LLVMFuzzerMutate(bytes, change->field->size, change->field->size);
     return;
+  } else if (tc_is_integer(type) && !change->field->is_minor && tc_one_in(ONE_RIVAL_IN) &&
+             take_rival(change, &value)) {
+    value += tc_one_in(4) ? tc_below(3) - 1 : 0;
   } else if (!tc_one_in(4) || !borrow_number(change, &value)) {
     if (type->kind == TC_FLOAT) {
       change_real(bytes, size);

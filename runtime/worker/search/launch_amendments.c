@@ -55,8 +55,8 @@ bool tc_choose_opening(struct tc_runner *runner, struct tc_input input) {
   tc_execute(runner, input, &(struct tc_trial){.patience = TC_PATIENT, .is_observed = true});
   tc_launch_state()->on_opening = NULL;
   if (total_weight > 0 && tc_is_integer(chosen.type))
-    tc_listen_for_rivals(runner, input,
-                         strtoull((const char *)chosen.detail.value.bytes, NULL, 10));
+    tc_listen_for_rivals(runner, input, strtoull((const char *)chosen.detail.value.bytes, NULL, 10),
+                         TC_PATIENT);
   return total_weight > 0;
 }
 

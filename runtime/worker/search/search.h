@@ -95,7 +95,8 @@ bool tc_meet_want(const struct tc_sides *sides, struct tc_sequence *input, struc
 
 /* The first runs the input, and the second gives a value that the code compared that number with.
  */
-void tc_listen_for_rivals(struct tc_runner *runner, struct tc_input input, uint64_t number);
+void tc_listen_for_rivals(struct tc_runner *runner, struct tc_input input, uint64_t number,
+                          enum tc_patience patience);
 bool tc_some_rival(uint64_t *number);
 
 /* sequences.c */

@@ -82,7 +82,7 @@ static void choose_value(struct tc_runner *runner, struct tc_input input,
     tampering->value = 0;
     return;
   }
-  tc_listen_for_rivals(runner, input, tampering->value);
+  tc_listen_for_rivals(runner, input, tampering->value, TC_QUICK);
   if (tc_one_in(4) || !tc_some_rival(&tampering->value))
     tampering->value = tc_some_constant();
 }
