@@ -248,30 +248,58 @@ bool wrap_unseen_macros(Subject *subject, GError **error) {
   return wrappers_add(subject, wrappables, error);
 }
 
-static bool is_used_by_old_sources(const Subject *subject, const char *name) {
+/* What tells a removed macro that callers had from a helper of the library's. */
+typedef struct {
+  PublicHeaders *headers[SIDE_COUNT];
+  GHashTable *used_by_library;
+  GHashTable *used_by_callers; /* its tests and examples */
+} Audience;
+
+static void audience_clear(Audience *audience) {
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    g_clear_pointer(&audience->headers[side], public_headers_free);
+  g_clear_pointer(&audience->used_by_library, g_hash_table_unref);
+  g_clear_pointer(&audience->used_by_callers, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Audience, audience_clear)
+
+static void find_audience(const Subject *subject, Audience *audience) {
   Revision *revision = subject->revisions[OLD];
   g_autoptr(GPtrArray) sources = strings_new();
-  g_autoptr(GPtrArray) all = strings_new();
+  g_autoptr(GPtrArray) callers = strings_new();
+  g_autoptr(GPtrArray) library = strings_new();
+  g_autoptr(GPtrArray) none = strings_new();
   FOR_EACH (const char *, path, revision->files) {
-    if (!is_auxiliary(path) && is_source(path))
-      strings_add(sources, path);
+    if (is_source(path))
+      strings_add(is_auxiliary(path) ? callers : sources, path);
     if (!is_auxiliary(path) && (is_source(path) || is_header(path)))
-      strings_add(all, path);
+      strings_add(library, path);
   }
-  g_autoptr(GHashTable) words = expanded_words(revision, sources, all);
-  return g_hash_table_contains(words, name);
+  for (Side side = OLD; side < SIDE_COUNT; side++)
+    audience->headers[side] = public_headers_find(subject->revisions[side]);
+  audience->used_by_library = expanded_words(revision, sources, library);
+  audience->used_by_callers = expanded_words(revision, callers, none);
 }
 
-/* A public macro that the project did not use was there for its callers. */
-static void judge_removal(Subject *subject, const Change *change) {
-  g_autoptr(PublicHeaders) before = public_headers_find(subject->revisions[OLD]);
-  g_autoptr(PublicHeaders) after = public_headers_find(subject->revisions[NEW]);
+/* Only in a header that is merely guessed to be public may it be the library's own helper. */
+static bool is_lost_to_callers(const Subject *subject, Audience *audience, const Change *change) {
+  if (!asks_about_everything(subject) || *change->name == '_')
+    return false;
+  if (!audience->used_by_library)
+    find_audience(subject, audience);
+  return strings_contain(audience->headers[OLD]->paths, change->paths[OLD]) &&
+         !public_header_naming(audience->headers[NEW], subject->revisions[NEW], change->name) &&
+         (!audience->headers[OLD]->is_guess ||
+          g_hash_table_contains(audience->used_by_callers, change->name) ||
+          !g_hash_table_contains(audience->used_by_library, change->name));
+}
+
+static void judge_removal(Subject *subject, Audience *audience, const Change *change) {
+  if (change->before->definition->len == 0) /* an include guard is no loss */
+    return;
   g_autofree char *text =
       g_strdup_printf("the macro %s was removed from %s", change->name, change->paths[OLD]);
-  if (asks_about_everything(subject) && *change->name != '_' &&
-      strings_contain(before->paths, change->paths[OLD]) &&
-      !public_header_naming(after, subject->revisions[NEW], change->name) &&
-      !is_used_by_old_sources(subject, change->name))
+  if (is_lost_to_callers(subject, audience, change))
     gap_add(subject->gaps, CAUSE_CANNOT_CALL, change->name,
             "%s, so a caller that uses it no longer builds", text);
   else
@@ -280,11 +308,6 @@ static void judge_removal(Subject *subject, const Change *change) {
 
 static void judge_macro(Subject *subject, const Change *change) {
   const char *name = change->name;
-  if (!change->after) {
-    if (change->before->definition->len > 0) /* an include guard is no loss */
-      judge_removal(subject, change);
-    return;
-  }
   g_autofree char *text = g_strdup_printf("the macro %s (%s:%u) changed", name, change->paths[NEW],
                                           change->after->line);
   const char *hidden = macro_hidden_difference(change->before, change->after);
@@ -301,6 +324,12 @@ static void judge_macro(Subject *subject, const Change *change) {
 void find_unseen_macros(Subject *subject) {
   g_auto(Uses) uses = {0};
   g_autoptr(GArray) changes = find_unshown_changes(subject, &uses);
-  for (guint i = 0; i < changes->len; i++)
-    judge_macro(subject, &g_array_index(changes, Change, i));
+  g_auto(Audience) audience = {0};
+  for (guint i = 0; i < changes->len; i++) {
+    const Change *change = &g_array_index(changes, Change, i);
+    if (change->after)
+      judge_macro(subject, change);
+    else
+      judge_removal(subject, &audience, change);
+  }
 }
