@@ -48,10 +48,6 @@ bool guests_are_welcome(const Subject *subject) {
          options->syntax->use != FOR_EXPORT;
 }
 
-static bool path_has(const char *path, const char *pattern) {
-  return g_regex_match_simple(pattern, path, G_REGEX_RAW | G_REGEX_CASELESS, 0);
-}
-
 static bool exports(const Survey *survey, const Hopeful *hopeful, const char *name) {
   g_autoptr(GPtrArray) paths = string_set_sorted(hopeful->files);
   FOR_EACH (const char *, path, paths)
@@ -138,11 +134,11 @@ static Role role_of(const Survey *survey, const Hopeful *hopeful) {
   const Unit *unit = hopeful->unit;
   if (exports(survey, hopeful, "LLVMFuzzerTestOneInput"))
     return HARNESS;
-  if (!exports(survey, hopeful, "main") || path_has(unit->path, "bench|perf|speed"))
+  if (!exports(survey, hopeful, "main") || text_matches("bench|perf|speed", unit->path))
     return ROLE_COUNT;
-  if (path_has(unit->path, "test|(^|/)t/"))
+  if (text_matches("test|(^|/)t/", unit->path))
     return TEST;
-  if (is_auxiliary(unit->path) || path_has(unit->path, "example"))
+  if (is_auxiliary(unit->path) || text_matches("example", unit->path))
     return EXAMPLE;
   return !unit->is_guessed || survey->subject->sources->origin == FROM_TREE ? TOOL : ROLE_COUNT;
 }

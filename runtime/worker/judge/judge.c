@@ -87,16 +87,20 @@ static bool is_in_numeral(int64_t byte) {
 
 /* A trace that a variable turns on may print how much is allocated, and a private layout is free.
  */
-static bool is_size_in_trace(const struct tc_sides *sides,
-                             const struct tc_effect_difference *effect) {
+static bool may_be_size_in_trace(const struct tc_sides *sides,
+                                 const struct tc_effect_difference *effect) {
   return __twincall_plan.flags & TC_HAS_RELAID_TYPES && sides->requesting.has_variable &&
          tc_is_same_name(effect->identity, "stderr") && effect->spot && effect->spot->offset >= 0 &&
          is_in_numeral(effect->spot->old_value);
 }
 
 static bool excuses_byte(const struct tc_effect_difference *effect, void *walk) {
-  return is_size_in_trace(TC_OWNER_OF(walk, struct tc_judge, walk)->sides, effect) ||
-         tc_walk_ask(walk, tc_spot_of_effect(effect, identity_of(effect))) == TC_EXCUSED;
+  struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
+  if (!may_be_size_in_trace(judge->sides, effect))
+    return tc_walk_ask(walk, tc_spot_of_effect(effect, identity_of(effect))) == TC_EXCUSED;
+  judge->walk.undecided = "a trace on stderr has other numbers, which may be the sizes of private "
+                          "types that the patch lays out anew";
+  return true;
 }
 
 static void compare_output(struct tc_judge *judge) {

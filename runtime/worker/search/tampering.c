@@ -1,6 +1,7 @@
 /* Some lines test for an object that no function makes, but that a caller can: its struct is
  * public. So the search sets one field of an object by hand. That may break the object, and so a
- * difference is no finding. But lines count as run if the sides agree in every such run of them. */
+ * difference is no finding. But a line counts as run once the sides have agreed in several such
+ * runs of it, unless they have disagreed in any before. */
 #include "compare/values.h"
 #include "core/registry.h"
 #include "search.h"
@@ -15,7 +16,7 @@ struct tampering {
   uint64_t value;
 };
 
-static size_t agreements;
+static uint8_t *agreements; /* for each probe */
 static bool has_disagreed;
 static const struct tc_member *promising; /* the latest field that led to such a line */
 
@@ -87,12 +88,30 @@ static void choose_value(struct tc_runner *runner, struct tc_input input,
     tampering->value = tc_some_constant();
 }
 
-static bool ran_open_line(const struct tc_judge *judge) {
+static bool is_open_and_ran(const struct tc_judge *judge, size_t probe) {
   const struct tc_plan *plan = &__twincall_plan;
-  for (size_t i = 0; i < plan->probe_count; i++)
-    if (plan->probes[i] && plan->probe_flags[i] & TC_PROBE_IS_CHANGED && !judge->probes_run[i])
+  return plan->probes[probe] && plan->probe_flags[probe] & TC_PROBE_IS_CHANGED &&
+         !judge->probes_run[probe];
+}
+
+static bool ran_open_line(const struct tc_judge *judge) {
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++)
+    if (is_open_and_ran(judge, i))
       return true;
   return false;
+}
+
+/* Returns whether each open line of this run now has enough. */
+static bool count_agreement(const struct tc_judge *judge) {
+  bool is_enough = true;
+  agreements = agreements ? agreements : tc_keep(__twincall_plan.probe_count);
+  for (size_t i = 0; i < __twincall_plan.probe_count; i++) {
+    if (!is_open_and_ran(judge, i))
+      continue;
+    agreements[i] += agreements[i] < AGREEMENTS_NEEDED;
+    is_enough &= agreements[i] == AGREEMENTS_NEEDED;
+  }
+  return is_enough;
 }
 
 /* One call must make the object, and a later one use it. */
@@ -126,9 +145,8 @@ void tc_tamper(struct tc_runner *runner) {
   if (runner->sides->failure[TC_OLD] && runner->sides->failure[TC_NEW])
     return;
   has_disagreed = runner->judge->disagreement > 0 || runner->sides->failure[TC_OLD];
-  if (has_disagreed || ++agreements < AGREEMENTS_NEEDED)
+  if (has_disagreed || !count_agreement(runner->judge))
     return;
-  agreements = 0;
   trial.notes_probes = true;
   tc_execute(runner, input, &trial);
 }
