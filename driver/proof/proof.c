@@ -4,6 +4,7 @@
 #include "proposals/form.h"
 #include "proposals/trial.h"
 #include "report/accounts.h"
+#include "search/inputs.h"
 #include "support/interrupt.h"
 #include "support/json.h"
 #include "support/strings.h"
@@ -107,13 +108,16 @@ static void run_proposals(Search *search, const ProverAnswer *answer) {
     text_set(&((Proposal *)items_add_new(proposals, &proposal_type))->program, program);
   FOR_EACH (const char *, input, answer->inputs)
     text_set(&((Proposal *)items_add_new(proposals, &proposal_type))->input, input);
-  if (!proposals_run_unlisted(search, proposals, &error))
+  if (!inputs_share(search->subject, answer->programs, answer->inputs, &error) ||
+      !proposals_run_unlisted(search, proposals, &error))
     evidence_fall_short(search->evidence, "the solver's inputs were not all run: %s",
                         error->message);
 }
 
-static void solve(Search *search, unsigned configurations) {
+void proof_help_search(Search *search, unsigned configurations) {
   const Subject *subject = search->subject;
+  if (!wants_prover(subject))
+    return;
   g_autoptr(json_t) open = open_probes(subject, search->evidence);
   const bool seeks_differences = subject->worker && !search->evidence->is_proved &&
                                  search_count_findings(search) == 0 &&
@@ -130,13 +134,6 @@ static void solve(Search *search, unsigned configurations) {
   if (answer && subject->worker &&
       (gint64)search_count_findings(search) < subject->options->max_findings)
     run_proposals(search, answer);
-}
-
-void proof_after_search(Search *search) {
-  const unsigned configurations = 1 + search->subject->further->len;
-  for (; search; search = search->next)
-    if (wants_prover(search->subject))
-      solve(search, configurations);
 }
 
 void proof_conclude(Search *search) {

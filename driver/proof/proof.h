@@ -7,8 +7,9 @@
 /* Marks the probes of the functions that behave as before. */
 void proof_before_search(Search *search);
 
-/* Marks the changed code that cannot run, and runs what the solver proposes for the rest. */
-void proof_after_search(Search *search);
+/* A Helper: marks the changed code that cannot run, and runs what the solver proposes for the rest.
+ */
+void proof_help_search(Search *search, unsigned configurations);
 
 /* Once the findings are known: notes what the proofs assume, or drops them if one is refuted. */
 void proof_conclude(Search *search);

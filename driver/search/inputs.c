@@ -117,7 +117,7 @@ bool inputs_prepare(const Subject *subject, GPtrArray *arguments, double seconds
   confinement_allow_writing(subject->workers, fresh);
   if (subject->options->corpus)
     confinement_allow_reading(subject->workers, subject->options->corpus);
-  strings_add_printf(arguments, "-reload=%d", subject->options->jobs > 1);
+  strings_add_printf(arguments, "-reload=%d", !subject->options->is_reproducible);
   strings_add(arguments, fresh);
   if (!subject->options->is_reproducible) {
     char *known = inputs_load_kept(subject, seconds, error);
@@ -129,6 +129,29 @@ bool inputs_prepare(const Subject *subject, GPtrArray *arguments, double seconds
   if (subject->options->corpus)
     g_ptr_array_add(arguments, path_resolve(subject->options->corpus, NULL));
   return prepare_fixes(subject, arguments, error);
+}
+
+static bool write_by_digest(const char *folder, const char *bytes, size_t size, GError **error) {
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, bytes, (gssize)size);
+  g_autofree char *path = g_build_filename(folder, digest, NULL);
+  return g_file_test(path, G_FILE_TEST_EXISTS) || file_write(path, bytes, size, error);
+}
+
+bool inputs_share(const Subject *subject, const GPtrArray *programs, const GPtrArray *hex_inputs,
+                  GError **error) {
+  g_autofree char *fresh = fresh_corpus(subject);
+  g_autofree char *texts = workspace_scratch_path(subject->workspace, "shared");
+  if (!folder_make(fresh, error) || !folder_make(texts, error))
+    return false;
+  FOR_EACH (const char *, hex, hex_inputs) {
+    g_autoptr(GString) bytes = hex_decode(hex);
+    if (bytes && !write_by_digest(fresh, bytes->str, bytes->len, error))
+      return false;
+  }
+  FOR_EACH (const char *, program, programs)
+    if (!write_by_digest(texts, program, strlen(program), error))
+      return false;
+  return worker_translate(subject, texts, fresh, AS_BYTES, 1, error);
 }
 
 static bool copy_missing(const char *from, const char *to, GError **error) {
@@ -153,11 +176,8 @@ static bool keep_as_programs(const Subject *subject, const char *fresh, const ch
   FOR_EACH (const char *, name, names) {
     g_autofree char *path = g_build_filename(programs, name, NULL);
     g_autofree char *text = NULL;
-    if (!file_is_plain(path) || !g_file_get_contents(path, &text, NULL, NULL))
-      continue;
-    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, text, -1);
-    g_autofree char *copy = g_build_filename(kept, digest, NULL);
-    if (!g_file_test(copy, G_FILE_TEST_EXISTS) && !file_write(copy, text, strlen(text), error))
+    if (file_is_plain(path) && g_file_get_contents(path, &text, NULL, NULL) &&
+        !write_by_digest(kept, text, strlen(text), error))
       return false;
   }
   return true;

@@ -25,4 +25,8 @@ bool inputs_keep(const Subject *subject, double seconds, GError **error);
 /* A number that changes whenever a worker adds an input. */
 gint64 inputs_last_change(const Subject *subject);
 
+/* Puts inputs where the running workers pick them up, so that they search around them. */
+bool inputs_share(const Subject *subject, const GPtrArray *programs, const GPtrArray *hex_inputs,
+                  GError **error);
+
 #endif

@@ -94,6 +94,8 @@ static void show_progress(const Search *search, const Fuzzers *fuzzers) {
 typedef struct {
   GTimer *timer;
   Schedule schedule;
+  Helper *help; /* NULL once it has been given */
+  unsigned configurations;
 } Turn;
 
 static double now(const Turn *turn) {
@@ -129,6 +131,12 @@ static bool is_over(const Search *search, const Turn *turn) {
          (gint64)casebook_count(search->casebook) >= options->max_findings;
 }
 
+static void take_help(Search *search, Turn *turn) {
+  if (turn->help)
+    turn->help(search, turn->configurations);
+  turn->help = NULL;
+}
+
 /* The first Ctrl-C ends the search, and a second one the replays too. */
 static bool run_fuzzers(Search *search, Turn *turn, GError **error) {
   const Options *options = search->subject->options;
@@ -146,6 +154,8 @@ static bool run_fuzzers(Search *search, Turn *turn, GError **error) {
     search->evidence->seconds = now(turn) - turn->schedule.start;
     if (is_over(search, turn) || has_nothing_left(search, fuzzers, turn))
       fuzzers_stop(fuzzers);
+    else if (!options->is_reproducible && schedule_is_past_half(&turn->schedule, now(turn)))
+      take_help(search, turn);
     if (!fuzzers_advance(fuzzers, error))
       return false;
     confirmer_advance(search->confirmer);
@@ -185,17 +195,21 @@ static void settle_one(Search *search) {
 }
 
 /* The configurations share the time. Each is settled first, so that the next repeats no finding. */
-void search_fuzz(Search *search) {
+void search_fuzz(Search *search, double spent, Helper *help) {
+  unsigned configurations = 0;
   unsigned workers = 0;
-  for (const Search *each = search; each; each = each->next)
+  for (const Search *each = search; each; each = each->next, configurations++)
     workers += each->subject->worker != NULL;
+  const double budget = schedule_budget(search->subject->options->seconds, spent);
   g_autoptr(GTimer) timer = g_timer_new();
   for (unsigned left = workers; search; search = search->next) {
-    Turn turn = {timer, schedule_plan(search->subject->options->seconds,
-                                      g_timer_elapsed(timer, NULL), MAX(workers, 1), MAX(left, 1))};
+    Turn turn = {timer,
+                 schedule_plan(budget, g_timer_elapsed(timer, NULL), MAX(workers, 1), MAX(left, 1)),
+                 help, configurations};
     left -= search->subject->worker != NULL;
     fuzz_one(search, &turn);
     settle_one(search);
+    take_help(search, &turn);
   }
 }
 

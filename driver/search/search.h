@@ -22,9 +22,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 void search_offer_stored(Search *search, const GPtrArray *findings);
 void search_offer_accepted(Search *search);
 
-/* Tries the inputs of --fixes, and generates others. What goes wrong, such as a full disk, is kept
- * in the evidence. */
-void search_fuzz(Search *search);
+/* Proposes inputs for one configuration. The workers go on searching meanwhile. */
+typedef void Helper(Search *search, unsigned configurations);
+
+/* Tries the inputs of --fixes, and generates others, for what is left of --time after `spent`
+ * seconds. Each configuration gets `help` once: halfway, or else after its search. What goes wrong,
+ * such as a full disk, is kept in the evidence. */
+void search_fuzz(Search *search, double spent, Helper *help);
 
 size_t search_count_findings(const Search *search);
 
