@@ -76,6 +76,119 @@ def pad_allocation(node: Node, _function: Node) -> list[Splice]:
     return [size.replaced(f"({size.text}) | 31")]  # unlike a sum, this cannot wrap around
 
 
+def variables_in(node: Node) -> set[str]:
+    return {part.fields["referencedDecl"]["id"] for part in node.walk() if part.kind == "DeclRefExpr"
+            and part.fields["referencedDecl"]["kind"].endswith("VarDecl")}
+
+
+def unaliased_locals(function: Node) -> set[str]:
+    own = {node.fields["id"] for node in function.walk() if node.kind.endswith("VarDecl")
+           and "storageClass" not in node.fields and "[" not in node.type}
+    return own.difference(*(variables_in(node) for node in function.walk()
+                            if node.kind == "UnaryOperator" and node.opcode == "&"))
+
+
+def is_plain_assignment(node: Node) -> bool:
+    return (node.opcode == "=" or node.kind == "CompoundAssignOperator") and not node.is_in_macro \
+        and all(is_pure(child) for child in node.children)
+
+
+def is_independent(local: Node, other: Node, function: Node) -> bool:
+    """Whether the first assignment touches only locals, and the two share none that they write."""
+    reads_memory = any(part.kind in ("MemberExpr", "ArraySubscriptExpr")
+                       or (part.kind == "UnaryOperator" and part.opcode == "*") for part in local.walk())
+    return (not reads_memory and variables_in(local) <= unaliased_locals(function)
+            and not variables_in(local.children[0]) & variables_in(other)
+            and not variables_in(other.children[0]) & variables_in(local))
+
+
+def swap_statements(node: Node, function: Node) -> list[Splice]:
+    pairs = zip(node.children, node.children[1:]) if node.kind == "CompoundStmt" else ()
+    for first, second in pairs:
+        if (is_plain_assignment(first) and is_plain_assignment(second)
+                and (is_independent(first, second, function) or is_independent(second, first, function))):
+            return [first.replaced(second.text), second.replaced(first.text)]
+    return []
+
+
+def tested_values(condition: Node) -> list[tuple[Node, Node]] | None:
+    """Each subject and its literal, in `a == 1 || a == 2`."""
+    condition = condition.without_wrappers()
+    if not (operands := condition.operands()):
+        return None
+    if condition.opcode == "||":
+        left, right = (tested_values(operand) for operand in operands)
+        return left + right if left and right else None
+    value = operands[1].without_wrappers()
+    is_test = (condition.opcode == "==" and value.kind in ("IntegerLiteral", "CharacterLiteral")
+               and re.fullmatch(r"(unsigned )?(int|long)", operands[0].type))
+    return [(operands[0], value)] if is_test else None
+
+
+def turn_ifs_into_switch(node: Node, _function: Node) -> list[Splice]:
+    tests: list[tuple[Node, Node]] = []
+    arms = ""
+    rest: Node | None = node
+    while rest and rest.kind == "IfStmt" and (values := tested_values(rest.children[0])):
+        tests += values
+        arms += "".join(f"case {value.text}: " for _, value in values)
+        arms += f"{{ {rest.children[1].statement_text()} }} break; "
+        rest = rest.children[2] if len(rest.children) == 3 else None
+    if (len(tests) < 2 or len({subject.text for subject, _ in tests}) > 1 or not is_pure(tests[0][0])
+            or any(inner.kind in ("BreakStmt", "CaseStmt", "DefaultStmt") for inner in node.walk())):
+        return []
+    default = f"default: {{ {rest.statement_text()} }}" if rest else ""
+    return [Splice(node.start, node.end_of_statement(),
+                   f"switch ({tests[0][0].text}) {{ {arms}{default} }}")]
+
+
+def result_type(function: Node) -> str:
+    return function.type.partition("(")[0].strip()
+
+
+def make_single_exit(node: Node, function: Node) -> list[Splice]:
+    returns = [inner for inner in node.written() if inner.kind == "ReturnStmt" and inner.children] \
+        if node is function.children[-1] else []
+    if len(returns) < 2 or returns[-1] is not node.children[-1]:
+        return []
+    return [*(Splice(each.start, each.end_of_statement(),
+                     f"{{ exit_value = ({each.children[0].text}); goto single_exit; }}")
+              for each in returns),
+            Splice(node.start + 1, node.start + 1, f" {result_type(function)} exit_value; "),
+            Splice(node.end - 1, node.end - 1, "single_exit: return exit_value; ")]
+
+
+BIT_TRICKS = {"&": "~(~{0} | ~{1})", "|": "(({0} ^ {1}) | ({0} & {1}))", "^": "(({0} | {1}) & ~({0} & {1}))"}
+UNSIGNED_TRICKS = {"-": "({0} + ~{1} + 1)", "+": "(({0} ^ {1}) + (({0} & {1}) << 1))",
+                   "%": "({0} - {0} / {1} * {1})"}
+
+
+def restate_arithmetic(node: Node, _function: Node) -> list[Splice]:
+    is_unsigned = re.fullmatch(r"unsigned (int|long)|size_t|uint(32|64)_t", node.type)
+    trick = {**BIT_TRICKS, **(UNSIGNED_TRICKS if is_unsigned else {})}.get(node.opcode)
+    if not trick or not (operands := node.operands()) or not is_pure(node):
+        return []
+    return [node.replaced(trick.format(*(f"({node.type})({each.text})" for each in operands)))]
+
+
+def inline_helper(node: Node, _function: Node) -> list[Splice]:
+    """Of a static function that only returns an expression of its parameters."""
+    callee = node.children[0].without_wrappers().text if node.kind == "CallExpr" else None
+    for helper, body in node.source.functions() if callee else ():
+        parameters = [child for child in helper.children if child.kind == "ParmVarDecl"]
+        if (helper.name != callee or helper.fields.get("storageClass") != "static"
+                or [child.kind for child in body.children] != ["ReturnStmt"] or body.is_in_macro
+                or not body.children[0].children or len(parameters) != len(node.children) - 1
+                or not variables_in(body) <= {each.fields["id"] for each in parameters}):
+            continue
+        passed = "".join(f"__typeof__({each.type}) passed_{each.name} = {argument.text}; "
+                         for each, argument in zip(parameters, node.children[1:]))
+        named = "".join(f"__typeof__({each.type}) {each.name} = passed_{each.name}; " for each in parameters)
+        value = f"({result_type(helper)})({body.children[0].children[0].text})"
+        return [node.replaced(f"({{ {passed}({{ {named}{value}; }}); }})")]
+    return []
+
+
 AT_A_NODE: dict[str, Callable[[Node, Node], list[Splice]]] = {
     "swap branches": swap_branches,
     "De Morgan": apply_de_morgan,
@@ -83,6 +196,11 @@ AT_A_NODE: dict[str, Callable[[Node, Node], list[Splice]]] = {
     "for into while": turn_for_into_while,
     "extract condition": extract_condition,
     "pad allocation": pad_allocation,
+    "swap statements": swap_statements,
+    "ifs into switch": turn_ifs_into_switch,
+    "single exit": make_single_exit,
+    "arithmetic": restate_arithmetic,
+    "inline helper": inline_helper,
 }
 
 
