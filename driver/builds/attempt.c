@@ -13,9 +13,10 @@
 #include "support/strings.h"
 #include "support/terminal.h"
 
+#include <math.h>
 #include <string.h>
 
-enum { SHOWN_LINES = 12 };
+enum { SHOWN_LINES = 12, SHARE_OF_A_PROGRAM = 30 };
 
 /* Installing a package changes one of these, so a build that lacked it is tried again. */
 static const char *const system_folders[] = {"/usr/include",       "/usr/include/x86_64-linux-gnu",
@@ -160,8 +161,17 @@ static bool compile(Attempt *attempt, const System *system, const char *line, GE
     strings_add_printf(copy->environment, "MAKEFLAGS=-j%ld", attempt->options->jobs);
   strings_add_printf(copy->environment, DEFERRAL_VARIABLE "=%s",
                      system->is_generator ? "always" : "if-plain");
+  const double seconds = ceil(attempt->options->command_timeout / SHARE_OF_A_PROGRAM);
+  strings_add_printf(copy->environment, DEFERRAL_SECONDS_VARIABLE "=%.0f", seconds);
   if (!log_begin(copy->wrappers, error) || !run_words(attempt, line, error))
     return false;
+  if (deferral_was_late(copy->wrappers)) {
+    attempt->was_late = true;
+    g_free(record->failure);
+    record->failure = g_strdup_printf("`%s` ran a program of the project's own, which was stopped "
+                                      "after %.0f s; --command-timeout gives it more",
+                                      line, seconds);
+  }
   bool lacks_tool =
       record->failure && g_regex_match_simple("Error 127|not (found|installed)|No rule",
                                               record->failure, G_REGEX_RAW, 0);
