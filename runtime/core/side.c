@@ -12,6 +12,8 @@
 #include <setjmp.h>
 #include <sys/single_threaded.h>
 
+enum { LARGE_RANGE = 64 << 10 };
+
 enum tc_mode tc_mode(void) {
   enum tc_phase phase = tc_this_thread()->phase;
   return phase == TC_BETWEEN_RUNS ? TC_IDLE : (enum tc_mode)phase;
@@ -92,8 +94,6 @@ void tc_store(void *address, size_t size) {
     store_slowly((uintptr_t)address, size);
 }
 
-void __twincall_store_range(void *address, size_t size) __attribute__((alias("tc_store")));
-
 void __twincall_store_lanes(void *address, size_t lane_size, uint64_t lanes) {
   for (; lanes; lanes &= lanes - 1)
     tc_store((char *)address + __builtin_ctzll(lanes) * lane_size, lane_size);
@@ -103,10 +103,26 @@ bool tc_checks_reads(void) {
   return tc_has_asan();
 }
 
+/* In growing parts, since ASan reads the shadow of the whole range, and a wrong size is often huge.
+ */
 static bool is_poisoned(const void *address, size_t size) {
   uintptr_t start = (uintptr_t)address;
-  return size > 0 && !tc_is_plainly_clean(start, size) &&
-         (start + size < start || __asan_region_is_poisoned((void *)address, size));
+  if (size == 0 || tc_is_plainly_clean(start, size))
+    return false;
+  for (size_t done = 0, part; start + size > start && done < size; done += part) {
+    part = tc_min(size - done, done + LARGE_RANGE);
+    if (__asan_region_is_poisoned((char *)address + done, part))
+      return true;
+  }
+  return start + size < start;
+}
+
+/* ASan's own check comes only after this, when the journal would have taken all memory. */
+void __twincall_store_range(void *address, size_t size) {
+  if (UNLIKELY(size > LARGE_RANGE) && tc_has_asan() && is_poisoned(address, size))
+    tc_fault("AddressSanitizer: bad access");
+  else
+    tc_store(address, size);
 }
 
 /* Otherwise a loop over long strings could run for minutes between two ticks. Copying and filling
@@ -135,7 +151,8 @@ void tc_count_reading(size_t size) {
 void tc_will_read(const void *address, size_t size) {
   if (tc_has_asan() && is_poisoned(address, size))
     tc_fault("AddressSanitizer: bad read");
-  spend_steps_on(size, false);
+  else
+    spend_steps_on(size, false);
 }
 
 void tc_will_read_string(const char *text, size_t limit) {
@@ -148,8 +165,10 @@ void tc_will_read_string(const char *text, size_t limit) {
 }
 
 void tc_will_write(void *address, size_t size) {
-  if (tc_has_asan() && is_poisoned(address, size))
+  if (tc_has_asan() && is_poisoned(address, size)) {
     tc_fault("AddressSanitizer: bad write");
+    return;
+  }
   tc_store(address, size);
   spend_steps_on(size, true);
 }
@@ -157,7 +176,8 @@ void tc_will_write(void *address, size_t size) {
 void __twincall_access(const void *address, size_t size) {
   if (is_poisoned(address, size))
     tc_fault("AddressSanitizer: bad access");
-  spend_steps_on(size, true);
+  else
+    spend_steps_on(size, true);
 }
 
 void __twincall_disjoint(const void *to, const void *from, size_t size) {
