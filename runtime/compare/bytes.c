@@ -72,6 +72,27 @@ static size_t compare_next_bytes(struct tc_walk *walk, const struct tc_subject *
   return interest == TC_EXCUSED;
 }
 
+static uintptr_t word_at(const uint8_t *bytes, size_t i) {
+  return *(const tc_any_word *)(bytes + i);
+}
+
+/* None of its bytes differs, and it is no pointer. Most words of a large buffer are like that. */
+static bool is_idle_word(const struct tc_sample sample[TC_SIDES], size_t i) {
+  const uintptr_t old = word_at(sample[TC_OLD].bytes, i);
+  const uintptr_t old_unknown = word_at(sample[TC_OLD].unknown, i);
+  const uintptr_t differing =
+      (old ^ word_at(sample[TC_NEW].bytes, i)) | word_at(sample[TC_NEW].unknown, i);
+  return !(differing & ~old_unknown) &&
+         (old_unknown || (old & TC_ADDRESS_BITS) < TC_LOWEST_ADDRESS);
+}
+
+static bool has_terminator(const struct tc_sample *sample, size_t i, size_t size) {
+  for (const size_t end = i + size; i < end; i++)
+    if (!sample->bytes[i] && !sample->unknown[i])
+      return true;
+  return false;
+}
+
 void tc_compare_bytes(struct tc_walk *walk, const struct tc_subject *subject,
                       enum tc_bytes_kind kind, int64_t first_index) {
   size_t end = tc_min(subject->to, subject->room);
@@ -89,6 +110,11 @@ void tc_compare_bytes(struct tc_walk *walk, const struct tc_subject *subject,
     for (size_t i = 0, done; i < size && offset < end; i += done, offset += done) {
       bool starts_word =
           (subject->at[TC_NEW] + offset) % sizeof(void *) == 0 && i + sizeof(void *) <= size;
+      if (starts_word && is_idle_word(sample, i)) {
+        done = sizeof(void *);
+        is_past_text = is_past_text || (may_end_early && has_terminator(&sample[TC_NEW], i, done));
+        continue;
+      }
       done = 1;
       if (starts_word || byte_differs(sample, i)) {
         struct tc_path path = path_of_byte(subject, kind, first_index + (int64_t)offset);
@@ -99,7 +125,7 @@ void tc_compare_bytes(struct tc_walk *walk, const struct tc_subject *subject,
       }
       if (done == 0)
         return;
-      is_past_text |= may_end_early && !sample[TC_NEW].bytes[i] && !sample[TC_NEW].unknown[i];
+      is_past_text |= may_end_early && has_terminator(&sample[TC_NEW], i, 1);
     }
   }
 }

@@ -190,9 +190,8 @@ void tc_compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
   bool holds_bytes = type && type->size == 1;
   walk->inside = pair;
   compare_header(walk, pair);
-  for (size_t from = 0, to; from < pair->size; from = to + 1) {
-    for (to = from; to < pair->size && !tc_is_covered(pair, to);)
-      to++;
+  for (size_t from, to = 0; (from = tc_end_of_run(pair, to, true)) < pair->size;) {
+    to = tc_end_of_run(pair, from, false);
     bool is_typed = holds_bytes && from >= pair->offset;
     size_t start = is_typed ? pair->offset : 0;
     struct tc_subject rest = {
@@ -203,9 +202,8 @@ void tc_compare_remainder(struct tc_walk *walk, struct tc_pair *pair) {
         .to = to - start,
         .is_past_text = is_typed && tc_is_char(type),
         .path = pair->path};
-    if (to > from)
-      tc_compare_bytes(walk, &rest, is_typed ? TC_POINTED_BYTES : TC_RAW_BYTES,
-                       (int64_t)start - (int64_t)pair->offset);
+    tc_compare_bytes(walk, &rest, is_typed ? TC_POINTED_BYTES : TC_RAW_BYTES,
+                     (int64_t)start - (int64_t)pair->offset);
   }
   walk->inside = NULL;
 }

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { LOWEST_ADDRESS = 1 << 16, LONGEST_LITERAL = 1 << 20 };
+enum { LONGEST_LITERAL = 1 << 20 };
 
 struct task {
   uint32_t pair; /* index plus one; 0 for constants, which are compared by value alone */
@@ -52,9 +52,18 @@ bool tc_is_covered(const struct tc_pair *pair, size_t offset) {
   return pair->covered[offset / 8] >> offset % 8 & 1;
 }
 
+size_t tc_end_of_run(const struct tc_pair *pair, size_t offset, bool is_covered) {
+  const uint8_t whole = is_covered ? UINT8_MAX : 0;
+  while (offset < pair->size && tc_is_covered(pair, offset) == is_covered)
+    offset += offset % 8 == 0 && pair->covered[offset / 8] == whole ? 8 : 1;
+  return tc_min(offset, pair->size);
+}
+
 void tc_cover(struct tc_pair *pair, size_t offset, size_t size) {
-  for (size_t end = tc_min(offset + size, pair->size); offset < end; offset++)
-    pair->covered[offset / 8] |= 1 << offset % 8;
+  for (size_t end = tc_min(offset + size, pair->size), bits; offset < end; offset += bits) {
+    bits = tc_min(8 - offset % 8, end - offset);
+    pair->covered[offset / 8] |= ((1u << bits) - 1) << offset % 8;
+  }
 }
 
 static void queue_by_value(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
@@ -280,8 +289,8 @@ bool tc_pointers_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
 bool tc_are_movable_pointers(struct tc_walk *walk, uintptr_t value[TC_SIDES]) {
   const uintptr_t address[TC_SIDES] = {value[TC_OLD] & TC_ADDRESS_BITS,
                                        value[TC_NEW] & TC_ADDRESS_BITS};
-  if ((value[TC_OLD] ^ value[TC_NEW]) & ~TC_ADDRESS_BITS || address[TC_OLD] < LOWEST_ADDRESS ||
-      address[TC_NEW] < LOWEST_ADDRESS)
+  if ((value[TC_OLD] ^ value[TC_NEW]) & ~TC_ADDRESS_BITS || address[TC_OLD] < TC_LOWEST_ADDRESS ||
+      address[TC_NEW] < TC_LOWEST_ADDRESS)
     return false;
   struct tc_region region[TC_SIDES];
   find_regions(walk, address, region);

@@ -31,6 +31,8 @@ void tc_compare_pointers(struct tc_walk *walk, const struct tc_path *path,
 /* pairs.c */
 
 bool tc_is_covered(const struct tc_pair *pair, size_t offset);
+size_t tc_end_of_run(const struct tc_pair *pair, size_t offset,
+                     bool is_covered); /* of such bytes */
 void tc_cover(struct tc_pair *pair, size_t offset, size_t size);
 
 /* The length of the old side's string with its terminator, or `room` if it has none. */

@@ -111,9 +111,7 @@ void tc_walk_note(struct tc_walk *walk, struct tc_difference difference) {
 }
 
 uintptr_t tc_word_in(const uint8_t *bytes) {
-  uintptr_t word;
-  tc_copy(&word, bytes, sizeof word);
-  return word;
+  return *(const tc_any_word *)bytes;
 }
 
 bool tc_any_set(const uint8_t *bytes, size_t size) {

@@ -7,6 +7,8 @@
 /* The bits of a pointer that hold its address. A program may keep a tag in the others. */
 #define TC_ADDRESS_BITS (((uintptr_t)1 << 47) - 1)
 
+enum { TC_LOWEST_ADDRESS = 1 << 16 };
+
 struct tc_sample {
   uint8_t bytes[TC_LINE];
   uint8_t unknown[TC_LINE]; /* the bits that this side left uninitialised */

@@ -23,13 +23,11 @@ void tc_unmap_pages(void *pages, size_t size) {
     munmap(pages, size);
 }
 
-typedef uint64_t unaligned_word __attribute__((aligned(1), may_alias));
-
 /* The empty statements keep the compiler from turning these loops back into calls. */
 void tc_copy(void *to, const void *from, size_t size) {
   size_t at = 0;
   for (; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
-    *(unaligned_word *)((char *)to + at) = *(const unaligned_word *)((const char *)from + at);
+    *(tc_any_word *)((char *)to + at) = *(const tc_any_word *)((const char *)from + at);
     __asm__("" : "+r"(at));
   }
   for (; at < size; at++) {
@@ -41,7 +39,7 @@ void tc_copy(void *to, const void *from, size_t size) {
 void tc_fill(void *to, uint8_t byte, size_t size) {
   size_t at = 0;
   for (; at + sizeof(uint64_t) <= size; at += sizeof(uint64_t)) {
-    *(unaligned_word *)((char *)to + at) = byte * 0x0101010101010101u;
+    *(tc_any_word *)((char *)to + at) = byte * 0x0101010101010101u;
     __asm__("" : "+r"(at));
   }
   for (; at < size; at++) {

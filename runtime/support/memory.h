@@ -26,6 +26,8 @@ void *tc_map_pages(size_t size);
 void *tc_map_pages_near(void *wish, size_t size);
 void tc_unmap_pages(void *pages, size_t size);
 
+typedef uintptr_t __attribute__((aligned(1), may_alias)) tc_any_word;
+
 /* memcpy and memset that no sanitizer intercepts. */
 void tc_copy(void *to, const void *from, size_t size);
 void tc_fill(void *to, uint8_t byte, size_t size);

@@ -58,11 +58,10 @@ static void decode_manner(struct decoder *decoder) {
   if (manner >= TC_REPEATS && flags & TC_MAY_REPEAT) {
     int stated = tc_take_integer(decoder);
     tail->times = stated > 0 && stated <= TC_MOST_REPEATS ? (size_t)stated : usual_times(detail);
-  } else if (manner >= TC_REFILLS && flags & TC_MAY_REPEAT && flags & TC_MAY_KEEP &&
-             find_refillable(out)) {
-    tail->refilled = find_refillable(out);
   } else if (manner >= TC_THEN_FREES) {
-    tail->then_frees = flags & TC_MAY_KEEP;
+    if (manner >= TC_REFILLS && flags & TC_MAY_REPEAT && flags & TC_MAY_KEEP)
+      tail->refilled = find_refillable(out);
+    tail->then_frees = flags & TC_MAY_KEEP && !tail->refilled;
   } else if (manner >= TC_OVERLAPS && flags & TC_MAY_ALIAS) {
     tail->overlaps = true;
     tail->distance = flags & TC_MAY_OVERLAP ? (int)(detail ^ 8) - 8 : 0;

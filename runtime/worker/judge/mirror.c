@@ -9,8 +9,6 @@
 
 enum { WORD = sizeof(uintptr_t), LARGEST_FILLED_BLOCK = 64 << 10 };
 
-typedef uintptr_t __attribute__((aligned(1), may_alias)) any_word;
-
 static bool variables_agree;
 
 static const struct tc_block *next_held(const struct tc_sides *sides, const struct tc_block *block,
@@ -63,17 +61,42 @@ static bool words_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t n
   return name_the_same(old, new);
 }
 
-static bool bytes_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t new, size_t size) {
+/* Most of a large buffer holds no pointer. */
+static size_t count_equal_lines(uintptr_t old, uintptr_t new, size_t size) {
+  typedef uint64_t __attribute__((vector_size(16), aligned(1), may_alias)) vector;
+  size_t at = 0;
+  for (; at + TC_LINE <= size; at += TC_LINE) {
+    const vector *one = (const vector *)(old + at);
+    const vector *other = (const vector *)(new + at);
+    const vector apart =
+        (one[0] ^ other[0]) | (one[1] ^ other[1]) | (one[2] ^ other[2]) | (one[3] ^ other[3]);
+    if (apart[0] | apart[1])
+      break;
+  }
+  return at / TC_LINE;
+}
+
+static bool words_and_bytes_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t new,
+                                  size_t size) {
   size_t at = 0;
   for (; at + WORD <= size; at += WORD) {
-    uintptr_t before = *(const any_word *)(old + at);
-    uintptr_t now = *(const any_word *)(new + at);
+    uintptr_t before = *(const tc_any_word *)(old + at);
+    uintptr_t now = *(const tc_any_word *)(new + at);
     if (before != now && !words_agree(sides, before, now))
       return false;
   }
   for (; at < size; at++)
     if (((const uint8_t *)old)[at] != ((const uint8_t *)new)[at])
       return false;
+  return true;
+}
+
+static bool bytes_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t new, size_t size) {
+  for (size_t at = 0; at < size; at += TC_LINE) {
+    at += TC_LINE * count_equal_lines(old + at, new + at, size - at);
+    if (!words_and_bytes_agree(sides, old + at, new + at, tc_min(size - at, TC_LINE)))
+      return false;
+  }
   return true;
 }
 

@@ -8,8 +8,16 @@ static void read_line(const struct tc_sides *sides, uintptr_t address, size_t si
   const struct tc_line *line =
       starts_unset ? tc_journal_find(&sides->thread->journal, address) : NULL;
   tc_copy(bytes, (void *)address, size);
-  for (size_t i = 0, at = address % TC_LINE; i < size; i++, at++)
-    unknown[i] = starts_unset && !(line && line->marks[at]) ? UINT8_MAX : 0;
+  if (!line) {
+    tc_fill(unknown, starts_unset ? UINT8_MAX : 0, size);
+    return;
+  }
+  const uint8_t *marks = line->marks + address % TC_LINE;
+  size_t i = 0;
+  for (; i + sizeof(tc_any_word) <= size; i += sizeof(tc_any_word))
+    *(tc_any_word *)(unknown + i) = ~*(const tc_any_word *)(marks + i);
+  for (; i < size; i++)
+    unknown[i] = ~marks[i];
 }
 
 static void read_side(struct tc_world *world, enum tc_side side, uintptr_t address, size_t size,

@@ -118,12 +118,11 @@ static void reach(const struct tc_sides *sides, uintptr_t address) {
 
 /* A line of variables has red zones in it, so this must not go through memcpy. */
 static void reach_from(const struct tc_sides *sides, uintptr_t start, size_t size) {
-  typedef uintptr_t __attribute__((aligned(1), may_alias)) any_word;
   const uintptr_t heap_start = (uintptr_t)sides->thread->heap.spare;
   const size_t heap_size = sides->thread->heap.spare_used;
   const size_t step = marking_step;
   for (size_t at = 0; at + WORD <= size; at += step) {
-    const uintptr_t address = *(const any_word *)(start + at) & TC_ADDRESS_BITS;
+    const uintptr_t address = *(const tc_any_word *)(start + at) & TC_ADDRESS_BITS;
     if (UNLIKELY(address - heap_start <= heap_size))
       reach(sides, address);
   }
