@@ -6,7 +6,7 @@ from pathlib import Path
 from libraries import Build
 from process import Failure, output_of, run
 
-SECONDS = "300"
+SECONDS = "60"  # each step takes under a third of that, unless a mutant hangs
 
 
 def configure(build: Build, original: Path, copy: Path) -> None:

@@ -101,22 +101,23 @@ static void hold_against_findings(const Search *search) {
   }
 }
 
-static void run_proposals(Search *search, const ProverAnswer *answer) {
+static void run_proposals(Search *search, const ProverAnswer *answer, bool is_searching) {
   g_autoptr(GError) error = NULL;
   g_autoptr(GPtrArray) proposals = items_new();
   FOR_EACH (const char *, program, answer->programs)
     text_set(&((Proposal *)items_add_new(proposals, &proposal_type))->program, program);
   FOR_EACH (const char *, input, answer->inputs)
     text_set(&((Proposal *)items_add_new(proposals, &proposal_type))->input, input);
-  if (!inputs_share(search->subject, answer->programs, answer->inputs, &error) ||
-      !proposals_run_unlisted(search, proposals, &error))
+  if (is_searching ? !inputs_share(search->subject, answer->programs, answer->inputs, &error)
+                   : !proposals_run_unlisted(search, proposals, &error))
     evidence_fall_short(search->evidence, "the solver's inputs were not all run: %s",
                         error->message);
 }
 
-void proof_help_search(Search *search, unsigned configurations) {
+void proof_help_search(Search *search, unsigned configurations, bool is_searching) {
   const Subject *subject = search->subject;
-  if (!wants_prover(subject))
+  if (!wants_prover(subject) ||
+      (gint64)casebook_count(search->casebook) >= subject->options->max_findings)
     return;
   g_autoptr(json_t) open = open_probes(subject, search->evidence);
   const bool seeks_differences = subject->worker && !search->evidence->is_proved &&
@@ -131,9 +132,8 @@ void proof_help_search(Search *search, unsigned configurations) {
   for (guint i = 0; answer && i < answer->unreachable->len; i++)
     if (probe_at(subject, answer->unreachable, i))
       probe_at(subject, answer->unreachable, i)->is_dead = true;
-  if (answer && subject->worker &&
-      (gint64)search_count_findings(search) < subject->options->max_findings)
-    run_proposals(search, answer);
+  if (answer && subject->worker)
+    run_proposals(search, answer, is_searching);
 }
 
 void proof_conclude(Search *search) {

@@ -9,7 +9,7 @@ void proof_before_search(Search *search);
 
 /* A Helper: marks the changed code that cannot run, and runs what the solver proposes for the rest.
  */
-void proof_help_search(Search *search, unsigned configurations);
+void proof_help_search(Search *search, unsigned configurations, bool is_searching);
 
 /* Once the findings are known: notes what the proofs assume, or drops them if one is refuted. */
 void proof_conclude(Search *search);

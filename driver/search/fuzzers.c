@@ -35,7 +35,8 @@ static bool start_worker(Fuzzers *fuzzers, Job *job, GError **error) {
   strings_add_printf(arguments, "-seed=%ld", 1 + (seed % G_MAXUINT32));
   strings_add_printf(arguments, "-runs=%ld", job->runs_left);
   strings_extend(arguments, fuzzers->input_arguments);
-  job->worker = worker_start_fuzzing(fuzzers->subject, arguments, error);
+  g_autofree char *proposed = inputs_proposed_path(fuzzers->subject);
+  job->worker = worker_start_fuzzing(fuzzers->subject, arguments, proposed, error);
   return job->worker != NULL;
 }
 
@@ -129,6 +130,10 @@ void fuzzers_stop(Fuzzers *fuzzers) {
     if (job->worker && !fuzzers->is_stopping)
       process_signal(job->worker->process, SIGTERM);
   fuzzers->is_stopping = true;
+}
+
+bool fuzzers_are_stopping(const Fuzzers *fuzzers) {
+  return fuzzers->is_stopping;
 }
 
 bool fuzzers_are_running(const Fuzzers *fuzzers) {

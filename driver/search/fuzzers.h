@@ -19,6 +19,7 @@ bool fuzzers_advance(Fuzzers *fuzzers, GError **error);
 
 /* Asks them to finish the current input and exit. */
 void fuzzers_stop(Fuzzers *fuzzers);
+bool fuzzers_are_stopping(const Fuzzers *fuzzers);
 bool fuzzers_are_running(const Fuzzers *fuzzers);
 
 /* The total so far, for the progress line. */

@@ -6,6 +6,8 @@
 #include "support/files.h"
 #include "support/strings.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_CORPUS_FILES = 4096 };
@@ -72,6 +74,16 @@ static char *fresh_corpus(const Subject *subject) {
   return g_strdup_printf("%s/corpus-%.16s", subject->workspace->scratch, digest);
 }
 
+static char *inbox_of(const Subject *subject) {
+  g_autofree char *fresh = fresh_corpus(subject);
+  return g_strconcat(fresh, "-inbox", NULL);
+}
+
+char *inputs_proposed_path(const Subject *subject) {
+  g_autofree char *inbox = inbox_of(subject);
+  return g_build_filename(inbox, "proposed", NULL);
+}
+
 static char *kept_corpus(const Subject *subject) {
   g_autofree char *harness = harness_name(subject);
   if (!harness)
@@ -112,12 +124,15 @@ static bool prepare_fixes(const Subject *subject, GPtrArray *arguments, GError *
 
 bool inputs_prepare(const Subject *subject, GPtrArray *arguments, double seconds, GError **error) {
   g_autofree char *fresh = fresh_corpus(subject);
-  if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error))
+  g_autofree char *inbox = inbox_of(subject);
+  if (!prepare_dictionary(subject, arguments, error) || !folder_make(fresh, error) ||
+      !folder_make(inbox, error))
     return false;
   confinement_allow_writing(subject->workers, fresh);
+  confinement_allow_reading(subject->workers, inbox);
   if (subject->options->corpus)
     confinement_allow_reading(subject->workers, subject->options->corpus);
-  strings_add_printf(arguments, "-reload=%d", !subject->options->is_reproducible);
+  strings_add_printf(arguments, "-reload=%d", subject->options->jobs > 1);
   strings_add(arguments, fresh);
   if (!subject->options->is_reproducible) {
     char *known = inputs_load_kept(subject, seconds, error);
@@ -137,21 +152,23 @@ static bool write_by_digest(const char *folder, const char *bytes, size_t size, 
   return g_file_test(path, G_FILE_TEST_EXISTS) || file_write(path, bytes, size, error);
 }
 
+/* The folder appears whole, so a worker that sees it has them all. */
 bool inputs_share(const Subject *subject, const GPtrArray *programs, const GPtrArray *hex_inputs,
                   GError **error) {
-  g_autofree char *fresh = fresh_corpus(subject);
-  g_autofree char *texts = workspace_scratch_path(subject->workspace, "shared");
-  if (!folder_make(fresh, error) || !folder_make(texts, error))
+  g_autofree char *draft = workspace_scratch_path(subject->workspace, "proposed");
+  g_autofree char *delivery = inputs_proposed_path(subject);
+  if (!folder_make(draft, error))
     return false;
   FOR_EACH (const char *, hex, hex_inputs) {
     g_autoptr(GString) bytes = hex_decode(hex);
-    if (bytes && !write_by_digest(fresh, bytes->str, bytes->len, error))
+    if (bytes && !write_by_digest(draft, bytes->str, bytes->len, error))
       return false;
   }
   FOR_EACH (const char *, program, programs)
-    if (!write_by_digest(texts, program, strlen(program), error))
+    if (!write_by_digest(draft, program, strlen(program), error))
       return false;
-  return worker_translate(subject, texts, fresh, AS_BYTES, 1, error);
+  return rename(draft, delivery) == 0 ||
+         FAIL(error, "cannot create %s: %s", delivery, g_strerror(errno));
 }
 
 static bool copy_missing(const char *from, const char *to, GError **error) {

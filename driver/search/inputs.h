@@ -25,7 +25,9 @@ bool inputs_keep(const Subject *subject, double seconds, GError **error);
 /* A number that changes whenever a worker adds an input. */
 gint64 inputs_last_change(const Subject *subject);
 
-/* Puts inputs where the running workers pick them up, so that they search around them. */
+char *inputs_proposed_path(const Subject *subject); /* where the next function puts them */
+
+/* Once for each search. Each running worker runs them before it ends, and searches around them. */
 bool inputs_share(const Subject *subject, const GPtrArray *programs, const GPtrArray *hex_inputs,
                   GError **error);
 

@@ -131,9 +131,9 @@ static bool is_over(const Search *search, const Turn *turn) {
          (gint64)casebook_count(search->casebook) >= options->max_findings;
 }
 
-static void take_help(Search *search, Turn *turn) {
+static void take_help(Search *search, Turn *turn, bool is_searching) {
   if (turn->help)
-    turn->help(search, turn->configurations);
+    turn->help(search, turn->configurations, is_searching);
   turn->help = NULL;
 }
 
@@ -154,8 +154,9 @@ static bool run_fuzzers(Search *search, Turn *turn, GError **error) {
     search->evidence->seconds = now(turn) - turn->schedule.start;
     if (is_over(search, turn) || has_nothing_left(search, fuzzers, turn))
       fuzzers_stop(fuzzers);
-    else if (!options->is_reproducible && schedule_is_past_half(&turn->schedule, now(turn)))
-      take_help(search, turn);
+    else if (options->runs == NOT_GIVEN && !fuzzers_are_stopping(fuzzers) &&
+             schedule_is_past_half(&turn->schedule, now(turn)))
+      take_help(search, turn, true);
     if (!fuzzers_advance(fuzzers, error))
       return false;
     confirmer_advance(search->confirmer);
@@ -209,7 +210,7 @@ void search_fuzz(Search *search, double spent, Helper *help) {
     left -= search->subject->worker != NULL;
     fuzz_one(search, &turn);
     settle_one(search);
-    take_help(search, &turn);
+    take_help(search, &turn, false);
   }
 }
 

@@ -22,8 +22,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 void search_offer_stored(Search *search, const GPtrArray *findings);
 void search_offer_accepted(Search *search);
 
-/* Proposes inputs for one configuration. The workers go on searching meanwhile. */
-typedef void Helper(Search *search, unsigned configurations);
+/* Proposes inputs for one configuration. If its workers are still searching, it leaves the inputs
+ * to them. */
+typedef void Helper(Search *search, unsigned configurations, bool is_searching);
 
 /* Tries the inputs of --fixes, and generates others, for what is left of --time after `spent`
  * seconds. Each configuration gets `help` once: halfway, or else after its search. What goes wrong,

@@ -81,8 +81,10 @@ static Worker *start(const Subject *subject, const GPtrArray *arguments, GPtrArr
   return worker->process ? g_steal_pointer(&worker) : NULL;
 }
 
-Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments, GError **error) {
+Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments,
+                             const char *proposed, GError **error) {
   g_autoptr(GPtrArray) environment = worker_environment(subject->options);
+  strings_add_printf(environment, "TWINCALL_WORKER_PROPOSED=%s", proposed);
   g_autofree char *seeds = seeds_path(subject);
   if (!seeds_write(subject, error))
     return NULL;

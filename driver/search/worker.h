@@ -31,7 +31,8 @@ typedef struct {
 /* The options, as changes to a worker's environment. */
 GPtrArray *worker_environment(const Options *options);
 
-Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments, GError **error);
+Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments,
+                             const char *proposed, GError **error);
 
 typedef struct {
   const char *program;

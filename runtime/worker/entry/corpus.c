@@ -47,6 +47,27 @@ static const char *path_in(const char *folder, const char *name, char path[stati
   return path;
 }
 
+bool tc_next_proposed(struct tc_runner *runner, struct tc_inbox *inbox, struct tc_input *input) {
+  char path[PATH_MAX];
+  for (const struct dirent *entry; inbox->folder && (entry = readdir(inbox->folder));) {
+    *input = tc_read_file(path_in(inbox->path, entry->d_name, path));
+    if (input->size > 0)
+      *input = as_bytes(runner, *input);
+    if (input->size > 0)
+      return true;
+  }
+  if (inbox->folder) {
+    closedir(inbox->folder);
+    *inbox = (struct tc_inbox){0};
+  }
+  return false;
+}
+
+void tc_look_into_inbox(struct tc_inbox *inbox) {
+  if (inbox->path && !inbox->folder)
+    inbox->folder = opendir(inbox->path);
+}
+
 void tc_translate_folder(const struct tc_examiner *examiner, const char *from, const char *to,
                          bool to_programs) {
   DIR *folder = opendir(from);

@@ -5,6 +5,8 @@
 #include "worker/findings/findings.h"
 #include "worker/search/search.h"
 
+#include <dirent.h>
+
 /* feeders.c */
 const struct tc_feeder *tc_feeder_of(const struct tc_callable *harness); /* NULL for sequences */
 
@@ -12,5 +14,13 @@ const struct tc_feeder *tc_feeder_of(const struct tc_callable *harness); /* NULL
 struct tc_input tc_read_file(const char *path); /* it lasts until the next call */
 void tc_translate_folder(const struct tc_examiner *examiner, const char *from, const char *to,
                          bool to_programs);
+
+/* A folder of inputs that the driver may create while the search runs. It is read once. */
+struct tc_inbox {
+  const char *path;
+  DIR *folder; /* once it is there */
+};
+void tc_look_into_inbox(struct tc_inbox *inbox);
+bool tc_next_proposed(struct tc_runner *runner, struct tc_inbox *inbox, struct tc_input *input);
 
 #endif

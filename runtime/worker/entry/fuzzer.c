@@ -33,6 +33,8 @@ static struct {
   struct tc_judge judge;
   struct tc_runner runner;
   struct tc_examiner examiner;
+  struct tc_inbox inbox;
+  bool is_proposal_due; /* the next input came from there */
   uint64_t runs_on_failures;
   bool is_launch_due; /* so the next input that libFuzzer runs only stands in for one */
 } worker;
@@ -172,6 +174,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   assemble();
   read_settings(examiner);
   add_own_flags(argc, argv);
+  worker.inbox.path = setting("TWINCALL_WORKER_PROPOSED", NULL);
   tc_load_seeds(setting("TWINCALL_WORKER_SEEDS", NULL));
   if (examiner->crashes_on_finding)
     return 0;
@@ -272,13 +275,21 @@ static bool try_launch(const struct tc_examiner *examiner) {
   return false;
 }
 
+static _Noreturn void end_search(const struct tc_examiner *examiner) {
+  tc_look_into_inbox(&worker.inbox);
+  for (struct tc_input input; tc_next_proposed(examiner->runner, &worker.inbox, &input);)
+    tc_examine(examiner, input, TC_PATIENT);
+  stop(examiner);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   static uint64_t last_report;
   struct tc_examiner *examiner = &worker.examiner;
   struct tc_runner *runner = examiner->runner;
   struct tc_sides *sides = examiner->sides;
-  if (sides->is_stopping)
-    stop(examiner);
+  if (sides->is_stopping && !worker.is_proposal_due)
+    end_search(examiner);
+  worker.is_proposal_due = false;
   if (is_past_limit(size))
     return -1;
   if (++runner->inputs % INPUTS_BETWEEN_CLEANINGS == 0)
@@ -294,6 +305,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     tc_pay_for_input(sides, sides->effort - effort_before);
   if (tc_coarse_now() - last_report > between_reports) {
     last_report = tc_coarse_now();
+    tc_look_into_inbox(&worker.inbox);
     tc_announce_progress(examiner);
   }
   return is_kept ? 0 : -1;
@@ -301,10 +313,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned seed) {
   tc_reset_chance(seed);
+  struct tc_runner *runner = &worker.runner;
+  struct tc_input proposed;
+  worker.is_proposal_due = tc_next_proposed(runner, &worker.inbox, &proposed);
+  if (worker.is_proposal_due) {
+    memcpy(data, proposed.bytes, tc_min(proposed.size, most));
+    return tc_min(proposed.size, most);
+  }
   worker.is_launch_due = tc_is_launch_due();
   if (worker.is_launch_due)
     return tc_max(size, 1);
-  struct tc_runner *runner = &worker.runner;
   if (runner->inputs > INPUTS_BEFORE_TAMPERING && tc_one_in(ONE_TAMPERING_IN))
     tc_tamper(runner);
   struct tc_input source = tc_affordable_source((struct tc_input){data, size});

@@ -57,9 +57,7 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
   enum tc_steadiness steadiness = tc_end_control_run(runner->sides, calm_hits);
   trial.control = TC_COUNTS_SPOTS;
   trial.moves_statics = true;
-  for (bool is_first = true;
-       steadiness == TC_IN_DOUBT && (rigour == TC_TO_THE_END || !runner->sides->is_stopping);
-       is_first = false) {
+  for (bool is_first = true; steadiness == TC_IN_DOUBT; is_first = false) {
     trial.call = tc_last_call_with_spot();
     if (is_first)
       run_spread_out(runner, input, trial);

@@ -69,7 +69,7 @@ static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
   runner->sides->effort = effort; /* or one finding would keep large inputs out for long */
   time_on_shrinking += tc_processor_time() - start;
   shrinking.trial.patience = trial->patience;
-  if (!tc_passes_control(runner, small, shrinking.trial, TC_TO_THE_END)) {
+  if (!tc_passes_control(runner, small, shrinking.trial, TC_IN_FULL)) {
     tc_passes_control(runner, input, *trial, TC_IN_FULL);
     return input;
   }
@@ -120,7 +120,8 @@ static void look_for_getter(const struct tc_examiner *examiner, struct tc_input 
   const struct tc_plan *plan = &__twincall_plan;
   struct tc_sequence longer;
   tc_load(&longer, witness);
-  for (size_t i = 0, size = longer.size; i < plan->callable_count; i++, longer.size = size)
+  for (size_t i = 0, size = longer.size; i < plan->callable_count && !examiner->sides->is_stopping;
+       i++, longer.size = size)
     if (plan->callables[i].flags & TC_HAS_STATE && tc_add_call(&longer, size, &plan->callables[i]))
       tc_examine(examiner, tc_view(&longer), TC_QUICK);
 }
@@ -175,9 +176,11 @@ static bool pursue_note(const struct tc_examiner *examiner, struct tc_input inpu
   static uint64_t spent;
   static uint64_t started; /* or 0. One note may lead to the next, through a getter */
   const uint64_t now = tc_processor_time();
-  if (examiner->budget && !examiner->runner->is_replay &&
-      spent + (started ? now - started : 0) > tc_max(examiner->budget / SHARE, LEAST_TIME) &&
-      has_announced_note && !tc_is_explained(suspect->variant, suspect->functions)) {
+  const bool is_late =
+      examiner->sides->is_stopping ||
+      spent + (started ? now - started : 0) > tc_max(examiner->budget / SHARE, LEAST_TIME);
+  if (examiner->budget && !examiner->runner->is_replay && is_late && has_announced_note &&
+      !tc_is_explained(suspect->variant, suspect->functions)) {
     tc_explain_variant(suspect->variant, suspect->functions);
     return true;
   }
@@ -198,9 +201,12 @@ static void pursue_hang(const struct tc_examiner *examiner, struct tc_input inpu
   static uint64_t wasted;
   const struct tc_variant variant = tc_variant_in(judge, found(judge));
   uint64_t start = tc_processor_time();
-  if (patience == TC_BY_THE_CLOCK) {
+  if (patience == TC_BY_THE_CLOCK ||
+      (examiner->sides->is_stopping && tc_is_worth_waiting(judge, variant))) {
     tc_explain_variant(variant, 0);
     tc_announce_finding(examiner, found(judge), input, &(struct tc_place){0});
+  } else if (examiner->sides->is_stopping) {
+    return;
   } else if (patience == TC_QUICK && examiner->sides->bulk > 0) {
     tc_climb_to_hang(examiner, input, variant);
   } else if (patience == TC_QUICK) {
@@ -233,6 +239,7 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
                            .patience = patience,
                            .looks_at_restless =
                                can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL)};
+  const bool had_suspect = examiner->sides->has_suspect;
   tc_begin_examining();
   judge->harmless_steps -= judge->harmless_steps / INPUTS_TO_FORGET;
   /* A note, an ignored path or noise stops the input only until it is known. */
@@ -241,9 +248,10 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
       again = examiner->runner->may_leak;
       continue;
     }
+    examiner->sides->has_suspect = true;
     if (found(judge)->kind == TC_KIND_HANG) {
       pursue_hang(examiner, input, patience);
-      return;
+      break;
     }
     struct suspect suspects[MOST_AT_ONCE];
     const size_t total = judge->walk.differences.count;
@@ -263,6 +271,7 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
           (suspects[i].is_private ? pursue_note : pursue)(examiner, input, &suspects[i], patience);
     trial.looks_at_restless = can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL);
   }
+  examiner->sides->has_suspect = had_suspect;
 }
 
 void tc_demand_fix(const struct tc_examiner *examiner, struct tc_input input) {

@@ -23,8 +23,8 @@ void tc_demand_fix(const struct tc_examiner *examiner,
 
 /* control.c: whether the difference that the trial seeks is more than chance. If so, a trial that
  * keeps steady spots shows it, until the next call. A glance is for shrinking a witness in which
- * nothing moved. The others are alike, but the last goes on when the worker is asked to stop. */
-enum tc_rigour { TC_AT_A_GLANCE, TC_IN_FULL, TC_TO_THE_END };
+ * nothing moved. */
+enum tc_rigour { TC_AT_A_GLANCE, TC_IN_FULL };
 bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
                        enum tc_rigour rigour);
 

@@ -89,7 +89,7 @@ void tc_climb_to_hang(const struct tc_examiner *examiner, struct tc_input input,
   for (size_t left = spare_halvings(examiner->runner, input) + 1; left-- > 0;) {
     tc_examine(examiner, halved(input, left), TC_PATIENT);
     const struct tc_steps now = tc_steps_of(sides);
-    if (sides->is_stopping || sides->failure[TC_NEW] || is_known(examiner->judge, hang) ||
+    if (sides->failure[TC_NEW] || is_known(examiner->judge, hang) ||
         !widens((double)before.new, (double)before.old, (double)now.new, (double)now.old))
       return;
     before = now;

@@ -61,13 +61,20 @@ static size_t allowance_for_bulk(const struct tc_sides *sides, enum tc_side side
          (is_patient ? TIMES_WITH_PATIENCE : 1);
 }
 
+/* A suspected hang that is cut short is announced all the same, and its replay decides. */
+static bool is_cut_short(const struct tc_sides *sides, enum tc_side side) {
+  return tc_may_stop_midway(sides) ||
+         (sides->is_stopping && side == TC_NEW && !sides->trial->sought);
+}
+
 static bool is_out_of_time(struct tc_thread *thread) {
   struct tc_sides *sides = TC_OWNER_OF(thread->apart, struct tc_sides, apart);
   uint64_t ticks = ++sides->state[thread->side].ticks;
   if (ticks == TICKS_BETWEEN_CLOCKS)
     clock_started = tc_processor_time();
   if (ticks % TICKS_BETWEEN_CLOCKS == 0 &&
-      (sides->is_stopping || (double)(tc_processor_time() - clock_started) > sides->timeout * 1e9))
+      (is_cut_short(sides, thread->side) ||
+       (double)(tc_processor_time() - clock_started) > sides->timeout * 1e9))
     return true;
   uint64_t limit = ((uint64_t)QUICK_TICKS << doublings(sides)) +
                    allowance_for_bulk(sides, thread->side) / STEPS_IN_A_TICK;

@@ -68,6 +68,7 @@ struct tc_sides {
   double timeout;
   size_t memory_limit;
   volatile sig_atomic_t is_stopping;
+  bool has_suspect; /* a difference was seen, and stopping must not lose it */
 
   /* The input that is running. */
   const struct tc_trial *trial;
@@ -99,6 +100,10 @@ struct tc_sides {
 
 static inline const struct tc_type *tc_signature(const struct tc_sides *sides, enum tc_side side) {
   return sides->callable->side[side].signature;
+}
+
+static inline bool tc_may_stop_midway(const struct tc_sides *sides) {
+  return sides->is_stopping && !sides->has_suspect;
 }
 
 /* The struct that has `pointer` as its `member`. */

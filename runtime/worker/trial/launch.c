@@ -264,7 +264,8 @@ bool tc_launch_goes_on(const struct tc_sides *sides) {
   for (size_t i = 0; is_far_past && i < state.launch.count; i++)
     is_far_past = state.launch.details[i].kind != TC_AMENDMENT || headway->amended[i].callable;
   return state.work < (has_amendments() ? 1 : TIMES_IF_AS_WRITTEN) * (size_t)MOST_WORK &&
-         (!state.most_work || state.work < state.most_work) && !is_far_past && !sides->is_stopping;
+         (!state.most_work || state.work < state.most_work) && !is_far_past &&
+         !tc_may_stop_midway(sides);
 }
 
 bool tc_launch_has_fitted(struct tc_text *why) {
