@@ -4,6 +4,7 @@
 #include "builds/deferral.h"
 #include "builds/log.h"
 #include "builds/survey.h"
+#include "builds/watchdog.h"
 #include "builds/wrapper.h"
 #include "support/confine/surroundings.h"
 #include "support/error.h"
@@ -13,7 +14,6 @@
 #include "support/strings.h"
 #include "support/terminal.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { SHOWN_LINES = 12, SHARE_OF_A_PROGRAM = 30 };
@@ -61,8 +61,12 @@ typedef struct {
   Survey *survey;
   Record *record;
   GPtrArray *targets; /* further words for the step that compiles, or NULL */
-  bool was_late;
+  Watchdog watchdog;
 } Attempt;
+
+static bool was_late(const Attempt *attempt) {
+  return attempt->watchdog.has_stopped_build || attempt->watchdog.has_stopped_program;
+}
 
 static void attempt_clear(Attempt *attempt) {
   g_clear_pointer(&attempt->copy, copy_remove);
@@ -94,6 +98,10 @@ static bool confine(Attempt *attempt, const Workspace *workspace, GError **error
 
 static bool begin(Attempt *attempt, Revision *revision, const char *folder, bool is_confined,
                   const Workspace *workspace, GError **error) {
+  const double seconds = is_confined ? attempt->options->command_timeout : G_MAXDOUBLE;
+  attempt->watchdog = (Watchdog){.folder = workspace->scratch,
+                                 .seconds_for_each = seconds / SHARE_OF_A_PROGRAM,
+                                 .seconds_in_all = seconds};
   attempt->record = record_new();
   attempt->copy = copy_new(revision, folder, workspace, error);
   if (!attempt->copy || (is_confined && !confine(attempt, workspace, error)))
@@ -108,7 +116,11 @@ static char *describe_failure(const Attempt *attempt, const char *line, const Pr
   g_autofree char *in_tree = g_strconcat(attempt->copy->tree, "/", NULL);
   g_autofree char *last = text_last_lines(output, SHOWN_LINES);
   g_autofree char *shown = text_replace(last, in_tree, "");
-  if (attempt->was_late)
+  if (attempt->watchdog.has_stopped_program)
+    return g_strdup_printf("`%s` ran a program of the project's own, which was stopped after %g s; "
+                           "--command-timeout gives it more:\n%s",
+                           line, attempt->watchdog.seconds_for_each, shown);
+  if (attempt->watchdog.has_stopped_build)
     return g_strdup_printf("`%s` was stopped after %g s; --command-timeout gives it more:\n%s",
                            line, attempt->options->command_timeout, shown);
   return g_strdup_printf("`%s` ended with %s:\n%s", line, end, shown);
@@ -131,8 +143,7 @@ static bool run_step(Attempt *attempt, const char *line, const GPtrArray *argv, 
                                    : g_strdup(cause->message);
     return true;
   }
-  double seconds = attempt->confinement ? attempt->options->command_timeout : G_MAXDOUBLE;
-  if (!process_wait_at_most(process, seconds, &attempt->was_late, error))
+  if (!watchdog_wait(&attempt->watchdog, process, error))
     return false;
   if (process_exit_status(process) != 0)
     attempt->record->failure = describe_failure(attempt, line, process);
@@ -161,21 +172,12 @@ static bool compile(Attempt *attempt, const System *system, const char *line, GE
     strings_add_printf(copy->environment, "MAKEFLAGS=-j%ld", attempt->options->jobs);
   strings_add_printf(copy->environment, DEFERRAL_VARIABLE "=%s",
                      system->is_generator ? "always" : "if-plain");
-  const double seconds = ceil(attempt->options->command_timeout / SHARE_OF_A_PROGRAM);
-  strings_add_printf(copy->environment, DEFERRAL_SECONDS_VARIABLE "=%.0f", seconds);
   if (!log_begin(copy->wrappers, error) || !run_words(attempt, line, error))
     return false;
-  if (deferral_was_late(copy->wrappers)) {
-    attempt->was_late = true;
-    g_free(record->failure);
-    record->failure = g_strdup_printf("`%s` ran a program of the project's own, which was stopped "
-                                      "after %.0f s; --command-timeout gives it more",
-                                      line, seconds);
-  }
   bool lacks_tool =
       record->failure && g_regex_match_simple("Error 127|not (found|installed)|No rule",
                                               record->failure, G_REGEX_RAW, 0);
-  if (attempt->was_late ||
+  if (was_late(attempt) ||
       !(deferral_has_failed(copy->wrappers) || (record->failure && !lacks_tool)))
     return true;
   g_clear_pointer(&record->failure, g_free);
@@ -187,7 +189,7 @@ static bool compile(Attempt *attempt, const System *system, const char *line, GE
 
 static Record *finish(Attempt *attempt, const char *recipe, const Workspace *workspace) {
   survey_finish(attempt->survey, attempt->record);
-  if (!attempt->was_late) /* without the cache, the next check only takes longer */
+  if (!was_late(attempt)) /* without the cache, the next check only takes longer */
     record_keep(attempt->record, workspace->cache, recipe, NULL);
   return g_steal_pointer(&attempt->record);
 }

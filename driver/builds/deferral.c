@@ -10,13 +10,11 @@
 #include "syntax/kinds.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* A placeholder ends in this, the name of its command in the log, and its source. An object is
@@ -45,11 +43,6 @@ bool deferral_prepare(const char *wrappers, GError **error) {
 
 bool deferral_has_failed(const char *wrappers) {
   g_autofree char *path = deferred_path(wrappers, "failed");
-  return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-bool deferral_was_late(const char *wrappers) {
-  g_autofree char *path = deferred_path(wrappers, "late");
   return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 
@@ -253,29 +246,6 @@ static bool build_for_real(const char *wrappers, const GPtrArray *link, const ch
   return succeeds(argv, link->pdata[0], error);
 }
 
-static void leave_mark(const char *wrappers, const char *name) {
-  g_autofree char *path = deferred_path(wrappers, name);
-  file_write(path, "", 0, NULL);
-}
-
-/* It needs the build's own stdin, output and process group, which process_start would replace. */
-static void run_in_time(const char *wrappers, const char *program, char **argv) {
-  enum { SIGNAL_STATUS = 128 };
-  const char *seconds = g_getenv(DEFERRAL_SECONDS_VARIABLE);
-  int status = 0;
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(seconds ? (unsigned)g_ascii_strtoull(seconds, NULL, 10) : 0);
-    execv(program, argv);
-    return;
-  }
-  if (child < 0 || waitpid(child, &status, 0) != child)
-    return;
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)
-    leave_mark(wrappers, "late");
-  _exit(WIFEXITED(status) ? WEXITSTATUS(status) : SIGNAL_STATUS + WTERMSIG(status));
-}
-
 bool deferral_run(const char *wrappers, char **argv, GError **error) {
   g_autoptr(GPtrArray) link = argv[1] && argv[2] ? log_read_entry(wrappers, argv[1]) : NULL;
   if (!link)
@@ -283,14 +253,10 @@ bool deferral_run(const char *wrappers, char **argv, GError **error) {
   if (is_test_program(wrappers, link))
     _exit(EXIT_SUCCESS); /* many a default target runs the tests, which generate nothing */
   g_autofree char *program = deferred_path(wrappers, argv[1]);
-  const int lock = open(wrappers, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  flock(lock, LOCK_EX);
-  const bool is_built =
-      g_file_test(program, G_FILE_TEST_EXISTS) || build_for_real(wrappers, link, program, error);
-  if (lock >= 0)
-    close(lock);
-  if (is_built)
-    run_in_time(wrappers, program, argv + 2);
-  leave_mark(wrappers, "failed");
+  g_autofree char *failed = deferred_path(wrappers, "failed");
+  flock(open(wrappers, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_EX); /* until the exec */
+  if (g_file_test(program, G_FILE_TEST_EXISTS) || build_for_real(wrappers, link, program, error))
+    execv(program, argv + 2);
+  file_write(failed, "", 0, NULL);
   return !*error && FAIL(error, "cannot run %s", argv[2]);
 }

@@ -13,9 +13,6 @@
  * then, and "if-plain" for one that may still ask whether something compiles. */
 #define DEFERRAL_VARIABLE "TWINCALL_DEFER"
 
-/* The seconds that such a program may run. It may be a test of the very patch, and hang. */
-#define DEFERRAL_SECONDS_VARIABLE "TWINCALL_DEFERRED_SECONDS"
-
 /* The name under which a placeholder program calls us. */
 #define DEFERRAL_RUNNER "twincall-deferred"
 
@@ -25,9 +22,6 @@ bool deferral_prepare(const char *wrappers, GError **error);
 /* Whether a program was needed that could not be made from its own sources alone. */
 bool deferral_has_failed(const char *wrappers);
 
-/* Whether one was stopped for running too long. */
-bool deferral_was_late(const char *wrappers);
-
 /* Removes the placeholders from a tree, so that make builds them for real. */
 void deferral_remove_placeholders(const char *tree);
 
@@ -35,8 +29,7 @@ void deferral_remove_placeholders(const char *tree);
  * that of its entry in the log. */
 bool deferral_put_off(const char *wrappers, const GPtrArray *command, const char *name);
 
-/* In a placeholder program, whose arguments follow its `name` in argv: runs the real one, and
- * ends as that does. Returns only on failure. */
+/* In a placeholder program, whose arguments follow its `name` in argv: becomes the real one. */
 bool deferral_run(const char *wrappers, char **argv, GError **error);
 
 #endif

@@ -207,16 +207,11 @@ Process *process_start(const Launch *launch, GError **error) {
              : NULL;
 }
 
-bool process_wait_at_most(Process *process, double seconds, bool *was_late, GError **error) {
+bool process_wait_a_while(Process *process, double seconds, GError **error) {
   g_autoptr(GTimer) timer = g_timer_new();
-  while (!process_has_ended(process)) {
+  while (!process_has_ended(process) && g_timer_elapsed(timer, NULL) < seconds) {
     if (interrupt_count() > 0)
       return FAIL(error, "interrupted");
-    if (g_timer_elapsed(timer, NULL) > seconds) {
-      kill(-process->pid, SIGKILL);
-      if (was_late)
-        *was_late = true;
-    }
     if (!process->shows_output)
       progress_continue();
     process_await_any(100);
@@ -224,8 +219,19 @@ bool process_wait_at_most(Process *process, double seconds, bool *was_late, GErr
   return true;
 }
 
+bool process_wait_at_most(Process *process, double seconds, bool *was_late, GError **error) {
+  if (!process_wait_a_while(process, seconds, error))
+    return false;
+  if (process_has_ended(process))
+    return true;
+  kill(-process->pid, SIGKILL);
+  if (was_late)
+    *was_late = true;
+  return process_wait(process, error);
+}
+
 bool process_wait(Process *process, GError **error) {
-  return process_wait_at_most(process, G_MAXDOUBLE, NULL, error);
+  return process_wait_a_while(process, G_MAXDOUBLE, error);
 }
 
 Process *process_run(const Launch *launch, GError **error) {

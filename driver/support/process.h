@@ -25,6 +25,9 @@ Process *process_start(const Launch *launch, GError **error);
 /* Fails if the user interrupts. */
 bool process_wait(Process *process, GError **error);
 
+/* The same, but it also returns when the time is over. */
+bool process_wait_a_while(Process *process, double seconds, GError **error);
+
 /* The same, but when the time is over the child and its group are killed. `was_late` may be NULL.
  */
 bool process_wait_at_most(Process *process, double seconds, bool *was_late, GError **error);
