@@ -47,8 +47,13 @@ def draw(subject: Subject, seed: int) -> Iterator[Mutant]:
     functions = [(function, body) for function, body in subject.source.functions()
                  if function.name != "main" and not function.fields.get("variadic")
                  and not function.is_in_macro and body.text.count("\n") <= MOST_LINES]
+    # The prover refuses changed data under its own name, which all copies of a function share.
+    data = [node for _, body in functions for node in body.walk()
+            if node.kind == "VarDecl" and node.fields.get("storageClass") == "static"]
     order = seeded_order(mutations(subject.source), f"{seed} {subject.name}")
     for number, edit in enumerate(order, 1):
+        if any(node.start <= edit.splices[0].start < node.end for node in data):
+            continue
         yield from (Mutant(number, edit, function, body) for function, body in functions
                     if body.start < edit.splices[0].start < body.end)
 
