@@ -1,13 +1,17 @@
 /* Maps the ways to the probes, and makes the code count how often it passes each waypoint. */
 #include "guide.h"
 
+#include "lines/lines.h"
+
 /* Those nearest to a probe are kept. */
 enum { MOST_WAYPOINTS = 8192 };
+enum { MOST_SEQUELS = 256, DECISIONS_TO_A_SEQUEL = 3 };
 
 struct place {
   LLVMBasicBlockRef block; /* NULL for a probe, and for a call through a pointer */
   GPtrArray *ways_in;
-  uint32_t number; /* one more than its index; 0 unless it is kept */
+  GPtrArray *choices; /* the waypoints of the decisions that come next */
+  uint32_t number;    /* one more than its index; 0 unless it is kept */
 };
 
 struct map {
@@ -17,16 +21,18 @@ struct map {
   GHashTable *places;      /* by block; calls through pointers by the type of function */
   GHashTable *definitions; /* from a function or its declaration to the symbol that defines it */
   GHashTable *enabled;     /* as states.c has them */
+  size_t sequel_count;
 };
 
 static struct place *place_new(LLVMBasicBlockRef block) {
   struct place *place = g_new(struct place, 1);
-  *place = (struct place){block, g_ptr_array_new(), 0};
+  *place = (struct place){block, g_ptr_array_new(), g_ptr_array_new(), 0};
   return place;
 }
 
 static void place_free(void *place) {
   g_ptr_array_unref(((struct place *)place)->ways_in);
+  g_ptr_array_unref(((struct place *)place)->choices);
   g_free(place);
 }
 
@@ -92,8 +98,10 @@ static void follow(const struct map *map, LLVMBasicBlockRef start, GPtrArray *wa
     bool decides = LLVMGetNumSuccessors(last) > 1 && !ir_is_call(last) && !is_sanitizer_check(last);
     for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++) {
       LLVMBasicBlockRef next = LLVMGetSuccessor(last, i);
-      if (decides)
+      if (decides) {
         add_way(from, waypoint_at(map, next));
+        g_ptr_array_add(from->choices, waypoint_at(map, next));
+      }
       if (decides && g_hash_table_add(queued, next))
         g_ptr_array_add(waypoints, next);
       if (!decides && g_hash_table_add(seen, next))
@@ -114,19 +122,40 @@ static void map_function(const struct map *map, const struct symbol *function) {
     add_way(place_at(map, LLVMGlobalGetValueType(function->value), NULL), entry_of(map, function));
 }
 
-/* The probes, and then the places that lead to one, the nearest first. */
-static GPtrArray *keep_nearest(const struct map *map) {
-  GPtrArray *kept = g_ptr_array_new();
-  FOR_EACH (struct place *, probe, map->probe_places) {
-    g_ptr_array_add(kept, probe);
-    probe->number = kept->len;
+static void keep(GPtrArray *kept, struct place *place) {
+  g_ptr_array_add(kept, place);
+  place->number = kept->len;
+}
+
+/* A condition that always came out the same has run, but has shown little. */
+static void keep_sequels(struct map *map, GPtrArray *kept) {
+  g_autoptr(GPtrArray) starts = g_ptr_array_new();
+  FOR_EACH (const struct stretch *, stretch, map->check->twin.stretches)
+    if (stretch->is_changed)
+      g_ptr_array_extend(starts, ((struct place *)kept->pdata[stretch_index])->ways_in, NULL, NULL);
+  for (guint step = 0, next = 0; step < DECISIONS_TO_A_SEQUEL; step++) {
+    for (const guint end = starts->len; next < end; next++) {
+      FOR_EACH (struct place *, choice, ((struct place *)starts->pdata[next])->choices) {
+        if (choice->number || map->sequel_count == MOST_SEQUELS)
+          continue;
+        keep(kept, choice);
+        map->sequel_count++;
+        g_ptr_array_add(starts, choice);
+      }
+    }
   }
+}
+
+/* The probes, the sequels, and then the places that lead to one of those, the nearest first. */
+static GPtrArray *keep_nearest(struct map *map) {
+  GPtrArray *kept = g_ptr_array_new();
+  FOR_EACH (struct place *, probe, map->probe_places)
+    keep(kept, probe);
+  keep_sequels(map, kept);
   FOR_EACH (const struct place *, place, kept) {
     FOR_EACH (struct place *, earlier, place->ways_in) {
-      if (earlier->number || kept->len == map->probe_places->len + MOST_WAYPOINTS)
-        continue;
-      g_ptr_array_add(kept, earlier);
-      earlier->number = kept->len;
+      if (!earlier->number && kept->len < map->probe_places->len + MOST_WAYPOINTS)
+        keep(kept, earlier);
     }
   }
   return kept;
@@ -193,12 +222,13 @@ LLVMValueRef add_guide(struct check *check, LLVMValueRef probes, uint64_t probe_
   g_autoptr(GHashTable) definitions = g_hash_table_new(NULL, NULL);
   while (probe_places->len < probe_count)
     g_ptr_array_add(probe_places, place_new(NULL));
-  g_autoptr(GPtrArray) places =
-      draw_map(&(struct map){check, probes, probe_places, all, definitions, NULL});
+  struct map map = {check, probes, probe_places, all, definitions, NULL, 0};
+  g_autoptr(GPtrArray) places = draw_map(&map);
   g_autoptr(GArray) keywords = collect_keywords(check);
   g_autoptr(GArray) limits = collect_limits(check);
   struct ir_record guide = {0};
   IR_FIELD(guide, struct tc_guide, place_count) = ir_number(ir, places->len);
+  IR_FIELD(guide, struct tc_guide, sequel_count) = ir_number(ir, map.sequel_count);
   IR_FIELD(guide, struct tc_guide, passes) = count_passes(ir, places);
   emit_ways(ir, places, &guide);
   IR_FIELD(guide, struct tc_guide, keywords) = emit_array(ir, keywords);

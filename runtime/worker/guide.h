@@ -11,6 +11,7 @@ enum { TC_LONGEST_KEYWORD = 32, TC_LONGEST_TEXT = 2 << 20 };
  * that a branch chooses between. So a distance in it counts decisions. */
 struct tc_guide {
   uint64_t place_count;
+  uint64_t sequel_count;        /* the first waypoints: those that come soon after a changed line */
   uint8_t *passes;              /* the code counts them at each waypoint, modulo 256 */
   const uint32_t *first_way_in; /* for each place and one more, an index into `ways_in` */
   const uint32_t *ways_in;      /* the places that lead straight to it */

@@ -1,8 +1,9 @@
 /* Chooses which input to change next, by how near it came to the changed lines.
  *
  * The frontier is the waypoints that some input has passed, and from which a way that none has
- * taken leads to a changed line that has not run. Each keeps an input that passes it. Once changed
- * lines run, it also keeps an input for each path through the changed functions. */
+ * taken leads to a changed line that has not run or, once all have, to a *sequel*: a choice soon
+ * after one. Each keeps an input that passes it. Once changed lines run, it also keeps an input for
+ * each path through the changed functions. */
 #include "core/registry.h"
 #include "search.h"
 
@@ -30,6 +31,7 @@ static struct place *places;
 static uint32_t *frontier;
 static size_t frontier_size;
 static bool is_stale = true;
+static bool seeks_lines; /* and not sequels */
 static struct keeper paths[PATHS];
 static uint16_t kept_paths[PATHS];
 static size_t kept_path_count;
@@ -124,15 +126,26 @@ static bool is_open(const struct tc_judge *judge, size_t probe) {
   return is_changed_line(probe) && (!judge->probes_run[probe] || !is_approached);
 }
 
-/* Walks back from the lines that have not run. `frontier` is its queue too. */
-static void find_frontier(const struct tc_judge *judge) {
+static size_t queue_goals(const struct tc_judge *judge, bool are_sequels) {
   const struct tc_guide *guide = __twincall_plan.guide;
+  const size_t probes = __twincall_plan.probe_count;
   size_t queued = 0;
   for (size_t i = 0; i < guide->place_count; i++) {
-    places[i].distance = i < __twincall_plan.probe_count && is_open(judge, i);
+    places[i].distance =
+        i < probes ? is_open(judge, i)
+                   : are_sequels && i < probes + guide->sequel_count && !places[i].keeper.input;
     if (places[i].distance)
       frontier[queued++] = i;
   }
+  return queued;
+}
+
+/* Walks back from the goals. `frontier` is its queue too. */
+static void find_frontier(const struct tc_judge *judge) {
+  const struct tc_guide *guide = __twincall_plan.guide;
+  size_t queued = queue_goals(judge, false);
+  seeks_lines = queued > 0;
+  queued = seeks_lines ? queued : queue_goals(judge, true);
   frontier_size = 0;
   for (size_t next = 0; next < queued; next++) {
     const uint32_t at = frontier[next];
@@ -216,24 +229,28 @@ static struct tc_input from_paths(void) {
   return some_input_of(cheapest);
 }
 
-bool tc_has_frontier(const struct tc_runner *runner) {
+static bool has_frontier(const struct tc_runner *runner) {
   if (places && is_stale)
     find_frontier(runner->judge);
   return places && frontier_size > 0;
 }
 
+bool tc_seeks_lines(const struct tc_runner *runner) {
+  return has_frontier(runner) && seeks_lines;
+}
+
 bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input) {
-  if (!tc_has_frontier(runner))
+  if (!has_frontier(runner))
     return false;
   *input = from_frontier(runner);
   return true;
 }
 
 bool tc_recall_near(struct tc_runner *runner, struct tc_input *input) {
-  const bool has_frontier = tc_has_frontier(runner);
-  if (!has_frontier && kept_path_count == 0)
+  if (!has_frontier(runner) && kept_path_count == 0)
     return false;
-  *input = has_frontier && (kept_path_count == 0 || !tc_one_in(3)) ? from_frontier(runner)
-                                                                   : from_paths();
+  const bool goes_to_frontier =
+      has_frontier(runner) && (kept_path_count == 0 || !tc_one_in(seeks_lines ? 3 : 2));
+  *input = goes_to_frontier ? from_frontier(runner) : from_paths();
   return true;
 }
