@@ -57,6 +57,23 @@ void dropAssumptions(Function &code) {
   }
 }
 
+// glibc's tolower and toupper have a second body for constants, which no input leads to.
+void dropConstantCaseFolding(Function &code) {
+  const auto placeOf = [](const Instruction &at) {
+    const DebugLoc &place = at.getDebugLoc();
+    return place ? std::pair(place.getLine(), place.getCol()) : std::pair(0U, 0U);
+  };
+  DenseSet<std::pair<unsigned, unsigned>> macros;
+  for (Instruction &at : instructions(code))
+    if (auto *call = dyn_cast<CallInst>(&at);
+        call && call->getCalledOperand()->getName().starts_with("__ctype_to"))
+      macros.insert(placeOf(at));
+  for (Instruction &at : instructions(code))
+    if (auto *test = dyn_cast<IntrinsicInst>(&at);
+        test && test->getIntrinsicID() == Intrinsic::is_constant && macros.contains(placeOf(at)))
+      test->replaceAllUsesWith(ConstantInt::getFalse(test->getType()));
+}
+
 // A call of it may not return, so undefined behaviour after it does not remove it.
 Function *addMarker(Module &module) {
   LLVMContext &context = module.getContext();
@@ -88,6 +105,7 @@ void bridge_find_live_blocks(LLVMValueRef function, LLVMBasicBlockRef *blocks, u
   if (!isTried)
     return;
   dropAssumptions(code);
+  dropConstantCaseFolding(code);
   Function *marker = addMarker(*code.getParent());
   for (unsigned i = 0; i < count; i++) {
     IRBuilder<> builder(unwrap(blocks[i]), unwrap(blocks[i])->getFirstNonPHIOrDbgOrAlloca());

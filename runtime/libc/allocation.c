@@ -39,13 +39,13 @@ void *tc_model_aligned_alloc(size_t alignment, size_t size) {
 
 void *tc_model_memalign(size_t alignment, size_t size) {
   if (is_power_of_two(alignment))
-    return tc_allocate(TC_MALLOC, size, alignment);
+    return tc_model_aligned_alloc(alignment, size);
   tc_give_up("calls memalign with an alignment that is not a power of two");
   return memalign(alignment, size);
 }
 
 void *tc_model_valloc(size_t size) {
-  return tc_allocate(TC_MALLOC, size, (size_t)getpagesize());
+  return tc_model_aligned_alloc((size_t)getpagesize(), size);
 }
 
 int tc_model_posix_memalign(void **result, size_t alignment, size_t size) {

@@ -97,7 +97,7 @@ int tc_model___vasprintf_chk(char **result, int level, const char *format, va_li
   struct tc_formatted text;
   if (!tc_format(&text, level, format, arguments))
     return __vasprintf_chk(result, level, format, arguments);
-  char *copy = tc_allocate(TC_MALLOC, (size_t)text.length + 1, 0);
+  char *copy = tc_model_malloc((size_t)text.length + 1);
   if (!copy)
     return -1;
   tc_deliver(copy, text.bytes, (size_t)text.length + 1);

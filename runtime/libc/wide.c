@@ -59,7 +59,7 @@ wchar_t *tc_model_wcscat(wchar_t *to, const wchar_t *from) {
 
 wchar_t *tc_model_wcsdup(const wchar_t *text) {
   size_t count = tc_wide_length(text, SIZE_MAX) + 1;
-  wchar_t *copy = tc_allocate(TC_MALLOC, wide_size(count), 0);
+  wchar_t *copy = tc_model_malloc(wide_size(count));
   return copy ? tc_model_wmemcpy(copy, text, count) : NULL;
 }
 

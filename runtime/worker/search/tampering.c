@@ -1,5 +1,6 @@
 /* Some lines test for an object that no function makes, but that a caller can: its struct is
- * public. So the search sets one field of an object by hand. That may break the object, and so a
+ * public. So the search sets one field of an object by hand, or passes an enum a number that is no
+ * enumerator. That may break the rules, and so a
  * difference is no finding. But a line counts as run once the sides have agreed in several such
  * runs of it, unless they have disagreed in any before. */
 #include "compare/values.h"
@@ -115,19 +116,36 @@ static bool count_agreement(const struct tc_judge *judge) {
 }
 
 /* One call must make the object, and a later one use it. */
-static bool choose_input(struct tc_runner *runner, struct tc_input *input) {
+static bool choose_input(struct tc_runner *runner, size_t least_calls, struct tc_input *input) {
   enum { DRAWS = 8 };
   struct tc_call calls[TC_MOST_CALLS];
   for (int i = 0; i < DRAWS && tc_recall_frontier(runner, input); i++)
-    if (tc_split_input(*input, calls) > 1 && tc_failure_in(*input, &(size_t){0}).number == 0)
+    if (tc_split_input(*input, calls) >= least_calls &&
+        tc_failure_in(*input, &(size_t){0}).number == 0)
       return true;
   return false;
 }
 
-void tc_tamper(struct tc_runner *runner) {
+/* Returns whether the run came to a line that is still open. */
+static bool weigh(struct tc_runner *runner, struct tc_input input, struct tc_trial trial) {
+  trial.is_scout = true;
+  runner->judge->disagreement = 0;
+  tc_execute(runner, input, &trial);
+  if (!ran_open_line(runner->judge))
+    return false;
+  if (runner->sides->failure[TC_OLD] && runner->sides->failure[TC_NEW])
+    return true;
+  has_disagreed = runner->judge->disagreement > 0 || runner->sides->failure[TC_OLD];
+  trial.notes_probes = true;
+  if (!has_disagreed && count_agreement(runner->judge))
+    tc_execute(runner, input, &trial);
+  return true;
+}
+
+static void tamper_with_field(struct tc_runner *runner) {
   struct tc_call calls[TC_MOST_CALLS];
   struct tc_input input;
-  if (has_disagreed || __twincall_plan.harness[TC_NEW] || !choose_input(runner, &input))
+  if (!choose_input(runner, 2, &input))
     return;
   struct tampering tampering = {.caller = runner->caller, .call = tc_split_input(input, calls) - 1};
   tc_execute(
@@ -136,17 +154,46 @@ void tc_tamper(struct tc_runner *runner) {
   if (!tampering.field[TC_OLD])
     return;
   choose_value(runner, input, &tampering);
-  struct tc_trial trial = {.is_scout = true, .before_call = set_field, .context = &tampering};
-  runner->judge->disagreement = 0;
-  tc_execute(runner, input, &trial);
-  if (!ran_open_line(runner->judge))
+  if (weigh(runner, input, (struct tc_trial){.before_call = set_field, .context = &tampering}))
+    promising = tampering.field[TC_OLD];
+}
+
+struct stray {
+  size_t call;
+  size_t parameter;
+  uint64_t value;
+};
+
+static bool pass_stray(void *context, size_t call, struct tc_decoded *decoded) {
+  const struct stray *stray = context;
+  if (call == stray->call && stray->parameter < decoded->arguments.count &&
+      decoded->arguments.parts[stray->parameter].kind == TC_SCALAR)
+    decoded->arguments.parts[stray->parameter].bytes = (const uint8_t *)&stray->value;
+  return true;
+}
+
+static void tamper_with_enum(struct tc_runner *runner) {
+  struct tc_call calls[TC_MOST_CALLS];
+  struct tc_input input;
+  if (!choose_input(runner, 1, &input))
     return;
-  promising = tampering.field[TC_OLD];
-  if (runner->sides->failure[TC_OLD] && runner->sides->failure[TC_NEW])
+  struct stray stray = {.call = tc_split_input(input, calls) - 1};
+  const struct tc_type *signature = calls[stray.call].callable->side[TC_NEW].signature;
+  if (signature->member_count == 0)
     return;
-  has_disagreed = runner->judge->disagreement > 0 || runner->sides->failure[TC_OLD];
-  if (has_disagreed || !count_agreement(runner->judge))
+  stray.parameter = tc_below(signature->member_count);
+  const struct tc_type *type = tc_type_of(&tc_members_of(signature)[stray.parameter]);
+  if (type->kind != TC_ENUM || type->member_count == 0 || type->size > sizeof stray.value)
     return;
-  trial.notes_probes = true;
-  tc_execute(runner, input, &trial);
+  const uint64_t last = tc_members_of(type)[type->member_count - 1].position;
+  stray.value = tc_one_in(4) ? UINT64_MAX : tc_one_in(3) ? tc_some_constant() : last + 1;
+  weigh(runner, input, (struct tc_trial){.before_call = pass_stray, .context = &stray});
+}
+
+void tc_tamper(struct tc_runner *runner) {
+  if (has_disagreed || __twincall_plan.harness[TC_NEW] || !tc_seeks_lines(runner))
+    return;
+  tamper_with_enum(runner);
+  if (!has_disagreed)
+    tamper_with_field(runner);
 }
