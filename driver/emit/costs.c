@@ -84,9 +84,25 @@ static const char lock_helpers[] =
     "/* These take the place of libc's locks, which one thread can do without. */\n"
     "static int locks_held;\n"
     "static int locking; /* 1 for each lock taken for reading, and 2 for each other */\n"
+    "static int locks_used, both_orders;\n"
+    "static void note_lock(void *lock) {\n"
+    "  static void *known[64];\n"
+    "  static char came_after[64][64];\n"
+    "  static int first;\n"
+    "  int own = 0;\n"
+    "  while (own < locks_used && own < 63 && known[own] != lock)\n"
+    "    own++;\n"
+    "  locks_used += own == locks_used;\n"
+    "  known[own] = lock;\n"
+    "  first = locks_held ? first : own;\n"
+    "  came_after[own][first] = own != first;\n"
+    "  both_orders |= came_after[first][own];\n"
+    "}\n"
     "#define COUNTED(name, held, weight) \\\n"
     "  int counted_##name(void *lock) __asm__(#name); \\\n"
     "  int counted_##name(void *lock) { \\\n"
+    "    if (held > 0) \\\n"
+    "      note_lock(lock); \\\n"
     "    locks_held += held; \\\n"
     "    locking += weight; \\\n"
     "    return !lock; \\\n"
@@ -147,4 +163,6 @@ void costs_add_race_checks(GPtrArray *checks, const Finding *finding) {
   if (finding->seen.call->expression)
     add_second_thread(checks, finding);
   add_lock_check(checks, "locking", ">=")->before = g_strdup("locking = 0;\n");
+  add_lock_check(checks, "both_orders", "==");
+  add_lock_check(checks, "locks_used", "<=");
 }

@@ -36,7 +36,7 @@ static const Rule rules[] = {
     {"leak", "error", "A function leaks memory", finding_help},
     {"invariant", "error", "A function breaks an invariant", finding_help},
     {"slow", "error", "A function takes far more steps as its input grows", finding_help},
-    {"race", "error", "A function touches shared memory without the lock", finding_help},
+    {"race", "error", "A function is no longer safe between threads", finding_help},
     {"interface", "error", "A caller of the old header no longer builds", finding_help},
     {"inconclusive", "warning", "Something could not be checked",
      "No difference was found here, but that says nothing. The message names the obstacle."},

@@ -22,7 +22,7 @@ static const char *headline_of(FindingKind kind, bool is_single) {
       [FINDING_LEAK] = {"now leaks", "leaks"},
       [FINDING_INVARIANT] = {"now breaks an invariant", "breaks an invariant"},
       [FINDING_SLOW] = {"now takes far more steps as its input grows", NULL},
-      [FINDING_RACE] = {"now touches shared memory without the lock", NULL},
+      [FINDING_RACE] = {"is no longer safe between threads", NULL},
   };
   return is_single && headlines[kind].alone ? headlines[kind].alone : headlines[kind].headline;
 }

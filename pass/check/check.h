@@ -136,6 +136,10 @@ LLVMValueRef add_trails(struct check *check, uint64_t *count);
 /* course.c: before the probes, which split blocks. */
 LLVMValueRef add_course(struct check *check);
 
+/* stack_use.c */
+enum { LARGE_STACK_ARRAY = 256 << 10 };
+void watch_new_stack_arrays(struct check *check);
+
 /* addresses.c */
 void let_statics_move(struct check *check);
 

@@ -224,6 +224,7 @@ static bool may_wrap(LLVMValueRef at) {
 static void add_limits_at(GHashTable *limits, LLVMValueRef at) {
   if (LLVMIsAAllocaInst(at)) {
     add_lengths_in(limits, LLVMGetAllocatedType(at));
+    add_limit(limits, LLVMIsAConstant(LLVMGetOperand(at, 0)) ? 0 : LARGE_STACK_ARRAY);
   } else if (LLVMIsAGetElementPtrInst(at)) {
     add_length_behind(limits, at);
   } else if (may_wrap(at) && LLVMGetTypeKind(LLVMTypeOf(at)) == LLVMIntegerTypeKind) {

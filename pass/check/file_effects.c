@@ -2,6 +2,7 @@
  * of a function. They are read before a unit is made of the module, which strips them. */
 #include "exports.h"
 #include "promises.h"
+#include "safeguards.h"
 
 #include <string.h>
 
@@ -224,10 +225,19 @@ static void compare_sections(const struct check *check, enum tc_side side) {
   }
 }
 
+static char *find_loss(const struct check *check, struct symbol *function) {
+  char *loss = find_narrowed_counter(check, function);
+  loss = loss ? loss : find_narrowed_local(function);
+  return loss ? loss : find_lost_reentrancy(function);
+}
+
 static void compare_promises(const struct check *check) {
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
-    const char *broken =
-        symbol->counterpart && is_project_code(symbol) ? find_broken_promise(symbol) : NULL;
+    if (!symbol->counterpart || !is_project_code(symbol))
+      continue;
+    g_autofree char *loss =
+        symbol->is_function && symbol->is_changed ? find_loss(check, symbol) : NULL;
+    const char *broken = loss ? loss : find_broken_promise(symbol);
     if (broken)
       add_gap(check, symbol->source_name, "%s %s; review that by hand", symbol->source_name,
               broken);

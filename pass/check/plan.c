@@ -181,6 +181,7 @@ void emit_worker(struct check *check) {
 
   struct supplies supplies = prepare_supplies(check);
   watch_sharing(check);
+  watch_new_stack_arrays(check);
   let_statics_move(check);
   emit_executables(check);
   prepare_clones(twin);

@@ -1,6 +1,7 @@
 #include "promises.h"
 
 #include "check.h"
+#include "safeguards.h"
 
 #include <string.h>
 
@@ -84,38 +85,6 @@ static bool exceeds_promised_access(struct symbol *new) {
   return false;
 }
 
-/* An access that other threads, signal handlers or devices may rely on. */
-static bool is_ordered(LLVMValueRef at) {
-  if (!LLVMIsALoadInst(at) && !LLVMIsAStoreInst(at))
-    return LLVMIsAAtomicRMWInst(at) || LLVMIsAAtomicCmpXchgInst(at) || LLVMIsAFenceInst(at);
-  LLVMValueRef address = LLVMGetOperand(at, LLVMIsAStoreInst(at) != NULL);
-  return (LLVMGetVolatile(at) || LLVMGetOrdering(at) != LLVMAtomicOrderingNotAtomic) &&
-         !LLVMIsAAllocaInst(bridge_underlying_object(address)) && !is_sanitizer_check(at);
-}
-
-static bool has_instruction(const struct symbol *function, bool (*test)(LLVMValueRef)) {
-  g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
-  FOR_EACH (LLVMValueRef, at, instructions)
-    if (test(at))
-      return true;
-  return false;
-}
-
-static bool synchronises(LLVMValueRef at) {
-  const char *callee = ir_callee_name(at);
-  return is_ordered(at) || g_str_has_prefix(callee, "pthread_") || g_str_has_prefix(callee, "mtx_");
-}
-
-static bool has_lost_ordering(struct symbol *new) {
-  if (!new->is_changed || !has_instruction(new->counterpart, is_ordered))
-    return false;
-  g_autoptr(GHashTable) reach = reach_of(new);
-  FOR_EACH_SYMBOL (function, reach)
-    if (function->is_function && has_instruction(function, synchronises))
-      return false;
-  return true;
-}
-
 static bool is_less_aligned(const struct symbol *new) {
   LLVMValueRef old = new->counterpart->value;
   return LLVMGetAlignment(new->value) < LLVMGetAlignment(old) &&
@@ -136,8 +105,9 @@ const char *find_broken_promise(struct symbol *new_symbol) {
     return "is now declared not to return, but has a way to";
   if (tests_nonnull_parameter(new_symbol))
     return "tests for NULL a parameter that is now nonnull, and a compiler may drop that test";
-  if (has_lost_ordering(new_symbol))
-    return "no longer makes an atomic or volatile access, which no single thread shows";
+  const char *loss = find_lost_safeguard(new_symbol);
+  if (loss)
+    return loss;
   if (forbids_overlap(new_symbol))
     return "has a parameter that is now restrict, so callers may no longer pass memory that "
            "overlaps";

@@ -23,6 +23,8 @@ static int locking_by(const char *function) {
   } functions[] = {{"pthread_*_unlock", TC_UNLOCKS},
                    {"mtx_unlock", TC_UNLOCKS},
                    {"pthread_rwlock_*rdlock", TC_LOCKS_FOR_READING},
+                   {"pthread_*_t*lock", TC_TRIES_TO_LOCK},
+                   {"mtx_t*lock", TC_TRIES_TO_LOCK},
                    {"pthread_*_*lock", TC_LOCKS},
                    {"mtx_*lock", TC_LOCKS},
                    {"*_lock", TC_SYNCHRONISES_OTHERWISE},

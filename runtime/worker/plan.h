@@ -191,6 +191,9 @@ void __twincall_callback_returns(void *frame);
 void *__twincall_open_local(size_t size, size_t alignment);
 void __twincall_close_local(void *local);
 
+/* What the new side calls before it puts an array of variable size on the stack. */
+void __twincall_grow_stack(uint64_t is_large);
+
 /* What code calls as it turns a pointer into a number, and back. */
 void *__twincall_shift_address(void *pointer);
 void *__twincall_unshift_address(void *pointer);

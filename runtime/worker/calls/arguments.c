@@ -226,3 +226,11 @@ void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decod
   build_members(caller, &decoded->arguments, side->signature, frame);
   tc_overlap_arguments(decoded, side->signature, frame);
 }
+
+uintptr_t tc_pointer_argument(const struct tc_sides *sides, enum tc_side side, uint32_t index) {
+  const struct tc_type *signature = tc_signature(sides, side);
+  const struct tc_member *parameter = &tc_members_of(signature)[index];
+  return index < signature->member_count && tc_type_of(parameter)->kind == TC_POINTER
+             ? tc_word_of(sides->state[side].frame, parameter)
+             : 0;
+}

@@ -75,6 +75,8 @@ const struct tc_member *tc_key_of_node(const struct tc_member *parameter);
 
 /* picking.c: fills in the running call's turn. False if the call cannot be made. */
 bool tc_pick_links(struct tc_caller *caller, const struct tc_decoded *decoded);
+bool tc_shares_object(const struct tc_decoded *decoded,
+                      const struct tc_turn *turn); /* that it may change */
 bool tc_is_within(const struct tc_stock *stock, int object, int ancestor);
 
 /* The earlier object, or TC_NONE, that a link of the next call would get. False if the call could
@@ -152,6 +154,8 @@ int tc_add_callback(const struct tc_sides *sides,
 struct tc_callback *tc_callback_at(int index);     /* NULL past the last */
 tc_code *tc_address_of_callback(int index);
 uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter); /* 0 for NULL */
+uintptr_t tc_pointer_argument(const struct tc_sides *sides, enum tc_side side,
+                              uint32_t index); /* or 0 */
 const struct tc_type *tc_key_type(const struct tc_caller *caller,
                                   const struct tc_type *pointee); /* NULL if it has no key */
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback);

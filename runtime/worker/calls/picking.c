@@ -24,13 +24,33 @@ static bool is_read_only(const struct tc_value *value) {
   return value->type->flags & TC_TARGET_IS_CONST && !(value->member->uses & TC_KEPT);
 }
 
+static bool may_share(const struct tc_value *earlier, const struct tc_value *value) {
+  const unsigned unfit = TC_KEPT | TC_FREED | TC_ENDS_OBJECT | TC_TAKES_OUT;
+  if (is_read_only(earlier) && is_read_only(value))
+    return true;
+  return value->choices >> TC_MODE_SHIFT == TC_SHARING_MODE && !tc_is_single() &&
+         (is_read_only(earlier) || is_read_only(value)) && earlier->member->role != TC_STORAGE &&
+         !((earlier->member->uses | value->member->uses) & unfit);
+}
+
 static bool is_taken(const struct picker *picker, const struct tc_value *value, int index) {
   for (size_t i = 0; i < value->link; i++) {
     const struct tc_value *earlier = picker->decoded->links[i];
     if (tc_is_object_role(earlier->member) && picker->turn->given[i] == index &&
-        !(is_read_only(earlier) && is_read_only(value)))
+        !may_share(earlier, value))
       return true;
   }
+  return false;
+}
+
+bool tc_shares_object(const struct tc_decoded *decoded, const struct tc_turn *turn) {
+  for (size_t i = 1; i < decoded->link_count; i++)
+    for (size_t j = 0; j < i; j++)
+      if (tc_is_object_role(decoded->links[i]->member) &&
+          tc_is_object_role(decoded->links[j]->member) && turn->given[i] != TC_NONE &&
+          turn->given[i] == turn->given[j] &&
+          !(is_read_only(decoded->links[i]) && is_read_only(decoded->links[j])))
+        return true;
   return false;
 }
 

@@ -108,6 +108,26 @@ static void run_on_other_contents(const struct tc_decoded *decoded,
   memset(state->result, 0, sizeof state->result);
 }
 
+/* The frame keeps the generated text, since the getter's may be gone when the call is compared. */
+static void run_on_own_text(const struct tc_tail *tail, enum tc_side side,
+                            const struct tc_callable_side *callable, struct tc_side_state *state) {
+  _Alignas(16) uint8_t frame[TC_FRAME_BYTES] = {0};
+  const struct tc_member *parameters = tc_members_of(callable->signature);
+  const struct tc_callable_side *getter = &tail->getter->side[side];
+  const uint64_t object = tc_word_of(state->frame, parameters);
+  uintptr_t text = 0;
+  memcpy(frame + tc_members_of(getter->signature)->position / 8, &object, sizeof object);
+  if (object)
+    getter->run(frame, state->result);
+  memcpy(&text, state->result, sizeof text);
+  if (!text)
+    __twincall_drop();
+  memset(state->result, 0, sizeof state->result);
+  memcpy(frame, state->frame, sizeof frame);
+  memcpy(frame + parameters[tail->given_back].position / 8, &text, sizeof text);
+  callable->run(frame, state->result);
+}
+
 void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *callable,
                    struct tc_side_state *state) {
   const struct tc_sides *sides = caller->sides;
@@ -118,12 +138,14 @@ void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *call
     run_earlier_rounds(caller->decoded, callable, state, alternates ? earlier : NULL);
   if (caller->decoded->tail.refilled)
     run_on_other_contents(caller->decoded, callable, state);
-  const bool may_repeat = sides->callable->flags & TC_MAY_REPEAT;
+  const bool may_repeat = sides->callable->flags & TC_MAY_REPEAT && !caller->decoded->tail.getter;
   earlier->callable = may_repeat ? callable : NULL;
   if (may_repeat)
     memcpy(earlier->frame, state->frame, sizeof earlier->frame);
   if (sides->callable->flags & TC_SETS_FIELDS)
     tc_set_fields(caller, callable->signature, state->frame);
+  else if (caller->decoded->tail.getter)
+    run_on_own_text(&caller->decoded->tail, sides->thread->side, callable, state);
   else
     callable->run(state->frame, state->result);
 }

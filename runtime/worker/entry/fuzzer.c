@@ -329,7 +329,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
   const struct tc_seed *due = tc_seed_that_is_due();
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
   if (!tc_is_single() && (due || tc_one_in(ONE_RECALLED_IN)) &&
-      !((due || !tc_one_in(tc_has_frontier(runner) ? 5 : 2)) && tc_recall_near(runner, &source)))
+      !((due || !tc_one_in(tc_seeks_lines(runner) ? 5 : 3)) && tc_recall_near(runner, &source)))
     tc_recall_lead(tc_random(), &source);
   else if (!due && tc_one_in(ONE_LEARNED_SEED_IN))
     due = tc_some_learned_seed();

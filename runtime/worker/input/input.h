@@ -81,7 +81,8 @@ enum tc_value_kind {
 enum {
   TC_MODE_SHIFT = 5,
   TC_SELECTOR_BITS = (1 << TC_MODE_SHIFT) - 1,
-  TC_OTHER_MODE = 4, /* and above: another object or file than the usual new or old one */
+  TC_OTHER_MODE = 4,   /* and above: another object or file than the usual new or old one */
+  TC_SHARING_MODE = 6, /* an object may be one that another parameter has, if either only reads */
   TC_NULL_MODE = 7,
   TC_TERMINATED = 1, /* text that has a length */
   TC_SAYS_YES = 1,   /* a callback */

@@ -43,6 +43,43 @@ static uint32_t find_refillable(const struct tc_decoded *decoded) {
   return 0;
 }
 
+static bool is_constant_text(const struct tc_type *type) {
+  return type && type->kind == TC_POINTER && type->flags & TC_TARGET_IS_CONST &&
+         tc_target_of(type) && tc_target_of(type)->kind == TC_CHAR;
+}
+
+static bool is_getter_for(const struct tc_callable *callable, const struct tc_member *object) {
+  const struct tc_type *signature = callable->side[TC_NEW].signature;
+  const struct tc_member *own = tc_members_of(signature);
+  return signature->member_count == 1 && callable->side[TC_OLD].signature->member_count == 1 &&
+         !(callable->flags & (TC_IS_VARIADIC | TC_SETS_FIELDS)) &&
+         is_constant_text(tc_target_of(signature)) && own->role == object->role &&
+         own->variety == object->variety && tc_type_of(own)->kind == TC_POINTER &&
+         !(own->uses & (TC_ENDS_OBJECT | TC_FREED));
+}
+
+/* As in `set_name(user, name_of(user))`. */
+static void decode_giving_back(struct tc_decoded *out, unsigned detail) {
+  const struct tc_member *parameters = tc_members_of(out->arguments.type);
+  const struct tc_value *values = out->arguments.parts;
+  uint32_t text = 1;
+  while (text < out->arguments.count &&
+         !(values[text].kind == TC_ADDRESS && is_constant_text(values[text].type) &&
+           !parameters[text].length && !(parameters[text].uses & TC_KEPT)))
+    text++;
+  if (text >= out->arguments.count || values->kind != TC_LINKED || parameters->role != TC_OBJECT ||
+      values->type->kind != TC_POINTER || parameters->uses & (TC_ENDS_OBJECT | TC_FREED) ||
+      out->callable->flags & TC_IS_VARIADIC)
+    return;
+  const struct tc_callable *getters[TC_MANNER_DETAIL + 1];
+  size_t count = 0;
+  for (size_t i = 0; i < __twincall_plan.callable_count && count <= TC_MANNER_DETAIL; i++)
+    if (is_getter_for(&__twincall_plan.callables[i], parameters))
+      getters[count++] = &__twincall_plan.callables[i];
+  out->tail.getter = count ? getters[detail % count] : NULL;
+  out->tail.given_back = text;
+}
+
 static void decode_manner(struct decoder *decoder) {
   struct tc_decoded *out = decoder->out;
   struct tc_tail *tail = &out->tail;
@@ -65,6 +102,8 @@ static void decode_manner(struct decoder *decoder) {
   } else if (manner >= TC_OVERLAPS && flags & TC_MAY_ALIAS) {
     tail->overlaps = true;
     tail->distance = flags & TC_MAY_OVERLAP ? (int)(detail ^ 8) - 8 : 0;
+  } else if (manner >= TC_GIVES_BACK && flags & TC_MAY_KEEP) {
+    decode_giving_back(out, detail);
   }
 }
 
@@ -169,6 +208,7 @@ void tc_decode_tail(struct decoder *decoder) {
   struct tc_tail *tail = &out->tail;
   tail->manner_field = tail->format_field = tail->refilled = 0;
   tail->times = 1;
+  tail->getter = NULL;
   tail->then_frees = tail->overlaps = false;
   for (uint32_t i = 0; i < out->arguments.count; i++)
     if (tc_members_of(out->arguments.type)[i].flags & TC_MEMBER_HAS_DESCRIPTORS)

@@ -14,9 +14,10 @@ enum {
   TC_LARGEST_ARRAY = 4 * TC_LONGEST_TEXT, /* in bytes */
 };
 
-/* The byte that chooses a manner. Its low four bits tell how far the buffers are apart, or how many
- * times unless a number after it does. */
+/* The byte that chooses a manner. Its low four bits tell how far the buffers are apart, which
+ * getter, or how many times unless a number after it does. */
 enum {
+  TC_GIVES_BACK = 0x20,
   TC_OVERLAPS = 0x40,
   TC_THEN_FREES = 0x80,
   TC_REFILLS = 0xd0,
@@ -59,6 +60,8 @@ struct tc_tail {
   bool then_frees; /* the buffers that only the new side holds on to */
   uint32_t
       refilled; /* a parameter plus one, or 0. The call is first made with a zero at its start */
+  const struct tc_callable *getter; /* or NULL. Its text, of the first argument, is passed back */
+  uint32_t given_back;              /* as this parameter */
   bool overlaps;
   int distance; /* in elements, from the first of the overlapping buffers to the second */
 

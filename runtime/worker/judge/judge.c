@@ -161,4 +161,6 @@ void tc_judge_call(struct tc_judge *judge) {
     tc_compare_locking(judge);
   if (!tc_is_single() && tc_sides_may_differ() && !judge->has_diverged)
     tc_compare_steps(judge);
+  if (!tc_is_single() && tc_sides_may_differ() && !judge->has_diverged)
+    tc_compare_result_owners(judge);
 }

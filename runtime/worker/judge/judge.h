@@ -155,6 +155,9 @@ void tc_compare_leaks(struct tc_judge *judge);
 void tc_count_lost_blocks(const struct tc_caller *caller, size_t lost[TC_SIDES]);
 bool tc_new_side_loses_more(const struct tc_caller *caller);
 
+/* result_owner.c */
+void tc_compare_result_owners(struct tc_judge *judge);
+
 /* slowness.c */
 struct tc_steps {
   uint64_t old, new;

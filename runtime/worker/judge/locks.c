@@ -5,6 +5,7 @@
 #include "locks.h"
 
 #include "compare/pairs.h"
+#include "lock_orders.h"
 #include "worker/sharing.h"
 
 enum { MOST_HELD = 32, MOST_SUSPECTS = 16, MOST_MARKINGS = 32 /* in a call */ };
@@ -16,9 +17,11 @@ struct holder {
   } held[MOST_HELD];
   size_t count;
   size_t exclusive_count;
+  struct tc_lock_orders orders;
 
   /* In the running call. */
   const void *first_lock;
+  size_t takings; /* of that one */
   size_t other_synchronisations;
 };
 
@@ -34,7 +37,6 @@ static const struct tc_sides *sides; /* the hooks are passed no context */
 static struct holder holders[TC_SIDES];
 static uint64_t this_call;
 static uint64_t first_call; /* of the input */
-static size_t first_new_block;
 static size_t markings;
 static bool has_marked; /* since the new side last took or released a lock */
 static struct suspect suspects[MOST_SUSPECTS];
@@ -42,8 +44,10 @@ static size_t suspect_count;
 
 void tc_forget_locks(const struct tc_sides *running) {
   sides = running;
-  for (int side = 0; side < TC_SIDES; side++)
-    holders[side].count = holders[side].exclusive_count = 0;
+  for (int side = 0; side < TC_SIDES; side++) {
+    holders[side].count = holders[side].exclusive_count = holders[side].orders.count = 0;
+    holders[side].orders.has_both_orders = false;
+  }
   first_call = this_call + 1;
 }
 
@@ -51,9 +55,8 @@ void tc_forget_touches(void) {
   this_call++;
   for (int side = 0; side < TC_SIDES; side++) {
     holders[side].first_lock = NULL;
-    holders[side].other_synchronisations = 0;
+    holders[side].takings = holders[side].other_synchronisations = 0;
   }
-  first_new_block = sides->thread->heap.blocks.count;
   suspect_count = markings = 0;
   has_marked = false;
 }
@@ -78,23 +81,15 @@ void __twincall_locking(uint64_t locking, const void *lock, int error) {
   } else if (locking == TC_UNLOCKS) {
     release(holder, lock);
   } else if (holder->count < MOST_HELD) {
+    /* A third lock around the two would make their order harmless. */
+    if (locking == TC_LOCKS && holder->count == 1 && holder->held->is_exclusive)
+      tc_note_lock_order(&holder->orders, holder->held->address, lock);
     holder->held[holder->count].address = lock;
-    holder->held[holder->count++].is_exclusive = locking == TC_LOCKS;
-    holder->exclusive_count += locking == TC_LOCKS;
+    holder->held[holder->count++].is_exclusive = locking != TC_LOCKS_FOR_READING;
+    holder->exclusive_count += locking != TC_LOCKS_FOR_READING;
     holder->first_lock = holder->first_lock ? holder->first_lock : lock;
+    holder->takings += lock == holder->first_lock && holder->count == 1;
   }
-}
-
-static bool is_new_block(const struct tc_block *block) {
-  return block && (size_t)(block - tc_heap_blocks(&sides->thread->heap)) >= first_new_block;
-}
-
-static uintptr_t argument_of(enum tc_side side, uint32_t index) {
-  const struct tc_type *signature = tc_signature(sides, side);
-  const struct tc_member *parameter = &tc_members_of(signature)[index];
-  return index < signature->member_count && tc_type_of(parameter)->kind == TC_POINTER
-             ? tc_word_of(sides->state[side].frame, parameter)
-             : 0;
 }
 
 /* The argument that holds the lock, or else the first that the call does not take over. */
@@ -103,13 +98,13 @@ static uintptr_t guarded_argument(void) {
   const struct tc_block *owner = tc_block_around(sides, (uintptr_t)holders[TC_OLD].first_lock);
   uintptr_t first = 0;
   for (uint32_t i = 0; i < signature->member_count; i++) {
-    const struct tc_block *block = tc_block_around(sides, argument_of(TC_OLD, i));
-    if (!block || is_new_block(block))
+    const struct tc_block *block = tc_block_around(sides, tc_pointer_argument(sides, TC_OLD, i));
+    if (!block || tc_is_new_block(sides, block))
       continue;
     if (block == owner)
-      return argument_of(TC_NEW, i);
+      return tc_pointer_argument(sides, TC_NEW, i);
     if (!first && !(tc_members_of(signature)[i].uses & TC_KEPT))
-      first = argument_of(TC_NEW, i);
+      first = tc_pointer_argument(sides, TC_NEW, i);
   }
   return first;
 }
@@ -126,10 +121,12 @@ static bool is_shared(const struct tc_block *block) {
   return !block || tc_is_marked(sides, block);
 }
 
-static void suspect(struct tc_shared_place *place, uintptr_t address, bool is_write) {
+static void suspect(struct tc_shared_place *place, uintptr_t address, const char *deed,
+                    bool is_write) {
   const struct tc_block *block = tc_block_around(sides, address);
   if (place->old_bare == this_call ||
-      (is_new_block(block) && place->old_bare_in_new_block == this_call) || !is_shared(block))
+      (tc_is_new_block(sides, block) && place->old_bare_in_new_block == this_call) ||
+      !is_shared(block))
     return;
   struct suspect *entry = suspects;
   while (entry < suspects + suspect_count && entry->place != place)
@@ -138,11 +135,40 @@ static void suspect(struct tc_shared_place *place, uintptr_t address, bool is_wr
     return;
   suspect_count += entry == suspects + suspect_count;
   place->suspected = is_write ? this_call : 0;
-  *entry = (struct suspect){place, address,
-                            !is_write               ? "read with no lock held"
-                            : holders[TC_NEW].count ? "written under a lock for reading"
-                                                    : "written with no lock held",
-                            is_write, tc_site()};
+  *entry = (struct suspect){place, address, deed, is_write, tc_site()};
+}
+
+static const char *bare_deed(bool is_write) {
+  return !is_write               ? "read with no lock held"
+         : holders[TC_NEW].count ? "written under a lock for reading"
+                                 : "written with no lock held";
+}
+
+/* Returns whether that leaves no lock that was held each time. */
+static bool narrow_lockset(struct tc_lockset *set, struct holder *holder, uintptr_t address) {
+  uint64_t held = 0;
+  for (size_t i = 0; i < holder->count; i++)
+    held |= tc_bit_of_lock(&holder->orders, holder->held[i].address);
+  const bool is_known = set->call >= first_call && set->address == address;
+  const uint64_t before = is_known ? set->locks : UINT64_MAX;
+  *set = (struct tc_lockset){this_call, address, before & held};
+  return before && !set->locks;
+}
+
+/* Locks may be renamed, split or merged. So each side is only held against itself. */
+static void touch_under_lock(struct tc_shared_place *place, uintptr_t address, bool is_write) {
+  const enum tc_side side = sides->thread->side;
+  if (tc_is_new_block(sides, tc_block_around(sides, address)))
+    return;
+  const bool has_lost_its_lock = narrow_lockset(&place->locksets[side], &holders[side], address);
+  if (side == TC_OLD && has_lost_its_lock)
+    place->old_unsettled = this_call;
+  if (side == TC_NEW && is_write)
+    place->new_written = this_call;
+  if (side == TC_NEW && has_lost_its_lock && place->old_unsettled < first_call &&
+      place->locksets[TC_OLD].call == this_call && place->old_bare < first_call)
+    suspect(place, address, "guarded by one lock in one place, and by another in another",
+            is_write);
 }
 
 void __twincall_touch(struct tc_shared_place *place, const void *pointer, uint64_t is_write) {
@@ -151,17 +177,17 @@ void __twincall_touch(struct tc_shared_place *place, const void *pointer, uint64
   const bool is_guarded = (is_write ? holders[side].exclusive_count : holders[side].count) > 0;
   if (this_call < first_call || tc_lets_faults_through(sides->thread) || tc_is_on_stack(pointer))
     return;
+  if (is_guarded)
+    touch_under_lock(place, address, is_write);
   if (side == TC_OLD && is_guarded)
     place->old_guarded = this_call;
-  else if (side == TC_OLD && is_new_block(tc_block_around(sides, address)))
+  else if (side == TC_OLD && tc_is_new_block(sides, tc_block_around(sides, address)))
     place->old_bare_in_new_block = this_call;
   else if (side == TC_OLD)
     place->old_bare = this_call;
-  else if (is_guarded && is_write && !is_new_block(tc_block_around(sides, address)))
-    place->new_written = this_call;
   else if (!is_guarded && holders[TC_OLD].first_lock && place->old_guarded >= first_call &&
            place->suspected != this_call)
-    suspect(place, address, is_write);
+    suspect(place, address, bare_deed(is_write), is_write);
 }
 
 /* No other thread may use an object while it is destroyed. */
@@ -204,7 +230,22 @@ static void note_race(struct tc_judge *judge, const struct suspect *suspect) {
     judge->has_diverged = had_diverged;
 }
 
+static void note_both_orders(struct tc_judge *judge) {
+  tc_walk_note(&judge->walk,
+               (struct tc_difference){
+                   .kind = TC_KIND_RACE,
+                   .identity = tc_mix_text(0, "order of locks"),
+                   .path = "order of locks",
+                   .value = {"always the same",
+                             "two are taken in both orders, so two threads can deadlock"}});
+}
+
 void tc_compare_locking(struct tc_judge *judge) {
+  if (holders[TC_NEW].orders.has_both_orders && !holders[TC_OLD].orders.has_both_orders)
+    note_both_orders(judge);
+  if (holders[TC_OLD].takings == 1 && holders[TC_NEW].takings > 1 && !judge->has_diverged)
+    judge->walk.undecided = "the new side lets go of a lock and takes it again, where the old side "
+                            "holds on to it, so another thread could come between";
   if (suspect_count + holders[TC_NEW].count == 0 || destroys_object(judge->caller))
     return;
   const size_t others[TC_SIDES] = {holders[TC_OLD].other_synchronisations,

@@ -135,12 +135,14 @@ static bool is_wished_for(const struct tc_wish *wish, const struct tc_stock *sto
          memcmp(origin, wish->origin, length) == 0 && tc_rank_of(stock, index) == rank;
 }
 
-/* Tries each selector, in the usual mode and in the other. */
+/* Tries each selector, in each mode that picks an object. */
 static bool grant(const struct tc_wish *wish, struct tc_value *link, size_t call,
                   const struct tc_decoded *decoded, struct tc_stock *stock) {
-  for (unsigned i = 0; i < 2 * (TC_SELECTOR_BITS + 1); i++) {
+  static const unsigned modes[] = {0, TC_OTHER_MODE, TC_SHARING_MODE};
+  const size_t count = sizeof modes / sizeof *modes;
+  for (unsigned i = 0; i < count * (TC_SELECTOR_BITS + 1); i++) {
     int given = TC_NONE;
-    link->choices = (uint8_t)((i % 2 ? TC_OTHER_MODE << TC_MODE_SHIFT : 0) | i / 2);
+    link->choices = (uint8_t)(modes[i % count] << TC_MODE_SHIFT | i / count);
     if (tc_foresee_object(stock, decoded, call, link->link, &given) &&
         is_wished_for(wish, stock, given))
       return true;

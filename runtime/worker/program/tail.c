@@ -38,7 +38,10 @@ void tc_spell_tail(struct tc_text *text, const struct tc_decoded *decoded) {
     tc_print(text, "%s.then_free: 1", comma);
   else if (tail->refilled)
     tc_print(text, "%s.refill: 1", comma);
-  else if (tail->overlaps)
+  else if (tail->getter) {
+    tc_print(text, "%s.give_back: ", comma);
+    tc_print_name(text, tail->getter->name);
+  } else if (tail->overlaps)
     tc_print(text, "%s.overlap: %d", comma, tail->distance);
   if (tail->length)
     tc_print(text, ", .length: %zu", tail->length);
@@ -93,6 +96,17 @@ static bool put_counting(struct tc_encoder *encoder, int counting, bool alternat
                      (counting < 0 ? TC_COUNTS_DOWN : counting) | (alternates ? TC_ALTERNATES : 0));
 }
 
+static bool encode_getter(struct tc_encoder *encoder, const struct tc_node *node) {
+  const struct tc_tail *tail = &encoder->decoded->tail;
+  for (unsigned detail = 0; detail <= TC_MANNER_DETAIL; detail++) {
+    if (!tc_put_byte(encoder, tail->manner_field, TC_GIVES_BACK | detail))
+      return false;
+    if (tail->getter && tc_is_same_name(tail->getter->name, node->text))
+      return true;
+  }
+  return tc_misfit(encoder, "%s gives no text that this function is passed back", node->text);
+}
+
 static bool encode_manner(struct tc_encoder *encoder, const struct tc_node *node) {
   const struct tc_tail *tail = &encoder->decoded->tail;
   int number = 0;
@@ -111,6 +125,8 @@ static bool encode_manner(struct tc_encoder *encoder, const struct tc_node *node
     return read_integer(encoder, node, 1, 1, &number) &&
            tc_put_byte(encoder, tail->manner_field, TC_REFILLS) &&
            (tail->refilled || tc_misfit(encoder, "this function remembers no buffer"));
+  if (tail->manner_field && tc_is_same_name(node->name, ".give_back"))
+    return encode_getter(encoder, node);
   if (tail->manner_field && tc_is_same_name(node->name, ".overlap"))
     return read_integer(encoder, node, -8, 7, &number) &&
            tc_put_byte(encoder, tail->manner_field,

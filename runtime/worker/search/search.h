@@ -60,7 +60,7 @@ size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
  * a new way towards a change. */
 void tc_forget_passes(void);
 bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool ran_new_probe);
-bool tc_has_frontier(const struct tc_runner *runner); /* towards lines that have not run */
+bool tc_seeks_lines(const struct tc_runner *runner); /* that have not run, and knows a way */
 bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input);
 bool tc_recall_near(struct tc_runner *runner, struct tc_input *input);
 

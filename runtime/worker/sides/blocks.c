@@ -93,6 +93,10 @@ size_t tc_claim_blocks(const struct tc_sides *sides, size_t first, enum tc_side 
   return first;
 }
 
+bool tc_is_new_block(const struct tc_sides *sides, const struct tc_block *block) {
+  return block && (size_t)(block - tc_heap_blocks(&sides->thread->heap)) >= sides->first_new_block;
+}
+
 void tc_add_root(struct tc_sides *sides, enum tc_side side, uintptr_t address) {
   if (tc_block_around(sides, address))
     *(uintptr_t *)tc_push(&sides->state[side].roots, sizeof address) = address;

@@ -156,6 +156,11 @@ static void note_failure(struct tc_sides *sides, enum tc_side side,
     sides->failure[side] = outcome->undefined;
 }
 
+void __twincall_grow_stack(uint64_t is_large) {
+  if (is_large)
+    tc_give_up("puts an array on the stack that grows with the input, to 256 KiB or more");
+}
+
 static void take_steps(struct tc_sides *sides, struct tc_side_state *state) {
   enum { BYTES_AS_LONG_AS_A_TURN = 16 };
   const uint64_t turns = __twincall_turns;

@@ -75,7 +75,8 @@ struct tc_sides {
   const struct tc_callable *harness; /* that makes its calls; NULL for a sequence */
   const struct tc_callable *callable;
   size_t call;
-  size_t occurrence; /* of the callable among a harness's calls, from 1 */
+  size_t first_new_block; /* of that call */
+  size_t occurrence;      /* of the callable among a harness's calls, from 1 */
   struct tc_side_state state[TC_SIDES];
   int errno_before;              /* what the first side's previous call left; 0 with a harness */
   const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
@@ -157,6 +158,8 @@ struct tc_block_note *tc_note_of(const struct tc_sides *sides, const struct tc_b
 void tc_forget_blocks(void);
 void tc_free_block_notes(void);
 bool tc_is_held(const struct tc_block *block);
+bool tc_is_new_block(const struct tc_sides *sides,
+                     const struct tc_block *block); /* false for NULL */
 bool tc_is_freed(const struct tc_sides *sides, uintptr_t address);
 bool tc_is_callers(const struct tc_sides *sides, uintptr_t address);
 size_t tc_claim_blocks(const struct tc_sides *sides, size_t first,

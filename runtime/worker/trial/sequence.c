@@ -134,6 +134,11 @@ static bool run_call(struct tc_judge *judge) {
   /* A buffer that the old side holds on to must stay as it is. */
   if (decoded.tail.refilled)
     caller->is_misused |= !(tc_newly_kept_parameters(caller) >> (decoded.tail.refilled - 1) & 1);
+  /* What `append(a, a)` or `rename(a, name_of(a))` gives is seldom promised. But it must not begin
+   * to crash. */
+  caller->is_misused |=
+      new->ending == TC_RETURNED &&
+      (decoded.tail.getter || tc_shares_object(&decoded, &caller->stock.turns[sides->call]));
   lend_extras(judge);
   bool goes_on = tc_settle_call(judge);
   pass_on_errno(sides, tc_first_side());

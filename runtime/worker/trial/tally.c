@@ -34,6 +34,7 @@ void tc_begin_call(struct tc_judge *judge) {
   tc_clear_trails();
   tc_forget_handed();
   tc_forget_touches();
+  judge->sides->first_new_block = judge->sides->thread->heap.blocks.count;
 }
 
 /* It was our own idea to name a file that is still being written. But if the old side got through

@@ -210,10 +210,14 @@ static bool is_one_object(struct tc_caller *caller, uint32_t index) {
   return value->capacity == 1 && value->count == 1 && value->parts && !is_copied(caller, index);
 }
 
+static bool is_given_back(uint32_t index) {
+  return decoded.tail.getter && decoded.tail.given_back == index;
+}
+
 static bool needs_variable(struct tc_caller *caller, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   bool has_end = index + 1 < decoded.arguments.count && value[1].kind == TC_PAST_END;
-  return value->kind == TC_ADDRESS &&
+  return value->kind == TC_ADDRESS && !is_given_back(index) &&
          (has_end || !tc_is_literal(value) || is_copied(caller, index) ||
           decoded.tail.refilled == index + 1);
 }
@@ -287,7 +291,11 @@ static void declare_generated(struct tc_caller *caller, struct tc_text *text, ui
 static void print_argument(struct tc_caller *caller, struct tc_text *text, uint32_t index) {
   const struct tc_value *value = &decoded.arguments.parts[index];
   const struct tc_member *parameter = &tc_members_of(decoded.arguments.type)[index];
-  if (needs_variable(caller, index)) {
+  if (is_given_back(index)) {
+    tc_print(text, "%s(", decoded.tail.getter->name);
+    print_argument(caller, text, 0);
+    tc_print(text, ")");
+  } else if (needs_variable(caller, index)) {
     tc_print(text, "%s", is_one_object(caller, index) ? "&" : "");
     print_parameter_name(caller, text, parameter);
   } else if (value->kind == TC_PAST_END) {
