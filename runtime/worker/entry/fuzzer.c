@@ -225,7 +225,12 @@ static void try_failures(const struct tc_examiner *examiner, struct tc_input inp
   worker.runs_on_failures += runner->runs - runs_before;
 }
 
-enum { ONE_RUN_ELSEWHERE_IN = 64, ONE_TAMPERING_IN = 32, INPUTS_BEFORE_TAMPERING = 8192 };
+enum {
+  ONE_RUN_ELSEWHERE_IN = 64,
+  ONE_TAMPERING_IN = 32,
+  ONE_RETOLD_IN = 16,
+  INPUTS_BEFORE_TAMPERING = 8192
+};
 
 static void examine_and_learn(const struct tc_examiner *examiner, struct tc_input input,
                               enum tc_patience patience) {
@@ -325,6 +330,9 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
     return tc_max(size, 1);
   if (runner->inputs > INPUTS_BEFORE_TAMPERING && tc_one_in(ONE_TAMPERING_IN))
     tc_tamper(runner);
+  const size_t retold = tc_one_in(ONE_RETOLD_IN) ? tc_retell(runner, data, most) : 0;
+  if (retold)
+    return retold;
   struct tc_input source = tc_affordable_source((struct tc_input){data, size});
   const struct tc_seed *due = tc_seed_that_is_due();
   /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */

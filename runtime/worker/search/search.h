@@ -53,8 +53,11 @@ uint64_t tc_read_meter(const struct tc_runner *runner);
 void tc_note_cost(struct tc_input input, uint64_t cost, bool may_be_kept);
 struct tc_input tc_affordable_source(struct tc_input source); /* mostly another, if it is slow */
 
-/* text.c: returns the new size. */
+/* text.c: these return the new size. The second only nests and lists, and gives 0 for a text
+ * without brackets. */
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
+size_t tc_regroup_text(uint8_t *bytes, size_t size, size_t most);
+const struct tc_seed *tc_related_seed(struct tc_input text, size_t most); /* by a word; or NULL */
 
 /* steering.c. The first two go around the run of an input, and the second returns whether that took
  * a new way towards a change. */
@@ -62,7 +65,11 @@ void tc_forget_passes(void);
 bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool ran_new_probe);
 bool tc_seeks_lines(const struct tc_runner *runner); /* that have not run, and knows a way */
 bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input);
+bool tc_recall_path(struct tc_input *input); /* through the changed lines */
 bool tc_recall_near(struct tc_runner *runner, struct tc_input *input);
+
+/* retelling.c: returns the size of the next input, or 0 if it has none. */
+size_t tc_retell(struct tc_runner *runner, uint8_t *out, size_t most);
 
 /* tampering.c: tries to reach a line with an object that it changes by hand. */
 void tc_tamper(struct tc_runner *runner);

@@ -246,6 +246,12 @@ bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input) {
   return true;
 }
 
+bool tc_recall_path(struct tc_input *input) {
+  if (kept_path_count > 0)
+    *input = from_paths();
+  return kept_path_count > 0;
+}
+
 bool tc_recall_near(struct tc_runner *runner, struct tc_input *input) {
   if (!has_frontier(runner) && kept_path_count == 0)
     return false;

@@ -39,19 +39,23 @@ static struct tc_piece some_place(const struct draft *draft) {
   return tc_one_in(3) ? tc_some_token(view(draft)) : (struct tc_piece){gap, gap};
 }
 
-/* Often one that has a word of the draft, and so is about the same thing. */
-static const struct tc_seed *some_seed(const struct draft *draft, size_t most) {
+const struct tc_seed *tc_related_seed(struct tc_input text, size_t most) {
   enum { SHORTEST_WORD = 4, WORD_TRIES = 4, SEED_TRIES = 24, LONGEST_SEARCHED = 1024 };
   struct tc_input word = {0};
-  for (int tries = tc_one_in(2) ? WORD_TRIES : 0; tries > 0 && word.size < SHORTEST_WORD; tries--)
-    word = tc_bytes_of_piece(view(draft), tc_some_token(view(draft)));
+  for (int tries = 0; tries < WORD_TRIES && word.size < SHORTEST_WORD; tries++)
+    word = tc_bytes_of_piece(text, tc_some_token(text));
   for (int tries = 0; tries < SEED_TRIES && word.size >= SHORTEST_WORD; tries++) {
     const struct tc_seed *seed = tc_some_seed(TC_INPUT_SEEDS, most);
     if (!seed ||
         (seed->size <= LONGEST_SEARCHED && memmem(seed->bytes, seed->size, word.bytes, word.size)))
       return seed;
   }
-  return tc_some_seed(TC_INPUT_SEEDS, most);
+  return NULL;
+}
+
+static const struct tc_seed *some_seed(const struct draft *draft, size_t most) {
+  const struct tc_seed *seed = tc_one_in(2) ? tc_related_seed(view(draft), most) : NULL;
+  return seed ? seed : tc_some_seed(TC_INPUT_SEEDS, most);
 }
 
 /* Quotes and angle brackets are mostly the more common, and seldom nest. */
@@ -299,5 +303,15 @@ size_t tc_change_text(uint8_t *bytes, size_t size, size_t most) {
       complete_keyword, list_twice,    list_twice};
   struct draft draft = {bytes, size, most};
   changes[tc_below(sizeof changes / sizeof *changes)](&draft);
+  return draft.size;
+}
+
+size_t tc_regroup_text(uint8_t *bytes, size_t size, size_t most) {
+  static void (*const changes[])(struct draft *) = {nest_group, list_twice, list_twice};
+  struct draft draft = {bytes, size, most};
+  if (!some_group(&draft).end)
+    return 0;
+  for (size_t left = 1 + tc_below(2); left > 0; left--)
+    changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;
 }
