@@ -70,10 +70,12 @@ static bool is_cut_short(const struct tc_sides *sides, enum tc_side side) {
 static bool is_out_of_time(struct tc_thread *thread) {
   struct tc_sides *sides = TC_OWNER_OF(thread->apart, struct tc_sides, apart);
   uint64_t ticks = ++sides->state[thread->side].ticks;
-  if (ticks == TICKS_BETWEEN_CLOCKS)
+  /* A step that calls libc can be slow, so where only the clock counts it is read each time. */
+  const uint64_t period = sides->trial->patience == TC_BY_THE_CLOCK ? 1 : TICKS_BETWEEN_CLOCKS;
+  if (ticks == period)
     clock_started = tc_processor_time();
-  if (ticks % TICKS_BETWEEN_CLOCKS == 0 &&
-      (is_cut_short(sides, thread->side) ||
+  if (ticks % period == 0 &&
+      ((ticks % TICKS_BETWEEN_CLOCKS == 0 && is_cut_short(sides, thread->side)) ||
        (double)(tc_processor_time() - clock_started) > sides->timeout * 1e9))
     return true;
   uint64_t limit = ((uint64_t)QUICK_TICKS << doublings(sides)) +

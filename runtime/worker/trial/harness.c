@@ -183,10 +183,13 @@ static const struct tc_outcome *advance(struct tc_sides *sides, enum tc_side sid
   return outcome;
 }
 
-/* Each call of a test stands for itself, whatever the test goes on to do. */
+/* Each call of a test stands for itself, whatever the test goes on to do. A program may go on
+ * making calls for ever. */
 static void run_out(struct tc_sides *sides, enum tc_side side) {
   const struct tc_executable *executable = tc_executable_of(sides->harness);
-  while (strands[side].is_waiting && !(executable && executable->kind == TC_TEST))
+  const uint64_t start = tc_processor_time();
+  while (strands[side].is_waiting && !(executable && executable->kind == TC_TEST) &&
+         (double)(tc_processor_time() - start) < sides->timeout * 1e9)
     advance(sides, side);
 }
 
