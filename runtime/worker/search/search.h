@@ -107,6 +107,7 @@ void tc_listen_for_rivals(struct tc_runner *runner, struct tc_input input, uint6
 bool tc_some_rival(uint64_t *number);
 
 /* sequences.c */
+const struct tc_callable *tc_some_target(void);
 void tc_mutate(struct tc_runner *runner, struct tc_sequence *input);
 void tc_cross(struct tc_runner *runner, struct tc_sequence *input, struct tc_input other);
 

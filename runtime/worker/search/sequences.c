@@ -43,7 +43,7 @@ static const struct tc_callable *any_callable(void) {
   return &__twincall_plan.callables[tc_below(__twincall_plan.callable_count)];
 }
 
-static const struct tc_callable *some_target(void) {
+const struct tc_callable *tc_some_target(void) {
   const struct tc_plan *plan = &__twincall_plan;
   uint64_t total = 0;
   for (size_t i = 0; i < plan->callable_count; i++)
@@ -72,7 +72,7 @@ static const struct tc_callable *some_companion(const struct editor *editor, siz
         (index == editor->count || !ends_object(callable) || tc_one_in(4)))
       return callable;
   }
-  return some_target();
+  return tc_some_target();
 }
 
 static const struct tc_callable *some_maker(unsigned kind, uint64_t at_hand) {
@@ -173,7 +173,7 @@ static void insert_call(struct editor *editor, size_t index) {
     return;
   }
   const struct tc_callable *callable =
-      tc_one_in(editor->count ? 3 : 1) ? some_target() : some_companion(editor, index);
+      tc_one_in(editor->count ? 3 : 1) ? tc_some_target() : some_companion(editor, index);
   if (!has_state(editor->runner->sides, callable))
     editor->input->size = editor->count = index = 0;
   insert_with_makers(editor, index, callable, 0);

@@ -20,6 +20,8 @@ struct tampering {
 static uint8_t *agreements; /* for each probe */
 static bool has_disagreed;
 static const struct tc_member *promising; /* the latest field that led to such a line */
+static uint64_t promising_value;
+static struct tc_sequence fruitful; /* the latest input in which the sides agreed there */
 
 static bool can_be_set(const struct tc_member *field) {
   const struct tc_type *type = field ? tc_type_of(field) : NULL;
@@ -84,6 +86,10 @@ static void choose_value(struct tc_runner *runner, struct tc_input input,
     tampering->value = 0;
     return;
   }
+  if (tampering->field[TC_OLD] == promising && !tc_one_in(4)) {
+    tampering->value = promising_value;
+    return;
+  }
   tc_listen_for_rivals(runner, input, tampering->value, TC_QUICK);
   if (tc_one_in(4) || !tc_some_rival(&tampering->value))
     tampering->value = tc_some_constant();
@@ -115,11 +121,33 @@ static bool count_agreement(const struct tc_judge *judge) {
   return is_enough;
 }
 
+/* The calls on the frontier may all fault after the line, while others get through. */
+static bool draw_input(struct tc_runner *runner, struct tc_input *input) {
+  static struct tc_sequence drawn;
+  if (!tc_recall_frontier(runner, input))
+    return false;
+  if (!promising || tc_one_in(4))
+    return true;
+  struct tc_call calls[TC_MOST_CALLS];
+  const bool is_fruitful = fruitful.size > 0 && tc_one_in(2);
+  tc_load(&drawn, is_fruitful ? tc_view(&fruitful) : *input);
+  const size_t count = tc_split_input(tc_view(&drawn), calls);
+  if (is_fruitful) {
+    tc_change_call(runner, &drawn, tc_below(count), 1);
+  } else if (count > 0) {
+    drawn.size = calls[count - 1].start;
+    if (tc_add_call(&drawn, drawn.size, tc_some_target()))
+      tc_change_call(runner, &drawn, count - 1, tc_below(4));
+  }
+  *input = tc_view(&drawn);
+  return true;
+}
+
 /* One call must make the object, and a later one use it. */
 static bool choose_input(struct tc_runner *runner, size_t least_calls, struct tc_input *input) {
   enum { DRAWS = 8 };
   struct tc_call calls[TC_MOST_CALLS];
-  for (int i = 0; i < DRAWS && tc_recall_frontier(runner, input); i++)
+  for (int i = 0; i < DRAWS && draw_input(runner, input); i++)
     if (tc_split_input(*input, calls) >= least_calls &&
         tc_failure_in(*input, &(size_t){0}).number == 0)
       return true;
@@ -137,6 +165,7 @@ static bool weigh(struct tc_runner *runner, struct tc_input input, struct tc_tri
     return true;
   has_disagreed = runner->judge->disagreement > 0 || runner->sides->failure[TC_OLD];
   trial.notes_probes = true;
+  tc_load(&fruitful, input);
   if (!has_disagreed && count_agreement(runner->judge))
     tc_execute(runner, input, &trial);
   return true;
@@ -154,8 +183,10 @@ static void tamper_with_field(struct tc_runner *runner) {
   if (!tampering.field[TC_OLD])
     return;
   choose_value(runner, input, &tampering);
-  if (weigh(runner, input, (struct tc_trial){.before_call = set_field, .context = &tampering}))
-    promising = tampering.field[TC_OLD];
+  if (!weigh(runner, input, (struct tc_trial){.before_call = set_field, .context = &tampering}))
+    return;
+  promising = tampering.field[TC_OLD];
+  promising_value = tampering.value;
 }
 
 struct stray {
