@@ -228,7 +228,7 @@ static void try_failures(const struct tc_examiner *examiner, struct tc_input inp
 enum {
   ONE_RUN_ELSEWHERE_IN = 64,
   ONE_TAMPERING_IN = 32,
-  ONE_RETOLD_IN = 16,
+  ONE_RETOLD_IN = 10,
   INPUTS_BEFORE_TAMPERING = 8192
 };
 

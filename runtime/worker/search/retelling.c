@@ -1,5 +1,5 @@
 /* Keeps the calls of an input that came near the change, and gives them another text. Among all the
- * other changes to an input, these two would be too rare. */
+ * other changes to an input, these would be too rare. */
 #include "search.h"
 
 #include <string.h>
@@ -10,6 +10,12 @@ enum { LONGEST_RETOLD = 512 };
 static struct tc_input related_seed(struct tc_input text) {
   const struct tc_seed *seed = tc_related_seed(text, LONGEST_RETOLD);
   return seed ? (struct tc_input){seed->bytes, seed->size} : (struct tc_input){0};
+}
+
+/* Where no test has a valid text, the smallest ones are the likeliest to be valid. */
+static struct tc_input marks(void) {
+  static uint8_t bytes[TC_LONGEST_BLOB];
+  return (struct tc_input){bytes, tc_write_marks(bytes, sizeof bytes)};
 }
 
 /* Code that walks a tree has run all its lines long before it has met all small shapes of trees. */
@@ -28,6 +34,6 @@ size_t tc_retell(struct tc_runner *runner, uint8_t *out, size_t most) {
   struct tc_input text = feeder->main_text(source);
   if (!feeder->plant || text.size == 0 || text.size > LONGEST_RETOLD)
     return 0;
-  text = has_run_change ? regrouped(text) : related_seed(text);
+  text = has_run_change ? regrouped(text) : tc_one_in(2) ? related_seed(text) : marks();
   return text.size ? feeder->plant(source, text, out, most) : 0;
 }

@@ -57,6 +57,7 @@ struct tc_input tc_affordable_source(struct tc_input source); /* mostly another,
  * without brackets. */
 size_t tc_change_text(uint8_t *bytes, size_t size, size_t most);
 size_t tc_regroup_text(uint8_t *bytes, size_t size, size_t most);
+size_t tc_write_marks(uint8_t *bytes, size_t most); /* a new text of punctuation alone */
 const struct tc_seed *tc_related_seed(struct tc_input text, size_t most); /* by a word; or NULL */
 
 /* steering.c. The first two go around the run of an input, and the second returns whether that took

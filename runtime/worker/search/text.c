@@ -315,3 +315,12 @@ size_t tc_regroup_text(uint8_t *bytes, size_t size, size_t most) {
     changes[tc_below(sizeof changes / sizeof *changes)](&draft);
   return draft.size;
 }
+
+size_t tc_write_marks(uint8_t *bytes, size_t most) {
+  enum { ONE_DEEP_IN = 24 };
+  struct draft draft = {bytes, 0, most};
+  (tc_one_in(ONE_DEEP_IN) ? open_deeply : put_marks)(&draft);
+  if (tc_one_in(4))
+    put_marks(&draft);
+  return draft.size;
+}
