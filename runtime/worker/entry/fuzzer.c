@@ -225,12 +225,7 @@ static void try_failures(const struct tc_examiner *examiner, struct tc_input inp
   worker.runs_on_failures += runner->runs - runs_before;
 }
 
-enum {
-  ONE_RUN_ELSEWHERE_IN = 64,
-  ONE_TAMPERING_IN = 32,
-  ONE_RETOLD_IN = 10,
-  INPUTS_BEFORE_TAMPERING = 8192
-};
+enum { ONE_RUN_ELSEWHERE_IN = 64, ONE_RETOLD_IN = 10 };
 
 static void examine_and_learn(const struct tc_examiner *examiner, struct tc_input input,
                               enum tc_patience patience) {
@@ -328,7 +323,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
   worker.is_launch_due = tc_is_launch_due();
   if (worker.is_launch_due)
     return tc_max(size, 1);
-  if (runner->inputs > INPUTS_BEFORE_TAMPERING && tc_one_in(ONE_TAMPERING_IN))
+  if (tc_is_tampering_due(runner))
     tc_tamper(runner);
   const size_t retold = tc_one_in(ONE_RETOLD_IN) ? tc_retell(runner, data, most) : 0;
   if (retold)

@@ -64,6 +64,7 @@ const struct tc_seed *tc_related_seed(struct tc_input text, size_t most); /* by 
  * a new way towards a change. */
 void tc_forget_passes(void);
 bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool ran_new_probe);
+bool tc_came_next_to_line(void);                     /* the latest run, and no input that is kept */
 bool tc_seeks_lines(const struct tc_runner *runner); /* that have not run, and knows a way */
 bool tc_recall_frontier(struct tc_runner *runner, struct tc_input *input);
 bool tc_recall_path(struct tc_input *input); /* through the changed lines */
@@ -73,6 +74,7 @@ bool tc_recall_near(struct tc_runner *runner, struct tc_input *input);
 size_t tc_retell(struct tc_runner *runner, uint8_t *out, size_t most);
 
 /* tampering.c: tries to reach a line with an object that it changes by hand. */
+bool tc_is_tampering_due(const struct tc_runner *runner);
 void tc_tamper(struct tc_runner *runner);
 
 /* values.c: what comes out of the calls before `index`, or else out of some supplier. */

@@ -117,6 +117,15 @@ bool tc_learn_from(const struct tc_runner *runner, struct tc_input input, bool r
   return is_first;
 }
 
+bool tc_came_next_to_line(void) {
+  enum { NEXT_TO_LINE = 2 };
+  const size_t count = __twincall_plan.guide->place_count;
+  for (size_t i = next_passed(__twincall_plan.probe_count); i < count; i = next_passed(i + 1))
+    if (places[i].distance == NEXT_TO_LINE && !places[i].keeper.input)
+      return true;
+  return false;
+}
+
 /* A test may have run it, but calls are far quicker to vary. */
 static bool is_open(const struct tc_judge *judge, size_t probe) {
   const struct tc_guide *guide = __twincall_plan.guide;

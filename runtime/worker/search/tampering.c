@@ -19,8 +19,11 @@ struct tampering {
 
 static uint8_t *agreements; /* for each probe */
 static bool has_disagreed;
-static const struct tc_member *promising; /* the latest field that led to such a line */
+static bool has_open_object;
+static const struct tc_member
+    *promising; /* the latest field that led to such a line, or next to it */
 static uint64_t promising_value;
+static struct tc_sequence promising_input;
 static struct tc_sequence fruitful; /* the latest input in which the sides agreed there */
 
 static bool can_be_set(const struct tc_member *field) {
@@ -130,7 +133,7 @@ static bool draw_input(struct tc_runner *runner, struct tc_input *input) {
     return true;
   struct tc_call calls[TC_MOST_CALLS];
   const bool is_fruitful = fruitful.size > 0 && tc_one_in(2);
-  tc_load(&drawn, is_fruitful ? tc_view(&fruitful) : *input);
+  tc_load(&drawn, is_fruitful ? tc_view(&fruitful) : tc_view(&promising_input));
   const size_t count = tc_split_input(tc_view(&drawn), calls);
   if (is_fruitful) {
     tc_change_call(runner, &drawn, tc_below(count), 1);
@@ -154,13 +157,14 @@ static bool choose_input(struct tc_runner *runner, size_t least_calls, struct tc
   return false;
 }
 
-/* Returns whether the run came to a line that is still open. */
+/* Returns whether the run came to a line that is still open, or next to one. */
 static bool weigh(struct tc_runner *runner, struct tc_input input, struct tc_trial trial) {
   trial.is_scout = true;
   runner->judge->disagreement = 0;
+  tc_forget_passes();
   tc_execute(runner, input, &trial);
   if (!ran_open_line(runner->judge))
-    return false;
+    return tc_came_next_to_line();
   if (runner->sides->failure[TC_OLD] && runner->sides->failure[TC_NEW])
     return true;
   has_disagreed = runner->judge->disagreement > 0 || runner->sides->failure[TC_OLD];
@@ -182,11 +186,13 @@ static void tamper_with_field(struct tc_runner *runner) {
       &(struct tc_trial){.is_observed = true, .before_call = choose_field, .context = &tampering});
   if (!tampering.field[TC_OLD])
     return;
+  has_open_object = true;
   choose_value(runner, input, &tampering);
   if (!weigh(runner, input, (struct tc_trial){.before_call = set_field, .context = &tampering}))
     return;
   promising = tampering.field[TC_OLD];
   promising_value = tampering.value;
+  tc_load(&promising_input, input);
 }
 
 struct stray {
@@ -219,6 +225,18 @@ static void tamper_with_enum(struct tc_runner *runner) {
   const uint64_t last = tc_members_of(type)[type->member_count - 1].position;
   stray.value = tc_one_in(4) ? UINT64_MAX : tc_one_in(3) ? tc_some_constant() : last + 1;
   weigh(runner, input, (struct tc_trial){.before_call = pass_stray, .context = &stray});
+}
+
+/* More often once ordinary inputs have stopped finding lines. */
+bool tc_is_tampering_due(const struct tc_runner *runner) {
+  enum { PATIENCE = 8192, RARELY = 32, OFTEN = 6 };
+  static size_t probes_run;
+  static uint64_t last_progress;
+  if (probes_run != tc_count_changed_probes_run())
+    last_progress = runner->inputs;
+  probes_run = tc_count_changed_probes_run();
+  return runner->inputs > PATIENCE &&
+         tc_one_in(has_open_object && runner->inputs - last_progress > PATIENCE ? OFTEN : RARELY);
 }
 
 void tc_tamper(struct tc_runner *runner) {

@@ -170,8 +170,9 @@ static void open_deeply(struct draft *draft) {
   uint64_t depth = 0;
   for (int i = 0; i < TRIES && (depth < SHALLOW || depth > sizeof run); i++)
     depth = (tc_one_in(2) ? tc_some_limit() : tc_some_constant()) + 1 + tc_below(2);
-  if (depth > sizeof run)
+  if (depth > sizeof run || !tc_can_afford(depth))
     return;
+  tc_note_large_number(depth); /* each level may look at all the others */
   memset(run, openers[tc_below(sizeof openers - 1)], depth);
   insert(draft, tc_one_in(2) ? 0 : tc_some_gap(view(draft)), (struct tc_input){run, depth});
 }
@@ -317,7 +318,7 @@ size_t tc_regroup_text(uint8_t *bytes, size_t size, size_t most) {
 }
 
 size_t tc_write_marks(uint8_t *bytes, size_t most) {
-  enum { ONE_DEEP_IN = 24 };
+  enum { ONE_DEEP_IN = 6 };
   struct draft draft = {bytes, 0, most};
   (tc_one_in(ONE_DEEP_IN) ? open_deeply : put_marks)(&draft);
   if (tc_one_in(4))
