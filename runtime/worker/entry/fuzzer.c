@@ -346,6 +346,12 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *out, size_t most, unsigned seed) {
   tc_reset_chance(~(uint64_t)seed);
+  /* Quick launches would otherwise take all of the mutator's turns, and leave calls only these. */
+  worker.is_launch_due = tc_is_launch_due();
+  if (worker.is_launch_due) {
+    memcpy(out, first, tc_min(first_size, most));
+    return tc_max(tc_min(first_size, most), 1);
+  }
   const struct tc_input one = tc_affordable_source((struct tc_input){first, first_size});
   const struct tc_input other = {second, second_size};
   const struct tc_feeder *feeder = tc_choose_feeder(&worker.runner, one);
