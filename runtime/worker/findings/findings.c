@@ -1,5 +1,6 @@
 /* Takes a difference from its first sight to its announcement. */
 #include "findings.h"
+#include "worker/executables.h"
 
 enum { MOST_AT_ONCE = 16, INPUTS_TO_FORGET = 4096, MOST_BULK_OF_A_NOTE = 4096 };
 
@@ -126,6 +127,24 @@ static void look_for_getter(const struct tc_examiner *examiner, struct tc_input 
       tc_examine(examiner, tc_view(&longer), TC_QUICK);
 }
 
+/* A shrunk text ends at the byte that matters. With the other sign, that may differ in another way.
+ */
+static void try_other_sign(const struct tc_examiner *examiner, struct tc_input witness) {
+  static bool is_trying;
+  static struct tc_sequence other;
+  if (is_trying || witness.size > TC_INPUT_BYTES || tc_executable_of(tc_harness_of(witness)))
+    return;
+  tc_load(&other, witness);
+  const struct tc_input text =
+      tc_choose_feeder(examiner->runner, witness)->main_text(tc_view(&other));
+  if (text.size == 0)
+    return;
+  other.bytes[text.bytes - other.bytes + text.size - 1] ^= 0x80;
+  is_trying = true;
+  tc_examine(examiner, tc_view(&other), TC_QUICK);
+  is_trying = false;
+}
+
 /* Returns whether it will no longer stop this input. */
 static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
                    const struct suspect *suspect, enum tc_patience patience) {
@@ -165,6 +184,8 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
     tc_explain_variant(variant, suspect->functions);
   if (suspect->is_private && is_searching && runner->feeder->has_calls)
     look_for_getter(examiner, input);
+  else if (!suspect->is_private && is_searching && !runner->sides->is_stopping && !tc_is_single())
+    try_other_sign(examiner, input);
   return true;
 }
 
