@@ -74,12 +74,12 @@ static const struct tc_executable *executable_of(const struct lane *lane) {
 /* Launches get half of the time. That becomes three quarters once one has been the first to run
  * some changed block, and a fifth once none seems to get to a change. Sequences have a head start,
  * since a few calls make the better witness. */
-bool tc_is_launch_due(void) {
+static bool is_due(void) {
   enum { HEAD_START = 1500, MICROSECONDS_OF_HEAD_START = 300000 };
   if (__twincall_executables.count == 0 || __twincall_plan.callable_count == 0)
     return __twincall_executables.count > 0;
   pool.opening_time = pool.opening_time ? pool.opening_time : now();
-  if (++pool.work < HEAD_START && now() - pool.opening_time < MICROSECONDS_OF_HEAD_START)
+  if (pool.work < HEAD_START && now() - pool.opening_time < MICROSECONDS_OF_HEAD_START)
     return false;
   pool.first_time = pool.first_time ? pool.first_time : now();
   enum merit best = IDLE;
@@ -87,6 +87,12 @@ bool tc_is_launch_due(void) {
     best = tc_max(best, pool.lanes[i].merit);
   const uint64_t percent = best > RUNS_CHANGE ? 75 : best > IDLE ? 50 : 20;
   return 100 * pool.spent <= percent * (now() - pool.first_time);
+}
+
+bool tc_is_launch_due(void) {
+  const bool is_launch = is_due();
+  pool.work += !is_launch; /* a launch counts its own */
+  return is_launch;
 }
 
 /* Nothing finds new code as cheaply as a case that has not run yet. */
