@@ -197,11 +197,12 @@ static void settle_one(Search *search) {
 
 /* The configurations share the time. Each is settled first, so that the next repeats no finding. */
 void search_fuzz(Search *search, double spent, Helper *help) {
+  const Options *options = search->subject->options;
   unsigned configurations = 0;
   unsigned workers = 0;
   for (const Search *each = search; each; each = each->next, configurations++)
     workers += each->subject->worker != NULL;
-  const double budget = schedule_budget(search->subject->options->seconds, spent);
+  const double budget = schedule_budget(options->seconds, spent);
   g_autoptr(GTimer) timer = g_timer_new();
   for (unsigned left = workers; search; search = search->next) {
     Turn turn = {timer,

@@ -226,14 +226,13 @@ static void pursue_hang(const struct tc_examiner *examiner, struct tc_input inpu
       (examiner->sides->is_stopping && tc_is_worth_waiting(judge, variant))) {
     tc_explain_variant(variant, 0);
     tc_announce_finding(examiner, found(judge), input, &(struct tc_place){0});
-  } else if (examiner->sides->is_stopping) {
+  } else if (examiner->sides->is_stopping || (patience != TC_QUICK && examiner->sides->bulk > 0 &&
+                                              !tc_is_worth_waiting(judge, variant))) {
     return;
   } else if (patience == TC_QUICK && examiner->sides->bulk > 0) {
     tc_climb_to_hang(examiner, input, variant);
   } else if (patience == TC_QUICK) {
     tc_examine(examiner, input, TC_PATIENT);
-  } else if (examiner->sides->bulk > 0 && !tc_is_worth_waiting(judge, variant)) {
-    return;
   } else if (wasted <= start / 4) {
     tc_examine(examiner, input, TC_BY_THE_CLOCK);
     wasted += tc_is_explained(variant, 0) ? 0 : tc_processor_time() - start;
