@@ -125,11 +125,21 @@ static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, ui
   return hash + describe_word(text, "}");
 }
 
+/* A callback may be handed each word of a long text, with no end but the text's. The limit on
+ * steps must know of that work. */
+static size_t length_of_string(struct tc_sides *sides, const uint8_t *text) {
+  enum { LONGEST_FREE = 4096 };
+  const size_t length = tc_readable_length(sides, text, SIZE_MAX, true);
+  if (length > LONGEST_FREE)
+    tc_will_read(text, length);
+  return length;
+}
+
 /* A string in a struct may have its length in another field, and no terminator. A literal has one,
  * and so has a string that fills its block. */
 static size_t length_in_struct(struct tc_sides *sides, const uint8_t *text,
                                const struct tc_block *block) {
-  size_t length = tc_readable_length(sides, text, SIZE_MAX, true);
+  size_t length = length_of_string(sides, text);
   bool is_whole =
       block ? (const char *)text == block->address && length + 1 == block->use[TC_OLD].size
             : length > 1 && tc_is_read_only(text);
@@ -160,7 +170,7 @@ static uint64_t describe_pointer(struct tc_judge *judge, struct tc_text *text, u
   if (pointee && pointee->kind == TC_CHAR)
     return describe_bytes(text, (uint8_t *)address,
                           depth ? length_in_struct(sides, (uint8_t *)address, block)
-                                : tc_readable_length(sides, (uint8_t *)address, SIZE_MAX, true));
+                                : length_of_string(sides, (uint8_t *)address));
   size_t size = pointee ? pointee->size : judge->caller->stock.element_size;
   if (depth > 0 || !size ||
       (pointee && (!tc_has_layout(pointee) || is_handle(sides, pointee, block))) ||
