@@ -64,9 +64,7 @@ void gate_search(Gate *gate) {
   search_offer_accepted(gate->search);
   if (!gate->subject->options->is_reproducible)
     search_offer_stored(gate->search, gate->stored);
-  g_autoptr(GTimer) timer = g_timer_new();
-  proof_before_search(gate->search);
-  search_fuzz(gate->search, g_timer_elapsed(timer, NULL), proof_help_search);
+  proof_search(gate->search);
   if (gate->subject->options->proposer)
     proposer_consult(gate->search);
 }

@@ -89,7 +89,7 @@ static const Field analysis_fields[] = {
     {"dictionary", TEXTS_AT(Analysis, dictionary), .presence = DEFAULTED},
     {"automatic", ANSWER_AT(Analysis, automatic), .presence = OPTIONAL},
     {"has_worker", FLAG_AT(Analysis, has_worker), .presence = DEFAULTED},
-    {"parts", NUMBER_AT(Analysis, parts), .presence = DEFAULTED},
+    {"parts", TEXTS_AT(Analysis, parts), .presence = DEFAULTED},
 };
 const ItemType analysis_type = ITEM_TYPE(Analysis, analysis_fields, NULL);
 

@@ -98,7 +98,7 @@ typedef struct {
   GPtrArray *dictionary; /* constants, in hexadecimal */
   Answer automatic;      /* no function is named or marked */
   bool has_worker;
-  long long parts;
+  GPtrArray *parts; /* the objects of a huge worker */
 } Analysis;
 
 extern const ItemType changed_symbol_type;

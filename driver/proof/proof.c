@@ -23,21 +23,17 @@ static Probe *probe_at(const Subject *subject, const GArray *indexes, guint plac
   return analysis_probe(subject->analysis, index) ? subject->analysis->probes->pdata[index] : NULL;
 }
 
+/* Without evidence, nothing counts as run. */
 static json_t *open_probes(const Subject *subject, const Evidence *evidence) {
   json_t *open = json_array();
   FOR_EACH (const Probe *, probe, subject->analysis->probes)
     if (probe_is_of_patch(subject, probe) && probe->changes->len > 0 && !probe->is_dead &&
-        !probe->is_proved && !evidence_has_probe(evidence, probe_index))
+        !probe->is_proved && !(evidence && evidence_has_probe(evidence, probe_index)))
       json_array_append_new(open, json_integer(probe_index));
   return open;
 }
 
-static void prove(const Subject *subject, unsigned configurations, Evidence *evidence) {
-  progress_step("trying to prove the change");
-  g_autoptr(ProverAnswer) answer =
-      prover_ask(subject, configurations, json_object(), evidence->notes);
-  if (!answer)
-    return;
+static void take_proofs(const Subject *subject, const ProverAnswer *answer, Evidence *evidence) {
   for (guint i = 0; i < answer->proved->len; i++)
     if (probe_at(subject, answer->proved, i))
       probe_at(subject, answer->proved, i)->is_proved = true;
@@ -45,17 +41,9 @@ static void prove(const Subject *subject, unsigned configurations, Evidence *evi
     if (analysis_change(subject->analysis, gap->name))
       note_about(evidence->notes, NOTE_SEARCH, gap->name, "%s is not proved: %s", gap->name,
                  gap->reason);
-  g_autoptr(json_t) open = open_probes(subject, evidence);
+  g_autoptr(json_t) open = open_probes(subject, NULL);
   evidence->is_proved =
       answer->proved->len > 0 && answer->unproved->len == 0 && json_array_size(open) == 0;
-}
-
-/* The function that stands for a macro calls it with just one choice of types. */
-void proof_before_search(Search *search) {
-  const unsigned configurations = 1 + search->subject->further->len;
-  for (; search; search = search->next)
-    if (wants_prover(search->subject) && g_hash_table_size(search->subject->wrapped) == 0)
-      prove(search->subject, configurations, search->evidence);
 }
 
 static GHashTable *proved_functions(const Analysis *analysis) {
@@ -114,26 +102,88 @@ static void run_proposals(Search *search, const ProverAnswer *answer, bool is_se
                         error->message);
 }
 
-void proof_help_search(Search *search, unsigned configurations, bool is_searching) {
+static void take_solutions(Search *search, const ProverAnswer *answer, bool is_searching) {
   const Subject *subject = search->subject;
-  if (!wants_prover(subject) ||
-      (gint64)casebook_count(search->casebook) >= subject->options->max_findings)
-    return;
+  for (guint i = 0; i < answer->unreachable->len; i++)
+    if (probe_at(subject, answer->unreachable, i))
+      probe_at(subject, answer->unreachable, i)->is_dead = true;
+  if (subject->worker)
+    run_proposals(search, answer, is_searching);
+}
+
+/* The work on the configuration whose turn it is. */
+typedef struct {
+  unsigned configurations;
+  enum { TO_PROVE, TO_SOLVE, DONE } step;
+  Inquiry *inquiry; /* of that step, once it has started */
+} Reasoning;
+
+/* The function that stands for a macro calls it with just one choice of types. */
+static json_t *request_for_proofs(const Search *search) {
+  if (g_hash_table_size(search->subject->wrapped) > 0)
+    return NULL;
+  progress_step("trying to prove the change");
+  return json_object();
+}
+
+static json_t *request_for_solutions(const Search *search) {
+  const Subject *subject = search->subject;
   g_autoptr(json_t) open = open_probes(subject, search->evidence);
   const bool seeks_differences = subject->worker && !search->evidence->is_proved &&
                                  search_count_findings(search) == 0 &&
                                  subject->options->seconds >= SECONDS_OF_A_LONG_SEARCH;
   if (json_array_size(open) == 0 && !seeks_differences)
-    return;
+    return NULL;
   progress_step("solving for what the search did not find");
-  g_autoptr(ProverAnswer) answer = prover_ask(
-      subject, configurations, json_pack("{sO sb}", "open", open, "differences", seeks_differences),
-      search->evidence->notes);
-  for (guint i = 0; answer && i < answer->unreachable->len; i++)
-    if (probe_at(subject, answer->unreachable, i))
-      probe_at(subject, answer->unreachable, i)->is_dead = true;
-  if (answer && subject->worker)
-    run_proposals(search, answer, is_searching);
+  return json_pack("{sO sb}", "open", open, "differences", seeks_differences);
+}
+
+static void end_step(Reasoning *reasoning) {
+  g_clear_pointer(&reasoning->inquiry, inquiry_free);
+  reasoning->step = reasoning->step == TO_PROVE ? TO_SOLVE : DONE;
+}
+
+static void start_step(const Search *search, Reasoning *reasoning) {
+  json_t *request =
+      (reasoning->step == TO_PROVE ? request_for_proofs : request_for_solutions)(search);
+  if (request)
+    reasoning->inquiry = inquiry_start(search->subject, reasoning->configurations, request);
+  else
+    end_step(reasoning);
+}
+
+static void take_answer(Search *search, Reasoning *reasoning, bool is_searching) {
+  g_autoptr(ProverAnswer) answer = inquiry_answer(reasoning->inquiry, search->evidence->notes);
+  if (answer && reasoning->step == TO_PROVE)
+    take_proofs(search->subject, answer, search->evidence);
+  else if (answer)
+    take_solutions(search, answer, is_searching);
+  end_step(reasoning);
+}
+
+static bool help(Search *search, Stage stage, void *state) {
+  Reasoning *reasoning = state;
+  if (stage == STAGE_STARTING)
+    reasoning->step = TO_PROVE;
+  while (reasoning->step != DONE) {
+    if (!wants_prover(search->subject) ||
+        (gint64)casebook_count(search->casebook) >= search->subject->options->max_findings ||
+        (stage == STAGE_OUT_OF_TIME && !reasoning->inquiry))
+      end_step(reasoning);
+    else if (!reasoning->inquiry && (reasoning->step == TO_PROVE || stage >= STAGE_ADVANCED))
+      start_step(search, reasoning);
+    else if (reasoning->inquiry &&
+             (stage == STAGE_OUT_OF_TIME || inquiry_has_ended(reasoning->inquiry)))
+      take_answer(search, reasoning, stage < STAGE_ENDED);
+    else
+      return true;
+  }
+  return false;
+}
+
+void proof_search(Search *search) {
+  Reasoning reasoning = {.configurations = 1 + search->subject->further->len};
+  search_fuzz(search, help, &reasoning);
 }
 
 void proof_conclude(Search *search) {

@@ -4,12 +4,9 @@
 
 #include "search/search.h"
 
-/* Marks the probes of the functions that behave as before. */
-void proof_before_search(Search *search);
-
-/* A Helper: marks the changed code that cannot run, and runs what the solver proposes for the rest.
- */
-void proof_help_search(Search *search, unsigned configurations, bool is_searching);
+/* Searches, with the prover beside it. That marks the probes of the functions that behave as
+ * before. Later it marks the changed code that cannot run, and proposes inputs for the rest. */
+void proof_search(Search *search);
 
 /* Once the findings are known: notes what the proofs assume, or drops them if one is refuted. */
 void proof_conclude(Search *search);

@@ -1,9 +1,10 @@
 #include "proof/prover.h"
 
-#include "compile/link.h"
+#include "compile/cache.h"
+#include "compile/plan.h"
+#include "compile/plugin.h"
 #include "support/error.h"
-#include "support/interrupt.h"
-#include "support/json.h"
+#include "support/files.h"
 
 #include <string.h>
 
@@ -27,18 +28,68 @@ static bool has_same_probes(const Analysis *analysis, const ProverAnswer *answer
   return are_same || FAIL(error, "it saw other code than the worker has");
 }
 
-ProverAnswer *prover_ask(const Subject *subject, unsigned configurations, json_t *request,
-                         GPtrArray *notes) {
-  g_autoptr(GError) error = NULL;
+struct Inquiry {
+  const Subject *subject;
+  Process *prover; /* NULL if the cache has the answer, or if it did not start */
+  char *answer;    /* where it writes that */
+  char *kept;
+  GError *failure;
+};
+
+Inquiry *inquiry_start(const Subject *subject, unsigned configurations, json_t *request) {
   const double share =
       CLAMP(subject->options->seconds / SHARE_OF_SEARCH, LEAST_SECONDS, MOST_SECONDS);
   json_object_set_new(request, "seconds", json_integer(MAX((json_int_t)share / configurations, 1)));
-  g_autoptr(json_t) json = link_ask_prover(subject, request, &error);
+  g_autoptr(json_t) plan = plan_new(subject);
+  json_object_set_new(plan, "proof", request);
+  Inquiry *inquiry = g_new(Inquiry, 1);
+  *inquiry =
+      (Inquiry){.subject = subject, .answer = subject_compiler_output(subject, "answer.json")};
+  g_autofree char *entry = plugin_cache_entry(subject, plan, &inquiry->failure);
+  g_autofree char *object = subject_compiler_output(subject, "empty.o");
+  inquiry->kept = entry ? g_strconcat(entry, ".json", NULL) : NULL;
+  if (entry && !cache_touch(inquiry->kept))
+    inquiry->prover = plugin_start(subject, plan, inquiry->answer, object, &inquiry->failure);
+  return inquiry;
+}
+
+void inquiry_free(Inquiry *inquiry) {
+  process_free(inquiry->prover);
+  g_free(inquiry->answer);
+  g_free(inquiry->kept);
+  g_clear_error(&inquiry->failure);
+  g_free(inquiry);
+}
+
+bool inquiry_has_ended(const Inquiry *inquiry) {
+  return !inquiry->prover || process_has_ended(inquiry->prover);
+}
+
+static bool keep_answer(const Inquiry *inquiry, GError **error) {
+  if (inquiry->failure)
+    return FAIL(error, "%s", inquiry->failure->message);
+  if (!inquiry_has_ended(inquiry))
+    return FAIL(error, "--time was over");
+  if (!inquiry->prover)
+    return true;
+  g_autofree char *end = process_describe_end(inquiry->prover);
+  return process_exit_status(inquiry->prover) == 0
+             ? file_copy(inquiry->answer, inquiry->kept, error)
+             : FAIL(error, "it failed (%s)", end);
+}
+
+ProverAnswer *inquiry_answer(const Inquiry *inquiry, GPtrArray *notes) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *text = NULL;
+  gsize size = 0;
+  g_autoptr(json_t) json =
+      keep_answer(inquiry, &error) && g_file_get_contents(inquiry->kept, &text, &size, &error)
+          ? json_parse(text, size, &error)
+          : NULL;
   g_autoptr(ProverAnswer) answer = json ? item_from_json(&answer_type, json, &error) : NULL;
-  if (answer && has_same_probes(subject->analysis, answer, &error))
+  if (answer && has_same_probes(inquiry->subject->analysis, answer, &error))
     return g_steal_pointer(&answer);
-  if (interrupt_count() == 0)
-    note_add(notes, NOTE_PROOF, "the prover gave no answer: %.*s",
-             (int)strcspn(error->message, "\n"), error->message);
+  note_add(notes, NOTE_PROOF, "the prover gave no answer: %.*s", (int)strcspn(error->message, "\n"),
+           error->message);
   return NULL;
 }

@@ -16,8 +16,17 @@ typedef struct {
 } ProverAnswer;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProverAnswer, item_free)
 
-/* Takes over the request, and adds the limit on time. If there is no answer, a note says why. */
-ProverAnswer *prover_ask(const Subject *subject, unsigned configurations, json_t *request,
-                         GPtrArray *notes);
+/* A request that the prover works on in the background, unless the cache has the answer. */
+typedef struct Inquiry Inquiry;
+
+/* Takes over the request, and adds the limit on time. */
+Inquiry *inquiry_start(const Subject *subject, unsigned configurations, json_t *request);
+bool inquiry_has_ended(const Inquiry *inquiry);
+
+/* If there is no answer, or none yet, a note says why. */
+ProverAnswer *inquiry_answer(const Inquiry *inquiry, GPtrArray *notes);
+
+/* Stops the prover. */
+void inquiry_free(Inquiry *inquiry);
 
 #endif

@@ -4,11 +4,6 @@
 
 enum { QUIET_SECONDS = 10, QUIET_INPUTS = 1000000, QUIET_TO_BUSY = 2 };
 
-/* Merely loading a large project can take the prover longer than a short search. */
-double schedule_budget(double seconds, double spent) {
-  return fmax(seconds - spent, seconds * 2 / 3);
-}
-
 /* The grace is half of the overrun that the manual allows, since estimates are rough. What one
  * configuration overruns or leaves over goes to the later ones, but each gets half its due. */
 Schedule schedule_plan(double budget, double now, unsigned count, unsigned left) {
@@ -17,7 +12,15 @@ Schedule schedule_plan(double budget, double now, unsigned count, unsigned left)
       .start = now, .share = share, .grace = (share / 20) + (0.5 / count), .last_news = now};
 }
 
-bool schedule_is_past_half(const Schedule *schedule, double now) {
+void schedule_shorten(Schedule *schedule, double now, double least) {
+  schedule->share = fmin(schedule->share, fmax(now - schedule->start, least));
+}
+
+bool schedule_is_advanced(const Schedule *schedule, double now) {
+  return now - schedule->start >= schedule->share / 3;
+}
+
+static bool is_past_half(const Schedule *schedule, double now) {
   return now - schedule->start >= schedule->share / 2;
 }
 
@@ -32,8 +35,7 @@ double schedule_time_for_keeping(const Schedule *schedule, double now, double ba
 /* A difference that was seen is never dropped for want of time. The search makes room for it. */
 bool schedule_ends_search(const Schedule *schedule, double now, double backlog) {
   return now - schedule->start >= schedule->share ||
-         (schedule_is_past_half(schedule, now) &&
-          schedule_time_for_keeping(schedule, now, backlog) < 0);
+         (is_past_half(schedule, now) && schedule_time_for_keeping(schedule, now, backlog) < 0);
 }
 
 bool schedule_is_stale(Schedule *schedule, double now, long long inputs, long long knowledge) {

@@ -17,13 +17,13 @@ typedef struct {
   long long knowledge;
 } Schedule;
 
-/* What is left of --time once the prover has spent some. */
-double schedule_budget(double seconds, double spent);
-
 /* For the next of `count` configurations, of which `left` are still to be searched. */
 Schedule schedule_plan(double budget, double now, unsigned count, unsigned left);
 
-bool schedule_is_past_half(const Schedule *schedule, double now);
+/* Ends the search now, or once it has run for `least` seconds. */
+void schedule_shorten(Schedule *schedule, double now, double least);
+
+bool schedule_is_advanced(const Schedule *schedule, double now);
 double schedule_time_for_loading(const Schedule *schedule);
 
 /* `backlog` is how long the replays that are due will take. */

@@ -94,8 +94,8 @@ static void show_progress(const Search *search, const Fuzzers *fuzzers) {
 typedef struct {
   GTimer *timer;
   Schedule schedule;
-  Helper *help; /* NULL once it has been given */
-  unsigned configurations;
+  Helper *help;
+  void *helper_state;
 } Turn;
 
 static double now(const Turn *turn) {
@@ -131,10 +131,24 @@ static bool is_over(const Search *search, const Turn *turn) {
          (gint64)casebook_count(search->casebook) >= options->max_findings;
 }
 
-static void take_help(Search *search, Turn *turn, bool is_searching) {
-  if (turn->help)
-    turn->help(search, turn->configurations, is_searching);
-  turn->help = NULL;
+/* A repeatable search must not depend on when help comes. */
+static void take_help(Search *search, Turn *turn) {
+  const bool is_timed = search->subject->options->runs == NOT_GIVEN;
+  const bool is_advanced = is_timed && schedule_is_advanced(&turn->schedule, now(turn));
+  turn->help(search, is_advanced ? STAGE_ADVANCED : STAGE_EARLY, turn->helper_state);
+  if (search->evidence->is_proved && is_timed)
+    schedule_shorten(&turn->schedule, now(turn), seconds_after_proof);
+}
+
+static void await_help(Search *search, const Turn *turn) {
+  while (turn->help(search,
+                    schedule_time_for_keeping(&turn->schedule, now(turn), 0) > 0
+                        ? STAGE_ENDED
+                        : STAGE_OUT_OF_TIME,
+                    turn->helper_state)) {
+    process_await_any(POLL_MS);
+    confirmer_advance(search->confirmer);
+  }
 }
 
 /* The first Ctrl-C ends the search, and a second one the replays too. */
@@ -154,9 +168,8 @@ static bool run_fuzzers(Search *search, Turn *turn, GError **error) {
     search->evidence->seconds = now(turn) - turn->schedule.start;
     if (is_over(search, turn) || has_nothing_left(search, fuzzers, turn))
       fuzzers_stop(fuzzers);
-    else if (options->runs == NOT_GIVEN && !fuzzers_are_stopping(fuzzers) &&
-             schedule_is_past_half(&turn->schedule, now(turn)))
-      take_help(search, turn, true);
+    else if (!fuzzers_are_stopping(fuzzers))
+      take_help(search, turn);
     if (!fuzzers_advance(fuzzers, error))
       return false;
     confirmer_advance(search->confirmer);
@@ -175,8 +188,6 @@ static void fuzz_one(Search *search, Turn *turn) {
   const Subject *subject = search->subject;
   g_autoptr(GError) error = NULL;
   search->evidence->only_replayed = false;
-  if (search->evidence->is_proved && subject->options->runs == NOT_GIVEN)
-    turn->schedule.share = MIN(turn->schedule.share, seconds_after_proof);
   if (!fixes_try(subject, search->evidence, subject->worker ? search->confirmer : NULL, &error) ||
       (subject->worker && !run_fuzzers(search, turn, &error)))
     evidence_fall_short(search->evidence, "the search was cut short: %s", error->message);
@@ -196,22 +207,22 @@ static void settle_one(Search *search) {
 }
 
 /* The configurations share the time. Each is settled first, so that the next repeats no finding. */
-void search_fuzz(Search *search, double spent, Helper *help) {
+void search_fuzz(Search *search, Helper *help, void *state) {
   const Options *options = search->subject->options;
-  unsigned configurations = 0;
   unsigned workers = 0;
-  for (const Search *each = search; each; each = each->next, configurations++)
+  for (const Search *each = search; each; each = each->next)
     workers += each->subject->worker != NULL;
-  const double budget = schedule_budget(options->seconds, spent);
   g_autoptr(GTimer) timer = g_timer_new();
   for (unsigned left = workers; search; search = search->next) {
     Turn turn = {timer,
-                 schedule_plan(budget, g_timer_elapsed(timer, NULL), MAX(workers, 1), MAX(left, 1)),
-                 help, configurations};
+                 schedule_plan(options->seconds, g_timer_elapsed(timer, NULL), MAX(workers, 1),
+                               MAX(left, 1)),
+                 help, state};
     left -= search->subject->worker != NULL;
+    help(search, STAGE_STARTING, state);
     fuzz_one(search, &turn);
+    await_help(search, &turn);
     settle_one(search);
-    take_help(search, &turn, false);
   }
 }
 

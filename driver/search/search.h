@@ -22,14 +22,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 void search_offer_stored(Search *search, const GPtrArray *findings);
 void search_offer_accepted(Search *search);
 
-/* Proposes inputs for one configuration. If its workers are still searching, it leaves the inputs
- * to them. */
-typedef void Helper(Search *search, unsigned configurations, bool is_searching);
+/* Of the search in one configuration. */
+typedef enum {
+  STAGE_STARTING,
+  STAGE_EARLY,
+  STAGE_ADVANCED, /* what is easy to reach has run */
+  STAGE_ENDED,    /* no worker is left to take inputs */
+  STAGE_OUT_OF_TIME
+} Stage;
 
-/* Tries the inputs of --fixes, and generates others, for what is left of --time after `spent`
- * seconds. Each configuration gets `help` once: halfway, or else after its search. What goes wrong,
- * such as a full disk, is kept in the evidence. */
-void search_fuzz(Search *search, double spent, Helper *help);
+/* Works beside the search, and is asked again and again. Returns whether it has more to do. */
+typedef bool Helper(Search *search, Stage stage, void *state);
+
+/* Tries the inputs of --fixes, and generates others, within --time. What goes wrong, such as a full
+ * disk, is kept in the evidence. */
+void search_fuzz(Search *search, Helper *help, void *state);
 
 size_t search_count_findings(const Search *search);
 

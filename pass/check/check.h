@@ -87,7 +87,6 @@ void list_blind_spots(const struct check *check);
 
 /* file_effects.c: what a file does besides defining functions and variables. */
 struct file_effects *file_effects_new(void);
-void file_effects_free(struct file_effects *effects);
 void read_file_effects(struct check *check, LLVMModuleRef module, enum tc_side side);
 void compare_file_effects(struct check *check); /* once the programs are paired */
 GPtrArray *constructors_of(const struct check *check, enum tc_side side); /* in their order */
@@ -152,9 +151,6 @@ bool is_new_code(const struct symbol *symbol);
 
 /* repeated_checks.c: needs locals in registers, and equal conditions merged. */
 void drop_repeated_checks(LLVMModuleRef module);
-
-/* parts.c: writes object files beside the analysis, and leaves the host empty. */
-void compile_in_parts(struct check *check);
 
 /* tuning.c */
 void tune_worker(struct check *check);

@@ -85,8 +85,7 @@ static void put_back(LLVMBuilderRef builder, const struct lifted_check *check) {
 void add_coverage_of_own_branches(LLVMModuleRef module) {
   g_autoptr(GArray) checks = g_array_new(false, false, sizeof(struct lifted_check));
   FOR_EACH_FUNCTION (function, module)
-    if (!ir_has_attribute(function, LLVMAttributeFunctionIndex, "nosanitize_coverage") &&
-        LLVMGetLinkage(function) != LLVMAvailableExternallyLinkage)
+    if (!ir_has_attribute(function, LLVMAttributeFunctionIndex, "nosanitize_coverage"))
       find_checks(function, checks);
   LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
   for (guint i = 0; i < checks->len; i++)

@@ -43,14 +43,6 @@ static void executable_free(void *data) {
   g_free(executable);
 }
 
-void free_executables(struct executables *executables) {
-  if (!executables)
-    return;
-  g_ptr_array_unref(executables->items);
-  g_ptr_array_unref(executables->watched);
-  g_free(executables);
-}
-
 static bool is_paired_function(const struct symbol *symbol, const char *name) {
   return symbol->is_function && !symbol->is_local && symbol->counterpart &&
          strcmp(symbol->name, name) == 0;

@@ -28,7 +28,6 @@ struct executables {
 
 /* executables.c: once the entries are chosen. A tool may become one. */
 void choose_executables(struct check *check);
-void free_executables(struct executables *executables);
 bool can_stand_alone(struct check *check, struct symbol *function); /* though no header has it */
 struct entry *public_entry_of(const struct check *check, const struct symbol *function);
 

@@ -31,16 +31,6 @@ struct file_effects *file_effects_new(void) {
   return effects;
 }
 
-void file_effects_free(struct file_effects *effects) {
-  for (int side = 0; side < TC_SIDES; side++) {
-    for (int moment = 0; moment < MOMENTS; moment++)
-      g_ptr_array_unref(effects->hooks[side][moment]);
-    json_decref(effects->aliases[side]);
-    json_decref(effects->assembly[side]);
-  }
-  g_free(effects);
-}
-
 static void read_hooks(GPtrArray *hooks, LLVMValueRef list, size_t unit) {
   for (int i = 0; list && i < LLVMGetNumOperands(LLVMGetInitializer(list)); i++) {
     LLVMValueRef row = LLVMGetOperand(LLVMGetInitializer(list), i);

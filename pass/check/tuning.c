@@ -1,6 +1,7 @@
 /* Spends compile time and coverage only where they help the search. */
 #include "check.h"
 #include "coverage.h"
+#include "parts.h"
 
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>

@@ -6,6 +6,8 @@
 #include "lines/lines.h"
 #include "proof/request.h"
 
+#include <unistd.h>
+
 static void want_reach(struct symbol *root) {
   g_autoptr(GPtrArray) queue = g_ptr_array_new();
   if (root && !root->is_wanted) {
@@ -122,13 +124,6 @@ static void list_probes(struct check *check) {
     json_array_append(json_object_get(check->analysis, "probes"), stretch->probe);
 }
 
-static void free_entry(void *data) {
-  struct entry *entry = data;
-  g_hash_table_unref(entry->reach);
-  g_free(entry->obstacle);
-  g_free(entry);
-}
-
 static void run_stages(struct check *check) {
   LLVMModuleRef host = check->twin.ir.module;
   if (!load_programs(check))
@@ -164,7 +159,7 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
                         .plan = plan,
                         .analysis = json_pack("{s:[], s:[], s:[]}", "probes", "dictionary", "gaps"),
                         .definitions = {g_ptr_array_new(), g_ptr_array_new()},
-                        .entries = g_ptr_array_new_with_free_func(free_entry),
+                        .entries = g_ptr_array_new(),
                         .constructors = {g_ptr_array_new(), g_ptr_array_new()},
                         .file_effects = file_effects_new(),
                         .is_single = json_is_true(json_object_get(plan, "single")),
@@ -176,19 +171,8 @@ void build_worker(LLVMModuleRef host, const char *plan_path) {
                                                          (GDestroyNotify)g_ptr_array_unref)};
   type_table_describe_callbacks(check.twin.types, read_parameter_names, &check);
   run_stages(&check);
-  for (int side = 0; side < TC_SIDES; side++) {
-    g_ptr_array_unref(check.definitions[side]);
-    g_ptr_array_unref(check.constructors[side]);
-  }
-  file_effects_free(check.file_effects);
-  free_executables(check.executables);
-  g_ptr_array_unref(check.entries);
-  g_ptr_array_unref(check.descriptors);
-  g_array_unref(check.setters);
-  g_ptr_array_unref(check.invariants);
-  g_hash_table_unref(check.kinds);
-  g_hash_table_unref(check.sources);
-  json_decref(check.analysis);
-  json_decref(plan);
-  twin_close(&check.twin);
+  /* Clang has nothing to compile then. Nothing is freed, which would take up to a second. */
+  if (!json_is_true(json_object_get(check.analysis, "has_worker")) ||
+      json_object_get(check.analysis, "parts"))
+    _exit(ir_has_failed());
 }

@@ -57,7 +57,8 @@ static bool may_recurse(LLVMValueRef instruction) {
   if (!ir_is_call(instruction))
     return false;
   LLVMValueRef callee = LLVMGetCalledValue(instruction);
-  return !LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee);
+  return !LLVMIsAFunction(callee) || !LLVMIsDeclaration(callee) ||
+         LLVMGetVisibility(callee) == LLVMHiddenVisibility; /* as in another part of a worker */
 }
 
 void add_step_counts(struct ir *ir, LLVMValueRef clone, LLVMValueRef state, bool is_lenient) {

@@ -322,7 +322,9 @@ void emit_tables(struct twin *twin) {
 
   size_t size;
   const void *types = type_table_bytes(twin->types, &size);
-  replace_stand_in(twin->type_bytes, ir_bytes(ir, types, size));
+  LLVMValueRef type_bytes = ir_bytes(ir, types, size);
+  ir_rename(type_bytes, "twincall.types");
+  replace_stand_in(twin->type_bytes, type_bytes);
   bridge_add_constructor(ir->module, add_announcer(ir, "__twincall_register", record),
                          EARLIEST_PRIORITY);
   bridge_add_destructor(ir->module, add_announcer(ir, "__twincall_unregister", record),

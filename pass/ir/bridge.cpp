@@ -207,16 +207,11 @@ void bridge_promote_to_register(LLVMValueRef local) {
   PromoteMemToReg({unwrap<AllocaInst>(local)}, dominators);
 }
 
-void bridge_empty_module(LLVMModuleRef module) {
-  unwrap(module)->dropAllReferences();
-  for (GlobalValue &global : make_early_inc_range(unwrap(module)->global_values())) {
-    global.removeDeadConstantUsers();
-    global.eraseFromParent();
-  }
-}
-
 unsigned bridge_count_instructions(LLVMValueRef function) {
-  return unwrap<Function>(function)->getInstructionCount();
+  unsigned count = 0;
+  for (const BasicBlock &block : *unwrap<Function>(function))
+    count += block.size();
+  return count;
 }
 
 bool bridge_is_address_taken(LLVMBasicBlockRef block) {

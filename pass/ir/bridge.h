@@ -45,7 +45,6 @@ void bridge_drop_body(LLVMValueRef function);
 void bridge_set_dso_local(LLVMValueRef global, bool local);
 void bridge_gather_allocas(LLVMValueRef function); /* so that the entry block can be split */
 void bridge_promote_to_register(LLVMValueRef local);
-void bridge_empty_module(LLVMModuleRef module);
 unsigned bridge_count_instructions(LLVMValueRef function);
 bool bridge_is_address_taken(LLVMBasicBlockRef block);
 bool bridge_may_write(LLVMValueRef instruction);

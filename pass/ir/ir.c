@@ -23,6 +23,12 @@ void ir_close(struct ir *ir) {
   g_hash_table_unref(ir->strings);
 }
 
+static bool has_failed;
+
+bool ir_has_failed(void) {
+  return has_failed;
+}
+
 void ir_diagnose(LLVMModuleRef module, LLVMValueRef function, LLVMDiagnosticSeverity severity,
                  const char *format, ...) {
   va_list arguments;
@@ -30,6 +36,7 @@ void ir_diagnose(LLVMModuleRef module, LLVMValueRef function, LLVMDiagnosticSeve
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   g_autofree char *message = g_strconcat("twincall: ", text, NULL);
+  has_failed |= severity == LLVMDSError;
   bridge_diagnose(module, function, severity, message);
 }
 

@@ -39,6 +39,7 @@ struct ir {
 struct ir ir_open(LLVMModuleRef module);
 void ir_close(struct ir *ir);
 
+bool ir_has_failed(void); /* whether an error has been diagnosed */
 void ir_diagnose(LLVMModuleRef module, LLVMValueRef function, LLVMDiagnosticSeverity severity,
                  const char *format, ...) G_GNUC_PRINTF(4, 5);
 

@@ -11,12 +11,13 @@ static void test_one_configuration(void) {
   CHECK(schedule_time_for_keeping(&schedule, 30, 0) == 2);
 }
 
-static void test_prover_counts(void) {
-  CHECK(schedule_budget(30, 4) == 26);
-  CHECK(schedule_budget(3, 5) == 2);
-  const Schedule schedule = schedule_plan(26, 0, 1, 1);
-  CHECK(!schedule_is_past_half(&schedule, 12));
-  CHECK(schedule_is_past_half(&schedule, 13));
+static void test_help(void) {
+  Schedule schedule = schedule_plan(30, 0, 1, 1);
+  CHECK(!schedule_is_advanced(&schedule, 9));
+  CHECK(schedule_is_advanced(&schedule, 10));
+  schedule_shorten(&schedule, 0.25, 0.5);
+  CHECK(!schedule_ends_search(&schedule, 0.25, 0));
+  CHECK(schedule_ends_search(&schedule, 0.5, 0));
 }
 
 static void test_room_for_replays(void) {
@@ -59,7 +60,7 @@ static void test_staleness(void) {
 
 int main(void) {
   test_one_configuration();
-  test_prover_counts();
+  test_help();
   test_room_for_replays();
   test_overrun();
   test_no_budget();
