@@ -4,6 +4,8 @@
 #include "sources/includes.h"
 #include "subject/candidates.h"
 #include "subject/changes.h"
+#include "subject/connected.h"
+#include "subject/guests.h"
 #include "subject/harness.h"
 #include "support/strings.h"
 #include "syntax/kinds.h"
@@ -187,6 +189,34 @@ static void add_chosen(Subject *subject, Side side, const GPtrArray *candidates,
   }
 }
 
+/* The text does not show all who read a header, or what a build makes of other files. */
+static bool may_leave_out_unconnected(const Subject *subject, GHashTable *chosen) {
+  enum { MOST_TO_TAKE_WHOLE = 32 };
+  const Options *options = subject->options;
+  FOR_EACH (const char *, path, subject->differing_files)
+    if (!is_source(path) && !is_auxiliary(path) && !is_prose(path))
+      return false;
+  FOR_EACH (const char *, path, subject->revisions[NEW]->generated)
+    if (is_code(path) && revisions_differ(subject->revisions, path))
+      return false;
+  return g_hash_table_size(chosen) > MOST_TO_TAKE_WHOLE && !options->files &&
+         guests_are_welcome(subject) && options->syntax->use != FOR_RUN;
+}
+
+static void leave_out_unconnected(const Subject *subject, GPtrArray *const candidates[SIDE_COUNT],
+                                  GHashTable *chosen) {
+  g_autoptr(GHashTable) connected = string_set_new();
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    g_autoptr(GPtrArray) sources = g_ptr_array_new();
+    FOR_EACH (Unit *, unit, candidates[side])
+      if (g_hash_table_contains(chosen, unit->path))
+        g_ptr_array_add(sources, unit);
+    connected_find(subject, side, sources, connected);
+  }
+  g_hash_table_remove_all(chosen);
+  string_set_merge(chosen, connected);
+}
+
 bool select_units(Subject *subject, GError **error) {
   g_autoptr(GPtrArray) user_flags = strings_new();
   g_autoptr(GPtrArray) old_candidates = units_new();
@@ -203,6 +233,8 @@ bool select_units(Subject *subject, GError **error) {
     set_included_aside(subject, side, candidates[side]);
     choose_on_side(subject, side, candidates[side], chosen);
   }
+  if (may_leave_out_unconnected(subject, chosen))
+    leave_out_unconnected(subject, candidates, chosen);
   for (Side side = OLD; side < SIDE_COUNT; side++) {
     add_chosen(subject, side, candidates[side], chosen, false);
     add_chosen(subject, side, candidates[side], chosen, true);

@@ -211,7 +211,9 @@ static void finish_draft(Cutter *cutter, const Token *end) {
     add_name(cutter, draft->function);
   bool is_macro_call = draft->function == draft->start;
   if (cutter->names->len > 0 || draft->is_in_body || is_macro_call) {
-    add_piece(cutter, draft->start, end, cutter->names)->is_static = draft->is_static;
+    Piece *piece = add_piece(cutter, draft->start, end, cutter->names);
+    piece->is_static = draft->is_static;
+    piece->is_declaration = !draft->is_in_body;
     cutter->names = strings_new();
   }
   cutter->draft = (Draft){0};

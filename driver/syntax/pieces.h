@@ -10,9 +10,10 @@ typedef struct {
   unsigned first_line;
   unsigned last_line;
   bool is_static;
-  GPtrArray *names;  /* that it defines */
-  GHashTable *words; /* that it uses, with those of the #if lines around it */
-  char *digest;      /* of its tokens, and of those lines */
+  bool is_declaration; /* of a type or a variable */
+  GPtrArray *names;    /* that it defines */
+  GHashTable *words;   /* that it uses, with those of the #if lines around it */
+  char *digest;        /* of its tokens, and of those lines */
 } Piece;
 
 GPtrArray *pieces_new(void);

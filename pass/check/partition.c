@@ -38,7 +38,8 @@ static void name_by_contents(LLVMValueRef global, GHashTable *counts) {
   if (has_project_name(name) || (*name && !name[stem]))
     return;
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_MD5);
-  digest_constant(sum, global, true);
+  if (LLVMIsAGlobalVariable(global))
+    digest_constant(sum, LLVMGetInitializer(global), true);
   char *key = g_strdup_printf("%.*s.twincall.%.8s", (int)stem, name, g_checksum_get_string(sum));
   const unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
   g_autofree char *lasting = g_strdup_printf("%s.%u", key, count);
