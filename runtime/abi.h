@@ -6,7 +6,7 @@
 
 #include "types.h"
 
-#define TC_ABI_VERSION 2
+#define TC_ABI_VERSION 3
 
 enum tc_side { TC_OLD, TC_NEW, TC_SIDES };
 
@@ -52,7 +52,11 @@ enum tc_function_flag {
   TC_FUNCTION_LOCAL = 1 << 0,
   TC_FUNCTION_CHANGED = 1 << 1,
   TC_FUNCTION_INVARIANT = 1 << 2,
-  TC_FUNCTION_PROBE = 1 << 3, /* stands for some changed lines, and is in no table */
+  TC_FUNCTION_PROBE = 1 << 3,   /* stands for some changed lines, and is in no table */
+  TC_FUNCTION_DIFFERS = 1 << 4, /* changed or added */
+  TC_FUNCTION_TARGET = 1 << 5,
+  TC_FUNCTION_HIDES_CALLS = 1 << 6,   /* in assembly, or through libc */
+  TC_FUNCTION_HAS_LIBC_NAME = 1 << 7, /* so other files do not list it among their uses */
 };
 
 /* A node of the call graph. One whose name starts with '*' stands for an indirect call, and leads
@@ -65,6 +69,7 @@ struct tc_function {
   tc_code *plain;   /* NULL if nothing outside the clones can name it; so are the clones then */
   tc_code *clone[TC_SIDES];
   const struct tc_type *signature; /* of an invariant */
+  const char *pointer_type; /* of an exported one: the name of an indirect call that fits it */
   uint64_t flags;
 };
 
@@ -118,6 +123,9 @@ typedef void tc_thunk(void *frame, void *result);
 
 struct tc_target {
   struct tc_tally *tally; /* the runtime's */
+  uint64_t
+      reach; /* likewise: twice the registry's age when it looked, plus 1 if no change is in it */
+  const struct tc_module *module;
   const char *name;
   const char *file;
   uint64_t line;

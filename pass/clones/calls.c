@@ -162,8 +162,10 @@ void route_calls(struct twin *twin, struct symbol *clone) {
       route_named_call(twin, call, named, has_asan);
     } else if (LLVMIsAInlineAsm(callee)) {
       g_autofree char *reason = g_strdup_printf("runs inline assembly in %s", clone->source_name);
-      if (!is_harmless_assembly(callee))
+      if (!is_harmless_assembly(callee)) {
         ir_build_caveat(ir, TC_STOPS_CALL, reason);
+        clone->has_assembly = true;
+      }
     } else if (!LLVMIsAFunction(callee)) {
       set_callee(call, IR_HOOK(ir, "__twincall_callee", ir->pointer, callee));
     } else if (clone->unit->side == TC_OLD && g_str_has_prefix(ir_name(callee), "llvm.instrprof")) {

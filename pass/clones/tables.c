@@ -35,11 +35,20 @@ static LLVMValueRef emit_list(struct ir *ir, const GString *list) {
   return ir_bytes(ir, list->str, list->len + 1);
 }
 
+static bool has_libc_name(const struct symbol *symbol) {
+  return libc_kind_of(symbol->name) != LIBC_UNKNOWN || g_str_has_prefix(symbol->name, "__");
+}
+
+static bool is_libc_that_calls_back(const struct symbol *symbol) {
+  static const char *const names[] = {"qsort",        "qsort_r",   "bsearch", "lfind",
+                                      "pthread_once", "call_once", NULL};
+  return !symbol->is_defined && g_strv_contains(names, symbol->name);
+}
+
 static LLVMValueRef emit_uses(struct ir *ir, const struct symbol *symbol) {
   g_autoptr(GString) list = g_string_new(NULL);
   FOR_EACH (struct symbol *, used, symbol->references) {
-    bool is_libc = !used->is_defined &&
-                   (libc_kind_of(used->name) != LIBC_UNKNOWN || g_str_has_prefix(used->name, "__"));
+    bool is_libc = !used->is_defined && has_libc_name(used);
     if (used->is_function ? is_libc : used->is_local && !used->is_changed)
       continue;
     g_string_append(list, used->is_function ? "" : "=");
@@ -74,6 +83,16 @@ static bool is_reachable_by_address(const struct symbol *symbol) {
   return taken || !(symbol->is_local || symbol->is_inline || only_starts_program);
 }
 
+static uint64_t flags_of_reach(const struct symbol *new) {
+  bool hides_calls = new->has_assembly;
+  FOR_EACH (const struct symbol *, used, new->references)
+    hides_calls |= is_libc_that_calls_back(used);
+  return (new->is_changed || !new->counterpart ? TC_FUNCTION_DIFFERS : 0) |
+         (new->marks &MARK_DIFF ? TC_FUNCTION_TARGET : 0) |
+         (hides_calls ? TC_FUNCTION_HIDES_CALLS : 0) |
+         (!new->is_local && !new->is_inline &&has_libc_name(new) ? TC_FUNCTION_HAS_LIBC_NAME : 0);
+}
+
 static LLVMValueRef function_row(struct twin *twin, struct symbol *symbol) {
   struct ir *ir = &twin->ir;
   bool is_new = symbol->unit->side == TC_NEW;
@@ -92,6 +111,12 @@ static LLVMValueRef function_row(struct twin *twin, struct symbol *symbol) {
     IR_FIELD(record, struct tc_function, clone[TC_OLD]) =
         old && (twin->base || !is_new) ? old->value : NULL;
   }
+  if (is_new && twin->base) {
+    g_autofree char *type = indirect_call_name(LLVMGlobalGetValueType(symbol->value));
+    IR_FIELD(record, struct tc_function, pointer_type) =
+        ir_string(ir, symbol->is_local ? NULL : type);
+    flags |= flags_of_reach(symbol);
+  }
   if (is_new && symbol->marks & MARK_INVARIANT) {
     flags |= TC_FUNCTION_INVARIANT;
     g_autofree uint64_t *offsets = g_new0(uint64_t, LLVMCountParams(symbol->value) + 1);
@@ -105,7 +130,9 @@ static LLVMValueRef function_row(struct twin *twin, struct symbol *symbol) {
 static void add_indirect_rows(struct twin *twin, GPtrArray *rows) {
   struct ir *ir = &twin->ir;
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
-    if (!symbol->is_function || !symbol->is_address_taken)
+    if (!symbol->is_function || !symbol->is_address_taken ||
+        (!symbol->is_defined && has_libc_name(symbol) && !is_libc_that_calls_back(symbol) &&
+         !base_definer(twin->base, symbol->name, false)))
       continue;
     g_autofree char *name = indirect_call_name(LLVMGlobalGetValueType(symbol->plain));
     g_autoptr(GString) list = g_string_new(NULL);

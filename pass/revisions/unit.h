@@ -31,6 +31,7 @@ struct symbol {
   bool is_address_taken;
   bool is_kept;      /* a destructor, or marked as used: something beside the code may use it */
   bool is_private;   /* no header declares it; known only to `twincall check` */
+  bool has_assembly; /* with effects; known once its calls are routed */
   bool holds_labels; /* which mean something only in their own copy of a function */
 
   uint64_t shape;            /* hash of the body or initial value, less the names it refers to */

@@ -136,6 +136,7 @@ static LLVMValueRef emit_record(struct twin *twin, struct symbol *target, LLVMVa
 
   struct ir_record record = {0};
   IR_FIELD(record, struct tc_target, name) = ir_string(ir, target->source_name);
+  IR_FIELD(record, struct tc_target, module) = twin->module_record;
   IR_FIELD(record, struct tc_target, file) = ir_string(ir, source.file);
   IR_FIELD(record, struct tc_target, line) = ir_number(ir, source.line);
   IR_FIELD(record, struct tc_target, function) = function_record(twin, target);

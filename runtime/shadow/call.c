@@ -192,14 +192,18 @@ static void compare_with_old(struct tc_thread *thread) {
     tc_invariants_check(thread, checks);
 }
 
+static bool only_code_can_differ(const struct tc_target *target) {
+  const uint64_t hindrances = TC_HAS_CHANGED_DATA | TC_HAS_CHANGED_CONSTANTS | TC_HAS_INVARIANTS;
+  return tc_options.skips_unchanged && !(tc_program_flags & hindrances) &&
+         !(target->flags & TC_RESULT_RELAID);
+}
+
 /* If the live run met no changed code or data, the old side would do the same, and can be skipped.
  * A fault is still replayed, to be counted as preexisting. */
 static bool would_repeat_live_run(const struct tc_thread *thread) {
-  const uint64_t hindrances = TC_HAS_CHANGED_DATA | TC_HAS_CHANGED_CONSTANTS | TC_HAS_INVARIANTS;
   const struct tc_outcome *new = &thread->outcome[TC_NEW];
-  return !thread->inline_state.met_change && tc_options.skips_unchanged &&
-         !(tc_program_flags & hindrances) && !tc_has_failed(new) && !new->undefined &&
-         !thread->doubt && !thread->unchecked && !(thread->target->flags & TC_RESULT_RELAID);
+  return !thread->inline_state.met_change && only_code_can_differ(thread->target) &&
+         !tc_has_failed(new) && !new->undefined && !thread->doubt && !thread->unchecked;
 }
 
 __attribute__((flatten)) static void conclude(struct tc_thread *thread) {
@@ -334,13 +338,23 @@ __attribute__((noinline, flatten)) static void run_live(struct tc_thread *thread
     conclude(thread);
 }
 
+static bool can_run_plain(struct tc_target *target) {
+  if (target->reach / 2 != tc_registry_age)
+    target->reach = 2 * tc_registry_age + (only_code_can_differ(target) && !tc_options.is_driven &&
+                                           tc_is_cut_off_from_changes(target));
+  return target->reach % 2;
+}
+
 __attribute__((noinline)) static void call(struct tc_target *target, void *frame, void *result,
                                            const char *doubt) {
   struct tc_thread *thread = admit(target, (uintptr_t)frame);
-  if (LIKELY(thread))
+  if (LIKELY(thread) && !can_run_plain(target)) {
     run_live(thread, target, frame, result, doubt);
-  else
-    target->run[TC_PLAIN](frame, result);
+    return;
+  }
+  if (thread)
+    tc_count(target->tally, TC_UNCHANGED_CALLS);
+  target->run[TC_PLAIN](frame, result);
 }
 
 /* `twincall run` makes targets of changed functions. If the caller changed too and is not
@@ -359,11 +373,12 @@ __attribute__((noinline)) static void call_unmarked(struct tc_target *target, vo
 
 _Static_assert(TC_OUTSIDE == 0, "is_ready takes any other phase for an obstacle");
 
-/* Whether `admit` would have nothing to do but count the call. */
+/* Whether `admit` would have nothing to do but count the call, and it may meet a change. */
 static inline bool is_ready(const struct tc_thread *thread, const struct tc_target *target) {
   return LIKELY(thread) && LIKELY(target->tally) &&
          LIKELY(!(thread->phase | (thread->registry_age ^ tc_registry_age) |
-                  (tc_options.sample - 1) | (uintptr_t)tc_obstacle | (uintptr_t)target->obstacle));
+                  (target->reach ^ 2 * tc_registry_age) | (tc_options.sample - 1) |
+                  (uintptr_t)tc_obstacle | (uintptr_t)target->obstacle));
 }
 
 void __twincall_call(struct tc_target *target, void *frame, void *result) {

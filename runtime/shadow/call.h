@@ -20,4 +20,7 @@ void tc_look_for_changed_constants(struct tc_thread *thread);
 struct tc_invariant_checks *tc_invariants_prepare(struct tc_thread *thread, bool holds_old_state);
 void tc_invariants_check(struct tc_thread *thread, struct tc_invariant_checks *checks);
 
+/* isolation.c: whether the call graph shows that no call of it can enter changed code. */
+bool tc_is_cut_off_from_changes(const struct tc_target *target);
+
 #endif
