@@ -3,11 +3,12 @@
  * A no from here says nothing. */
 #include "core/registry.h"
 #include "judge.h"
+#include "support/asan.h"
 #include "worker/sides/libraries/libraries.h"
 
 #include <string.h>
 
-enum { WORD = sizeof(uintptr_t), LARGEST_FILLED_BLOCK = 64 << 10 };
+enum { WORD = sizeof(uintptr_t), LARGEST_FILLED_BLOCK = 64 << 10, KNOWN_PAIRS = 1024 };
 
 static bool variables_agree;
 
@@ -39,6 +40,22 @@ static bool starts_the_same(const struct tc_global *global) {
   return global->side[TC_OLD].initial_value == global->side[TC_NEW].initial_value;
 }
 
+/* Each side has its own copy, which ends at ASan's red zone. */
+static bool are_equal_literals(uintptr_t old, uintptr_t new) {
+  enum { LONGEST = 4096 };
+  if (!tc_has_asan() || !tc_is_read_only((void *)old) || !tc_is_read_only((void *)new) ||
+      tc_is_code((void *)old))
+    return false;
+  for (size_t at = 0; at < LONGEST; at++) {
+    const bool has_ended = __asan_region_is_poisoned((char *)old + at, 1);
+    if (has_ended || __asan_region_is_poisoned((char *)new + at, 1))
+      return has_ended && at > 0 && __asan_region_is_poisoned((char *)new + at, 1);
+    if (((const char *)old)[at] != ((const char *)new)[at])
+      return false;
+  }
+  return false;
+}
+
 static bool name_the_same(uintptr_t old, uintptr_t new) {
   const struct tc_placed_global *before = tc_global_around(old);
   const struct tc_placed_global *now = tc_global_around(new);
@@ -47,8 +64,9 @@ static bool name_the_same(uintptr_t old, uintptr_t new) {
            old - before->address == new - now->address;
   const struct tc_entry *functions[] = {tc_functions_at((tc_code *)old),
                                         tc_functions_at((tc_code *)new)};
-  return functions[TC_OLD] && functions[TC_NEW] &&
-         tc_is_same_name(((const struct tc_function *)functions[TC_OLD]->record)->name,
+  if (!functions[TC_OLD] || !functions[TC_NEW])
+    return !before && !now && are_equal_literals(old, new);
+  return tc_is_same_name(((const struct tc_function *)functions[TC_OLD]->record)->name,
                          ((const struct tc_function *)functions[TC_NEW]->record)->name);
 }
 
@@ -58,7 +76,16 @@ static bool words_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t n
     return block->side == TC_OLD &&
            (tc_is_held(block) ? old + tc_note_of(sides, block)->to_image == new
                               : tc_is_freed(sides, new));
-  return name_the_same(old, new);
+  /* What lies outside the heap stays where it is. */
+  static uintptr_t known[KNOWN_PAIRS][TC_SIDES];
+  uintptr_t *pair = known[tc_mix(old, 0) % KNOWN_PAIRS];
+  if (pair[TC_OLD] == old && pair[TC_NEW] == new)
+    return true;
+  if (!name_the_same(old, new))
+    return false;
+  pair[TC_OLD] = old;
+  pair[TC_NEW] = new;
+  return true;
 }
 
 /* Most of a large buffer holds no pointer. */
@@ -109,6 +136,31 @@ static void check_variable(struct tc_judge *judge, const struct tc_global *globa
                                 (uintptr_t)tc_address_of(global, TC_NEW) + from, to - from);
 }
 
+/* A library's buffer is mostly as both sides got it, so the journal is the shorter list to go by.
+ */
+static bool is_mostly_unwritten(const struct tc_sides *sides, const struct tc_block *block) {
+  return block->capacity / TC_LINE > sides->thread->journal.lines.count / 2 + TC_LINE &&
+         !tc_note_of(sides, block)->is_callers;
+}
+
+static bool written_lines_agree(const struct tc_sides *sides, const struct tc_block *old) {
+  const struct tc_journal *journal = &sides->thread->journal;
+  const uintptr_t start[TC_SIDES] = {(uintptr_t)old->address,
+                                     (uintptr_t)old->address + tc_note_of(sides, old)->to_image};
+  for (size_t i = 0; i < journal->lines.count; i++) {
+    for (int side = 0; side < TC_SIDES; side++) {
+      const size_t end = tc_journal_lines(journal)[i].address + TC_LINE - start[side];
+      if (end >= old->capacity + TC_LINE)
+        continue;
+      const size_t at = end > TC_LINE ? end - TC_LINE : 0;
+      if (!bytes_agree(sides, start[TC_OLD] + at, start[TC_NEW] + at,
+                       tc_min(end, old->capacity) - at))
+        return false;
+    }
+  }
+  return true;
+}
+
 static bool memory_is_mirrored(struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   const uint64_t obstacles =
@@ -117,8 +169,11 @@ static bool memory_is_mirrored(struct tc_judge *judge) {
     return false;
   for (const struct tc_block *old = next_held(sides, tc_heap_blocks(&sides->thread->heap), TC_OLD);
        old; old = next_held(sides, old + 1, TC_OLD))
-    if (!bytes_agree(sides, (uintptr_t)old->address,
-                     (uintptr_t)old->address + tc_note_of(sides, old)->to_image, old->capacity))
+    if (is_mostly_unwritten(sides, old)
+            ? !written_lines_agree(sides, old)
+            : !bytes_agree(sides, (uintptr_t)old->address,
+                           (uintptr_t)old->address + tc_note_of(sides, old)->to_image,
+                           old->capacity))
       return false;
   variables_agree = true;
   tc_each_written_variable(judge, check_variable);
