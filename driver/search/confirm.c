@@ -21,6 +21,7 @@ typedef struct {
   Worker *replay;           /* of the last one tried */
   const Candidate *failure; /* the last of `tried` that is from this run and did not repeat */
   bool ended_in_time;
+  bool is_given_up;
   const Candidate *replayed; /* one that a fresh process showed beside the case that it ran for */
   Finding *finding; /* once it has repeated; a `replay` then only fetches the sanitizer's report */
 } Case;
@@ -223,7 +224,7 @@ static void collect(Confirmer *confirmer, Case *item) {
 }
 
 static bool is_ready(const Case *item) {
-  return !item->finding && !item->replay && item->untried->len > 0 &&
+  return !item->finding && !item->replay && !item->is_given_up && item->untried->len > 0 &&
          item->tried->len < MOST_REPLAYS_OF_ONE_CASE;
 }
 
@@ -273,6 +274,16 @@ void confirmer_advance(Confirmer *confirmer) {
       start_replay(confirmer, item);
 }
 
+void confirmer_give_up_hangs(const Confirmer *confirmer) {
+  FOR_EACH (Case *, item, confirmer->cases) {
+    if (item->finding || !(item->replay || is_ready(item)) || any_event(item)->is_stored ||
+        any_event(item)->claim.kind != FINDING_HANG)
+      continue;
+    item->is_given_up = true;
+    g_clear_pointer(&item->replay, worker_free);
+  }
+}
+
 bool confirmer_is_busy(const Confirmer *confirmer) {
   FOR_EACH (const Case *, item, confirmer->cases)
     if (item->replay)
@@ -306,7 +317,8 @@ static void add_note(Evidence *evidence, NoteKind kind, const Candidate *event, 
 }
 
 static void conclude_unconfirmed(Evidence *evidence, const Case *item) {
-  const Candidate *pending = item->replay ? last_tried(item) : next_untried(item);
+  const Candidate *pending =
+      item->replay || item->is_given_up ? any_event(item) : next_untried(item);
   const char *target = item->target;
   if (item->failure && item->ended_in_time) {
     add_note(evidence, NOTE_FLAKY, item->failure,

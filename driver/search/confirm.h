@@ -20,6 +20,7 @@ void confirmer_offer_stored(Confirmer *confirmer, const Finding *finding);
 
 /* Collects the replays that have ended, and starts others. */
 void confirmer_advance(Confirmer *confirmer);
+void confirmer_give_up_hangs(const Confirmer *confirmer); /* each is then a gap */
 bool confirmer_is_busy(const Confirmer *confirmer);
 
 /* The seconds that the running and the waiting replays will take, going by those so far. */

@@ -132,6 +132,12 @@ void fuzzers_stop(Fuzzers *fuzzers) {
   fuzzers->is_stopping = true;
 }
 
+void fuzzers_break_off(const Fuzzers *fuzzers) {
+  FOR_EACH (const Job *, job, fuzzers->jobs)
+    if (job->worker && job->worker->progress)
+      process_signal(job->worker->process, SIGUSR1);
+}
+
 bool fuzzers_are_stopping(const Fuzzers *fuzzers) {
   return fuzzers->is_stopping;
 }

@@ -32,6 +32,10 @@ double schedule_time_for_keeping(const Schedule *schedule, double now, double ba
   return schedule->start + schedule->share + schedule->grace - now - backlog;
 }
 
+bool schedule_is_overdue(const Schedule *schedule, double now) {
+  return now - schedule->start > schedule->share + (1.5 * schedule->grace);
+}
+
 /* A difference that was seen is never dropped for want of time. The search makes room for it. */
 bool schedule_ends_search(const Schedule *schedule, double now, double backlog) {
   return now - schedule->start >= schedule->share ||

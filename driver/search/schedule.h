@@ -29,6 +29,7 @@ double schedule_time_for_loading(const Schedule *schedule);
 /* `backlog` is how long the replays that are due will take. */
 bool schedule_ends_search(const Schedule *schedule, double now, double backlog);
 double schedule_time_for_keeping(const Schedule *schedule, double now, double backlog);
+bool schedule_is_overdue(const Schedule *schedule, double now); /* so work is broken off */
 
 /* `knowledge` is any number that changes when the search learns something. Returns whether it has
  * stood still for so long that more of the same is unlikely to change it. */

@@ -170,6 +170,8 @@ static bool run_fuzzers(Search *search, Turn *turn, GError **error) {
       fuzzers_stop(fuzzers);
     else if (!fuzzers_are_stopping(fuzzers))
       take_help(search, turn);
+    if (schedule_is_overdue(&turn->schedule, now(turn)))
+      fuzzers_break_off(fuzzers);
     if (!fuzzers_advance(fuzzers, error))
       return false;
     confirmer_advance(search->confirmer);
@@ -196,8 +198,12 @@ static void fuzz_one(Search *search, Turn *turn) {
              error->message);
 }
 
-static void settle_one(Search *search) {
+/* A hang takes --timeout to replay. Past --time, that is worth it only if the verdict is open. */
+static void settle_one(Search *search, const Turn *turn) {
   while (interrupt_count() < 2) {
+    if (turn && schedule_is_overdue(&turn->schedule, now(turn)) &&
+        casebook_count(search->casebook) > 0 && !search->subject->options->is_reproducible)
+      confirmer_give_up_hangs(search->confirmer);
     confirmer_advance(search->confirmer);
     if (!confirmer_is_busy(search->confirmer))
       break;
@@ -222,13 +228,13 @@ void search_fuzz(Search *search, Helper *help, void *state) {
     help(search, STAGE_STARTING, state);
     fuzz_one(search, &turn);
     await_help(search, &turn);
-    settle_one(search);
+    settle_one(search, &turn);
   }
 }
 
 void search_settle(Search *search) {
   for (; search; search = search->next)
-    settle_one(search);
+    settle_one(search, NULL);
 }
 
 /* After a search the verdict rests on what that ran, and not on the stored witnesses. */

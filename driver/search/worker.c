@@ -92,8 +92,10 @@ Worker *worker_start_fuzzing(const Subject *subject, const GPtrArray *arguments,
   strings_add_printf(environment, "TWINCALL_WORKER_SEEDS=%s", seeds);
   if (!subject->options->is_reproducible && isfinite(subject->options->seconds))
     strings_add_printf(environment, "TWINCALL_WORKER_SECONDS=%.3f", subject->options->seconds);
-  /* Only libFuzzer allocates from ASan here: the sides have heaps of their own. */
-  strings_add(environment, "ASAN_OPTIONS=quarantine_size_mb=0:malloc_context_size=0");
+  /* Only libFuzzer allocates from ASan here: the sides have heaps of their own. The models check
+   * what printf reads. */
+  strings_add(environment,
+              "ASAN_OPTIONS=quarantine_size_mb=0:malloc_context_size=0:check_printf=0");
   return start(subject, arguments, environment, error);
 }
 

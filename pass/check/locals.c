@@ -1,5 +1,5 @@
 /* What a patch does to a function's locals, and that one thread with inputs of ordinary size cannot
- * see. Locals are matched by name. */
+ * see. */
 #include "safeguards.h"
 
 #include <string.h>
@@ -21,6 +21,27 @@ static unsigned bits_of(LLVMTypeRef type) {
 
 static bool may_fill_64_bits(LLVMValueRef value) {
   return bits_of(LLVMTypeOf(value)) == 64 && (LLVMIsALoadInst(value) || ir_is_call(value));
+}
+
+/* The local of that name, or else one of that type which the new side has no longer. */
+static bool had_local(GHashTable *old_locals, GHashTable *new_locals, const char *name,
+                      bool (*fits)(LLVMTypeRef old, LLVMTypeRef new), LLVMTypeRef type) {
+  GHashTableIter each;
+  g_hash_table_iter_init(&each, old_locals);
+  const bool is_renamed = !g_hash_table_contains(old_locals, name);
+  for (void *old_name, *old; g_hash_table_iter_next(&each, &old_name, &old);)
+    if ((is_renamed ? !g_hash_table_contains(new_locals, old_name) : strcmp(old_name, name) == 0) &&
+        fits(LLVMGetAllocatedType(old), type))
+      return true;
+  return false;
+}
+
+static bool is_wider(LLVMTypeRef old, LLVMTypeRef new) {
+  return bits_of(old) > bits_of(new);
+}
+
+static bool is_same_type(LLVMTypeRef old, LLVMTypeRef new) {
+  return old == new;
 }
 
 /* As in `i < count` or `length = strlen(text)`. */
@@ -45,10 +66,10 @@ char *find_narrowed_local(const struct symbol *new_function) {
   g_autoptr(GHashTable) new_locals = locals_of(new_function);
   g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(new_locals), (GCompareFunc)strcmp);
   for (const GList *name = names; name; name = name->next) {
-    LLVMValueRef old = g_hash_table_lookup(old_locals, name->data);
     LLVMValueRef new = g_hash_table_lookup(new_locals, name->data);
     const unsigned bits = bits_of(LLVMGetAllocatedType(new));
-    if (old && bits > WIDEST_REACHED && bits < bits_of(LLVMGetAllocatedType(old)) &&
+    if (bits > WIDEST_REACHED &&
+        had_local(old_locals, new_locals, name->data, is_wider, LLVMGetAllocatedType(new)) &&
         meets_wide_value(new))
       return g_strdup_printf("now has only %u bits for %s, and no generated input is large enough "
                              "to fill them",
@@ -57,36 +78,42 @@ char *find_narrowed_local(const struct symbol *new_function) {
   return NULL;
 }
 
-static const char *hidden_state_of_libc(const struct symbol *function) {
+static bool reaches_libc(struct symbol *function, const char *name) {
+  g_autoptr(GHashTable) reach = reach_of(function);
+  FOR_EACH_SYMBOL (reached, reach)
+    FOR_EACH (const struct symbol *, used, reached->references)
+      if (!used->is_defined && strcmp(used->name, name) == 0)
+        return true;
+  return false;
+}
+
+static const char *new_hidden_state_of_libc(const struct symbol *function) {
   static const char *const keepers[] = {"strtok",   "gmtime",    "localtime", "asctime",
                                         "ctime",    "getpwnam",  "getpwuid",  "getgrnam",
                                         "getgrgid", "inet_ntoa", NULL};
   FOR_EACH (const struct symbol *, used, function->references)
-    if (!used->is_defined && g_strv_contains(keepers, used->name))
+    if (!used->is_defined && g_strv_contains(keepers, used->name) &&
+        !reaches_libc(function->counterpart, used->name))
       return used->name;
   return NULL;
 }
 
-static bool reaches_hidden_state(struct symbol *function) {
-  g_autoptr(GHashTable) reach = reach_of(function);
-  FOR_EACH_SYMBOL (reached, reach)
-    if (reached->is_function && hidden_state_of_libc(reached))
-      return true;
-  return false;
-}
-
 char *find_lost_reentrancy(struct symbol *new_function) {
-  const char *keeper = hidden_state_of_libc(new_function);
-  if (keeper && !reaches_hidden_state(new_function->counterpart))
+  const char *keeper = new_hidden_state_of_libc(new_function);
+  if (keeper)
     return g_strdup_printf("now calls %s, whose state it shares with its callers and other threads",
                            keeper);
   g_autoptr(GHashTable) old_locals = locals_of(new_function->counterpart);
+  g_autoptr(GHashTable) new_locals = locals_of(new_function);
   FOR_EACH (const struct symbol *, used, new_function->references) {
     if (used->is_function || !used->is_defined || used->is_constant || used->is_thread_local ||
         used->counterpart || !used->source_name)
       continue;
-    LLVMValueRef old = g_hash_table_lookup(old_locals, used->source_name);
-    if (old && LLVMGetAllocatedType(old) == LLVMGlobalGetValueType(used->value))
+    /* A new flag or counter may well have the type of a local that went. */
+    if ((g_hash_table_contains(old_locals, used->source_name) ||
+         LLVMGetTypeKind(LLVMGlobalGetValueType(used->value)) == LLVMArrayTypeKind) &&
+        had_local(old_locals, new_locals, used->source_name, is_same_type,
+                  LLVMGlobalGetValueType(used->value)))
       return g_strdup_printf(
           "now has one %s for all its calls, which only several threads can show",
           used->source_name);

@@ -61,14 +61,33 @@ static bool is_set(const char *name) {
   return strcmp(setting(name, "0"), "1") == 0;
 }
 
+static _Noreturn void stop(const struct tc_examiner *examiner) {
+  tc_announce_progress(examiner);
+  _exit(0);
+}
+
 static void ask_to_stop(int number) {
   (void)number;
   worker.sides.is_stopping = true;
 }
 
-static _Noreturn void stop(const struct tc_examiner *examiner) {
-  tc_announce_progress(examiner);
-  _exit(0);
+/* No tick comes in the middle of a call of libc, so the driver insists, again and again, once
+ * --time is over. What may be a difference gets until it has stood still for a while. */
+static void break_off(int number) {
+  enum { PATIENCE = 10 };
+  static uint64_t run;
+  static unsigned signals;
+  struct tc_sides *sides = &worker.sides;
+  (void)number;
+  signals = run == worker.runner.runs ? signals + 1 : 0;
+  run = worker.runner.runs;
+  const bool may_differ = sides->has_suspect || sides->thread->side == TC_NEW;
+  if (!tc_is_running_side(sides->thread) || (may_differ && signals < PATIENCE))
+    return;
+  if (may_differ)
+    tc_count_unchecked(sides, "the time was over in the middle of a slow input");
+  sides->thread->phase = TC_OUTSIDE;
+  stop(&worker.examiner);
 }
 
 /* It is refused whole, since a part could pass for it. */
@@ -183,6 +202,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   struct sigaction stopping = {.sa_handler = ask_to_stop, .sa_flags = SA_RESTART};
   sigaction(SIGTERM, &stopping, NULL);
   sigaction(SIGINT, &stopping, NULL);
+  sigaction(SIGUSR1, &(struct sigaction){.sa_handler = break_off, .sa_flags = SA_RESTART}, NULL);
   const char *replayed = setting("TWINCALL_WORKER_REPLAY", NULL);
   if (replayed)
     replay(examiner, replayed);

@@ -188,9 +188,14 @@ static const struct tc_outcome *advance(struct tc_sides *sides, enum tc_side sid
 static void run_out(struct tc_sides *sides, enum tc_side side) {
   const struct tc_executable *executable = tc_executable_of(sides->harness);
   const uint64_t start = tc_processor_time();
-  while (strands[side].is_waiting && !(executable && executable->kind == TC_TEST) &&
-         (double)(tc_processor_time() - start) < sides->timeout * 1e9)
+  while (strands[side].is_waiting && !(executable && executable->kind == TC_TEST)) {
+    if ((double)(tc_processor_time() - start) >= sides->timeout * 1e9) {
+      if (side == TC_NEW && !sides->failure[side])
+        sides->failure[side] = "passes the time limit";
+      return;
+    }
     advance(sides, side);
+  }
 }
 
 /* Frames that are never resumed would keep their red zones. */
