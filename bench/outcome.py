@@ -2,15 +2,18 @@
 
 import argparse
 import json
+import subprocess
+import tempfile
 import time
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from process import ROOT, Argv, run
+from process import ROOT, Argv
 
-HEADING = f"{'':<14}{'verdict':<14}{'lines':>7}{'findings':>10}{'seconds':>9}  first gap"
+HEADING = f"{'':<14}{'verdict':<14}{'lines':>7}{'findings':>10}{'first':>7}{'seconds':>9}  first gap"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Outcome:
     causes: tuple[str, ...] = ()  # of the gaps, in the report's order
     reason: str = ""  # of the first gap, or the error
     changed: tuple[str, ...] = ()
+    first_finding: float | None = None  # seconds until it was printed
 
     @property
     def is_useful(self) -> bool:
@@ -35,8 +39,9 @@ class Outcome:
 
     def row(self, label: str) -> str:
         gap = ": ".join(filter(None, [*self.causes[:1], self.reason.partition("\n")[0]]))
+        first = "" if self.first_finding is None else f"{self.first_finding:.1f}"
         return (f"{label:<14}{self.verdict:<14}{f'{self.lines_accounted_for}/{self.lines}':>7}"
-                f"{self.findings:>10}{self.seconds:>9.1f}  {gap[:150]}").rstrip()
+                f"{self.findings:>10}{first:>7}{self.seconds:>9.1f}  {gap[:150]}").rstrip()
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -62,15 +67,31 @@ def check(options: argparse.Namespace, clone: Path, label: str, arguments: Argv 
     budget = ["--seed", options.seed, *(["--jobs", options.jobs] if options.jobs else []),
               *(["--time", options.time] if options.time else [])]
     start = time.monotonic()
-    done = run([options.twincall.resolve(), "check", *arguments, *budget, "--json", "-"], cwd=clone)
-    seconds = time.monotonic() - start
+    first_finding, text = None, ""
+    with tempfile.TemporaryFile("w+") as output:
+        with subprocess.Popen([options.twincall.resolve(), "check", *arguments, *budget, "--json", "-"],
+                              cwd=clone, stdin=subprocess.DEVNULL, stdout=output,
+                              stderr=subprocess.PIPE, text=True, errors="replace") as command:
+            for line in command.stderr or ():
+                text += line
+                if first_finding is None and line.startswith("finding "):
+                    first_finding = time.monotonic() - start
+        seconds = time.monotonic() - start
+        output.seek(0)
+        report = output.read()
     if options.keep:
         options.keep.mkdir(parents=True, exist_ok=True)
-        (options.keep / f"{label}.json").write_text(done.stdout)
-        (options.keep / f"{label}.txt").write_text(done.stderr)
-    if not done.stdout:
-        return Outcome("error", seconds, reason=done.stderr.partition("error: ")[2])
-    return outcome_of(json.loads(done.stdout), seconds)
+        (options.keep / f"{label}.json").write_text(report)
+        (options.keep / f"{label}.txt").write_text(text)
+    if not report:
+        return Outcome("error", seconds, reason=text.partition("error: ")[2])
+    return replace(outcome_of(json.loads(report), seconds), first_finding=first_finding)
+
+
+def timing(outcomes: list[Outcome]) -> str:
+    firsts = [outcome.first_finding for outcome in outcomes if outcome.first_finding is not None]
+    return (f"median {median(outcome.seconds for outcome in outcomes):.1f} s to the verdict"
+            + (f", {median(firsts):.1f} s to the first finding" if firsts else ""))
 
 
 def summary(outcomes: list[Outcome]) -> str:

@@ -93,6 +93,7 @@ private:
 LLVMModuleRef bridge_take_part(LLVMModuleRef whole, LLVMValueRef *members, unsigned count) {
   const Module &source = *unwrap(whole);
   auto *module = new Module("twincall.part", source.getContext());
+  module->setSourceFileName(source.getSourceFileName());
   module->setDataLayout(source.getDataLayout());
   module->setTargetTriple(source.getTargetTriple());
   for (const MDNode *flag : source.getModuleFlagsMetadata()->operands())
