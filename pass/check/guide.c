@@ -180,7 +180,7 @@ static GPtrArray *draw_map(struct map *map) {
 static LLVMValueRef count_passes(struct ir *ir, const GPtrArray *places) {
   LLVMValueRef passes =
       ir_add_private(ir, LLVMConstNull(LLVMArrayType2(ir->i8, places->len + sizeof(uint64_t))),
-                     "twincall.probes.passes", false);
+                     WAYPOINT_COUNTERS, false);
   FOR_EACH (const struct place *, place, places) {
     if (!place->block)
       continue;

@@ -3,6 +3,8 @@
 #define TWINCALL_CHECK_GUIDE_H
 
 #include "check.h"
+
+#define WAYPOINT_COUNTERS "twincall.probes.passes"
 #include "worker/guide.h"
 
 /* guide.c: once the probes are in the code, and nothing else of ours. */

@@ -1,6 +1,8 @@
 /* Divides a worker so that an edit changes few of the parts. */
 #include "parts.h"
 
+#include "guide.h"
+
 #include <string.h>
 
 enum { USUAL_SIZE = 12000 }; /* in instructions */
@@ -72,9 +74,38 @@ static void add_users(GHashTable *functions, LLVMValueRef constant) {
   }
 }
 
+/* Each patch numbers the counters anew. With their offsets in a table, the code stays the same. */
+static void look_up_counters(struct ir *ir, LLVMValueRef function, LLVMValueRef counters) {
+  g_autofree char *name = g_strconcat(ir_name(function), ".counters", NULL);
+  LLVMValueRef stand_in = LLVMAddGlobal(ir->module, ir->i8, "");
+  g_autoptr(GArray) offsets = g_array_new(false, false, sizeof(int64_t));
+  g_autoptr(GPtrArray) instructions = ir_instructions(function);
+  LLVMValueRef latest = NULL; /* a load, whose store follows */
+  FOR_EACH (LLVMValueRef, at, instructions) {
+    const int place = LLVMIsAStoreInst(at) != NULL;
+    int64_t offset = 0;
+    if ((!place && !LLVMIsALoadInst(at)) || !LLVMIsAConstant(LLVMGetOperand(at, place)) ||
+        bridge_strip_offset(LLVMGetOperand(at, place), ir->module, &offset) != counters)
+      continue;
+    if (!place) {
+      ir_position_before(ir, at);
+      LLVMValueRef found = load_state(ir, stand_in, ir->i64, offsets->len * sizeof offset);
+      latest = LLVMBuildGEP2(ir->builder, ir->i8, counters, &found, 1, "");
+      g_array_append_val(offsets, offset);
+    }
+    LLVMSetOperand(at, place, latest);
+  }
+  LLVMValueRef table = ir_bytes(ir, offsets->data, offsets->len * sizeof(int64_t));
+  ir_rename(table, name);
+  LLVMSetLinkage(table, LLVMExternalLinkage);
+  LLVMSetVisibility(table, LLVMHiddenVisibility);
+  LLVMReplaceAllUsesWith(stand_in, table);
+  LLVMDeleteGlobal(stand_in);
+}
+
 struct member {
   LLVMValueRef function;
-  bool leads_to_change; /* so it counts in a table that each patch numbers anew */
+  bool leads_to_change; /* so it has counters that another patch may not need */
   const char *side;
   struct debug_node source;
 };
@@ -120,15 +151,19 @@ static void add_parts_of_code(GArray *members, GPtrArray *parts) {
 
 /* The first part has the shared variables, and before them the functions whose labels they may
  * hold. */
-GPtrArray *partition(LLVMModuleRef module) {
+GPtrArray *partition(struct ir *ir) {
+  LLVMModuleRef module = ir->module;
   GPtrArray *parts = g_ptr_array_new_with_free_func(part_free);
   struct part *data = add_part(parts);
   data->size = G_MAXSIZE;
   g_autoptr(GHashTable) counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GHashTable) counting = g_hash_table_new(NULL, NULL);
+  LLVMValueRef counters = LLVMGetNamedGlobal(module, WAYPOINT_COUNTERS);
+  add_users(counting, counters);
+  FOR_EACH_FUNCTION (function, module)
+    if (g_hash_table_contains(counting, function))
+      look_up_counters(ir, function, counters);
   FOR_EACH_GLOBAL (variable, module) {
-    if (g_str_has_prefix(ir_name(variable), "twincall.probes"))
-      add_users(counting, variable);
     if (LLVMIsDeclaration(variable) ||
         (ir_is_local(variable) && (!LLVMGetFirstUse(variable) || has_one_user(variable))))
       continue;

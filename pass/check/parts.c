@@ -83,7 +83,7 @@ static bool work_on(const struct check *check, GPtrArray *parts, struct progress
 }
 
 void compile_in_parts(struct check *check) {
-  g_autoptr(GPtrArray) parts = partition(check->twin.ir.module);
+  g_autoptr(GPtrArray) parts = partition(&check->twin.ir);
   struct progress *progress =
       mmap(NULL, sizeof *progress + (parts->len * sizeof *progress->objects),
            PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);

@@ -12,7 +12,7 @@ struct part {
 
 /* partition.c: gives each global that parts share a name which outlasts edits to other code. The
  * parts come in the order in which they are to be linked. */
-GPtrArray *partition(LLVMModuleRef module);
+GPtrArray *partition(struct ir *ir);
 
 /* parts.c: lists the objects in the analysis, and writes those that the cache lacks beside it. The
  * host is of no use afterwards. */

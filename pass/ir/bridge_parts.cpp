@@ -18,7 +18,7 @@ public:
   virtual ~Part() = default;
 
   void add(GlobalObject &member) {
-    copies[&member] = declare(member);
+    copies[&member] = declare(member, true);
     pending.push_back(&member);
   }
 
@@ -40,14 +40,14 @@ public:
     auto *global = dyn_cast<GlobalObject>(value);
     if (global && global->hasLocalLinkage())
       pending.push_back(global);
-    return global ? declare(*global) : nullptr;
+    return global ? declare(*global, global->hasLocalLinkage()) : nullptr;
   }
 
 private:
   static constexpr auto flags = RemapFlags(int(RF_NoModuleLevelChanges) | RF_IgnoreMissingLocals);
 
   // A local one gets no name, which would be numbered among those of the whole.
-  GlobalObject *declare(GlobalObject &original) {
+  GlobalObject *declare(GlobalObject &original, bool isDefinedHere) {
     const StringRef name = original.hasLocalLinkage() ? "" : original.getName();
     const auto linkage = original.hasExternalWeakLinkage() ? GlobalValue::ExternalWeakLinkage
                                                            : GlobalValue::ExternalLinkage;
@@ -58,8 +58,11 @@ private:
       return copy;
     }
     auto &variable = cast<GlobalVariable>(original);
-    auto *copy = new GlobalVariable(module, variable.getValueType(), variable.isConstant(), linkage,
-                                    nullptr, name);
+    // The size of another part's array is of no use here, and may change with each patch.
+    Type *type = variable.getValueType();
+    if (!isDefinedHere && type->isArrayTy())
+      type = ArrayType::get(type->getArrayElementType(), 0);
+    auto *copy = new GlobalVariable(module, type, variable.isConstant(), linkage, nullptr, name);
     copy->copyAttributesFrom(&variable);
     return copy;
   }
