@@ -21,6 +21,8 @@ static const char *const own_flags[] = {"-g",
 static const char *const flags_for_worker[] = {
     "-O1", "-Xclang", "-disable-llvm-passes", "-fsanitize=address,undefined,fuzzer-no-link",
     "-fno-sanitize=function,vptr,object-size",
+    /* Version 5 has a checksum of the file, so an edit would change every part of a worker. */
+    "-gdwarf-4",
     /* An inline function of clang 19's <immintrin.h> cannot be emitted without it. */
     "-mamx-int8", "-U__AMX_INT8__", "-U__AMX_TILE__", NULL};
 
