@@ -25,7 +25,6 @@ struct progress {
 static bool compile(LLVMMemoryBufferRef bitcode, const char *path) {
   LLVMContextRef context = LLVMContextCreate();
   LLVMModuleRef module = NULL;
-  LLVMContextSetDiscardValueNames(context, true);
   if (LLVMParseBitcodeInContext2(context, bitcode, &module))
     return false;
   if (!LLVMGetNamedGlobal(module, PLAN_SYMBOL))

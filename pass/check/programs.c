@@ -21,14 +21,27 @@ static const char *file_of(LLVMModuleRef module) {
 
 static const char harness_name[] = "the harness";
 
+static void name_local(LLVMMetadataRef variable, LLVMValueRef address, void *unused) {
+  (void)unused;
+  if (LLVMIsAAllocaInst(address))
+    ir_rename(address, bridge_describe(variable).name);
+}
+
+/* The names of blocks and values slow down every later step. ASan's reports need those of locals.
+ */
 static LLVMModuleRef read_module(const struct twin *twin, const json_t *file) {
   char *error = NULL;
+  LLVMContextSetDiscardValueNames(twin->ir.context, true);
   LLVMModuleRef module = bridge_read_bitcode(twin->ir.context, json_string_value(file), &error);
+  LLVMContextSetDiscardValueNames(twin->ir.context, false);
   if (!module) {
     ir_diagnose(twin->ir.module, NULL, LLVMDSError, "cannot read %s: %s", json_string_value(file),
                 error);
     LLVMDisposeMessage(error);
+    return NULL;
   }
+  FOR_EACH_FUNCTION (function, module)
+    bridge_each_local(function, name_local, NULL);
   return module;
 }
 

@@ -58,9 +58,7 @@ static unsigned uses_in_call(struct tracer tracer, LLVMValueRef call, LLVMValueR
 }
 
 bool is_sanitizer_check(LLVMValueRef instruction) {
-  LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(instruction));
-  return LLVMGetMetadata(instruction,
-                         LLVMGetMDKindIDInContext(context, "nosanitize", strlen("nosanitize")));
+  return bridge_is_hidden_from_sanitizers(instruction);
 }
 
 /* Reading, writing, keeping or freeing p->field or p[i] counts as a use of p. */

@@ -207,6 +207,10 @@ void bridge_promote_to_register(LLVMValueRef local) {
   PromoteMemToReg({unwrap<AllocaInst>(local)}, dominators);
 }
 
+bool bridge_is_hidden_from_sanitizers(LLVMValueRef instruction) {
+  return unwrap<Instruction>(instruction)->hasMetadata(LLVMContext::MD_nosanitize);
+}
+
 unsigned bridge_count_instructions(LLVMValueRef function) {
   unsigned count = 0;
   for (const BasicBlock &block : *unwrap<Function>(function))

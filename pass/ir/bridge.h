@@ -45,6 +45,7 @@ void bridge_drop_body(LLVMValueRef function);
 void bridge_set_dso_local(LLVMValueRef global, bool local);
 void bridge_gather_allocas(LLVMValueRef function); /* so that the entry block can be split */
 void bridge_promote_to_register(LLVMValueRef local);
+bool bridge_is_hidden_from_sanitizers(LLVMValueRef instruction);
 unsigned bridge_count_instructions(LLVMValueRef function);
 bool bridge_is_address_taken(LLVMBasicBlockRef block);
 bool bridge_may_write(LLVMValueRef instruction);
