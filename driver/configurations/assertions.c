@@ -47,10 +47,13 @@ static GHashTable *asserting_words(const Subject *subject, Side side) {
 /* An assertion may begin some lines before the one that changed. */
 static bool touches_assertion(const Outline *outline, unsigned first_line, unsigned line_count,
                               GHashTable *words) {
-  const Token *token = (const Token *)outline->tokens->data;
+  enum { LINES_BEFORE = 50 };
+  const unsigned before = MIN(first_line, LINES_BEFORE);
+  unsigned count = 0;
+  const Token *token =
+      outline_tokens_on(outline, first_line - before, before + MAX(line_count, 1), &count);
   int depth = 0; /* of parentheses, within an assertion */
-  for (const Token *end = token + outline->tokens->len;
-       token < end && token->line < first_line + MAX(line_count, 1); token++) {
+  for (const Token *end = count ? token + count : token; token < end; token++) {
     g_autofree char *word = depth == 0 && token_is_word(token) ? token_text(token) : NULL;
     bool begins = word && g_hash_table_contains(words, word);
     if (token->line >= first_line && (depth > 0 || (begins && line_count > 0)))

@@ -256,9 +256,10 @@ static void drop_idle_rows(GPtrArray *rows, GPtrArray *gaps) {
 
 static void add_target_rows(const Judge *judge, GPtrArray *rows) {
   /* A function is listed twice if a test has #include "its_source.c". One row is enough. */
+  g_autoptr(GHashTable) names = string_set_new();
   FOR_EACH (const Target *, target, judge->subject->analysis->targets) {
     g_autoptr(Row) row = judge_target(judge, target);
-    if (!items_contain(rows, row))
+    if (g_hash_table_add(names, g_strdup(target->name)) || !items_contain(rows, row))
       g_ptr_array_add(rows, g_steal_pointer(&row));
   }
   /* A finding counts even if it is blamed on a function that was called only as set-up. */

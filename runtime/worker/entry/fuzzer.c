@@ -257,6 +257,14 @@ static void examine_and_learn(const struct tc_examiner *examiner, struct tc_inpu
   tc_learn_seed(text.bytes, text.size);
 }
 
+static bool has_lines_left(const struct tc_judge *judge) {
+  const struct tc_plan *plan = &__twincall_plan;
+  for (size_t i = 0; i < plan->probe_count; i++)
+    if (plan->probe_flags[i] & TC_PROBE_IS_CHANGED && !(judge->probes_run[i] & TC_RAN_CLEAN))
+      return true;
+  return false;
+}
+
 /* These return whether libFuzzer is to keep the input, if it has new coverage. */
 static bool try_input(const struct tc_examiner *examiner, struct tc_input input) {
   struct tc_runner *runner = examiner->runner;
@@ -278,7 +286,8 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
   if (!was_solo)
     try_failures(examiner, input);
   /* Some lines run only where blocks lie otherwise, as when two addresses collide in a table. */
-  if (is_kept && !was_solo && runner->inputs % ONE_RUN_ELSEWHERE_IN == 1 && !tc_is_single())
+  if (is_kept && !was_solo && runner->inputs % ONE_RUN_ELSEWHERE_IN == 1 && !tc_is_single() &&
+      has_lines_left(examiner->judge))
     tc_scout_for_lines(runner, input, runner->inputs);
   return is_kept;
 }
