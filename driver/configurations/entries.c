@@ -1,9 +1,14 @@
 #include "configurations/entries.h"
 
+#include "compile/cache.h"
 #include "compile/compiler.h"
 #include "sources/flags.h"
 #include "sources/includes.h"
+#include "support/files.h"
 #include "support/strings.h"
+#include "syntax/kinds.h"
+
+#include <string.h>
 
 static bool patch_bears_on(const Subject *subject, const Unit *entry) {
   const Unit *before = sources_entry_like(subject->sources, OLD, entry->path, entry);
@@ -11,10 +16,37 @@ static bool patch_bears_on(const Subject *subject, const Unit *entry) {
                     includes_reach_change(subject->revisions, NEW, entry));
 }
 
+static char *digest_of_all_code(Revision *revision) {
+  g_autoptr(GPtrArray) parts = strings_new();
+  const GPtrArray *const lists[] = {revision->files, revision->generated};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    FOR_EACH (const char *, path, lists[i])
+      if (is_code(path))
+        strings_add_all(parts, WORDS(path, revision_digest(revision, path)));
+  return strings_digest(parts);
+}
+
+/* A file with many entries is asked about many times, so the answers are kept. */
 static char *digest_of_code(const Subject *subject, const Unit *entry, GError **error) {
-  const Unit *before = sources_entry_like(subject->sources, OLD, entry->path, entry);
-  return compiler_digest_of_code(subject, (const Unit *[]){[OLD] = before, [NEW] = entry}, NULL,
-                                 error);
+  const Unit *const units[] = {
+      [OLD] = sources_entry_like(subject->sources, OLD, entry->path, entry), [NEW] = entry};
+  g_autoptr(GPtrArray) parts = strings_new();
+  for (Side side = OLD; side < SIDE_COUNT; side++) {
+    char *recipe = units[side] ? cache_recipe(subject, side, units[side], error) : g_strdup("");
+    if (!recipe)
+      return NULL;
+    g_ptr_array_add(parts, recipe);
+    g_ptr_array_add(parts, digest_of_all_code(subject->revisions[side]));
+  }
+  g_autofree char *key = strings_digest(parts);
+  g_autofree char *path = g_strdup_printf("%s/%s.code", subject->workspace->cache, key);
+  char *digest = NULL;
+  if (cache_touch(path) && g_file_get_contents(path, &digest, NULL, NULL))
+    return digest;
+  digest = compiler_digest_of_code(subject, units, NULL, error);
+  if (digest)
+    file_write(path, digest, strlen(digest), NULL);
+  return digest;
 }
 
 static GPtrArray *spelt_flags(const Unit *unit, bool has_folders) {

@@ -184,6 +184,16 @@ static void offer_bystander(Confirmer *confirmer, const Candidate *event, bool i
   }
 }
 
+/* Output stays different in later calls, and a fresh process stops at the first. */
+static bool has_shown_earlier(const Candidate *tried, const GPtrArray *events) {
+  FOR_EACH (const Candidate *, event, events)
+    if (!event->is_private && event->claim.kind == FINDING_OUTPUT &&
+        tried->claim.kind == FINDING_OUTPUT &&
+        g_strcmp0(event->claim.seen.path, tried->claim.seen.path) == 0)
+      return true;
+  return false;
+}
+
 /* An input may show other differences than the one expected. Each is a case of its own. */
 static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
   g_autoptr(GPtrArray) events = worker_read_events(replay);
@@ -199,7 +209,7 @@ static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
   }
   if (repeated)
     accept_finding(confirmer, item, repeated, replay->progress);
-  else
+  else if (!has_shown_earlier(last_tried(item), events))
     record_failure(confirmer, item, replay);
 }
 
