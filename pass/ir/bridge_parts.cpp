@@ -38,6 +38,8 @@ public:
 
   Value *materialize(Value *value) override {
     auto *global = dyn_cast<GlobalObject>(value);
+    if (global && global->getParent() == &module) // the address of a label moves with its block
+      return global;
     if (global && global->hasLocalLinkage())
       pending.push_back(global);
     return global ? declare(*global, global->hasLocalLinkage()) : nullptr;
