@@ -184,7 +184,8 @@ static void offer_bystander(Confirmer *confirmer, const Candidate *event, bool i
   }
 }
 
-/* Output stays different in later calls, and a fresh process stops at the first. */
+/* Output stays different in later calls, and a fresh process stops at the first. That excuses
+ * a later one only beside a finding, since the first may have been accepted. */
 static bool has_shown_earlier(const Candidate *tried, const GPtrArray *events) {
   FOR_EACH (const Candidate *, event, events)
     if (!event->is_private && event->claim.kind == FINDING_OUTPUT &&
@@ -209,7 +210,7 @@ static void judge_replay(Confirmer *confirmer, Case *item, Worker *replay) {
   }
   if (repeated)
     accept_finding(confirmer, item, repeated, replay->progress);
-  else if (!has_shown_earlier(last_tried(item), events))
+  else if (casebook_count(confirmer->casebook) == 0 || !has_shown_earlier(last_tried(item), events))
     record_failure(confirmer, item, replay);
 }
 
