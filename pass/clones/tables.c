@@ -83,14 +83,16 @@ static bool is_reachable_by_address(const struct symbol *symbol) {
   return taken || !(symbol->is_local || symbol->is_inline || only_starts_program);
 }
 
-static uint64_t flags_of_reach(const struct symbol *new) {
-  bool hides_calls = new->has_assembly;
-  FOR_EACH (const struct symbol *, used, new->references)
+static uint64_t flags_of_reach(const struct symbol *function) {
+  bool hides_calls = function->has_assembly;
+  FOR_EACH (const struct symbol *, used, function->references)
     hides_calls |= is_libc_that_calls_back(used);
-  return (new->is_changed || !new->counterpart ? TC_FUNCTION_DIFFERS : 0) |
-         (new->marks &MARK_DIFF ? TC_FUNCTION_TARGET : 0) |
+  return (function->is_changed || !function->counterpart ? TC_FUNCTION_DIFFERS : 0) |
+         (function->marks & MARK_DIFF ? TC_FUNCTION_TARGET : 0) |
          (hides_calls ? TC_FUNCTION_HIDES_CALLS : 0) |
-         (!new->is_local && !new->is_inline &&has_libc_name(new) ? TC_FUNCTION_HAS_LIBC_NAME : 0);
+         (!function->is_local && !function->is_inline && has_libc_name(function)
+              ? TC_FUNCTION_HAS_LIBC_NAME
+              : 0);
 }
 
 static LLVMValueRef function_row(struct twin *twin, struct symbol *symbol) {
