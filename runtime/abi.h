@@ -143,7 +143,8 @@ enum tc_module_flag {
   TC_READS_FLOAT_FLAGS = 1 << 1,
   TC_HAS_INVARIANTS = 1 << 2,
   TC_HAS_CHANGED_CONSTANTS = 1 << 3,
-  TC_HAS_CHANGED_DATA = 1 << 4, /* a variable or a layout, which unchanged code may use */
+  TC_HAS_CHANGED_DATA = 1 << 4,   /* a variable or a layout, which unchanged code may use */
+  TC_LENDS_GZIP_HEADERS = 1 << 5, /* to zlib, which uses them in later calls */
 };
 
 struct tc_module {

@@ -293,6 +293,8 @@ static uint64_t module_flags(const struct twin *twin) {
       {"fetestexcept", TC_READS_FLOAT_FLAGS},
       {"fegetexceptflag", TC_READS_FLOAT_FLAGS},
       {"fegetenv", TC_READS_FLOAT_FLAGS},
+      {"inflateGetHeader", TC_LENDS_GZIP_HEADERS},
+      {"deflateSetHeader", TC_LENDS_GZIP_HEADERS},
   };
   uint64_t flags = twin->base && has_changed_data(twin) ? TC_HAS_CHANGED_DATA : 0;
   for (size_t i = 0; i < G_N_ELEMENTS(signs); i++)

@@ -68,9 +68,7 @@ static tc_code *old_clone_named(const struct tc_import *import) {
 static tc_code *leave_for(tc_code *plain, const char *name) {
   tc_give_up("calls %s, which twincall cannot see into", name);
   __twincall_signals_changed();
-  if (plain == (tc_code *)sigaction)
-    return (tc_code *)__twincall_sigaction;
-  return plain == (tc_code *)signal ? (tc_code *)__twincall_signal : plain;
+  return plain;
 }
 
 static tc_code *library_function(tc_code *function, const char *name) {
@@ -107,6 +105,8 @@ static void *import_function(struct tc_import *import) {
     target = tc_exception_model(import->name);
   if (!target && !in_base && import->flags & TC_IMPORT_PURE)
     target = import->plain;
+  if (!target)
+    target = tc_hooks.transcribed_model(import->plain);
   return target ? remember(import, target) : import_from_library(import);
 }
 
@@ -190,6 +190,9 @@ __attribute__((noinline)) static tc_code *find_callee(struct tc_thread *thread, 
     return target;
   if (!tc_is_running_side(thread) || !tc_probe(function))
     return function; /* a wild pointer faults as it would anywhere */
+  target = tc_hooks.transcribed_model(function);
+  if (target)
+    return target;
   const char *name = tc_name_of_function(function);
   target = tc_functions_at(function) ? NULL : library_function(function, name);
   if (target)

@@ -43,6 +43,9 @@ void *tc_result_buffer(const void *owner, size_t size);
 /* Follows a path, which may be null. Every spelling of one place gives the same name. */
 struct tc_name *tc_resolve(const char *path, const char *function);
 
+/* Stands for a path at which every function fails with this errno. */
+struct tc_name *tc_blocked_name(const char *path, int error);
+
 /* These do nothing in a shadow build. Otherwise they give up on what is not the side's own. */
 void tc_will_change_name(const struct tc_name *name, const char *function);
 void tc_will_change_file(const struct tc_file *file, const char *function);

@@ -38,6 +38,10 @@ void tc_effects_finish(struct tc_effects *effects);
 tc_code *tc_libc_by_name(const char *name);
 tc_code *tc_libc_by_address(tc_code *function);
 
+/* What a side of a shadow build calls in place of a function that has no row in the table, and
+ * would otherwise end the comparison; or NULL. See transcribed/transcript.h. */
+tc_code *tc_transcribed_model(tc_code *function);
+
 /* The model of malloc, free or another function of allocators.def; NULL for any other name. */
 tc_code *tc_allocator_by_name(const char *name);
 

@@ -81,6 +81,7 @@ void tc_set_process_hooks(void) {
   tc_hooks.libc_by_name = tc_libc_by_name;
   tc_hooks.libc_by_address = tc_libc_by_address;
   tc_hooks.allocator_by_name = tc_allocator_by_name;
+  tc_hooks.transcribed_model = tc_transcribed_model;
   tc_hooks.obstruct = tc_obstruct;
   tc_hooks.prepare_exit = prepare_exit;
 }

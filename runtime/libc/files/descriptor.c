@@ -239,6 +239,29 @@ int tc_model_fchown(int descriptor, uid_t user, gid_t group) {
   return result;
 }
 
+static int predict_times(const struct timespec *times) {
+  enum { SECOND = 1000000000 };
+  for (int i = 0; times && i < 2; i++)
+    if ((times[i].tv_nsec < 0 || times[i].tv_nsec >= SECOND) && times[i].tv_nsec != UTIME_NOW &&
+        times[i].tv_nsec != UTIME_OMIT)
+      return EINVAL;
+  return 0;
+}
+
+int tc_model_futimens(int descriptor, const struct timespec times[2]) {
+  struct tc_handle *handle = tc_descriptor_handle(&descriptor, "futimens");
+  if (!handle)
+    return futimens(descriptor, times);
+  struct tc_file *file = tc_state(handle)->file;
+  tc_will_change_file(file, "futimens");
+  int error = predict_times(times);
+  struct tc_question question = {.source = __func__, .subject = file, .details = {!times, error}};
+  int result = TC_REQUEST(&question, futimens(descriptor, times), error);
+  if (result == 0)
+    tc_note_times(file, times);
+  return result;
+}
+
 int tc_descriptor_to_ask(struct tc_handle *handle) {
   const struct tc_handle_state *live = &handle->runs[TC_LIVE_RUN];
   if (!live->is_open || live->flag_changes != tc_state(handle)->flag_changes)

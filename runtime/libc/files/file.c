@@ -1,6 +1,7 @@
 /* Files, and the changes that a run makes to its view of them. */
 #include "file.h"
 
+#include "libc/apart.h"
 #include "support/text.h"
 
 #include <linux/magic.h>
@@ -130,6 +131,26 @@ void tc_note_operation(struct tc_file *file, const char *format, ...) {
   va_end(arguments);
   tc_print(&text, "\n");
   tc_write_file(file->operations, tc_contents(file->operations)->size, line, text.length);
+}
+
+void tc_note_times(struct tc_file *file, const struct timespec *times) {
+  static const struct timespec now[] = {{0, UTIME_NOW}, {0, UTIME_NOW}};
+  struct timespec *const kept[] = {&file->status.st_atim, &file->status.st_mtim};
+  times = times ? times : now;
+  tc_will_read(times, sizeof now);
+  for (int i = 0; i < 2 && tc_mode() != TC_IDLE; i++) {
+    const char *which = i ? "modification" : "access";
+    if (times[i].tv_nsec == UTIME_OMIT)
+      continue;
+    bool is_now = times[i].tv_nsec == UTIME_NOW;
+    if (tc_runs_apart())
+      *kept[i] = is_now ? (struct timespec){.tv_sec = TC_EPOCH} : times[i];
+    if (is_now)
+      tc_note_operation(file, "time of %s: now", which);
+    else
+      tc_note_operation(file, "time of %s: %jd.%09ld", which, (intmax_t)times[i].tv_sec,
+                        times[i].tv_nsec);
+  }
 }
 
 void tc_require_flushed(struct tc_file *file, const struct tc_handle *handle,

@@ -84,6 +84,9 @@ void tc_truncate_file(struct tc_file *file, off_t size);
 void tc_note_operation(struct tc_file *file, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Notes that the two times were set, which are as futimens takes them. */
+void tc_note_times(struct tc_file *file, const struct timespec *times);
+
 /* Gives up if a stream other than this handle's, if any, may hold bytes meant for the file. */
 void tc_require_flushed(struct tc_file *file, const struct tc_handle *handle, const char *function);
 

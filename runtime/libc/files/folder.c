@@ -56,6 +56,10 @@ static struct tc_name *blocked(const char *path, int error, bool is_outside) {
   return name;
 }
 
+struct tc_name *tc_blocked_name(const char *path, int error) {
+  return blocked(path, error, false);
+}
+
 static struct tc_name *followed(struct tc_name *name) {
   return name->target ? name->target : name;
 }

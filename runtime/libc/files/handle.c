@@ -1,8 +1,6 @@
 /* Which handle a descriptor or stream stands for in each run. */
 #include "libc/apart.h"
 
-#include <stdio_ext.h>
-
 /* Above any real descriptor. */
 enum { FIRST_MADE_UP_DESCRIPTOR = 1 << 30 };
 

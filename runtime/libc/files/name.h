@@ -34,6 +34,9 @@ static inline struct tc_name_state *tc_name_state(struct tc_name *name) {
 /* Looks at the path if it is new, so the live side calls this before the real function. */
 struct tc_name *tc_name(const char *path, const char *function);
 
+/* relative.c. The same for a path that may start at a descriptor. */
+struct tc_name *tc_relative_name(int directory, const char *path, const char *function);
+
 /* The entry for a path, without looking at it. */
 struct tc_name *tc_find_name(const char *path, bool *is_new);
 

@@ -21,11 +21,11 @@ struct opening {
   struct tc_question question;
 };
 
-static bool begin_opening(struct opening *opening, const char *path) {
+static bool begin_opening(struct opening *opening, int directory, const char *path) {
   static const char source;
   if ((opening->flags & O_TMPFILE) == O_TMPFILE || (opening->flags & O_PATH))
     tc_give_up("calls %s with O_TMPFILE or O_PATH", opening->function);
-  opening->name = tc_name(path, opening->function);
+  opening->name = tc_relative_name(directory, path, opening->function);
   if (!opening->name)
     return false;
   struct tc_file *file = tc_name_state(opening->name)->file;
@@ -81,13 +81,8 @@ static struct tc_handle *finish_opening(const struct opening *opening, int real_
 }
 
 static int open_at(int directory, const char *path, int flags, mode_t permissions) {
-  if (directory != AT_FDCWD && *path != '/') {
-    if (tc_replaying_apart() && (!tc_is_descriptor_open(directory) || directory <= STDERR_FILENO))
-      return tc_fail(tc_is_descriptor_open(directory) ? ENOTDIR : EBADF);
-    tc_give_up("calls openat with a path that is relative to a descriptor");
-  }
   struct opening opening = {.function = "open", .flags = flags, .permissions = permissions & 07777};
-  if (!begin_opening(&opening, path))
+  if (!begin_opening(&opening, directory, path))
     return openat(directory, path, flags, permissions);
   int descriptor = tc_replaying() ? -1 : openat(directory, path, flags, permissions);
   struct tc_handle *handle = finish_opening(&opening, descriptor);
@@ -161,7 +156,7 @@ FILE *tc_model_fopen(const char *path, const char *mode) {
       .function = "fopen", .flags = stream_flags(mode, "fopen"), .permissions = STREAM_PERMISSIONS};
   if (opening.flags < 0)
     return invalid_mode();
-  if (!begin_opening(&opening, path))
+  if (!begin_opening(&opening, AT_FDCWD, path))
     return fopen(path, mode);
   FILE *stream = tc_replaying() ? NULL : fopen(path, mode);
   struct tc_handle *handle = finish_opening(&opening, stream ? fileno(stream) : -1);

@@ -233,6 +233,20 @@ int tc_model_rmdir(const char *path) {
   return note_removal(name, TC_REQUEST(&question, rmdir(path), predict_rmdir(name)));
 }
 
+int tc_model_unlinkat(int directory, const char *path, int flags) {
+  if (flags & ~AT_REMOVEDIR)
+    return tc_fail(EINVAL);
+  struct tc_name *name = tc_relative_name(directory, path, "unlinkat");
+  tc_will_change_name(name, "unlinkat");
+  if (!name)
+    return unlinkat(directory, path, flags);
+  struct tc_question question = flags ? tc_name_question(name, "rmdir", tc_name_changes())
+                                      : tc_name_question(name, "unlink", 0);
+  return note_removal(name,
+                      TC_REQUEST(&question, unlinkat(directory, path, flags),
+                                 flags ? predict_rmdir(name) : predict_unlink(name, "unlinkat")));
+}
+
 int tc_model_remove(const char *path) {
   struct tc_name *name = name_to_change(path, "remove");
   if (!name)

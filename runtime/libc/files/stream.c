@@ -3,7 +3,6 @@
 #include "libc/failures.h"
 
 #include <limits.h>
-#include <stdio_ext.h>
 
 /* The handles whose streams this run has written to, for fflush(NULL). */
 struct written_stream {

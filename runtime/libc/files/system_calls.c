@@ -5,7 +5,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
-enum { UMASK = 022, FILE_TIMES = 2 };
+enum { UMASK = 022 };
 
 /* NULL, with errno, if there is none. Without a path it is the descriptor's. */
 static struct tc_file *file_to_change(int descriptor, const char *path, const char *function) {
@@ -14,13 +14,11 @@ static struct tc_file *file_to_change(int descriptor, const char *path, const ch
     struct tc_handle *handle = tc_descriptor_handle(&descriptor, function);
     file = handle ? tc_state(handle)->file : NULL;
     errno = EBADF;
-  } else if (descriptor == AT_FDCWD || *path == '/') {
-    struct tc_name *name = tc_name(path, function);
+  } else {
+    struct tc_name *name = tc_relative_name(descriptor, path, function);
     tc_will_change_name(name, function);
     file = tc_name_state(name)->file;
     errno = file ? 0 : tc_absence_of(name);
-  } else {
-    tc_give_up("calls %s with a path that is relative to a descriptor", function);
   }
   if (file)
     tc_will_change_file(file, function);
@@ -28,21 +26,10 @@ static struct tc_file *file_to_change(int descriptor, const char *path, const ch
 }
 
 static long set_times(int descriptor, const char *path, const struct timespec *times) {
-  static const struct timespec now[FILE_TIMES] = {{0, UTIME_NOW}, {0, UTIME_NOW}};
   struct tc_file *file = file_to_change(descriptor, path, "utimensat");
-  if (!file)
-    return -1;
-  struct timespec *const kept[FILE_TIMES] = {&file->status.st_atim, &file->status.st_mtim};
-  times = times ? times : now;
-  tc_will_read(times, sizeof now);
-  for (int i = 0; i < FILE_TIMES; i++) {
-    if (times[i].tv_nsec == UTIME_OMIT)
-      continue;
-    *kept[i] = times[i].tv_nsec == UTIME_NOW ? (struct timespec){.tv_sec = TC_EPOCH} : times[i];
-    tc_note_operation(file, "time of %s: %jd.%09ld", i ? "modification" : "access",
-                      (intmax_t)kept[i]->tv_sec, kept[i]->tv_nsec);
-  }
-  return 0;
+  if (file)
+    tc_note_times(file, times);
+  return file ? 0 : -1;
 }
 
 static long set_owner(int descriptor, const char *path, long user, long group) {
@@ -62,8 +49,6 @@ static bool answer_about_path(long number, const long *arguments, long *result) 
     return false;
   else if (number == SYS_newfstatat)
     *result = (arguments[3] & AT_SYMLINK_NOFOLLOW ? tc_model_lstat : tc_model_stat)(path, buffer);
-  else if (number == SYS_unlinkat)
-    *result = (arguments[2] & AT_REMOVEDIR ? tc_model_rmdir : tc_model_unlink)(path);
   else if (number == SYS_mkdirat)
     *result = tc_model_mkdir(path, (mode_t)arguments[2]);
   else if (number == SYS_fchmodat)
@@ -99,6 +84,7 @@ static bool answer_about_path(long number, const long *arguments, long *result) 
   X(mkdir)                                                                                         \
   X(rmdir)                                                                                         \
   X(unlink)                                                                                        \
+  X(unlinkat)                                                                                      \
   X(rename)                                                                                        \
   X(chmod)                                                                                         \
   X(getpid)                                                                                        \
@@ -130,7 +116,6 @@ bool tc_answer_system_call(long number, const long *arguments, long *result) {
   const int descriptor = (int)arguments[0];
   switch (number) {
   case SYS_newfstatat:
-  case SYS_unlinkat:
   case SYS_mkdirat:
   case SYS_fchmodat:
   case SYS_readlinkat:

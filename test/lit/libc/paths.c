@@ -104,6 +104,23 @@ TWINCALL_DIFF static void keeps_listing(void) {
   OLD_NEW(closedir(folder), (void)folder);
 }
 
+// CHECK-DAG: starts_at_folder: plausible
+TWINCALL_DIFF static void starts_at_folder(void) {
+  int folder = open("folder", O_RDONLY);
+  close(OLD_NEW(creat("folder/made", 0600), openat(folder, "made", O_WRONLY | O_CREAT, 0600)));
+  close(folder);
+}
+
+// CHECK-DAG: removes_other: diverged; output file "{{.*}}/folder/made"
+TWINCALL_DIFF static void removes_other(int folder) {
+  unlinkat(folder, OLD_NEW("none", "made"), 0);
+}
+
+// CHECK-DAG: dates_otherwise: diverged; output operations on {{.*}}
+TWINCALL_DIFF static void dates_otherwise(int descriptor) {
+  futimens(descriptor, (struct timespec[]){{1, 0}, {OLD_NEW(2, 3), 0}});
+}
+
 int main(void) {
   umask(022);
   saves_atomically("one");
@@ -116,12 +133,15 @@ int main(void) {
   same_permissions();
   printf("%ld %ld\n", lists("folder"), lists("missing"));
   keeps_listing();
+  starts_at_folder();
+  removes_other(open("folder", O_RDONLY));
   cuts_shorter();
   printf("%d\n", uses_scratch_file(42));
   char pattern[] = "tempXXXXXX", target[16] = "";
   int descriptor = makes_temporary(pattern);
   rename(pattern, "was-temporary");
   keeps_lock(descriptor);
+  dates_otherwise(descriptor);
   printf("%d\n", locks_range(descriptor));
   symlink("settings", "link");
   printf("%ld\n", follows_link("link", target));

@@ -18,6 +18,8 @@
 #include <pthread.h>
 #include <search.h>
 #include <setjmp.h>
+#include <signal.h>
+#include <stdio_ext.h>
 #include <sys/auxv.h>
 #include <sys/file.h>
 #include <sys/random.h>
@@ -84,6 +86,7 @@ static struct {
   size_t size;
   mbstate_t shift;
   unsigned short seed[3];
+  sigset_t signals;
 } m;
 static struct {
   char bytes[PATH_MAX];
