@@ -72,17 +72,20 @@ static void ask_to_stop(int number) {
 }
 
 /* No tick comes in the middle of a call of libc, so the driver insists, again and again, once
- * --time is over. What may be a difference gets until it has stood still for a while. */
+ * --time is over. What may be a difference gets until it has stood still for a while. Time that
+ * went into other calls, or into comparing, is not the new side's doing. */
 static void break_off(int number) {
   enum { PATIENCE = 10 };
-  static uint64_t run;
+  static uint64_t place;
   static unsigned signals;
   struct tc_sides *sides = &worker.sides;
   (void)number;
-  signals = run == worker.runner.runs ? signals + 1 : 0;
-  run = worker.runner.runs;
+  const bool is_running = tc_is_running_side(sides->thread);
+  const uint64_t now = tc_mix(worker.runner.runs, sides->has_suspect ? 0 : sides->call);
+  signals = place == now && (is_running || sides->has_suspect) ? signals + 1 : 0;
+  place = now;
   const bool may_differ = sides->has_suspect || sides->thread->side == TC_NEW;
-  if (!tc_is_running_side(sides->thread) || (may_differ && signals < PATIENCE))
+  if (!is_running || (may_differ && signals < PATIENCE))
     return;
   if (may_differ)
     tc_count_unchecked(sides, "the time was over in the middle of a slow input");

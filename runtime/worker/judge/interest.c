@@ -160,7 +160,7 @@ enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot
   walk->way = variant.way; /* by the end of the input, other changed code may have run */
   tc_note_kind_of_difference(spot);
   if (tc_is_excused_by_failure(judge, spot))
-    return TC_EXCUSED;
+    return tc_has_scouted_enough(judge) ? TC_UNWANTED : TC_EXCUSED;
   if (trial->control && variant.family == trial->sought)
     return interest_of_control(judge, spot, variant);
   if (variant.family != trial->sought && is_taken_for_noise(judge->sides, variant)) {

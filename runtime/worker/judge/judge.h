@@ -126,6 +126,7 @@ void tc_compare_messages(struct tc_judge *judge);
 
 /* failures.c: a scout excuses all, and weighs it. */
 bool tc_is_excused_by_failure(struct tc_judge *judge, const struct tc_spot *spot);
+bool tc_has_scouted_enough(const struct tc_judge *judge); /* to count places, and no longer bytes */
 
 /* undefined.c: before a call is judged. */
 void tc_weigh_undefined(struct tc_judge *judge);
