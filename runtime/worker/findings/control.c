@@ -73,6 +73,13 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
   return steadiness == TC_STEADY;
 }
 
+bool tc_old_side_strays(struct tc_runner *runner, struct tc_input input) {
+  const struct tc_trial trial = {.is_observed = true, .sought = UINT32_MAX, .spreads_blocks = true};
+  tc_execute(runner, input, &trial);
+  return runner->sides->failure[TC_OLD] &&
+         runner->sides->state[TC_OLD].outcome.ending == TC_FAULTED;
+}
+
 bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
                        enum tc_rigour rigour) {
   if (!is_steady(runner, input, trial, rigour))

@@ -226,8 +226,9 @@ static void pursue_hang(const struct tc_examiner *examiner, struct tc_input inpu
       (examiner->sides->is_stopping && tc_is_worth_waiting(judge, variant))) {
     tc_explain_variant(variant, 0);
     tc_announce_finding(examiner, found(judge), input, &(struct tc_place){0});
-  } else if (examiner->sides->is_stopping || (patience != TC_QUICK && examiner->sides->bulk > 0 &&
-                                              !tc_is_worth_waiting(judge, variant))) {
+  } else if (examiner->sides->is_stopping ||
+             (examiner->sides->bulk > 0 && !tc_is_worth_waiting(judge, variant)) ||
+             tc_old_side_strays(examiner->runner, input)) {
     return;
   } else if (patience == TC_QUICK && examiner->sides->bulk > 0) {
     tc_climb_to_hang(examiner, input, variant);
@@ -260,6 +261,8 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
                            .looks_at_restless =
                                can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL)};
   const bool had_suspect = examiner->sides->has_suspect;
+  /* A search that is stopping announces a hang without its control. */
+  trial.spreads_blocks = examiner->runner->is_replay && tc_old_side_strays(examiner->runner, input);
   tc_begin_examining();
   judge->harmless_steps -= judge->harmless_steps / INPUTS_TO_FORGET;
   /* A note, an ignored path or noise stops the input only until it is known. */

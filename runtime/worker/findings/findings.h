@@ -28,6 +28,9 @@ enum tc_rigour { TC_AT_A_GLANCE, TC_IN_FULL };
 bool tc_passes_control(struct tc_runner *runner, struct tc_input input, struct tc_trial trial,
                        enum tc_rigour rigour);
 
+/* The control of a hang: whether the old side survived only by straying into another block. */
+bool tc_old_side_strays(struct tc_runner *runner, struct tc_input input);
+
 /* growth.c */
 bool tc_grows_faster(struct tc_runner *runner, struct tc_input input, enum tc_patience patience);
 

@@ -187,6 +187,14 @@ static void declare_link(struct tc_caller *caller, struct tc_text *text,
   }
 }
 
+/* As by `list_prepend(&list, item)`, which also returns it. The slot is its variable. */
+static bool is_left_in_slot(struct tc_caller *caller, int object) {
+  for (size_t i = 0; i < decoded.link_count; i++)
+    if (decoded.links[i]->member->role == TC_SLOT && turn(caller)->made[i] == object)
+      return true;
+  return false;
+}
+
 static bool is_freed(struct tc_caller *caller, uint32_t index) {
   return (turn(caller)->freed_parameters | turn(caller)->freed_afterwards) >> index & 1;
 }
@@ -395,7 +403,8 @@ static void print_call(struct tc_caller *caller, struct tc_text *text,
   if (!keeps_last)
     return;
   int result = current == last ? TC_NONE : turn(caller)->result;
-  if (result != TC_NONE && is_used[result] && caller->stock.objects[result].call == current) {
+  if (result != TC_NONE && is_used[result] && caller->stock.objects[result].call == current &&
+      !is_left_in_slot(caller, result)) {
     char buffer[TC_NAME_TEXT];
     struct tc_text name = tc_text_in(buffer, sizeof buffer);
     tc_print_object_name(caller, &name, result);
