@@ -29,7 +29,7 @@ struct tc_hooks {
   tc_code *(*libc_by_name)(const char *name);
   tc_code *(*libc_by_address)(tc_code *function);
   tc_code *(*allocator_by_name)(const char *name);
-  tc_code *(*transcribed_model)(tc_code *function);
+  tc_code *(*transcribed_model)(tc_code *function, const char *name);
 
   /* No call of this program can be compared any more. */
   void (*obstruct)(const char *reason);

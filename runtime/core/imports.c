@@ -106,7 +106,7 @@ static void *import_function(struct tc_import *import) {
   if (!target && !in_base && import->flags & TC_IMPORT_PURE)
     target = import->plain;
   if (!target)
-    target = tc_hooks.transcribed_model(import->plain);
+    target = tc_hooks.transcribed_model(import->plain, import->name);
   return target ? remember(import, target) : import_from_library(import);
 }
 
@@ -190,10 +190,10 @@ __attribute__((noinline)) static tc_code *find_callee(struct tc_thread *thread, 
     return target;
   if (!tc_is_running_side(thread) || !tc_probe(function))
     return function; /* a wild pointer faults as it would anywhere */
-  target = tc_hooks.transcribed_model(function);
+  const char *name = tc_name_of_function(function);
+  target = tc_hooks.transcribed_model(function, name);
   if (target)
     return target;
-  const char *name = tc_name_of_function(function);
   target = tc_functions_at(function) ? NULL : library_function(function, name);
   if (target)
     return enter_library(target, name);

@@ -40,7 +40,7 @@ tc_code *tc_libc_by_address(tc_code *function);
 
 /* What a side of a shadow build calls in place of a function that has no row in the table, and
  * would otherwise end the comparison; or NULL. See transcribed/transcript.h. */
-tc_code *tc_transcribed_model(tc_code *function);
+tc_code *tc_transcribed_model(tc_code *function, const char *name);
 
 /* The model of malloc, free or another function of allocators.def; NULL for any other name. */
 tc_code *tc_allocator_by_name(const char *name);

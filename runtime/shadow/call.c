@@ -214,8 +214,12 @@ __attribute__((flatten)) static void conclude(struct tc_thread *thread) {
     outermost_frame = 0;
   if (UNLIKELY(thread->interrupted_by)) {
     struct tc_text reason = tc_text_in(thread->reason, sizeof thread->reason);
-    tc_print(&reason, "was interrupted by the program's handler for SIG%s",
-             sigabbrev_np(thread->interrupted_by) ? sigabbrev_np(thread->interrupted_by) : "RT");
+    const char *name = sigabbrev_np(thread->interrupted_by);
+    tc_print(&reason, "was interrupted by the program's handler for ");
+    if (name)
+      tc_print(&reason, "SIG%s", name);
+    else
+      tc_print(&reason, "signal %d", (int)thread->interrupted_by);
     abandon(thread);
     return;
   }

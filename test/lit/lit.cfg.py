@@ -63,6 +63,8 @@ config.environment["PATH"] = os.pathsep.join(
     [*folders, config.llvm_bindir, config.environment["PATH"]])
 if "CCC_OVERRIDE_OPTIONS" in os.environ:  # from scripts/test-glibc
     config.environment["CCC_OVERRIDE_OPTIONS"] = os.environ["CCC_OVERRIDE_OPTIONS"]
+    # The system's sanitizers ask for a stack's size as only glibc 2.34 understands. ASan reads this too.
+    config.environment["UBSAN_OPTIONS"] = "use_sigaltstack=0"
 config.environment["CCACHE_DISABLE"] = "1"
 # Most tests use a small refactor to exercise the search. Those in proof/ take this back.
 config.environment["TWINCALL_NO_PROOF"] = "1"

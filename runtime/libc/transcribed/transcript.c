@@ -65,9 +65,9 @@ void *tc_transcribe(const char *function, const int64_t *request, size_t request
   return answer;
 }
 
-tc_code *tc_transcribed_model(tc_code *function) {
-  if (!function || tc_runs_apart())
+tc_code *tc_transcribed_model(tc_code *function, const char *name) {
+  if (!function || !name || tc_runs_apart())
     return NULL;
   tc_code *model = tc_signal_model(function);
-  return model ? model : tc_zlib_model(function);
+  return model ? model : tc_zlib_model(function, name);
 }

@@ -19,6 +19,6 @@ void tc_depart_from_transcript(const char *function);
 
 /* The model of the function at this address, or NULL. */
 tc_code *tc_signal_model(tc_code *function);
-tc_code *tc_zlib_model(tc_code *function);
+tc_code *tc_zlib_model(tc_code *function, const char *name);
 
 #endif

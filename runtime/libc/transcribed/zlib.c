@@ -64,19 +64,13 @@ static int convert_buffer(const struct tc_zlib_function *function, void *to, uns
   }
 EACH_BUFFER_FUNCTION(DEFINE_BUFFER_MODEL)
 
-/* NULL unless it lies in zlib, and "" if it has no public name there. */
-static const char *name_in_zlib(tc_code *function) {
-  Dl_info place;
-  if (!dladdr(function, &place) || !tc_after_prefix(basename(place.dli_fname), "libz.so"))
-    return NULL;
-  return place.dli_saddr == function ? place.dli_sname : "";
-}
-
 bool tc_is_in_zlib(tc_code *function) {
-  return name_in_zlib(function) != NULL;
+  Dl_info place;
+  return dladdr(function, &place) && tc_after_prefix(basename(place.dli_fname), "libz.so");
 }
 
-tc_code *tc_zlib_model(tc_code *function) {
+/* The name is looked at first, since dladdr is slow and every unknown function comes here. */
+tc_code *tc_zlib_model(tc_code *function, const char *name) {
   static const char *const pure[] = {"adler32",         "adler32_z",        "adler32_combine",
                                      "crc32",           "crc32_z",          "crc32_combine",
                                      "zError",          "zlibVersion",      "compressBound",
@@ -85,12 +79,11 @@ tc_code *tc_zlib_model(tc_code *function) {
 #define BUFFER_ROW(name) &zlib_##name,
   static struct tc_zlib_function *const modelled[] = {EACH_STREAM_FUNCTION(ROW)
                                                           EACH_BUFFER_FUNCTION(BUFFER_ROW)};
-  const char *name = name_in_zlib(function);
-  for (size_t i = 0; name && i < sizeof pure / sizeof *pure; i++)
-    if (tc_is_text(name, pure[i]))
+  for (size_t i = 0; i < sizeof pure / sizeof *pure; i++)
+    if (tc_is_text(name, pure[i]) && tc_is_in_zlib(function))
       return function;
-  for (size_t i = 0; name && i < sizeof modelled / sizeof(void *); i++)
-    if (tc_is_text(name, modelled[i]->name)) {
+  for (size_t i = 0; i < sizeof modelled / sizeof(void *); i++)
+    if (tc_is_text(name, modelled[i]->name) && tc_is_in_zlib(function)) {
       modelled[i]->real = function;
       return modelled[i]->model;
     }

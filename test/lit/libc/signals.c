@@ -58,7 +58,7 @@ TWINCALL_DIFF static void other_set(void) {
   sigaddset(&handled, OLD_NEW(SIGINT, SIGHUP));
 }
 
-// CHECK-DAG: lets_through: inconclusive; {{.*}}interrupted by the program's handler for SIGUSR1
+// CHECK-DAG: lets_through: inconclusive; {{.*}}handler for {{SIGUSR1|signal 10}}
 TWINCALL_DIFF static int lets_through(void) {
   EDITED;
   return sigprocmask(SIG_UNBLOCK, &handled, NULL);
