@@ -8,19 +8,19 @@ static const char *path_of_inherited(struct tc_handle *handle) {
   static const struct tc_entry_kind kind = {.size = PATH_MAX};
   const struct tc_file *file = tc_state(handle)->file;
   uintptr_t key = (uintptr_t)file;
-  char *path = tc_entry(&kind, &key, sizeof key);
-  if (!path || *path)
-    return path;
+  char *place = tc_entry(&kind, &key, sizeof key);
+  if (!place || *place)
+    return place;
   char entry[64];
   snprintf(entry, sizeof entry, "/proc/self/fd/%d", tc_descriptor_to_ask(handle));
   struct stat status;
   int saved_errno = errno;
-  bool leads_there = readlink(entry, path, PATH_MAX - 1) > 0 && stat(path, &status) == 0 &&
+  bool leads_there = readlink(entry, place, PATH_MAX - 1) > 0 && stat(place, &status) == 0 &&
                      status.st_dev == file->status.st_dev && status.st_ino == file->status.st_ino;
   errno = saved_errno;
   if (leads_there)
-    return path;
-  *path = '\0';
+    return place;
+  *place = '\0';
   tc_refuse(handle, "which has no path");
   return NULL;
 }
