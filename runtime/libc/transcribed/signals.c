@@ -57,7 +57,8 @@ static tc_signal_handler *model_sysv_signal(int number, tc_signal_handler *handl
 /* A handler that runs once its signal is let through may end this call's comparison and begin
  * another, so the answer is written down only afterwards. */
 static int model_pthread_sigmask(int how, const sigset_t *set, sigset_t *previous) {
-  const int64_t request[] = {set ? how : -1, set ? signals_in(set) : 0};
+  /* With the site, an effect that moves out of a blocked stretch makes this another request. */
+  const int64_t request[] = {set ? how : -1, set ? signals_in(set) : 0, set ? tc_site() : 0};
   struct {
     int error;
     sigset_t previous;

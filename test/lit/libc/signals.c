@@ -43,6 +43,15 @@ TWINCALL_DIFF static void stops_blocking(void) {
   OLD_NEW(blocks_meanwhile(), puts("undisturbed"));
 }
 
+// CHECK-DAG: unblocks_early: inconclusive; {{.*}}makes a call of sigprocmask{{.*}}
+TWINCALL_DIFF static void unblocks_early(void) {
+  sigset_t before;
+  sigprocmask(SIG_BLOCK, &handled, &before);
+  OLD_NEW(puts("undisturbed"), (void)0);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  OLD_NEW((void)0, puts("undisturbed"));
+}
+
 // CHECK-DAG: other_action: inconclusive; {{.*}}makes a call of signal that{{.*}}
 TWINCALL_DIFF static void other_action(void) {
   signal(SIGUSR2, OLD_NEW(SIG_DFL, note));
@@ -80,6 +89,7 @@ int main(void) {
   raise(SIGUSR1);
   printf("%d %d\n", caught, blocks_meanwhile());
   stops_blocking();
+  unblocks_early();
   other_action();
   raise(SIGUSR2);
   printf("%d\n", caught);
