@@ -16,25 +16,27 @@ struct tc_words {
 };
 
 struct tc_executable {
-  const char *file; /* that it starts in */
+  const char *file; /* the source file with its entry point */
   uint64_t kind;
   uint64_t takes_input;                   /* it looks at its arguments, or reads stdin */
   tc_code *start[TC_SIDES];               /* main, or a harness's entry point */
   tc_code *set_up[TC_SIDES];              /* of a harness; or NULL */
-  tc_code *const *constructors[TC_SIDES]; /* then NULL */
+  tc_code *const *constructors[TC_SIDES]; /* each list ends with NULL */
   struct tc_words options;
   struct tc_words words;
   struct tc_words variables; /* of the environment */
   struct tc_words cases;     /* of a test: the functions that can run alone */
-  uint64_t fresh_cases;      /* the first of them are the most promising */
+  /* How many of the first cases are new in the patch, or named like a changed function. */
+  uint64_t fresh_cases;
 };
 
 /* A function of the project that a test or a found harness calls. */
 struct tc_watched {
-  uint64_t keeps_arguments; /* since it is unknown what a caller may pass instead */
+  uint64_t keeps_arguments; /* never amend them: it is unknown which other values are valid */
 };
 
-/* The plan's callables go on past their count: one for each executable, then the watched ones. */
+/* The plan's array of callables continues past `callable_count`: first one for each executable,
+ * then one for each watched function. */
 struct tc_executables {
   const struct tc_executable *items;
   uint64_t count;
@@ -46,8 +48,8 @@ struct tc_executables {
 
 extern const struct tc_executables __twincall_executables;
 
-/* What the code of a test calls: before a call into the project, with its "file:line"; where it
- * would enter or register a case; and as an allocator of its own returns. */
+/* Hooks in the code of a test: before a call into the project, with its "file:line"; where the test
+ * would enter or register a case; and when one of the test's own allocators returns. */
 void __twincall_reach_site(const char *site);
 int __twincall_skips_case(const char *name, uint64_t is_entering);
 void __twincall_leave_case(void);
@@ -66,7 +68,7 @@ static inline const struct tc_callable *tc_callable_of(const struct tc_executabl
          (executable - __twincall_executables.items);
 }
 
-/* NULL for any other callable, and for NULL. */
+/* NULL if the callable is NULL, or does not stand for an executable. */
 static inline const struct tc_executable *tc_executable_of(const struct tc_callable *callable) {
   if (!callable)
     return NULL;

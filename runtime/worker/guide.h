@@ -12,11 +12,11 @@ enum { TC_LONGEST_KEYWORD = 32, TC_LONGEST_TEXT = 2 << 20 };
 struct tc_guide {
   uint64_t place_count;
   uint64_t sequel_count;        /* the first waypoints: those that come soon after a changed line */
-  uint8_t *passes;              /* the code counts them at each waypoint, modulo 256 */
+  uint8_t *passes;              /* how often each waypoint was passed, modulo 256 */
   const uint32_t *first_way_in; /* for each place and one more, an index into `ways_in` */
-  const uint32_t *ways_in;      /* the places that lead straight to it */
+  const uint32_t *ways_in;      /* the predecessors of each place */
   const uint8_t *keywords;      /* each is a byte of length and its bytes; a zero ends them */
-  const uint64_t *limits;       /* sizes and counts that the code near a change knows */
+  const uint64_t *limits;       /* constants and array sizes in the code near a change */
   uint64_t limit_count;
 };
 

@@ -9,7 +9,7 @@ enum {
   TC_FRAME_BYTES = 512,
   TC_MOST_PARAMETERS = 24,
   TC_LARGEST_OBJECT = 1 << 16,
-  TC_ITEM_KIND = 0, /* of what the caller passes as a void pointer */
+  TC_ITEM_KIND = 0, /* the kind of object for a void pointer of the caller's */
   TC_MOST_KINDS = 64,
 };
 
@@ -23,21 +23,21 @@ enum tc_use {
   TC_KEPT = 1 << 5, /* stored where it outlives the call */
   TC_FREED = 1 << 6,
   TC_OPENED = 1 << 7,        /* as a path */
-  TC_LOOKED_BEHIND = 1 << 8, /* for a header before what it points to */
+  TC_LOOKED_BEHIND = 1 << 8, /* the code reads a header before the address */
   TC_FILLED_IN = 1 << 9,     /* the old side sets all of it, and reads nothing first */
   TC_ENDS_OBJECT = 1 << 10,  /* the function is its destructor */
-  TC_TAKES_OUT = 1 << 11,    /* of the object before it, which must therefore hold it */
+  TC_TAKES_OUT = 1 << 11,    /* the call removes it from its first object, which must hold it */
   TC_MAY_BE_HELD = 1 << 12,  /* objects of its kind are only ever made inside others */
   TC_IS_HIDDEN = 1 << 13,    /* a handle whose type says nothing about what is behind it */
   TC_IS_COUNTED = 1 << 14,   /* its kind has counted references */
   TC_ADDS_REFERENCE = 1 << 15,
 };
 
-/* What a parameter or field stands for. The plugin sets it in the new revision's types. */
+/* What a parameter or field stands for. The plugin sets roles only in the new revision's types. */
 enum tc_role {
   TC_GENERATED,
   TC_LENGTH, /* of a pointer beside it: a number, or a pointer to one */
-  TC_END,    /* of what the pointer before it leads to */
+  TC_END,    /* points past the end of the buffer passed before it */
   TC_DIMENSION,
   TC_ELEMENT_SIZE,
   TC_LINK,    /* to the next node of a generated list or tree */
@@ -75,17 +75,17 @@ enum tc_callable_flag {
   TC_IS_TARGET = 1 << 0,     /* otherwise it only sets up state */
   TC_HAS_STATE = 1 << 1,     /* it reaches a variable or an object, so earlier calls matter */
   TC_IS_STRICT = 1 << 2,     /* named or marked, so private state counts too */
-  TC_FAILS_IF_ZERO = 1 << 3, /* these two tell whether it has initialised an object */
+  TC_FAILS_IF_ZERO = 1 << 3, /* these two say which result means that initialising failed */
   TC_FAILS_UNLESS_ZERO = 1 << 4,
-  TC_HIDES_RESULT = 1 << 5,  /* as TC_IS_HIDDEN */
-  TC_MAKES_CURSOR = 1 << 6,  /* its object is good until what it walks is changed */
-  TC_RETURNS_BLOCK = 1 << 7, /* which is an object only if the caller is to free it */
-  TC_HAS_NO_HEADER = 1 << 8, /* so even the types that it shows its caller look private */
+  TC_HIDES_RESULT = 1 << 5,  /* its result is a handle, as for TC_IS_HIDDEN */
+  TC_MAKES_CURSOR = 1 << 6,  /* it makes an iterator, valid until the container changes */
+  TC_RETURNS_BLOCK = 1 << 7, /* a plain block; an object only if the caller must free it */
+  TC_HAS_NO_HEADER = 1 << 8, /* no header declares anything, so all types look private */
   TC_IS_VARIADIC = 1 << 16,
   TC_SETS_FIELDS = 1 << 17,      /* it has no code: its arguments go in the fields of its first */
   TC_SERVES_CALLBACKS = 1 << 18, /* a callback may call it on the object that it is handed */
   TC_MAY_REPEAT = 1 << 19,
-  TC_MAY_KEEP = 1 << 20,    /* a pointer to a generated buffer */
+  TC_MAY_KEEP = 1 << 20,    /* it takes a generated buffer, and might keep the pointer */
   TC_MAY_ALIAS = 1 << 21,   /* two of its buffers may be the same */
   TC_MAY_OVERLAP = 1 << 22, /* or overlap in any way */
 };
@@ -115,8 +115,8 @@ struct tc_invariant {
   tc_code *check[TC_SIDES]; /* NULL for a side that lacks it */
 };
 
-/* A changed function. Its code adds to the trail of its side as it is entered, and mixes in each
- * number that it returns. */
+/* A changed function. Its trail is a hash of what it did on one side: the function updates it on
+ * entry, and mixes in each number that it returns. */
 struct tc_change {
   const char *name;
   uint64_t trail[TC_SIDES];
@@ -124,10 +124,10 @@ struct tc_change {
 
 /* What the changed code of either side has done since the worker last cleared this. */
 struct tc_course {
-  uint64_t block;           /* a number for the latest that ran */
-  uint64_t decision;        /* a number for the latest branch, and the way that it went */
-  uint64_t edited_decision; /* the same, of those on a line that the patch adds */
-  uint64_t refusals; /* how often a check that the patch added skipped what might be undefined */
+  uint64_t block;           /* identifies the latest changed block that ran */
+  uint64_t decision;        /* identifies the latest branch, and which way it went */
+  uint64_t edited_decision; /* the same, but only for branches on lines that the patch adds */
+  uint64_t refusals;        /* how often a new check skipped code that might be undefined */
 };
 
 /* A function of the harness that the project may call back. */
@@ -138,9 +138,9 @@ struct tc_harness_callback {
 };
 
 enum tc_plan_flag {
-  TC_IS_SINGLE = 1 << 0,        /* there is no old side */
-  TC_STARTS_DIFFERENT = 1 << 1, /* so the sides may differ before any changed code has run */
-  TC_HAS_RELAID_TYPES = 1 << 2, /* private ones */
+  TC_IS_SINGLE = 1 << 0,        /* there is no old side, as in `twincall fuzz` */
+  TC_STARTS_DIFFERENT = 1 << 1, /* a variable changed, so the sides may differ at the start */
+  TC_HAS_RELAID_TYPES = 1 << 2, /* a private struct is new, or has a new layout */
   TC_HAS_RELAID_INTERFACE = 1 << 3,
   TC_WEIGHS_ANSWERS =
       1 << 8, /* changed code ranks what callbacks return, and may ask in any order */
@@ -162,7 +162,7 @@ struct tc_plan {
   struct tc_change *changes;
   uint64_t change_count;
   struct tc_course *course;
-  tc_code *const *constructors[TC_SIDES]; /* then NULL */
+  tc_code *const *constructors[TC_SIDES]; /* each list ends with NULL */
   tc_harness *harness[TC_SIDES];
   int (*harness_set_up[TC_SIDES])(int *argc, char ***argv);
   uint8_t *probes;            /* each is set when its block runs */
@@ -213,7 +213,8 @@ static inline bool tc_is_single(void) {
   return __twincall_plan.flags & TC_IS_SINGLE || tc_skips_old_side;
 }
 
-/* The first of the sides that run. Its behaviour says what is fair to try. */
+/* The side that runs first: the old one, if there is one. Its behaviour decides which inputs are
+ * valid. */
 static inline enum tc_side tc_first_side(void) {
   return tc_is_single() ? TC_NEW : TC_OLD;
 }

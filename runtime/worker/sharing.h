@@ -4,9 +4,9 @@
 
 #include "abi.h"
 
-/* The locks that one side held each time that it touched one address under any. */
+/* The locks that one side held on every locked access to one address. */
 struct tc_lockset {
-  uint64_t call; /* the latest such */
+  uint64_t call; /* the call that made the latest of those accesses */
   uintptr_t address;
   uint64_t locks; /* a bit for each */
 };
@@ -15,11 +15,12 @@ struct tc_lockset {
 struct tc_shared_place {
   const char *name;
 
-  /* The worker's: numbers of the latest call in which each of these happened. */
+  /* Set by the worker: the number of the latest call in which each of these happened. An access is
+   * "guarded" if it was made under a lock, and "bare" if not. */
   uint64_t old_guarded;
   uint64_t old_bare;
   uint64_t old_bare_in_new_block;
-  uint64_t old_unsettled; /* no one lock guards it */
+  uint64_t old_unsettled; /* no single lock covered all of the old side's accesses */
   uint64_t new_written;
   uint64_t suspected;
   struct tc_lockset locksets[TC_SIDES];
@@ -35,7 +36,7 @@ enum tc_locking {
 
 #pragma GCC visibility push(default)
 
-void __twincall_locking(uint64_t locking, const void *lock, int error); /* afterwards */
+void __twincall_locking(uint64_t locking, const void *lock, int error); /* called afterwards */
 void __twincall_touch(struct tc_shared_place *place, const void *pointer, uint64_t is_write);
 
 #pragma GCC visibility pop

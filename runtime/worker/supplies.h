@@ -4,7 +4,8 @@
 
 #include "abi.h"
 
-/* A reading is the way in which a `va_arg` takes an argument. These come first in the table. */
+/* A reading is the type in which a `va_arg` takes an argument. These ones come first in
+ * `tc_supplies.readings`. */
 enum tc_plain_reading {
   TC_READS_INT,
   TC_READS_LONG,
@@ -28,7 +29,8 @@ struct tc_supplies {
   const struct tc_type *const *readings; /* each is a signature with one parameter */
   const struct tc_descriptor *descriptors;
   uint64_t descriptor_count;
-  const struct tc_type *functions; /* has a callback for each that the user must define; or NULL */
+  /* A member for each function that the project leaves to its user to define; or NULL. */
+  const struct tc_type *functions;
 };
 
 #pragma GCC visibility push(default)
@@ -39,7 +41,7 @@ extern const struct tc_supplies __twincall_supplies;
 void __twincall_va_arg(uint64_t *slot, uint64_t reading);
 void __twincall_va_printf(const char *format, const void *list);
 
-/* What to call for a member of `functions`. */
+/* The generated callback that stands in for a member of `functions`. */
 tc_code *__twincall_supplied(uint64_t index);
 
 #pragma GCC visibility pop

@@ -21,7 +21,7 @@ static wide integer_in(const void *bytes, const struct tc_type *type) {
   return number;
 }
 
-/* An enumerator is passed by its name. */
+/* An enumerator is matched by its name, since the sides may number it differently. */
 static wide integer_for(const struct tc_value *value, const struct tc_type *type) {
   if (type->kind == TC_ENUM && value->type->kind == TC_ENUM && type->size <= sizeof(uint64_t))
     return tc_enum_value_as(type, value->type, value->bytes, 8 * value->type->size);
@@ -48,7 +48,8 @@ static size_t size_of_element(const struct tc_type *pointer) {
   return tc_target_of(pointer) ? tc_target_of(pointer)->size : 1;
 }
 
-/* A struct may ask for more than malloc gives, and its size is a multiple of that. */
+/* A struct may need more alignment than malloc gives. Its size is a multiple of its alignment, so
+ * the largest power of two that divides the size is enough. */
 size_t tc_alignment_for(const struct tc_type *type) {
   enum { OF_MALLOC = 16, MOST = 4096 };
   const size_t alignment = type && (type->kind == TC_STRUCT || type->kind == TC_UNION)
@@ -74,8 +75,7 @@ const struct tc_member *tc_key_of_node(const struct tc_member *parameter) {
   return NULL;
 }
 
-/* A struct that its initialiser fills in starts out unset, so that a field which it forgets shows.
- */
+/* A struct that its initialiser fills in starts out unset, so that a forgotten field shows. */
 static void *build_callers_object(const struct tc_caller *caller, const struct tc_value *value,
                                   const struct tc_type *type) {
   struct tc_sides *sides = caller->sides;
@@ -200,7 +200,7 @@ static void build(struct tc_caller *caller, const struct tc_value *value,
     uint8_t *block = tc_allocate_aligned_zeros(capacity * size_of_element(type),
                                                tc_alignment_for(tc_target_of(type)));
     memcpy(at, (void *)&block, sizeof block);
-    /* Only the journal clears a large block again, and a later calloc counts on that. */
+    /* Only the journal's rewind zeroes a large block again, and a later calloc relies on that. */
     if (value->count > 0)
       tc_will_write(block, value->count * size_of_element(type));
     build_elements(caller, value, tc_target_of(type), block);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* It comes back in the first integer register and the first floating one. */
+/* This struct is returned in rax and xmm0, so it serves both integer and floating results. */
 struct answer {
   uint64_t integer;
   double real;
@@ -19,7 +19,8 @@ static size_t first_hooked_block;
 static uint8_t store[TC_SIDES][TC_STORE_BYTES]; /* for readers and writers that take an offset */
 static bool has_stored;
 
-/* Those that the user must define come first, and are always there. */
+/* Adds the callbacks for functions that the project's user must define. They come first, and exist
+ * in every input. */
 static void add_supplied_functions(void) {
   const struct tc_type *functions = __twincall_supplies.functions;
   for (uint32_t i = 0; functions && i < functions->member_count; i++) {
@@ -46,7 +47,8 @@ struct tc_callback *tc_callback_at(int index) {
   return (size_t)index < callback_count ? &callbacks[index] : NULL;
 }
 
-/* One that keeps no count serves any number of calls. */
+/* Whether an existing callback can serve for this value too. It must answer alike, and must not
+ * depend on how often it was called. */
 static bool answers_like(const struct tc_callback *callback, const struct tc_value *value) {
   return callback->member == value->member && callback->choices == value->choices &&
          value->member->variety != TC_READS && !callback->first_answers && !value->count &&
@@ -167,7 +169,8 @@ static int order_of(const struct tc_caller *caller, struct tc_callback *callback
   return (keys[0] > keys[1]) - (keys[0] < keys[1]);
 }
 
-/* Blocks from before the hooks were set, and the caller's own, are none of their business. */
+/* A block that the project frees through a callback must have come from one. Exempt are the
+ * caller's own blocks, and those from before there was an allocating callback. */
 static void release_through_hook(const struct tc_sides *sides, void *address) {
   const struct tc_block *block = tc_block_around(sides, (uintptr_t)address);
   bool is_exempt = block && block->allocator != TC_GENERATED_HOOK &&
@@ -198,7 +201,8 @@ static void *allocate(const struct tc_sides *sides, const struct tc_type *signat
   return block;
 }
 
-/* An int may be a count or a status, and no type says which. */
+/* What a reader or a writer returns. An int could be a count or a status where 0 is success, and
+ * the type does not say which, so the input chooses. */
 static uint64_t answer_to_transfer(const struct tc_sides *sides, const struct tc_callback *callback,
                                    const uint8_t *frame, size_t done) {
   const struct tc_type *signature = callback->signature;
@@ -242,7 +246,7 @@ static char *read_line(enum tc_side side, struct tc_callback *callback, const ui
   return line;
 }
 
-/* The result then is a status, which is 0 or 1. */
+/* For a callback that reports its count through a pointer. Its result is a status, 0 or 1. */
 static uint64_t report_amount(const struct tc_sides *sides, const struct tc_callback *callback,
                               const uint8_t *frame, uint64_t done) {
   const struct tc_member *amount = tc_member_with_role(callback->signature, TC_AMOUNT);
@@ -255,7 +259,7 @@ static uint64_t report_amount(const struct tc_sides *sides, const struct tc_call
          !(callback->choices & TC_SAYS_YES) == sides->trial->flips_answers;
 }
 
-/* What -1 converts to in an unsigned type would be a huge count. */
+/* Failure is -1 only for a signed result. In an unsigned one, that would read as a huge count. */
 int tc_answer_of_failure(const struct tc_callback *callback) {
   const struct tc_type *result = tc_target_of(callback->signature);
   if (tc_member_with_role(callback->signature, TC_AMOUNT))
@@ -334,7 +338,8 @@ static struct answer visit(const struct tc_sides *sides, struct tc_callback *cal
   return answer;
 }
 
-/* What the call returns counts like an argument of the callback. */
+/* Makes the callback's own call into the project. The result is compared as if it had been passed
+ * to a callback. */
 static void call_back(struct tc_caller *caller, const struct tc_callback *callback,
                       const uint8_t *frame) {
   const struct tc_inner_call *inner = &callback->inner;

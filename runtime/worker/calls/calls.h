@@ -7,7 +7,8 @@
 
 enum { TC_MOST_OBJECTS = 256, TC_MOST_CALLBACKS = 16, TC_STORE_BYTES = 4096, TC_NONE = -1 };
 
-/* Each side has its own copy, built by its own code. The old side decides what is still usable. */
+/* An object that calls can be passed. Each side has its own copy, built by its own code. The old
+ * side's memory decides whether it is still usable. */
 struct tc_object {
   uintptr_t address[TC_SIDES];
   const struct tc_type *type[TC_SIDES]; /* of what the address leads to; NULL for void */
@@ -19,18 +20,18 @@ struct tc_object {
   uint8_t extra_references;
   bool is_counted;
   bool is_live;     /* a later call may get it */
-  bool is_ended;    /* what it alone leads to is lost */
+  bool is_ended;    /* it was destroyed, so blocks that only it leads to are leaks */
   bool is_callers;  /* the memory is the caller's */
   bool is_borrowed; /* it came as part of another */
   bool is_fleeting; /* good only until its source is changed */
-  bool is_stored;   /* a variable of the project took it up */
+  bool is_stored;   /* a variable of the project leads to it */
   bool was_freed;
 };
 
 /* How one call of the input went. It stays until the next input begins. */
 struct tc_turn {
   bool is_caught;               /* both sides threw, and the input went on */
-  bool is_skipped;              /* for want of an object */
+  bool is_skipped;              /* there was no object to pass to it */
   bool alternates;              /* with the call before it */
   int16_t given[TC_MOST_LINKS]; /* the object, callback or file for each link; or TC_NONE */
   int16_t made[TC_MOST_LINKS];  /* the object that a slot held afterwards */
@@ -47,7 +48,7 @@ struct tc_stock {
   struct tc_turn turns[TC_MOST_CALLS];
   size_t files;
   bool reuses_file;
-  size_t element_size;                      /* the latest that a call was told; or 0 */
+  size_t element_size;                      /* the latest that was passed to a call; or 0 */
   uintptr_t slots[TC_MOST_LINKS][TC_SIDES]; /* of the running call */
   uintptr_t result[TC_SIDES];               /* the object that it returned */
 };
@@ -59,9 +60,9 @@ struct tc_caller {
 
   /* In the running call. */
   bool has_ended_object;
-  bool has_other_object;   /* the sides returned different ones of the known objects */
-  bool is_misused;         /* it left the project with an object that is gone */
-  bool has_guessed_answer; /* a callback could not know how to say "written" */
+  bool has_other_object;   /* each side returned a different one of the known objects */
+  bool is_misused;         /* the call was invalid, as when it freed an object still in use */
+  bool has_guessed_answer; /* a callback had to guess which result means success */
   bool has_unknown_extra;  /* the new side read a variable argument that the old one did not */
 
   /* Is told what the project hands to each callback. */
@@ -70,13 +71,14 @@ struct tc_caller {
   void *context;
 };
 
-/* The field that tells apart the nodes which a caller makes for the project to link; or NULL. */
+/* For a node that the caller makes and the project links in: the field that gets a generated key,
+ * so that nodes differ. NULL if there is none. */
 const struct tc_member *tc_key_of_node(const struct tc_member *parameter);
 
 /* picking.c: fills in the running call's turn. False if the call cannot be made. */
 bool tc_pick_links(struct tc_caller *caller, const struct tc_decoded *decoded);
-bool tc_shares_object(const struct tc_decoded *decoded,
-                      const struct tc_turn *turn); /* that it may change */
+/* Whether two parameters got the same object, and the call may change it through one of them. */
+bool tc_shares_object(const struct tc_decoded *decoded, const struct tc_turn *turn);
 bool tc_is_within(const struct tc_stock *stock, int object, int ancestor);
 
 /* The earlier object, or TC_NONE, that a link of the next call would get. False if the call could
@@ -92,8 +94,8 @@ size_t tc_rank_of(const struct tc_stock *stock, int object);
 
 /* ownership.c: learns from a call that has returned what it made, took over and ended. */
 void tc_update_objects(struct tc_caller *caller, const struct tc_decoded *decoded);
-void tc_recall_objects(struct tc_caller *caller,
-                       const struct tc_decoded *decoded); /* the new side alone */
+/* For a rerun of the new side alone: updates the addresses of the objects that the call made. */
+void tc_recall_objects(struct tc_caller *caller, const struct tc_decoded *decoded);
 
 /* arguments.c. It runs as part of a side, whose heap holds what the pointers lead to. */
 size_t tc_alignment_for(const struct tc_type *type); /* 0 if malloc's will do */
@@ -105,7 +107,7 @@ void tc_name_file(char name[static TC_SCALAR_BYTES], int number);
 /* variadics.c. The first two go around a call, as part of its side. */
 void tc_open_extras(struct tc_caller *caller, struct tc_decoded *decoded, uint8_t *frame);
 void tc_close_extras(struct tc_caller *caller);
-const uint64_t *tc_extras_of(enum tc_side side, size_t *count); /* in the latest such call */
+const uint64_t *tc_extras_of(enum tc_side side, size_t *count); /* in the latest variadic call */
 
 /* Gives a call that was decoded anew the extras that were read when it ran. */
 static inline void tc_recall_extras(struct tc_decoded *decoded, const struct tc_turn *turn) {
@@ -113,23 +115,27 @@ static inline void tc_recall_extras(struct tc_decoded *decoded, const struct tc_
     tc_add_extra(decoded, tc_reading(turn->readings[decoded->extra_count]));
 }
 
-/* manners.c. Room and places are counted in elements. */
+/* manners.c. The room for an overlap, and the places in it, are counted in elements. */
 void tc_set_fields(const struct tc_caller *caller, const struct tc_type *signature,
                    const uint8_t *frame);
 void tc_overlap_arguments(const struct tc_decoded *decoded, const struct tc_type *signature,
                           uint8_t *frame);
 size_t tc_room_for_overlap(const struct tc_decoded *decoded, const uint32_t index[static 2]);
 size_t tc_place_in_overlap(const struct tc_decoded *decoded, int which);
-uint32_t tc_newly_kept_parameters(const struct tc_caller *caller); /* by the new side alone */
-void tc_free_parameters(void *data, void *unused); /* a thunk for the caller's freed_afterwards */
+/* A bit for each buffer of the call that the new side still points to, and the old side does
+ * not. */
+uint32_t tc_newly_kept_parameters(const struct tc_caller *caller);
+/* A thunk that frees the buffers in the turn's `freed_afterwards`. `data` is the tc_caller. */
+void tc_free_parameters(void *data, void *unused);
 
 /* rounds.c */
 void tc_build_bulk(const struct tc_decoded *decoded, const struct tc_type *signature,
                    const uint8_t *frame); /* after the arguments */
 void tc_run_rounds(struct tc_caller *caller, const struct tc_callable_side *callable,
                    struct tc_side_state *state);
-bool tc_elements_count(const struct tc_decoded *decoded,
-                       uint32_t index); /* those added to an array; else they repeat */
+/* Whether the elements that extend an array count up or down. If not, they repeat the given
+ * ones. */
+bool tc_elements_count(const struct tc_decoded *decoded, uint32_t index);
 
 /* callbacks.c: stand-ins for the caller's functions, which give both sides the same answers. */
 struct tc_callback {
@@ -142,7 +148,7 @@ struct tc_callback {
   bool is_supplied; /* the project calls it by name */
 
   size_t progress[TC_SIDES]; /* calls, or bytes read */
-  bool gets_addresses;       /* of the items, as from qsort */
+  bool gets_addresses;       /* it is passed pointers to the items, as by qsort */
   size_t size;               /* of what a reader has to give */
   uint8_t bytes[TC_LONGEST_BLOB];
 };

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A last guard, for where the plugin missed an assignment: the library has put nothing there. */
+/* Whether the library has put no value of its own in the field. This guards against the plugin
+ * missing an assignment, and so taking the field for the caller's. */
 static bool is_free_to_set(const struct tc_sides *sides, const struct tc_type *type,
                            const uint8_t *field) {
   uint64_t value = 0;
@@ -42,7 +43,7 @@ size_t tc_room_for_overlap(const struct tc_decoded *decoded, const uint32_t inde
                 tc_place_in_overlap(decoded, 1) + decoded->arguments.parts[index[1]].capacity);
 }
 
-/* The second buffer's contents lie on top, as it is usually the source. */
+/* Where the buffers overlap, the second one's contents win, since it is usually the source. */
 void tc_overlap_arguments(const struct tc_decoded *decoded, const struct tc_type *signature,
                           uint8_t *frame) {
   uint32_t index[2];

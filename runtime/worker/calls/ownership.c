@@ -1,6 +1,7 @@
-/* Learns who owns what from the memory that a call leaves: which objects it freed, which it made,
- * and which now lie behind its first one. When in doubt an object is retired, for that costs only
- * inputs, while a stale one would make a refactor look wrong. */
+/* Learns who owns what from the memory after a call: which objects it freed, which it made, and
+ * which its subject (its first object) now leads to. When in doubt an object is retired, so that no
+ * later call gets it. That only costs inputs, while passing a stale one would make a refactor look
+ * wrong. */
 #include "calls.h"
 #include "core/registry.h"
 
@@ -73,7 +74,8 @@ static bool is_freed_on_any_side(const struct tc_sides *sides, const struct tc_o
          tc_is_freed(sides, object->address[TC_NEW]);
 }
 
-/* Whether a part keeps its address is no promise of the interface, so either side may move it. */
+/* An object that is part of another is retired if either side freed it, since a container is free
+ * to reallocate its parts. */
 static void retire_freed_objects(struct tc_caller *caller, const struct update *update) {
   for (size_t i = 0; update->has_freed && i < caller->stock.count; i++) {
     struct tc_object *object = object_at(caller, (int)i);
@@ -98,7 +100,7 @@ static void retire_freed_objects(struct tc_caller *caller, const struct update *
                                 : uses & TC_ENDS_OBJECT && !is_destroyed ? -1
                                                                          : 0;
     object->is_live &= !is_destroyed;
-    /* It may have refused, as when the object is busy. */
+    /* A destructor that freed nothing may have refused, as when the object is busy. */
     object->is_ended |= is_destroyed && update->has_freed;
     caller->has_ended_object |= object->is_ended;
   }
@@ -113,7 +115,7 @@ static int known_object(struct tc_caller *caller, uintptr_t address, enum tc_sid
   return TC_NONE;
 }
 
-/* No call will get it, but the caller has not lost it. */
+/* For a pointer that does not become an object: keeps it as a root, so that it is no leak. */
 static int set_aside(struct tc_sides *sides, const uintptr_t address[TC_SIDES]) {
   for (int side = tc_first_side(); side < TC_SIDES; side++)
     tc_add_root(sides, side, address[side]);
@@ -150,10 +152,10 @@ static int add_object(struct tc_caller *caller, const struct update *update,
     object->type[side] = object->is_callers ? handle[side] : tc_target_of(handle[side]);
   }
   for (int side = tc_first_side(); !object->is_callers && side < TC_SIDES; side++)
+    /* A private object built in the caller's memory makes that block the project's. */
     if (tc_is_callers(sides, address[side]) && object->type[side] &&
         tc_complete_type(object->type[side], side)->flags & TC_IS_PRIVATE)
-      tc_note_of(sides, tc_block_around(sides, address[side]))->is_callers =
-          false; /* it was built in the caller's memory */
+      tc_note_of(sides, tc_block_around(sides, address[side]))->is_callers = false;
   return (int)caller->stock.count++;
 }
 
@@ -204,7 +206,8 @@ static bool is_handed_over(struct tc_caller *caller, const struct update *update
   return !tc_is_marked(sides, block);
 }
 
-/* As in `tree = insert(tree, key)` and `text = append(text, more)`. */
+/* Adds the result as an object. It may replace the subject, as in `tree = insert(tree, key)` and
+ * `text = append(text, more)`. */
 static void read_result(struct tc_caller *caller, const struct update *update) {
   struct tc_sides *sides = caller->sides;
   const struct tc_type *handle[TC_SIDES] = {tc_target_of(tc_signature(sides, TC_OLD)),
@@ -280,8 +283,9 @@ static void retire_dependants(struct tc_caller *caller, const struct update *upd
   }
 }
 
-/* What the call freed may have been in use elsewhere; only its own arguments are its to keep sound.
- * A struct of the caller's is done with when the one thing that a call did was to empty it. */
+/* Retires the objects that point to a block which this call freed. The call's own arguments stay,
+ * since it should have kept them valid. The exception is a caller's struct that was passed alone to
+ * a function without a result, as in `clear(&list)`: that counts as its destructor. */
 static void retire_dangling_objects(struct tc_caller *caller, const struct update *update) {
   struct tc_sides *sides = caller->sides;
   tc_begin_marking(sizeof(void *));
@@ -296,7 +300,8 @@ static void retire_dangling_objects(struct tc_caller *caller, const struct updat
     struct tc_object *object = object_at(caller, i);
     bool is_exempt = was_passed(update, i) ? !(object->is_callers && takes_only_subject)
                                            : object->call == sides->call;
-    /* With counted references, only a holder may have taken over what it holds. */
+    /* If the subject is reference-counted, other objects should hold references of their own. So
+     * they stay, unless they hold the subject, or are borrowed or fleeting. */
     is_exempt |= update->subject != TC_NONE && object_at(caller, update->subject)->is_counted &&
                  !tc_is_within(&caller->stock, update->subject, i) && !object->is_fleeting &&
                  !object->is_borrowed;
@@ -308,7 +313,8 @@ static void retire_dangling_objects(struct tc_caller *caller, const struct updat
   }
 }
 
-/* Ending an object that the project was given to keep is the caller's mistake. */
+/* Notes which objects the project's variables lead to. To free one while they still do is the
+ * caller's mistake. */
 static void note_stored_objects(struct tc_caller *caller, const struct update *update) {
   struct tc_sides *sides = caller->sides;
   bool matters = false;

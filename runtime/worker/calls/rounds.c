@@ -1,5 +1,5 @@
-/* Carries out what a call's counts stand for: long arrays, and many rounds. It runs as part of a
- * side. */
+/* Makes a call in its manner: extends its arrays for `.length`, repeats it for `.times`, and so on.
+ * It runs as part of a side. */
 #include "calls.h"
 
 #include <stdio.h>
@@ -95,7 +95,8 @@ static void run_earlier_rounds(const struct tc_decoded *decoded,
   memset(state->result, 0, sizeof state->result);
 }
 
-/* A result that is remembered by the address of a buffer is then stale. */
+/* For `.refill`: makes the call first with a zero at the start of the buffer. Code that caches a
+ * result by the buffer's address then gives a stale one. */
 static void run_on_other_contents(const struct tc_decoded *decoded,
                                   const struct tc_callable_side *callable,
                                   struct tc_side_state *state) {
@@ -108,7 +109,8 @@ static void run_on_other_contents(const struct tc_decoded *decoded,
   memset(state->result, 0, sizeof state->result);
 }
 
-/* The frame keeps the generated text, since the getter's may be gone when the call is compared. */
+/* For `.give_back`: passes the getter's text, in a copy of the frame. The side's own frame keeps
+ * the generated text, since the getter's may be freed by the time the call is compared. */
 static void run_on_own_text(const struct tc_tail *tail, enum tc_side side,
                             const struct tc_callable_side *callable, struct tc_side_state *state) {
   _Alignas(16) uint8_t frame[TC_FRAME_BYTES] = {0};

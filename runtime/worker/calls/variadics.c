@@ -20,7 +20,8 @@ static struct tc_decoded *call;
 static uint64_t slots[TC_SIDES][TC_MOST_EXTRAS + 1];
 static size_t filled[TC_SIDES];
 
-/* The thunk starts the function from this list, whose registers are all used up. */
+/* Puts a va_list after the named arguments, for the thunk to start the function with. Its offsets
+ * say that all registers are used up, so each va_arg reads from `slots`. */
 void tc_open_extras(struct tc_caller *caller, struct tc_decoded *decoded, uint8_t *frame) {
   const enum tc_side side = caller->sides->thread->side;
   const struct tc_type *signature = decoded->callable->side[side].signature;
@@ -92,7 +93,7 @@ static bool give_extra(size_t position, unsigned reading) {
   return fits && position < filled[tc_first_side()];
 }
 
-/* The project's own calls of variadic functions have their arguments elsewhere. */
+/* The index of the slot among ours. SIZE_MAX for a variadic call that the project itself made. */
 static size_t position_of(const uint64_t *slot) {
   size_t position =
       running ? ((uintptr_t)slot - (uintptr_t)slots[running->sides->thread->side]) / sizeof *slot
@@ -106,7 +107,7 @@ void __twincall_va_arg(uint64_t *slot, uint64_t reading) {
     running->has_unknown_extra = true;
 }
 
-/* A width or a precision. */
+/* Skips a width or a precision in a format, and supplies the argument for a `*`. */
 static const char *skip_amount(const char *at, size_t *position) {
   char *end = (char *)at + 1;
   long amount = 0;
@@ -158,7 +159,7 @@ void __twincall_va_printf(const char *format, const void *list) {
   }
 }
 
-/* The witness has them in literals and locals, which no function may free. */
+/* The call must not free a variable argument, since the witness passes literals and locals. */
 void tc_close_extras(struct tc_caller *caller) {
   const enum tc_side side = caller->sides->thread->side;
   for (size_t i = 0; i < filled[side]; i++) {

@@ -99,8 +99,8 @@ static void print_launch(struct tc_runner *runner, struct tc_text *text, struct 
   tc_print_launch(runner->sides, text, input);
 }
 
-/* Launches are not libFuzzer's to keep, so it has one to change only if it was in a given corpus.
- */
+/* Returns the launch unchanged. Launches have their own corpus, so libFuzzer has one to mutate only
+ * if it was in a corpus that the user gave. */
 static size_t leave_launch(struct tc_runner *runner, struct tc_input source, uint8_t *out,
                            size_t most) {
   (void)runner;

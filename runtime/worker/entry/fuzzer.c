@@ -26,7 +26,8 @@ enum { ONE_PATIENT_RUN_IN = 128, ONE_RECALLED_IN = 3, ONE_LEARNED_SEED_IN = 48 }
 enum { INPUTS_BETWEEN_CLEANINGS = 4096 };
 static const uint64_t between_reports = 500000000;
 
-/* libFuzzer passes no context, so the parts live here. Each is handed those below it. */
+/* libFuzzer passes no context, so the state of each layer lives here, and points to the lower
+ * ones. */
 static struct {
   struct tc_sides sides;
   struct tc_caller caller;
@@ -34,14 +35,15 @@ static struct {
   struct tc_runner runner;
   struct tc_examiner examiner;
   struct tc_inbox inbox;
-  bool is_proposal_due; /* the next input came from there */
+  bool is_proposal_due; /* the next input came from the inbox */
   uint64_t runs_on_failures;
-  bool is_launch_due; /* so the next input that libFuzzer runs only stands in for one */
+  bool is_launch_due; /* run a launch in place of libFuzzer's next input */
 } worker;
 
 #define ASAN_OPTIONS "detect_leaks=0:allocator_may_return_null=1:handle_abort=1:handle_sigill=1"
 
-/* An exported target runs where our symbolizer may not be. ASan is not up yet to intercept libc. */
+/* An exported target may run on a machine without our symbolizer. This uses a raw system call,
+ * since ASan intercepts libc and is not initialised yet. */
 const char *__asan_default_options(void) {
   return syscall(SYS_access, TWINCALL_SYMBOLIZER, X_OK) == 0 ? ASAN_OPTIONS
              ":external_symbolizer_path=" TWINCALL_SYMBOLIZER
@@ -71,9 +73,10 @@ static void ask_to_stop(int number) {
   worker.sides.is_stopping = true;
 }
 
-/* No tick comes in the middle of a call of libc, so the driver insists, again and again, once
- * --time is over. What may be a difference gets until it has stood still for a while. Time that
- * went into other calls, or into comparing, is not the new side's doing. */
+/* Handles SIGUSR1, which the driver sends repeatedly once --time is over, since no limit is checked
+ * during a call into libc. If the old side is running, the worker ends at once. If the new side is,
+ * or a difference is being confirmed, it ends after PATIENCE signals without progress. Time in
+ * other calls or in comparing is not held against the new side. */
 static void break_off(int number) {
   enum { PATIENCE = 10 };
   static uint64_t place;
@@ -93,7 +96,8 @@ static void break_off(int number) {
   stop(&worker.examiner);
 }
 
-/* It is refused whole, since a part could pass for it. */
+/* A large input is refused rather than cut, since the outcome of a part would pass for the
+ * whole's. */
 static bool is_past_limit(size_t size) {
   if (size > TC_HARNESS_INPUT_BYTES)
     (void)fputs("twincall: an input is larger than the limit of 1 MiB, and was not run\n", stderr);
@@ -157,8 +161,8 @@ static void read_settings(struct tc_examiner *examiner) {
   examiner->ignored_paths = setting("TWINCALL_WORKER_IGNORE", "");
 }
 
-/* Faults and limits are ours to handle, whatever a cluster asks for; the last flag wins. With a
- * large corpus, the entropic schedule took a sixth of the time. */
+/* The worker handles faults and limits itself, whatever flags a fuzzing cluster passes; the last
+ * flag wins. The entropic schedule is off, since it takes a sixth of the time on a large corpus. */
 static void add_own_flags(int *argc, char ***argv) {
   static char flags[][24] = {"-rss_limit_mb=0", "-malloc_limit_mb=0",   "-detect_leaks=0",
                              "-handle_segv=0",  "-handle_bus=0",        "-handle_ill=0",
@@ -219,8 +223,8 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
   return 0;
 }
 
-/* More calls nearly always count as more coverage, and a corpus of long sequences is slow. They are
- * run from the start, but kept only as the search goes on. */
+/* More calls nearly always count as more coverage, and a corpus of long sequences is slow. So long
+ * sequences always run, but the length that may be kept rises only as the search goes on. */
 static bool is_too_long(const struct tc_runner *runner) {
   enum { FIRST_LIMIT = 10, STEP = 4, INPUTS_BEFORE_A_STEP = 1 << 14 };
   size_t doublings = 63 - __builtin_clzll(1 + runner->inputs / INPUTS_BEFORE_A_STEP);
@@ -285,10 +289,10 @@ static bool try_input(const struct tc_examiner *examiner, struct tc_input input)
   const bool is_kept = !examiner->sides->was_slow && (is_first || !is_too_long(runner));
   tc_note_cost(input, tc_read_meter(runner) - start, is_kept);
   if (tc_has_request_failed(&examiner->sides->requesting))
-    return false; /* it takes several runs, and the input without its failure leads back to it */
+    return false; /* it costs several runs, and try_failures can derive it again */
   if (!was_solo)
     try_failures(examiner, input);
-  /* Some lines run only where blocks lie otherwise, as when two addresses collide in a table. */
+  /* Some lines run only with blocks at other addresses, as when two pointers collide in a table. */
   if (is_kept && !was_solo && runner->inputs % ONE_RUN_ELSEWHERE_IN == 1 && !tc_is_single() &&
       has_lines_left(examiner->judge))
     tc_scout_for_lines(runner, input, runner->inputs);
@@ -362,7 +366,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
     return retold;
   struct tc_input source = tc_affordable_source((struct tc_input){data, size});
   const struct tc_seed *due = tc_seed_that_is_due();
-  /* libFuzzer piles a few changes on each input that it picks, so this happens rarely enough. */
+  /* At times, start from a lead or an input near the change instead. libFuzzer goes on to mutate
+   * the result several times, so this need not happen often. */
   if (!tc_is_single() && (due || tc_one_in(ONE_RECALLED_IN)) &&
       !((due || !tc_one_in(tc_seeks_lines(runner) ? 5 : 3)) && tc_recall_near(runner, &source)))
     tc_recall_lead(tc_random(), &source);
@@ -378,7 +383,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most, unsigned
 size_t LLVMFuzzerCustomCrossOver(const uint8_t *first, size_t first_size, const uint8_t *second,
                                  size_t second_size, uint8_t *out, size_t most, unsigned seed) {
   tc_reset_chance(~(uint64_t)seed);
-  /* Quick launches would otherwise take all of the mutator's turns, and leave calls only these. */
+  /* Launches take turns from the cross-over too. Otherwise quick ones would use up the mutator's
+   * turns, and sequences would only ever be crossed. */
   worker.is_launch_due = tc_is_launch_due();
   if (worker.is_launch_due) {
     memcpy(out, first, tc_min(first_size, most));

@@ -1,4 +1,5 @@
-/* A circumstance is a head and the name that it measures. One that is no failure has a blob too. */
+/* A circumstance is encoded as a `struct head` and then `name_size` bytes of name. Unless it is a
+ * failure, a sized blob follows. */
 #include "decoder.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
-/* What the world is like for a call: a request that fails, bytes on stdin, a variable of the
- * environment. Each stands before the arguments in the bytes of the call, behind a mark. input.h
- * includes this. */
+/* The circumstances of a call: a request that fails, bytes on stdin, or a variable of the
+ * environment. In the bytes of the call, each comes before the arguments and starts with a magic
+ * number. input.h includes this. */
 #ifndef TWINCALL_INPUT_CIRCUMSTANCES_H
 #define TWINCALL_INPUT_CIRCUMSTANCES_H
 
@@ -20,7 +20,7 @@ struct tc_circumstance {
   size_t size;
 };
 
-/* Those of a call that are switched on. A zero follows the bytes of each. */
+/* The circumstances of a call that are switched on. The bytes of each end with an extra zero. */
 struct tc_circumstances {
   size_t count;
   struct tc_circumstance items[TC_MOST_CIRCUMSTANCES];
@@ -37,11 +37,12 @@ struct tc_call;
 struct tc_input;
 struct tc_sequence;
 
-/* Puts it before the others of the call. False if the input would grow too long. */
+/* Inserts the circumstance before the call's other ones. False if the input would grow too long. */
 bool tc_add_circumstance(struct tc_sequence *input, struct tc_call *call,
                          const struct tc_circumstance *circumstance);
 
-/* An input has one failure at most: the first counts. Its number is 0 if there is none. */
+/* The input's failure, and the index of its call. If there are several, only the first counts; if
+ * there is none, the result's number is 0. */
 struct tc_circumstance tc_failure_in(struct tc_input input, size_t *call);
 
 #endif

@@ -46,7 +46,7 @@ static void add_parts(struct decoder *decoder, struct tc_value *value, size_t co
   out->value_count += value->count;
 }
 
-/* A value that is no enumerator picks one, so that every input is a valid one. */
+/* Maps a value that is no enumerator to one that is, so that every input is valid. */
 static void choose_enumerator(const struct tc_type *type, uint8_t *bytes) {
   for (uint32_t i = 0; i < type->member_count; i++)
     if (memcmp(&tc_members_of(type)[i].position, bytes, tc_min(type->size, sizeof(int64_t))) == 0)
@@ -108,7 +108,8 @@ static void note_pattern(struct tc_decoded *out, struct tc_value *value,
   value->pattern = &out->patterns[out->pattern_count++];
 }
 
-/* A pattern that could not be passed whole stays the bytes that it is. */
+/* If the blob is a pattern, expands it. One whose text could not be passed whole, say because it is
+ * too long, is left as raw bytes. */
 static void expand_pattern(struct decoder *decoder, struct tc_value *value, size_t most) {
   struct tc_decoded *out = decoder->out;
   struct tc_pattern pattern;
@@ -128,7 +129,8 @@ static void expand_pattern(struct decoder *decoder, struct tc_value *value, size
   out->expanded_count += length;
 }
 
-/* A second buffer of one length, too long to have bytes of its own, gets those of the first. */
+/* Decodes a buffer that shares its length parameter with `first`. If `first` is a pattern, the
+ * input has no room for that many bytes, so both get the same contents. */
 static void decode_sharer(struct decoder *decoder, struct tc_value *value,
                           const struct tc_value *first) {
   if (!first->pattern || !tc_is_byte(tc_target_of(value->type)) ||
@@ -246,7 +248,7 @@ static void decode_pointer_member(struct decoder *decoder, struct tc_value *whol
   value->count -= value->count % each;
   /* Text with a length may or may not have a terminator after it; code is written for either. */
   value->capacity = value->count + (is_measured_text && choices & TC_TERMINATED);
-  /* Code that tests for null may do so before it looks at the length. */
+  /* A null pointer may get a small length other than 0, since code may test for null first. */
   if (!sharer)
     tc_set_length(decoder, length, is_null ? choices % TC_NULL_LENGTHS : value->count / each,
                   tc_members_of(whole->type)[member->length - 1].role == TC_END);
@@ -386,7 +388,7 @@ void tc_decode_value(struct decoder *decoder, struct tc_value *value) {
   }
 }
 
-/* So that a matrix fits the room that an array of unstated length gets. */
+/* Caps rows, columns and the like, so that a matrix fits in an array of unstated length. */
 static void fit_dimensions(const struct tc_value *arguments) {
   enum { LARGEST_DIMENSION = 8 };
   for (uint32_t i = 0; i < arguments->count; i++) {

@@ -11,7 +11,7 @@ struct decoder {
   bool is_full;
   bool expands_patterns;
   bool has_guessed_length;
-  size_t depth; /* of links */
+  size_t depth; /* of nested nodes in a generated list or tree */
 };
 
 /* decode.c */
@@ -30,7 +30,7 @@ void tc_decode_circumstances(struct decoder *decoder);
 /* tail.c */
 void tc_decode_tail(struct decoder *decoder);
 uint8_t *tc_take_minor(struct decoder *decoder, enum tc_field_kind kind);
-int tc_take_integer(struct decoder *decoder); /* a minor one */
+int tc_take_integer(struct decoder *decoder); /* its field is marked as minor */
 
 /* lengths.c */
 void tc_decode_lengths(struct decoder *decoder);

@@ -1,5 +1,5 @@
-/* Decodes formats and variable arguments. A format for printf has a plain part, whose conversions
- * are mended and bring their own values, and then a part that may hold anything. */
+/* Decodes formats and variable arguments. A format for printf has two parts. The plain part has
+ * only simple conversions, each decoded with its own value. The rest may hold anything. */
 #include "decoder.h"
 
 #include "support/memory.h"
@@ -40,7 +40,7 @@ static void take_plain_extra(struct decoder *decoder, char conversion) {
   spares->items[spares->count++] = spare;
 }
 
-/* Any other conversion loses its percent sign. */
+/* Keeps %s, %i, %u, %d, %c, %x and %%. In any other conversion, '_' replaces the percent sign. */
 void tc_decode_plain_format(struct decoder *decoder, struct tc_value *value) {
   static const char *const endings[] = {"", "%s", "%i", "%u", "%d", "%c", "%x", "%%"};
   const char *ending = CHOSEN(endings, *tc_take_field(decoder, TC_CHOICE_FIELD, NULL, 1));
@@ -81,7 +81,7 @@ static void decode_rest_of_format(struct decoder *decoder, struct tc_value *form
   append(decoder, format, ending, length);
 }
 
-/* There is always one, so that a single change can give it a value. */
+/* There is always at least one spare, so that a single mutation can give it a value. */
 static size_t take_count(struct decoder *decoder, struct tc_spares *spares) {
   size_t count = 1 + tc_min(*tc_take_field(decoder, TC_COUNT_FIELD, NULL, 1), TC_MOST_EXTRAS - 1);
   spares->count_field = decoder->out->field_count;
@@ -110,7 +110,8 @@ void tc_decode_spares(struct decoder *decoder) {
   }
 }
 
-/* The spare's bytes stand in for those of the call, so the fields that come of them are void. */
+/* Decodes what a variable argument points to, from the spare's bytes. The fields that this reports
+ * are discarded, since their offsets are not those of the call. */
 static void decode_target(struct tc_decoded *decoded, const struct tc_spare *spare,
                           struct tc_value *value) {
   static struct tc_value targets[TC_MOST_EXTRAS];

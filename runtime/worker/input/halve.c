@@ -28,7 +28,7 @@ static size_t halve_blob(const uint8_t *blob, size_t size, enum tc_measure measu
   return tc_write_pattern(&pattern, half);
 }
 
-/* From the last field to the first, since a blob moves those after it. */
+/* From the last field to the first, since resizing a blob moves the fields after it. */
 static void halve_arguments(struct tc_sequence *input, struct tc_call *call,
                             enum tc_measure measure) {
   for (size_t i = decoded.field_count; i-- > 0;) {

@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-/* Names may share a code, as statics of two files do; each then takes the next that is free. */
+/* A callable's code is a 16-bit hash of its name. On a collision, as between statics of the same
+ * name, the later one takes the next free code. */
 static const struct tc_callable *by_code[UINT16_MAX + 1];
 
 static uint16_t code_for(const struct tc_callable *callable) {

@@ -59,9 +59,9 @@ static inline size_t tc_end_of(const struct tc_call *call) {
 
 size_t tc_split_input(struct tc_input input, struct tc_call calls[TC_MOST_CALLS]);
 
-/* Replaces `size` bytes at `start`, by zeros if the replacement is NULL. With `call`, they are
- * among its arguments and its length is kept right. False, and no change, if the input would grow
- * too long. */
+/* Replaces `size` bytes at `start`, by zeros if the replacement is NULL. If they lie among a call's
+ * arguments, pass `call` to update the length in its header. False, and no change, if the input
+ * would grow too long. */
 bool tc_splice(struct tc_sequence *input, const struct tc_call *call, size_t start, size_t size,
                const void *replacement, size_t replacement_size);
 bool tc_add_call(struct tc_sequence *input, size_t at, const struct tc_callable *callable);
@@ -72,24 +72,25 @@ enum tc_value_kind {
   TC_PARTS,   /* a struct, another array, or the arguments of a call */
   TC_ADDRESS, /* of `count` elements, given by `bytes` or `parts`, then zeros up to `capacity` */
   TC_NULL,
-  TC_PAST_END, /* of what the part before it points to */
-  TC_LINKED,   /* an object, item, callback or file, by its member's role */
+  TC_PAST_END, /* a pointer to the end of the buffer in the previous part */
+  TC_LINKED,   /* a "link": an object, item, callback or file, as its member's role says */
   TC_DESCRIPTOR,
 };
 
-/* A byte of choices has a number from 0 to 7 on top, and flags or a selector below. */
+/* A byte of choices has a mode from 0 to 7 in its top three bits. The low five hold flags, or a
+ * selector that picks among the candidates. */
 enum {
   TC_MODE_SHIFT = 5,
   TC_SELECTOR_BITS = (1 << TC_MODE_SHIFT) - 1,
-  TC_OTHER_MODE = 4,   /* and above: another object or file than the usual new or old one */
-  TC_SHARING_MODE = 6, /* an object may be one that another parameter has, if either only reads */
+  TC_OTHER_MODE = 4,   /* and above: reuse an object or file that is usually new, or the reverse */
+  TC_SHARING_MODE = 6, /* two parameters may get the same object, if one only reads it */
   TC_NULL_MODE = 7,
-  TC_TERMINATED = 1, /* text that has a length */
-  TC_SAYS_YES = 1,   /* a callback */
+  TC_TERMINATED = 1, /* flag: text that comes with a length also gets a terminator */
+  TC_SAYS_YES = 1,   /* flag: a callback's first answers are 1, not 0 */
   TC_ECHOES = 2,
   TC_COPY_SHIFT = 2,   /* the bits above only tell apart callbacks that answer alike */
   TC_NULL_LENGTHS = 4, /* a null pointer's length is its choices modulo this */
-  TC_PATH_BITS = 3,    /* of a path in the other mode; an even selector names an earlier file */
+  TC_PATH_BITS = 3,    /* these bits choose a path in TC_OTHER_MODE; even is an earlier file */
   TC_BAD_PATH = 1,     /* in a folder that does not exist */
   TC_NEW_PATH = 3,
 };
@@ -101,16 +102,16 @@ struct tc_value {
   struct tc_value *parts;
   size_t count;
   size_t capacity;
-  bool is_guessed; /* the capacity */
-  uint16_t field;  /* that holds it or counts its elements: an index plus one, or 0 */
+  bool is_guessed; /* the capacity is a guess, since no parameter states it */
+  uint16_t field;  /* the field that holds it or counts its elements: an index plus one, or 0 */
   uint16_t choice_field;
   const struct tc_pattern *pattern; /* that `bytes` were expanded from; or NULL */
 
   /* For a link. A callback has its later answer in `bytes`, and gives it from call `count` on. */
   const struct tc_member *member;
   uint8_t choices;
-  uint8_t link;                      /* its index among the call's */
-  const struct tc_inner_call *inner; /* of a callback that could make one */
+  uint8_t link;                      /* its index in the call's `links` */
+  const struct tc_inner_call *inner; /* for a callback that could call the project */
 
   const struct tc_descriptor *descriptor;
 };
@@ -119,7 +120,8 @@ static inline bool tc_is_object_role(const struct tc_member *member) {
   return member->role >= TC_OBJECT && member->role <= TC_ITEM;
 }
 
-/* Otherwise a path names an earlier file, or none. */
+/* Whether a stream or a path gets a newly created file. If not, the path names an earlier file or a
+ * missing one. */
 static inline bool tc_makes_file(const struct tc_value *link) {
   return link->member->role == TC_STREAM || link->choices >> TC_MODE_SHIFT < TC_OTHER_MODE;
 }
@@ -144,7 +146,7 @@ enum tc_field_kind {
 struct tc_field {
   enum tc_field_kind kind;
   const struct tc_type *type; /* of a number, or of a blob's elements; may be NULL */
-  bool is_minor;              /* a detail of how a callback answers */
+  bool is_minor;              /* a detail, such as a callback's answer; mutated less often */
   size_t start;               /* from the start of the arguments */
   size_t size;
 };
@@ -154,7 +156,7 @@ struct tc_decoded {
   struct tc_value arguments;
   size_t consumed;
   size_t element_size; /* 0 unless a parameter states it */
-  bool is_doubtful;    /* whether the arguments are fair */
+  bool is_doubtful;    /* the call may be invalid: it has a null or a variable argument */
   size_t extra_count;
   struct tc_value extras[TC_MOST_EXTRAS]; /* the variable arguments that were read so far */
   struct tc_tail tail;
@@ -180,13 +182,13 @@ bool tc_replace_blob(struct tc_sequence *input, const struct tc_call *call,
 /* decode.c. False if the arguments would be too large. */
 bool tc_decode(struct tc_input input, const struct tc_call *call, struct tc_decoded *decoded);
 
-/* Also gives the call exactly the bytes that it consumes, so that each field is there to change. */
+/* As tc_decode, but also pads or trims the call to the bytes that it consumes, so that every field
+ * exists in the input and can be changed. */
 bool tc_decode_for_change(struct tc_sequence *input, struct tc_call *call,
                           struct tc_decoded *decoded);
 
-/* shrink.c: the simplest input that it finds and that passes the test. It lasts until the next
- * call.
- */
+/* shrink.c: these return the simplest input that they find for which the test still passes. The
+ * result is valid until the next call. */
 struct tc_test {
   bool (*passes)(void *context, struct tc_input input);
   void *context;
@@ -194,13 +196,14 @@ struct tc_test {
 struct tc_input tc_shrink_calls(struct tc_input input, struct tc_test test);
 struct tc_input tc_shrink_bytes(struct tc_input input, struct tc_test test);
 
-/* halve.c. What makes an input large: its patterns and counts, its other buffers, or its numbers.
- * The result lies in `input`, as `whole` may. */
+/* halve.c. A measure says what is halved: patterns and repeat counts, the other buffers, or the
+ * integers. The result is stored in `input`, which `whole` may point into. */
 enum tc_measure { TC_BY_BULK, TC_BY_LENGTHS, TC_BY_NUMBERS, TC_MEASURES };
 struct tc_input tc_halve_calls(struct tc_input whole, enum tc_measure measure,
                                struct tc_sequence *input);
 
-/* shrink_pattern.c: the test is given simpler blobs, and keeps each one that passes. */
+/* shrink_pattern.c: calls the test with ever simpler blobs. The test itself must store each one
+ * that passes. */
 void tc_shrink_pattern(struct tc_input blob, struct tc_test test);
 
 #endif

@@ -14,7 +14,7 @@ enum tc_detail_kind {
   TC_FILE,
   TC_STDIN,
   TC_DATA,      /* of a harness */
-  TC_CASE,      /* the only one of a test that runs */
+  TC_CASE,      /* the only case of a test that is to run */
   TC_AMENDMENT, /* another value for one argument of a call that a test makes */
   TC_DETAIL_KINDS
 };
@@ -41,8 +41,8 @@ const struct tc_executable *tc_executable_in(struct tc_input input); /* NULL if 
 const struct tc_executable *tc_executable_at(const char *file);
 void tc_decode_launch(struct tc_input input, struct tc_launch *launch); /* points into the input */
 
-/* `room` has TC_HARNESS_INPUT_BYTES, and holds none of the details. What does not fit is left out.
- */
+/* `room` has TC_HARNESS_INPUT_BYTES, and no detail may point into it. Details that do not fit are
+ * left out. */
 struct tc_input tc_encode_launch(const struct tc_launch *launch, uint8_t *room);
 
 const struct tc_detail *tc_detail_of(const struct tc_launch *launch,

@@ -29,7 +29,8 @@ static bool keep_if_it_holds(struct shrinker *shrinker, const struct tc_launch *
   return true;
 }
 
-/* An option may only go together with its value. Without its case, a test would be longer. */
+/* Drops `together` adjacent details at once, since an option such as `-n 5` may have to go with its
+ * value. The case is kept: without it, the whole test would run. */
 static void drop_details(struct shrinker *shrinker, size_t together) {
   for (size_t end = shrinker->launch.count; end >= together; end--) {
     struct tc_launch fewer = shrinker->launch;

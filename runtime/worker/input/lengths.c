@@ -1,4 +1,4 @@
-/* Decodes how far a call's arrays are carried on, and whether they and its rounds count. */
+/* Decodes `.length`, which extends a call's arrays, and `.counting` and `.alternate`. */
 #include "decoder.h"
 
 #include "support/memory.h"
@@ -7,7 +7,7 @@ static const struct tc_member *parameter_at(const struct tc_decoded *decoded, ui
   return &tc_members_of(decoded->arguments.type)[index];
 }
 
-/* Bytes have patterns instead. */
+/* Arrays of bytes are excluded: patterns make those long. */
 static bool may_be_lengthened(const struct tc_decoded *decoded, uint32_t index) {
   const struct tc_member *parameter = parameter_at(decoded, index);
   const struct tc_value *value = &decoded->arguments.parts[index];
@@ -48,7 +48,8 @@ size_t tc_bulk_of(const struct tc_decoded *decoded) {
   return decoded->tail.times == 1 ? each : (each + 1) * decoded->tail.times;
 }
 
-/* A buffer of bytes that shares the length could not follow. */
+/* The length must suit every array, and no buffer that cannot be extended may share its
+ * parameter. */
 static bool can_have_length(const struct tc_decoded *decoded, size_t length) {
   for (uint32_t i = 0; i < decoded->arguments.count; i++) {
     if (!may_be_lengthened(decoded, i))

@@ -44,7 +44,7 @@ void tc_expand_pattern(const struct tc_pattern *pattern, uint8_t *text) {
   }
 }
 
-/* Not by memcmp, whose operands libFuzzer would take for words to try. */
+/* Avoids memcmp, since libFuzzer would learn the mark from it and insert it into inputs. */
 static bool is_marked(const uint8_t *blob) {
   for (size_t i = 0; i < sizeof mark; i++)
     if (blob[i] != mark[i])

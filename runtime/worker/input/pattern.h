@@ -1,5 +1,6 @@
-/* A long text as a few short ones, each with a count. It stands in a sized blob, after a mark that
- * no other blob begins with: for each run, four bytes of count, two of size, and its bytes. */
+/* A pattern describes a long text as a few runs, each a short text and how often it repeats. It is
+ * stored in a sized blob: a magic number, then for each run four bytes of count, two of size, and
+ * its bytes. */
 #ifndef TWINCALL_PATTERN_H
 #define TWINCALL_PATTERN_H
 

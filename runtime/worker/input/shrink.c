@@ -42,7 +42,8 @@ static bool keep_if_it_holds(struct shrinker *shrinker) {
   return true;
 }
 
-/* Without an object, those after it are selected by other numbers. Zero is the likeliest. */
+/* Dropping a call that made an object shifts the selectors of the later objects. So this tries
+ * again with every selector at zero, the likeliest value. */
 static void drop_and_reselect(struct shrinker *shrinker) {
   struct tc_call calls[TC_MOST_CALLS];
   for (size_t i = 0; i < tc_split_input(tc_view(&trial), calls); i++)
@@ -54,7 +55,7 @@ static void drop_and_reselect(struct shrinker *shrinker) {
   keep_if_it_holds(shrinker);
 }
 
-/* Calls may only be dispensable together, as a push and its pop are. */
+/* Drops runs of calls, since some can only go together, such as a push and its pop. */
 static void drop_calls(struct shrinker *shrinker) {
   struct tc_call calls[TC_MOST_CALLS];
   for (size_t span = TC_MOST_CALLS / 2; span > 0; span = span > 8 ? span / 2 : span - 1) {
@@ -206,7 +207,8 @@ static bool shrink_field(struct shrinker *shrinker) {
   return false;
 }
 
-/* One call with a large number may do what many rounds do, or what the last that counts does. */
+/* Tries one call in place of a repeated one: add(500) may act like 100 rounds of add(5). With
+ * `.counting`, the argument becomes the number of the last counted round instead. */
 static void replace_rounds(struct shrinker *shrinker, struct tc_call *call) {
   static struct tc_decoded repeated;
   if (!tc_decode_for_change(shrinker->best, call, &repeated) || repeated.tail.times == 1)
@@ -231,7 +233,8 @@ static void replace_rounds(struct shrinker *shrinker, struct tc_call *call) {
   }
 }
 
-/* The length of an array lies after its elements, so they must go along with their count. */
+/* Lowers an array's count and cuts out the elements too. Lowering the count alone would misplace
+ * the `.length` field, which comes after them. */
 static bool shorten_array(struct shrinker *shrinker, const struct tc_value *array) {
   const uint8_t count = array->count;
   const size_t start = shrinker->call.start + TC_CALL_HEADER + shrinker->field.start + 1;
@@ -255,8 +258,8 @@ static const struct tc_value *long_array_counted_by(size_t field) {
   return NULL;
 }
 
-/* Zero would stand for a usual number of rounds, so this is no plain integer. What a narrow counter
- * does after many laps, it may do after one. */
+/* Lowers the number of rounds. shrink_integer will not do, since zero selects a default number. It
+ * first tries the number modulo 256, which leaves an 8-bit counter with the same value. */
 static void lower_rounds(struct shrinker *shrinker, int holds) {
   enum { WRAP = 256 };
   for (int fewer = holds % WRAP; fewer < holds && fewer < 2 * WRAP; fewer += WRAP)

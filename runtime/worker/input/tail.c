@@ -22,8 +22,8 @@ int tc_take_integer(struct decoder *decoder) {
   return number;
 }
 
-/* Past the end of counters of each width. The long runs are slow, and are made only where the patch
- * changed a layout or a variable. */
+/* Numbers of rounds, mostly near where a narrow counter wraps. The last eight are used only if the
+ * patch changed a layout or a variable, since long runs are slow. */
 static size_t usual_times(unsigned detail) {
   static const uint32_t times[TC_MANNER_DETAIL + 1] = {
       256, 257, 128, 255, 129, 256, 17, 16, 65, 512, 1025, 4096, 32768, 65535, 65536, 65537};
@@ -58,7 +58,7 @@ static bool is_getter_for(const struct tc_callable *callable, const struct tc_me
          !(own->uses & (TC_ENDS_OBJECT | TC_FREED));
 }
 
-/* As in `set_name(user, name_of(user))`. */
+/* Picks a getter whose text is passed back to the call, as in `set_name(user, name_of(user))`. */
 static void decode_giving_back(struct tc_decoded *out, unsigned detail) {
   const struct tc_member *parameters = tc_members_of(out->arguments.type);
   const struct tc_value *values = out->arguments.parts;
@@ -132,7 +132,7 @@ const struct tc_descriptor *tc_descriptor_for(const struct tc_type *pointer, uns
   return NULL;
 }
 
-/* One takes the place of the generated struct, if there is any. */
+/* Decodes whether a public constant, such as `&sha256_desc`, replaces the generated struct. */
 static void decode_descriptor(struct decoder *decoder, uint32_t index) {
   struct tc_decoded *out = decoder->out;
   const struct tc_member *parameter = &tc_members_of(out->arguments.type)[index];

@@ -1,4 +1,5 @@
-/* The text form of what input/circumstances.h describes. Each is spelled as a manner is. */
+/* The text form of what input/circumstances.h describes. Like a manner, each is an argument whose
+ * name begins with a dot: `.stdin: "y"`. */
 #include "encoder.h"
 
 #include "numbers.h"

@@ -16,7 +16,8 @@ static const struct tc_node *child_at(const struct tc_node *parent, size_t index
   return child;
 }
 
-/* By its name. Failing that, by its place, unless the name there is another member's. */
+/* Finds a member's node by name. Failing that, it takes the node at the same position, if that has
+ * no name or seems to be a renamed parameter. */
 static const struct tc_node *node_for(const struct tc_value *whole, size_t index,
                                       const struct tc_node *parent) {
   const char *name = tc_name_at(&tc_members_of(whole->type)[index].name);
@@ -29,7 +30,8 @@ static const struct tc_node *node_for(const struct tc_value *whole, size_t index
   return child && (!child->name || is_renamed) ? child : NULL;
 }
 
-/* A null pointer may still come with a small length, which its choices hold. */
+/* The length that the program gives beside a null pointer. It is stored in the pointer's byte of
+ * choices, so only small ones fit. */
 static unsigned length_beside(const struct tc_value *whole, size_t index,
                               const struct tc_node *parent) {
   unsigned length = tc_members_of(whole->type)[index].length;
@@ -124,8 +126,8 @@ static bool encode_value(struct tc_encoder *encoder, const struct tc_value *valu
     return tc_encode_link(encoder, value, node);
   if (tc_is_reference(node))
     return tc_misfit(encoder, "it takes a plain value, not an object");
-  /* The link of a list starts out null. Another pointer may be so by a byte that was left over when
-   * an earlier argument changed its size. */
+  /* The text wants a pointer here, so switch off the null. A list's `next` starts out null, and
+   * another pointer may be null by a stray byte left when an earlier argument changed its size. */
   if (value->kind == TC_NULL)
     return (value->choice_field ? tc_put_byte(encoder, value->choice_field, 0)
                                 : tc_put_byte(encoder, value->field, 1)) &&

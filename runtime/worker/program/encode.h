@@ -5,10 +5,11 @@
 #include "syntax.h"
 #include "worker/calls/calls.h"
 
-/* Which object a link should get. Only running the calls before tells which byte picks it. */
+/* A wish is the object that the program names for a link, such as `$0`. Which byte picks that
+ * object is known only once the earlier calls have run. */
 struct tc_wish {
   bool is_stated;
-  int call;           /* that made it; TC_NONE for a new one, or none */
+  int call;           /* the call that made it; TC_NONE for `new` or `none` */
   const char *origin; /* as in `$0.queue`, perhaps with a rank after it; NULL for any */
 };
 

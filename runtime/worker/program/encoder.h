@@ -13,8 +13,8 @@ struct tc_encoder {
   struct tc_call call; /* the last of the input */
   const char *parameter;
   struct tc_text *why;
-  bool is_exact;     /* it names its arguments, so none may be converted or cut short */
-  bool is_verifying; /* the bytes are settled, and what follows from them is checked */
+  bool is_exact;     /* the call names its arguments, so none may be converted or cut short */
+  bool is_verifying; /* the last pass: the bytes are final, and lengths and the like are checked */
   bool has_changed;
   bool is_refused;
 };

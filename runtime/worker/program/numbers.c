@@ -78,7 +78,8 @@ bool tc_read_number(const struct tc_node *node, const struct tc_type *type, bool
                         : read_integer(node->text, type, keeps_sign, bytes));
 }
 
-/* A float gets the digits of its exact value, so that it stays the same number as a double. */
+/* A float is printed with a double's precision, so that it keeps its value if the parameter becomes
+ * a double. */
 static void spell_real(char *word, size_t room, const struct tc_type *type, const uint8_t *bytes) {
   float narrow;
   double real;

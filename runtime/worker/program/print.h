@@ -4,7 +4,8 @@
 
 #include "worker/calls/calls.h"
 
-/* The calls up to `last_call`. `stock` is what running them left, and tells their objects. */
+/* Prints the calls up to `last_call`. `stock` comes from running them, and says which objects they
+ * got. */
 void tc_print_program(struct tc_text *text, struct tc_input input, size_t last_call,
                       const struct tc_stock *stock);
 

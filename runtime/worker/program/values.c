@@ -40,7 +40,7 @@ static uint8_t byte_at(const struct tc_encoder *encoder, size_t at) {
   return at < encoder->call.size ? arguments_of(encoder)[at] : 0;
 }
 
-/* Returns whether they were there already. */
+/* Writes the bytes, and returns true only if the call had them already. */
 static bool put(struct tc_encoder *encoder, size_t start, const uint8_t *bytes, size_t size) {
   bool was_there = true;
   for (size_t i = size; i-- > 0;) {

@@ -15,7 +15,8 @@ static uint32_t current_mark;
 static size_t marking_step;
 static bool met_newly_freed;
 
-/* Red zones keep two blocks out of one granule. Entries of earlier inputs fail the range check. */
+/* A granule has at most one block, thanks to the red zones. Stale entries from earlier inputs need
+ * no clearing: they fail the range check in tc_block_around. */
 static void index_new_blocks(const struct tc_heap *heap) {
   for (; indexed < heap->blocks.count; indexed++) {
     const struct tc_block *block = &tc_heap_blocks(heap)[indexed];
@@ -26,7 +27,7 @@ static void index_new_blocks(const struct tc_heap *heap) {
   }
 }
 
-/* They are all spare blocks, which are handed out in ascending order. */
+/* In a worker every block comes from the heap's `spare` region, in ascending order of address. */
 const struct tc_block *tc_block_around(const struct tc_sides *sides, uintptr_t address) {
   const struct tc_heap *heap = &sides->thread->heap;
   const struct tc_block *blocks = tc_heap_blocks(heap);
@@ -120,7 +121,7 @@ static void reach(const struct tc_sides *sides, uintptr_t address) {
     met_newly_freed |= !note->was_freed;
 }
 
-/* A line of variables has red zones in it, so this must not go through memcpy. */
+/* Avoids memcpy, since ASan would object to the red zones between variables. */
 static void reach_from(const struct tc_sides *sides, uintptr_t start, size_t size) {
   const uintptr_t heap_start = (uintptr_t)sides->thread->heap.spare;
   const size_t heap_size = sides->thread->heap.spare_used;

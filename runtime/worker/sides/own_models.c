@@ -1,5 +1,5 @@
-/* The functions that only a worker models. A shadowed program must get the real exception, the real
- * stream and its real exit. */
+/* Models that only a worker has. In a shadow build the program must get the real functions, which
+ * really throw, open a stream or register an exit handler. */
 #include "libc/given.h"
 #include "sides.h"
 
@@ -8,8 +8,8 @@
 
 #define REAL(name) __asm__(name) __attribute__((weak, visibility("default")))
 
-/* A standard exception is a table of methods and a shared message. One of each type is made for
- * good, and copies of it are thrown, which need no destructor. */
+/* A standard exception is a vtable pointer and a shared message. One of each type is constructed
+ * and never destroyed. Bytewise copies of it are thrown, so they need no destructor. */
 struct standard_exception {
   void *words[2];
 };
@@ -40,12 +40,13 @@ DEFINE_THROWER(length_error, "12length_error")
 DEFINE_THROWER(out_of_range, "12out_of_range")
 DEFINE_THROWER(invalid_argument, "16invalid_argument")
 
-/* The journal undoes a variable, so it needs no destructor, and the streams are set up already. */
+/* For __cxa_atexit, since the journal restores variables and they need no destructor; and for
+ * ios_base::Init, since the C++ streams are set up already. */
 static int do_nothing(void) {
   return 0;
 }
 
-/* The way in which a harness feeds a parser of streams. */
+/* fmemopen for reading, which harnesses use to pass their bytes to a parser that takes a FILE. */
 static FILE *open_memory(void *bytes, size_t size, const char *mode) {
   if (*mode != 'r' || strchr(mode, '+') || !bytes)
     tc_give_up("calls fmemopen for writing, which twincall cannot see into");

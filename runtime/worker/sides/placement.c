@@ -37,7 +37,8 @@ size_t tc_place_side(struct tc_sides *sides, enum tc_side side) {
   sides->thread->inline_state.fill = tc_fill_of(trial, side);
   shift_of_statics =
       trial->moves_statics ? past_all_statics + draw(trial, side, past_all_statics) : 0;
-  /* An old side that all but overflows the stack only gets away with the new side's fault. */
+  /* On a large input, leave the old side only a quarter of the stack. If it overflows that, it was
+   * near to overflowing anyway, and an overflow of the new side is not the patch's doing. */
   if (trial->spreads_blocks && side == TC_OLD && sides->bulk > 0)
     return tc_stack_of(sides->thread, TC_REPLAY_STACK).size / 4 * 3;
   return trial->placement ? draw(trial, side, MOST_STACK_SHIFT) : 0;

@@ -16,7 +16,8 @@ static bool has_entered_change(enum tc_side side) {
   return false;
 }
 
-/* A loop must not fill the list, so of its later rounds only every so many are listed. */
+/* A loop must not fill the list. So a late request is listed only if its number is a power of two,
+ * or no recent entry came from the same place. */
 static bool is_worth_listing(const struct tc_request_list *list, uint32_t place, uint32_t number) {
   enum { ALL_UP_TO = 16, LOOKED_BACK = 8 };
   if (list->count == TC_MOST_LISTED_REQUESTS || number > TC_LAST_FAILING_NUMBER)

@@ -5,14 +5,15 @@
 #include "report/report.h"
 #include "worker/input/circumstances.h"
 
-/* What becomes of the failure of an input. trial/failures.c decides that. */
+/* Which request fails on each side, and how the call is then compared. trial/failures.c decides. */
 struct tc_failing {
   enum tc_request_kind kind;
   size_t call;
   uint32_t number[TC_SIDES]; /* 0 if nothing fails on that side */
   size_t rounds;             /* if not 0, the call is made that often */
 
-  /* A bit for each kind of difference that means nothing. With any, the call is the last. */
+  /* A bit for each tc_kind of difference to ignore. If any is set, the input ends after the
+   * call. */
   uint32_t excused_kinds;
 };
 
@@ -46,18 +47,20 @@ static inline bool tc_has_request_failed(const struct tc_requesting *requesting)
          requesting->of_failing_call[TC_NEW].has_failed;
 }
 
-/* What the sides do after such a call may rightly differ. */
+/* Whether some differences of this call are excused. Later calls could then rightly differ too. */
 static inline bool tc_is_loose_call(const struct tc_requesting *requesting, size_t call) {
   return requesting->failing.excused_kinds && requesting->failing.call == call;
 }
 
-/* They may lead anywhere, so an old side that cannot be followed there leaves no gap. */
+/* A made-up variable or a failed request can send the old side into code that cannot be followed.
+ * The call is then dropped, and is not reported as a gap. */
 static inline bool tc_has_odd_circumstances(const struct tc_requesting *requesting,
                                             enum tc_side side) {
   return side == TC_OLD && (requesting->has_variable || tc_has_request_failed(requesting));
 }
 
-/* Much code does not expect a failure, and a fault then is no news unless the patch mends it. */
+/* Much code does not expect a request to fail. So a fault of the old side after a failure is not
+ * counted as preexisting, and is counted as fixed only if both sides failed at the same number. */
 static inline bool tc_is_worth_counting(const struct tc_requesting *requesting,
                                         enum tc_counter counter) {
   const uint32_t *number = requesting->failing.number;

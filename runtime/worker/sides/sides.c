@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 enum {
+  /* The limits on time are checked at each tick. */
   STEPS_IN_A_TICK = 4096,
   QUICK_TICKS = 8,
   QUICK_BYTES = 256 << 10,
@@ -42,7 +43,8 @@ struct tc_text tc_open_text(struct tc_vector *room, size_t size) {
   return tc_text_in(room->items, size);
 }
 
-/* Which function a harness is about to call is not known. */
+/* The callable whose limits apply. With a harness that is the harness itself, since it is not known
+ * which function it will call next. */
 static size_t limited_callable(const struct tc_sides *sides) {
   return (sides->harness ? sides->harness : sides->callable) - __twincall_plan.callables;
 }
@@ -52,8 +54,8 @@ static unsigned doublings(const struct tc_sides *sides) {
          (sides->trial->patience == TC_PATIENT ? PATIENT_DOUBLINGS : 0);
 }
 
-/* In steps, or in bytes. A very large input gets less for each of its bytes, since code that is
- * quadratic on both sides would use up any allowance. */
+/* The extra steps, or bytes of memory, that a large input is allowed. A very large one gets less
+ * per byte, since code that is quadratic on both sides would use up any allowance. */
 static size_t allowance_for_bulk(const struct tc_sides *sides, enum tc_side side) {
   enum { FOR_EACH = 64, FOR_EACH_OF_MANY = 8, SPARE = 4 << 20, TIMES_WITH_PATIENCE = 8 };
   const bool is_patient = sides->trial->patience == TC_PATIENT && side != tc_first_side();
@@ -61,7 +63,8 @@ static size_t allowance_for_bulk(const struct tc_sides *sides, enum tc_side side
          (is_patient ? TIMES_WITH_PATIENCE : 1);
 }
 
-/* A suspected hang that is cut short is announced all the same, and its replay decides. */
+/* Whether to end the run because the worker is stopping. A suspected hang is ended too: it is still
+ * announced, and the driver's replay decides. */
 static bool is_cut_short(const struct tc_sides *sides, enum tc_side side) {
   return tc_may_stop_midway(sides) ||
          (sides->is_stopping && side == TC_NEW && !sides->trial->sought);
@@ -70,7 +73,7 @@ static bool is_cut_short(const struct tc_sides *sides, enum tc_side side) {
 static bool is_out_of_time(struct tc_thread *thread) {
   struct tc_sides *sides = TC_OWNER_OF(thread->apart, struct tc_sides, apart);
   uint64_t ticks = ++sides->state[thread->side].ticks;
-  /* A step that calls libc can be slow, so where only the clock counts it is read each time. */
+  /* A step that calls libc can be slow, so a run limited only by time reads the clock each tick. */
   const uint64_t period = sides->trial->patience == TC_BY_THE_CLOCK ? 1 : TICKS_BETWEEN_CLOCKS;
   if (ticks == period)
     clock_started = tc_processor_time();
@@ -122,7 +125,7 @@ struct tc_place tc_place_in_project(const struct tc_trace *trace) {
   return place;
 }
 
-/* A function may simply need more than the search allows at first. */
+/* Raises the limits of a function that keeps passing them, since it may simply need more. */
 void tc_note_slow_call(struct tc_sides *sides) {
   struct tc_tally *tally = &sides->tallies[limited_callable(sides)];
   uint8_t *slowness = &sides->slowness[limited_callable(sides)];
@@ -134,7 +137,7 @@ void tc_note_slow_call(struct tc_sides *sides) {
   }
 }
 
-/* What a side already holds was allowed for by the calls that took it. */
+/* The allowance is for this call alone, on top of the memory that the side already holds. */
 static void set_limits(struct tc_sides *sides, enum tc_side side) {
   size_t bytes = sides->memory_limit;
   if (sides->trial->patience != TC_BY_THE_CLOCK)
@@ -274,7 +277,8 @@ void tc_end_sides(struct tc_sides *sides) {
   thread->phase = TC_OUTSIDE;
 }
 
-/* ASan's shadow of them goes too, and then says that they are clean. */
+/* Returns the pages to the kernel, along with ASan's shadow of them, which then reads as
+ * unpoisoned. */
 static void discard_pages(uintptr_t start, size_t size) {
   size_t scale = 0;
   size_t offset = 0;

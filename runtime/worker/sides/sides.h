@@ -10,10 +10,12 @@
 #include "requests.h"
 #include "worker/input/input.h"
 
-/* A search cannot wait seconds for each slow input, so it limits steps and memory tightly. */
+/* The limits of a run. A search cannot wait seconds for each slow input, so the first two limit
+ * steps and memory, tightly or less so. The last has only the user's limits on time and memory. */
 enum tc_patience { TC_QUICK, TC_PATIENT, TC_BY_THE_CLOCK };
 
-/* The part of a run in a control; see findings/control.c. */
+/* A run's role among the control runs; see findings/control.c. A spot is a place at which the sides
+ * differ. */
 enum tc_control { TC_NO_CONTROL, TC_COLLECTS_SPOTS, TC_COUNTS_SPOTS, TC_KEEPS_STEADY_SPOTS };
 
 /* How to run an input. */
@@ -21,26 +23,26 @@ struct tc_trial {
   bool is_counted;     /* towards the totals */
   bool is_observed;    /* nothing is compared */
   bool is_scout;       /* differences are only added up, as the judge's disagreement */
-  bool notes_probes;   /* though it is not counted */
-  bool puts_off_leaks; /* until the end of the input, which only tells whether there may be one */
+  bool notes_probes;   /* record the probes that ran, even without `is_counted` */
+  bool puts_off_leaks; /* look for leaks only at the end, and just set the runner's `may_leak` */
   enum tc_patience patience;
   uint32_t sought;        /* the one family of differences to look for; 0 for any that is unseen */
   uint32_t sought_way;    /* the one variant of it; 0 for any */
-  bool looks_at_restless; /* families, which are otherwise taken for noise */
+  bool looks_at_restless; /* also look at families that were seen to vary with addresses */
   enum tc_control control;
   uint64_t placement; /* of memory; 0 for the usual one */
   bool moves_statics;
-  size_t call;        /* the last that counts spots, or the one whose answers are flipped or that is
-                         watched */
-  bool flips_answers; /* of callbacks whose way of saying "written" is a guess */
+  /* The call to watch, or in which to flip answers. When counting spots, the last call to run. */
+  size_t call;
+  bool flips_answers;  /* callbacks that had to guess their result for success give the other one */
   bool spreads_blocks; /* so that a stray access cannot land in another block */
-  bool widens_guesses; /* of how much room a pointer needs */
+  bool widens_guesses; /* buffers and items of guessed size get far more room */
   uintptr_t watched_address;
   uint32_t watched_site;
 
-  /* Optional. The first may change which objects a call picks, and returns whether to go on. */
+  /* Optional. `before_call` may change which objects a call picks, and returns whether to go on. */
   bool (*before_call)(void *context, size_t call, struct tc_decoded *decoded);
-  void (*after_call)(void *context); /* one that returned */
+  void (*after_call)(void *context); /* only after a call that returned */
   void *context;
 };
 
@@ -51,10 +53,11 @@ struct tc_side_state {
   struct tc_effects *effects;
   struct tc_vector roots; /* addresses that the caller holds, other than objects */
   size_t lost_blocks;
-  size_t free_stack; /* how far down the stack is free, below the frames of a harness that waits */
+  size_t free_stack; /* how far down the free stack begins, below a waiting harness's frames */
   uint64_t ticks;
 
-  /* Since the input began: turns of loops, calls, and bytes that libc worked on. */
+  /* Steps since the input began: turns of loops, calls, and bytes that libc worked on. The bytes
+   * are known only within bounds, hence two counts. */
   uint64_t least_steps;
   uint64_t most_steps;
 };
@@ -72,30 +75,30 @@ struct tc_sides {
 
   /* The input that is running. */
   const struct tc_trial *trial;
-  const struct tc_callable *harness; /* that makes its calls; NULL for a sequence */
+  const struct tc_callable *harness; /* the harness that makes the calls; NULL for a sequence */
   const struct tc_callable *callable;
   size_t call;
-  size_t first_new_block; /* of that call */
+  size_t first_new_block; /* the index of the first block allocated in that call */
   size_t occurrence;      /* of the callable among a harness's calls, from 1 */
   struct tc_side_state state[TC_SIDES];
   int errno_before;              /* what the first side's previous call left; 0 with a harness */
   const char *failure[TC_SIDES]; /* the fault or hang that ended a side */
   struct tc_requesting requesting;
-  uint64_t compared_blocks; /* since a launch last paid for them */
+  uint64_t compared_blocks; /* not yet charged to the work of a launch */
   bool has_called;
   bool was_slow;
   size_t cost; /* roughly, in calls */
   size_t bulk; /* of its calls so far; the limits grow with it */
 
-  /* The search's means. */
+  /* The search's budget for large inputs; see search/means.c. */
   size_t most_bulk;
-  size_t peak_bulk; /* of any run since it last paid */
-  uint64_t effort;  /* in steps that take about equally long; it only rises */
+  size_t peak_bulk; /* the largest of any run since the last tc_pay_for_input */
+  uint64_t effort;  /* work so far, in units that take about equally long */
 
   /* Totals, one for each callable. */
-  bool *has_had_effects; /* libc holds state for it */
+  bool *has_had_effects; /* it has left state in the libc models, such as output */
   uint8_t *slowness;     /* how often its quick limits were doubled */
-  uint64_t *wants;       /* as tc_take_wants has them */
+  uint64_t *wants;       /* whether it asked for stdin or unset variables; see tc_take_wants */
   struct tc_tally *tallies;
 };
 
@@ -132,28 +135,30 @@ struct tc_place tc_place_in_project(const struct tc_trace *trace);
 bool tc_free_side_memory(
     const struct tc_sides *sides); /* between inputs; returns whether the heap was large */
 
-/* Makes functions of ours a file of the program, so that the sides may call them. */
+/* Registers functions of the worker as if they were the project's, so that the sides may call
+ * them. */
 void tc_register_functions(struct tc_module *module, struct tc_function *functions, size_t count);
 
 /* placement.c: for the side that is about to run. Returns how far its stack is to be shifted. */
 size_t tc_place_side(struct tc_sides *sides, enum tc_side side);
-uint8_t tc_fill_of(const struct tc_trial *trial, enum tc_side side); /* of unset memory */
+uint8_t tc_fill_of(const struct tc_trial *trial, enum tc_side side); /* the byte in unset memory */
 
 /* own_models.c */
 void tc_register_own_models(void);
 
 /* blocks.c: what is known about the blocks of the heap, and what leads where in it. */
 struct tc_block_note {
-  intptr_t to_image; /* from an old block to its like on the new side */
+  intptr_t to_image; /* the distance from an old side's block to the new side's matching one */
   uint32_t mark;
-  int16_t item;    /* one more than the index of the object that it is, if that is an item */
+  int16_t item;    /* if the block is an item, its object's index plus one; else 0 */
   bool is_callers; /* an argument, or a harness's own */
   bool is_slot;    /* it held a handle for one call */
   bool was_freed;  /* before this call */
 };
 const struct tc_block *tc_block_around(const struct tc_sides *sides, uintptr_t address);
-const struct tc_line *tc_line_of_variables(const struct tc_sides *sides,
-                                           size_t index); /* that was written; NULL past the last */
+/* The journal's lines that lie outside the heap, which are written variables. NULL past the
+ * last. */
+const struct tc_line *tc_line_of_variables(const struct tc_sides *sides, size_t index);
 struct tc_block_note *tc_note_of(const struct tc_sides *sides, const struct tc_block *block);
 void tc_forget_blocks(void);
 void tc_free_block_notes(void);
@@ -162,8 +167,9 @@ bool tc_is_new_block(const struct tc_sides *sides,
                      const struct tc_block *block); /* false for NULL */
 bool tc_is_freed(const struct tc_sides *sides, uintptr_t address);
 bool tc_is_callers(const struct tc_sides *sides, uintptr_t address);
-size_t tc_claim_blocks(const struct tc_sides *sides, size_t first,
-                       enum tc_side side); /* as the caller's; returns their end */
+/* Marks the side's blocks from index `first` on as the caller's. Returns the number of all
+ * blocks. */
+size_t tc_claim_blocks(const struct tc_sides *sides, size_t first, enum tc_side side);
 void tc_add_root(struct tc_sides *sides, enum tc_side side,
                  uintptr_t address); /* the caller holds it, so it is no leak */
 

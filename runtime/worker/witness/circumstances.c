@@ -1,4 +1,5 @@
-/* Prints the circumstances of a call. A plain test defines the twincall_ functions among them. */
+/* Prints the circumstances of a call as C. `emit-test` defines the twincall_ functions used
+ * here. */
 #include "printing.h"
 
 #include <string.h>

@@ -1,4 +1,5 @@
-/* Prints the variable arguments of a call. C converts none of them, so each must have its type. */
+/* Prints the variable arguments of a call. No prototype converts them, so each expression must have
+ * the type that the function reads. */
 #include "printing.h"
 
 #include "compare/values.h"

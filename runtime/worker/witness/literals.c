@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHORT_LIST = 4 }; /* zeros after it go without saying */
+enum { SHORT_LIST = 4 }; /* trailing zeros past this many elements are left out */
 
 static void print_real(struct tc_text *text, const struct tc_value *value) {
   bool is_single = value->type->size == sizeof(float);
@@ -37,7 +37,7 @@ static void print_integer(struct tc_text *text, const struct tc_value *value, un
   if (bits > 64)
     tc_print(text, "(unsigned __int128)%#lx << 64 | %#lx", words[1], words[0]);
   else if (is_least)
-    tc_print(text, "-%lu - 1", words[0] - 1); /* its magnitude is no literal of the type */
+    tc_print(text, "-%lu - 1", words[0] - 1); /* the magnitude alone would not fit the type */
   else if (type->kind == TC_UNSIGNED && words[0] > UINT16_MAX)
     tc_print(text, "%#lx", words[0]);
   else

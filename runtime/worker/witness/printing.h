@@ -17,8 +17,9 @@ bool tc_is_literal(const struct tc_value *value);
 
 /* witness.c */
 void tc_print_link(struct tc_caller *caller, struct tc_text *text, const struct tc_value *value);
+/* For a pattern that is not itself an argument, such as a field or the contents of a file. */
 void tc_print_pattern_name(const struct tc_caller *caller, struct tc_text *text,
-                           const struct tc_value *value); /* of one that is no parameter */
+                           const struct tc_value *value);
 
 /* patterns.c */
 void tc_declare_pattern(struct tc_text *text, const struct tc_value *value, const char *name);

@@ -45,7 +45,7 @@ void tc_print_object_name(const struct tc_caller *caller, struct tc_text *text, 
   tc_print(text, "_%zu", number);
 }
 
-/* Else its variable is a pointer to it. */
+/* Whether the witness declares the object itself as a variable, rather than a pointer to it. */
 static bool is_in_variable(const struct tc_caller *caller, int index) {
   const struct tc_object *object = &caller->stock.objects[index];
   return object->is_callers && !object->was_freed && object->kind != TC_ITEM_KIND;
@@ -90,7 +90,8 @@ void tc_print_link(struct tc_caller *caller, struct tc_text *text, const struct 
   }
 }
 
-/* The type that a member is, or with `is_behind` points to, as the source has it. */
+/* Prints the member's type as the source spells it; with `is_behind`, the type that it points
+ * to. */
 static void print_own_type(struct tc_text *text, const struct tc_member *member, bool is_behind) {
   const char *spelling = tc_name_at(&member->spelling);
   size_t length = strlen(spelling);
@@ -187,7 +188,8 @@ static void declare_link(struct tc_caller *caller, struct tc_text *text,
   }
 }
 
-/* As by `list_prepend(&list, item)`, which also returns it. The slot is its variable. */
+/* Whether the call also stored the object through a parameter, as `list_prepend(&list, item)` does
+ * with its result. The object then has a variable already. */
 static bool is_left_in_slot(struct tc_caller *caller, int object) {
   for (size_t i = 0; i < decoded.link_count; i++)
     if (decoded.links[i]->member->role == TC_SLOT && turn(caller)->made[i] == object)
@@ -208,7 +210,8 @@ static int rank_in_overlap(uint32_t index) {
                                           : TC_NONE;
 }
 
-/* Its variable points to a copy of its value. */
+/* Whether the argument is a copy of its initial value: on the heap if it gets freed, or in a shared
+ * array if it overlaps another. */
 static bool is_copied(struct tc_caller *caller, uint32_t index) {
   return is_freed(caller, index) || rank_in_overlap(index) != TC_NONE;
 }
@@ -354,7 +357,8 @@ static void print_refilling(struct tc_caller *caller, struct tc_text *text) {
   tc_print(text, "[0] = 0x%02x;\n", decoded.arguments.parts[index].bytes[0]);
 }
 
-/* The last round stands by itself where its result matters. Returns whether it does. */
+/* Prints the loop of a repeated call. Returns whether the last round is still to be printed after
+ * the loop, as it is when its result matters. */
 static bool print_rounds(struct tc_caller *caller, struct tc_text *text) {
   const bool keeps_last = current == last || turn(caller)->result != TC_NONE ||
                           decoded.tail.counting || turn(caller)->alternates;

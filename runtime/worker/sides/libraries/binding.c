@@ -1,4 +1,4 @@
-/* Says what a name leads to, when a side or a library calls it. */
+/* Decides which function runs when a side or a library calls an external name. */
 #include "core/registry.h"
 #include "internal.h"
 #include "libc/given.h"
@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* They change what no image holds: the loader's lists, the sanitizer's locks, or the stack. */
+/* These are refused, since they change state that no image holds: the loader's lists, the
+ * sanitizer's locks, or the stack. */
 #define EACH_REFUSED(X)                                                                            \
   X(fork)                                                                                          \
   X(vfork)                                                                                         \
@@ -56,7 +57,7 @@ static int allocate_into(void **result, size_t alignment, size_t size) {
   return *result ? 0 : ENOMEM;
 }
 
-/* What a library allocated as the process started is the same for both sides, and stays. */
+/* Whether a library allocated the block at start-up. Both sides share it, so it is never freed. */
 static bool is_from_start(const void *address) {
   return tc_has_asan() && !tc_is_in_library_heap((uintptr_t)address) &&
          !tc_lets_faults_through(tc_this_thread()) && __sanitizer_get_ownership(address);
@@ -84,7 +85,7 @@ static void *reallocate_array(void *address, size_t count, size_t size) {
   return reallocate(address, product(count, size));
 }
 
-/* The models would put the libraries' own memory in the journal. */
+/* Writes to the libraries' heap bypass the models, which would record them in the journal. */
 static void *move_bytes(void *to, const void *from, size_t size) {
   if (!tc_is_in_library_heap((uintptr_t)to))
     return TC_LIBC(memmove)(to, from, size);
@@ -106,7 +107,8 @@ static char *duplicate(const char *text) {
   return duplicate_part(text, strlen(text));
 }
 
-/* Unlike the model, it does not have the search make up values for a library's own variables. */
+/* Unlike the model of getenv, this does not report an unset variable to the search, which would
+ * then make up values for a library's own settings. */
 static char *look_up_variable(const char *name) {
   char *const *given = tc_given_variable(name);
   return given ? *given : getenv(name);
@@ -134,7 +136,7 @@ static tc_code *refusal_of(const char *name) {
   return find(refusals, sizeof refusals / sizeof *refusals, name);
 }
 
-/* The last rows are the forms of C++'s operators. */
+/* The mangled names at the end are C++'s operators new and delete. */
 static tc_code *replacement_of(const char *name) {
   static const struct binding replacements[] = {
       {"malloc", (tc_code *)allocate},
@@ -164,13 +166,15 @@ static tc_code *replacement_of(const char *name) {
   return find(replacements, sizeof replacements / sizeof *replacements, name);
 }
 
-/* The sanitizer's interceptors, which lie in the program, end the process over a bad access. */
+/* Finds libc's function behind a sanitizer's interceptor, which lies in the program. The
+ * interceptor would end the whole process on a bad access. */
 static tc_code *past_interceptor(tc_code *function, const char *name) {
   bool is_in_program = tc_range_has(tc_objects.program, (uintptr_t)function);
   return is_in_program && name ? (tc_code *)dlsym(RTLD_NEXT, name) : function;
 }
 
-/* Libraries call these all the time, and they touch nothing that an image or the side lacks. */
+/* These run without a model, since libraries call them all the time and they touch only the memory
+ * that they are passed. */
 static bool needs_no_model(const char *name) {
   static const char *const names[] = {"strlen", "strcmp", "strncmp", "strchr", "memcmp", "memchr"};
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -179,7 +183,8 @@ static bool needs_no_model(const char *name) {
   return strncmp(name, "pthread_rwlock_", strlen("pthread_rwlock_")) == 0;
 }
 
-/* Every import is bound now, so that an image does not tell which functions were called. */
+/* Every import is bound up front. With lazy binding, the sides' images would differ merely because
+ * they called different functions. */
 tc_code *tc_binding_for_libraries(const char *name) {
   tc_code *target = replacement_of(name);
   target = target ? target : refusal_of(name);

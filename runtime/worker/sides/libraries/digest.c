@@ -41,8 +41,8 @@ static uint64_t hash_shallowly(const struct tc_sides *sides, const void *start, 
   return hash;
 }
 
-/* A library may have kept a buffer that nothing else leads to. What holds pointers is an object of
- * the project's, whose layout is its own affair. */
+/* A library may hold the only pointer to a side's buffer, so the contents are hashed. A block with
+ * pointers in it is not: it is taken for an object of the project, whose layout may change. */
 static uint64_t hash_of_sides_block(const struct tc_sides *sides, const struct tc_block *block,
                                     uintptr_t address) {
   if (!tc_is_held(block))

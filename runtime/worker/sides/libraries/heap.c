@@ -99,7 +99,7 @@ size_t tc_library_block_size(const void *address) {
   return held_block(address)->size;
 }
 
-/* It is cleared, so that a later use of it is likely to show. */
+/* The block is zeroed, so that a use after free is likely to show. */
 void tc_library_release(void *address) {
   struct tc_library_block *block = held_block(address);
   tc_fill(address, 0, block->size);

@@ -30,7 +30,8 @@ extern TC_HIDDEN struct tc_objects tc_objects;
 void tc_list_objects(void);
 bool tc_is_library_code(uintptr_t address);
 
-/* Lets `choose` say what each function that a library imports leads to; NULL leaves it. */
+/* Points each function that a library imports at choose(name). If that is NULL, the import
+ * stays. */
 void tc_rebind_imports(tc_code *(*choose)(const char *name));
 
 /* binding.c */
@@ -49,7 +50,7 @@ void tc_load_variables(const struct tc_image_of_libraries *image);
 char *tc_saved_variable(const struct tc_image_of_libraries *image, uintptr_t address,
                         size_t size); /* or NULL */
 
-/* heap.c. It starts with what the kernel would keep for the side. */
+/* heap.c. The heap's header also holds the side's signal actions, signal mask and rounding mode. */
 enum { TC_LIST_COUNT = 66 };
 struct tc_signal_action {
   uintptr_t handler, flags, restorer, mask;
@@ -78,12 +79,12 @@ void tc_library_release(void *address);
 size_t tc_library_block_size(const void *address);
 bool tc_starts_library_block(const void *address);
 
-/* The held block after one, or the first after NULL, in a saved heap. */
+/* The next allocated block of a saved heap after `block`; the first if `block` is NULL. */
 const struct tc_library_block *tc_next_library_block(const struct tc_image_of_libraries *image,
                                                      const struct tc_library_block *block);
 
 /* traps.c */
-bool tc_set_traps(void); /* false if the kernel has none */
+bool tc_set_traps(void); /* false if the kernel lacks syscall user dispatch */
 void tc_arm_traps(bool is_armed);
 
 /* writes.c */

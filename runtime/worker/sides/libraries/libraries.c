@@ -25,7 +25,7 @@ static enum { UNKNOWN, SAME, DIFFERENT } likeness;
 static const char *latest_call;
 static bool is_calling_libc;
 
-/* unsetenv and putenv change the array in place. */
+/* unsetenv and putenv change `environ` in place, so it is moved into the libraries' heap. */
 static void copy_environment(void) {
   size_t count = 0;
   while (environ[count])
@@ -34,7 +34,7 @@ static void copy_environment(void) {
   environ = (char **)memcpy(tc_library_allocate(size, 0), (void *)environ, size);
 }
 
-/* libc's own streams keep nothing back, so that every byte reaches the models at once. */
+/* The real stdin and stdout are made unbuffered, so that every byte reaches the models at once. */
 static void make_initial_image(void) {
   tc_map_library_heap();
   tc_remember_variables(sides);
@@ -63,7 +63,8 @@ static void load(enum tc_side side) {
   tc_arm_traps(true);
 }
 
-/* The side may have set a library's variable, such as opterr, while it was still the worker's. */
+/* The side may have set a library's variable, such as opterr, before its image was loaded. This
+ * moves such writes from the worker's image to the side's. */
 static void move_written_variables(void) {
   const struct tc_journal *journal = &sides->thread->journal;
   for (const struct tc_line *line = tc_journal_lines(journal);
@@ -101,7 +102,7 @@ static void enter(tc_code *function, const char *name) {
   errno = error;
 }
 
-/* It lies among the sides' code, so that libc's system calls count as a side's. */
+/* Placed in the sides' section, so that traps.c takes setlocale's system calls for a side's. */
 __attribute__((section(TC_SECTION_OF_SIDES))) static char *set_locale(int category,
                                                                       const char *locale) {
   tc_code *function = tc_library_function((tc_code *)setlocale, "setlocale");
@@ -156,7 +157,8 @@ void tc_suspend_libraries(struct tc_outcome *outcome) {
   }
 }
 
-/* The journal may hold lines of the libraries' variables as a side had them. */
+/* Rewinding may put a side's values into the libraries' variables, so the worker's own values are
+ * saved before it and restored after. */
 void tc_rewind_with_libraries(void) {
   if (is_in_use)
     tc_save_variables(&workers);

@@ -34,7 +34,7 @@ bool tc_is_in_library_heap(uintptr_t address);
 enum { TC_LIBRARY_PARTS = 2 };
 struct tc_range tc_library_part(enum tc_side side, int part);
 
-/* Whether the libraries hold other data for one side than for the other, wherever it lies. */
+/* Whether the two sides' copies of the libraries' state differ, other than in addresses. */
 bool tc_libraries_differ(void);
 const char *tc_latest_library_call(void);
 

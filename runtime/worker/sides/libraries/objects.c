@@ -42,7 +42,8 @@ static bool is_import(const Elf64_Rela *relocation) {
          ELF64_R_TYPE(relocation->r_info) == R_X86_64_GLOB_DAT;
 }
 
-/* The table of imports lies just before the variables, at the end of the read-only part. */
+/* Extends `variables` back over the table of imports (the GOT), which lies just before them at the
+ * end of the read-only part. */
 static void take_in_imports(struct tc_shared_object *object) {
   uintptr_t start = object->variables.start;
   for (size_t i = 0; relocation_at(object, i); i++)

@@ -1,4 +1,4 @@
-/* The plugin puts the code of both sides in this section, which tells it from the runtime's. */
+/* The plugin puts both sides' code in this section, so that it can be told from the runtime's. */
 #ifndef TWINCALL_WORKER_LIBRARIES_SECTION_H
 #define TWINCALL_WORKER_LIBRARIES_SECTION_H
 

@@ -45,7 +45,7 @@ static _Unwind_Reason_Code look_at_frame(struct _Unwind_Context *frame, void *da
   return _URC_END_OF_STACK;
 }
 
-/* Directly or through libc. */
+/* Whether the interrupted code is the runtime's, or is libc called by the runtime. */
 static bool is_called_by_runtime(uintptr_t interrupted) {
   struct caller_search search = {.interrupted = interrupted};
   _Unwind_Backtrace(look_at_frame, &search);
@@ -83,7 +83,8 @@ static long set_mask(long how, const uint64_t *signals, uint64_t *previous) {
   return 0;
 }
 
-/* A mapping is a block of the libraries' heap, if nothing else can see what is written to it. */
+/* Answers mmap with a block of the libraries' heap. False for a mapping that cannot be one: shared
+ * and writable, executable, fixed, or a stack. */
 static bool map_memory(const long *arguments, long *result) {
   const size_t size = arguments[1];
   const long protection = arguments[2];
@@ -174,8 +175,8 @@ static bool starts_process(long number) {
   return number == SYS_fork || number == SYS_vfork || number == SYS_clone || number == SYS_clone3;
 }
 
-/* It runs on the side's stack with no signal blocked, so that a model may end the side from here.
- */
+/* This handler runs on the side's stack with no signal blocked, so that a model may end the side
+ * without returning. */
 static void on_system_call(int signal, siginfo_t *info, void *data) {
   (void)signal;
   greg_t *registers = ((ucontext_t *)data)->uc_mcontext.gregs;
@@ -191,7 +192,8 @@ static void on_system_call(int signal, siginfo_t *info, void *data) {
                  effect_of(number), number);
       result = -1;
     }
-  } else if (starts_process(number)) { /* the symbolizer of a report that ends the worker */
+  } else if (starts_process(number)) {
+    /* A fatal report is starting the symbolizer. Repeat the system call with the traps off. */
     registers[REG_RIP] -= SYSCALL_BYTES;
     return;
   } else {
@@ -220,7 +222,7 @@ static void handle(int signal, void (*handler)(int, siginfo_t *, void *)) {
             NULL);
 }
 
-/* Only the return from a signal handler stays free. */
+/* Only libc's signal restorer is exempt from the traps, so that a handler can return. */
 bool tc_set_traps(void) {
   struct tc_signal_action installed;
   handle(SIGSYS, on_system_call);

@@ -28,7 +28,8 @@ static size_t next_difference(const uint8_t *one, const uint8_t *other, size_t f
   return from;
 }
 
-/* The input is under way, so the journal has the initial value of what was written. */
+/* Saves a variable's initial value. The input is already running, so bytes that it has written are
+ * taken from the journal. */
 static void remember(const struct tc_journal *journal, const struct tc_global *global,
                      enum tc_side side) {
   uint8_t *address = tc_address_of(global, side);
@@ -84,8 +85,8 @@ static bool is_all_written(const struct tc_line *line) {
   return !lacks_mark;
 }
 
-/* Just past the last byte that is in no journal and no longer holds the fill; 0 if there is none.
- */
+/* The offset just past the last byte that a library wrote: one that no longer holds the fill,
+ * though the journal has no write to it. 0 if there is none. */
 static size_t end_of_unseen_writes(const struct tc_journal *journal, const uint8_t *start,
                                    size_t size, uint8_t fill) {
   const uint64_t filled_word = fill * (UINT64_MAX / UINT8_MAX);
@@ -108,8 +109,9 @@ static size_t end_of_unseen_writes(const struct tc_journal *journal, const uint8
   return 0;
 }
 
-/* A library may write the very byte that was there. So a small block counts as written all over;
- * what it has left unset shows in a run with another fill. */
+/* A write cannot be detected if it stores the byte that was there. So a small block that a library
+ * was passed, or changed, counts as wholly written. Bytes that it left unset show in a run with
+ * another fill. */
 static void announce_block(const struct tc_sides *sides, const struct tc_block *block) {
   struct tc_thread *thread = sides->thread;
   size_t size = block->use[TC_OLD].size;
@@ -145,7 +147,7 @@ bool tc_announce_library_writes(const struct tc_sides *sides, enum tc_side side)
   return is_clean;
 }
 
-/* The journal's idea of what was there before may already hold a library's writes. */
+/* Rewinding is not enough, since the journal may have saved a line after a library wrote to it. */
 void tc_undo_library_writes(const struct tc_sides *sides) {
   struct tc_heap *heap = &sides->thread->heap;
   const struct variable *all = variables.items;
