@@ -1,11 +1,11 @@
 /* The control run. Before a difference is believed, the input runs again several times, with both
  * sides' memory elsewhere and other bytes in what the old side leaves unset. judge/steadiness.c
- * decides what has moved with that. */
+ * decides which differences hold up across those runs. */
 #include "findings.h"
 
 enum {
-  HITS_OF_A_FAULT = 2,  /* the usual run and the spread one */
-  HITS_OF_A_GLANCE = 4, /* and one for each other fill */
+  HITS_OF_A_FAULT = 2,  /* the usual run, and the one with blocks spread out */
+  HITS_OF_A_GLANCE = 4, /* those two, and one for each other fill of unset memory */
 };
 
 /* Blocks lie far apart, so an old side that only survived by hitting another block faults. */
@@ -17,14 +17,15 @@ static void run_spread_out(struct tc_runner *runner, struct tc_input input, stru
     tc_drop_spots_from(runner->sides->call);
 }
 
-/* Code that stores an address as a number and reads it as a pointer cannot take shifted ones. */
+/* Runs with the next placement. If the old side fails, the addresses of statics are not shifted
+ * again: code that stores an address as a number and reads it back as a pointer breaks on that. */
 static void run_elsewhere(struct tc_runner *runner, struct tc_input input, struct tc_trial *trial) {
   trial->placement++;
   tc_execute(runner, input, trial);
   trial->moves_statics &= !tc_has_failed(&runner->sides->state[TC_OLD].outcome);
 }
 
-/* A fault that hangs on a bit of an address may have spared the old side by luck. */
+/* A fault that depends on the bits of an address may have spared the old side by luck. */
 static bool old_side_faults_elsewhere(struct tc_runner *runner, struct tc_input input,
                                       struct tc_trial trial, bool was_undefined) {
   enum { PLACEMENTS = 16 };
@@ -48,10 +49,11 @@ static bool is_steady(struct tc_runner *runner, struct tc_input input, struct tc
   tc_execute(runner, input, &trial);
   const bool is_fault = judge->has_collected_fault;
   const bool was_undefined = runner->sides->state[TC_OLD].outcome.undefined;
-  /* A fault needs the control only if a difference that was passed over may have led to it. */
+  /* A fault needs the full control only if an earlier difference, taken for noise, may have led to
+   * it. */
   if (is_fault && !judge->has_excused)
     calm_hits = HITS_OF_A_FAULT;
-  /* Growth is the control of slowness. */
+  /* One run is enough for `slow`, which tc_grows_faster confirms instead. */
   if (judge->is_slow && trial.sought == tc_variant_of(judge, TC_KIND_SLOW, 0, false, 0).family)
     calm_hits = 1;
   enum tc_steadiness steadiness = tc_end_control_run(runner->sides, calm_hits);

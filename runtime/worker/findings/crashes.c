@@ -1,5 +1,6 @@
 /* An exported target has no driver, so a finding must be a crash. Fuzzing clusters tell crashes
- * apart by the names in their top three frames, so each of those spells four bits of the id. */
+ * apart by the names in their top three frames, so each frame's name encodes four bits of the
+ * id. */
 #include "findings.h"
 
 #include "report/difference.h"
@@ -19,7 +20,8 @@ static frame *const frames[1 << BITS];
   X(birch)                                                                                         \
   X(cork)                                                                                          \
   X(elm) X(fir) X(holly) X(larch) X(lime) X(maple) X(oak) X(pine) X(plum) X(teak) X(willow) X(yew)
-/* The store after the call keeps the frame, and tells the linker that the functions differ. */
+/* The store after the call prevents a tail call, and keeps the linker from merging the
+ * functions. */
 #define DEFINE(name)                                                                               \
   __attribute__((noinline)) static void twincall_finding_##name(uint32_t id, int left) {           \
     static const char *volatile last;                                                              \

@@ -47,7 +47,7 @@ static void print_probes_in_cause(struct tc_text *line) {
   tc_print(line, "]");
 }
 
-/* Naming the line is slow, and the driver takes it from its replay. */
+/* Only in a replay: symbolising is slow, and the driver replays every finding anyway. */
 static void print_old_undefined(const struct tc_examiner *examiner, struct tc_text *line) {
   const struct tc_judge *judge = examiner->judge;
   if (!judge->undefined || !examiner->runner->is_replay)
@@ -77,7 +77,8 @@ static void print_part_json(struct tc_text *line, char *start, char *end) {
   *end = after;
 }
 
-/* A plain test puts its own code around the last call. */
+/* Splits the witness into the setup and the last call, since emit-test wraps that call in
+ * checks. */
 static void print_steps(struct tc_text *line, const struct tc_text *witness) {
   char *call = witness->bytes + tc_start_of_last_call();
   char *semicolon = witness->bytes + witness->length - 1;

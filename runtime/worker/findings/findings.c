@@ -1,13 +1,14 @@
-/* Takes a difference from its first sight to its announcement. */
+/* Takes a difference from first sight through control runs and shrinking to its announcement. */
 #include "findings.h"
 #include "worker/executables.h"
 
 enum { MOST_AT_ONCE = 16, INPUTS_TO_FORGET = 4096, MOST_BULK_OF_A_NOTE = 4096 };
 
-/* Runs that may go into control and shrinking at the start. Later each may take a third of all. */
+/* Control runs that end in noise, and shrinking, may each use this many runs plus a third of
+ * all. */
 enum { FREE_RUNS_OF_CONTROL = 2000, FREE_RUNS_OF_SHRINKING = 40000 };
 
-enum { BULK_OF_A_RUN = 256 }; /* that much more of an input costs as much as running a small one */
+enum { BULK_OF_A_RUN = 256 }; /* this much bulk costs as much as one run of a small input */
 
 struct shrinking {
   struct tc_runner *runner;
@@ -45,7 +46,8 @@ static bool still_differs(void *context, struct tc_input input) {
          tc_passes_control(runner, input, shrinking->trial, shrinking->rigour);
 }
 
-/* In a large project a run takes a millisecond, and shrinking could take all of the search. */
+/* The time allowed for shrinking one witness; 0 for no limit. In a large project a run takes a
+ * millisecond, and shrinking could use up the whole search. */
 static uint64_t time_to_shrink(const struct tc_examiner *examiner, bool is_new_cause) {
   enum { ONE_WITNESS = 4, ALL_WITNESSES = 3, A_LATE_WITNESS = 100, LEAST_BUDGET = 2000000000 };
   const uint64_t budget = examiner->budget ? tc_max(examiner->budget, LEAST_BUDGET) : 0;
@@ -53,7 +55,8 @@ static uint64_t time_to_shrink(const struct tc_examiner *examiner, bool is_new_c
                                                                               : A_LATE_WITNESS);
 }
 
-/* The first witness of a family may end up as any variant, and so gets as simple as can be. */
+/* The first witness of a family may turn into any variant as it shrinks, and so gets as simple as
+ * possible. Later ones must keep their variant. */
 static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
                               struct tc_trial *trial, enum tc_patience patience, uint64_t time) {
   const uint64_t before = runner->runs;
@@ -67,7 +70,7 @@ static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
   struct tc_input small =
       runner->feeder->shrink(input, (struct tc_test){still_differs, &shrinking});
   runs_on_shrinking += runner->runs - before;
-  runner->sides->effort = effort; /* or one finding would keep large inputs out for long */
+  runner->sides->effort = effort; /* not charged, or large inputs would be barred for long */
   time_on_shrinking += tc_processor_time() - start;
   shrinking.trial.patience = trial->patience;
   if (!tc_passes_control(runner, small, shrinking.trial, TC_IN_FULL)) {
@@ -78,7 +81,7 @@ static struct tc_input shrink(struct tc_runner *runner, struct tc_input input,
   return small;
 }
 
-/* With no old side to go by, a fault that more room cures may be our own guess's doing. */
+/* In `twincall fuzz`, a fault that goes away with larger buffers is blamed on our guessed sizes. */
 static bool is_for_want_of_room(struct tc_runner *runner, struct tc_input input,
                                 struct tc_trial trial) {
   trial.widens_guesses = true;
@@ -116,7 +119,8 @@ static void announce(const struct tc_examiner *examiner, struct tc_input input,
     tc_announce_finding(examiner, found(judge), input, &place);
 }
 
-/* Some other call may show a private difference to the caller. */
+/* Appends each function with state to the witness in turn, in case one reveals the private
+ * difference. */
 static void look_for_getter(const struct tc_examiner *examiner, struct tc_input witness) {
   const struct tc_plan *plan = &__twincall_plan;
   struct tc_sequence longer;
@@ -127,8 +131,8 @@ static void look_for_getter(const struct tc_examiner *examiner, struct tc_input 
       tc_examine(examiner, tc_view(&longer), TC_QUICK);
 }
 
-/* A shrunk text ends at the byte that matters. With the other sign, that may differ in another way.
- */
+/* A shrunk text tends to end at the byte that matters. Flipping that byte's top bit, which is the
+ * sign of a char, may show another variant. */
 static void try_other_sign(const struct tc_examiner *examiner, struct tc_input witness) {
   static bool is_trying;
   static struct tc_sequence other;
@@ -145,7 +149,8 @@ static void try_other_sign(const struct tc_examiner *examiner, struct tc_input w
   is_trying = false;
 }
 
-/* Returns whether it will no longer stop this input. */
+/* Confirms, shrinks and announces one difference. Returns true if that settles it, so that a rerun
+ * of the input gets past it. */
 static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
                    const struct suspect *suspect, enum tc_patience patience) {
   struct tc_runner *runner = examiner->runner;
@@ -190,7 +195,7 @@ static bool pursue(const struct tc_examiner *examiner, struct tc_input input,
 }
 
 /* A large private heap may differ in hundreds of places, and one note says as much as all. So notes
- * get a share of the time, after which the further ones are only taken as known. */
+ * get a share of the time, after which further ones are marked as known without being announced. */
 static bool pursue_note(const struct tc_examiner *examiner, struct tc_input input,
                         const struct suspect *suspect, enum tc_patience patience) {
   enum { SHARE = 8, LEAST_TIME = 500000000 };
@@ -214,8 +219,8 @@ static bool pursue_note(const struct tc_examiner *examiner, struct tc_input inpu
   return is_known;
 }
 
-/* A hang is not shrunk: a smaller value might pass the limit on steps, and not the clock's. Waiting
- * for the clock in vain may take a quarter of the search, no more. */
+/* A hang is not shrunk: a smaller input might exceed the limit on steps and still end within the
+ * timeout. Waiting on suspected hangs that do end may take at most a quarter of the search. */
 static void pursue_hang(const struct tc_examiner *examiner, struct tc_input input,
                         enum tc_patience patience) {
   struct tc_judge *judge = examiner->judge;
@@ -261,11 +266,13 @@ void tc_examine(const struct tc_examiner *examiner, struct tc_input input,
                            .looks_at_restless =
                                can_afford(examiner->runner, runs_on_noise, FREE_RUNS_OF_CONTROL)};
   const bool had_suspect = examiner->sides->has_suspect;
-  /* A search that is stopping announces a hang without its control. */
+  /* A search that is stopping announces a hang unchecked, so the replay makes the check: if the old
+   * side faults with its blocks spread out, the input is judged in that placement. */
   trial.spreads_blocks = examiner->runner->is_replay && tc_old_side_strays(examiner->runner, input);
   tc_begin_examining();
   judge->harmless_steps -= judge->harmless_steps / INPUTS_TO_FORGET;
-  /* A note, an ignored path or noise stops the input only until it is known. */
+  /* The input stops at its first difference. Once that is settled, as a finding, a note, an ignored
+   * path or noise, the input runs again to look past it. */
   for (bool again = true; again; trial.is_counted = trial.puts_off_leaks = false) {
     if (!tc_execute(examiner->runner, input, &trial)) {
       again = examiner->runner->may_leak;

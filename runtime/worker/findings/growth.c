@@ -4,7 +4,8 @@
 
 enum { SIZES = 3 };
 
-/* Each doubling of the input widens the gap by 2 if the new side is one power slower. */
+/* Doubling the input doubles the ratio of the sides' steps if, say, linear code became
+ * quadratic. */
 static const double least_widening = 1.4;
 
 static bool widens(double new_before, double old_before, double new, double old) {
@@ -15,7 +16,8 @@ static double rise(uint64_t from, uint64_t to) {
   return to > from ? (double)(to - from) : 1;
 }
 
-/* From the smallest size to the largest. The rises leave out what any size costs. */
+/* `at` goes from the smallest size to the largest. The increases between sizes are compared too,
+ * which cancels any fixed cost. */
 static bool grows_faster(const struct tc_steps at[static SIZES]) {
   for (int i = 1; i < SIZES; i++)
     if (!widens((double)at[i - 1].new, (double)at[i - 1].old, (double)at[i].new, (double)at[i].old))
@@ -46,7 +48,8 @@ bool tc_grows_faster(struct tc_runner *runner, struct tc_input input, enum tc_pa
   return false;
 }
 
-/* The work that only our models do, such as checking the rest of a long string, is no hang. */
+/* The limit may have been used up by our models, as in checking the rest of a long string. That is
+ * no hang, so the new side's own steps must be well above the old side's. */
 static bool is_new_sides_doing(const struct tc_sides *sides) {
   enum { TIMES_THE_OLD_SIDE = 8 };
   const struct tc_steps steps = tc_steps_of(sides);
@@ -60,7 +63,7 @@ static struct tc_input halved(struct tc_input input, size_t times) {
   return input;
 }
 
-/* How often it can be halved, with the new side still passing the quick limits. */
+/* How often the input can be halved with the new side still exceeding the quick limits. */
 static size_t spare_halvings(struct tc_runner *runner, struct tc_input input) {
   const struct tc_trial trial = {.is_observed = true, .sought = UINT32_MAX};
   const struct tc_sides *sides = runner->sides;

@@ -30,7 +30,8 @@ static bool matches_here(const char *pattern, const char *end, const char *path)
   return !is_name_part(*path) || !is_name_part(end[-1]);
 }
 
-/* A pattern names whole steps anywhere in a path, and covers whatever lies behind them. */
+/* A pattern matches whole names anywhere in a path, and covers what lies behind them: `head`
+ * matches `q->head->next`, but not `q->header`. */
 static bool is_ignored(const struct tc_examiner *examiner, const char *path) {
   for (const char *pattern = examiner->ignored_paths, *end; *pattern; pattern = end + !!*end) {
     end = pattern + strcspn(pattern, "\n");

@@ -1,6 +1,6 @@
-/* A pointer that a call hands out into the project's private memory counts by what it points to,
- * once that memory is laid out or filled differently. This file tells such pointers, and how much
- * lies behind them. */
+/* Decides how two pointers are compared. Once private memory differs between the sides in layout or
+ * contents, a pointer that a call hands out into it is compared only by what it points to, not by
+ * where it points. This file recognises such pointers and estimates how many bytes to compare. */
 #include "compare/pairs.h"
 #include "core/registry.h"
 #include "judge.h"
@@ -38,8 +38,8 @@ void tc_choose_approach(const struct tc_judge *judge) {
 
 /* Where one side's pointer leads. */
 struct place {
-  bool is_private; /* the project keeps it */
-  bool is_lasting; /* that, or a literal, or the caller's */
+  bool is_private; /* in memory that the project keeps to itself */
+  bool is_lasting; /* outlives the call: kept by the project, a literal, or the caller's */
   size_t offset;
   size_t rest;
 };
@@ -63,8 +63,8 @@ static struct place place_of(const struct tc_sides *sides, uintptr_t address) {
                         true, offset, global->side[placed->side].size - offset};
 }
 
-/* What the call says through an out-parameter, or SIZE_MAX. `selects` is set if it has an argument,
- * such as a key, that could pick one element among many. */
+/* The element count that the call returned through an out-parameter, or SIZE_MAX. Sets `selects` if
+ * the call has an argument, such as a key, that could pick one element among many. */
 static size_t stated_count(const struct tc_sides *sides, bool *selects) {
   const struct tc_type *signature = tc_signature(sides, TC_OLD);
   size_t count = SIZE_MAX;
@@ -83,7 +83,8 @@ static size_t stated_count(const struct tc_sides *sides, bool *selects) {
   return count;
 }
 
-/* Zeros that the new side left unset are how the old one prepared its spare capacity. */
+/* Shortens `size` by the trailing bytes that the new side left unset and the old side left zero or
+ * unset. They are spare capacity, which the old side may have happened to clear. */
 static size_t without_spare_capacity(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
                                      size_t size) {
   for (struct tc_sample new; size > 0; size--) {
@@ -119,7 +120,8 @@ static size_t extent_of(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
   return is_array ? tc_max(without_spare_capacity(judge, value, rest), each) : type ? each : 0;
 }
 
-/* Past the length that comes with a fresh array, calloc may have become malloc. */
+/* Whether both pointers start arrays that the project allocated, with an unused tail past the count
+ * that the call returned. `extent` excludes the tail, so calloc may become malloc. */
 static bool ends_in_spare_capacity(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
                                    const struct tc_type *type, const struct tc_path *path,
                                    size_t *extent) {
@@ -141,13 +143,15 @@ static bool ends_in_spare_capacity(struct tc_judge *judge, const uintptr_t value
   return true;
 }
 
-/* A library's block counts as far as a header describes it, and so does text in its variables. */
+/* Whether the address is in another library's heap, or is text in that library's variables. Such
+ * memory is compared by value, and only if its type is known. */
 static bool is_librarys(uintptr_t address, enum tc_side side, const struct tc_type *type) {
   return tc_is_in_library_heap(address) ||
          (tc_is_char(type) && tc_library_bytes(side, address).size);
 }
 
-/* As when `entry_of(name)` steps back from its argument, and out of the block that it lies in. */
+/* Whether both pointers lie outside their side's blocks, at the same offset from the same argument.
+ * For example, `entry_of(name)` may subtract from `name` as container_of does. */
 static bool lie_alike_beside_argument(const struct tc_sides *sides,
                                       const uintptr_t value[TC_SIDES]) {
   uint64_t distance[TC_SIDES];
@@ -160,7 +164,8 @@ static bool lie_alike_beside_argument(const struct tc_sides *sides,
   return distance[TC_OLD] == distance[TC_NEW];
 }
 
-/* Which label it is shows when the code jumps there. */
+/* The address of a label (`&&label`). It is not compared: a wrong one shows when code jumps to
+ * it. */
 static bool is_label(const struct tc_sides *sides, uintptr_t address) {
   return !tc_block_around(sides, address) && !tc_global_around(address) &&
          !tc_functions_at((tc_code *)address) && tc_is_code((const void *)address);
@@ -171,7 +176,8 @@ enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_S
                                 size_t *extent) {
   struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
   struct tc_sides *sides = judge->sides;
-  /* A harness's context for its callbacks has its own counters in it. */
+  /* A `void *` field that points to the harness's memory is taken for the context of its callbacks.
+   * That holds the harness's own counters, which may differ. */
   if (sides->harness && judge->has_been_called_back && !type && path->step == TC_FIELD &&
       tc_is_callers(sides, value[TC_OLD]) && tc_is_callers(sides, value[TC_NEW]))
     return TC_NOT_AT_ALL;

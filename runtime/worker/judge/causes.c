@@ -1,5 +1,5 @@
-/* Names a difference by what led to it: the changed functions that ran, and the way that they
- * took. */
+/* Identifies a difference by what led to it: the changed functions that ran, and the branches that
+ * they took. */
 #include "compare/values.h"
 #include "core/registry.h"
 #include "judge.h"
@@ -8,9 +8,11 @@
 #include <string.h>
 
 enum { MOST_CHANGES_TOLD_APART = 64 };
+/* Whether a changed function ran, or returned different values on the two sides, in the latest call
+ * (NOW) or in an earlier call of the input (BEFORE). */
 enum trace { RAN_BEFORE = 1, DIFFERED_BEFORE = 2, RAN_NOW = 4, DIFFERED_NOW = 8, NOW_SHIFT = 2 };
 
-static uint8_t *traces; /* for each change */
+static uint8_t *traces; /* enum trace bits, for each changed function */
 static unsigned any_trace;
 static uint64_t latest_course;
 static uint8_t *probes_in_cause;
@@ -20,7 +22,8 @@ static uint64_t result_identity(void) {
   return tc_path_root("result", TC_KIND_RETURN).identity;
 }
 
-/* libFuzzer keeps inputs that set a new one of these, and so goes on from states that differ. */
+/* Extra coverage counters. libFuzzer keeps an input that is the first to set one, and so goes on
+ * searching from states in which the sides differ. */
 static uint8_t leads[4096] __attribute__((section("__libfuzzer_extra_counters"), used));
 
 void tc_follow_lead(const struct tc_sides *sides, uint64_t key) {
@@ -43,7 +46,8 @@ void tc_forget_causes(void) {
   tc_clear_trails();
 }
 
-/* Only a finding needs the probes, and a search has no time to copy them. */
+/* Records the path that the latest call took through changed code. The probes are copied only when
+ * a finding is pursued or replayed, since copying would slow the search. */
 static void read_course(const struct tc_sides *sides) {
   const struct tc_plan *plan = &__twincall_plan;
   const bool ran_change = plan->course->block != 0;
@@ -77,7 +81,8 @@ void tc_read_trails(struct tc_sides *sides) {
   read_course(sides);
 }
 
-/* A constructor may be new, and then it is nobody's change. */
+/* A constructor that the patch adds is not among the changed functions, so any constructor
+ * counts. */
 bool tc_sides_may_differ(void) {
   return any_trace || __twincall_plan.flags & TC_STARTS_DIFFERENT ||
          tc_needs_constructing(TC_OLD) || tc_needs_constructing(TC_NEW);
@@ -98,7 +103,8 @@ uint64_t tc_functions_run(void) {
   return functions;
 }
 
-/* Those whose results differed, if any did. */
+/* The cause is the changed functions that ran in the latest call or, if none did, before it. If
+ * some of them returned different values on the two sides, it is only those. */
 bool tc_is_in_cause(size_t change) {
   unsigned differed = any_trace & period() & (DIFFERED_NOW | DIFFERED_BEFORE);
   return traces[change] & (differed ? differed : period());
@@ -109,7 +115,7 @@ bool tc_is_note(const struct tc_judge *judge, bool is_private) {
   return judge->old_is_undefined || (is_private && !is_strict);
 }
 
-/* A private difference stays until the input ends, so it is one note whichever call comes next. */
+/* A private difference persists through later calls, so its note is not tied to any one target. */
 bool tc_is_lasting_note(const struct tc_judge *judge, bool is_private) {
   return tc_is_note(judge, is_private) && !judge->old_is_undefined;
 }
@@ -120,15 +126,17 @@ static uint32_t family_of(const struct tc_judge *judge, enum tc_kind kind, uint6
   return (uint32_t)tc_key_of_finding(target, kind, identity) ^ tc_is_note(judge, is_private);
 }
 
-/* Targets that share a changed helper share its finding. One that only reads what an earlier call
- * left has its own: two getters may show two mistakes. */
+/* If the call ran changed code, the id leaves out the target, so that targets with a common changed
+ * helper share one finding. A target that only reads what an earlier call left gets its own id,
+ * since two getters may show two mistakes. */
 uint32_t tc_id_of(const struct tc_judge *judge, const struct tc_difference *difference) {
   struct tc_sides *sides = judge->sides;
   if (tc_is_note(judge, difference->is_private))
     return family_of(judge, difference->kind, difference->identity, difference->is_private);
   bool is_shared = (any_trace & RAN_NOW || (tc_is_single() && difference->kind == TC_KIND_CRASH)) &&
                    !(sides->callable->flags & TC_IS_STRICT);
-  /* One wrong link shows in every pointer around it, and goes with a result that differs too. */
+  /* One wrong link in a list or tree makes many pointers differ, so all pointers in state share an
+   * id. If the result differs too, they share the result's id. */
   bool is_link = difference->is_link && difference->kind == TC_KIND_STATE &&
                  !(sides->callable->flags & TC_IS_STRICT);
   enum tc_kind kind = is_link && result_differs ? TC_KIND_RETURN : difference->kind;
@@ -165,7 +173,8 @@ static bool has_variants(enum tc_kind kind) {
          kind == TC_KIND_EXIT;
 }
 
-/* Where the result differs, the other places only show more of the same. */
+/* If the results differ, they decide the way in place of this difference's own values, since the
+ * other places most likely show the same mistake. */
 struct tc_variant tc_variant_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
                                 bool is_private, uint32_t classes) {
   uint64_t way = tc_mix(identity, kind);

@@ -1,11 +1,12 @@
-/* The standard exceptions of C++ keep their text in the library's memory, where no walk goes. */
+/* Compares the what() texts of standard C++ exceptions. They lie in the C++ library's heap, which
+ * the comparison of state does not enter. */
 #include "compare/pairs.h"
 #include "judge.h"
 #include "worker/sides/libraries/libraries.h"
 
 #include <string.h>
 
-/* It follows the pointer to the virtual functions. NULL for an exception of another layout. */
+/* The pointer to the message is the word after the vtable pointer. NULL for another layout. */
 static const char *message_of(const struct tc_sides *sides, enum tc_side side) {
   const struct tc_block *block = tc_block_around(sides, sides->state[side].outcome.goal[0]);
   if (!block || block->capacity < TC_EXCEPTION_HEADER + 2 * sizeof(uintptr_t))

@@ -1,5 +1,5 @@
-/* Keeps what each side hands to callbacks during one call, and compares it. A visit is kept as a
- * hash, and as text too when a finding is being described. */
+/* Records what each side passes to callbacks during one call, and compares it. A *visit* is one
+ * call of a callback. It is kept as a hash, and also as text while a finding is being described. */
 #include "compare/describe.h"
 #include "compare/pairs.h"
 #include "compare/values.h"
@@ -16,7 +16,7 @@ enum {
 };
 
 struct visit {
-  uint64_t hash; /* first, as sorting asks */
+  uint64_t hash; /* must be first: tc_sort_by_address sorts by the first word */
   const char *name;
   const char *text;
   uint32_t site;
@@ -76,7 +76,8 @@ static struct written *writer_named(struct record *record, const char *name) {
   return writer;
 }
 
-/* With an offset, what counts is what ends up where. Each byte has a mark beside it. */
+/* A writer with an offset is compared by what ends up where, in any order of writes. Bytes are kept
+ * as int16_t, so that TC_NONE can mark a position that was never written. */
 static void note_write(struct tc_sides *sides, struct written *writer,
                        const struct tc_type *signature, const uint8_t *frame) {
   const struct tc_member *buffer = tc_member_with_role(signature, TC_BUFFER);
@@ -98,7 +99,8 @@ static void note_write(struct tc_sides *sides, struct written *writer,
     ((int16_t *)writer->bytes.items)[start + i] = bytes[i];
 }
 
-/* One that is handed nothing but its context gives the next of a series, and each call counts. */
+/* A *question* is a callback that returns a value about its arguments, such as `is_valid(key)`. One
+ * that gets only a context, such as `next(ctx)`, yields a series, so each of its calls counts. */
 static bool is_question(const struct tc_type *signature) {
   bool has_subject = signature->member_count > 1;
   for (uint32_t i = 0; i < signature->member_count; i++) {
@@ -109,7 +111,7 @@ static bool is_question(const struct tc_type *signature) {
   return has_subject && tc_target_of(signature);
 }
 
-/* To ask again what was asked before is no difference. */
+/* A repeat of an earlier question is not recorded, so a side may cache answers. */
 static void note_question(struct tc_judge *judge, struct record *record, const char *name,
                           const struct tc_type *signature, const uint8_t *frame) {
   struct tc_vector *visits =
@@ -124,8 +126,8 @@ static void note_question(struct tc_judge *judge, struct record *record, const c
   tc_put(&record->asked, hash, 1);
 }
 
-/* A generated callback may change its answer after some calls. No caller's would, for the same
- * question. */
+/* Whether the sides may have got different answers to one question. A generated callback may change
+ * its answer after some calls, which a real one would not do, so the difference would be ours. */
 bool tc_was_asked_unfairly(const struct tc_judge *judge) {
   const bool is_reordered = records[TC_OLD].history != records[TC_NEW].history;
   const bool has_repeated = records[TC_OLD].has_repeated || records[TC_NEW].has_repeated;
@@ -276,7 +278,8 @@ static void compare_written(struct tc_judge *judge, const char *name) {
       continue;
     if (interest == TC_UNWANTED)
       return;
-    /* Both may have stopped at their first chunk, because the answer meant failure. */
+    /* The generated writer had to guess which result means success. If it guessed wrong, both sides
+     * stopped after one chunk, and only their chunk sizes may differ. */
     judge->hinges_on_answer =
         judge->caller->has_guessed_answer && old->chunks == 1 && new->chunks == 1;
     struct tc_text was = tc_walk_text(&judge->walk, TC_VALUE_TEXT);

@@ -48,8 +48,8 @@ static uint64_t describe(struct tc_judge *judge, struct tc_text *text, uintptr_t
 static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
                                 const struct tc_type *type, int depth);
 
-/* How many nodes of its own type a field leads to, if another says so, as `child_count` does of
- * `child`. Otherwise 0. */
+/* For a field that points to an array of the struct's own type, the count held in an integer field
+ * whose name contains this one's, as `child_count` for `child`. Otherwise 0. */
 static size_t count_of_children(struct tc_judge *judge, uintptr_t at, const struct tc_type *type,
                                 const struct tc_member *field) {
   const char *name = tc_name_at(&field->name);
@@ -101,7 +101,8 @@ static uint32_t hash_of_name(const char *name) {
   return tc_table_get(&hashes, (uintptr_t)name);
 }
 
-/* By name, whatever their order, and only those that both revisions have. */
+/* Fields are hashed by name, so their order does not matter. Those that one side lacks are
+ * skipped. */
 static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, uintptr_t at,
                                 const struct tc_type *type, int depth) {
   const struct tc_type *other = lesser_counterpart(type, judge->sides->thread->side);
@@ -125,8 +126,8 @@ static uint64_t describe_fields(struct tc_judge *judge, struct tc_text *text, ui
   return hash + describe_word(text, "}");
 }
 
-/* A callback may be handed each word of a long text, with no end but the text's. The limit on
- * steps must know of that work. */
+/* A callback may get a pointer to each word of a long text, and each is read to the text's end.
+ * That is quadratic, so long reads are charged to the limit on steps. */
 static size_t length_of_string(struct tc_sides *sides, const uint8_t *text) {
   enum { LONGEST_FREE = 4096 };
   const size_t length = tc_readable_length(sides, text, SIZE_MAX, true);
@@ -135,8 +136,8 @@ static size_t length_of_string(struct tc_sides *sides, const uint8_t *text) {
   return length;
 }
 
-/* A string in a struct may have its length in another field, and no terminator. A literal has one,
- * and so has a string that fills its block. */
+/* A string in a struct may have its length in another field, and no terminator. So only its first
+ * character counts, unless it is a literal or exactly fills its block. */
 static size_t length_in_struct(struct tc_sides *sides, const uint8_t *text,
                                const struct tc_block *block) {
   size_t length = length_of_string(sides, text);
@@ -146,7 +147,8 @@ static size_t length_in_struct(struct tc_sides *sides, const uint8_t *text,
   return is_whole ? length : tc_min(length, 1);
 }
 
-/* Where no type is in a header, a handle is told from an event by being on the heap. */
+/* Whether a callback's argument is an opaque handle, whose contents are not compared. In a project
+ * without headers every type looks private, so there only one on the heap is taken for a handle. */
 static bool is_handle(const struct tc_sides *sides, const struct tc_type *type,
                       const struct tc_block *block) {
   return type->flags & TC_IS_PRIVATE && (block || !(sides->callable->flags & TC_HAS_NO_HEADER));
@@ -181,7 +183,7 @@ static uint64_t describe_pointer(struct tc_judge *judge, struct tc_text *text, u
                  : describe_bytes(text, (uint8_t *)address, size);
 }
 
-/* The lowest 64, of memory that is known to be readable. */
+/* The lowest 64 bits of an integer or bit-field. The memory must be readable. */
 static uint64_t bits_at(uintptr_t at, const struct tc_type *type,
                         const struct tc_member *bit_field) {
   const unsigned shift = bit_field ? bit_field->position % 8 : 0;

@@ -1,9 +1,9 @@
-/* Decides which of the values that differ are worth a closer look.
+/* Decides which differences are new, and so worth examining.
  *
- * A family is a target, a kind and a place. A variant is one way in which a family differs. Once a
- * variant has been seen while some changed functions ran, those explain it wherever they run too.
- * So an intended change does not hide an accident in the same place, and does not fill the report.
- */
+ * A *family* is a target, a kind and a place. A *variant* is one way in which a family differs.
+ * Once a variant has been seen while some set of changed functions ran, that set *explains* it: the
+ * variant is not reported again from a call that runs all of them. So an intended change neither
+ * fills the report nor hides an accident in the same place. */
 #include "core/registry.h"
 #include "judge.h"
 #include "launches.h"
@@ -13,7 +13,7 @@ enum { MOST_EXPLANATIONS = 8 };
 struct knowledge {
   /* Of a family. */
   bool is_ignored;
-  bool is_restless; /* a control run has shown it to move with the memory */
+  bool is_restless; /* a control run has shown that it can depend on where memory lies */
   bool has_variant;
 
   /* Of a variant. */
@@ -22,12 +22,12 @@ struct knowledge {
   uint64_t explanations[MOST_EXPLANATIONS];
 };
 
-static struct tc_table positions; /* of knowledge, plus one */
+static struct tc_table positions; /* from a variant's key to its index in all_knowledge, plus one */
 static struct tc_vector all_knowledge;
 static struct tc_table announced;
 static uint64_t examinations;
 
-/* A family is the variant whose way is 0. */
+/* What is known of a whole family is stored under the variant whose way is 0. */
 static uint64_t key_of(struct tc_variant variant) {
   return (uint64_t)variant.way << 32 | variant.family;
 }
@@ -120,8 +120,8 @@ static bool is_wanted(const struct tc_sides *sides, struct tc_variant variant) {
                               : !tc_is_explained(variant, tc_functions_run());
 }
 
-/* What a restless family shows is mostly noise, which must not keep an input from its later calls.
- * It gets its control runs only as often as the search can afford. */
+/* A restless family mostly differs only because addresses do, and that must not stop an input
+ * before its later calls. So it is passed over, except when the search can afford control runs. */
 static bool is_taken_for_noise(const struct tc_sides *sides, struct tc_variant variant) {
   return tc_is_restless(variant.family) &&
          (!sides->trial->looks_at_restless || recall(variant)->dismissed_in == examinations ||
@@ -147,7 +147,7 @@ static enum tc_interest interest_of_control(struct tc_judge *judge, const struct
   } else if (is_sought(trial, variant)) {
     tc_collect_spot(judge, spot);
     judge->has_collected_fault = spot->kind == TC_KIND_CRASH;
-    /* Only among noise is it worth looking for more in later calls. */
+    /* Stop at this call, unless the family is restless: then a later call may show a real one. */
     judge->has_diverged |= !tc_is_restless(variant.family);
   }
   return TC_EXCUSED;
@@ -157,7 +157,7 @@ enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot
   struct tc_judge *judge = TC_OWNER_OF(walk, struct tc_judge, walk);
   const struct tc_trial *trial = judge->sides->trial;
   const struct tc_variant variant = variant_at(judge, spot);
-  walk->way = variant.way; /* by the end of the input, other changed code may have run */
+  walk->way = variant.way; /* taken here, since later calls may run other changed code */
   tc_note_kind_of_difference(spot);
   if (tc_is_excused_by_failure(judge, spot))
     return tc_has_scouted_enough(judge) ? TC_UNWANTED : TC_EXCUSED;
@@ -169,7 +169,8 @@ enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot
   }
   if (tc_goes_past_state(judge, spot, variant.family, is_wanted(judge->sides, variant)))
     return TC_UNWANTED;
-  /* What follows a difference would only be its echo. Private state may yet become visible. */
+  /* Stop the input, since later differences would only follow from this one. After a private
+   * difference it goes on, because a later call may make that visible. */
   judge->has_diverged |= trial->control != TC_COUNTS_SPOTS &&
                          !recall(whole(variant.family))->is_ignored &&
                          !tc_is_lasting_note(judge, spot->is_private);

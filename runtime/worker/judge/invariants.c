@@ -1,5 +1,6 @@
-/* Checks the functions marked TWINCALL_INVARIANT after each call: on every live object of their
- * type, on variables of that type once they are written, and else on what lies behind those. */
+/* Checks the functions marked TWINCALL_INVARIANT after each call, on every live object and every
+ * written variable of their type. If there is none, it follows pointers from the other objects and
+ * variables to find values of that type. */
 #include "compare/pairs.h"
 #include "core/registry.h"
 #include "judge.h"
@@ -59,7 +60,8 @@ static void consider_written_variables(const struct tc_sides *sides, enum tc_sid
   }
 }
 
-/* What a harness passes first or gets back is taken to be set up, if the project made it. */
+/* With a harness, the candidates are the call's result and first argument. The harness's own memory
+ * counts only as that argument, and not if the call is its destructor. */
 static void consider_harness_objects(const struct tc_sides *sides, enum tc_side side) {
   const struct tc_type *signature = tc_signature(sides, side);
   const struct tc_type *types[] = {tc_target_of(signature),
@@ -102,7 +104,8 @@ static void check(void *data, void *unused) {
   sides->state[sides->thread->side].result[0] = holds;
 }
 
-/* NULL if it holds. One that faults or hangs does not; one that cannot be followed says nothing. */
+/* NULL if the invariant holds, or if its run was given up or dropped. A fault or a hang breaks
+ * it. */
 static const char *why_broken(const struct tc_caller *caller, enum tc_side side) {
   struct tc_sides *sides = caller->sides;
   struct tc_side_state *state = &sides->state[side];

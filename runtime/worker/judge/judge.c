@@ -1,4 +1,4 @@
-/* Holds the two outcomes of one call against each other. */
+/* Compares the two sides' outcomes of one call. */
 #include "judge.h"
 #include "compare/pairs.h"
 #include "core/registry.h"
@@ -85,8 +85,8 @@ static bool is_in_numeral(int64_t byte) {
   return byte == ' ' || (byte >= '0' && byte <= '9');
 }
 
-/* A trace that a variable turns on may print how much is allocated, and a private layout is free.
- */
+/* Debug output that an environment variable turns on may print allocation sizes. Those may rightly
+ * differ if the patch changes the layout of a private type. */
 static bool may_be_size_in_trace(const struct tc_sides *sides,
                                  const struct tc_effect_difference *effect) {
   return __twincall_plan.flags & TC_HAS_RELAID_TYPES && sides->requesting.has_variable &&
@@ -110,14 +110,14 @@ static void compare_output(struct tc_judge *judge) {
   tc_compare_handed(judge);
 }
 
-/* Whether that matters is the library's secret, unless a later call shows it. */
+/* Different data inside another library is only a gap, since we cannot tell whether it matters. */
 static void compare_libraries(struct tc_judge *judge) {
   if (!judge->has_diverged && !judge->walk.undecided && tc_libraries_differ())
     judge->walk.undecided = "the sides leave another library, or libc, with different data, and "
                             "twincall cannot tell what that means";
 }
 
-/* A harness holds its objects where we cannot tell, until it returns. */
+/* We cannot see all the pointers that a harness holds, so its leaks are counted once it returns. */
 static bool can_count_leaks(const struct tc_sides *sides) {
   return sides->harness
              ? sides->callable == sides->harness
@@ -141,7 +141,8 @@ void tc_judge_call(struct tc_judge *judge) {
   if (!tc_compare_endings(walk, outcome, sides->callable->name,
                           has_fault ? function_of_fault(sides) : 0))
     return;
-  /* Comparing state starts afresh; it gets its turn once this difference is known. */
+  /* tc_compare_state resets the walk, which would lose this difference. State is compared on a
+   * later run, once this one is known. */
   if (walk->differences.count > 0)
     return;
   if (!tc_is_single()) {

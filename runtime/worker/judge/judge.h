@@ -1,4 +1,4 @@
-/* Compares what the two sides made of one call, and knows which differences are new. */
+/* Compares the two sides after one call, and knows which differences are new. */
 #ifndef TWINCALL_WORKER_JUDGE_H
 #define TWINCALL_WORKER_JUDGE_H
 
@@ -32,21 +32,22 @@ struct tc_judge {
   struct tc_walk walk;     /* holds the differences of the latest call */
   bool is_strict;          /* private state counts too */
   uint8_t *probes_run;     /* tc_manner, for each probe */
-  uint64_t harmless_steps; /* this many were lately seen not to grow with the input */
+  uint64_t harmless_steps; /* a recent step count that was high, but did not grow with the input */
 
   /* The input that is running. */
   struct tc_vector loans;
-  const char *undefined; /* the latest such behaviour that the old side survived, or NULL */
+  const char *undefined; /* the latest undefined behaviour that the old side survived, or NULL */
   const void *undefined_at;
   bool old_is_undefined; /* in a way that makes any difference from then on a note */
   bool has_diverged;
   bool has_private_difference;
-  size_t calls_since_mirrored; /* plus one; 0 unless the latest comparison found the sides alike */
+  /* One more than the calls since the heaps were last found mirrored; 0 if they were not. */
+  size_t calls_since_mirrored;
   bool has_been_called_back;
   bool hinges_on_answer; /* the difference may come from a callback's guessed answer */
   bool has_excused;      /* a difference was taken for noise, and the input went on */
   bool has_collected_fault;
-  uint64_t disagreement; /* in a scout */
+  uint64_t disagreement; /* a scout's weighted sum of differences */
   bool is_slow;
 };
 
@@ -57,8 +58,8 @@ static inline bool tc_is_masked(const struct tc_judge *judge) {
 
 /* judge.c */
 void tc_open_judge(struct tc_judge *judge, struct tc_caller *caller);
-void tc_begin_judging(struct tc_judge *judge); /* an input */
-void tc_judge_call(struct tc_judge *judge);    /* that both sides have just made */
+void tc_begin_judging(struct tc_judge *judge); /* before each input */
+void tc_judge_call(struct tc_judge *judge);    /* after both sides have made a call */
 
 /* state.c: compares results, arguments and variables. */
 void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDES]);
@@ -71,17 +72,19 @@ enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_S
                                 const struct tc_type *type, const struct tc_path *path,
                                 size_t *extent);
 
-/* causes.c: which changed functions ran, and what that makes of a difference. */
+/* causes.c: which changed functions ran, and the id, family and way that a difference gets. */
 void tc_forget_causes(void);
 void tc_clear_trails(void);
 void tc_read_trails(struct tc_sides *sides);
 bool tc_sides_may_differ(void);
 bool tc_call_ran_change(void);
 bool tc_is_in_cause(size_t change);
-bool tc_probe_is_in_cause(size_t probe); /* since a changed function last returned something else */
+/* Whether it ran in or after the last call in which a changed function's results differed. */
+bool tc_probe_is_in_cause(size_t probe);
 bool tc_is_note(const struct tc_judge *judge, bool is_private);
 bool tc_is_lasting_note(const struct tc_judge *judge, bool is_private);
-uint64_t tc_functions_run(void); /* by the latest call, or else before it; a bit for each */
+/* A bit for each changed function that the latest call ran or, if it ran none, an earlier one. */
+uint64_t tc_functions_run(void);
 void tc_follow_lead(const struct tc_sides *sides, uint64_t key);
 void tc_note_kind_of_difference(const struct tc_spot *spot);
 uint32_t tc_id_of(const struct tc_judge *judge, const struct tc_difference *difference);
@@ -94,19 +97,19 @@ struct tc_variant tc_variant_in(const struct tc_judge *judge,
 enum tc_interest tc_interest_in(struct tc_walk *walk, const struct tc_spot *spot);
 bool tc_would_want_note(const struct tc_judge *judge, const struct tc_spot *spot);
 void tc_ignore_family(uint32_t family);
-bool tc_is_restless(uint32_t family); /* it has been seen to move with the memory */
+bool tc_is_restless(uint32_t family); /* it has been seen to depend on where memory lies */
 bool tc_has_known_variant(uint32_t family);
-void tc_explain_variant(struct tc_variant variant,
-                        uint64_t functions); /* wherever at least these run */
+/* The variant is known from here on, in any call that runs at least these changed functions. */
+void tc_explain_variant(struct tc_variant variant, uint64_t functions);
 bool tc_is_explained(struct tc_variant variant, uint64_t functions);
 void tc_begin_examining(void);
-/* As noise, until the next examination begins. False if it had been dismissed already. */
+/* Treats the variant as noise until the next examination begins. False if it already was. */
 bool tc_dismiss_variant(struct tc_variant variant);
-bool tc_is_new_cause(uint64_t functions); /* no variant so far was explained by a part of them */
+bool tc_is_new_cause(uint64_t functions); /* no subset of them explains a variant yet */
 bool tc_is_first_announcement(struct tc_variant variant, uint32_t id);
 
-/* steadiness.c: what the control runs of one input have shown. `calm_hits` is how often a spot must
- * repeat while nothing at all has moved; 0 asks for enough to believe it. */
+/* steadiness.c: what the control runs of one input have shown. `calm_hits` is how many runs must
+ * show a spot as long as nothing has varied between them; 0 selects the default. */
 enum tc_steadiness { TC_UNSTEADY, TC_IN_DOUBT, TC_STEADY };
 void tc_forget_spots(bool expects_noise);
 void tc_collect_spot(const struct tc_judge *judge, const struct tc_spot *spot);
@@ -117,16 +120,19 @@ size_t tc_last_call_with_spot(void);
 bool tc_has_anything_moved(void);
 bool tc_is_steady_spot(const struct tc_judge *judge, const struct tc_spot *spot);
 
-/* A number for the nearest argument and how far the address is from it; false if none is near. */
+/* Sets `distance` to a hash of which pointer argument is nearest to the address, and of the offset
+ * from it. False if none is near. */
 bool tc_distance_from_argument(const struct tc_sides *sides, enum tc_side side, uintptr_t address,
                                uint64_t *distance);
 
 /* exceptions.c: of a call in which both sides threw. */
 void tc_compare_messages(struct tc_judge *judge);
 
-/* failures.c: a scout excuses all, and weighs it. */
+/* failures.c. In a scout every difference is excused, and only added to `disagreement`. */
 bool tc_is_excused_by_failure(struct tc_judge *judge, const struct tc_spot *spot);
-bool tc_has_scouted_enough(const struct tc_judge *judge); /* to count places, and no longer bytes */
+/* Whether the scout has counted so many differing bytes that it stops at the first of each
+ * place. */
+bool tc_has_scouted_enough(const struct tc_judge *judge);
 
 /* undefined.c: before a call is judged. */
 void tc_weigh_undefined(struct tc_judge *judge);
@@ -144,8 +150,8 @@ void tc_compare_handed(struct tc_judge *judge);
 /* globals.c */
 typedef void tc_range_visitor(struct tc_judge *judge, const struct tc_global *global, size_t from,
                               size_t to);
-void tc_each_written_variable(struct tc_judge *judge,
-                              tc_range_visitor *visit); /* that both revisions have */
+/* Visits only the variables that both revisions have. */
+void tc_each_written_variable(struct tc_judge *judge, tc_range_visitor *visit);
 void tc_compare_globals(struct tc_judge *judge, bool private_ones);
 
 /* mirror.c */
@@ -173,8 +179,8 @@ void tc_check_invariants(struct tc_judge *judge);
 void tc_note_lead(const struct tc_sides *sides, uint64_t key);
 void tc_note_probes(const struct tc_judge *judge);
 size_t tc_count_changed_probes_run(void);
-bool tc_keep_leads(const struct tc_judge *judge,
-                   struct tc_input input); /* returns whether it ran a block for the first time */
+/* Call after an input has run. Returns whether it was the first to run some block. */
+bool tc_keep_leads(const struct tc_judge *judge, struct tc_input input);
 bool tc_recall_lead(uint64_t random, struct tc_input *input);
 
 #endif

@@ -6,12 +6,13 @@
 
 void tc_begin_judging_launch(bool has_options);
 
-/* What differs only with an option, as a trace does, must not hide what differs without. So it
- * is another way, unless that is known already. */
+/* A difference that needs an option, such as one that turns on tracing, must not hide one that
+ * shows without. So in a launch with options a variant gets another way, unless it is known
+ * already. */
 struct tc_variant tc_variant_with_options(const struct tc_sides *sides, struct tc_variant variant);
 
-/* A test goes on from state that is known to differ, to see what its later calls give. More state
- * would only be an echo. Returns whether this spot is to be passed over for that. */
+/* After a known difference in state, a launch goes on so that its later calls are compared too.
+ * Further differences in state would only follow from it. Returns whether to skip this spot. */
 bool tc_goes_past_state(const struct tc_judge *judge, const struct tc_spot *spot, uint32_t family,
                         bool is_wanted);
 

@@ -1,5 +1,5 @@
-/* Keeps inputs that came close: those on which a changed function answered differently, or private
- * state differed, or a rarely run block of changed code ran. In a large API they would drown in
+/* Keeps *leads*, inputs that came close to a finding: a changed function returned different values,
+ * private state differed, or a rare block of changed code ran. In a large API they would be lost in
  * libFuzzer's corpus, most of which is about code that did not change. */
 #include "judge.h"
 #include "worker/executables.h"
@@ -18,7 +18,7 @@ struct lead {
 static struct lead leads[LEAD_KINDS][SLOTS];
 static uint64_t pending[LEAD_KINDS]; /* the slots that the running input belongs in */
 static uint64_t filled[LEAD_KINDS];
-static bool is_first; /* the running input, to run some block */
+static bool is_first; /* the running input is the first to run some block */
 
 static size_t changed_probes_run;
 
@@ -49,7 +49,8 @@ void tc_note_probes(const struct tc_judge *judge) {
   }
 }
 
-/* Now and then a longer input takes over too, so that a lead can build on itself. */
+/* A slot keeps its cheapest input. Now and then a costlier one replaces it, so that a lead can grow
+ * step by step. */
 bool tc_keep_leads(const struct tc_judge *judge, struct tc_input input) {
   struct tc_sides *sides = judge->sides;
   bool was_first = is_first;

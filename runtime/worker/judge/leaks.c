@@ -6,7 +6,8 @@
 static void mark_what_is_reachable(const struct tc_caller *caller) {
   struct tc_sides *sides = caller->sides;
   for (int side = tc_first_side(); side < TC_SIDES; side++) {
-    /* The caller's struct outlives its destructor, and what is still in it is of no more use. */
+    /* A destroyed object in the caller's memory is no leak itself, but blocks that only it points
+     * to are. So it is marked without following its pointers. */
     for (size_t i = 0; i < caller->stock.count; i++)
       if (caller->stock.objects[i].is_ended && caller->stock.objects[i].is_callers &&
           !caller->stock.objects[i].was_freed)
@@ -75,7 +76,7 @@ void tc_compare_leaks(struct tc_judge *judge) {
     newly[side] = lost[side] - tc_min(lost[side], sides->state[side].lost_blocks);
     sides->state[side].lost_blocks = lost[side];
   }
-  /* Where both lose a whole object, the number of its blocks says nothing. */
+  /* If both sides leak a whole object, the new one may only have split it into more blocks. */
   bool loses_objects =
       caller->has_ended_object || sides->harness || __twincall_plan.flags & TC_HAS_RELAID_TYPES;
   if (!example || newly[TC_NEW] <= newly[TC_OLD] || lost[TC_NEW] <= lost[TC_OLD] ||

@@ -15,7 +15,7 @@ struct tc_lock_orders {
   bool has_both_orders;
 };
 
-/* All bits, once there are too many to tell apart. */
+/* The lock's bit in a set of locks. Past TC_MOST_LOCKS locks, it returns all bits. */
 uint64_t tc_bit_of_lock(struct tc_lock_orders *orders, const void *lock);
 
 void tc_note_lock_order(struct tc_lock_orders *orders, const void *held, const void *awaited);

@@ -21,7 +21,7 @@ struct holder {
 
   /* In the running call. */
   const void *first_lock;
-  size_t takings; /* of that one */
+  size_t takings; /* how often first_lock was taken with no other lock held */
   size_t other_synchronisations;
 };
 
@@ -81,7 +81,7 @@ void __twincall_locking(uint64_t locking, const void *lock, int error) {
   } else if (locking == TC_UNLOCKS) {
     release(holder, lock);
   } else if (holder->count < MOST_HELD) {
-    /* A third lock around the two would make their order harmless. */
+    /* Only with exactly one lock held: under a common outer lock, either order would be safe. */
     if (locking == TC_LOCKS && holder->count == 1 && holder->held->is_exclusive)
       tc_note_lock_order(&holder->orders, holder->held->address, lock);
     holder->held[holder->count].address = lock;
@@ -92,7 +92,7 @@ void __twincall_locking(uint64_t locking, const void *lock, int error) {
   }
 }
 
-/* The argument that holds the lock, or else the first that the call does not take over. */
+/* The argument whose block contains the lock, or else the first one that the call does not keep. */
 static uintptr_t guarded_argument(void) {
   const struct tc_type *signature = tc_signature(sides, TC_NEW);
   const struct tc_block *owner = tc_block_around(sides, (uintptr_t)holders[TC_OLD].first_lock);
@@ -144,7 +144,7 @@ static const char *bare_deed(bool is_write) {
                                  : "written with no lock held";
 }
 
-/* Returns whether that leaves no lock that was held each time. */
+/* Intersects the set with the locks that are held. Returns whether this has just made it empty. */
 static bool narrow_lockset(struct tc_lockset *set, struct holder *holder, uintptr_t address) {
   uint64_t held = 0;
   for (size_t i = 0; i < holder->count; i++)
@@ -155,7 +155,9 @@ static bool narrow_lockset(struct tc_lockset *set, struct holder *holder, uintpt
   return before && !set->locks;
 }
 
-/* Locks may be renamed, split or merged. So each side is only held against itself. */
+/* A patch may rename, split or merge locks, so they are not matched between the sides. A place is
+ * suspect if one lock covers all of the old side's accesses, and none covers all of the new
+ * side's. */
 static void touch_under_lock(struct tc_shared_place *place, uintptr_t address, bool is_write) {
   const enum tc_side side = sides->thread->side;
   if (tc_is_new_block(sides, tc_block_around(sides, address)))
@@ -199,7 +201,7 @@ static bool destroys_object(const struct tc_caller *caller) {
   return caller->has_ended_object;
 }
 
-/* What is only read needs no lock, and a block that the call frees was its own. */
+/* Memory that is never written needs no lock, and a block that the call freed was not shared. */
 static bool is_race(const struct suspect *suspect) {
   return (suspect->is_write || suspect->place->new_written >= first_call) &&
          !tc_is_freed(sides, suspect->address);
@@ -217,7 +219,8 @@ static void note_held_locks(struct tc_judge *judge) {
                                                     .value = {buffer[TC_OLD], buffer[TC_NEW]}});
 }
 
-/* It leaves both sides with the same state, so a known one need not stop the input. */
+/* A race leaves both sides in the same state, so the input may go on, unless this race is
+ * sought. */
 static void note_race(struct tc_judge *judge, const struct suspect *suspect) {
   const uint64_t identity = tc_mix_text(0, suspect->place->name);
   const bool had_diverged = judge->has_diverged;
@@ -252,7 +255,7 @@ void tc_compare_locking(struct tc_judge *judge) {
                                    holders[TC_NEW].other_synchronisations};
   const bool keeps_lock = holders[TC_NEW].first_lock && holders[TC_NEW].count > 0 &&
                           holders[TC_OLD].count == 0 && others[TC_OLD] <= others[TC_NEW];
-  /* Of two calls that take turns, either may have done it. Each is also made alone. */
+  /* If two calls alternate, we cannot tell which is to blame. The search also tries each alone. */
   if (!sides->harness && judge->caller->stock.turns[sides->call].alternates) {
     judge->has_diverged |= keeps_lock;
     return;

@@ -1,6 +1,6 @@
-/* The quick way to see that the sides agree. Mostly they hold the same blocks in the same order,
- * with the same bytes but for pointers, which lead to the same places. Then no type needs walking.
- * A no from here says nothing. */
+/* A fast test that the sides agree, without walking any types. They are *mirrored* if they hold the
+ * same blocks in the same order, with equal bytes except for pointers to corresponding places. If
+ * the test fails they may still agree, and the full comparison decides. */
 #include "core/registry.h"
 #include "judge.h"
 #include "support/asan.h"
@@ -40,7 +40,7 @@ static bool starts_the_same(const struct tc_global *global) {
   return global->side[TC_OLD].initial_value == global->side[TC_NEW].initial_value;
 }
 
-/* Each side has its own copy, which ends at ASan's red zone. */
+/* Each side has its own copy of a literal. Its size is unknown, so read up to ASan's red zone. */
 static bool are_equal_literals(uintptr_t old, uintptr_t new) {
   enum { LONGEST = 4096 };
   if (!tc_has_asan() || !tc_is_read_only((void *)old) || !tc_is_read_only((void *)new) ||
@@ -76,7 +76,7 @@ static bool words_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t n
     return block->side == TC_OLD &&
            (tc_is_held(block) ? old + tc_note_of(sides, block)->to_image == new
                               : tc_is_freed(sides, new));
-  /* What lies outside the heap stays where it is. */
+  /* Variables, functions and literals never move, so pairs that agreed once are cached. */
   static uintptr_t known[KNOWN_PAIRS][TC_SIDES];
   uintptr_t *pair = known[tc_mix(old, 0) % KNOWN_PAIRS];
   if (pair[TC_OLD] == old && pair[TC_NEW] == new)
@@ -88,7 +88,7 @@ static bool words_agree(const struct tc_sides *sides, uintptr_t old, uintptr_t n
   return true;
 }
 
-/* Most of a large buffer holds no pointer. */
+/* Skips equal lines quickly. Most lines of a large buffer hold no pointer, and so are equal. */
 static size_t count_equal_lines(uintptr_t old, uintptr_t new, size_t size) {
   typedef uint64_t __attribute__((vector_size(16), aligned(1), may_alias)) vector;
   size_t at = 0;
@@ -136,8 +136,8 @@ static void check_variable(struct tc_judge *judge, const struct tc_global *globa
                                 (uintptr_t)tc_address_of(global, TC_NEW) + from, to - from);
 }
 
-/* A library's buffer is mostly as both sides got it, so the journal is the shorter list to go by.
- */
+/* Whether it is quicker to compare only the journal's lines in this block than all of it. The rest
+ * of a block that the project allocated is as the allocator left it on both sides. */
 static bool is_mostly_unwritten(const struct tc_sides *sides, const struct tc_block *block) {
   return block->capacity / TC_LINE > sides->thread->journal.lines.count / 2 + TC_LINE &&
          !tc_note_of(sides, block)->is_callers;

@@ -1,4 +1,5 @@
-/* Two results can spell the same text, while callers must free one and must not free the other. */
+/* Finds a change in who owns a returned string: callers must free it on one side, and not on the
+ * other. */
 #include "judge.h"
 
 static uintptr_t text_result(const struct tc_sides *sides, enum tc_side side) {
@@ -22,7 +23,7 @@ static bool is_held_elsewhere(const struct tc_sides *sides, enum tc_side side, u
   return !block || tc_is_marked(sides, block);
 }
 
-/* Then the result may stand for that argument, as with realloc. */
+/* If so, the result may be that argument's replacement, as with realloc. */
 static bool frees_argument(const struct tc_sides *sides, enum tc_side side) {
   for (uint32_t i = 0; i < tc_signature(sides, side)->member_count; i++)
     if (tc_is_freed(sides, tc_pointer_argument(sides, side, i)))

@@ -12,7 +12,8 @@ struct tc_steps tc_steps_of(const struct tc_sides *sides) {
                            sides->state[TC_NEW].least_steps};
 }
 
-/* Without ASan, libc's reading is not seen. A program's run cannot be made smaller. */
+/* Without ASan, the bytes that libc reads are not counted. A launch cannot be halved, which the
+ * test for growth needs. */
 static bool can_count_steps(const struct tc_sides *sides) {
   return tc_checks_reads() && !tc_executable_of(sides->harness);
 }

@@ -1,9 +1,9 @@
 /* Compares what a call leaves in memory: its result, its arguments, what earlier calls were lent,
  * and the variables.
  *
- * Where private state is only a note, it must not sway what is public: a list that became an array
- * pairs its blocks in ways that mean nothing. So if a first look at everything shows any
- * difference, a second looks at the public part alone. */
+ * Where a private difference is only a note, it must not affect the public comparison: if a list
+ * became an array, its blocks are paired in meaningless ways. So if a first pass over everything
+ * shows any difference, a second compares the public part alone. */
 #include "compare/pairs.h"
 #include "core/registry.h"
 #include "judge.h"
@@ -64,7 +64,7 @@ static void compare_result(struct tc_judge *judge) {
                                   .fact = {{.kind = TC_FACT_POINTER}, {.kind = TC_FACT_POINTER}}});
 }
 
-/* Whether a side took over an argument shows in no value. */
+/* An argument that only the old side frees is a leak, which no comparison of values would show. */
 static void compare_ownership(struct tc_judge *judge, const uintptr_t value[TC_SIDES],
                               const struct tc_path *path) {
   if (tc_is_freed(judge->sides, value[TC_OLD]) && !tc_is_freed(judge->sides, value[TC_NEW]))
@@ -89,7 +89,8 @@ static int object_passed(const struct tc_caller *caller, uint32_t index) {
   return is_object ? caller->stock.turns[caller->sides->call].given[value->link] : TC_NONE;
 }
 
-/* Items and variables count by which they are, so what is in them is compared apart. */
+/* Pointers to items and variables are compared by identity, and not followed. So the contents are
+ * compared here. */
 static void compare_named_memory(struct tc_judge *judge, const struct tc_subject *argument,
                                  const uintptr_t value[TC_SIDES]) {
   struct tc_region region[TC_SIDES];
@@ -114,14 +115,15 @@ static bool is_before_length(const struct tc_sides *sides, uint32_t index) {
          tc_is_integer(tc_type_of(&tc_members_of(signature)[index + 1]));
 }
 
-/* A harness's context for its callbacks has its own counters in it. */
+/* A `void *` without a length is taken for the context of the harness's callbacks. That holds the
+ * harness's own counters, which may differ. */
 static bool is_context(const struct tc_judge *judge, uint32_t index) {
   return judge->sides->harness && judge->has_been_called_back &&
          !tc_target_of(tc_type_of(parameter_of(judge->sides, TC_NEW, index))) &&
          !is_before_length(judge->sides, index);
 }
 
-/* Returns whether the walk is to follow it. */
+/* Returns whether the walk is to follow this pointer argument. */
 static bool prepare_pointer(struct tc_judge *judge, uint32_t index,
                             const struct tc_subject *argument, struct tc_path *path) {
   struct tc_caller *caller = judge->caller;
@@ -234,7 +236,8 @@ static void compare_loan(struct tc_judge *judge, const struct tc_loan *loan) {
   tc_walk_compare(&judge->walk, &subject);
 }
 
-/* A side that did without a request may still have the errno that its failure left. */
+/* Skips errno if a request failed only on the new side, which may have recovered and left it
+ * set. */
 static void compare_errno(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDES]) {
   const struct tc_sides *sides = judge->sides;
   const struct tc_requests *requests = sides->requesting.of_failing_call;
@@ -246,7 +249,7 @@ static void compare_errno(struct tc_judge *judge, const struct tc_outcome outcom
 static void look(struct tc_judge *judge, const struct tc_outcome outcome[TC_SIDES]) {
   struct tc_walk *walk = &judge->walk;
   tc_walk_reset(walk);
-  /* Arguments come first, so that a result which points into one is known for what it is. */
+  /* Arguments come first, so that a result that points into one is recognised as part of it. */
   for (uint32_t i = 0; i < tc_signature(judge->sides, TC_NEW)->member_count; i++)
     compare_argument(judge, i);
   for (size_t i = 0; i < judge->loans.count; i++)
@@ -276,8 +279,9 @@ static enum tc_interest wants_private(struct tc_walk *walk, const struct tc_spot
   return spot->is_private ? tc_interest_in(walk, spot) : TC_UNWANTED;
 }
 
-/* Unchanged code does the same to the same memory. A test may make thousands of such calls to build
- * a large object, and each comparison takes as long as the heap is large. */
+/* Whether to skip this comparison: the sides were mirrored, and only unchanged code has run since.
+ * A test may make thousands of such calls, and each comparison takes time in proportion to the
+ * heap. */
 static bool can_be_put_off(const struct tc_judge *judge) {
   enum { LARGE_HEAP = 256, MOST_CALLS = 64 };
   const struct tc_sides *sides = judge->sides;
@@ -312,7 +316,8 @@ void tc_compare_state(struct tc_judge *judge, const struct tc_outcome outcome[TC
   look(judge, outcome);
   walk->wants = tc_interest_in;
   judge->has_private_difference |= walk->split[TC_NEW].count > 0;
-  /* A field that only one side has may hold a public struct. */
+  /* Skipped fields need the second pass too: one that only one side has may hold a public
+   * struct. */
   if (!first_look.has_difference && !walk->undecided && walk->ignored.count == 0)
     return;
   walk->skips_private = true;

@@ -1,15 +1,18 @@
-/* Keeps count, over the control runs of one input, of each spot at which the sides differed.
+/* Counts, over the control runs of one input, how often the sides differ at each *spot*: one value
+ * in one call, such as one element of an array.
  *
- * If a difference comes only from where memory lies, neither side is special: whenever the two
- * differ, the old one is as likely to have either value. So a spot is steady, and the difference
- * real, if the old side has the same value every time. */
+ * If a difference comes only from where memory lies, the old side's value will vary from run to run
+ * as much as the new side's. So a spot is *steady*, and the difference real, if the old side has
+ * the same value every time. */
 #include "core/registry.h"
 #include "judge.h"
 
-/* The odds that chance alone passes are 4^-FEW_HITS and 2^-MANY_HITS. */
+/* A spot is steady after FEW_HITS if nothing has varied between the runs, else after MANY_HITS. The
+ * odds that noise passes are 4^-FEW_HITS and 2^-MANY_HITS. */
 enum { FEW_HITS = 6, MANY_HITS = 24, MOST_SPOTS = 1 << 16, NEAR_AN_ARGUMENT = 1 << 16 };
 
-/* A spot that shows in fewer of the runs than one in so many is noise. Large inputs are slow. */
+/* A spot that shows in fewer than one in RAREST runs is noise. Runs of a large input are slow, so
+ * its spots are given up sooner. */
 enum { RAREST = 16, RAREST_IF_BULKY = 4, BULKY = 4096 };
 
 struct tally {
@@ -21,7 +24,7 @@ struct tally {
   bool is_dropped;
 };
 
-static struct tc_table places; /* of the tallies, plus one */
+static struct tc_table places; /* from a spot's key to its index in tallies, plus one */
 static struct tc_vector tallies;
 static uint32_t runs;
 static bool has_moved;
@@ -53,7 +56,8 @@ bool tc_distance_from_argument(const struct tc_sides *sides, enum tc_side side, 
   return least < NEAR_AN_ARGUMENT;
 }
 
-/* A pointer counts by what it leads to, which stays when that moves. */
+/* Addresses change between control runs, so a pointer is reduced to something that does not, such
+ * as the index of its block and its offset there. */
 static uint64_t old_value_of(const struct tc_sides *sides, const struct tc_spot *spot) {
   uint64_t value = spot->old_value;
   if (!spot->is_address)

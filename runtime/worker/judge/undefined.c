@@ -1,5 +1,4 @@
-/* What becomes of a call in which the old side has undefined behaviour, and returns all the same.
- */
+/* Decides how to treat a call in which the old side has undefined behaviour but still returns. */
 #include "core/undefined.h"
 #include "judge.h"
 

@@ -1,4 +1,5 @@
-/* Both sides' memory as it stands: they share none, so neither needs undoing to be read. */
+/* Lets the comparison read both sides' memory. They share none, so it is read in place, and no
+ * writes need undoing first. */
 #include "core/registry.h"
 #include "judge.h"
 #include "worker/sides/libraries/libraries.h"
@@ -65,13 +66,13 @@ static const char *parameter_pointing_at(const struct tc_sides *sides, const str
   return NULL;
 }
 
-/* Items count by which they are, whatever is in them. */
+/* Pointers to items (the caller's `void *` values) are compared by identity, not by contents. */
 static struct tc_region region_of_item(const struct tc_caller *caller,
                                        const struct tc_block *block) {
   static char names[TC_MOST_OBJECTS][TC_SCALAR_BYTES];
   static uint64_t named_at[TC_MOST_OBJECTS];
   int index = tc_note_of(caller->sides, block)->item - 1;
-  /* An array may hold one item a million times, so it is named once after each call. */
+  /* An array may hold one item a million times, so the name is cached until a side runs again. */
   if (caller->sides->trial->sought && named_at[index] != caller->sides->effort) {
     struct tc_text name = tc_text_in(names[index], TC_SCALAR_BYTES);
     tc_print_object_name(caller, &name, index);
@@ -123,7 +124,7 @@ static struct tc_region region_of(struct tc_world *world, enum tc_side side, uin
       return (struct tc_region){TC_NAMED, start,        global->side[side].size,
                                 0,        global->name, (uintptr_t)global};
   }
-  /* The libc models keep each side's result buffers, such as ctime's, apart. */
+  /* Literals, and libc's result buffers such as ctime's, exist once for each side. */
   bool is_literal = thorough && (tc_is_libc_result(address) || tc_is_read_only((void *)address));
   return is_literal ? (struct tc_region){.kind = TC_PRIVATE, .start = address} : elsewhere;
 }

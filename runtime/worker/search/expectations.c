@@ -1,6 +1,6 @@
-/* A parser that reads byte by byte says what it wanted when it turns a byte down. libFuzzer learns
- * only from wider comparisons, so these hooks stand in front of its own and keep the narrow ones.
- */
+/* Learns from the code's comparisons which value it wanted. `if (c == '{')` on another byte of the
+ * text is a *refusal*, and shows what to put there. libFuzzer learns only from wider comparisons,
+ * so these hooks record the narrow ones before they call libFuzzer's own. */
 #include "search.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ struct refusal {
 
 static struct refusal refusals[RECENT + SAMPLED];
 static size_t count;
-static int looked_up; /* the latest wanted byte that was no constant, as from a keyword; or -1 */
+static int looked_up; /* the latest wanted byte that came from memory, as from a keyword; or -1 */
 static bool is_listening;
 static bool is_in_text[UINT8_MAX + 1];
 
@@ -39,7 +39,7 @@ __attribute__((noinline)) static void note(uint64_t seen, uint64_t wanted, bool 
     refusals[RECENT + sample] = (struct refusal){seen, wanted};
 }
 
-/* What one number was compared with. */
+/* A sample of the *rivals* of one number: the values that the code compared it with. */
 static struct {
   uint32_t number;
   size_t count;
@@ -61,7 +61,8 @@ void tc_forget_comparisons(void) {
   tc_fill(traces_at, 0, sizeof traces_at);
 }
 
-/* The later turns of a long loop would cost much, and teach little. */
+/* Each comparison is passed to libFuzzer only for its first runs in an input. The later turns of a
+ * long loop would cost much, and teach little. */
 static bool is_news(const void *place) {
   enum { MOST_TRACES = 64 };
   uint8_t *traces = &traces_at[(uintptr_t)place / 4 % sizeof traces_at];
@@ -71,7 +72,8 @@ static bool is_news(const void *place) {
   return true;
 }
 
-/* Each ends in a jump, as libFuzzer tells comparisons apart by where it is to return. */
+/* Each hook must end in a tail call, as libFuzzer tells comparisons apart by their return
+ * address. */
 #define DEFINE_HOOK(name, type, is_mutual)                                                         \
   __attribute__((noinline)) static void listen_to_##name(type one, type other) {                   \
     note_rival(one, other);                                                                        \

@@ -1,13 +1,13 @@
-/* Picks the requests of an input that are worth failing. Each place is tried at once, and then ever
- * more rarely; those near a change come first. */
+/* Picks the requests of an input, such as allocations, that are worth failing. Each call site is
+ * tried when first seen, and then ever more rarely; those near a change come first. */
 #include "search.h"
 
 #include <stdlib.h>
 
 enum { PLACES = 1 << 14, RARER_IF_FAR = 8, FREE_RUNS = 300, MOST_BULK = 2048 };
 
-/* The shares of all runs that may go into failures: for a new place near a change, and for others.
- */
+/* Failures may take one in this many of all runs: for the first try of a place near a change, and
+ * for any other try. */
 enum { SHARE_OF_FIRST_TRIES = 2, SHARE_OF_OTHER_TRIES = 6 };
 
 static struct place {
@@ -15,7 +15,8 @@ static struct place {
   uint32_t tries;
 } places[PLACES];
 
-/* What a failure has damaged shows in the next call, so that is part of the place. */
+/* The next call's function is part of the key, since damage from a failure shows in the next
+ * call. */
 static struct place *place_of(const struct tc_request *request, const struct tc_call *calls,
                               size_t count) {
   const size_t next = tc_min(request->call + 1u, count - 1);
@@ -63,7 +64,7 @@ size_t tc_pick_failures(const struct tc_runner *runner, struct tc_input input,
     return 0;
   struct tc_call calls[TC_MOST_CALLS];
   const size_t count = tc_min(tc_split_input(input, calls), sides->call + 1);
-  size_t end = count; /* of the calls that reach a change */
+  size_t end = count; /* just past the last call that reaches a change */
   while (end > 0 && !calls[end - 1].callable->weight)
     end--;
   size_t total = 0;

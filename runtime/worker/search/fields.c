@@ -47,7 +47,7 @@ static bool is_alike(const struct tc_field *one, const struct tc_field *other) {
          (one->type->kind == TC_FLOAT) == (other->type->kind == TC_FLOAT);
 }
 
-/* Another field of this call or of another. Its bytes are left in `bytes`. */
+/* A random other field, of this call or another, or NULL. Sets `bytes` to its data. */
 static const struct tc_field *some_other_field(const struct change *change, bool must_be_alike,
                                                const uint8_t **bytes) {
   enum { TRIES = 4 };
@@ -85,7 +85,7 @@ static bool borrow_number(const struct change *change, uint64_t *value) {
   return true;
 }
 
-/* One that the code compares this number with. */
+/* Replaces the number with one that the code compares it with, if there is any. */
 static bool take_rival(const struct change *change, uint64_t *value) {
   tc_listen_for_rivals(
       change->runner,
@@ -105,7 +105,7 @@ static void change_number(const struct change *change) {
   } else if (type->kind == TC_ENUM && type->member_count) {
     value = tc_members_of(type)[tc_below(type->member_count)].position;
   } else if (change->index > SHORT_SEQUENCE && tc_one_in(4)) {
-    value = change->index - tc_below(SHORT_SEQUENCE); /* near the end of what was filled */
+    value = change->index - tc_below(SHORT_SEQUENCE); /* about as many as earlier calls added */
   } else if (tc_one_in(4)) {
     LLVMFuzzerMutate(bytes, change->field->size, change->field->size);
     return;
@@ -155,7 +155,7 @@ static size_t change_bytes(uint8_t *bytes, const struct tc_field *field, size_t 
   return size;
 }
 
-/* All of another blob, or a part of it, as a needle is of its haystack. */
+/* Copies in all or part of another blob, so that, say, a needle occurs in its haystack. */
 static bool borrow_blob(const struct change *change, uint8_t *blob, size_t *size) {
   const struct tc_observed *observed =
       tc_one_in(ONE_OBSERVATION_IN)
@@ -173,7 +173,8 @@ static bool borrow_blob(const struct change *change, uint8_t *blob, size_t *size
   return true;
 }
 
-/* A letter that is not in the text yet shows in the comparisons as itself alone. */
+/* A letter that is not in the text yet, so that any comparison with it must be about the new
+ * byte. */
 static uint8_t rare_letter(const uint8_t *text, size_t size) {
   const char *letter = "zjqxywvf";
   while (letter[1] && (memchr(text, *letter, size) || memchr(text, *letter - 'a' + 'A', size)))
@@ -181,7 +182,8 @@ static uint8_t rare_letter(const uint8_t *text, size_t size) {
   return *letter;
 }
 
-/* Changes one byte, or writes on from some place with bytes that the code asks for. */
+/* Sets one byte to a value that the code compares it with. Or else cuts the text short, and extends
+ * it byte by byte in the same way. */
 static void steer_blob(struct change *change) {
   uint8_t blob[TC_LONGEST_BLOB];
   size_t size = change->field->size;
@@ -267,7 +269,8 @@ static size_t prepare(struct change *change) {
   return decoded.field_count;
 }
 
-/* A blob holds far more than a byte of choices does, and a long array must not drown the rest. */
+/* Picks a field by weight: a blob has far more to vary than a byte of choices. In a call with very
+ * many fields, as from a long array, the first few get extra turns. */
 static const struct tc_field *some_field(void) {
   static const uint8_t weights[] = {[TC_NUMBER_FIELD] = 8,
                                     [TC_CHOICE_FIELD] = 3,
@@ -358,7 +361,8 @@ void tc_fit_call(struct tc_runner *runner, struct tc_sequence *input, size_t ind
   }
 }
 
-/* Makes the next of a run of calls: the next key, or the next name. */
+/* Adds `step` to one number, or to the first byte of a blob, so that a repeated call gets a new
+ * key. */
 void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t index, size_t field,
                   int step) {
   struct change change = {.runner = runner, .input = input, .index = index};
@@ -376,7 +380,8 @@ void tc_step_call(struct tc_runner *runner, struct tc_sequence *input, size_t in
   }
 }
 
-/* The longer a blob is, the likelier it is what the code works on, and not a name or an option. */
+/* Longer blobs are preferred, as they are likelier to be the main input than a name or an
+ * option. */
 bool tc_plant_text(struct tc_sequence *input, struct tc_input text) {
   enum { WEIGHT_OF_EMPTY = 2 };
   struct change change = {.input = input};

@@ -9,8 +9,8 @@ enum { MOST_AMENDMENTS = 4, FAVOUR_FOR_A_CHANGE = 8, FAVOUR_FOR_BYTES = 4, NUMBE
 static struct tc_opening chosen;
 static size_t total_weight;
 
-/* A function that a test calls for every byte must not crowd out the others. An amendment that was
- * kept has led somewhere. */
+/* Later calls of a function weigh less, so that one called for every byte does not crowd out the
+ * others. A call that is already amended weighs more, since that launch was worth keeping. */
 static size_t weight_of(const struct tc_opening *opening) {
   enum { SCALE = 1024, FAVOUR_FOR_AN_AMENDED_CALL = 8 };
   const size_t weight = (size_t)SCALE * (opening->callable->weight ? FAVOUR_FOR_A_CHANGE : 1) *
@@ -30,8 +30,9 @@ static void append_to_chosen(struct tc_input more) {
   chosen_bytes[chosen.detail.value.size] = 0;
 }
 
-/* Each stays with a chance in proportion to its weight. A test may feed a text in small pieces, and
- * one is too little to start from, so those of the next calls are gathered with it. */
+/* Picks one opening by weighted reservoir sampling. A test may feed a text in pieces too small to
+ * mutate well, so the pieces from the next calls of that function are appended to the chosen
+ * one. */
 static void consider(const struct tc_opening *opening) {
   enum { LONGEST_PIECE = 8 };
   const size_t weight = weight_of(opening);
@@ -69,7 +70,8 @@ static void print_integer(struct tc_text *text, const struct tc_type *type, uint
     tc_print(text, "%lu", word >> spare);
 }
 
-/* One next to what the code compared this very argument with, or else any other number. */
+/* A number at or next to one that the code compared this argument with, or else libFuzzer's
+ * mutation. */
 static void print_compared_integer(struct tc_text *text, const struct tc_type *type, uint64_t now) {
   if (!tc_one_in(4) && tc_some_rival(&now))
     now += tc_one_in(2) ? 0 : tc_one_in(2) ? 1 : -1;

@@ -31,7 +31,7 @@ static struct tc_input joined(struct tc_input first, struct tc_input second) {
   return (struct tc_input){both, tc_min(first.size + second.size, TC_LONGEST_DETAIL)};
 }
 
-/* The plugin lists first what is nearest to main. */
+/* Favours the first words, since the plugin lists those nearest to main first. */
 static const char *some_of(const struct tc_words *words) {
   return words->count
              ? words->items[tc_below(tc_one_in(2) ? words->count : 1 + tc_below(words->count))]
@@ -44,7 +44,8 @@ static struct tc_input some_number(void) {
   return bytes_of(text.bytes);
 }
 
-/* What one tool writes, another may read, or the same with another option. */
+/* *Products* are outputs of earlier launches, kept as inputs: a decompressor needs what the
+ * compressor wrote. */
 static struct {
   size_t size;
   uint8_t bytes[TC_LONGEST_PRODUCT];
@@ -179,7 +180,7 @@ static void add_option(struct tc_launch *launch, size_t at) {
   add_argument(launch, at, option);
 }
 
-/* Replaces the one of the same kind and name, if there is one. */
+/* Adds a detail, in place of any with the same kind and name. */
 static void set_detail(struct tc_launch *launch, struct tc_detail detail) {
   for (size_t i = launch->count; i-- > 0;)
     if (launch->details[i].kind == detail.kind &&
@@ -207,7 +208,7 @@ static void add_detail(struct tc_launch *launch) {
     add_argument(launch, at, some_word(executable));
 }
 
-/* Longer values have more to change. */
+/* Favours details with longer values, which have more to change. */
 static size_t some_detail(const struct tc_launch *launch) {
   size_t one = tc_below(launch->count);
   size_t other = tc_below(launch->count);

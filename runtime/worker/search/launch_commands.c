@@ -9,7 +9,7 @@ static const char *last_part_of(const char *path) {
   return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-/* By its last part, since the script may run in any folder. */
+/* Matches by base name, since the script may run in any folder. */
 static const struct tc_seed *file_named(const char *path) {
   const struct tc_seed *seed = NULL;
   for (size_t cursor = 0; *path && (seed = tc_next_seed(&cursor, TC_FILE_SEED, TC_LONGEST_DETAIL));)
@@ -37,7 +37,8 @@ static void add_part(struct tc_launch *launch, enum tc_command_part kind, const 
   } else if (kind == TC_COMMAND_WORD && !file) {
     append(launch, tc_argument_detail(text));
   } else {
-    /* A second name that the shell works out is likely that of the output. */
+    /* An unknown file name, such as "$out", is taken for the output if there is an input file
+     * already. */
     const bool is_input = file || !tc_detail_of(launch, TC_FILE);
     const struct tc_detail made = tc_file_detail(launch, contents_of(file), text);
     append(launch, tc_argument_detail(is_input ? made.name : "out"));

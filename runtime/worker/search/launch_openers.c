@@ -1,6 +1,6 @@
-/* What to run before anything is known: an executable as it is, each case of a test, each option of
- * a tool, each command of the tests' scripts, and each of the project's samples in each way that an
- * executable may take it. */
+/* *Openers* are the launches to try before any mutation. The *first trials* are the executable as
+ * it is, then each case of a test or option of a tool. After them come the commands of the tests'
+ * scripts, and each seed in each form that the executable may take. */
 #include "launches.h"
 #include "seeds.h"
 
@@ -22,7 +22,8 @@ bool tc_has_first_trials_left(const struct tc_openers *openers,
   return openers->trials <= count_first_trials(executable);
 }
 
-/* The most promising cases come first. Each job goes on from another of the rest. */
+/* The most promising cases come first. The rest start at a random offset, so that parallel jobs try
+ * different ones. */
 bool tc_next_first_trial(struct tc_openers *openers, struct tc_launch *launch) {
   const struct tc_executable *executable = launch->executable;
   const size_t fresh = executable->fresh_cases;
@@ -77,7 +78,7 @@ bool tc_next_learned_sample(struct tc_openers *openers, struct tc_launch *launch
   return false;
 }
 
-/* The turn goes to the form that has had least for what it gave. NULL once all are through. */
+/* The sweep with the fewest tries relative to its gains. NULL once all are finished. */
 static struct tc_sweep *neediest_sweep(struct tc_openers *openers,
                                        const struct tc_executable *executable) {
   struct tc_sweep *best = NULL;

@@ -1,5 +1,6 @@
-/* Shares the time between sequences and launches, between the executables, and between the launches
- * that are worth going on from. The turn goes to whichever has had least for its merit. */
+/* Shares the time between sequences and launches, between the executables, and between the kept
+ * launches that are mutated. Each turn goes to whichever has had the least time relative to its
+ * merit. */
 #include "core/registry.h"
 #include "launches.h"
 
@@ -19,10 +20,11 @@ struct kept {
   bool needs_patience;
 };
 
+/* The state of the search for one executable. */
 struct lane {
   struct tc_openers openers;
   struct tc_vector kept;
-  struct tc_vector long_cases; /* their names. They were cut short, and are yet to run in full */
+  struct tc_vector long_cases; /* names of cases that were cut short, to be run in full later */
   enum merit merit;
   uint64_t spent;
   uint64_t runs; /* since its first trials */
@@ -33,12 +35,12 @@ static struct {
   bool is_repeatable;
   uint64_t work;
   uint64_t opening_time;
-  uint64_t first_time; /* of a launch */
+  uint64_t first_time; /* when launches began */
   uint64_t spent;
   struct lane *lanes;
   struct tc_arena bytes;
 
-  /* Several launches in a row go on from one parent. */
+  /* A *burst* is several launches in a row that mutate one kept launch, the parent. */
   struct lane *lane;
   size_t parent;          /* its index plus one, or 0 */
   struct tc_sweep *sweep; /* of the latest launch, if that was a sample */
@@ -95,7 +97,7 @@ bool tc_is_launch_due(void) {
   return is_launch;
 }
 
-/* Nothing finds new code as cheaply as a case that has not run yet. */
+/* A lane with first trials left has top merit: an untried case or option finds new code cheaply. */
 static uint64_t merit_of(const struct lane *lane) {
   return tc_has_first_trials_left(&lane->openers, executable_of(lane)) ? DISCOVERS : lane->merit;
 }
@@ -112,7 +114,7 @@ static struct kept *kept_at(const struct lane *lane, size_t index) {
   return (struct kept *)lane->kept.items + index;
 }
 
-/* The latest are the likeliest to have had no turn yet. */
+/* Starts from a recent launch, as those are the likeliest to have had no turn yet. */
 static size_t neediest_parent(const struct lane *lane) {
   size_t best = lane->kept.count - 1 - tc_below(tc_min(lane->kept.count, DRAWS));
   for (int i = 0; i < DRAWS; i++) {
@@ -124,8 +126,8 @@ static size_t neediest_parent(const struct lane *lane) {
   return best;
 }
 
-/* A few long cases must not hold up the many short ones. Samples take about as many turns as there
- * are launches in a burst. */
+/* First trials run under a low limit, so that a few long cases do not hold up the many short ones.
+ * Later, samples get roughly as many turns as mutated launches do. */
 static bool choose_opener(struct lane *lane, struct tc_launch *launch) {
   launch->executable = executable_of(lane);
   if (tc_next_first_trial(&lane->openers, launch)) {
@@ -143,8 +145,8 @@ static bool choose_opener(struct lane *lane, struct tc_launch *launch) {
   return pool.sweep || lane->kept.count == 0;
 }
 
-/* The launches that run rare blocks of the change get a quarter of the time while first trials are
- * left, and then more than half. */
+/* Mutating the launches that reach rare blocks of changed code gets a quarter of the time while
+ * first trials are left, and 60% after that. */
 static bool is_way_due(void) {
   bool has_trials_left = false;
   for (size_t i = 0; i < __twincall_executables.count; i++)
@@ -166,7 +168,7 @@ static bool choose_learned_sample(struct tc_launch *launch) {
   return false;
 }
 
-/* Returns true if that gave an opener, and otherwise has chosen a parent. */
+/* Returns true if it has put an opener in `launch`. Otherwise it has chosen a parent to mutate. */
 static bool begin_burst(struct tc_runner *runner, struct tc_launch *launch) {
   struct tc_way_in way = {0};
   pool.parent = 0;
@@ -225,7 +227,8 @@ enum tc_patience tc_patience_of_launch(void) {
   return pool.is_patient ? TC_PATIENT : TC_QUICK;
 }
 
-/* A changed script often never ends. So beyond the first trials, this gets a fifth of the time. */
+/* A mutated script often never ends. So except for first trials, reruns with higher limits get at
+ * most a fifth of the time. */
 bool tc_give_launch_patience(void) {
   const bool is_first_trial = !pool.parent && !pool.sweep;
   if (pool.is_patient || (!is_first_trial && 5 * pool.spent_on_retries > pool.spent))
@@ -253,7 +256,8 @@ static void keep(struct lane *lane, struct tc_input input, enum merit merit, uin
     tc_keep_product(tc_launch_state()->product);
 }
 
-/* A lane loses its first credit once its first trials and some more have run no change. */
+/* A lane starts at RUNS_CHANGE. It drops to IDLE if its first trials and RUNS_OF_GRACE more
+ * launches have run no changed code. */
 static void rate_lane(struct lane *lane, enum merit merit) {
   lane->runs +=
       !tc_has_first_trials_left(&lane->openers, executable_of(lane)) && lane->long_cases.count == 0;
@@ -263,7 +267,7 @@ static void rate_lane(struct lane *lane, enum merit merit) {
   lane->merit = tc_max(lane->merit, merit == DISCOVERS ? 2 * RUNS_CHANGE : merit);
 }
 
-/* Where only data has changed, any launch may read it. */
+/* If the patch changes only data, any launch may read it, so each counts as running a change. */
 static enum merit merit_of_launch(bool is_discovery) {
   const bool has_run_change = tc_count_launch_probes() || __twincall_plan.change_count == 0;
   return is_discovery ? DISCOVERS : has_run_change ? RUNS_CHANGE : IDLE;

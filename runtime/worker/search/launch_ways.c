@@ -1,5 +1,5 @@
-/* Remembers some launches for each block of the changed functions. What has not run yet mostly lies
- * behind a block that seldom does, so the search goes on from there. */
+/* Remembers a few *ways in*, kept launches that run it, for each block of the changed functions.
+ * Code that has not run mostly lies behind a block that seldom runs, so those are mutated most. */
 #include "core/registry.h"
 #include "launches.h"
 
@@ -28,7 +28,7 @@ bool tc_count_launch_probes(void) {
   return has_any;
 }
 
-/* Another mix of blocks is likely to be another shape of input. */
+/* A new combination of blocks suggests a new shape of input. */
 static bool is_new_mix(void) {
   enum { MOST_MIXES = 1024 };
   static struct tc_table mixes;
@@ -49,7 +49,8 @@ bool tc_has_run_rare_probe(void) {
   return is_new_mix();
 }
 
-/* Later launches have come further, so they keep a fair chance of a place. */
+/* Once a block's list is full, a new launch replaces an entry half of the time, since later
+ * launches tend to get further. */
 void tc_remember_way_in(struct tc_way_in way) {
   for (struct block *block = blocks; block < blocks + __twincall_plan.probe_count; block++) {
     if (!has_run(block - blocks))

@@ -1,5 +1,5 @@
-/* Keeps large inputs from taking over the search. Effort is counted in steps, so that the search is
- * the same on every run. */
+/* Keeps large inputs from taking over the search. Each class of size has an account, and may spend
+ * a share of what small inputs have cost. Effort is counted in steps, so that it is repeatable. */
 #include "core/registry.h"
 #include "search.h"
 #include "worker/executables.h"
@@ -10,7 +10,7 @@ static struct account {
   size_t most_bulk;
   double share;
   uint64_t spent;
-  uint64_t *spent_on; /* each callable */
+  uint64_t *spent_on; /* for each callable */
 } accounts[] = {{.most_bulk = 2 << 10, .share = 0.05},
                 {.most_bulk = 20 << 10, .share = 0.04},
                 {.most_bulk = 200 << 10, .share = 0.03},
@@ -27,8 +27,8 @@ static struct account *account_for(size_t bulk) {
   return NULL;
 }
 
-/* A further share goes to the sizes that the code near the change knows. Smaller numbers are mostly
- * characters and flags. */
+/* Each limit in the code near the change, such as a buffer size, adds to the share of its class.
+ * Numbers up to 255 do not, as they are mostly characters and flags. */
 static void open_accounts(void) {
   const struct tc_guide *guide = __twincall_plan.guide;
   const double share_of_limits = 0.3;

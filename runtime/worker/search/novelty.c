@@ -15,7 +15,7 @@ void tc_clear_coverage(void) {
   tc_fill(__start___sancov_cntrs, 0, count_counters());
 }
 
-/* Counts differ if their highest bits do. */
+/* An edge's count is new if its highest set bit is, so 4 to 7 hits are all alike. */
 bool tc_has_new_coverage(void) {
   static uint8_t *seen;
   const size_t count = count_counters();

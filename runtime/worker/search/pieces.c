@@ -55,7 +55,8 @@ struct tc_piece tc_some_numeral(struct tc_input text) {
   return (struct tc_piece){0};
 }
 
-/* `at` is an opener, which the closer of this index matches. 0 if none does. */
+/* The index just past the closer that matches the bracket `openers[sort]` at `at`; 0 if none
+ * does. */
 static size_t end_of_group(struct tc_input text, size_t at, size_t sort) {
   size_t depth = 1;
   while (depth > 0 && ++at < text.size)

@@ -13,7 +13,7 @@ static inline struct tc_input tc_bytes_of_piece(struct tc_input text, struct tc_
   return (struct tc_input){text.bytes + piece.start, piece.end - piece.start};
 }
 
-/* Each chooses at random, and returns an empty piece if the text has none of its sort. */
+/* All but tc_last_word choose at random. The piece is empty if the text has none of that sort. */
 struct tc_piece tc_some_token(struct tc_input text);
 struct tc_piece tc_last_word(struct tc_input text);
 struct tc_piece tc_some_numeral(struct tc_input text);

@@ -1,24 +1,27 @@
-/* Keeps the calls of an input that came near the change, and gives them another text. Among all the
- * other changes to an input, these would be too rare. */
+/* *Retelling* keeps the calls of an input that came near the change, and replaces only its text.
+ * The general mutator would do that too rarely. */
 #include "search.h"
 
 #include <string.h>
 
 enum { LONGEST_RETOLD = 512 };
 
-/* A text on the frontier was cut down to its last decision. A seed may show how it goes on. */
+/* A text on the frontier was trimmed to just reach its waypoint. A seed that shares a word with it
+ * may show how such a text continues. */
 static struct tc_input related_seed(struct tc_input text) {
   const struct tc_seed *seed = tc_related_seed(text, LONGEST_RETOLD);
   return seed ? (struct tc_input){seed->bytes, seed->size} : (struct tc_input){0};
 }
 
-/* Where no test has a valid text, the smallest ones are the likeliest to be valid. */
+/* A few punctuation marks. With no seed to start from, the shortest texts are likeliest to be
+ * valid. */
 static struct tc_input marks(void) {
   static uint8_t bytes[TC_LONGEST_BLOB];
   return (struct tc_input){bytes, tc_write_marks(bytes, sizeof bytes)};
 }
 
-/* Code that walks a tree has run all its lines long before it has met all small shapes of trees. */
+/* Nests or lists the text's bracketed groups. Coverage does not lead to new shapes of a tree, since
+ * the code that walks it has soon run all its lines. */
 static struct tc_input regrouped(struct tc_input text) {
   static uint8_t bytes[2 * LONGEST_RETOLD];
   memcpy(bytes, text.bytes, text.size);

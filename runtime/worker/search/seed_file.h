@@ -11,16 +11,16 @@ enum tc_seed_kind {
   TC_COMMAND_SEED = 1 << 3, /* how a test's script runs some tool */
 };
 
-/* A command is a list of parts. Each is one of these, a text and a zero. */
+/* A command is a list of parts. Each is one of these bytes, followed by a terminated text. */
 enum tc_command_part {
   TC_COMMAND_WORD = 'w',       /* an argument, which may name one of the project's files */
-  TC_COMMAND_FILE = 'f',       /* an argument that only the shell could work out */
-  TC_COMMAND_STDIN = 's',      /* the text itself */
+  TC_COMMAND_FILE = 'f',       /* an argument that the shell expands, taken for a file name */
+  TC_COMMAND_STDIN = 's',      /* the text to give as stdin */
   TC_COMMAND_STDIN_FILE = '<', /* the name of a file, or "" for another command's output */
 };
 
-/* The name of the file that it came from follows, with a terminator, and then its bytes. The most
- * promising seeds come first. */
+/* Each header is followed by the terminated name of the seed's file, and then by the seed's bytes.
+ * The most promising seeds come first. */
 struct tc_seed_header {
   uint32_t size;
   uint16_t name_size;

@@ -9,10 +9,11 @@
 
 enum { TRIES = 16, ONE_OF_THE_PATCH_IN = 4, MOST_LEARNED = 24, LONGEST_LEARNED = 1024 };
 
-/* Words and commands lie apart, so that no sort has to be searched for among the others. */
+/* Inputs, words and commands each have a shelf, so that drawing one sort need not skip the
+ * others. */
 struct shelf {
   struct tc_vector seeds;
-  size_t of_patch; /* these come first */
+  size_t of_patch; /* how many at the start come from the patch */
 };
 
 static struct shelf inputs;

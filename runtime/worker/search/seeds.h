@@ -17,17 +17,18 @@ struct tc_seed {
   bool is_of_patch;
 };
 
-/* Those of the driver's file, if `path` is not NULL, and the keywords of the plan. */
+/* Loads the plan's keywords and, unless `path` is NULL, the seeds in the driver's file. */
 void tc_load_seeds(const char *path);
 bool tc_has_seeds(void); /* other than words */
 
-/* Mostly NULL. Otherwise a seed that should be tried as it is now: soon each has had a turn, and
- * from then on they come ever less often. */
+/* Now and then returns a seed to try unchanged, and otherwise NULL. Once each has had a turn, they
+ * come ever less often. */
 const struct tc_seed *tc_seed_that_is_due(void);
-void tc_renew_seeds(void); /* they come as often as at first, since they can now get further */
+/* Makes seeds come as often as at first, for when the search first reaches a changed line. */
+void tc_renew_seeds(void);
 
-/* A text that has led one caller to a changed line may show more through another. The last two
- * return NULL if there is none. */
+/* A *learned* seed is a text that was the first to reach a changed line. It may show more through
+ * another function or executable. The two getters return NULL if there is none. */
 void tc_learn_seed(const uint8_t *bytes, size_t size);
 const struct tc_seed *tc_learned_seed(size_t index);
 const struct tc_seed *tc_some_learned_seed(void);

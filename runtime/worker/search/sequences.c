@@ -62,7 +62,8 @@ static bool ends_object(const struct tc_callable *callable) {
   return false;
 }
 
-/* One that goes with the objects at hand, and that does not end them before their time. */
+/* A *companion* is a function with state that needs only the objects made before `index`. It is
+ * seldom a destructor, unless it goes last. */
 static const struct tc_callable *some_companion(const struct editor *editor, size_t index) {
   uint64_t kinds = kinds_made(editor, index);
   for (int tries = 0; tries < TRIES; tries++) {
@@ -153,7 +154,8 @@ static bool copy_call(struct editor *editor, size_t from, size_t to) {
          tc_splice(editor->input, NULL, start_of(editor, to), 0, copy, size) && split(editor);
 }
 
-/* Containers change their ways only when they are full. A call may need its maker each time. */
+/* Repeats a call, since a container takes other paths once it is full. The call before it may be
+ * repeated too, if that makes an object, as in `add(list, new_item())`. */
 static void repeat_call(struct editor *editor, size_t index) {
   size_t span = index > 0 && editor->calls[index - 1].callable->makes && tc_one_in(3) ? 2 : 1;
   size_t field = tc_below(4);
@@ -190,7 +192,8 @@ static void insert_companions(struct editor *editor, size_t index) {
   }
 }
 
-/* One input gets to the test of an option, and another sets that option. */
+/* Inserts the last call of an input on the frontier. That call may set an option that this input's
+ * code tests. */
 static bool insert_enabler(struct editor *editor) {
   struct tc_call others[TC_MOST_CALLS];
   struct tc_input other;
@@ -210,12 +213,12 @@ static void drop_calls(struct editor *editor, size_t first, size_t count) {
   split(editor);
 }
 
-/* A sequence of calls without state could show nothing that they do not show alone. */
+/* A function without state is called alone, since other calls cannot affect it. */
 static bool stands_alone(const struct tc_sides *sides, const struct tc_call *calls, size_t count) {
   return count > 0 && !has_state(sides, calls[0].callable);
 }
 
-/* What follows the last call means nothing, and that call may claim more bytes than there are. */
+/* Drops the bytes after the last call, and corrects that call's length if it runs past the end. */
 static void tidy(struct editor *editor) {
   split(editor);
   editor->count =
@@ -237,7 +240,7 @@ static void replace_call(struct editor *editor, size_t index) {
     insert_call(editor, index);
 }
 
-/* Mostly one that leads to a change, and has arguments other than its object. */
+/* Favours a call that reaches a change, and has arguments other than its object. */
 static size_t call_to_change(const struct editor *editor) {
   size_t index = tc_below(editor->count);
   for (int tries = 0; tries < 3 && (editor->calls[index].size <= 1 ||

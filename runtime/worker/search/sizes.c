@@ -1,16 +1,18 @@
-/* Gives a call the size that a limit near the change names: a text or an array that long, a piece
- * repeated or nested that often, that many rounds, or that number. */
+/* Makes one value of a call about as large as a limit in the code near the change: the length of a
+ * text or array, how often a piece is repeated or nested, how often the call is made, or a
+ * number. */
 #include "pieces.h"
 #include "search.h"
 
 #include <string.h>
 
 enum { LEAST_SIZE = 16, LONGEST_PIECE = 64, ONE_TRY_IN = 8 };
-enum { DEAR_SIZE = 20 << 10 }; /* so few are tried that they should hit the limit itself */
+/* Inputs this large are tried seldom, so they aim more closely at the limit. */
+enum { DEAR_SIZE = 20 << 10 };
 
 static struct tc_decoded decoded;
 
-/* Without a limit in sight, one may still lie in a type or in a library. */
+/* Powers of two are tried too, since a limit may hide in an integer type or in a library. */
 static size_t some_size(void) {
   static const size_t usual[] = {1 << 8, 1 << 10, 1 << 12, 1 << 13, 1 << 15, 1 << 16, 1 << 20};
   const size_t limit = __twincall_plan.guide->limit_count && !tc_one_in(4)
@@ -33,7 +35,8 @@ static struct tc_piece short_piece(struct tc_input text) {
   return piece.end <= text.size ? piece : (struct tc_piece){0, 1};
 }
 
-/* The size is that of the whole text, of the repeated part, or the number of times. */
+/* Repeats one piece of the text. At random, `size` is the length of the whole text, the length of
+ * the repeated part, or the number of repeats. */
 static void lengthen(struct tc_pattern *pattern, struct tc_input text, size_t size) {
   const struct tc_piece piece = short_piece(text);
   const size_t length = piece.end - piece.start;
@@ -47,7 +50,7 @@ static void lengthen(struct tc_pattern *pattern, struct tc_input text, size_t si
   add_piece(pattern, text, piece.end, text.size, 1);
 }
 
-/* What lies around a token is repeated on both sides of it: a group's brackets, or any piece. */
+/* Repeats what lies on both sides of a token `depth` times, so that `(1)` becomes `(((1)))`. */
 static void nest(struct tc_pattern *pattern, struct tc_input text, size_t depth) {
   static const char groups[][4] = {"(1)", "[1]", "{a}"};
   if (!tc_some_group(text, 0).end && tc_one_in(2))
@@ -72,7 +75,7 @@ static void nest(struct tc_pattern *pattern, struct tc_input text, size_t depth)
   add_piece(pattern, text, outer.end, text.size, 1);
 }
 
-/* A reader of words or lines needs some to count. */
+/* A text to repeat. Some have a space or a newline, for code that counts words or lines. */
 static struct tc_input some_filler(void) {
   static const char *const fillers[] = {"a", "a ", "a\n", "1", "\xff"};
   const char *filler = fillers[tc_below(sizeof fillers / sizeof *fillers)];
@@ -119,8 +122,8 @@ static void flatten_patterns(struct tc_sequence *input) {
   }
 }
 
-/* Often the others must be large too, as a buffer for the result must. From the last to the first,
- * since a blob moves those after it. */
+/* Enlarges the chosen blob, and sometimes the others too, as an output buffer must fit the input.
+ * It goes from last to first, since resizing a blob moves those after it. */
 static void stretch_blobs(struct tc_sequence *input, struct tc_call *call, size_t chosen,
                           size_t size) {
   const size_t others = tc_one_in(3) ? size * (1 + tc_below(2)) + tc_below(3) : 0;
@@ -188,7 +191,7 @@ static void give_size(struct tc_sequence *input, struct tc_call *call, size_t in
   }
 }
 
-/* With no old side, a fault on a large input may be one that its callers are to avoid. */
+/* Not in `twincall fuzz`: with no old side, a large input may be one that callers must not pass. */
 bool tc_try_size(struct tc_sequence *input) {
   const size_t size = tc_is_single() || !tc_one_in(ONE_TRY_IN) ? 0 : some_size();
   if (size < LEAST_SIZE || !tc_can_afford(size))

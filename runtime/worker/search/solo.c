@@ -1,5 +1,6 @@
 /* An input that runs no changed code does the same on both sides, and is only of use for its
- * coverage. While most inputs are like that, each is first run on the new side alone. */
+ * coverage. It is *quiet* if it also returns normally. While most inputs are quiet, each first gets
+ * a *solo* run, on the new side alone. */
 #include "solo.h"
 
 #include "launches.h"
@@ -7,15 +8,16 @@
 
 enum { FIRST_FULL_RUNS = 2048, ONE_FULL_RUN_IN = 8, LEAST_COMPARED_CALLS = 16 };
 
-/* Of the latest inputs that followed a quiet one, the share that was not quiet. A solo run costs
- * over half of a full run, which it does not spare these. */
+/* A moving average: of the inputs that followed a quiet one, the share that was not quiet. Those
+ * need a full run anyway, and the wasted solo run costs over half as much again. */
 static double eventful_share = 1;
 static const double most_eventful_share = 0.3;
 static const double weight_of_an_input = 1.0 / 256;
 static bool was_quiet;
 static bool lacks_comparisons;
 
-/* The verdict asks whether each target's calls could be compared. */
+/* Ends the solo run once changed code has run, or at a target with too few compared calls, which
+ * the verdict needs. */
 static bool may_go_on(void *context, size_t call, struct tc_decoded *decoded) {
   (void)call, (void)decoded;
   const struct tc_sides *sides = context;
@@ -36,7 +38,8 @@ static void note_outcome(bool is_now_quiet) {
   was_quiet = is_now_quiet;
 }
 
-/* libFuzzer piles changes on one input, so the one before tells much about the next. */
+/* libFuzzer mutates one input several times in a row, so a quiet input suggests that the next is
+ * too. */
 static bool is_worth_trying(const struct tc_runner *runner) {
   return was_quiet && eventful_share < most_eventful_share && !tc_is_single() &&
          runner->inputs > FIRST_FULL_RUNS && runner->inputs % ONE_FULL_RUN_IN != 0;

@@ -3,8 +3,8 @@
 
 #include "worker/trial/trial.h"
 
-/* Returns whether the input has run, and needs no more. If not, the caller runs it on both sides
- * and then calls the second function. */
+/* Returns true if a run on the new side alone was enough. Otherwise the caller must run the input
+ * on both sides, and then call tc_note_full_run. */
 bool tc_solo_run_suffices(struct tc_runner *runner, struct tc_input input);
 void tc_note_full_run(const struct tc_runner *runner);
 

@@ -1,9 +1,9 @@
-/* Chooses which input to change next, by how near it came to the changed lines.
+/* Chooses which input to mutate next, by how near it came to the changed lines.
  *
- * The frontier is the waypoints that some input has passed, and from which a way that none has
- * taken leads to a changed line that has not run or, once all have, to a *sequel*: a choice soon
- * after one. Each keeps an input that passes it. Once changed lines run, it also keeps an input for
- * each path through the changed functions. */
+ * The goals are the changed lines that have not run or, once all have, the *sequels*: untaken
+ * branches soon after them. The *frontier* is the waypoints (see guide.h) that some input has
+ * passed, and from which untaken branches lead to a goal. An input is kept for each waypoint and,
+ * once changed lines run, for each path through the changed functions. */
 #include "core/registry.h"
 #include "search.h"
 
@@ -21,17 +21,17 @@ struct keeper {
 
 struct place {
   struct keeper keeper;
-  uint32_t distance; /* to a changed line that has not run, over untaken ways; 0 for none */
+  uint32_t distance; /* 1 at a goal, plus 1 for each untaken branch before it; 0 for no way */
   uint32_t tries;
   bool is_in_change; /* it leads straight to a probe */
-  bool is_at_line;   /* that of a changed line */
+  bool is_at_line;   /* and that probe is on a changed line */
 };
 
 static struct place *places;
 static uint32_t *frontier;
 static size_t frontier_size;
 static bool is_stale = true;
-static bool seeks_lines; /* and not sequels */
+static bool seeks_lines; /* the goals are changed lines, and not sequels */
 static struct keeper paths[PATHS];
 static uint16_t kept_paths[PATHS];
 static size_t kept_path_count;
@@ -61,7 +61,8 @@ static void store(struct tc_sequence **room, struct tc_input input) {
   tc_load(*room, input);
 }
 
-/* Beside the cheapest it keeps one that changes, so that the search does not hang on one input. */
+/* Keeps the cheapest input, and a second that is replaced now and then, so that the search does not
+ * get stuck on one. */
 static void offer(struct keeper *keeper, struct tc_input input, size_t cost, bool may_renew) {
   if (!keeper->least_cost || cost < keeper->least_cost) {
     store(&keeper->input, input);
@@ -126,7 +127,8 @@ bool tc_came_next_to_line(void) {
   return false;
 }
 
-/* A test may have run it, but calls are far quicker to vary. */
+/* Whether a changed line is still a goal. One that only a launch has run is, until a kept input
+ * gets next to it, since calls are far quicker to vary than a test. */
 static bool is_open(const struct tc_judge *judge, size_t probe) {
   const struct tc_guide *guide = __twincall_plan.guide;
   bool is_approached = false;
@@ -172,8 +174,8 @@ static void find_frontier(const struct tc_judge *judge) {
   is_stale = false;
 }
 
-/* In the long run a waypoint gets tries by the inverse square of its distance. One whose way is
- * shut for good, as by a failed allocation, does not take them all. */
+/* In the long run a waypoint gets tries by the inverse square of its distance. Its weight falls
+ * with each try, so a branch that no input can take does not use them all up. */
 static double weight_of(const struct place *place) {
   const double square = (double)place->distance * place->distance;
   return 1 / (square * square * (TRIES_OF_GRACE + place->tries));
@@ -195,7 +197,7 @@ static bool still_passes(void *context, struct tc_input input) {
   return __twincall_plan.guide->passes[trimming->waypoint] && !sides->failure[TC_OLD];
 }
 
-/* An input that ends where it passes the waypoint is the easiest to lead further. */
+/* Shrinks a waypoint's input to the least that still passes it, which is the easiest to extend. */
 static void trim(struct tc_runner *runner, size_t waypoint) {
   enum { MOST_RUNS = 400, SHARE_OF_RUNS = 5 };
   static uint64_t spent;

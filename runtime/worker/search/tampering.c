@@ -1,8 +1,8 @@
-/* Some lines test for an object that no function makes, but that a caller can: its struct is
- * public. So the search sets one field of an object by hand, or passes an enum a number that is no
- * enumerator. That may break the rules, and so a
- * difference is no finding. But a line counts as run once the sides have agreed in several such
- * runs of it, unless they have disagreed in any before. */
+/* Some lines check for a state that no function produces, but that a caller can, since the struct
+ * is public. So the search sets one field of an object directly, or passes an enum a number that is
+ * no enumerator. That may break the API's rules, so a difference is no finding. A line counts as
+ * run once the sides have agreed in several such runs of it. The first disagreement ends all
+ * tampering. */
 #include "compare/values.h"
 #include "core/registry.h"
 #include "search.h"
@@ -20,11 +20,11 @@ struct tampering {
 static uint8_t *agreements; /* for each probe */
 static bool has_disagreed;
 static bool has_open_object;
-static const struct tc_member
-    *promising; /* the latest field that led to such a line, or next to it */
+/* The latest field whose tampering reached an unrun changed line, or came next to one. */
+static const struct tc_member *promising;
 static uint64_t promising_value;
 static struct tc_sequence promising_input;
-static struct tc_sequence fruitful; /* the latest input in which the sides agreed there */
+static struct tc_sequence fruitful; /* the latest tampered input to reach an unrun line */
 
 static bool can_be_set(const struct tc_member *field) {
   const struct tc_type *type = field ? tc_type_of(field) : NULL;
@@ -111,7 +111,8 @@ static bool ran_open_line(const struct tc_judge *judge) {
   return false;
 }
 
-/* Returns whether each open line of this run now has enough. */
+/* Counts an agreement for each unrun changed line that this run reached. Returns whether all of
+ * those have enough. */
 static bool count_agreement(const struct tc_judge *judge) {
   bool is_enough = true;
   agreements = agreements ? agreements : tc_keep(__twincall_plan.probe_count);
@@ -124,7 +125,8 @@ static bool count_agreement(const struct tc_judge *judge) {
   return is_enough;
 }
 
-/* The calls on the frontier may all fault after the line, while others get through. */
+/* Once a field looks promising, mostly varies the calls that went with it: the frontier's calls may
+ * all fault after the line, where others would get through. */
 static bool draw_input(struct tc_runner *runner, struct tc_input *input) {
   static struct tc_sequence drawn;
   if (!tc_recall_frontier(runner, input))
@@ -157,7 +159,8 @@ static bool choose_input(struct tc_runner *runner, size_t least_calls, struct tc
   return false;
 }
 
-/* Returns whether the run came to a line that is still open, or next to one. */
+/* Runs the tampered input as a scout. Returns whether it reached an unrun changed line, or came
+ * next to one. */
 static bool weigh(struct tc_runner *runner, struct tc_input input, struct tc_trial trial) {
   trial.is_scout = true;
   runner->judge->disagreement = 0;

@@ -33,7 +33,7 @@ static void insert(struct draft *draft, size_t at, struct tc_input part) {
   replace(draft, (struct tc_piece){at, at}, part);
 }
 
-/* A gap, or a token. */
+/* A place to write to: a gap to insert at, or a token to replace. */
 static struct tc_piece some_place(const struct draft *draft) {
   const size_t gap = tc_some_gap(view(draft));
   return tc_one_in(3) ? tc_some_token(view(draft)) : (struct tc_piece){gap, gap};
@@ -58,7 +58,7 @@ static const struct tc_seed *some_seed(const struct draft *draft, size_t most) {
   return seed ? seed : tc_some_seed(TC_INPUT_SEEDS, most);
 }
 
-/* Quotes and angle brackets are mostly the more common, and seldom nest. */
+/* Favours (), [] and {}. Quotes and angle brackets are usually more common, but seldom nest. */
 static struct tc_piece some_group(const struct draft *draft) {
   static const char brackets[] = "([{";
   struct tc_piece group = {0};
@@ -73,7 +73,8 @@ static struct tc_input some_donor(const struct draft *draft) {
   return seed ? (struct tc_input){seed->bytes, seed->size} : view(draft);
 }
 
-/* A test's line often ends where an input need not. */
+/* A piece of a seed or of the draft. A final newline may be dropped, as the input may not want
+ * it. */
 static struct tc_input some_part(const struct draft *draft) {
   struct tc_input part = some_donor(draft);
   if (part.size > draft->most - draft->size || !tc_one_in(3))
@@ -113,7 +114,7 @@ static void keep_piece(struct draft *draft) {
           tc_bytes_of_piece(view(draft), tc_some_piece(view(draft))));
 }
 
-/* A token inside a group gives way to the group itself. */
+/* Replaces a token inside a group with a copy of the group: `[1]` becomes `[[1]]`. */
 static void nest_group(struct draft *draft) {
   const struct tc_piece group = some_group(draft);
   if (!group.end)
@@ -162,7 +163,8 @@ static void list_twice(struct draft *draft) {
   insert(draft, item.end, (struct tc_input){&separators[tc_below(sizeof separators - 1)], 1});
 }
 
-/* Just past a limit that the changed code may have on nesting. */
+/* Inserts a run of opening brackets, just longer than a limit that the changed code may have on
+ * depth. */
 static void open_deeply(struct draft *draft) {
   enum { SHALLOW = 16, TRIES = 8 };
   static const uint8_t openers[] = "[[{(";
@@ -172,7 +174,7 @@ static void open_deeply(struct draft *draft) {
     depth = (tc_one_in(2) ? tc_some_limit() : tc_some_constant()) + 1 + tc_below(2);
   if (depth > sizeof run || !tc_can_afford(depth))
     return;
-  tc_note_large_number(depth); /* each level may look at all the others */
+  tc_note_large_number(depth); /* charged as bulk, since the work may be quadratic in the depth */
   memset(run, openers[tc_below(sizeof openers - 1)], depth);
   insert(draft, tc_one_in(2) ? 0 : tc_some_gap(view(draft)), (struct tc_input){run, depth});
 }
@@ -188,7 +190,7 @@ static void put_keyword(struct draft *draft) {
   insert(draft, place.start, (struct tc_input){word->bytes, word->size});
 }
 
-/* Where one keyword is understood, its siblings are too. */
+/* Replaces a keyword in the text with another, which is likely to be valid in the same place. */
 static void swap_keyword(struct draft *draft) {
   enum { TRIES = 8 };
   const struct tc_seed *word = tc_some_seed(TC_WORD_SEED, draft->most);
@@ -212,7 +214,8 @@ static size_t letters_in_common(struct tc_input text, size_t at, const struct tc
   return count;
 }
 
-/* A parser that reads byte by byte rewards the start of a keyword, and then wants the rest. */
+/* Completes a word that starts like a keyword: `tr` becomes `true`. Coverage of a parser that reads
+ * byte by byte finds the first letters, and this saves finding the rest. */
 static void complete_keyword(struct draft *draft) {
   enum { TRIES = 12 };
   const struct tc_piece token =
@@ -267,7 +270,8 @@ static uint8_t some_mark(void) {
   return marks[tc_below(sizeof marks - 1)];
 }
 
-/* A parser's rare states lie behind a few marks in an odd order, such as `[?]`. */
+/* A parser's rare states are often reached by a few punctuation marks in an odd order, such as
+ * `[?]`. */
 static void put_marks(struct draft *draft) {
   enum { MOST_MARKS = 2 };
   static const char *const pairs[] = {"[]", "[]", "{}", "()", "<>", "\"\""};
@@ -284,7 +288,7 @@ static void put_marks(struct draft *draft) {
           (struct tc_input){marks, size});
 }
 
-/* What stood between a token and the end of its group is left out. */
+/* Cuts off the end of a group's contents: `[1,2]` may become `[1,]`. */
 static void close_group_early(struct draft *draft) {
   const struct tc_piece group = some_group(draft);
   if (group.end < group.start + 3)

@@ -1,5 +1,5 @@
-/* libFuzzer gives each input of its corpus as many turns, though one may take a thousand times as
- * long as another. So a slow one passes most of its turns on to the quick ones. */
+/* libFuzzer mutates each input of its corpus equally often, though one may take a thousand times as
+ * long as another. So most turns of a slow input go to a quick one, its *stand-in*. */
 #include "search.h"
 
 #include <time.h>

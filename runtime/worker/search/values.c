@@ -6,7 +6,8 @@
 static struct tc_observed chosen;
 static size_t candidates;
 
-/* Each candidate is equally likely to be the one that stays. */
+/* Reservoir sampling: whether this candidate replaces the chosen one. Each is equally likely to
+ * stay. */
 static bool takes_place(bool is_number) {
   return is_number == chosen.is_number && tc_one_in(++candidates);
 }
@@ -18,7 +19,8 @@ static void offer_number(const void *bytes, const struct tc_type *type) {
   }
 }
 
-/* Without a stated size, it ends at a terminator or where the zeros begin. */
+/* Without a stated size, a string ends at its terminator, and other bytes lose their trailing
+ * zeros. */
 static void offer_bytes(const struct tc_sides *sides, uintptr_t address,
                         const struct tc_type *element, size_t stated) {
   const struct tc_block *block = tc_block_around(sides, address);

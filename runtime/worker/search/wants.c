@@ -13,7 +13,7 @@ static bool has_circumstance(const struct tc_circumstances *present,
   return false;
 }
 
-/* Only a start: from then on it is changed as any text is. */
+/* Only a first value: later mutations change it like any other text. */
 static size_t some_text(uint8_t bytes[static TC_LONGEST_BLOB], bool is_line) {
   enum { SHORT = 64 };
   static const char *const usual[] = {"", "0", "1", "a", "yes", "12 34"};

@@ -1,5 +1,6 @@
-/* Gives a test's call other arguments, such as a caller may pass: any plain number, a length that
- * is no longer than it was, and other bytes for a constant buffer, whose length then follows. */
+/* An *amendment* replaces one argument of a test's call with another that a caller may pass: any
+ * plain number, a shorter length, or other bytes for a constant buffer, with its length
+ * adjusted. */
 #include "launch.h"
 
 #include <stdlib.h>
@@ -14,7 +15,8 @@ struct call {
   const uint8_t *frame;
 };
 
-/* Only the new side's types have roles. The test's text fits both, so the order is the same. */
+/* Only the new side's types have roles. One test compiles against both sides, so the parameters are
+ * in the same order. */
 static const struct tc_type *roles_of(const struct call *call) {
   return call->callable->side[TC_NEW].signature;
 }
@@ -51,7 +53,7 @@ static bool has_size_that_can_follow(const struct call *call, const struct tc_me
          word_at(call, parameter->length - 1) <= TC_LONGEST_DETAIL;
 }
 
-/* What the project made may be more than its bytes, as a string with a header is. */
+/* A buffer that the project allocated is not replaced: it may have a hidden header before it. */
 static bool is_plain_buffer(const struct call *call, uint32_t index) {
   const struct tc_member *parameter = &tc_members_of(roles_of(call))[index];
   const struct tc_type *type = tc_type_of(parameter);
@@ -116,7 +118,7 @@ static void put_word(const struct call *call, uint8_t *frame, uint32_t index, ui
   memcpy(frame + parameter->position / 8, &word, tc_type_of(parameter)->size);
 }
 
-/* Text keeps its terminator even if it has a length, since the test's own may have had one. */
+/* The copy is terminated even if it has a length, since the test's own buffer may have been. */
 static bool amend_bytes(const struct call *call, uint8_t *frame, uint32_t index,
                         struct tc_input value) {
   const struct tc_member *parameter = &tc_members_of(roles_of(call))[index];
@@ -153,7 +155,8 @@ bool tc_amend(const struct tc_sides *sides, const struct tc_callable *callable, 
   return true;
 }
 
-/* A test may pass a bad pointer on purpose. It then ends here, in a run that only observes. */
+/* A test may pass a bad pointer on purpose. Reading it faults here, which is harmless, since this
+ * run only lists the arguments and compares nothing. */
 static struct tc_input bytes_at(const struct call *call, uint32_t index) {
   const char *bytes = (const char *)word_at(call, index);
   const uint16_t length = tc_members_of(roles_of(call))[index].length;

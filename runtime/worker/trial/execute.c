@@ -1,4 +1,4 @@
-/* Runs an input, whatever feeds it to the project. */
+/* Runs an input of any kind: a sequence of calls, the bytes for a harness, or a launch. */
 #include "trial.h"
 
 const struct tc_feeder *tc_choose_feeder(struct tc_runner *runner, struct tc_input input) {

@@ -1,6 +1,7 @@
-/* Decides what the old side does while a request of the new side fails. The number and the order of
- * requests are free, so the new side is right if it acts as the old one does under any failure of
- * that kind. Scouts, which are runs that report nothing, look for that failure. */
+/* Chooses which request of the old side fails when the input fails one of the new side's, such as
+ * its third malloc. A patch may change the number and order of requests, so the new side is right
+ * if it acts as the old one does under some failure of that kind: its *counterpart*. *Scouts*, runs
+ * that only measure how much the sides disagree and report nothing, look for it. */
 #include "compare/values.h"
 #include "core/registry.h"
 #include "trial.h"
@@ -19,7 +20,7 @@ enum harm { NO_HARM, LEAKS, GIVES_UP, CRASHES };
 struct course {
   struct tc_outcome outcome;
   size_t lost_blocks;
-  long double result; /* an integer; of a pointer, whether it is one */
+  long double result; /* an integer's value; for a pointer, 1 unless it is null */
   uint32_t requests;
 };
 
@@ -73,14 +74,15 @@ static bool has_failed_on(const struct scouting *scouting, enum tc_side side) {
   return scouting->sides->requesting.of_failing_call[side].has_failed;
 }
 
-/* Of the latest scout: both sides asked for the same, up to the request that failed. */
+/* Whether, in the latest scout, both sides made the same requests up to the one that failed. */
 static bool failed_alike(const struct scouting *scouting) {
   const struct tc_requests *requests = scouting->sides->requesting.of_failing_call;
   return requests[TC_OLD].has_failed && requests[TC_NEW].has_failed &&
          requests[TC_OLD].history == requests[TC_NEW].history;
 }
 
-/* Bytes that were refused are lost, though no comparison of what was accepted shows it. */
+/* If such a request fails on the new side alone, its bytes are lost. So an old side on which
+ * nothing fails is no counterpart, even if the comparison shows no difference. */
 static bool loses_data(enum tc_request_kind kind) {
   return kind == TC_WRITING || kind == TC_CALLING_BACK;
 }
@@ -100,7 +102,8 @@ static uint64_t disagreement_under(const struct scouting *scouting, struct tc_fa
   if (!has_failed_on(scouting, TC_OLD) && has_failed_on(scouting, TC_NEW) &&
       loses_data(scouting->failing.kind))
     return NO_COUNTERPART;
-  /* What the new side does in place of the old one's fault is a fix only of that very fault. */
+  /* The old side faulted under its failure. That is a counterpart only if the new side fails too,
+   * or survives the very same failure, which is a fix. */
   if (has_failed_on(scouting, TC_OLD) && sides->call == scouting->failing.call &&
       tc_has_failed(&sides->state[TC_OLD].outcome) &&
       sides->state[TC_OLD].outcome.ending != TC_HUNG)
@@ -114,7 +117,8 @@ static uint64_t disagreement(const struct scouting *scouting, uint32_t old_numbe
                             with_numbers(scouting, old_number, scouting->failing.number[TC_NEW]));
 }
 
-/* Scouts have no control run, so they also count what only follows from addresses. */
+/* Whether the new side recovers from its failure, and acts as the old side does with none. Scouts
+ * also count noise from addresses, so the yardstick is a run in which nothing fails. */
 static bool does_without_request(const struct scouting *scouting) {
   const uint64_t amount = disagreement(scouting, 0);
   return amount == 0 || amount <= disagreement_under(scouting, with_numbers(scouting, 0, 0));
@@ -169,8 +173,9 @@ static bool is_listed(const struct tc_request *requests, size_t count, uint32_t 
   return false;
 }
 
-/* The old side may be as careless, only at another time: a container may grow at other sizes. So
- * each place is tried from which it asks in the earlier calls, or when the call is repeated. */
+/* Looks for equal harm on the old side outside this call's usual requests: its container may grow,
+ * and so allocate, at other sizes. Fails each place that makes a request in an earlier call, or
+ * when this call is repeated many times. */
 static void survey_old_side(struct scouting *scouting) {
   struct tc_failing failing = with_numbers(scouting, 0, 0);
   struct course usual[TC_SIDES];
@@ -195,7 +200,8 @@ static void survey_old_side(struct scouting *scouting) {
 }
 
 static bool is_new_harm(struct scouting *scouting, enum harm harm) {
-  /* To give up is what a project's own allocator often does, wherever it is called. */
+  /* A wrapper such as xmalloc exits on failure from any call site. So an exit or abort is accepted
+   * if the old side makes no request in this call to compare it with. */
   if (harm == GIVES_UP && scouting->usual[TC_OLD].requests == 0)
     return false;
   if (harm > scouting->old_harm)
@@ -203,8 +209,9 @@ static bool is_new_harm(struct scouting *scouting, enum harm harm) {
   return harm > scouting->old_harm;
 }
 
-/* Where the requests are others, so is how far a call gets. A result counts only if the old side
- * has the same one under every failure, and it says more than that. */
+/* Whether the result under the failure is a finding, given that the old side returns `old` under
+ * each failure. With other requests a call gets more or less far, so a mere count of progress may
+ * differ. Success in place of an error, or another error code, may not. */
 static bool is_new_result(const struct scouting *scouting, long double old, long double new) {
   const enum tc_request_kind kind = scouting->failing.kind;
   const long double success = scouting->usual[TC_OLD].result;
@@ -219,7 +226,8 @@ static bool is_new_result(const struct scouting *scouting, long double old, long
   return old != success && (new == success || old < 0 || new < 0 || type->kind == TC_ENUM);
 }
 
-/* No failure of the old side is the same one, so only part of what the new side does counts. */
+/* With no counterpart, only two things count: worse harm than the old side ever does under a
+ * failure, or else a new result. The other kinds of difference are excused. */
 static struct tc_failing compare_loosely(struct scouting *scouting) {
   const uint32_t number = scouting->failing.number[TC_NEW];
   struct tc_failing failing = with_numbers(scouting, 0, number);
@@ -245,7 +253,8 @@ static struct tc_failing compare_loosely(struct scouting *scouting) {
   failing.excused_kinds = ANY_KIND;
   if (is_new_harm(scouting, harm_in(new, &scouting->usual[TC_NEW]))) {
     failing.excused_kinds = 1u << TC_KIND_RETURN | 1u << TC_KIND_STATE | 1u << TC_KIND_OUTPUT;
-    /* Then both sides of a plain test can have the same number. */
+    /* If the old side makes fewer requests, the new side's number fails nothing there. Using it
+     * lets an emitted test have one number for both sides. */
     failing.number[TC_OLD] = number > scouting->usual[TC_OLD].requests ? number : harmless;
   } else if (harmless && is_uniform &&
              new->outcome.ending ==
@@ -255,7 +264,8 @@ static struct tc_failing compare_loosely(struct scouting *scouting) {
   return failing;
 }
 
-/* What a failed initialiser leaves in its object is of no use, and depends on the order. */
+/* Whether the call is an initialiser that reports the failure. What it then leaves in its struct is
+ * not compared: callers cannot use it, and it depends on the order of the requests. */
 static bool leaves_object_unset(const struct scouting *scouting) {
   const struct tc_type *signature = scouting->callable->side[TC_NEW].signature;
   struct course courses[TC_SIDES];
@@ -288,7 +298,7 @@ static struct tc_failing find_counterpart(struct scouting *scouting) {
     best = amount < least ? old : best;
     least = tc_min(least, amount);
   }
-  /* The new side may do without a request that the old side does not make. */
+  /* The failed request may be an extra one that the new side can do without, as for a cache. */
   const bool is_extra =
       !is_alike || scouting->usual[TC_OLD].requests != scouting->usual[TC_NEW].requests;
   if (least > 0 && is_extra && does_without_request(scouting))
@@ -296,7 +306,8 @@ static struct tc_failing find_counterpart(struct scouting *scouting) {
   struct tc_failing failing = with_numbers(scouting, best, number);
   if (least == 0)
     return failing;
-  /* Another failure that only comes closer would bring differences of its own. */
+  /* No failure matches exactly. Comparing in full against a different failure would report
+   * differences that only come from that choice. */
   if (!is_alike || best != number)
     return compare_loosely(scouting);
   failing.excused_kinds = leaves_object_unset(scouting) ? 1u << TC_KIND_STATE : 0;
@@ -305,7 +316,7 @@ static struct tc_failing find_counterpart(struct scouting *scouting) {
 
 struct tc_failing tc_plan_failure(struct tc_runner *runner, struct tc_input input,
                                   const struct tc_trial *trial) {
-  static struct tc_sequence latest; /* a control runs the same input again and again */
+  static struct tc_sequence latest; /* cached, since control runs repeat one input */
   static enum tc_patience latest_patience;
   static struct tc_failing latest_plan;
   struct tc_call calls[TC_MOST_CALLS];

@@ -11,17 +11,18 @@
 
 enum { PAGE = 4096, GUARD_BYTES = 1 << 20 };
 
+/* One side's run of the harness, as a coroutine. */
 struct strand {
   void *resumption[5]; /* as __builtin_setjmp wants it */
   bool has_started;
   bool is_waiting;
   uintptr_t stopped_at;               /* its stack pointer */
-  const struct tc_callable *callable; /* that it is in or has just left; else the harness */
+  const struct tc_callable *callable; /* the function it is in or just left; else the harness */
   uintptr_t callback_frame;           /* while the project is calling the harness back */
   size_t claimed_blocks;
 };
 
-static struct tc_runner *registered; /* the harness passes its hooks no context of ours */
+static struct tc_runner *registered; /* global, since the hooks get no context */
 static struct strand strands[TC_SIDES];
 static struct tc_input running;
 static bool is_alone;
@@ -35,7 +36,7 @@ static struct strand *own_strand(void) {
   return &strands[registered->sides->thread->side];
 }
 
-/* Not so in a set-up function, nor in a callback. */
+/* Whether the harness's main code is running, rather than its set-up function or a callback. */
 static bool is_at_top_level(void) {
   struct strand *strand = own_strand();
   if ((uintptr_t)__builtin_frame_address(0) > strand->callback_frame)
@@ -171,7 +172,8 @@ static size_t shift_of(const struct tc_sides *sides, enum tc_side side) {
   return side == TC_NEW ? stack.size / 2 : 0;
 }
 
-/* A side starts a page down, which leaves room for the frame that resumes it. */
+/* A side starts one page below the top of its stack, so that the frame of resume() fits above
+ * it. */
 static const struct tc_outcome *advance(struct tc_sides *sides, enum tc_side side) {
   bool has_started = strands[side].has_started;
   strands[side].has_started = true;
@@ -183,8 +185,8 @@ static const struct tc_outcome *advance(struct tc_sides *sides, enum tc_side sid
   return outcome;
 }
 
-/* Each call of a test stands for itself, whatever the test goes on to do. A program may go on
- * making calls for ever. */
+/* Runs a side to its end, within the time limit, since it may make calls for ever. A test is not
+ * run further: each of its calls is judged alone, whatever the test does next. */
 static void run_out(struct tc_sides *sides, enum tc_side side) {
   const struct tc_executable *executable = tc_executable_of(sides->harness);
   const uint64_t start = tc_processor_time();
@@ -198,7 +200,7 @@ static void run_out(struct tc_sides *sides, enum tc_side side) {
   }
 }
 
-/* Frames that are never resumed would keep their red zones. */
+/* Unpoisons the stack of a side that is never resumed, or ASan's red zones would stay on it. */
 static void abandon(const struct tc_sides *sides, enum tc_side side) {
   uintptr_t top = (uintptr_t)sides->thread->replay_stack_top - shift_of(sides, side);
   uintptr_t bottom = strands[side].stopped_at / PAGE * PAGE;
@@ -236,7 +238,8 @@ static bool is_fair_step(struct tc_sides *sides) {
   return !tc_executable_of(sides->harness) || tc_is_fair_step(sides, halts);
 }
 
-/* Returns whether both sides wait at the end of a call that showed nothing. */
+/* Runs both sides to the end of their next call into the project, and judges it. Returns whether
+ * the harness is to go on. */
 static bool take_step(struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   tc_begin_call(judge);
@@ -255,7 +258,8 @@ static bool take_step(struct tc_judge *judge) {
          (!tc_executable_of(sides->harness) || tc_launch_goes_on(sides));
 }
 
-/* An input on which the old side faults is no finding, however late it does. */
+/* Runs the old side to its end and, if it faults, discards the differences: such an input is no
+ * finding, however late the fault comes. */
 static void see_old_side_out(struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   run_out(sides, TC_OLD);
@@ -269,7 +273,7 @@ static void see_old_side_out(struct tc_judge *judge) {
     tc_count_call(judge, tc_fate_of_fault(sides));
 }
 
-/* The harness's own row counts whole inputs. */
+/* The harness's tally counts whole inputs. This adds one that ended at a call into the project. */
 static void count_input(const struct tc_judge *judge) {
   struct tc_sides *sides = judge->sides;
   if (!sides->trial->is_counted || sides->callable == sides->harness)

@@ -1,5 +1,5 @@
-/* Starts an executable, follows a test through its cases and calls, and decides how far its calls
- * can stand for those of any caller. */
+/* Starts an executable, and follows a test through its cases and calls. It ends the run once the
+ * test does something that an ordinary caller would not. */
 #include "launch.h"
 #include "core/registry.h"
 #include "libc/given.h"
@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The heap only grows during an input, and each comparison takes as long as it is large. */
+/* Limits on the work of one launch. The heap only grows during an input, and each comparison takes
+ * time in proportion to it. */
 enum { MOST_WORK = 20000, WORK_OF_A_CALL = 2, BLOCKS_IN_A_TICK = 64, TIMES_IF_AS_WRITTEN = 3 };
 enum { MOST_CALLS_AFTER_AMENDMENT = 256 };
 
@@ -83,7 +84,7 @@ const char *tc_name_of_executable(const struct tc_executable *executable) {
   return name;
 }
 
-/* The arguments, a null pointer, the variables and another, as a process gets them. */
+/* Lays out argv and envp in one array, each ending in a null pointer, as a process gets them. */
 static char **lay_out_words(const struct tc_launch *launch, int *argument_count) {
   char *words[TC_MOST_DETAILS + 3] = {0};
   const char *name = tc_name_of_executable(launch->executable);
@@ -124,14 +125,14 @@ int tc_start_executable(struct tc_sides *sides) {
       ((int (*)(int, char **, char **))executable->start[side])(count, words, words + count + 1);
   if (executable->kind == TC_TOOL)
     TC_LIBC(exit)(tc_target_of(sides->harness->side[side].signature) ? status : 0);
-  return 0; /* whether a test passes is not the question */
+  return 0; /* a test's exit status is not compared */
 }
 
 void __twincall_reach_site(const char *site) {
   own_headway()->next_site = site;
 }
 
-/* A case may call functions that look like cases too. */
+/* Only the outermost case is filtered, since the chosen one may call functions named like cases. */
 int __twincall_skips_case(const char *name, uint64_t is_entering) {
   struct tc_headway *headway = own_headway();
   const struct tc_detail *chosen = tc_detail_of(&state.launch, TC_CASE);
@@ -147,13 +148,15 @@ void __twincall_leave_case(void) {
   own_headway()->case_depth--;
 }
 
-/* The number and order of allocations are free, so the sides need not fail at the same one. */
+/* A test's own allocator that refuses a block ends the run. The patch may change the number and
+ * order of allocations, so the two sides might be refused different ones. */
 void __twincall_allocator_returns(const struct tc_harness_callback *callback, void *frame,
                                   void *block) {
   own_headway()->has_strayed |= !block && tc_size_of_buffer(callback->signature, frame) > 0;
 }
 
-/* Outside a watched call, that is a private function, whose meaning is free to change. */
+/* Changed code that runs outside a watched call was reached through a private function, whose
+ * behaviour the patch is free to change. */
 static bool has_run_change(enum tc_side side) {
   for (size_t i = 0; i < __twincall_plan.change_count; i++)
     if (__twincall_plan.changes[i].trail[side])
@@ -198,7 +201,8 @@ void tc_enter_watched_call(struct tc_sides *sides, const struct tc_callable *cal
   headway->history = (uint32_t)tc_mix_text(headway->history, callable->name);
 }
 
-/* Enumerators count by name. Other numbers differ if the test uses a macro that changed. */
+/* Whether the test passed the same numbers on both sides; they differ if it uses a changed macro.
+ * Enumerators are not checked, since they count by name. */
 static bool have_same_numbers(const struct tc_sides *sides, const struct tc_callable *callable) {
   const struct tc_type *old = callable->side[TC_OLD].signature;
   const struct tc_type *new = callable->side[TC_NEW].signature;
@@ -216,7 +220,9 @@ static bool has_amendments(void) {
   return tc_detail_of(&state.launch, TC_AMENDMENT);
 }
 
-/* A harness checks the project on any input, so what it finds counts, as with --harness. */
+/* Whether a test exited or faulted in its own code, as on a failed assertion; that is no finding.
+ * This does not apply to a harness: its checks hold for any input, so they count, as with
+ * --harness. */
 static bool is_tests_own_end(const struct tc_sides *sides, enum tc_side side, struct tc_halt halt) {
   const struct tc_outcome *outcome = &sides->state[side].outcome;
   if (state.launch.executable->kind != TC_TEST ||

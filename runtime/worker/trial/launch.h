@@ -12,14 +12,14 @@ struct tc_opening {
   struct tc_detail detail; /* the amendment that would leave it as it is */
   const struct tc_callable *callable;
   const struct tc_type *type;
-  bool is_length; /* of a buffer that stays, so it may only become smaller */
+  bool is_length; /* of a buffer that is not replaced, so it may only become smaller */
   bool has_length;
-  bool is_amended; /* its call already is */
+  bool is_amended; /* an argument of this call has been amended already */
 };
 
 /* The call that a detail has amended. */
 struct tc_amended {
-  const struct tc_callable *callable; /* NULL if it has met none */
+  const struct tc_callable *callable; /* NULL if the amendment was applied to no call */
   const char *site;
   uint32_t occurrence_in_case;
 };
@@ -37,11 +37,11 @@ struct tc_headway {
   const char *site;            /* likewise */
   uint32_t occurrence_in_case; /* counted from where the chosen case begins, if there is one */
   const char *next_site;
-  size_t last_amended; /* the number of that call, or 0 */
+  size_t last_amended; /* the number of the latest amended call, or 0 */
   struct tc_amended amended[TC_MOST_DETAILS];
   size_t case_depth;
   bool has_entered_case;
-  bool has_strayed; /* to where its calls say nothing about the project's callers */
+  bool has_strayed; /* it did what no ordinary caller would, so the rest is not judged */
 };
 
 struct tc_launch_state {
@@ -52,17 +52,19 @@ struct tc_launch_state {
   struct tc_input product; /* the longest thing that a tool wrote, if that is not too long */
 
   /* These stay from one launch to the next. */
-  size_t most_work; /* after which a test is cut short; 0 for as much as any gets */
+  /* The work after which a test is cut short; 0 for the default limit. */
+  size_t most_work;
   const char *root; /* of the project, whose files a test may read; or NULL */
   void (*on_opening)(const struct tc_opening *opening); /* or NULL */
 };
 
-/* launch.c. A test passes its hooks no context, so there is one state. */
+/* launch.c. The state is global, since the hooks in a test get no context. */
 struct tc_launch_state *tc_launch_state(void);
 void tc_begin_launch(struct tc_sides *sides, struct tc_input input);
 const char *tc_name_of_executable(const struct tc_executable *executable); /* its argv[0] */
 
-/* These run as part of a side. The first returns what a harness would, or exits. */
+/* These run as part of a side. tc_start_executable returns a harness's result, or 0 for a test; for
+ * a tool it calls exit. */
 int tc_start_executable(struct tc_sides *sides);
 void tc_enter_watched_call(struct tc_sides *sides, const struct tc_callable *callable,
                            uint8_t *frame);
@@ -73,7 +75,8 @@ struct tc_halt {
   bool is_in_callback;
 };
 
-/* Whether what both sides have just done is to be judged. Otherwise the launch ends unseen. */
+/* Whether the call that both sides have just made is to be judged. If not, the launch ends
+ * there. */
 bool tc_is_fair_step(struct tc_sides *sides, const struct tc_halt halts[TC_SIDES]);
 bool tc_launch_goes_on(const struct tc_sides *sides);
 

@@ -1,4 +1,4 @@
-/* Prints a launch as commands for a shell. What no command can say stands in remarks. */
+/* Prints a launch as shell commands. Its case and amendments, which have none, go in # comments. */
 #include "launch.h"
 
 #include <string.h>
@@ -19,7 +19,7 @@ static bool are_all(bool (*test)(uint8_t), struct tc_input bytes) {
   return true;
 }
 
-/* As both printf and $'...' read it. */
+/* Uses only escapes that both printf(1) and the shell's $'...' understand. */
 static void print_escaped(struct tc_text *text, struct tc_input bytes, bool is_format) {
   for (size_t i = 0; i < bytes.size; i++) {
     const uint8_t byte = bytes.bytes[i];

@@ -1,13 +1,14 @@
-/* A difference that follows undefined behaviour of the old side is only a note, since it may be the
- * fix. That is fair as long as other inputs hold the same code to the old behaviour. */
+/* A difference that follows undefined behaviour of the old side is *masked*: it is only a note,
+ * since it may be the fix. If no other input compares the same code without undefined behaviour,
+ * the masked calls are counted as inconclusive. */
 #include "core/registry.h"
 #include "trial.h"
 #include "worker/executables.h"
 
 struct masking {
   uint64_t masked_calls;
-  bool was_defined;   /* in a call that changed code could have affected */
-  const char *reason; /* the old side's behaviour in the first masked call */
+  bool was_defined;   /* some call that changed code could affect had no undefined behaviour */
+  const char *reason; /* the undefined behaviour in the first masked call */
 };
 
 static struct masking *masking_of(size_t callable) {
@@ -26,8 +27,9 @@ void tc_note_masking(const struct tc_judge *judge) {
     masking->reason = sides->failure[TC_OLD];
 }
 
-/* A guard against the undefined behaviour runs only where the old side has it, but it runs clean.
- */
+/* Whether a changed block ran in masked calls, and never in one that was clean on either side. A
+ * new check against the undefined behaviour is no such block, since the new side then runs
+ * clean. */
 static bool has_block_that_never_ran_clean(const struct tc_judge *judge) {
   for (size_t i = 0; i < __twincall_plan.probe_count; i++)
     if ((judge->probes_run[i] & (TC_RAN_MASKED | TC_RAN_CLEAN)) == TC_RAN_MASKED)
@@ -51,8 +53,8 @@ static void add_masked_calls(const struct tc_judge *judge, struct tc_tally *tall
   tally->counts[TC_INCONCLUSIVE_CALLS] += masking->masked_calls;
 }
 
-/* The next input may run clean, so this is never written back. One replay says nothing about other
- * inputs. A harness answers for its calls. */
+/* Returns a copy, since a later input may still run the code clean. A replay is left as it is: one
+ * input says nothing of the others. With a harness, all masked calls count against the harness. */
 struct tc_tally tc_final_tally(const struct tc_runner *runner, size_t callable) {
   struct tc_tally tally = runner->sides->tallies[callable];
   if (runner->is_replay ||

@@ -6,7 +6,8 @@
 
 enum { COMPARED = 1 << 0, LOST = 1 << 1 };
 
-/* Whether a caller can notice a private difference shows only after many tries. */
+/* Code that leaves a private difference counts as compared only after this many calls, since it may
+ * take many tries to make the difference visible to a caller. */
 enum { TRIES_OF_A_PRIVATE_DIFFERENCE = 64 };
 
 enum { BYTES_FOR_A_PROBE = 8, BYTES_FOR_A_TARGET = 64, BYTES_FOR_A_LETTER = 6 };
@@ -20,7 +21,7 @@ struct record {
 };
 
 static struct tc_vector records;
-static uint8_t *tries; /* for each probe, the calls that it ran in and that differed in private */
+static uint8_t *tries; /* for each probe, its calls that left a private difference */
 
 static struct record *record_at(size_t index) {
   return (struct record *)records.items + index;
@@ -38,14 +39,14 @@ static struct record *record_of(const struct tc_sides *sides) {
   return record_at(tc_table_get(&numbers, key) - 1);
 }
 
-/* The first from this index on that the latest call ran, or else the number of probes. */
+/* The first probe from this index on that the latest call ran, or else the number of probes. */
 static size_t next_run(size_t from) {
   const struct tc_plan *plan = &__twincall_plan;
   const uint8_t *probe = memchr(plan->probes + from, 1, plan->probe_count - from);
   return probe ? (size_t)(probe - plan->probes) : plan->probe_count;
 }
 
-/* A test or a harness reads for itself what a call has left. */
+/* Under a test or a harness one call is enough, since that code inspects the state itself. */
 void tc_credit_probes(const struct tc_sides *sides, bool differs_in_private) {
   const struct record *record = record_of(sides);
   tries = tries ? tries : tc_keep(__twincall_plan.probe_count + 1);
@@ -72,7 +73,8 @@ static unsigned fates_of(size_t probe) {
   return fates;
 }
 
-/* If some function runs the code and can always be followed from there, its effects are seen. */
+/* Lists the probes of this function's lost calls. It leaves out a probe that another function ran
+ * in compared calls and never in a lost one, since that shows the code's effects. */
 static void print_loss(struct tc_text *line, const struct record *record) {
   const char *separator = "";
   tc_print(line, "{\"target\":");

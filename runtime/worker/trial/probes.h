@@ -6,7 +6,8 @@
 #include "support/text.h"
 #include "worker/sides/sides.h"
 
-/* Both are about the latest call. The second is for one on which the old side gave up. */
+/* Both record the probes of the latest call: as compared, or as lost because the old side gave
+ * up. */
 void tc_credit_probes(const struct tc_sides *sides, bool differs_in_private);
 void tc_lose_probes(const struct tc_sides *sides);
 

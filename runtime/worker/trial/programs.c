@@ -8,7 +8,7 @@
 struct steering {
   struct tc_stock *stock;
   struct tc_encoding encoding;
-  size_t last_call; /* that has a wish */
+  size_t last_call; /* the last with a wish: an argument that names an earlier object */
   struct tc_text *why;
   bool has_failed;
 };

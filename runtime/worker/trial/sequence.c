@@ -6,12 +6,14 @@
 
 enum { BLOCKS_FOR_A_CALL = 32, BYTES_FOR_A_CALL = 64, BULK_FOR_A_CALL = 64 };
 
-/* Each call costs as much as the heap is large, and a few calls can double that again and again. */
+/* Limits on the work of one sequence. Comparing a call takes time in proportion to the heap, and a
+ * few calls can double the heap again and again. */
 enum { MOST_WORK = 1 << 15, WORK_OF_A_TICK = 256, WORK_OF_BULK = 16 };
 
 static struct tc_decoded decoded;
 
-/* A struct that comes back by value needs a place to stay. */
+/* The address of the returned object. A struct that came back in registers is copied to the
+ * heap. */
 static uintptr_t keep_result(const struct tc_callable_side *callable,
                              const struct tc_side_state *state) {
   const struct tc_type *type = tc_target_of(callable->signature);
@@ -59,7 +61,7 @@ static void make_call(void *data, void *unused) {
   size_t first = thread->heap.blocks.count;
   tc_build_arguments(caller, &decoded, callable, state->frame);
   tc_build_bulk(&decoded, callable->signature, state->frame);
-  sides->apart.least_bytes = sides->apart.most_bytes = 0; /* that was our own work */
+  sides->apart.least_bytes = sides->apart.most_bytes = 0; /* the steps of our own set-up */
   for (size_t end = tc_claim_blocks(sides, first, side); first < end; first++)
     if (!is_object(caller, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address, side))
       tc_add_root(sides, side, (uintptr_t)tc_heap_blocks(&thread->heap)[first].address);
@@ -77,7 +79,7 @@ static void make_call(void *data, void *unused) {
     tc_add_root(sides, side, *(const uintptr_t *)(state->result + at));
 }
 
-/* The witness must put on the heap what the call frees. */
+/* Notes the arguments that the call freed, since the witness must allocate those on the heap. */
 static void note_freed_parameters(struct tc_caller *caller) {
   struct tc_sides *sides = caller->sides;
   const struct tc_type *signature = tc_signature(sides, TC_NEW);
@@ -89,7 +91,7 @@ static void note_freed_parameters(struct tc_caller *caller) {
   }
 }
 
-/* No caller clears errno between calls, so code that reads it must. */
+/* Each call starts with the errno that the one before left, as it would for a real caller. */
 static void pass_on_errno(struct tc_sides *sides, enum tc_side side) {
   sides->errno_before = sides->state[side].outcome.final_errno;
 }
@@ -131,11 +133,12 @@ static bool run_call(struct tc_judge *judge) {
     if (sides->trial->after_call)
       sides->trial->after_call(sides->trial->context);
   }
-  /* A buffer that the old side holds on to must stay as it is. */
+  /* Refilling a buffer is fair only if the new side alone keeps a pointer to it. If the old side
+   * does too, callers must leave it alone. */
   if (decoded.tail.refilled)
     caller->is_misused |= !(tc_newly_kept_parameters(caller) >> (decoded.tail.refilled - 1) & 1);
-  /* What `append(a, a)` or `rename(a, name_of(a))` gives is seldom promised. But it must not begin
-   * to crash. */
+  /* The result of an aliased call such as `append(a, a)` or `rename(a, name_of(a))` is seldom
+   * specified, so it is not compared. A new crash still counts. */
   caller->is_misused |=
       new->ending == TC_RETURNED &&
       (decoded.tail.getter || tc_shares_object(&decoded, &caller->stock.turns[sides->call]));
@@ -156,8 +159,8 @@ static bool is_searching(const struct tc_trial *trial) {
   return trial->patience != TC_BY_THE_CLOCK && !trial->sought;
 }
 
-/* A caller has taken a step for each byte that it passes, so merely reading them is not slow.
- * Returns false if the search cannot afford the call just now. */
+/* Charges the old side a step for each byte passed, so that a new side that merely reads them is
+ * not slow. Returns false if the search cannot afford the call just now. */
 static bool add_bulk(struct tc_sides *sides) {
   const size_t bulk = tc_bulk_of(&decoded);
   if (bulk > 0 && sides->bulk + bulk > sides->most_bulk && is_searching(sides->trial)) {
@@ -208,7 +211,8 @@ void tc_run_sequence(struct tc_runner *runner, struct tc_input input) {
                      (tc_is_single() || tc_sides_may_differ()) && tc_new_side_loses_more(caller);
 }
 
-/* The real heap says nothing about objects, so each call gets those that it got the time before. */
+/* Reruns the calls on the new side alone, with the real heap. Ownership cannot be read from that
+ * heap, so each call gets the objects that it got in the run before. */
 static void repeat_sequence(struct tc_caller *caller, struct tc_input input, size_t count) {
   struct tc_sides *sides = caller->sides;
   struct tc_call calls[TC_MOST_CALLS];

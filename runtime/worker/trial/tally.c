@@ -1,6 +1,6 @@
-/* Decides what becomes of a call that the sides have made, and counts it. An old side that passes
- * the search's limits drops the input; a new one is a suspected hang, which findings/ then tries
- * with more patience. */
+/* Decides what becomes of a call that the sides have made, and counts it. If the old side exceeds
+ * the search's limits, the input is dropped. If the new side does, that is a suspected hang, which
+ * findings/ retries with higher limits. */
 #include "probes.h"
 #include "trial.h"
 #include "worker/judge/locks.h"
@@ -37,8 +37,8 @@ void tc_begin_call(struct tc_judge *judge) {
   judge->sides->first_new_block = judge->sides->thread->heap.blocks.count;
 }
 
-/* It was our own idea to name a file that is still being written. But if the old side got through
- * that, the patch has changed when the bytes arrive. */
+/* Whether a side gave up only because we passed the name of a file that still has unflushed writes.
+ * If only the new side gives up, that counts: the patch has changed when the bytes are flushed. */
 static bool is_our_own_doing(const struct tc_caller *caller, enum tc_side side) {
   return side == tc_first_side() && caller->stock.reuses_file &&
          strstr(caller->sides->thread->reason, TC_UNFLUSHED_BYTES);
@@ -70,9 +70,9 @@ bool tc_old_side_allows(const struct tc_judge *judge, const struct tc_outcome *o
   return false;
 }
 
-/* With no old side to go by, these may well be the caller's fault: a null pointer that the code
- * tests for only to complain, a format that is not printf's, hooks that were changed midway, and
- * asking for an absurd size. */
+/* In `twincall fuzz` no old side shows which inputs are valid, so these are blamed on the input: a
+ * null argument, variable arguments, allocator hooks that were changed midway, and a single huge
+ * allocation. */
 static bool may_be_callers_fault(const struct tc_caller *caller, const struct tc_outcome *outcome) {
   if (caller->sides->harness || (!tc_has_failed(outcome) && !outcome->undefined))
     return false;
@@ -106,7 +106,8 @@ static bool was_fair_call(const struct tc_judge *judge) {
   return is_fair;
 }
 
-/* If the same code ran on both sides, the old one only got away with the new one's fault. */
+/* If no changed code ran, a fault of the new side is an old bug that the old side survived by
+ * luck. */
 static bool is_old_sides_fault(struct tc_sides *sides, enum tc_ending new_ending) {
   return tc_has_failed(&sides->state[TC_OLD].outcome) ||
          (new_ending == TC_FAULTED && !tc_is_single() && !tc_sides_may_differ());
@@ -133,7 +134,8 @@ static bool input_goes_on(const struct tc_judge *judge, enum tc_ending new_endin
          judge->walk.differences.count == 0;
 }
 
-/* What an object is like after an exception shows only in later calls. */
+/* The input goes on after an exception, since only later calls show what state it left objects
+ * in. */
 static void catch_exception(struct tc_caller *caller) {
   struct tc_sides *sides = caller->sides;
   caller->stock.turns[sides->call].is_caught = true;
