@@ -45,7 +45,8 @@ static void take_number(struct draft *draft, const struct cxx_type *type, const 
       is_pointer && type->passing != CXX_BY_POINTER ? "*" : "", name);
 }
 
-/* A local of the very type chooses the right overload. */
+/* Passes the argument through a local of the parameter's exact type, to select the right
+ * overload. */
 static void take_local(struct draft *draft, const struct cxx_type *type, const char *name) {
   g_string_append_printf(draft->locals, "%s %s_value", type->name, name);
   if (type->form == CXX_ENUM) {
@@ -65,7 +66,7 @@ static void take_local(struct draft *draft, const struct cxx_type *type, const c
     g_string_append_printf(draft->outputs, ", %s_value", name);
 }
 
-/* What is left of an object that was moved from is not specified, so a copy is moved. */
+/* A moved-from object has an unspecified state, so the adapter moves from a copy. */
 static void take_object(struct draft *draft, const struct cxx_type *type, const char *name) {
   add(draft->parameters, "%sstruct %s_object *%s", is_output(type) ? "" : "const ",
       cxx_identifier(type->name), name);
@@ -105,7 +106,7 @@ static void add_form(GStrvBuilder *forms, const struct draft *draft, const char 
   g_strv_builder_add(forms, code);
 }
 
-/* An object that the callee keeps is copied, so that the worker may end whatever it gets. */
+/* An object returned by pointer or reference is copied, so the worker may destroy every result. */
 static void return_object(GStrvBuilder *forms, const struct draft *draft, const char *name,
                           const struct cxx_type *type, const char *value) {
   const char *class = type->form == CXX_OWNER ? type->element : type->name;
@@ -167,7 +168,7 @@ GStrv adapters_of_call(const struct cxx_call *call) {
   } else if (is_possible) {
     return_value(forms, &draft, call->name, &call->result, value);
   }
-  /* Calls are chained on objects that cannot be copied, too. */
+  /* A fallback for a method that returns *this for chaining, in case the class cannot be copied. */
   if (is_possible && call->has_object && !draft.outputs->len && call->result.name == call->owner &&
       call->result.passing == CXX_BY_REFERENCE)
     add_form(forms, &draft, "bool", call->name, "return &%s == self->value", value);
@@ -187,8 +188,8 @@ GStrv adapters_of_getter(const char *name, const char *owner, const char *field,
   return g_strv_builder_end(forms);
 }
 
-/* A class with a constructor has rules for its fields, even for public ones. A count must fit the
- * pointer beside it, so the caller passes only classes without any. */
+/* Compiles only for an aggregate, since a class with a constructor has rules even for its public
+ * fields. add_fields skips classes with pointers, as a count must match its pointer. */
 char *adapter_of_setter(const char *name, const char *owner, const char *field,
                         const struct cxx_type *type) {
   struct draft draft = draft_new();
@@ -212,7 +213,8 @@ char *adapter_of_destructor(const char *name) {
                          cxx_identifier(name));
 }
 
-/* For a class in a container. It is a template so that it may come before those of its fields. */
+/* Writes show() for a class that is an element or a field of something else. It is a template, so
+ * that it may be defined before the show() of its fields. */
 char *adapter_of_text(const char *name, LLVMMetadataRef class) {
   g_autoptr(GString) sum = g_string_new(NULL);
   for (unsigned i = 0; i < bridge_describe(class).element_count; i++) {
@@ -228,7 +230,7 @@ char *adapter_of_text(const char *name, LLVMMetadataRef class) {
                          name, sum->str);
 }
 
-/* Enumerators go by their names, which are the same on both sides. */
+/* Enumerators are passed and compared by name, since a patch may renumber them. */
 char *adapter_of_enum(const struct cxx_type *type) {
   const char *prefix = cxx_identifier(type->name);
   g_autoptr(GString) names = g_string_new(NULL);

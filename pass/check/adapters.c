@@ -18,12 +18,12 @@ struct lister {
   GPtrArray *functions;
   GHashTable *definitions; /* of classes, by name; a file may have only a declaration */
   GHashTable *chosen;      /* the names of classes and enums */
-  GPtrArray *classes;      /* the same, in order */
+  GPtrArray *classes;      /* the chosen classes, in order */
   GHashTable *contained;   /* the classes that lie in containers and fields */
   GPtrArray *all_classes;  /* the keys of `definitions`, sorted */
 };
 
-/* The driver finds the header by `word` if `file` is none. */
+/* If `file` is not a public header, the driver looks for one that contains the name in `word`. */
 static void add_adapter(const struct lister *lister, const char *name, const char *code,
                         const struct debug_node *place, bool is_type) {
   json_array_append_new(
@@ -112,7 +112,7 @@ static void add_function(const struct check *check, const struct lister *lister,
     call->has_object = false;
     function.own_name = "new";
   }
-  /* A constructor is compiled twice, and an inline function in each file. */
+  /* Skip duplicates: a constructor is compiled twice, and an inline function once in each file. */
   if (g_hash_table_add(seen, g_strdup_printf("%s:%u:%s", symbol->file, symbol->line,
                                              call->callee ? symbol->name : call->owner)))
     g_ptr_array_add(lister->functions, g_memdup2(&function, sizeof function));
@@ -203,7 +203,8 @@ static bool is_overloaded(const struct lister *lister, const struct function *fu
   return false;
 }
 
-/* Playlist_add, or with overloads Playlist_add_int. A name of C must not be the function's own. */
+/* Playlist_add, or with overloads Playlist_add_int. A function outside any class or namespace gets
+ * the prefix cxx_, so that its adapter does not clash with it. */
 static const char *name_for(const struct lister *lister, const struct function *function,
                             const char *owner) {
   static const char *const words[] = {
@@ -291,7 +292,7 @@ static void choose_and_list(const struct lister *lister) {
     if (reaches_change(reach))
       choose_function(lister, function);
   }
-  /* Functions of one file may share variables. */
+  /* Also choose the free functions in the file of a chosen one, as they may share its variables. */
   FOR_EACH (struct function *, function, lister->functions)
     FOR_EACH (const struct function *, other, lister->functions)
       if (!function->call.owner && other->is_chosen &&

@@ -1,6 +1,5 @@
-/* Lets the control run move variables, literals and functions. They cannot really move, but code
- * only learns an address by turning a pointer into a number, and the worker can shift that number.
- */
+/* Lets the control run pretend that variables, literals and functions lie elsewhere. Code learns an
+ * address only by casting a pointer to an integer, so the worker shifts the result of each cast. */
 #include "check.h"
 
 static bool is_word(const struct ir *ir, LLVMValueRef value) {
@@ -24,7 +23,8 @@ static LLVMValueRef build_shift(struct ir *ir, LLVMValueRef pointer) {
   return IR_HOOK(ir, "__twincall_shift_address", ir->pointer, pointer);
 }
 
-/* Clang folds `(uintptr_t)&table + 1` into a constant. Returns one without an address as it is. */
+/* Clang folds `(uintptr_t)&table + 1` into a constant. Rebuilds such a constant as instructions
+ * with the address shifted, and returns any other value unchanged. */
 static LLVMValueRef build_from_constant(struct ir *ir, LLVMValueRef value) {
   if (!LLVMIsAConstantExpr(value) || !is_word(ir, value))
     return value;

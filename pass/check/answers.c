@@ -1,5 +1,5 @@
-/* Tells a callback that is asked for a value, such as a score, from one that is told of something
- * and only says whether to go on. */
+/* Finds out whether changed code uses a callback's result as data, such as a score, or only as a
+ * status. If it is data, the order of the callback's calls is not compared. */
 #include "check.h"
 
 static bool is_used_as_data(LLVMValueRef value, int depth);
@@ -19,7 +19,7 @@ static bool ranks_two_values(LLVMValueRef comparison) {
          !LLVMIsAConstant(LLVMGetOperand(comparison, 1));
 }
 
-/* A status is tested or passed up. Data is ranked against other data. */
+/* A status is tested against constants or returned. Data is ranked, as in `score > best`. */
 static bool is_used_as_data(LLVMValueRef value, int depth) {
   enum { DEEPEST = 3 };
   FOR_EACH_USE (use, value) {

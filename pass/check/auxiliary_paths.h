@@ -1,6 +1,5 @@
-/* The files of tests, examples, benchmarks and fuzzers, as a caseless regular expression. The
- * driver includes this too: it compiles them only if it must, and the plugin does not count their
- * changes. */
+/* Matches the paths of tests, examples, benchmarks and fuzzers, ignoring case. The driver compiles
+ * those files only if it must, and the plugin does not count their changes. */
 #ifndef TWINCALL_AUXILIARY_PATHS_H
 #define TWINCALL_AUXILIARY_PATHS_H
 

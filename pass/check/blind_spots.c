@@ -1,5 +1,5 @@
-/* Lists the changed functions that read an input which the worker does not generate, such as a
- * descriptor. If changed lines of one never run, a longer search would not help. */
+/* Lists the changed functions that read an input which the worker does not generate, such as a file
+ * descriptor. If their changed lines never run, a longer search would not help. */
 #include "shapes.h"
 
 static bool uses_any(GHashTable *users, enum hint hint) {

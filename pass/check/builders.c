@@ -1,8 +1,8 @@
-/* Finds the unchanged functions that may write what changed code reads. If a call of one cannot be
- * followed, the changed code has not met the states that it builds. */
+/* Finds the builders: unchanged functions that may write what changed code reads. If a call of one
+ * is inconclusive, the changed code was not tried on the states that it would have built. */
 #include "shapes.h"
 
-/* What changed code reads, itself or by way of a builder. */
+/* The variables and kinds of object that changed code, or one of its builders, uses. */
 struct inputs {
   GHashTable *variables;
   uint64_t kinds;
@@ -36,7 +36,7 @@ static bool may_write_any(const struct symbol *function, GHashTable *variables) 
   return false;
 }
 
-/* `readers` holds the functions that are known to write none of them. */
+/* `readers` caches the symbols that are known to write none of `variables`. */
 static bool may_change_variables(const struct entry *entry, GHashTable *variables,
                                  GHashTable *readers) {
   FOR_EACH_SYMBOL (symbol, entry->reach) {
@@ -50,7 +50,8 @@ static bool may_change_variables(const struct entry *entry, GHashTable *variable
   return false;
 }
 
-/* Code that cannot be followed may do anything to an object that is not const. */
+/* Assumes that the function changes any object that it takes as non-const, as it may pass the
+ * object to code that cannot be analysed. */
 static bool may_change_objects(const struct check *check, const struct entry *entry,
                                uint64_t kinds) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);

@@ -31,7 +31,8 @@ static unsigned count_members(const struct tc_type *signature,
   return count;
 }
 
-/* Returns the last pointer to bytes that has a length, or -1. */
+/* Pairs each pointer with the length after it. Returns the last byte pointer that has one, or
+ * -1. */
 static int tie_lengths(const struct tc_type *signature) {
   int buffer = -1;
   for (uint32_t i = 0; i + 1 < signature->member_count; i++) {
@@ -73,8 +74,8 @@ static void mark_last_void_pointer(const struct tc_type *signature, uint32_t end
   }
 }
 
-/* Finds the block and the sizes of a callback like malloc, calloc, realloc, free or lua_Alloc, with
- * or without a context. */
+/* Marks the block and the sizes among the parameters of a callback like malloc, calloc, realloc or
+ * free, with or without a context. */
 static void describe_allocator(const struct tc_type *signature, const char *names) {
   uint32_t first_size = 0;
   while (first_size < signature->member_count && !is_count(type_of(signature, first_size)))
@@ -94,7 +95,8 @@ static void describe_allocator(const struct tc_type *signature, const char *name
   }
 }
 
-/* Marks what is compared: the last two neighbours of one type, as in (a, b, context). */
+/* Marks the two operands of a comparison: the last two adjacent parameters of one type, not
+ * counting a trailing context as in (a, b, context). */
 static bool mark_operands(const struct tc_type *signature) {
   for (uint32_t i = signature->member_count; i-- > 1;) {
     const struct tc_type *type = type_of(signature, i);
@@ -166,7 +168,7 @@ static enum answer is_named_as_stream(const char *names, bool reads) {
   return reads || name_suggests(names, HINT_CALLBACK_WRITES) ? YES : no_if(takes_records);
 }
 
-/* As size_read in (buffer, size, size_t *size_read). */
+/* Marks where the callback reports the bytes moved, as size_read in (buffer, size, &size_read). */
 static void mark_amount(const struct tc_type *signature, uint32_t buffer) {
   const struct tc_type *type =
       buffer + 2 < signature->member_count ? type_of(signature, buffer + 2) : NULL;
@@ -175,7 +177,7 @@ static void mark_amount(const struct tc_type *signature, uint32_t buffer) {
     member_at(signature, buffer + 2)->role = TC_AMOUNT;
 }
 
-/* It has the signature of fgets, with the stream in any place. */
+/* Whether the callback has the signature of fgets, with the stream in any position. */
 static bool reads_lines(const struct tc_type *signature, const char *names) {
   if (!points_to(tc_target_of(signature), TC_CHAR) || signature->member_count > 3 ||
       count_members(signature, is_count) != 1 || name_suggests(names, HINT_CALLBACK_ALLOCATES))
@@ -222,7 +224,7 @@ static bool find_stream_style(const struct tc_type *signature, const char *names
   return true;
 }
 
-/* Such as puts and putc. */
+/* Whether the callback is like puts or putc. */
 static bool writes_text(const struct tc_type *signature, const char *names) {
   unsigned contexts = count_members(signature, is_void_pointer);
   if (signature->member_count != contexts + 1 || !name_suggests(names, HINT_CALLBACK_WRITES_TEXT))

@@ -28,19 +28,20 @@ static inline GHashTableIter *start_iteration(GHashTableIter *members, GHashTabl
 struct entry {
   struct symbol *symbol; /* of the new revision */
   uint64_t flags;        /* tc_callable_flag */
-  bool is_needed;        /* a target that reaches a change, or one that shares its state */
-  bool is_helper;        /* the latter */
+  bool is_needed;        /* a target that reaches a change, or a helper */
+  bool is_helper;        /* called only to set up or read a target's state */
   char *obstacle;
-  GHashTable *reach; /* the new definitions that it leads to */
+  GHashTable *reach; /* all new definitions that it refers to, directly or not */
   type_id signature[TC_SIDES];
   uint64_t weight;
-  bool reads_first_argument; /* before it sets any of it */
+  bool reads_first_argument; /* it reads a field of that struct before setting it */
 
-  /* The names of the structs that void pointers are taken for: the result, then each parameter. */
+  /* The name of the struct that each void pointer is cast to, or NULL: first for the result, then
+   * for each parameter. */
   const char *casts[TC_MOST_PARAMETERS + 1];
   uint64_t result_kind;
-  uint64_t needs; /* a bit for each kind of object */
-  uint64_t takes; /* those, and the ones that it can do without */
+  uint64_t needs; /* a bit for each kind of object that must exist before the call */
+  uint64_t takes; /* a bit for each kind that it accepts, needed or not */
   uint64_t makes;
 };
 
@@ -50,7 +51,8 @@ struct check {
   json_t *analysis;
   bool is_single;
   struct symbol *harness[TC_SIDES];
-  const char *harness_file[TC_SIDES]; /* the one that was compiled; its entry may lie in a header */
+  /* The harness's source file. Its entry point may be defined in a header instead. */
+  const char *harness_file[TC_SIDES];
   GPtrArray *definitions[TC_SIDES];
   GPtrArray *entries;
   GPtrArray *constructors[TC_SIDES];
@@ -70,7 +72,8 @@ bool load_programs(struct check *check);
 GHashTable *reach_of(struct symbol *symbol);
 void add_reach(GHashTable *reach, struct symbol *root);
 
-/* The function that the worker has for this side. With one revision it is the same for both. */
+/* This side's version of a new symbol, or NULL. Under `twincall fuzz` (is_single) there is only one
+ * revision, and both sides get `new`. */
 struct symbol *revision_of(const struct check *check, struct symbol *new, enum tc_side side);
 
 /* entries.c: chooses the targets, and the functions that set up state for them. */
@@ -110,11 +113,12 @@ enum treatment { READS_FIRST, SETS_SOME, SETS_ALL };
 enum treatment treatment_of(const struct symbol *function, LLVMValueRef argument,
                             const struct tc_type *type);
 
-/* failures.c: a tc_callable_flag for the initialiser of this parameter, or 0. */
+/* failures.c: how an initialiser of this parameter reports failure. Returns TC_FAILS_IF_ZERO,
+ * TC_FAILS_UNLESS_ZERO, or 0 if that is unknown. */
 uint64_t sign_of_failure(const struct check *check, const struct symbol *function,
                          const struct tc_member *parameter);
 
-/* roles.c: says what each parameter stands for, or why the function cannot be driven. */
+/* roles.c: says what each parameter stands for, or why the worker cannot call the function. */
 void assign_roles(struct check *check, struct entry *entry);
 void check_supply_of_objects(struct check *check);
 void mark_hidden_handles(const struct check *check, struct entry *entry);
@@ -132,7 +136,7 @@ void describe_changes(struct check *check);
 LLVMValueRef add_probes(struct check *check, uint64_t *count);
 LLVMValueRef add_trails(struct check *check, uint64_t *count);
 
-/* course.c: before the probes, which split blocks. */
+/* course.c. Call it before add_probes, which splits blocks. */
 LLVMValueRef add_course(struct check *check);
 
 /* stack_use.c */
@@ -149,7 +153,7 @@ bool change_weighs_answers(const struct check *check);
 GArray *collect_constants(struct check *check);
 bool is_new_code(const struct symbol *symbol);
 
-/* repeated_checks.c: needs locals in registers, and equal conditions merged. */
+/* repeated_checks.c. Run SROA and CSE first, so that equal conditions are one value. */
 void drop_repeated_checks(LLVMModuleRef module);
 
 /* tuning.c */

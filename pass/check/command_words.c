@@ -7,7 +7,7 @@ enum { MOST_WORDS = 1024, LONGEST_WORD = 32 };
 
 struct finder {
   struct command_words found;
-  GHashTable *seen; /* values */
+  GHashTable *seen; /* the LLVM constants that have been read */
   bool is_near_main;
 };
 
@@ -89,7 +89,7 @@ static void read_function(struct finder *finder, LLVMValueRef function) {
   }
 }
 
-/* Clang keeps each parameter in a local. */
+/* Clang stores each parameter in a local, so that store alone is not a use. */
 static bool is_read(LLVMValueRef parameter) {
   FOR_EACH_USE (use, parameter) {
     if (!LLVMIsAStoreInst(LLVMGetUser(use)))
@@ -110,7 +110,8 @@ static bool reads_stdin(const struct symbol *function) {
   return false;
 }
 
-/* The nearest first, and the same each time. Of a test, only its own code says what it takes. */
+/* The symbols that the executable reaches, breadth first and so in a stable order. For a test or
+ * harness, only those in its own file, as the library says nothing about its command line. */
 static GPtrArray *functions_of(const struct executable *executable) {
   GPtrArray *queue = g_ptr_array_new();
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

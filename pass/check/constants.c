@@ -51,7 +51,8 @@ static void add_constant(struct collector *collector, LLVMValueRef value) {
   }
 }
 
-/* What a failed check reports is about the source, and not about the input. */
+/* The arguments of a failed assert or UBSan check describe the source, and are useless as
+ * inputs. */
 static bool is_report(LLVMValueRef instruction) {
   const char *callee = ir_callee_name(instruction);
   return strstr(callee, "__ubsan_handle") || strstr(callee, "__assert_fail");
@@ -126,7 +127,7 @@ struct glossary {
   GHashTable *words;
 };
 
-/* A longer text with spaces is a message. */
+/* Skips a text that is long or has several spaces: that is a message, not a keyword. */
 static void add_keyword(struct glossary *glossary, const char *bytes, size_t size) {
   while (size > 0 && !bytes[size - 1])
     size--;
@@ -185,6 +186,8 @@ GArray *collect_keywords(const struct check *check) {
   return g_array_append_vals(glossary.bytes, "", 1);
 }
 
+/* A limit is a size at which behaviour may change: an array's length, a constant of the code, or
+ * the point at which a narrow integer wraps. */
 static void add_limit(GHashTable *limits, uint64_t limit) {
   if (limit >= LEAST_LIMIT && limit < TC_LONGEST_TEXT)
     g_hash_table_add(limits, GSIZE_TO_POINTER(limit));
@@ -204,7 +207,7 @@ static void add_number_in(GHashTable *limits, LLVMValueRef value) {
     add_limit(limits, LLVMConstIntGetZExtValue(value));
 }
 
-/* The array that a step into a struct or an array leads to. */
+/* Adds the length of the array that a getelementptr indexes, or selects as a field. */
 static void add_length_behind(GHashTable *limits, LLVMValueRef step) {
   LLVMTypeRef type = LLVMGetGEPSourceElementType(step);
   LLVMValueRef field = LLVMGetNumOperands(step) > 2 ? LLVMGetOperand(step, 2) : NULL;
@@ -213,7 +216,7 @@ static void add_length_behind(GHashTable *limits, LLVMValueRef step) {
   add_lengths_in(limits, type);
 }
 
-/* `count++` on a narrow number is an addition of that width. */
+/* A truncation, or a narrow addition: `count++` on a uint8_t is an 8-bit add. */
 static bool may_wrap(LLVMValueRef at) {
   LLVMTypeRef type = LLVMTypeOf(at);
   return LLVMIsATruncInst(at) ||
@@ -259,7 +262,8 @@ static int compare_numbers(const void *one, const void *other) {
          (*(const uint64_t *)one < *(const uint64_t *)other);
 }
 
-/* A limit is listed several times, to come up more often, unless it is among the usual ones. */
+/* Lists each limit several times, so that the search picks it more often. One that is also in
+ * `usual`, the other revision's limits, is listed once. */
 static void append_limits(GArray *list, GHashTable *limits, GHashTable *usual) {
   enum { WEIGHT_OF_A_CHANGE = 8 };
   GHashTableIter members;

@@ -1,5 +1,6 @@
-/* A search can repeat a call past 16 bits, but not past 32. A count that is also lowered, compared
- * or used as an index is bounded by something, and is left to the search. */
+/* Finds a counter that the patch narrows, as from 64 to 32 bits. A search can repeat a call often
+ * enough to wrap 16 bits, but not 32. A counter that is also lowered, compared or used as an index
+ * is probably bounded, and is not reported. */
 #include "flow.h"
 #include "safeguards.h"
 #include "sharing.h"
@@ -16,7 +17,7 @@ static const char *place_of(const struct check *check, const struct symbol *func
                        LLVMGetOperand(access, LLVMIsAStoreInst(access) != NULL));
 }
 
-/* UBSan makes a call of a signed addition. */
+/* Under UBSan, a signed addition is a call of llvm.sadd.with.overflow. */
 static LLVMValueRef as_sum(LLVMValueRef value) {
   if (LLVMIsAExtractValueInst(value) &&
       g_str_has_prefix(ir_callee_name(LLVMGetOperand(value, 0)), "llvm.sadd.with.overflow"))
@@ -24,7 +25,7 @@ static LLVMValueRef as_sum(LLVMValueRef value) {
   return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == LLVMAdd ? value : NULL;
 }
 
-/* The place, if this is `place += amount`. */
+/* If the instruction is the store of `place += amount`, the name of that place. Else NULL. */
 static const char *place_raised_by(const struct check *check, const struct symbol *function,
                                    LLVMValueRef at) {
   LLVMValueRef sum = LLVMIsAStoreInst(at) ? as_sum(without_casts(LLVMGetOperand(at, 0))) : NULL;

@@ -1,5 +1,5 @@
-/* Makes the changed code tell the worker which course it takes: its latest block and decision, and
- * whether a new check turned the input away. */
+/* Makes the changed code fill in tc_course: the latest block and branch that it ran, and how often
+ * a check that the patch added rejected the input. */
 #include "check.h"
 
 #include "lines/lines.h"
@@ -33,7 +33,8 @@ static GHashTable *blocks_after(LLVMValueRef branch, unsigned successor) {
   return reached;
 }
 
-/* From least to most. A call may hide arithmetic, and an error path stores through pointers. */
+/* How likely a block is to have undefined behaviour, from least to most. Arithmetic ranks above
+ * calls and pointer accesses, since an error path has those too. */
 enum risk { NO_RISK, CALLS_OR_ACCESSES, ARITHMETIC };
 
 static enum risk risk_in(LLVMBasicBlockRef block) {
@@ -59,7 +60,8 @@ static enum risk risk_only_in(GHashTable *blocks, GHashTable *others) {
   return risk;
 }
 
-/* An i1 that holds if the branch goes the way that skips what could be undefined; or NULL. */
+/* An i1 that is true if the branch takes its less risky side, as a check does that rejects its
+ * input. NULL if both sides are equally risky. */
 static LLVMValueRef build_turns_away(struct ir *ir, LLVMValueRef branch) {
   g_autoptr(GHashTable) if_true = blocks_after(branch, 0);
   g_autoptr(GHashTable) if_false = blocks_after(branch, 1);
@@ -71,8 +73,8 @@ static LLVMValueRef build_turns_away(struct ir *ir, LLVMValueRef branch) {
   return risk_if_true < risk_if_false ? condition : LLVMBuildNot(ir->builder, condition, "");
 }
 
-/* `c > 31` fails for a control character and, if char is signed, for a byte over 127 as well. Those
- * are two ways through one branch. */
+/* `c > 31` fails for a control character and, if char is signed, for a byte over 127 as well. The
+ * sign of the compared value tells those two cases apart. */
 static LLVMValueRef build_is_negative(struct ir *ir, LLVMValueRef condition) {
   if (!LLVMIsAICmpInst(condition) || LLVMGetICmpPredicate(condition) < LLVMIntSGT)
     return ir_number(ir, 0);
@@ -88,8 +90,8 @@ static void store_in(struct ir *ir, LLVMValueRef course, size_t offset, LLVMValu
   hide_from_sanitizers(ir, LLVMBuildStore(ir->builder, value, ir_offset(ir, course, offset)));
 }
 
-/* A new layout or a renumbered enum changes code all over a function, and the last of that says
- * little about the edit that mattered. */
+/* Whether the branch is on a line that the patch adds. A new layout or a renumbered enum changes
+ * the IR all over a function, so the latest changed branch may have nothing to do with the edit. */
 static bool is_edited(const struct check *check, const struct symbol *function,
                       LLVMValueRef branch) {
   g_autofree char *name = g_path_get_basename(function->file);

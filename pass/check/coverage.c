@@ -9,8 +9,8 @@
 #include <llvm-c/DebugInfo.h>
 
 struct lifted_check {
-  LLVMValueRef branch; /* in no block */
-  LLVMValueRef jump;   /* stands in its place */
+  LLVMValueRef branch; /* detached from its block while the check is out */
+  LLVMValueRef jump;   /* takes the place of `branch` meanwhile */
   LLVMBasicBlockRef handler;
   unsigned handler_index; /* among the successors */
 };
@@ -26,7 +26,8 @@ static bool reports_bad_pointer(LLVMBasicBlockRef block) {
   return false;
 }
 
-/* The optimizer may have merged it with other code. */
+/* Whether the block has one predecessor and only jumps on to `back`. A handler that the optimizer
+ * has merged with other code does not. */
 static bool is_detour(LLVMBasicBlockRef block, LLVMBasicBlockRef back) {
   LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
   return !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block))) &&
@@ -34,7 +35,8 @@ static bool is_detour(LLVMBasicBlockRef block, LLVMBasicBlockRef back) {
          LLVMGetSuccessor(last, 0) == back;
 }
 
-/* It has no other way in, so no edge into it gets split, which would change its phi nodes. */
+/* Whether only the check and its handler lead to the block. Then LLVM splits no edge into it, which
+ * would change its phi nodes. */
 static bool has_two_uses(LLVMBasicBlockRef block) {
   unsigned count = 0;
   for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use && count < 3;
@@ -57,8 +59,8 @@ static void find_checks(LLVMValueRef function, GArray *checks) {
   }
 }
 
-/* A block counts each instruction that names it as a way in, so those that are out name their own
- * handler. */
+/* LLVM counts even a detached branch as a predecessor of its targets. So the detached branch and
+ * the handler's jump are both pointed at the handler. */
 static void lift(LLVMBuilderRef builder, struct lifted_check *check) {
   const unsigned next_index = 1 - check->handler_index;
   LLVMPositionBuilderBefore(builder, check->branch);
@@ -69,7 +71,8 @@ static void lift(LLVMBuilderRef builder, struct lifted_check *check) {
   LLVMRemoveBasicBlockFromParent(check->handler);
 }
 
-/* The handler goes to the end, out of the way of code that is compiled in the order given. */
+/* The handler goes to the end of the function, off the hot path, since unoptimized code is laid out
+ * in block order. */
 static void put_back(LLVMBuilderRef builder, const struct lifted_check *check) {
   LLVMBasicBlockRef block = LLVMGetInstructionParent(check->jump);
   LLVMBasicBlockRef next = LLVMGetSuccessor(check->jump, 0);

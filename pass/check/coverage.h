@@ -3,7 +3,7 @@
 
 #include <llvm-c/Core.h>
 
-/* Adds libFuzzer's counters and hooks to the functions that are not marked to go without. */
+/* Adds libFuzzer's counters and hooks to each function that is not `nosanitize_coverage`. */
 void add_coverage_of_own_branches(LLVMModuleRef module);
 
 #endif

@@ -19,7 +19,7 @@ const char *cxx_name_of(LLVMMetadataRef node) {
   return interned(g_strconcat(cxx_name_of(own.scope), "::", own.name, NULL));
 }
 
-/* Operators must stay apart, so their signs become words. */
+/* Operator signs become words, as in operator_eq_eq, so that each operator gets its own name. */
 const char *cxx_identifier(const char *text) {
   static const char signs[] = "=!<>+-*/%&|^[(";
   static const char *const words[] = {"eq",   "not", "lt",  "gt", "plus", "minus", "times",
@@ -46,7 +46,8 @@ static LLVMMetadataRef skip_qualifiers(LLVMMetadataRef node, bool *is_const) {
   return node;
 }
 
-/* A file may only declare a template's instance, and then its name is all that is known of it. */
+/* Parses the first template argument out of a name such as "vector<int, ...>". Debug information
+ * may have only a declaration of the instance, which has nothing but that name. */
 static const char *first_argument_of(const char *name) {
   const char *start = name + strcspn(name, "<");
   const char *end = start += *start != 0;

@@ -1,5 +1,5 @@
-/* Debug information does not name the parameters of a function pointer, so they are read from its
- * declaration. They are hints; where the text is too odd to read, there are none. */
+/* Reads from the source text what debug information lacks, chiefly the parameter names of a
+ * function pointer. They are only hints, so a declaration that is too odd to parse yields none. */
 #include "in_place.h"
 
 #include <string.h>
@@ -121,7 +121,8 @@ static bool begins_declaration(const char *line, const char *name) {
   return at && (at == line || !is_in_word(at[-1])) && *skip_spaces(at + strlen(name)) == '(';
 }
 
-/* A blank line, a directive or the end of other code lies before it. */
+/* Whether the line ends an upward scan for a comment: it is blank, a directive, or the end of other
+ * code. */
 static bool precedes_comment(const char *line) {
   const char *start = skip_spaces(line);
   const bool is_comment = *start == '/' || *start == '*';

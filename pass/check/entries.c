@@ -8,7 +8,7 @@
 
 enum { WEIGHT_OF_A_CHANGE = 1 << 16, FAVOUR_FOR_CHANGED_ENTRY = 4 };
 
-/* `libraries` holds the files that define an extern function. */
+/* `libraries` holds the files that define an extern function, such as a single-header library. */
 static bool is_internal(const struct symbol *function, GHashTable *libraries) {
   return decide((struct evidence){
       .code = yes_if(g_hash_table_contains(libraries, function->file)),
@@ -75,7 +75,7 @@ bool is_chosen(const struct check *check, const struct symbol *symbol) {
 
 static void add_candidates(struct check *check) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  /* Copies that the old revision has too come first. */
+  /* Paired functions go first, so that is_first_copy keeps a copy that the old revision has too. */
   for (int is_paired = 1; is_paired >= 0; is_paired--) {
     FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
       if (!symbol->is_function || (revision_of(check, symbol, TC_OLD) != NULL) != is_paired)
@@ -120,8 +120,8 @@ static uint64_t kinds_of(const struct entry *entry) {
   return entry->takes | entry->makes;
 }
 
-/* What a constructor does to a function's variables is part of that function's behaviour, and so is
- * whether it keeps an invariant. */
+/* Adds a constructor or invariant to the reach of each entry whose state it touches, so that a
+ * change to it counts as a change to that entry. */
 static void include_constructors_and_invariants(const struct check *check) {
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW]) {
     if (!(symbol->marks & (MARK_CONSTRUCTOR | MARK_INVARIANT)) || !symbol->is_function)
@@ -202,7 +202,8 @@ static void add_suppliers(const struct check *check) {
                         has_bytes(check, entry, true);
 }
 
-/* A variable that only the old side still uses must be set up too. */
+/* Adds the variables that the entry reaches. If it reaches a change, also adds those that only its
+ * old side uses, since they must be set up too. */
 void add_state_of_both(const struct check *check, GHashTable *state, const struct entry *entry) {
   struct symbol *old = revision_of(check, entry->symbol, TC_OLD);
   g_autoptr(GHashTable) old_reach = old && entry->weight ? reach_of(old) : NULL;
@@ -214,7 +215,8 @@ void add_state_of_both(const struct check *check, GHashTable *state, const struc
       g_hash_table_add(state, symbol->counterpart);
 }
 
-/* Repeated calls must also show a variable that the patch took away. */
+/* Whether the old side uses variables. It then takes several calls to show that the patch removed
+ * one. */
 static bool had_variables(const struct check *check, const struct entry *entry) {
   struct symbol *old = revision_of(check, entry->symbol, TC_OLD);
   g_autoptr(GHashTable) reach = old ? reach_of(old) : NULL;
@@ -247,8 +249,8 @@ static void add_helpers(const struct check *check, bool are_targets) {
   }
 }
 
-/* A va_list cannot be generated, so a function like vlog() is reached through log(), and is not
- * reported as unchecked. */
+/* A va_list cannot be generated. So a function like vlog() becomes a helper if a called entry like
+ * log() reaches it, and is not reported as unchecked. */
 static void leave_to_callers(const struct check *check) {
   FOR_EACH (struct entry *, entry, check->entries) {
     const struct tc_type *signature = signature_of(check, entry, TC_NEW);

@@ -1,5 +1,5 @@
-/* Ranks the evidence on a question such as "is this parameter a length?". The code that asks says
- * what each source has to say; which source wins is settled here alone. */
+/* Ranks the evidence on a question such as "is this parameter a length?". The caller fills in each
+ * source's answer, and only decide() knows which source wins. */
 #ifndef TWINCALL_EVIDENCE_H
 #define TWINCALL_EVIDENCE_H
 

@@ -27,8 +27,9 @@ struct ranked_case {
   unsigned promise;
 };
 
-/* Any case may reach a change, if only through its fixture. The likeliest are those that the patch
- * adds, and then those that are named like a changed function. */
+/* Ranks a test case by how likely it is to exercise a change. Reach is no guide, since any case may
+ * reach one through its fixture. Cases that the patch adds come first, then those whose names share
+ * the most words with a changed function. */
 static unsigned promise_of(const GPtrArray *changed, const struct executable *executable,
                            const struct symbol *function) {
   unsigned most = 0;
@@ -93,8 +94,9 @@ static LLVMValueRef executable_row(struct check *check, const struct executable 
   return ir_record_value(ir, &record, sizeof(struct tc_executable));
 }
 
-/* Variable arguments must go on to fit the fixed ones. And where an obstacle kept the parameters
- * from getting their roles, a length could pass for a plain number. */
+/* Whether the worker must not alter the arguments that a test passes to this entry. Variable
+ * arguments have to match the fixed ones, such as a format. And if an obstacle left the parameters
+ * without roles, a buffer's length could be mistaken for a plain number. */
 static bool keeps_arguments(const struct check *check, const struct entry *entry) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);
   bool keeps = LLVMIsFunctionVarArg(LLVMGlobalGetValueType(entry->symbol->value));

@@ -60,8 +60,9 @@ static bool takes_plain_arguments(struct check *check, const struct symbol *func
   return true;
 }
 
-/* All callers of a tool's function are in the tool, so a patch may change it together with them.
- * And only main knows how to set up its objects and variables. */
+/* Accepts only a changed function with plain arguments, no variables and no changed caller. A patch
+ * may change a tool's function together with all its callers, and only main knows how to set up the
+ * tool's objects and variables. */
 bool can_stand_alone(struct check *check, struct symbol *function) {
   if (!is_paired_function(function, function->name) || !function->is_changed ||
       !unit_definition(function->unit, "main") || has_changed_caller(check, function) ||
@@ -78,7 +79,7 @@ static struct symbol *find_function(const GPtrArray *definitions, const char *na
   return NULL;
 }
 
-/* A header is spelt in many ways, as "src/../api.h". */
+/* One header may go by several paths, such as "api.h" and "src/../api.h". */
 static char *tidy_file_of(const char *file) {
   return g_canonicalize_filename(file, "/");
 }
@@ -101,8 +102,9 @@ struct entry *public_entry_of(const struct check *check, const struct symbol *fu
   return NULL;
 }
 
-/* A guest's own code is the same text on both sides. Its variables count only where it hands them
- * to the project, and its copies of the project's are private. */
+/* Sorts a guest's definitions into its own code and its copies of the project's. Its own code is
+ * the same text on both sides, so is never a change, and its own variables are compared only where
+ * it passes them to the project. All of it is private. */
 static void sort_definitions(const struct chooser *chooser, struct executable *executable,
                              const GPtrArray *definitions, enum tc_side side) {
   struct check *check = chooser->check;
@@ -155,8 +157,8 @@ static bool is_reached_by_call(const struct check *check, const struct symbol *c
   return false;
 }
 
-/* A tool bears on the verdict only where no other target gets to a change. It is then known as
- * main, like any other function. */
+/* A tool's main becomes a target, and so affects the verdict, only if it reaches a change that no
+ * called entry does. It is then reported as "main" instead of by its file. */
 static void make_target_if_needed(struct check *check, struct executable *tool) {
   FOR_EACH (const struct symbol *, symbol, check->definitions[TC_NEW]) {
     if (symbol->is_changed && g_hash_table_contains(tool->entry.reach, symbol) &&

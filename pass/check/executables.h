@@ -9,15 +9,15 @@ struct executable {
   enum tc_executable_kind kind;
   const char *file;
   const char *name;   /* of its callable */
-  struct entry entry; /* for where it starts; `reach` has its constructors' too */
+  struct entry entry; /* for main or the harness; `reach` includes the constructors' */
   struct symbol *set_up;
   GPtrArray *constructors[TC_SIDES];
 
-  /* What it reaches of the files that were compiled for it alone. */
+  /* The definitions that it reaches in the files that were compiled only for it. */
   GPtrArray *own_code[TC_SIDES];
-  GPtrArray *copies[TC_SIDES]; /* of the project's code, as from its headers */
-  GPtrArray *cases;            /* of the new side */
-  const json_t *new_names;     /* that the patch brings into its files; or NULL */
+  GPtrArray *copies[TC_SIDES]; /* project code compiled into it, as from a header */
+  GPtrArray *cases;            /* the test cases, on the new side */
+  const json_t *new_names;     /* names that the patch adds to its files; or NULL */
 };
 
 struct executables {
@@ -26,22 +26,26 @@ struct executables {
   bool are_alone;     /* no target can be called, so there are no sequences */
 };
 
-/* executables.c: once the entries are chosen. A tool may become one. */
+/* executables.c. Call choose_executables after choose_entries. It may add a tool's main as an
+ * entry. */
 void choose_executables(struct check *check);
-bool can_stand_alone(struct check *check, struct symbol *function); /* though no header has it */
+/* Whether a tool's function may be called directly, although no header declares it. */
+bool can_stand_alone(struct check *check, struct symbol *function);
 struct entry *public_entry_of(const struct check *check, const struct symbol *function);
 
-/* internals.c: the first before any unit is loaded, the second once privacy is known. */
+/* internals.c. Hide the headers before any unit is loaded, and the functions once is_private is
+ * set. */
 void hide_internal_headers(const struct check *check);
 void hide_internal_functions(struct check *check);
 bool uses_variables(struct symbol *function);
 bool has_changed_caller(const struct check *check, const struct symbol *function);
 
-/* sketch.c: statements that call it; NULL for C++. */
+/* sketch.c: C statements that call the entry; NULL for a C++ function. */
 char *sketch_call(const struct check *check, const struct entry *entry);
 
-/* programs.c: loads, resolves and pairs the files of one executable. Its own definitions come
- * first, and are nobody else's. `prepare` gets each module as it is read. */
+/* programs.c: loads, resolves and pairs the files of one executable. Its names resolve to its own
+ * definitions before the project's, and no other code sees those. `prepare` gets each module as it
+ * is read. */
 bool load_guest(struct check *check, const json_t *files, GPtrArray *const definitions[TC_SIDES],
                 void (*prepare)(LLVMModuleRef module, void *context), void *context);
 
@@ -50,7 +54,7 @@ void tame_test_code(LLVMModuleRef module, void *project_files);
 void find_cases(struct executable *test);
 void instrument_test(struct check *check, const struct executable *test);
 
-/* command_words.c: lists that own their texts. */
+/* command_words.c. The arrays own their strings. */
 struct command_words {
   GPtrArray *options;
   GPtrArray *words;
@@ -62,11 +66,12 @@ struct command_words find_command_words(const struct executable *executable);
 /* executable_rows.c */
 void emit_executables(struct check *check);
 
-/* harness.c: makes `code` report its calls of the entries, of which the first has `first_row`. */
+/* harness.c: makes `code` report its calls of the entries. A row is an index into the plan's
+ * callables, and `first_row` is that of the first entry. */
 struct watch {
   const GPtrArray *entries;
   guint first_row;
-  GHashTable *rows; /* from each function that stands for an entry, on either side */
+  GHashTable *rows; /* each entry's function, on either side, to its row */
   bool is_of_executable;
 };
 void watch_code(struct check *check, const struct watch *watch, GPtrArray *const code[TC_SIDES]);

@@ -1,4 +1,4 @@
-/* The driver decides which of these were public. */
+/* Lists what the old revision offered to other files. The driver decides which of it was public. */
 #include "exports.h"
 
 #include "types/type_builder.h"
@@ -9,7 +9,8 @@ static bool is_hidden(const struct symbol *symbol) {
   return LLVMGetVisibility(symbol->value) == LLVMHiddenVisibility;
 }
 
-/* A static library may be built with everything hidden, which then says nothing. */
+/* Whether any library symbol is not hidden. A static library may be built with everything hidden,
+ * and then visibility says nothing about what is public. */
 static bool hides_on_purpose(const struct check *check, enum tc_side side) {
   FOR_EACH (const struct symbol *, symbol, check->definitions[side])
     if (!symbol->is_local && !is_hidden(symbol) && is_project_code(symbol) &&
@@ -28,7 +29,8 @@ static LLVMMetadataRef type_of_symbol(const struct symbol *symbol) {
   return source ? bridge_describe(source).type : NULL;
 }
 
-/* C++ may have given the new parameter a default. */
+/* Whether the number of parameters changed. C++ is exempt, as a new parameter may have a
+ * default. */
 static bool has_other_parameters(const struct symbol *old, const struct symbol *new) {
   LLVMMetadataRef before = type_of_symbol(old);
   LLVMMetadataRef now = type_of_symbol(new);

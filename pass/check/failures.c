@@ -1,13 +1,14 @@
-/* Tells how an initialiser says that it failed. With results other than 0 and 1, zero is success.
- * With only those two, the project's callers decide, then the way out after a failed allocation,
- * and last the way out that comes soonest. */
+/* Works out which result of an initialiser means failure. If it has results other than 0 and 1,
+ * zero is success. With only those two, the first of these decides: how the project's callers
+ * react, the result after a failed allocation, and the earliest return, which is taken for
+ * failure. */
 #include "flow.h"
 #include "shapes.h"
 
 enum { MOST_BLOCKS = 2000, DEEPEST_CALL = 3 };
 enum result { ZERO = 1 << 0, ONE = 1 << 1, OTHER = 1 << 2, UNKNOWN = 1 << 3 };
 
-/* Follows every path from some place on, and keeps track of the constants on each. */
+/* Follows every path from a given instruction, and tracks the constants that are known on each. */
 struct exploration {
   const struct unit *unit;
   LLVMValueRef watched; /* a local struct, or NULL */
@@ -91,7 +92,7 @@ static void step(struct exploration *exploration, struct path *path, LLVMValueRe
     g_hash_table_insert(path->known, at, fold(path, at));
 }
 
-/* The one way on from the end of a block, or NULL if there are several or none. */
+/* The block that must come next, given the known constants. NULL if there are several or none. */
 static LLVMBasicBlockRef only_successor(const struct path *path, LLVMValueRef end) {
   unsigned count = LLVMGetNumSuccessors(end);
   if (count < 2 || is_sanitizer_check(end) || LLVMIsAInvokeInst(end))
@@ -180,7 +181,7 @@ static bool comes_from_call(const GPtrArray *instructions, LLVMValueRef pointer)
   return ir_is_call(pointer);
 }
 
-/* The results that the function may give once a call has handed it a null pointer. */
+/* The results that the function gives after a call, presumably an allocation, has returned NULL. */
 static unsigned results_without_memory(const struct symbol *function) {
   g_autoptr(GPtrArray) instructions = ir_instructions(function->value);
   unsigned results = 0;

@@ -1,6 +1,6 @@
-/* Tells which fields of a struct such as z_stream are the caller's to set: those that the old
- * library reads and never gives a value of its own. Clearing a field or moving it along is no such
- * value. Nor is what the library puts in a struct that it holds itself, as it then is a caller. */
+/* Finds the fields that the caller sets in a struct such as z_stream: those that the old library
+ * reads but never assigns. Clearing or advancing a field is no assignment. Nor is a store into a
+ * struct that the library itself holds, since it then acts as a caller. */
 #include "caller.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@ enum field_use {
   IS_READ = 1 << 0,
   IS_ASSIGNED = 1 << 1,
   IS_INCREASED = 1 << 2,
-  IS_MOVED = 1 << 3, /* in any direction */
+  IS_MOVED = 1 << 3, /* advanced up or down, as by `next_in += n` */
   IS_SET_BY_TESTS = 1 << 4,
 };
 
@@ -52,7 +52,9 @@ static bool derives_from(LLVMValueRef value, LLVMValueRef field, GHashTable *see
   return is_ever_set;
 }
 
-/* A local that is copied or returned whole is a value in the making, and no caller's struct. */
+/* Whether the function owns the struct as a caller would: it is a field of another struct, or a
+ * local that is passed to calls. A local that is copied or returned whole is being built for
+ * someone else, and does not count. */
 static bool is_held_struct(LLVMValueRef base) {
   base = value_behind(base);
   if (!LLVMIsAAllocaInst(base))
@@ -67,7 +69,8 @@ static bool is_held_struct(LLVMValueRef base) {
   return is_passed;
 }
 
-/* As deflateSetDictionary puts next_in back, after pointing it at the dictionary for a while. */
+/* Whether the assignment is temporary: `saved = s->next_in; s->next_in = x; ... s->next_in =
+ * saved`. */
 static bool is_restored_later(const GPtrArray *instructions, guint index, LLVMValueRef field) {
   for (guint i = index + 1; i < instructions->len; i++) {
     LLVMValueRef at = instructions->pdata[i];
@@ -145,7 +148,8 @@ static unsigned uses_at(const struct field_uses *uses, const struct tc_type *typ
              : GPOINTER_TO_UINT(g_hash_table_lookup(uses->by_place, place));
 }
 
-/* Of {buffer, used, size}, the caller states the one that the library does not count up. */
+/* In {buffer, used, size} the length is `size`: the number that the library reads but does not
+ * increase. */
 int length_of_field(const struct field_uses *uses, const struct tc_type *type, uint32_t index) {
   if (!is_pointer(type_of(type, index)) || points_to(type_of(type, index), TC_FUNCTION))
     return -1;

@@ -1,5 +1,5 @@
-/* Constructors, destructors, aliases and file-scope assembly. A patch can change these and no body
- * of a function. They are read before a unit is made of the module, which strips them. */
+/* Compares constructors, destructors, aliases and file-scope assembly, which a patch can change
+ * without touching any function body. They are read before unit_new strips them from the module. */
 #include "exports.h"
 #include "promises.h"
 #include "safeguards.h"
@@ -9,7 +9,7 @@
 enum moment { AT_START, AT_EXIT, MOMENTS };
 
 struct hook {
-  size_t unit; /* its place among the units */
+  size_t unit; /* an index into twin.units */
   LLVMValueRef function;
   uint64_t priority;
 };
@@ -40,7 +40,7 @@ static void read_hooks(GPtrArray *hooks, LLVMValueRef list, size_t unit) {
   }
 }
 
-/* The compiler makes its own for C++ constructors and destructors. */
+/* Skips C++ names: the compiler makes aliases of its own for constructors and destructors. */
 static void add_alias(json_t *aliases, LLVMValueRef alias, LLVMValueRef target) {
   if (!g_str_has_prefix(ir_name(alias), "_ZN"))
     json_object_set_new_nocheck(aliases, ir_name(alias), json_text(ir_name(target)));
@@ -99,15 +99,15 @@ static void add_gap(const struct check *check, const char *name, const char *for
                                   "cannot-call", "reason", json_text(reason)));
 }
 
-/* C++ has one for each file, which comes and goes with the file and its variables. */
+/* False for the initialiser that C++ generates for each file, which comes and goes with the file's
+ * variables. */
 static bool is_written_by_hand(const struct symbol *function) {
   return is_project_code(function) && !g_str_has_prefix(function->name, "_GLOBAL__") &&
          !g_str_has_prefix(function->name, "__cxx_global");
 }
 
-/* Takes out of `functions` those that the other revision does not run at that moment, and returns
- * them.
- */
+/* Removes from `functions`, and returns, those whose counterpart is not in `of_other_side`.
+ * Generated ones are removed but not returned. */
 static GPtrArray *take_unmatched(GPtrArray *functions, const GPtrArray *of_other_side) {
   GPtrArray *unmatched = g_ptr_array_new();
   for (guint i = functions->len; i-- > 0;) {
@@ -121,7 +121,7 @@ static GPtrArray *take_unmatched(GPtrArray *functions, const GPtrArray *of_other
   return unmatched;
 }
 
-/* Returns whether it uses any variable. */
+/* Marks the variables that the constructor reaches as changed. Returns whether there are any. */
 static bool change_variables_of(struct symbol *constructor) {
   g_autoptr(GHashTable) reach = reach_of(constructor);
   bool has_variables = false;
@@ -144,7 +144,8 @@ static bool acts_on_world(struct symbol *constructor) {
   return false;
 }
 
-/* A constructor that came, went or moved is a change in how its variables start out. */
+/* A constructor that only sets variables is compared through them. Any other constructor or
+ * destructor that was added, removed or reordered is a gap. */
 static void note_changed_hook(const struct check *check, struct symbol *function,
                               enum moment moment, const char *how) {
   if (moment == AT_START && change_variables_of(function) && !acts_on_world(function))
@@ -169,7 +170,7 @@ static void compare_hooks(const struct check *check, enum moment moment) {
       note_changed_hook(check, function, moment, "runs in another order");
 }
 
-/* What a name stands for, be it an alias or not. */
+/* The definition that a name stands for, following an alias if it is one. */
 static const struct symbol *meaning_of(const struct check *check, enum tc_side side,
                                        const char *name) {
   const json_t *target = json_object_get(check->file_effects->aliases[side], name);
@@ -201,7 +202,8 @@ static void compare_side(const struct check *check, enum tc_side side) {
   }
 }
 
-/* The linker gathers such variables into a table, which code walks without naming any of them. */
+/* The linker gathers the variables of a named section into a table, which code walks without naming
+ * any of them. So no target is seen to reach one that joins or leaves it. */
 static void compare_sections(const struct check *check, enum tc_side side) {
   FOR_EACH (const struct symbol *, symbol, check->definitions[side]) {
     const char *own = symbol->is_function ? NULL : LLVMGetSection(symbol->value);

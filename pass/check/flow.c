@@ -72,7 +72,7 @@ unsigned number_of_argument(LLVMValueRef argument) {
   return number;
 }
 
-/* Types of one name from several files are told apart by a number after it. */
+/* Drops the suffix that LLVM adds to tell equally named types apart, as in "struct.node.12". */
 const char *struct_of_field(LLVMValueRef step) {
   LLVMTypeRef type = LLVMGetGEPSourceElementType(step);
   const char *name = LLVMGetNumOperands(step) == 3 && LLVMGetTypeKind(type) == LLVMStructTypeKind

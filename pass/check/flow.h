@@ -7,20 +7,21 @@
 /* For a load from a local that is set only once, what it was set to. Else the value itself. */
 LLVMValueRef value_behind(LLVMValueRef value);
 
-/* What a pointer was computed from by way of fields, indices and such locals. */
+/* The base of a pointer, past fields, indices and locals that are set once: p for &p->items[i]. */
 LLVMValueRef origin_of(LLVMValueRef pointer);
 
 const struct symbol *named_callee(const struct unit *unit, LLVMValueRef call);   /* or NULL */
 const struct symbol *body_of_callee(const struct unit *unit, LLVMValueRef call); /* or NULL */
 
-/* These take an element's address. The first is NULL unless it names a field of a struct. */
+/* These take getelementptr instructions. struct_of_field returns the struct's name, or NULL if the
+ * step selects no field. */
 const char *struct_of_field(LLVMValueRef step);
 bool is_same_field(LLVMValueRef one, LLVMValueRef other); /* perhaps of different objects */
 
 /* The direct calls of a function in all files of its revision. */
 GPtrArray *calls_of(const struct check *check, const struct symbol *function);
 
-/* The machine argument that carries a parameter; NULL if there is none. */
+/* The LLVM argument that carries a source parameter; NULL if there is none. */
 LLVMValueRef argument_for(const struct check *check, const struct symbol *function,
                           const struct tc_member *parameter);
 unsigned number_of_argument(LLVMValueRef argument); /* from 0 */

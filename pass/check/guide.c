@@ -1,9 +1,10 @@
-/* Maps the ways to the probes, and makes the code count how often it passes each waypoint. */
+/* Builds the graph of the paths that lead to the probes, and makes the code count how often it
+ * passes each waypoint. worker/guide.h defines places, waypoints and sequels. */
 #include "guide.h"
 
 #include "lines/lines.h"
 
-/* Those nearest to a probe are kept. */
+/* If there are more, those nearest to a probe are kept. */
 enum { MOST_WAYPOINTS = 8192 };
 enum { MOST_SEQUELS = 256, DECISIONS_TO_A_SEQUEL = 3 };
 
@@ -20,7 +21,7 @@ struct map {
   GPtrArray *probe_places;
   GHashTable *places;      /* by block; calls through pointers by the type of function */
   GHashTable *definitions; /* from a function or its declaration to the symbol that defines it */
-  GHashTable *enabled;     /* as states.c has them */
+  GHashTable *enabled;     /* the result of find_enabled_blocks */
   size_t sequel_count;
 };
 
@@ -55,7 +56,8 @@ static void add_way(struct place *from, const struct place *to) {
     g_ptr_array_add(to->ways_in, from);
 }
 
-/* The old side takes the same ways through code that did not change. */
+/* Of the old side only changed functions are mapped, as the rest has the same paths as the new
+ * side. */
 static bool is_mapped(const struct symbol *symbol) {
   return symbol && symbol->is_function && symbol->is_wanted && symbol->value &&
          !LLVMIsDeclaration(symbol->value) && (symbol->unit->side == TC_NEW || is_new_code(symbol));
@@ -127,7 +129,8 @@ static void keep(GPtrArray *kept, struct place *place) {
   place->number = kept->len;
 }
 
-/* A condition that always came out the same has run, but has shown little. */
+/* Keeps the sequels: the waypoints up to a few decisions after a changed line. They let the search
+ * try each outcome of a changed condition, and not just run it once. */
 static void keep_sequels(struct map *map, GPtrArray *kept) {
   g_autoptr(GPtrArray) starts = g_ptr_array_new();
   FOR_EACH (const struct stretch *, stretch, map->check->twin.stretches)

@@ -7,14 +7,14 @@
 #define WAYPOINT_COUNTERS "twincall.probes.passes"
 #include "worker/guide.h"
 
-/* guide.c: once the probes are in the code, and nothing else of ours. */
+/* guide.c. Call it after add_probes, and before any instrumentation that adds branches or calls. */
 LLVMValueRef add_guide(struct check *check, LLVMValueRef probes, uint64_t probe_count);
 
-/* states.c: from an instruction that sets a state to the blocks that run in that state.
- * `definitions` leads from a function to the symbol that defines it. */
+/* states.c: maps each instruction that sets a state to the blocks that run in that state.
+ * `definitions` maps a function to the symbol that defines it. */
 GHashTable *find_enabled_blocks(const GPtrArray *functions, GHashTable *definitions);
 
-/* constants.c: the fields of these names. */
+/* constants.c: the contents of tc_guide's `keywords` and `limits`. */
 GArray *collect_keywords(const struct check *check);
 GArray *collect_limits(const struct check *check);
 

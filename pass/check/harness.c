@@ -84,7 +84,7 @@ void choose_harness_entries(struct check *check) {
     if (signature->member_count == 1 && name_suggests(entry->symbol->source_name, HINT_DESTRUCTOR))
       member_at(signature, 0)->uses |= TC_ENDS_OBJECT;
   }
-  /* Its own counters and buffers count only where it hands them to the project. */
+  /* The harness's own variables are compared only where it passes them to the project. */
   FOR_EACH (struct symbol *, symbol, check->definitions[TC_NEW])
     if (!symbol->is_function && is_harness_code(check, symbol))
       symbol->marks |= MARK_IGNORE;
@@ -146,7 +146,8 @@ static LLVMValueRef site_of(struct ir *ir, LLVMValueRef call) {
   return ir_string(ir, site + (g_str_has_prefix(site, "./") ? 2 : 0));
 }
 
-/* In an executable, the worker may amend the arguments while it has them. */
+/* Surrounds the call with hooks that show the worker its arguments and result. In an executable the
+ * arguments are then loaded back, since the worker may have altered them. */
 static void report_call(struct ir *ir, const struct watch *watch, LLVMValueRef call,
                         LLVMValueRef callee, LLVMValueRef index) {
   LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
@@ -196,7 +197,7 @@ static void report_call_through_pointer(struct check *check, const struct watch 
     report_call(ir, watch, call, example, index);
 }
 
-/* By now each call names its side's definition. */
+/* Expects that each direct call has been bound to its own side's definition. */
 static void report_calls(struct check *check, const struct watch *watch, enum tc_side side,
                          const GPtrArray *calls) {
   struct ir *ir = &check->twin.ir;
@@ -218,7 +219,8 @@ static bool has_same_shape(const struct tc_type *one, const struct tc_type *othe
   return is_same;
 }
 
-/* The project's name for a callback usually says more than the harness's. */
+/* Adds the names of the project's parameters and fields that have this callback's signature. They
+ * usually say more about its purpose than the harness's name for it. */
 static void add_declared_names(GString *names, const struct tc_type *owner,
                                const struct tc_type *signature) {
   for (uint32_t i = 0; i < owner->member_count; i++) {

@@ -7,13 +7,13 @@
 /* Each list is separated by spaces, and one match in any list is enough. Case is ignored, except in
  * prefixes and suffixes. */
 struct row {
-  const char *whole;    /* "n" matches n, but not n_items */
-  const char *words;    /* "ref" matches blob_ref and blobRef, but not prefix */
-  const char *parts;    /* "len" matches buflen */
-  const char *prefixes; /* "qsort" matches qsort_r */
-  const char *suffixes; /* "free" matches sdsfree */
-  const char *tails;    /* all after the last underscore: "end" matches end and src_end */
-  const char *endings;  /* before any last digits and underscores: "init" matches inflateInit2_ */
+  const char *whole;              /* "n" matches n, but not n_items */
+  const char *words;              /* "ref" matches blob_ref and blobRef, but not prefix */
+  const char *parts;              /* "len" matches buflen */
+  const char *prefixes;           /* "qsort" matches qsort_r */
+  const char *suffixes;           /* "free" matches sdsfree */
+  const char *tails;              /* all after the last underscore: "end" matches end and src_end */
+  const char *endings;            /* ignoring trailing digits and _: "init" matches inflateInit2_ */
   bool (*rule)(const char *name); /* for what no list can say */
   enum hint unless;               /* a name that suggests this does not match */
 };

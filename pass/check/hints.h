@@ -10,8 +10,8 @@ enum hint {
 
   /* Of a parameter or field that is a number. */
   HINT_LENGTH,
-  HINT_LENGTH_SUFFIX, /* what follows a short pointer's name in its length's: "len" in slen */
-  HINT_REMAINDER,     /* of a buffer that is being used up */
+  HINT_LENGTH_SUFFIX, /* follows a short pointer name in the name of its length: "len" in slen */
+  HINT_REMAINDER,     /* what is left of a buffer, as in avail_in */
   HINT_POSITION,
   HINT_ELEMENT_COUNT,
   HINT_ELEMENT_SIZE,
@@ -45,7 +45,7 @@ enum hint {
   HINT_TAKES_OUT,
   HINT_MAKES_CURSOR,
   HINT_INTERNAL,
-  HINT_INTERRUPTS, /* the work of the object's callbacks, and so is for them to call */
+  HINT_INTERRUPTS, /* like pause or stop, so a callback may call it on its object */
 
   /* Of a function or variable that the project does not define. */
   HINT_LIBC_SORTS,
@@ -72,7 +72,7 @@ enum hint {
   HINT_CALLBACK_WRITES,
   HINT_CALLBACK_WRITES_TEXT,
   HINT_CALLBACK_EMITS,
-  HINT_CALLBACK_TAKES_RECORDS, /* one token or packet a call, so the chunks matter */
+  HINT_CALLBACK_TAKES_RECORDS, /* one token or packet a call, so chunk boundaries matter */
   HINT_CALLBACK_TAKES_LINES,
 
   /* Of a callback's own parameter. */
@@ -81,7 +81,7 @@ enum hint {
   HINT_ARGUMENT_COUNT,
   HINT_ARGUMENT_CONTEXT,
   HINT_ARGUMENT_ALLOCATOR_CONTEXT,
-  HINT_ARGUMENT_NOT_NEW_SIZE, /* an allocator's other numbers */
+  HINT_ARGUMENT_NOT_NEW_SIZE, /* an allocator's alignment, old size or line number */
 
   /* Of a type, as the source spells it. */
   HINT_SIZE_TYPE,
@@ -91,6 +91,6 @@ enum hint {
 };
 
 bool name_suggests(const char *name, enum hint hint);
-unsigned count_shared_words(const char *one, const char *other); /* other than short ones */
+unsigned count_shared_words(const char *one, const char *other); /* of 4 letters or more */
 
 #endif

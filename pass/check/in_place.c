@@ -73,7 +73,8 @@ static bool is_given_from(LLVMValueRef at, LLVMValueRef argument, GHashTable *se
   return false;
 }
 
-/* A pointer that is copied or merged could be read through where this does not look. */
+/* Accepts only plain loads, stores and memcpy-like calls. A pointer that is stored, merged in a phi
+ * or passed to a function could be used where this scan does not look. */
 bool reads_before_writing(LLVMValueRef function, LLVMValueRef source, LLVMValueRef target) {
   g_autoptr(GPtrArray) instructions = ir_instructions(function);
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

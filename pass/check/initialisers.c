@@ -1,5 +1,5 @@
-/* Recognises a function that sets up a struct. Blocks are read
- * in the order of the source, which stands in for the order in which they run. */
+/* Recognises a function that sets up a struct. Blocks are scanned in source order, as an
+ * approximation of the order in which they run. */
 #include "shapes.h"
 
 #include <string.h>
@@ -12,7 +12,8 @@ struct filling {
   bool has_read_unset;
 };
 
-/* Where in the struct each value points, plus one. A local stands for the pointer that it holds. */
+/* A place is an offset into the struct plus one, so that 0 means "does not point into it".
+ * `of_values` has the place of each pointer, and `in_locals` that of the pointer in each local. */
 struct places {
   GHashTable *of_values;
   GHashTable *in_locals;
@@ -29,7 +30,7 @@ static void touch(struct filling *filling, size_t place, size_t size, bool write
   }
 }
 
-/* An element at an unknown index is taken for the first. */
+/* The offset of a field. Any array element is treated as the first. */
 static size_t offset_of_step(LLVMTargetDataRef layout, LLVMValueRef step) {
   LLVMTypeRef type = LLVMGetGEPSourceElementType(step);
   bool names_field = LLVMGetNumOperands(step) == 3 && LLVMGetTypeKind(type) == LLVMStructTypeKind;
@@ -63,7 +64,8 @@ static void follow_instruction(struct filling *filling, LLVMTargetDataRef layout
   LLVMValueRef first = LLVMGetNumOperands(at) ? LLVMGetOperand(at, 0) : NULL;
   size_t place = place_of(places->of_values, first);
   if (LLVMIsALoadInst(at)) {
-    /* A bit-field is read in order to be written, and its type gives that away only in part. */
+    /* Setting a bit-field loads its word and masks it, so a load followed by `and` is not a
+     * read. */
     if (place && !LLVMIsABinaryOperator(LLVMGetNextInstruction(at)))
       touch(filling, place, LLVMStoreSizeOfType(layout, LLVMTypeOf(at)), false);
     else if (place && LLVMGetInstructionOpcode(LLVMGetNextInstruction(at)) != LLVMAnd)
@@ -98,7 +100,7 @@ static void follow(struct filling *filling, const struct symbol *function, LLVMV
   }
 }
 
-/* Arrays may wait for their elements. */
+/* Whether every field is set. An array need not be, as its elements may be filled in later. */
 static bool is_set(const struct filling *filling, const struct tc_type *type, size_t start) {
   for (uint32_t i = 0; type->kind == TC_STRUCT && i < type->member_count; i++)
     if (type_of(type, i) &&

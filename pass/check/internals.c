@@ -1,6 +1,6 @@
 /* A function that is hidden, or that only an internal header declares, has all its callers in the
- * project. They know what it needs of its objects, and a patch may change that together with them.
- * So it is called through them. */
+ * project. They meet its preconditions, and a patch may change those together with the callers. So
+ * such a function is mostly reached through its callers, and not called directly. */
 #include "executables.h"
 
 #include "shapes.h"
@@ -45,7 +45,8 @@ bool uses_variables(struct symbol *function) {
   return false;
 }
 
-/* Part of a program may be a library in all but name. It is not if main has to set up variables. */
+/* Whether an internal symbol must be reached only through its callers. In a program, a function
+ * that uses no variables needs no set-up by main, so it is called directly as a library's is. */
 static bool needs_its_callers(struct check *check, struct symbol *symbol, bool is_program) {
   if (!symbol->is_function)
     return !is_program;

@@ -54,7 +54,7 @@ static const struct tc_type *part_of(const struct tc_type *signature, int index)
   return index < 0 ? tc_target_of(signature) : type_of(signature, index);
 }
 
-/* The record that a type is, points to, or has the address of a pointer to. */
+/* The named struct or union T behind a type T, T * or T **. Else NULL. */
 static const struct tc_type *record_behind(const struct tc_type *type) {
   for (int level = 0; level < 2 && is_pointer(type); level++)
     type = tc_target_of(type);
@@ -209,8 +209,8 @@ static void note_entry(struct check *check, const struct entry *entry) {
   }
 }
 
-/* A struct such as {items, length, capacity} is a container, which is empty when all zeros. So is
- * one with a pointer that has no length. */
+/* A struct such as {items, length, capacity} is taken for a container that is empty when all zeros.
+ * So is a struct with a pointer that has no length field. */
 static bool looks_like_container(const struct tc_type *type) {
   unsigned counts = 0;
   bool has_unmeasured_pointer = false;
@@ -243,7 +243,7 @@ static bool is_callers_node(const struct kind *kind) {
   return is_linked;
 }
 
-/* For a struct that no function makes. */
+/* Whether a struct that no function makes is an object that the caller starts as all zeros. */
 static bool starts_as_zeros(const struct kind *kind) {
   if (!kind->is_mutated || kind->type->size > TC_LARGEST_OBJECT)
     return false;
@@ -253,7 +253,8 @@ static bool starts_as_zeros(const struct kind *kind) {
   });
 }
 
-/* A struct of options that options_init(&o) only gives defaults is for the caller to fill in. */
+/* A struct with a function named like a constructor is an object if other functions change it, or
+ * if that function takes values. One that options_init(&o) only gives defaults is a plain value. */
 static enum answer is_named_as_object(const struct kind *kind) {
   if (!kind->is_initialised_by_name)
     return SILENT;

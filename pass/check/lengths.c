@@ -1,4 +1,4 @@
-/* Ties pointers to the parameters or fields that say how much lies behind them. */
+/* Finds the parameter or field that holds a pointer's length. */
 #include "shapes.h"
 
 #include <string.h>
@@ -66,7 +66,8 @@ bool is_context(const struct tc_type *owner, uint32_t index) {
   });
 }
 
-/* A pointer that the function indexes is an array, and one that it only sets is a result. */
+/* An integer, or a pointer to one. A pointer does not qualify if the function indexes it (an array)
+ * or only sets it (a result). */
 static bool can_hold_length(const struct tc_member *member) {
   const struct tc_type *type = tc_type_of(member);
   if (!is_pointer(type))
@@ -93,8 +94,8 @@ static bool could_be_length(const struct tc_type *owner, uint32_t index) {
   });
 }
 
-/* As src_len is named after src. A name of one or two letters must come first and stand apart:
- * s_size and slen are named after s, but size is not. */
+/* Whether the length's name contains the pointer's, as src_len does src. A pointer name of one or
+ * two letters must be a distinct prefix: s_size and slen are named after s, but size is not. */
 static bool is_named_after(const struct tc_type *owner, uint32_t length, uint32_t pointer) {
   const char *name = name_of(owner, pointer);
   const char *found = *name ? strcasestr(name_of(owner, length), name) : NULL;

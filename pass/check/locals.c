@@ -1,5 +1,4 @@
-/* What a patch does to a function's locals, and that one thread with inputs of ordinary size cannot
- * see. */
+/* Finds changes to a function's locals that one thread with inputs of ordinary size cannot show. */
 #include "safeguards.h"
 
 #include <string.h>
@@ -23,7 +22,8 @@ static bool may_fill_64_bits(LLVMValueRef value) {
   return bits_of(LLVMTypeOf(value)) == 64 && (LLVMIsALoadInst(value) || ir_is_call(value));
 }
 
-/* The local of that name, or else one of that type which the new side has no longer. */
+/* Whether the old function had a matching local whose type `fits`: the one of that name or, in case
+ * it was renamed, any that the new function lacks. */
 static bool had_local(GHashTable *old_locals, GHashTable *new_locals, const char *name,
                       bool (*fits)(LLVMTypeRef old, LLVMTypeRef new), LLVMTypeRef type) {
   GHashTableIter each;
@@ -44,7 +44,8 @@ static bool is_same_type(LLVMTypeRef old, LLVMTypeRef new) {
   return old == new;
 }
 
-/* As in `i < count` or `length = strlen(text)`. */
+/* Whether the local is compared with or assigned a 64-bit value, as in `i < count` or `length =
+ * strlen(text)`. */
 static bool meets_wide_value(LLVMValueRef local) {
   FOR_EACH_USE (use, local) {
     LLVMValueRef access = LLVMGetUser(use);
@@ -109,7 +110,8 @@ char *find_lost_reentrancy(struct symbol *new_function) {
     if (used->is_function || !used->is_defined || used->is_constant || used->is_thread_local ||
         used->counterpart || !used->source_name)
       continue;
-    /* A new flag or counter may well have the type of a local that went. */
+    /* Only an array may match under another name. A new static flag or counter could have the type
+     * of a removed local by chance. */
     if ((g_hash_table_contains(old_locals, used->source_name) ||
          LLVMGetTypeKind(LLVMGlobalGetValueType(used->value)) == LLVMArrayTypeKind) &&
         had_local(old_locals, new_locals, used->source_name, is_same_type,

@@ -10,7 +10,8 @@ static bool is_generated_pointer(const struct tc_type *signature, uint32_t index
   return is_pointer(type_of(signature, index)) && (role == TC_GENERATED || role == TC_FORMAT);
 }
 
-/* Each round gets the very same arguments, so none may be used up, and nothing may be made. */
+/* A repeated call gets the same arguments each time, so it must not use one up, as by freeing it,
+ * or create an object. */
 static bool may_repeat(const struct entry *entry, const struct tc_type *signature) {
   bool adds_reference = false;
   for (uint32_t i = 0; i < signature->member_count; i++) {
@@ -33,7 +34,7 @@ static bool may_repeat(const struct entry *entry, const struct tc_type *signatur
          (adds_reference || !result || tc_is_integer(result) || result->kind == TC_FLOAT);
 }
 
-/* Two pointers, by the machine arguments that they come from. */
+/* Two pointer parameters of a function, as LLVM arguments. */
 struct pair {
   const struct symbol *function;
   LLVMValueRef one, other;
@@ -70,8 +71,8 @@ static struct pair pair_in_callee(LLVMValueRef call, struct pair pair) {
   return inner;
 }
 
-/* Code that uses memmove on the two, or compares them, was written with overlap in mind. Other code
- * may get through a short overlap by luck, which no refactor has to keep. */
+/* Code that passes the pair to memmove, or compares the two, was written with overlap in mind.
+ * Other code may survive a short overlap by luck, which a refactor need not preserve. */
 static uint64_t overlap_that_code_expects(struct pair pair, int depth) {
   g_autoptr(GPtrArray) instructions = ir_instructions(pair.function->value);
   uint64_t flags = 0;
@@ -131,7 +132,8 @@ static bool could_overlap(const struct tc_type *signature, uint32_t one, uint32_
           (tc_is_byte(tc_target_of(first)) && tc_is_byte(tc_target_of(second))));
 }
 
-/* Bytes are left out, since a text and the room for a result are alike only by chance. */
+/* Whether the function reads all of its const input before it writes its output. Byte pointers are
+ * excluded: an input text and an output buffer have the same type only by chance. */
 static bool is_safe_in_place(const struct tc_type *signature, uint32_t one, uint32_t other,
                              struct pair pair) {
   if (tc_is_byte(tc_target_of(type_of(signature, one))))
@@ -172,7 +174,8 @@ static void note_overlap(struct check *check, struct entry *entry) {
   }
 }
 
-/* A function whose address is taken, and that passes its own parameter on, is such a callback. */
+/* Whether a callback in a test calls `old`. A callback here is a function outside the project's own
+ * code whose address is taken, and that passes one of its parameters as the first argument. */
 static bool is_called_by_callback_of_test(const struct check *check, const struct symbol *old) {
   g_autoptr(GPtrArray) calls = calls_of(check, old);
   FOR_EACH (LLVMValueRef, call, calls) {
@@ -188,7 +191,9 @@ static bool is_called_by_callback_of_test(const struct check *check, const struc
   return false;
 }
 
-/* Most functions must not be called while their object is busy, and nothing in the code says so. */
+/* Whether a generated callback may call this function on the object that it is handed. Most
+ * functions are not safe to call then, and the code does not show it, so a test or the name
+ * must. */
 static bool serves_callbacks(const struct check *check, const struct entry *entry) {
   const struct tc_type *signature = signature_of(check, entry, TC_NEW);
   const struct tc_type *result = tc_target_of(signature);

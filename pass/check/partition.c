@@ -7,7 +7,8 @@
 
 enum { USUAL_SIZE = 12000 }; /* in instructions */
 
-/* As the data of each check of UBSan is. It goes with its function. */
+/* True of the data of each UBSan check, for example. Such a variable goes in its function's
+ * part. */
 static bool has_one_user(LLVMValueRef variable) {
   LLVMUseRef use = LLVMGetFirstUse(variable);
   return use && !LLVMGetNextUse(use) && LLVMIsAInstruction(LLVMGetUser(use));
@@ -31,7 +32,8 @@ static bool has_project_name(const char *name) {
   return g_str_has_prefix(name, "twincall.new") || g_str_has_prefix(name, "twincall.old");
 }
 
-/* LLVM tells namesakes apart by a number that counts all such cases in the module. */
+/* LLVM makes names unique with a module-wide counter, as in ".str.123", which any edit can shift.
+ * Replaces that number with a hash of the contents. */
 static void name_by_contents(LLVMValueRef global, GHashTable *counts) {
   const char *name = ir_name(global);
   size_t stem = strlen(name);
@@ -74,7 +76,8 @@ static void add_users(GHashTable *functions, LLVMValueRef constant) {
   }
 }
 
-/* Each patch numbers the counters anew. With their offsets in a table, the code stays the same. */
+/* The waypoint counters get other offsets with each patch. Makes the function load its offsets from
+ * a table, so that its code stays the same and its object file can be reused. */
 static void look_up_counters(struct ir *ir, LLVMValueRef function, LLVMValueRef counters) {
   g_autofree char *name = g_strconcat(ir_name(function), ".counters", NULL);
   LLVMValueRef stand_in = LLVMAddGlobal(ir->module, ir->i8, "");
@@ -105,12 +108,13 @@ static void look_up_counters(struct ir *ir, LLVMValueRef function, LLVMValueRef 
 
 struct member {
   LLVMValueRef function;
-  bool leads_to_change; /* so it has counters that another patch may not need */
+  bool leads_to_change; /* it has waypoint counters, which vary from patch to patch */
   const char *side;
   struct debug_node source;
 };
 
-/* An edit moves the lines after it in its file, and leaves those before it alone. */
+/* Orders by file and line. An edit shifts only the lines after it, so the parts that hold the
+ * earlier functions stay the same. */
 static int compare_members(const void *a, const void *b) {
   const struct member *first = a;
   const struct member *second = b;
@@ -132,7 +136,8 @@ static void part_free(void *part) {
   g_free(part);
 }
 
-/* Where a part ends depends on its last function alone, so one edit moves no other boundary. */
+/* A function ends its part depending on a hash of its name and on its size, so an edit elsewhere
+ * does not move that boundary. Parts average about USUAL_SIZE. */
 static void add_parts_of_code(GArray *members, GPtrArray *parts) {
   g_array_sort(members, compare_members);
   struct part *part = NULL;
@@ -149,8 +154,8 @@ static void add_parts_of_code(GArray *members, GPtrArray *parts) {
   }
 }
 
-/* The first part has the shared variables, and before them the functions whose labels they may
- * hold. */
+/* The first part holds the shared variables. It also holds the functions that take label addresses
+ * (&&label), since a variable may refer to those labels. */
 GPtrArray *partition(struct ir *ir) {
   LLVMModuleRef module = ir->module;
   GPtrArray *parts = g_ptr_array_new_with_free_func(part_free);

@@ -1,5 +1,5 @@
-/* Compiles the parts of a worker side by side, with the quick register allocator. An object is made
- * from its part's bitcode alone, and is named by the digest of that. */
+/* Compiles the parts of a worker in parallel, with the fast register allocator. An object file
+ * depends only on its part's bitcode and the tools, and is named by a digest of those. */
 #include "parts.h"
 
 #include "ir/bridge_parts.h"
@@ -45,7 +45,8 @@ static const char *text_in_plan(const struct check *check, const char *key) {
   return text ? text : "";
 }
 
-/* This process runs in the cache. */
+/* Compiles the part unless it is cached. The working directory is the cache, so `name` finds it
+ * there. */
 static bool provide_object(const struct check *check, const struct part *part, char *name,
                            size_t room) {
   LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(bridge_take_part(
@@ -86,7 +87,8 @@ void compile_in_parts(struct check *check) {
   struct progress *progress =
       mmap(NULL, sizeof *progress + (parts->len * sizeof *progress->objects),
            PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  /* It would spare a few locals their red zones, at the cost of an analysis of each function. */
+  /* Stack safety analysis would spare a few locals their red zones, but costs time in each
+   * function. */
   LLVMParseCommandLineOptions(2, (const char *[]){"clang", "-asan-use-stack-safety=false"}, NULL);
   const json_int_t jobs = json_integer_value(json_object_get(check->plan, "jobs"));
   bool ok = progress != MAP_FAILED;

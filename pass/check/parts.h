@@ -1,5 +1,5 @@
-/* A huge worker is compiled in parts. Most of them are the same after the next edit, so their
- * objects are kept. */
+/* A huge worker is compiled in parts. Most parts are unchanged after the next edit, so their object
+ * files are cached. */
 #ifndef TWINCALL_CHECK_PARTS_H
 #define TWINCALL_CHECK_PARTS_H
 
@@ -10,12 +10,12 @@ struct part {
   size_t size;        /* in instructions */
 };
 
-/* partition.c: gives each global that parts share a name which outlasts edits to other code. The
- * parts come in the order in which they are to be linked. */
+/* partition.c: returns the parts in link order. Renames the globals that they share, so that edits
+ * to other code do not change those names. */
 GPtrArray *partition(struct ir *ir);
 
-/* parts.c: lists the objects in the analysis, and writes those that the cache lacks beside it. The
- * host is of no use afterwards. */
+/* parts.c: lists the object files in the analysis, and writes those that the cache lacks into the
+ * analysis's folder. The host module is unusable afterwards. */
 void compile_in_parts(struct check *check);
 
 #endif

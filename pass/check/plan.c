@@ -1,4 +1,5 @@
-/* Ties the two programs into the host, and emits the plan by which the worker runs them. */
+/* Instruments both revisions in the host module, and emits the plan by which the worker runs
+ * them. */
 #include "caller.h"
 #include "executables.h"
 #include "guide.h"
@@ -77,7 +78,8 @@ static void emit_invariants(struct check *check, struct ir_record *plan) {
   IR_FIELD(*plan, struct tc_plan, invariant_count) = ir_number(ir, rows->len);
 }
 
-/* Two files may each have a struct of their own by one name. */
+/* Prefers the struct in the file `path`, since two files may define different structs of one
+ * name. */
 static const struct tc_type *old_struct_named(const struct check *check, const char *name,
                                               const char *path) {
   const struct tc_type *found = NULL;
@@ -137,8 +139,8 @@ static void emit_starts(struct check *check, struct ir_record *plan) {
   }
 }
 
-/* worker/executables.h has the order. A difference in any function that a test calls is a finding.
- */
+/* Emits the rows in the order that worker/executables.h gives. Each function that a test calls is
+ * flagged as a target, so that a difference in it is a finding. */
 static void emit_callables(struct check *check, struct ir_record *plan) {
   struct ir *ir = &check->twin.ir;
   g_autoptr(GPtrArray) rows = g_ptr_array_new();

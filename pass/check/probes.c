@@ -24,6 +24,8 @@ LLVMValueRef add_probes(struct check *check, uint64_t *count) {
   return flags;
 }
 
+/* A trail is a running hash of a changed function's calls and results on one side. Its low bit is
+ * always set, so 0 means that the function did not run. */
 static void add_to_trail(struct ir *ir, LLVMValueRef trail, LLVMValueRef number) {
   enum { ODD_FACTOR = 1000003 };
   LLVMValueRef before = LLVMBuildLoad2(ir->builder, ir->i64, trail, "");

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-/* A test that includes the file it tests is named after its own main. */
+/* The name of a module's source file. The file of main comes first, so that a test that #includes
+ * the .c file it tests is not named after that file. */
 static const char *file_of(LLVMModuleRef module) {
   LLVMValueRef main = LLVMGetNamedFunction(module, "main");
   if (main && LLVMGetSubprogram(main) && !LLVMIsDeclaration(main))
@@ -27,8 +28,8 @@ static void name_local(LLVMMetadataRef variable, LLVMValueRef address, void *unu
     ir_rename(address, bridge_describe(variable).name);
 }
 
-/* The names of blocks and values slow down every later step. ASan's reports need those of locals.
- */
+/* Discards the names of blocks and values, which slow down every later step. Locals get theirs back
+ * from debug information, for ASan's reports. */
 static LLVMModuleRef read_module(const struct twin *twin, const json_t *file) {
   char *error = NULL;
   LLVMContextSetDiscardValueNames(twin->ir.context, true);
@@ -154,7 +155,7 @@ static void pair_by_name(const GPtrArray *new_definitions, GHashTable *old_defin
   }
 }
 
-/* A mark counts if the new revision has it. */
+/* A pure mark in the new revision applies to the old one too. The new units are loaded first. */
 static void share_pure_marks(const struct twin *twin) {
   g_autoptr(GHashTable) pure = g_hash_table_new(g_str_hash, g_str_equal);
   FOR_EACH (struct unit *, unit, twin->units) {
@@ -181,7 +182,7 @@ static void note_what_is_unchecked(struct check *check) {
   }
 }
 
-/* Drops the definitions that another of the same name has beaten. */
+/* Drops the definitions that lost to another of the same name, then pairs and compares the rest. */
 static void pair_winners(GPtrArray *const definitions[TC_SIDES]) {
   for (int side = 0; side < TC_SIDES; side++) {
     guint kept = 0;

@@ -28,7 +28,7 @@ static bool tests_nonnull_parameter(const struct symbol *new) {
   return false;
 }
 
-/* What const and pure leave a function to do. */
+/* The memory access that a function is allowed: none if const, reads if pure, else writes too. */
 enum access { NO_ACCESS, READS, WRITES };
 
 static enum access promised_access(LLVMValueRef function) {
@@ -68,7 +68,8 @@ static bool forbids_overlap(const struct symbol *new) {
   return false;
 }
 
-/* A helper's pointers may lead to its caller's locals, so only its use of variables counts. */
+/* Whether the function became const or pure but accesses memory that this forbids. In its callees
+ * only globals count, since their pointers may lead to a caller's locals. */
 static bool exceeds_promised_access(struct symbol *new) {
   const enum access promised = promised_access(new->value);
   if (promised >= promised_access(new->counterpart->value))

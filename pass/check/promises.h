@@ -1,12 +1,12 @@
-/* Attributes change no code of the function that has them, but what the compiler and the linker
- * make of its callers. */
+/* Attributes such as nonnull or pure are promises. They leave the function's own code as it is, but
+ * change what the compiler and the linker do with its callers. */
 #ifndef TWINCALL_PROMISES_H
 #define TWINCALL_PROMISES_H
 
 #include "revisions/unit.h"
 
-/* Why a definition that has a counterpart is not safe with its new attributes, or NULL. The text
- * follows its name. */
+/* Why the definition's new attributes are unsafe, or NULL. It must have a counterpart. The text is
+ * the rest of a sentence that begins with its name. */
 const char *find_broken_promise(struct symbol *new_symbol);
 
 #endif

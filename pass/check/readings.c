@@ -1,12 +1,13 @@
-/* Has the code tell the worker the type of each variable argument just before it reads one. Clang
- * expands `va_arg` to a load through a phi of two addresses, of which one is in a register area and
- * the other in memory. The worker's lists have all their arguments in memory. */
+/* Makes the code tell the worker the type of each variable argument just before it reads one. Clang
+ * expands `va_arg` to a load through a phi of two addresses: one in the register save area and one
+ * in memory. The worker builds its va_lists with all arguments in memory, so only that path is
+ * hooked. */
 #include "caller.h"
 #include "types/made_up.h"
 
 #include <string.h>
 
-enum { NEXT_IN_MEMORY = 2 }; /* the field of a va_list */
+enum { NEXT_IN_MEMORY = 2 }; /* the index of overflow_arg_area in a va_list */
 
 struct reader {
   struct check *check;
@@ -45,7 +46,7 @@ static unsigned reading_of_number(LLVMTypeRef type) {
   return bits == 32 ? TC_READS_INT : bits == 64 ? TC_READS_LONG : TC_READS_UNKNOWN;
 }
 
-/* With number 0, the result. */
+/* The debug type of parameter `number`, counted from 1, or of the result for 0. */
 static LLVMMetadataRef part_of_function(LLVMValueRef function, unsigned number) {
   LLVMMetadataRef subprogram = LLVMIsAFunction(function) ? LLVMGetSubprogram(function) : NULL;
   LLVMMetadataRef signature = subprogram ? bridge_describe(subprogram).type : NULL;
@@ -70,7 +71,7 @@ static LLVMMetadataRef type_of_taker(const struct reader *reader, LLVMValueRef u
   return NULL;
 }
 
-/* As in `*va_arg(list, int *) = 5`, where no variable has the type. */
+/* Infers the pointer's type from a load or store through it, as in `*va_arg(list, int *) = 5`. */
 static struct made_up_parameter pointer_for_access(const struct reader *reader, LLVMValueRef user,
                                                    LLVMValueRef pointer) {
   struct type_table *types = reader->check->twin.types;
@@ -104,7 +105,8 @@ static struct made_up_parameter find_pointer_type(const struct reader *reader,
   return found;
 }
 
-/* Such a struct is the library's to make, even if no declared parameter takes one. */
+/* Whether a called function returns a pointer to this struct. If so only the library may make one,
+ * even if no declared parameter takes it. */
 static bool is_returned(const struct check *check, const struct tc_type *type) {
   FOR_EACH (const struct entry *, entry, check->entries) {
     const struct tc_type *signature = is_called(entry) ? signature_of(check, entry, TC_NEW) : NULL;
@@ -139,7 +141,7 @@ static unsigned reading_of_pointer(struct reader *reader, LLVMValueRef pointer) 
   unsigned uses = uses_of_value(reader->function->unit, pointer);
   if (can_generate_target(reader->check, type_table_get(reader->check->twin.types, parameter.type)))
     return add_reading(reader, parameter, TC_GENERATED, uses);
-  FOR_EACH_USE (use, pointer) /* clang does not describe the functions that it has built in */
+  FOR_EACH_USE (use, pointer) /* clang's built-ins, like strlen, have no debug types */
     if (!parameter.type && name_suggests(ir_callee_name(LLVMGetUser(use)), HINT_LIBC_READS_STRING))
       return TC_READS_STRING;
   return uses & TC_TESTED_FOR_NULL || is_only_a_number(pointer) ? TC_READS_ONLY_NULL

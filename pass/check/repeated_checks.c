@@ -1,5 +1,6 @@
-/* Drops each check of UBSan that repeats one on the way to it. Only the first undefined behaviour
- * of a call counts, and most checks are of a pointer that has just been checked. */
+/* Drops each UBSan check that is dominated by a check of the same condition. Only the first
+ * undefined behaviour of a call counts, and most checks are of a pointer that has just been
+ * checked. */
 #include "check.h"
 
 #include <string.h>
@@ -15,7 +16,8 @@ static bool is_ubsan_check(LLVMValueRef branch) {
   return false;
 }
 
-/* The table has, for each condition, the end of the blocks that its latest check dominates. */
+/* Blocks come in dominator order. `covered_up_to` maps a condition to the `end` of its latest kept
+ * check, which dominates all the blocks with a lower number that are still to come. */
 static void drop_if_covered(LLVMBasicBlockRef block, unsigned number, unsigned end,
                             void *covered_up_to) {
   LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);

@@ -1,5 +1,5 @@
-/* Says what each parameter of an entry stands for, and each field of the values that are generated
- * for it; or why the function cannot be driven, and what to do about that. */
+/* Gives a role to each parameter of an entry, and to each field of the values that are generated
+ * for it. Failing that, says why the worker cannot call the function, and what the user can do. */
 #include "caller.h"
 
 #include <string.h>
@@ -8,11 +8,11 @@
  * those that take one kind of object. */
 enum { DEEPEST_VALUE = 8, FILES = 1 };
 
-/* To cast is to give roles, as in a play. */
+/* In this file, to "cast" is to assign a role, and has nothing to do with C's casts. */
 struct casting {
   struct check *check;
   struct entry *entry;
-  const char *lack; /* why a parameter cannot be generated: it "needs ..." */
+  const char *lack; /* why a parameter cannot be generated; completes "it needs ..." */
 };
 
 static bool fail(struct casting *casting, const char *lack) {
@@ -133,14 +133,16 @@ static bool is_caller_allocated(const struct check *check, const struct kind *ki
          !(kind->type->flags & TC_IS_PRIVATE && (has_headers || kind->is_constructed));
 }
 
-/* An array for the function to fill is none that a caller builds. */
+/* Casts an array of objects with a length. Returns false for one that the function only fills in,
+ * since the caller has no objects to put there. */
 static bool cast_objects(struct casting *casting, uint32_t index, const struct kind *kind) {
   const struct tc_type *signature = signature_of(casting->check, casting->entry, TC_NEW);
   struct tc_member *member = member_at(signature, index);
   int length = length_of(signature, index);
   if (!(member->uses & TC_READ) || !is_count(type_of(signature, length)) || kind->is_zeroed)
     return false;
-  member->uses &= ~(TC_TESTED_FOR_NULL | TC_KEPT | TC_FREED); /* those are of the array */
+  /* These uses apply to the array, not to the objects in it. */
+  member->uses &= ~(TC_TESTED_FOR_NULL | TC_KEPT | TC_FREED);
   member->length = length + 1;
   member_at(signature, length)->role = TC_LENGTH;
   give_object(casting, member, TC_OBJECT, kind);
@@ -312,7 +314,8 @@ static const char *outward_obstacle(const struct check *check, const struct entr
   return NULL;
 }
 
-/* A public constant is all that the parameter gets if no such struct can be made or generated. */
+/* If the parameter can take a public constant such as &sha256_desc, offers those as well. They are
+ * all that it gets (TC_CONSTANT) if no such struct can be made or generated. */
 static bool cast_parameter(struct casting *casting, uint32_t index) {
   struct entry *entry = casting->entry;
   const struct tc_type *signature = signature_of(casting->check, entry, TC_NEW);

@@ -30,7 +30,8 @@ static unsigned safeguards_of_ordering(LLVMAtomicOrdering ordering) {
   }
 }
 
-/* Before the optimizer, a result goes through temporaries even if nobody wants it. */
+/* Whether the value is really used. Unoptimized code stores a result in a temporary even if nothing
+ * reads it. */
 static bool is_used(LLVMValueRef value) {
   FOR_EACH_USE (use, value) {
     LLVMValueRef user = LLVMGetUser(use);
@@ -94,7 +95,8 @@ static unsigned safeguards_at(LLVMValueRef at) {
   return ir_is_call(at) ? safeguards_of_call(at) : 0;
 }
 
-/* A lock does all that atomics do, and volatile stores are how code wipes by hand. */
+/* The safeguards that this instruction can replace: a pthread or mtx call replaces any atomic, and
+ * a volatile store replaces explicit_bzero. */
 static unsigned substitutes_at(LLVMValueRef at) {
   const char *callee = ir_callee_name(at);
   if (g_str_has_prefix(callee, "pthread_") || g_str_has_prefix(callee, "mtx_"))

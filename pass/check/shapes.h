@@ -64,14 +64,15 @@ bool is_context(const struct tc_type *owner, uint32_t index); /* for the callbac
 
 /* callbacks.c */
 
-/* Gives the parameters their roles. `names` are whatever the callback is known by. */
+/* Gives the callback's parameters their roles. `names` joins the names that the callback goes by,
+ * such as those of its parameter and typedef, with spaces. */
 enum tc_callback_style style_of_callback(const struct tc_type *signature, const char *names,
                                          bool is_beside_allocator);
 bool can_generate_callback(const struct tc_type *signature);
 void assign_callback_style(const struct tc_type *owner, uint32_t index);
 
 /* kinds.c. A kind is a type of object: a value that only the library may make, as a FILE is. */
-#define BLOCK_KIND "block to free" /* a buffer that the project's own free must get */
+#define BLOCK_KIND "block to free" /* a buffer that the project's own free function releases */
 struct kind {
   const char *name;
   const struct tc_type *type; /* NULL for a typedef of a pointer to void or char */
@@ -88,7 +89,8 @@ struct kind {
 
 void find_kinds(struct check *check);
 
-/* The kind that a parameter, or with -1 the result, is or points to. NULL if it is no object. */
+/* The kind that parameter `index`, or the result for -1, is or points to. NULL if it is no
+ * object. */
 const struct kind *kind_of_part(const struct check *check, const struct entry *entry, int index);
 const struct kind *kind_of_type(const struct check *check, const struct tc_type *type);
 bool initialises(const struct entry *entry, const struct tc_type *signature, uint32_t index);

@@ -9,8 +9,8 @@ enum { NO_LOCKING = -1 };
 
 struct watch {
   struct ir *ir;
-  GHashTable *records; /* by the interned name of a place; NULL until it has one */
-  bool is_of_all;      /* places, and not only of those that `records` lists */
+  GHashTable *records; /* interned place name to its tc_shared_place; NULL until that is made */
+  bool is_of_all;      /* watch all places, not only those that `records` lists */
 };
 
 typedef void touch_visitor(struct watch *watch, const char *place, LLVMValueRef at,
@@ -55,7 +55,8 @@ static bool is_compiled_code(const struct symbol *symbol) {
   return symbol->is_function && symbol->is_wanted && symbol->value;
 }
 
-/* A lock that is taken through a pointer would pass for none. */
+/* False if the code has no locks, or takes the address of a lock function: locking through a
+ * function pointer would go unseen, and look like no locking. */
 static bool can_follow_locks(const struct check *check) {
   bool has_locks = false;
   FOR_EACH (const struct unit *, unit, check->twin.units) {
@@ -74,8 +75,8 @@ static bool is_atomic(LLVMValueRef at) {
           LLVMGetOrdering(at) != LLVMAtomicOrderingNotAtomic);
 }
 
-/* -1 unless it is one of libc's that work on strings or bytes; else how many of its first arguments
- * it writes through. */
+/* For a libc string or memory function, how many of its leading arguments it writes through: 1 for
+ * strcpy, 0 for strlen. -1 for any other call. */
 static int written_arguments(const struct unit *unit, LLVMValueRef call) {
   static const char *const writers[] = {"memcpy",  "memmove",  "memset", "strcpy",
                                         "strncpy", "stpcpy",   "strcat", "strncat",
@@ -156,7 +157,8 @@ static void report_locking(struct ir *ir, const struct symbol *function) {
   }
 }
 
-/* Those that the changed code can touch. If it takes locks itself, it may do so for any caller. */
+/* Chooses the places to watch: those that the changed code can touch. If it uses locks itself, all
+ * are watched, since its callers may rely on it to lock for them, as with a lock wrapper. */
 static void choose_places(const struct check *check, struct watch *watch) {
   g_autoptr(GHashTable) reach = g_hash_table_new(NULL, NULL);
   for (int side = 0; side < TC_SIDES; side++) {

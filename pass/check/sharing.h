@@ -6,8 +6,8 @@
 
 void watch_sharing(struct check *check);
 
-/* place_names.c: what both revisions call the memory behind a pointer, such as `queue.head` or
- * `table[]`. It is interned; NULL for a local, and for what has no name. */
+/* place_names.c: a name for the memory behind a pointer that is the same in both revisions, such as
+ * `queue.head` or `table[]`. It is interned; NULL for a local or for memory without a name. */
 const char *name_of_place(const struct unit *unit, LLVMModuleRef module, LLVMValueRef pointer);
 
 #endif

@@ -16,7 +16,8 @@ struct sketch {
 
 static char *append_arguments(struct sketch *sketch, const struct entry *entry, int depth);
 
-/* The one with the fewest parameters. */
+/* Of the entries that make this object without needing another, the one with the fewest
+ * parameters. */
 static const struct entry *find_maker(const struct check *check, const struct tc_type *object) {
   const struct entry *best = NULL;
   FOR_EACH (const struct entry *, entry, check->entries) {
@@ -50,7 +51,7 @@ static char *value_of_pointer(struct sketch *sketch, const struct tc_type *type,
   return g_strdup_printf("(%s)zeros(%zu)", spelling, (size_t)target->size);
 }
 
-/* NULL if the user has to think of one. */
+/* A C expression for the parameter, or NULL if the user has to write one. */
 static char *value_of(struct sketch *sketch, const struct tc_type *signature, uint32_t index,
                       int depth) {
   const struct tc_type *type = type_of(signature, index);
@@ -65,7 +66,7 @@ static char *value_of(struct sketch *sketch, const struct tc_type *signature, ui
                          is_size ? "text_size" : "next_number()");
 }
 
-/* Declares a variable for each, and returns their names. */
+/* Declares a variable for each parameter, and returns their names as an argument list. */
 static char *append_arguments(struct sketch *sketch, const struct entry *entry, int depth) {
   const struct tc_type *signature = signature_of(sketch->check, entry, TC_NEW);
   GString *names = g_string_new(NULL);

@@ -1,5 +1,6 @@
-/* A worker's stack is larger than a program's, and no input is large enough to fill it. So if a
- * patch puts an array of variable size there, a call in which that gets large is a gap. */
+/* A worker's stack is larger than a program's, and no input is large enough to overflow it. So if a
+ * patch adds a variable-length array or alloca, a call in which it reaches LARGE_STACK_ARRAY bytes
+ * is inconclusive. */
 #include "check.h"
 
 static bool has_variable_size(LLVMValueRef at) {

@@ -1,14 +1,16 @@
-/* In a state machine, the way to a `case` leads through the code that sets that state, which no
- * edge of the flow graph shows. This file pairs such tests with the code that satisfies them. A
- * wrong pair only costs the search some tries. */
+/* In a state machine, `case CLOSING:` runs only after `state = CLOSING`, but no edge of the flow
+ * graph shows that. This file pairs such tests with the stores that satisfy them. A wrong pair only
+ * costs the search some tries. */
 #include "guide.h"
 
 enum { MOST_SETTERS = 12 /* a value that is set more often is no rare state */, DEEPEST = 8 };
 
-/* A local, a variable, a field of any object of one type, or a function's result. */
+/* What can hold a state: a local, a global, one field of all objects of a type, or a function's
+ * result. */
 typedef const void *holder;
 
-/* No value of 32 bits: whatever the caller of a public function likes. */
+/* Stands for an option: a value that a public function stores from its parameter, and that can thus
+ * satisfy any test. Real values are cut to 32 bits, so none equals this. */
 static const uint64_t any_value = UINT64_MAX;
 
 /* `at` is the instruction that sets the value, or the block that a test for it leads to. */
@@ -20,7 +22,7 @@ struct fact {
 
 struct states {
   GHashTable *definitions;
-  GHashTable *leaders; /* holders whose values are copied to each other have one leader */
+  GHashTable *leaders; /* union-find over the holders that are copied to each other */
   GArray *settings;
   GArray *tests;
 };
@@ -54,7 +56,7 @@ static bool is_number(LLVMValueRef value) {
   return LLVMIsAConstantInt(value) && LLVMGetIntTypeWidth(LLVMTypeOf(value)) <= 64;
 }
 
-/* Of an operation whose second operand is a constant; else NULL. */
+/* The second operand, if the value is this operation and that operand is a constant. Else NULL. */
 static LLVMValueRef constant_in(LLVMValueRef value, LLVMOpcode operation) {
   return LLVMIsAInstruction(value) && LLVMGetInstructionOpcode(value) == operation &&
                  is_number(LLVMGetOperand(value, 1))
@@ -62,7 +64,8 @@ static LLVMValueRef constant_in(LLVMValueRef value, LLVMOpcode operation) {
              : NULL;
 }
 
-/* Casts, and the shifts and masks of a bit-field, keep a value. */
+/* Looks through casts, and through the shifts and masks of a bit-field, whose offset goes in
+ * `shift`. */
 static LLVMValueRef strip(LLVMValueRef value, uint64_t *shift) {
   for (;; value = LLVMGetOperand(value, 0)) {
     if (constant_in(value, LLVMLShr))
@@ -146,7 +149,8 @@ static void note_store(struct states *states, LLVMValueRef store, bool is_public
     note_setting(states, target, value, store, 0);
 }
 
-/* `if (parser->on_comment)`, or a switch on a mode. */
+/* Notes a decision that may depend on an option, as `if (parser->on_comment)` or a switch on a
+ * mode. */
 static void note_use_of_option(struct states *states, LLVMValueRef decision) {
   LLVMValueRef tested =
       LLVMIsASwitchInst(decision) ? LLVMGetOperand(decision, 0) : LLVMGetCondition(decision);
@@ -158,7 +162,7 @@ static void note_use_of_option(struct states *states, LLVMValueRef decision) {
                LLVMGetSuccessor(decision, i));
 }
 
-/* `state == CLOSING`, or `flags & DIRTY`. */
+/* Notes a test for one value, as `state == CLOSING` or `flags & DIRTY`. */
 static void note_branch(struct states *states, LLVMValueRef branch) {
   LLVMValueRef test = LLVMGetCondition(branch);
   if (!constant_in(test, LLVMICmp) ||

@@ -1,5 +1,5 @@
 /* A project may leave a function for its user to define, as an embedded printf does with _putchar.
- * A generated callback stands in for it, provided that it only takes things in. */
+ * A generated callback stands in for it if only_takes_in allows. */
 #include "caller.h"
 #include "types/made_up.h"
 
@@ -28,8 +28,8 @@ static bool is_defined_on_a_side(const struct check *check, const char *name) {
   return false;
 }
 
-/* The header of another library may lie in the tree too. The project defines nothing of that one.
- */
+/* Whether the header declares a public function that the project defines. If not, it probably
+ * belongs to another library whose header was copied into the tree. */
 static bool declares_own_functions(struct check *check, const char *header) {
   FOR_EACH (const struct symbol *, function, check->definitions[TC_NEW])
     if (function->is_function && !function->is_private && !function->is_local &&
@@ -48,13 +48,14 @@ static bool is_left_to_user(struct check *check, const struct symbol *symbol) {
       ir_has_attribute(symbol->value, LLVMAttributeFunctionIndex, "noreturn"))
     return false;
   const char *file = bridge_describe(subprogram).file;
-  bool is_in_libc = dlsym(RTLD_DEFAULT, symbol->name); /* old code declares such ones itself */
+  bool is_in_libc = dlsym(RTLD_DEFAULT, symbol->name); /* old code declares libc's itself */
   return *file && !g_path_is_absolute(file) && !is_in_libc &&
          !is_defined_on_a_side(check, symbol->name) && declares_own_functions(check, file) &&
          !is_named_elsewhere(check, symbol->name);
 }
 
-/* Nothing says what a real one would answer, or write through a pointer. */
+/* Accepts a writer, an allocator, or a void function with only values and const pointers as
+ * parameters. For any other, there is no telling what the real one would return or write. */
 static bool only_takes_in(const struct tc_member *function) {
   const struct tc_type *signature = tc_target_of(tc_type_of(function));
   if (!can_generate_callback(signature))

@@ -25,7 +25,8 @@ static bool is_survivable_check(LLVMValueRef call) {
          !LLVMIsAUnreachableInst(LLVMGetNextInstruction(call));
 }
 
-/* What a test prints is not the project's doing, and neither is its own undefined behaviour. */
+/* Removes a test's own printing and recoverable UBSan reports, which say nothing about the
+ * project. */
 void tame_test_code(LLVMModuleRef module, void *project_files) {
   FOR_EACH_FUNCTION (function, module) {
     LLVMMetadataRef source = LLVMIsDeclaration(function) ? NULL : LLVMGetSubprogram(function);
@@ -40,7 +41,8 @@ void tame_test_code(LLVMModuleRef module, void *project_files) {
   }
 }
 
-/* One with parameters is a case only if a framework calls it, and hands it its state. */
+/* A case is named like a test and has no parameters. It may have one if its address is taken, since
+ * a framework then calls it and passes its state. */
 static bool looks_like_case(const struct symbol *symbol) {
   static GRegex *named;
   if (!named)
@@ -132,7 +134,8 @@ static void guard_entry(struct ir *ir, LLVMValueRef function, const char *name) 
   LLVMInstructionEraseFromParent(branch);
 }
 
-/* If a case is not even registered, the framework runs no fixture for it. */
+/* Skips the call that registers a skipped case, as in run_test(test_pop), so that the framework
+ * does not run its fixture either. */
 static void guard_registration(struct ir *ir, LLVMValueRef call, const char *name) {
   ir_position_before(ir, call);
   LLVMValueRef branch =

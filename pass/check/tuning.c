@@ -6,12 +6,14 @@
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
 
-/* In instructions before the optimizer, which takes about a second for 20,000 of them. A harness
- * spends most of its time in the project's code; a sequence of calls does not. */
+/* Sizes in unoptimized instructions; the optimizer takes about a second for 20,000. It pays off
+ * more with a harness, which spends most of its time in the project's code, unlike a sequence of
+ * calls. */
 enum { MOST_TO_OPTIMIZE = 15000, MOST_TO_OPTIMIZE_FOR_HARNESS = 100000 };
 enum { MOST_IN_ONE_PIECE = 200000 };
 
-/* The new side's coverage of unchanged code stands for the old side's. */
+/* Unchanged old functions get no coverage, as the new side's says the same. Changed ones are kept
+ * from being inlined into them, where they would lose theirs. */
 static void spare_coverage(const struct check *check) {
   FOR_EACH (const struct symbol *, symbol, check->definitions[TC_OLD]) {
     if (!symbol->is_function || !symbol->value || !symbol->is_wanted || !symbol->counterpart)
@@ -83,7 +85,8 @@ static bool is_address(LLVMValueRef number) {
          (is_address(LLVMGetOperand(number, 0)) || is_address(LLVMGetOperand(number, 1)));
 }
 
-/* Most of UBSan's comparisons are of addresses, which no input steers. */
+/* Drops libFuzzer's tracing of UBSan's comparisons and of comparisons of addresses, which no input
+ * can steer. */
 static void drop_idle_traces(LLVMModuleRef host, const char *hook) {
   g_autoptr(GPtrArray) calls = ir_calls_to(LLVMGetNamedFunction(host, hook));
   FOR_EACH (LLVMValueRef, call, calls)
@@ -103,7 +106,8 @@ static void listen_to_narrow_traces(LLVMModuleRef host) {
   }
 }
 
-/* Before the barriers go in, so that their branches and comparisons do not steer the search. */
+/* Runs before the barriers go in, so that their branches and comparisons do not steer the
+ * search. */
 void add_fuzzing_coverage(LLVMModuleRef host) {
   FOR_EACH_FUNCTION (function, host)
     if (!LLVMIsDeclaration(function) && !*ir_string_attribute(function, CLONE_ATTRIBUTE))

@@ -1,5 +1,6 @@
 /* Reads from a function's code what it does with the pointers that it is passed. The code is not
- * optimized yet, so a pointer lives in locals, and is whatever is loaded from them. */
+ * optimized yet, so a pointer that is stored in a local is followed through each load of that
+ * local. */
 #include "flow.h"
 #include "shapes.h"
 

@@ -21,7 +21,8 @@ static LLVMValueRef variable_of(LLVMValueRef list) {
 
 static void follow_list(struct journey *journey, const struct unit *unit, LLVMValueRef list);
 
-/* A call through a pointer leads into the project, or to a generated callback, which reads none. */
+/* Calls through pointers are ignored: they lead into the project, or to a generated callback, which
+ * reads no va_list. */
 static void follow_into_call(struct journey *journey, const struct unit *unit, LLVMValueRef call,
                              LLVMValueRef list) {
   const struct symbol *callee = named_callee(unit, call);
@@ -64,7 +65,7 @@ static void note_letter(LLVMValueRef value, bool letters[static 128]) {
     letters[LLVMConstIntGetZExtValue(value)] = true;
 }
 
-/* Whether the readers look for a percent sign, and for the letters of a number and a string. */
+/* Whether the readers compare characters with '%', 's', and 'd' or 'u', as a printf does. */
 static bool shows_printf_language(GHashTable *readers) {
   bool letters[128] = {false};
   FOR_EACH_SYMBOL (reader, readers) {

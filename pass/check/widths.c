@@ -10,8 +10,8 @@ static bool is_index(LLVMValueRef instruction) {
   return use && !LLVMGetNextUse(use) && LLVMIsAGetElementPtrInst(LLVMGetUser(use));
 }
 
-/* An index or a truth value is widened to whatever its user needs, and keeps its value. That is not
- * so for a plain char, whose sign the target decides. */
+/* Whether this only widens an index or a truth value, which gives the same value on every target. A
+ * char index is excluded, since the target decides its sign. */
 static bool only_widens(LLVMValueRef instruction) {
   if (!LLVMIsAZExtInst(instruction) && !LLVMIsASExtInst(instruction))
     return false;
@@ -42,7 +42,8 @@ static void append_types(GString *text, LLVMValueRef instruction) {
   g_string_append_c(text, ';');
 }
 
-/* Locals have no names here, so an operand that is computed counts by the line that made it. */
+/* Appends only constants and function names. Other operands have no names here, and a change to one
+ * shows on the line that computes it. */
 static void append_operands(GString *text, LLVMValueRef instruction) {
   for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
     LLVMValueRef operand = LLVMGetOperand(instruction, (unsigned)i);

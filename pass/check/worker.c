@@ -48,7 +48,8 @@ static bool is_wanted_on_one_side(const struct symbol *symbol) {
          symbol->is_wanted != symbol->counterpart->is_wanted;
 }
 
-/* A variable that only one side of a guest uses is not there to be compared. */
+/* Marks an executable's code for compiling. A variable of its own files that only one side uses is
+ * unpaired, so that it is not compared. */
 static void want_executable(const struct executable *executable) {
   want_both(executable->entry.symbol);
   if (executable->set_up)
@@ -65,7 +66,7 @@ static void want_executable(const struct executable *executable) {
   }
 }
 
-/* Returns whether there is any. */
+/* Returns whether there is any executable to run. */
 static bool select_executables(const struct check *check) {
   FOR_EACH (const struct executable *, executable, check->executables->items)
     want_executable(executable);
@@ -99,7 +100,7 @@ static bool select_code(struct check *check) {
       }
     }
   }
-  /* A variable that one side no longer uses is still there to be compared. */
+  /* A variable that only one side uses is compiled on both, so that it can be compared. */
   FOR_EACH (struct symbol *, new, check->definitions[TC_NEW])
     if (is_wanted_on_one_side(new))
       want_both(new);

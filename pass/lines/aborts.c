@@ -1,4 +1,5 @@
-/* Code on the way to abort() can only run in calls that fault, so those have to do for it. */
+/* Finds code that always ends in abort(). It can run only in calls that fault, so such a call
+ * counts as having run it. */
 #include "drafts.h"
 
 #include <string.h>

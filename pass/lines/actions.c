@@ -1,6 +1,6 @@
-/* Reads a draft as a graph of actions. What the compiler adds on its own is no part of it: checks
- * of UBSan, clean-ups, the failing half of an assertion or assumption, and the slow half of va_arg.
- */
+/* Reads a draft as a graph of actions. Leaves out what the compiler adds on its own: UBSan's
+ * checks, clean-ups, the failing branch of an assertion or assumption, and va_arg's branch for
+ * arguments on the stack. */
 #include "drafts.h"
 
 #include <string.h>
@@ -46,7 +46,8 @@ static bool is_temporary(const struct draft *draft, LLVMValueRef address) {
   return local && !local->name;
 }
 
-/* Clang keeps a result in a temporary if there is more than one `return`. */
+/* With several `return`s, clang stores each result in a temporary and returns that once. The stores
+ * are the actions, so passing the temporary on is not another. */
 static bool is_result_already(const struct draft *draft, LLVMValueRef value) {
   return LLVMIsALoadInst(value) && is_temporary(draft, LLVMGetOperand(value, 0));
 }
@@ -62,7 +63,7 @@ static bool is_jump(LLVMValueRef instruction) {
   return LLVMIsABranchInst(instruction) && LLVMGetNumSuccessors(instruction) == 1;
 }
 
-/* What an arm of ?: or && hands to the code after it, or NULL. */
+/* The value that an arm of ?: or && passes to the phi after this jump, or NULL. */
 static LLVMValueRef value_handed_on(LLVMValueRef jump) {
   LLVMValueRef phi = is_jump(jump) ? LLVMGetFirstInstruction(LLVMGetSuccessor(jump, 0)) : NULL;
   for (unsigned i = 0; LLVMIsAPHINode(phi) && !is_bookkeeping(phi) && i < LLVMCountIncoming(phi);
@@ -153,7 +154,8 @@ static LLVMValueRef start_of(LLVMBasicBlockRef block) {
   return is_meant_not_to_run(block) ? NULL : LLVMGetFirstInstruction(block);
 }
 
-/* The first successor of a check is the one on which it passes. */
+/* Where control goes after a terminator that is no action. A clean-up's switch follows `route`.
+ * Anything else takes its first successor, which for a UBSan check is the one where it passes. */
 static LLVMValueRef continuation_of(LLVMValueRef terminator, LLVMValueRef route) {
   for (unsigned i = 1; LLVMIsASwitchInst(terminator) && i < LLVMGetNumSuccessors(terminator); i++)
     if (bridge_case_value(terminator, i - 1) == route)
@@ -177,7 +179,7 @@ static void add_step(const struct walk *walk, struct step step, LLVMValueRef at)
       at = ++blocks < MOST_BLOCKS_IN_A_STEP ? continuation_of(at, route) : NULL;
   }
   step.to = at ? action_at(walk, at) : NULL;
-  /* `n = 0` and `int n = 0` differ in how many locals have that name. */
+  /* Mix in how many locals have the name, so that `n = 0` differs from a shadowing `int n = 0`. */
   const struct local *written =
       LLVMIsAStoreInst(at) ? local_at(draft, LLVMGetOperand(at, 1)) : NULL;
   step.code = mix_codes(mix_codes(step.outcome, step.to ? step.to->code : 0),

@@ -1,5 +1,5 @@
-/* The lines of a table do not run. A changed value in it counts as run once code has read it, or
- * has handed on the address of something that holds it. */
+/* A table's initialiser never runs. So a changed value in it counts as run once code has read it,
+ * or has passed on the address of something that contains it. */
 #include "drafts.h"
 
 #include <string.h>
@@ -67,7 +67,7 @@ static struct image image_of(const struct symbol *variable, LLVMTargetDataRef la
   return image;
 }
 
-/* A variable that is no array is its own only entry. */
+/* The size of one array element, or of the whole variable if it is no array. */
 static size_t size_of_entry(const struct symbol *variable) {
   const struct tc_type *type = type_table_get(variable->unit->types, variable->type);
   type = type && type->kind == TC_ARRAY ? tc_target_of(type) : type;
@@ -78,8 +78,9 @@ static size_t size_of_cell(const struct symbol *variable) {
   return size_of_entry(variable) % BYTES_OF_A_CELL == 0 ? BYTES_OF_A_CELL : 1;
 }
 
-/* The offsets of those that the other side lacks. Where the length changed, the entries after the
- * edit have only moved. Of the old side, only entries that were taken out count. */
+/* The offsets of the cells (units of 4 bytes or 1) that differ from the other side's. If the length
+ * changed, equal entries at the end have only moved, and are skipped. On the old side, only removed
+ * entries count. */
 static GArray *find_changed_cells(const struct symbol *variable, LLVMTargetDataRef layout) {
   static const uint8_t zeros[BYTES_OF_A_CELL];
   const size_t each = size_of_entry(variable);
@@ -102,16 +103,18 @@ static GArray *find_changed_cells(const struct symbol *variable, LLVMTargetDataR
   return cells;
 }
 
-/* An instruction that reads through an address in the variable, or hands that on. */
+/* An instruction that reads through an address in the variable, or passes that address on. */
 struct site {
   const struct symbol *function;
   LLVMValueRef instruction;
   unsigned operand;
-  uint64_t
-      extent; /* the bytes from that address on that it may lead to; 0 for the whole variable */
+  /* How many bytes from that address it may read; 0 for the whole variable. */
+  uint64_t extent;
 };
 
-/* An index into bytes, or an index of 0, may be the start of a walk. */
+/* The size of the element or field that an address selects, or 0 for the whole variable. Code may
+ * walk on from &text[i] or &table[0], so a byte gives 0, and an index of 0 gives the whole
+ * array. */
 static uint64_t extent_of(LLVMValueRef address, LLVMTargetDataRef layout) {
   if (!LLVMIsAGetElementPtrInst(address))
     return 0;
@@ -151,7 +154,7 @@ static void add_sites(GArray *sites, const struct symbol *function, const struct
   }
 }
 
-/* None if another variable leads to it, since any pointer may then. */
+/* Returns none if another variable holds its address, since any pointer might then lead to it. */
 static GArray *find_sites(const struct twin *twin, const struct symbol *variable) {
   GArray *sites = g_array_new(false, false, sizeof(struct site));
   FOR_EACH (const struct unit *, unit, twin->units) {
@@ -169,7 +172,7 @@ static GArray *find_sites(const struct twin *twin, const struct symbol *variable
   return sites;
 }
 
-/* Bytes of a variable, of which some must be read. */
+/* A range of a variable's bytes. It counts as run once any of them is read. */
 struct part {
   const struct symbol *variable;
   uint64_t first;

@@ -1,5 +1,5 @@
-/* Copies a function, and inlines the helpers that only its side has. Code that a patch pulls into a
- * helper then stands where it stood before. */
+/* Copies a function, and inlines the helpers that only its side has. Code that a patch only moves
+ * into a helper then matches the other side. */
 #include "drafts.h"
 
 #include "ir/bridge_copies.h"
@@ -8,7 +8,8 @@
 
 enum { MOST_INLINED = 200, MOST_INSTRUCTIONS = 100000 };
 
-/* Metadata is all that copying and inlining carry over. Ours holds an index into `origins`. */
+/* Each instruction is tagged with its index in `origins`. The tag is metadata, since that survives
+ * copying and inlining. */
 static unsigned tag_kind(LLVMValueRef value) {
   static const char name[] = "twincall.origin";
   return LLVMGetMDKindIDInContext(LLVMGetTypeContext(LLVMTypeOf(value)), name, strlen(name));
@@ -45,8 +46,8 @@ static bool is_one_sided(const struct symbol *symbol) {
          (symbol->path || !g_path_is_absolute(symbol->file));
 }
 
-/* A header's static function is not new just because another file includes it now, nor is one that
- * came from another file. */
+/* A function without a counterpart is no new helper if the other side has it too: it moved from
+ * another file, or is a header's static function that one more file includes. */
 static bool has_namesake_on_other_side(const struct twin *twin, const struct symbol *function) {
   FOR_EACH (const struct unit *, unit, twin->units) {
     const struct symbol *namesake = unit_find(unit, function->name);
@@ -110,8 +111,9 @@ static bool names_first_field(LLVMValueRef at) {
          LLVMIsNull(LLVMGetOperand(at, 1)) && LLVMIsNull(LLVMGetOperand(at, 2));
 }
 
-/* Folding would take a struct's first field for the struct itself, and so lose its name. An index
- * that LLVM cannot know keeps it, in case the patch has reordered the fields. */
+/* Folding would turn &s->first into s, and lose which field was meant; that matters if the patch
+ * reorders the fields. So the getelementptr's leading 0 is hidden behind an opaque value
+ * meanwhile. */
 static void fold(const struct draft *draft) {
   const struct ir *ir = &draft->twin->ir;
   g_autoptr(GPtrArray) instructions = ir_instructions(draft->function);

@@ -8,16 +8,17 @@
 struct origin {
   LLVMValueRef original;
   const struct symbol *function;
-  const struct origin *call; /* through which it was inlined, or NULL */
+  const struct origin *call; /* the call through which it was inlined, or NULL */
 };
 
 struct local {
   const char *name;      /* NULL if the compiler made it */
-  LLVMValueRef argument; /* what an inlined helper was given for it, if it never changes; or NULL */
+  LLVMValueRef argument; /* the value of an inlined helper's parameter, if never reassigned */
   uint64_t identity;     /* the same on both sides, even if it was renamed */
   unsigned namesakes;
   bool is_helpers_parameter;
-  bool routes_jumps; /* it tells clang's clean-up code where a jump goes on to */
+  /* Clang's hidden local that says where a break or return goes on to after the clean-up code. */
+  bool routes_jumps;
 };
 
 /* A store, a call, a branch or a result, together with the expression that feeds it. */
@@ -26,18 +27,18 @@ struct action {
   uint64_t code;
 };
 
-/* The way from one action to the next. Either may be NULL, for the start and the end. */
+/* An edge from one action to the next. `from` is NULL at the function's start, `to` at its end. */
 struct step {
   const struct action *from;
   const struct action *to;
   LLVMValueRef case_value; /* or NULL */
   unsigned way;            /* the successor of `from` that it takes */
   uint64_t outcome;        /* a hash of `from` and the way that it went */
-  uint64_t code;           /* of that and `to` */
+  uint64_t code;           /* a hash of `outcome` and `to` */
   GPtrArray *jumps;
 };
 
-/* A throwaway copy of a function, with the helpers that only its side has inlined. */
+/* A throwaway copy of a function, into which the helpers that only its side has are inlined. */
 struct draft {
   const struct symbol *symbol;
   const struct twin *twin;
@@ -65,17 +66,18 @@ const struct local *local_at(const struct draft *draft, LLVMValueRef address); /
 uint64_t mix_codes(uint64_t code, uint64_t more);
 uint64_t code_of_type(LLVMTypeRef type);
 uint64_t code_of(const struct draft *draft, LLVMValueRef value);
-uint64_t code_of_operation(const struct draft *draft, LLVMValueRef instruction); /* on its own */
+/* A hash of the instruction alone: of its operands, only constants count. */
+uint64_t code_of_operation(const struct draft *draft, LLVMValueRef instruction);
 enum { NEGATED = 1 }; /* the only bit in which the codes of a condition and its opposite differ */
 
 /* actions.c */
 void find_actions(struct draft *draft);
-bool is_bookkeeping(LLVMValueRef instruction); /* the compiler added it on its own */
+bool is_bookkeeping(LLVMValueRef instruction); /* a sanitizer check, lifetime marker or the like */
 
-/* Adds the instruction and the expression that feeds it, without other actions. */
+/* Adds to `parts` the instruction and the expression that feeds it, stopping at other actions. */
 void add_expression(GHashTable *parts, LLVMValueRef instruction);
 
-/* aborts.c: whether every way on from this instruction ends in abort() or a failed assertion. */
+/* aborts.c: whether every path from this instruction ends in abort() or a failed assertion. */
 bool is_bound_to_abort(const struct unit *unit, LLVMValueRef start);
 
 /* edits.c */
@@ -83,7 +85,7 @@ struct edit {
   bool is_jump_only;
   bool is_live;
   uint64_t code;
-  uint64_t novelty; /* what the other side lacks; 0 if it has the same in another place */
+  uint64_t novelty; /* a hash of the operations that the other side lacks; 0 if they only moved */
 };
 
 struct changed_case {
@@ -94,8 +96,8 @@ struct changed_case {
 struct edits {
   GHashTable *instructions; /* to struct edit */
   GHashTable *cases;        /* a switch to an array of struct changed_case */
-  GHashTable *ways;         /* a branch to a bit for each successor that leads to other code now */
-  GHashTable *users;        /* a symbol of one side to the changed ones of both that lead to it */
+  GHashTable *ways;         /* a branch to a bit for each successor that leads to other code */
+  GHashTable *users;        /* a symbol without counterpart to the changed ones that use it */
 };
 
 struct edits find_edits(const struct twin *twin, const GPtrArray *functions);

@@ -1,10 +1,10 @@
-/* Holds the actions of one side against those of the other, and marks the instructions of those
- * that it lacks or has in another place. */
+/* Compares the actions of the two sides, and marks the instructions of each action that the other
+ * side lacks or has in another place. */
 #include "drafts.h"
 
 #include "ir/bridge_copies.h"
 
-/* How often a draft has each code. */
+/* How often each hash occurs in a draft. */
 struct census {
   GHashTable *actions;
   GHashTable *steps;
@@ -59,7 +59,8 @@ struct comparison {
 #define IS_SURPLUS(comparison, kind, code)                                                         \
   (count_of((comparison)->own->kind, code) > count_of((comparison)->other->kind, code))
 
-/* Code that is inlined is changed only where it was called from, so the calls are marked too. */
+/* Marks the original instruction and, if it was inlined, each call that led to it: a helper's code
+ * may be a change at one call site and not at another. */
 static void mark(const struct comparison *comparison, LLVMValueRef instruction, struct edit news) {
   LLVMBasicBlockRef block = LLVMGetInstructionParent(instruction);
   if (!g_hash_table_contains(comparison->marked, block))
@@ -78,8 +79,8 @@ static void mark(const struct comparison *comparison, LLVMValueRef instruction, 
   }
 }
 
-/* The operations of an action that the other side has fewer of. One edit to a macro or a type shows
- * in many places, and gives the same number in each. */
+/* A hash of the action's operations that the other side has fewer of. One edit to a macro or a type
+ * shows in many places, and gives the same hash in each. */
 static uint64_t novelty_of(const struct comparison *comparison, const struct action *action,
                            const GList *parts) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -104,8 +105,8 @@ static void mark_action(const struct comparison *comparison, const struct action
     mark(comparison, at->data, edit);
 }
 
-/* A label has no instruction of its own. It counts if the other side has the same switch, and lacks
- * the label or has it before other code. */
+/* A case label has no instruction to mark, so it is recorded apart. It is changed if the other side
+ * has the same switch, but lacks the label or has it in front of other code. */
 static void mark_case(const struct comparison *comparison, const struct step *step) {
   const struct origin *origin = origin_in(comparison->draft, step->from->instruction);
   bool has_moved = comparison->draft->symbol->unit->side == TC_NEW && step->to &&
@@ -122,7 +123,8 @@ static void mark_case(const struct comparison *comparison, const struct step *st
   g_array_append_val(g_hash_table_lookup(cases, origin->original), changed);
 }
 
-/* If a brace moved, all the code is as before, and only a way of some branch leads elsewhere. */
+/* If only a brace moved, both sides have the same actions, but one direction of some branch leads
+ * elsewhere. Marks that direction. */
 static void mark_way(const struct comparison *comparison, const struct step *step) {
   const struct origin *origin =
       step->from ? origin_in(comparison->draft, step->from->instruction) : NULL;
@@ -185,7 +187,7 @@ static bool are_equal(GHashTable *one, GHashTable *other) {
   return g_hash_table_size(one) == g_hash_table_size(other);
 }
 
-/* Takes over both drafts, of which the second may be NULL. */
+/* Frees both drafts. The second may be NULL. */
 static void compare_drafts(struct edits *edits, struct draft *one, struct draft *other) {
   struct draft *drafts[] = {one, other};
   struct census censuses[G_N_ELEMENTS(drafts)];

@@ -7,9 +7,9 @@
 
 #include <jansson.h>
 
-/* Narrows a stretch to the times when an operand of its first instruction lies in a range: to one
- * way of a branch, or to some bytes of a table. An address counts from the start of its variable.
- */
+/* Makes a stretch count as run only when an operand of its first instruction lies in a range. That
+ * selects one direction of a branch, or some bytes of a table. An address is taken as an offset
+ * into its variable. */
 struct guard {
   bool is_set;
   unsigned operand;
@@ -21,19 +21,19 @@ struct guard {
 struct stretch {
   const struct symbol *function;
   LLVMValueRef start;
-  LLVMValueRef case_value; /* if `start` is a switch, and it stands for one of its cases */
+  LLVMValueRef case_value; /* set if the stretch is one case of the switch at `start` */
   struct guard guard;
   bool is_entry;
-  bool is_changed; /* it can run, and the other side lacks some of it or has that elsewhere */
+  bool is_changed; /* it can run, and the other side lacks some of it or has it elsewhere */
   json_t *probe;   /* for the driver */
 };
 
-/* `functions` are the changed ones of both sides, and those that only one side has. The result has
- * all of the new side's code, and the entries and the changed code of the old side, in their order.
- * Without `seeks_edits` none is changed. */
+/* `functions` are the changed ones of both sides, and those that only one side has. The result
+ * covers all their code on the new side, but on the old side only their entries and changed code.
+ * If `seeks_edits` is false, no stretch is marked as changed. */
 GPtrArray *find_stretches(const struct twin *twin, const GPtrArray *functions, bool seeks_edits);
 
-/* Puts the builder where code runs just if the stretch does. */
+/* Positions the builder at a point that runs exactly when the stretch does. */
 void position_in_stretch(struct ir *ir, const struct stretch *stretch);
 
 #endif

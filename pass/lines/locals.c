@@ -1,4 +1,4 @@
-/* Says which local of one side is which of the other: by name, or else by order. */
+/* Matches the locals of one side with those of the other: by name or, if renamed, by order. */
 #include "drafts.h"
 
 #include <string.h>
@@ -19,7 +19,7 @@ static bool is_store_to(LLVMValueRef instruction, LLVMValueRef address) {
   return LLVMIsAStoreInst(instruction) && LLVMGetOperand(instruction, 1) == address;
 }
 
-/* NULL unless there is one store, and all else only reads it. */
+/* The value stored in the local, if it is stored once and otherwise only loaded. Else NULL. */
 static LLVMValueRef only_value_of(LLVMValueRef address) {
   LLVMValueRef value = NULL;
   FOR_EACH_USE (use, address) {
@@ -86,7 +86,8 @@ static GHashTable *count_names(const struct draft *draft) {
   return counts;
 }
 
-/* A name that the other side lacks is known by its place among such names of its type. */
+/* Numbers the locals of one type whose names the other side lacks, in order. So if `i` is renamed
+ * to `index`, both get the same number. */
 static uint64_t number_of_renamed(GPtrArray *renamed, const char *name, uint64_t type) {
   g_autofree char *prefix = g_strdup_printf("%" G_GINT64_MODIFIER "x ", type);
   uint64_t number = 0;
@@ -114,7 +115,7 @@ void identify_locals(const struct draft *draft, const struct draft *other) {
     uint64_t name = g_hash_table_contains(other_names, local->name)
                         ? shape_of_text(local->name)
                         : number_of_renamed(renamed, local->name, type);
-    /* What a helper does to its parameter, its caller does not see. */
+    /* A helper's parameter is a copy, so it must not match the caller's local of the same name. */
     local->identity = mix_codes(mix_codes(name, type), local->is_helpers_parameter);
     local->namesakes = GPOINTER_TO_UINT(g_hash_table_lookup(own_names, local->name));
   }

@@ -7,10 +7,10 @@ struct divider {
   const struct symbol *function;
   const struct edits *edits; /* or NULL */
   GPtrArray *stretches;
-  GHashTable *keys; /* those that this function has given out */
+  GHashTable *keys; /* the keys already used in this function */
 };
 
-/* A stretch that is being read. */
+/* A stretch whose instructions are still being collected. */
 struct reading {
   LLVMValueRef start;
   json_t *lines;
@@ -54,7 +54,8 @@ static uint64_t code_of_place(const struct symbol *function) {
                    mix_codes(function->unit->side, function->line));
 }
 
-/* The same in every copy of an inline function, and in every build that has this code here. */
+/* Identifies a stretch. The key is the same in every copy of an inline function, and in every build
+ * that has the same code on these lines. */
 static uint64_t key_of(const struct divider *divider, const struct reading *reading) {
   uint64_t key = mix_codes(code_of_place(divider->function), reading->code);
   for (size_t i = 0; i < json_array_size(reading->lines); i++)
@@ -68,7 +69,8 @@ static const char *name_on_new_side(const struct symbol *symbol) {
   return (symbol->unit->side == TC_NEW ? symbol : symbol->counterpart)->source_name;
 }
 
-/* The names under which the analysis says that a target reaches the function. */
+/* The changed names through which a target reaches this function: its own or, if only one side has
+ * it, those of its changed users. */
 static json_t *changes_behind(const struct divider *divider) {
   const struct symbol *function = divider->function;
   json_t *names = json_array();
@@ -136,7 +138,8 @@ static void add_edit(struct reading *reading, const struct edit *edit, unsigned 
   reading->novelty = MAX(reading->novelty, edit->novelty);
 }
 
-/* The ends of lifetimes stand on braces, which are no code. */
+/* Lifetime and debug markers give no line: a lifetime ends on a closing brace, which is not
+ * code. */
 static bool has_own_line(LLVMValueRef instruction) {
   return !g_str_has_prefix(ir_callee_name(instruction), "llvm.lifetime.") &&
          !g_str_has_prefix(ir_callee_name(instruction), "llvm.dbg.");
@@ -149,7 +152,8 @@ static bool reports_failed_check(LLVMBasicBlockRef block) {
   return false;
 }
 
-/* If the types of its parameters or its result mean something else, all of its calls do. */
+/* If a parameter or the result changed its type or meaning, the function's entry counts as changed
+ * code, so some call of it must run. */
 static void read_signature(const struct divider *divider, struct reading *reading) {
   const struct symbol *function = divider->function;
   const struct symbol *other = function->counterpart;
