@@ -18,7 +18,8 @@
 
 enum { SHOWN_LINES = 12, SHARE_OF_A_PROGRAM = 30 };
 
-/* Installing a package changes one of these, so a build that lacked it is tried again. */
+/* Installing a package changes the time of one of these folders. They are part of the cache key, so
+ * a build that lacked the package is tried again. */
 static const char *const system_folders[] = {"/usr/include",       "/usr/include/x86_64-linux-gnu",
                                              "/usr/local/include", "/usr/lib/x86_64-linux-gnu",
                                              "/usr/lib64",         "/usr/local/lib",
@@ -35,7 +36,8 @@ static bool is_our_report(const Options *options, const Revision *revision, cons
   return false;
 }
 
-/* A build may ask which files there are, as by a wildcard, without reading them. */
+/* The cache key for all that a build depends on besides the contents of files. It has the names of
+ * all files, since a build may list them by a wildcard without reading them. */
 static char *recipe_of(const char *command, const Revision *revision, const Options *options) {
   g_auto(GStrv) environment = surroundings_environment(options->variables);
   g_auto(GStrv) tool_folders = g_strsplit(g_environ_getenv(environment, "PATH"), ":", -1);
@@ -77,7 +79,7 @@ static void attempt_clear(Attempt *attempt) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Attempt, attempt_clear)
 
-/* It works on its copy, and cannot read the user's tree. */
+/* Confines the build to its copy, so that it cannot read the user's tree. */
 static bool confine(Attempt *attempt, const Workspace *workspace, GError **error) {
   const Copy *copy = attempt->copy;
   g_autofree char *home = workspace_scratch_path(workspace, "home");
@@ -92,7 +94,8 @@ static bool confine(Attempt *attempt, const Workspace *workspace, GError **error
     confinement_allow_writing(attempt->confinement, *folder);
   strings_add_printf(copy->environment, "HOME=%s", home);
   strings_add_printf(copy->environment, "TMPDIR=%s", home);
-  strings_add(copy->environment, "NOCONFIGURE=1"); /* or autogen.sh would do that too */
+  /* Otherwise autogen.sh would also run configure, which is a step of its own. */
+  strings_add(copy->environment, "NOCONFIGURE=1");
   return true;
 }
 
@@ -162,12 +165,13 @@ static bool run_words(Attempt *attempt, const char *line, GError **error) {
   return run_step(attempt, line, argv, error);
 }
 
-/* A build may need more of its objects than a placeholder gives, as when a generator links with
- * the library. It is then run for real, which would not bring back a missing tool. */
+/* Runs the compiling step with placeholders for the objects (deferral.h). If that fails, as when a
+ * generator links with the library, it is run again for real, unless a tool or time was lacking. */
 static bool compile(Attempt *attempt, const System *system, const char *line, GError **error) {
   const Copy *copy = attempt->copy;
   Record *record = attempt->record;
-  /* A Makefile that was written by hand may not be fit for several jobs. */
+  /* Only a build with a configuring step runs in parallel: a hand-written Makefile may not be fit
+   * for that. */
   if (system->steps[1])
     strings_add_printf(copy->environment, "MAKEFLAGS=-j%ld", attempt->options->jobs);
   strings_add_printf(copy->environment, DEFERRAL_VARIABLE "=%s",
@@ -189,7 +193,8 @@ static bool compile(Attempt *attempt, const System *system, const char *line, GE
 
 static Record *finish(Attempt *attempt, const char *recipe, const Workspace *workspace) {
   survey_finish(attempt->survey, attempt->record);
-  if (!was_late(attempt)) /* without the cache, the next check only takes longer */
+  /* A build that was stopped is not cached. A failure to cache only slows the next check. */
+  if (!was_late(attempt))
     record_keep(attempt->record, workspace->cache, recipe, NULL);
   return g_steal_pointer(&attempt->record);
 }
@@ -220,7 +225,8 @@ Record *attempt_site(const Site *site, Revision *revision, const Options *option
   return finish(&attempt, recipe, workspace);
 }
 
-/* A command that is typed always runs: it may depend on anything. Its record serves `replay`. */
+/* A typed command always runs, since it may depend on anything. Its record is still cached, for
+ * `twincall replay`. */
 Record *attempt_command(Revision *revision, const Options *options, const Workspace *workspace,
                         GError **error) {
   const char *line = options->build_command;

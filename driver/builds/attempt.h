@@ -7,7 +7,7 @@
 #include "builds/systems.h"
 #include "model/options.h"
 
-/* The kernel must be able to confine it. */
+/* Runs a build that twincall found. Call it only if the kernel can confine the build. */
 Record *attempt_site(const Site *site, Revision *revision, const Options *options,
                      const Workspace *workspace, GError **error);
 

@@ -20,7 +20,7 @@ static bool is_within(const char *folder, const char *path) {
   return g_str_equal(folder, ".") || path_below(folder, path);
 }
 
-/* A build of the tests alone does not say what the product is made of. */
+/* Whether the build compiled any of the project's sources other than tests and examples. */
 static bool works(const Record *record) {
   for (guint i = 0; record && i < record->units->len; i++) {
     const Unit *unit = record->units->pdata[i];
@@ -30,7 +30,8 @@ static bool works(const Record *record) {
   return false;
 }
 
-/* A failure on one side alone is the patch's doing, and leaves that side's code unknown. */
+/* A build that fails on one side only is a gap: the patch made the difference, and that side's code
+ * is unknown. If it fails on both, that is a note. */
 static void remark_on_failure(Subject *subject, const Choice *choice) {
   g_autofree char *label = site_label(&choice->site);
   const char *before = choice->records[OLD] ? choice->records[OLD]->failure : NULL;
@@ -61,8 +62,9 @@ static Choice *try_site(Subject *subject, const Site *site, GError **error) {
   return g_steal_pointer(&choice);
 }
 
-/* One that the build does not read may still be the twin of one that it does, as when a version
- * number changes in both CMakeLists.txt and configure.ac. */
+/* Whether this build misses the edit to `path`. An unread script is not missed if it sets no flags
+ * and another changed script is read, as when a version changes in CMakeLists.txt and configure.ac.
+ * Nor is an unread template, if one that is read has the same edit. */
 static bool is_overlooked(const Subject *subject, const Record *record, const char *path,
                           bool reads_a_script) {
   if (g_hash_table_contains(record->inputs, path))
@@ -95,7 +97,8 @@ static Choice *find_around(const GPtrArray *choices, const char *folder) {
   return NULL;
 }
 
-/* Once a build works, only another of the same folder can replace it, by showing more. */
+/* Once a build works, another is tried only in the same folder, and only if the first misses some
+ * of the patch. */
 static bool is_worth_trying(const Subject *subject, const Choice *chosen, const Site *site) {
   return !chosen || (g_str_equal(chosen->site.folder, site->folder) &&
                      !site->system->is_last_resort && count_blind_spots(subject, chosen) > 0);

@@ -31,7 +31,8 @@ char *copy_current_folder(const Revision *revision) {
   return g_strdup(below ? below : ".");
 }
 
-/* A cross compiler need not be installed for its commands to be seen. */
+/* Wraps the cross compilers that build scripts name, so that their commands are recorded even if
+ * they are not installed. */
 static bool wrap_named_compilers(const Copy *copy, GError **error) {
   FOR_EACH (const char *, path, copy->revision->files)
     if (is_build_script(path) &&

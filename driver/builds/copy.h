@@ -1,5 +1,5 @@
-/* A private copy of a revision, in which a build runs with twincall as their compiler.
- * Both sides get the same path in turn, since a build may write it into its headers. */
+/* A private copy of a revision, in which a build runs with twincall as its compiler. Both sides get
+ * the same path in turn, since a build may write it into its headers. */
 #ifndef TWINCALL_BUILDS_COPY_H
 #define TWINCALL_BUILDS_COPY_H
 
@@ -32,7 +32,7 @@ void copy_remove(Copy *copy);
 /* Runs a command that the user typed. */
 bool copy_build(const Copy *copy, const char *command, GError **error);
 
-/* Makes room for the next copy. The revision's root is the built tree from then on. */
+/* Renames the built tree to free its path for the next copy, and makes it the revision's root. */
 bool copy_put_aside(const Copy *copy, const Workspace *workspace, GError **error);
 
 #endif

@@ -71,8 +71,9 @@ static bool is_included_by(Revision *revision, const char *header) {
   return false;
 }
 
-/* Where nothing tells git to ignore them, generated files seem to be part of the patch. They lie
- * beside the database, or are headers that the old side includes and lacks. */
+/* Whether a build generated this file. If git does not ignore such files, they look as if the patch
+ * added them. So a new file counts too if it lies in the database's folder, or the old side
+ * includes it and has no file of that name. */
 static bool is_generated(const Collector *collector, const char *path) {
   Revision *const *revisions = collector->revisions;
   if (revision_lists(revisions[OLD], path))

@@ -17,8 +17,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A placeholder ends in this, the name of its command in the log, and its source. An object is
- * otherwise a real, empty one, so that ar, nm and strip accept it. */
+/* A placeholder ends in this mark, the name of its command in the log, and its source. That of an
+ * object starts as a real, empty object, so that ar, nm and strip accept it. */
 static const char mark[] = "\n#twincall-placeholder ";
 
 enum { MOST_PLACEHOLDER_BYTES = 1 << 14 };
@@ -64,7 +64,8 @@ void deferral_remove_placeholders(const char *tree) {
   g_autoptr(GPtrArray) paths = folder_files(tree);
   FOR_EACH (const char *, path, paths) {
     g_autofree char *full = g_build_filename(tree, path, NULL);
-    bool is_stand_in = ends_with_any(path, WORDS(".lo", ".la")); /* libtool's names for them */
+    /* libtool's files that stand for objects and libraries. */
+    bool is_stand_in = ends_with_any(path, WORDS(".lo", ".la"));
     g_auto(GStrv) placeholder = file_is_plain(full) ? read_placeholder(full) : NULL;
     if (placeholder || is_stand_in)
       remove(full);
@@ -82,9 +83,9 @@ static bool is_same_file(int descriptor, const char *path) {
          first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-/* A probe must get the true answer. It hides the compiler's output, or takes it through a pipe as
- * $(shell) does, or stands in a condition. The first process of our group has the build's output.
- */
+/* Whether this command may be a feature test, which must really be compiled: its output is hidden
+ * or piped, as by $(shell), or its shell line has `if`, `||` or `$?`. The leader of our process
+ * group has the build's own output, to compare with. */
 static bool may_be_probe(void) {
   g_autofree char *output = g_strdup_printf("/proc/%d/fd/1", getpgrp());
   g_autofree char *caller = g_strdup_printf("/proc/%d/cmdline", getppid());
@@ -104,7 +105,7 @@ static char *note_on_source(const char *wrappers, const char *source) {
   return deferred_path(wrappers, digest);
 }
 
-/* libtool compiles each source a second time, in silence. */
+/* libtool compiles each source a second time with its output hidden. That is not a feature test. */
 static bool was_put_off(const char *wrappers, const GPtrArray *sources) {
   g_autofree char *note = sources->len == 1 ? note_on_source(wrappers, sources->pdata[0]) : NULL;
   return note && g_file_test(note, G_FILE_TEST_EXISTS);
@@ -131,7 +132,7 @@ static char *with_suffix(const char *path, const char *suffix) {
   return g_strdup_printf("%.*s%s", (int)(dot ? (size_t)(dot - path) : strlen(path)), path, suffix);
 }
 
-/* A build that asks for the file of dependencies goes on to read or rename it. */
+/* Writes a stub for the file that -MD asks for, since the build goes on to read or rename it. */
 static bool write_dependencies(const GPtrArray *flags, const char *object) {
   g_autofree char *usual = with_suffix(object, ".d");
   const char *path = flags_value_of(flags, "-MF");
@@ -191,7 +192,7 @@ bool deferral_put_off(const char *wrappers, const GPtrArray *command, const char
                                             : put_off_link(wrappers, flags, name);
 }
 
-/* A command of the log, for one of its sources or with NULL for all, and for another output. */
+/* A logged command, changed to write to `output` and to compile only `source`, or all if NULL. */
 static GPtrArray *redirected(const GPtrArray *entry, const char *source, const char *output) {
   GPtrArray *argv = strings_new();
   for (guint i = 1; i < entry->len; i++) {
@@ -251,7 +252,8 @@ bool deferral_run(const char *wrappers, char **argv, GError **error) {
   if (!link)
     return FAIL(error, "the command that makes this program is not in the log");
   if (is_test_program(wrappers, link))
-    _exit(EXIT_SUCCESS); /* many a default target runs the tests, which generate nothing */
+    /* Many default targets run the tests. They generate nothing, so they are skipped. */
+    _exit(EXIT_SUCCESS);
   g_autofree char *program = deferred_path(wrappers, argv[1]);
   g_autofree char *failed = deferred_path(wrappers, "failed");
   flock(open(wrappers, O_RDONLY | O_DIRECTORY | O_CLOEXEC), LOCK_EX); /* until the exec */

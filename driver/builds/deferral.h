@@ -9,14 +9,15 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* Set for the steps that may be put off. It is "always" for a build whose probes are all done by
- * then, and "if-plain" for one that may still ask whether something compiles. */
+/* Set for the build steps whose compilations may be put off. It is "always" if the build's feature
+ * tests are all done by then, and "if-plain" if a command may still be one. */
 #define DEFERRAL_VARIABLE "TWINCALL_DEFER"
 
 /* The name under which a placeholder program calls us. */
 #define DEFERRAL_RUNNER "twincall-deferred"
 
-/* In the driver. `wrappers` is their folder; the build must be able to write in its `deferred`. */
+/* Called in the driver. `wrappers` is the folder of the compiler wrappers; the build must be able
+ * to write in its subfolder `deferred`. */
 bool deferral_prepare(const char *wrappers, GError **error);
 
 /* Whether a program was needed that could not be made from its own sources alone. */
@@ -29,7 +30,8 @@ void deferral_remove_placeholders(const char *tree);
  * that of its entry in the log. */
 bool deferral_put_off(const char *wrappers, const GPtrArray *command, const char *name);
 
-/* In a placeholder program, whose arguments follow its `name` in argv: becomes the real one. */
+/* Called by a placeholder program: builds the real one and executes it. argv[1] is the name of its
+ * link command in the log, and the rest is the program's own argv. */
 bool deferral_run(const char *wrappers, char **argv, GError **error);
 
 #endif

@@ -18,8 +18,8 @@ static bool apply(Subject *subject, Side side, const Record *record, GError **er
                       subject->workspace, sources->entries[side], error);
 }
 
-/* The new side's build cannot list a file that the patch deleted, but its functions may have moved.
- */
+/* When the new side's build serves both sides, it lacks the sources that the patch deleted. The old
+ * side needs them, since their functions may have moved; they get a neighbour's flags. */
 static void add_deleted_sources(const Subject *subject) {
   GPtrArray *entries = subject->sources->entries[OLD];
   FOR_EACH (const char *, path, subject->revisions[OLD]->files) {
@@ -92,7 +92,8 @@ static bool one_build_suits_both_sides(const Subject *subject) {
   return !subject->revisions[NEW]->commit;
 }
 
-/* One that was made before a source was added, or for another checkout, is of no use. */
+/* Whether the database lists each source that the patch adds. If not, it is stale or is for another
+ * checkout. */
 static bool lists_changed_sources(const Subject *subject, const Record *record) {
   g_autoptr(GHashTable) listed = units_paths(record->units);
   FOR_EACH (const char *, path, subject->changed_files)
@@ -102,7 +103,8 @@ static bool lists_changed_sources(const Subject *subject, const Record *record) 
   return true;
 }
 
-/* One that git tracks is part of the patch, so its flags open no folder to the compiler. */
+/* A database that git tracks is not trusted, since the patch can edit it: the folders that its
+ * flags name do not become readable to the compiler. */
 static bool use_found_database(Subject *subject, GError **error) {
   const Revision *new = subject->revisions[NEW];
   g_autoptr(GPtrArray) paths = databases_find(new);

@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* `wrappers` is their folder. This also empties the log. */
+/* `wrappers` is the folder of the compiler wrappers. This also empties the log. */
 bool log_begin(const char *wrappers, GError **error);
 char *log_folder(const char *wrappers);
 

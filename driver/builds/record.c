@@ -79,7 +79,8 @@ static bool inputs_are_those_of(const Record *record, Revision *revision) {
   return true;
 }
 
-/* GVariant reads a damaged file as an empty value, so the stored form must be the normal one. */
+/* The record in this file, if the revision has the same inputs; else NULL. GVariant reads damaged
+ * data as empty values, so a file that is not in normal form is refused. */
 static Record *read_if_it_holds(const char *path, Revision *revision) {
   g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
   if (!file)
@@ -141,8 +142,8 @@ bool record_keep(const Record *record, const char *cache, const char *recipe, GE
   return file_write(path, g_variant_get_data(stored), g_variant_get_size(stored), error);
 }
 
-/* Code must come from the side's own tree. A path to data is for the program as it runs, and both
- * sides get the user's. */
+/* Replaces ROOT_STAND_IN with `project`, the user's tree, in paths to data, so that both sides open
+ * the same file as they run. Paths to code keep it: code must come from the side's own tree. */
 static char *with_paths_to_data(const char *text, const char *project) {
   GString *result = g_string_new(NULL);
   for (const char *found; (found = strstr(text, ROOT_STAND_IN));

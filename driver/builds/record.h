@@ -9,7 +9,7 @@
 
 typedef struct {
   GPtrArray *units;
-  GHashTable *inputs; /* from each file of the revision that it read to the digest of that */
+  GHashTable *inputs; /* from each file of the revision that the build read to its digest */
   GHashTable *files;  /* from a path to the text that it wrote there */
   GHashTable *links;  /* from a path to the link's target, or to "" if it removed the file */
   char *failure;      /* how it failed, with its last lines; or NULL */

@@ -34,8 +34,9 @@ static bool is_probe(const GPtrArray *arguments) {
   return found;
 }
 
-/* The runtime is a shared library, reports need symbols and true paths, and gcc's archiver cannot
- * index clang's bitcode. */
+/* The flags that a shadow build drops: -static, since the runtime is a shared library; -s and path
+ * maps, since reports need symbols and true paths; LTO, since gcc's ar cannot index clang's
+ * bitcode. */
 static bool is_in_the_way(const char *word) {
   return g_strv_contains(WORDS("-static", "-static-pie", "-s", "-fuse-linker-plugin",
                                "-ffat-lto-objects", "-fwhole-program"),
@@ -101,7 +102,8 @@ static bool drop_unknown_flags(GPtrArray *words, const char *name, GError **erro
   return refused->len == 0 || write_lines(RUN_DROPPED, name, refused, error);
 }
 
-/* One source may be built several times, with other flags, into other files. */
+/* One source may be compiled several times, with other flags. This gives the plugin a digest of the
+ * folder and the output, by which to tell those compilations apart. */
 static void name_variant(const GPtrArray *arguments) {
   g_autoptr(GPtrArray) place = strings_new();
   g_ptr_array_add(place, g_get_current_dir());
@@ -112,14 +114,15 @@ static void name_variant(const GPtrArray *arguments) {
   g_setenv(RUN_VARIANT_VARIABLE, digest, TRUE);
 }
 
-/* Unlike -MD, this does not take the place of the build's own dependency files. */
+/* Has clang list the headers that it reads. Unlike -MD, this leaves the build's own dependency
+ * files alone. */
 static void list_headers(const char *name) {
   g_autofree char *path = g_build_filename(g_getenv(RUN_VARIABLE), RUN_HEADERS, name, NULL);
   g_setenv("CC_PRINT_HEADERS", "1", TRUE);
   g_setenv("CC_PRINT_HEADERS_FILE", path, TRUE);
 }
 
-/* Warnings are gcc's business, if the project has -Werror for gcc. -g goes last, after any -g0. */
+/* -w is added since a project's -Werror is meant for gcc's warnings. Our -g follows any -g0. */
 static bool add_shadow_words(GPtrArray *words, const GPtrArray *arguments, const char *name,
                              GError **error) {
   if (g_getenv("TWINCALL_BASE") && links(arguments) && !installation_add_ldflags(words, error))

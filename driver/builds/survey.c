@@ -86,7 +86,8 @@ static void add_from_database(const Copy *copy, const Place *place, GPtrArray *u
       units_add(units, unit->path, unit->flags);
 }
 
-/* The probes of configure and CMake are gone by now, or lie in CMake's own folder. */
+/* Whether a logged source was a feature test of configure or CMake. Those have been deleted by the
+ * end of the build, or lie in CMakeFiles/. */
 static bool is_probe(const Copy *copy, const char *path) {
   g_autofree char *full = path_resolve(path, copy->tree);
   bool is_unity_build = strstr(path, ".dir/") != NULL;
@@ -121,7 +122,8 @@ static bool may_be_compiled(const char *path, const char *full, const struct sta
   return !is_bookkeeping && status->st_size <= MOST_GENERATED_BYTES && !is_build_product(full);
 }
 
-/* The scratch folder has another name in each run, and the two sides may come from two runs. */
+/* Replaces the paths of the copy and the scratch folder with fixed ones. They differ in each run,
+ * and the two sides' records may come from two runs. */
 static char *without_own_paths(const Copy *copy, const char *text) {
   g_autofree char *scratch = g_path_get_dirname(copy->tree);
   g_autofree char *moved = place_name_in_text(&(Place){.root = copy->tree}, text);

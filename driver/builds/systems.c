@@ -9,7 +9,8 @@
 
 enum { DEEPEST_UNRELATED_SITE = 2 };
 
-/* In order of preference. Each goes on after an error, so that a missing part costs only itself. */
+/* In order of preference. Each keeps going after an error (-k), so that one broken part does not
+ * hide the commands of the rest. */
 static const System systems[] = {
     {.name = "CMake",
      .markers = {"CMakeLists.txt"},
@@ -99,7 +100,8 @@ static GPtrArray *outermost_first(GHashTable *folders) {
   return sorted;
 }
 
-/* A build mostly lies above its sources. Otherwise it has a folder of its own, such as cmake/. */
+/* Looks in the folders above the files first. If none has a build, it looks in other folders near
+ * the root, such as cmake/. */
 GPtrArray *sites_find(Revision *revision, const GPtrArray *paths) {
   GPtrArray *sites = g_ptr_array_new_with_free_func(site_free);
   g_autoptr(GHashTable) folders = string_set_new();

@@ -10,9 +10,10 @@ typedef struct {
   const char *name;
   const char *markers[4];               /* one of these files shows that a folder has it */
   const char *steps[MOST_SYSTEM_STEPS]; /* words with spaces between; the last step compiles */
-  bool is_generator;   /* it probes only while it configures, and writes compile_commands.json */
-  bool is_last_resort; /* it can show nothing that the one before it does not */
-  bool names_objects;  /* its last step asks for the object of each source beside it */
+  /* Its feature tests all run while it configures, and it writes compile_commands.json. */
+  bool is_generator;
+  bool is_last_resort; /* it is tried only if no other build works */
+  bool names_objects;  /* its last step names the object of each source as a target */
 } System;
 
 /* A system in a folder, which is named from the root. */

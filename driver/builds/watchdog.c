@@ -5,7 +5,8 @@
 
 #include <signal.h>
 
-/* `ages` has the seconds for which each has been seen, by process id. Returns those of now. */
+/* Called once a second. `ages` maps process ids to the seconds for which each has been seen. Kills
+ * those that are over the limit, and returns the new table. */
 static GHashTable *look_at_programs(Watchdog *watchdog, GHashTable *ages) {
   GHashTable *now = g_hash_table_new(NULL, NULL);
   g_autofree char *folder = path_resolve(watchdog->folder, NULL);

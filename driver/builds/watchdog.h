@@ -6,7 +6,7 @@
 #include "support/process.h"
 
 typedef struct {
-  const char *folder; /* our own, in which such programs lie */
+  const char *folder; /* our scratch folder: only programs within it are watched */
   double seconds_for_each;
   double seconds_in_all;
   bool has_stopped_program;

@@ -101,7 +101,8 @@ bool wrapper_is_invoked(const char *program) {
   return link && g_file_test(link, G_FILE_TEST_IS_SYMLINK);
 }
 
-/* Otherwise the real compiler, or a ccache before it, would find us again. */
+/* Takes the wrappers' folder out of PATH, or the real compiler, or a ccache before it, would find
+ * the wrappers again. */
 static void leave_path(const char *folder) {
   g_auto(GStrv) places = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "", ":", -1);
   g_autoptr(GPtrArray) others = strings_new();

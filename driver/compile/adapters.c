@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The compiler says only once that a template fails, so one round may not strike out all. */
+/* clang reports a failing template only once, so it may take several rounds to remove all the
+ * adapters that do not compile. */
 enum { MOST_ROUNDS = 8 };
 
 static const char probe_name[] = "twincall-probe";
@@ -32,7 +33,8 @@ static const char object_helpers[] =
     "  return parts;\n"
     "}\n";
 
-/* A string or a container counts by what it holds, and not by how it lies in memory. */
+/* C++ that turns a value into text, so that strings and containers are compared by their contents
+ * and not by their layout in memory. */
 static const char text_helpers[] =
     "template <int N> struct rank : rank<N - 1> {};\n"
     "template <> struct rank<0> {};\n"
@@ -90,7 +92,8 @@ static bool is_public_header(const char *path) {
   return is_header(path) && !g_path_is_absolute(path) && !is_auxiliary(path);
 }
 
-/* Debug information does not say where a function is declared. NULL if no header is needed. */
+/* The header to include for an adapter, or NULL if none is needed. It is sought by the function's
+ * name, since debug information does not say where a function is declared. */
 static const char *header_of(const Subject *subject, const Adapter *adapter) {
   if (is_public_header(adapter->file))
     return adapter->file;
@@ -123,7 +126,7 @@ static GString *begin_source(const Subject *subject, const GPtrArray *adapters) 
   return code;
 }
 
-/* It gets the flags of a source that has some of the code. */
+/* Adds a unit for `code`, with the flags of a source that reads one of the adapted functions. */
 static const Unit *add_unit(const Subject *subject, Side side, const GPtrArray *adapters,
                             const GString *code, GPtrArray *units, GError **error) {
   g_autofree char *digest =
@@ -143,7 +146,8 @@ static const Unit *add_unit(const Subject *subject, Side side, const GPtrArray *
   return unit;
 }
 
-/* Takes out those that the compiler speaks of; all, if it fails over something else. */
+/* Compiles the adapters, and removes those that get an error. If the compiler fails and blames none
+ * of them, all are removed. */
 static bool strike_out(const Subject *subject, Side side, GPtrArray *adapters, GError **error) {
   g_autoptr(GString) code = begin_source(subject, adapters);
   g_autoptr(GPtrArray) units = units_new();
@@ -191,7 +195,8 @@ static bool keep_what_compiles(const Subject *subject, Side side, GPtrArray *ada
   return true;
 }
 
-/* Each function stands on the line of what it calls, which is where a report should point. */
+/* With `has_places`, a #line gives each adapter the position of the function that it calls, which
+ * is where a report should point. */
 static GString *source_of(const Subject *subject, const GPtrArray *adapters, bool has_places) {
   GString *code = begin_source(subject, adapters);
   FOR_EACH (const Adapter *, adapter, adapters)

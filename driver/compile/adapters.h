@@ -4,7 +4,7 @@
 
 #include "subject/subject.h"
 
-/* Adds a unit to each side with those of the analysis that compile on both, and keeps them in the
+/* Adds a unit to each side with the analysis's adapters that compile on both, and keeps them in the
  * subject's `adapters`. */
 bool adapters_add(Subject *subject, GError **error);
 

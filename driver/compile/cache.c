@@ -27,7 +27,8 @@ char *cache_recipe(const Subject *subject, Side side, const Unit *unit, GError *
   return strings_digest(parts);
 }
 
-/* A file that is new to the tree may hide one of the same name, or answer a __has_include. */
+/* Adds what the cache key needs for one file that was read. That includes other files' names, since
+ * a new file may hide a header of the same name, or change the result of a __has_include. */
 static void describe_dependency(Revision *revision, const char *path, GPtrArray *parts) {
   strings_extend(parts, revision_namesakes(revision, path));
   if (g_path_is_absolute(path)) {

@@ -1,6 +1,7 @@
-/* Bitcode, kept by content. A unit's *recipe* is its command and its own text. The recipe leads to
- * the lists of files that it has been seen to read, and recipe and files together name the bitcode.
- * Entries appear in one step and never change, so runs may share the cache without a lock. */
+/* The bitcode cache. A unit's *recipe* is a digest of its command and its own text. Under it are
+ * stored the lists of files that the unit has read. The recipe and those files' contents name the
+ * bitcode. Entries are written atomically and never change, so runs share the cache without a
+ * lock. */
 #ifndef TWINCALL_COMPILE_CACHE_H
 #define TWINCALL_COMPILE_CACHE_H
 

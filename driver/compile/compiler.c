@@ -21,21 +21,23 @@ static const char *const own_flags[] = {"-g",
 static const char *const flags_for_worker[] = {
     "-O1", "-Xclang", "-disable-llvm-passes", "-fsanitize=address,undefined,fuzzer-no-link",
     "-fno-sanitize=function,vptr,object-size",
-    /* Version 5 has a checksum of the file, so an edit would change every part of a worker. */
+    /* DWARF 5 holds a checksum of the file, so any edit would change every cached object that a
+     * large worker is split into. */
     "-gdwarf-4",
     /* An inline function of clang 19's <immintrin.h> cannot be emitted without it. */
     "-mamx-int8", "-U__AMX_INT8__", "-U__AMX_TILE__", NULL};
 
-/* Each constructor has a body, and each class a description, even where no file constructs it. */
+/* Gives every constructor a body instead of an alias, and every class debug information, even where
+ * no file constructs it. */
 static const char *const cxx_flags[] = {
     "-include", "twincall_templates.h", "-Xclang", "-mno-constructor-aliases", "-fstandalone-debug",
     NULL};
 
-/* Where code stands is no difference, so it all stands in one place. */
+/* __LINE__ and __FILE__ are fixed, so that code which only moved shows no difference. */
 static const char *const one_place[] = {"-Wno-builtin-macro-redefined", "-D__LINE__=9999",
                                         "-D__FILE__=\"file.c\"", NULL};
 
-/* Many a header counts on its includer for these. */
+/* For a header that is compiled alone: many rely on their includer for these. */
 static const char *const header_prelude[] = {"-include", "stddef.h",  "-include", "stdint.h",
                                              "-include", "stdbool.h", NULL};
 
@@ -131,7 +133,8 @@ static guint length_of_visibility(const Token *token, guint left) {
   return is_one ? LENGTH : 0;
 }
 
-/* What system headers declare differs with NDEBUG, and is no code of the project's. */
+/* Adds a digest of the preprocessed text. System headers are left out: what they declare differs
+ * with NDEBUG, and is not the project's code. */
 static void add_project_tokens(const char *preprocessed, GPtrArray *parts) {
   g_autoptr(GArray) tokens = tokens_split(preprocessed, strlen(preprocessed));
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -154,7 +157,8 @@ static void add_project_tokens(const char *preprocessed, GPtrArray *parts) {
   strings_add(parts, g_checksum_get_string(sum));
 }
 
-/* The entries for a static and a shared library mostly differ only in the visibility of names. */
+/* Visibility attributes are ignored, since they are mostly all that differs between a file's
+ * entries for a static and a shared library. */
 char *compiler_digest_of_code(const Subject *subject, const Unit *const units[SIDE_COUNT],
                               const char *flag, GError **error) {
   g_autoptr(GPtrArray) parts = strings_new();

@@ -21,8 +21,8 @@ Process *compiler_run(const Subject *subject, Side side, const Unit *unit,
 /* Adds the paths of the make rule that -MD wrote. */
 bool compiler_read_dependencies(const char *rule_path, GPtrArray *paths, GError **error);
 
-/* Equal for two ways to compile a file if they give the same code on each side. A side's unit may
- * be NULL, and so may `flag`, which is added to both. */
+/* A digest of the preprocessed code of both sides, to tell whether two sets of flags give the same
+ * code. A side's unit may be NULL, and so may `flag`, which is added to both. */
 char *compiler_digest_of_code(const Subject *subject, const Unit *const units[SIDE_COUNT],
                               const char *flag, GError **error);
 

@@ -56,8 +56,8 @@ static bool fail_with_errors(const Subject *subject, Side side, const Unit *unit
               subject->revisions[side]->label, unit->path, unit->errors, advice);
 }
 
-/* A source that compiles on one side only is an error in the patch, or in the base. One that
- * compiles on neither lacks something of this machine's, and the rest can be checked without it. */
+/* A source that compiles on one side only is an error in the patch, or in the old revision. One
+ * that compiles on neither needs something that is not installed, and the rest can be checked. */
 static bool is_indispensable(const Subject *subject, Side side, const Unit *unit) {
   if (subject->configuration)
     return false;

@@ -6,16 +6,19 @@
 #include "model/remarks.h"
 #include "subject/subject.h"
 
-/* Fails, with the compiler's message and the side, if the check cannot do without such a unit. */
+/* Fails, with the compiler's message and the side, if a unit that the check needs did not
+ * compile. */
 bool refuse_needed_failures(const Subject *subject, GError **error);
 
-/* Removes the others from both sides. Fails if nothing is left, and no build tells why. */
+/* Removes the units that did not compile from both sides, each with a note or a gap. Fails if no
+ * unit compiled, unless a build, a configuration or another platform explains that. */
 bool leave_out_failures(Subject *subject, GError **error);
 
 /* The line of the compiler's messages that says what is wrong. */
 char *failure_first_error(const char *errors);
 
-/* Whether they show code for another platform, or just code that does not build. */
+/* CAUSE_OTHER_PLATFORM if the errors are about a header such as <windows.h>, else
+ * CAUSE_DOES_NOT_BUILD. */
 Cause failure_cause(const char *errors);
 
 #endif

@@ -52,7 +52,8 @@ static bool add_jobs(const Subject *subject, Side side, const GPtrArray *units, 
   return true;
 }
 
-/* Its bitcode would be cached under the digest of another text. */
+/* Fails if the user edited a file during the check. The bitcode would otherwise be cached under the
+ * digest of a text that it was not compiled from. */
 static bool refuse_edits(const Subject *subject, const Job *job, GError **error) {
   FOR_EACH (const char *, path, job->unit->dependencies) {
     g_autofree char *full = revision_path(job->revision, path);
@@ -66,8 +67,8 @@ static bool refuse_edits(const Subject *subject, const Job *job, GError **error)
   return true;
 }
 
-/* A file that is left out for a full disk or a killed compiler would pass for one of another
- * system. */
+/* False for a full disk or a killed compiler. Those must stop the check, or the file would be left
+ * out as if it were meant for another system. */
 static bool is_fault_of_source(const Job *job) {
   return process_fatal_signal(job->clang) < 0 &&
          !strstr(job->unit->errors, "IO failure on output stream") &&
@@ -96,7 +97,8 @@ static bool has_recipe(const GPtrArray *jobs, const char *recipe) {
   return false;
 }
 
-/* A job waits while the other side's twin runs, since the cache may then answer it. */
+/* A job waits while one with the same recipe runs, such as the same file of the other side, since
+ * the cache may then have its bitcode. */
 static bool start_jobs(const Subject *subject, GPtrArray *waiting, GPtrArray *running,
                        GError **error) {
   for (guint i = 0; i < waiting->len && running->len < subject->options->jobs;) {
@@ -152,8 +154,8 @@ static void compile_again_in_place(Unit *unit) {
   unit_forget_result(unit);
 }
 
-/* `case __LINE__:` and `#include __FILE__` need the true values. Both sides then get them. Returns
- * whether there is anything to compile again. */
+/* Retries failed units with the true __LINE__ and __FILE__, on both sides: `case __LINE__:` and
+ * `#include __FILE__` need them. Returns whether there is anything to compile again. */
 static bool restore_places(GPtrArray *const units[SIDE_COUNT]) {
   bool has_restored = false;
   for (Side side = OLD; side < SIDE_COUNT; side++) {

@@ -16,7 +16,7 @@ static const char *const system_folders[] = {"/usr/lib/x86_64-linux-gnu", "/usr/
 typedef struct {
   char *name; /* as after -l */
   char *folder;
-  GHashTable *supplies; /* of the symbols that are wanted */
+  GHashTable *supplies; /* the unresolved symbols that it defines */
 } Library;
 
 static void library_free(void *data) {
@@ -160,8 +160,9 @@ static bool is_named_by_build(const Subject *subject, const Library *library) {
   return false;
 }
 
-/* What the project declares and does not define is most likely its own, from a source that is
- * missing. Another library may supply it only if the build names that library. */
+/* The names that the project declares and defines. A name that it declares and does not define is
+ * most likely its own, from a missing source, so only a library that the build names may supply
+ * it. */
 typedef struct {
   GHashTable *declared;
   GHashTable *defined;

@@ -64,7 +64,8 @@ static bool needs_worker(const Analysis *analysis) {
   return analysis->has_worker && analysis->unknown->len == 0;
 }
 
-/* The flags are kept beside the worker, since a test that is made from a finding needs them too. */
+/* Adds the link flags that are cached beside the worker; false if there are none. They are cached
+ * since a test that is made from a finding needs them too. */
 static bool use_libraries(const Subject *subject, const char *worker) {
   g_autofree char *path = g_strconcat(worker, ".libraries", NULL);
   g_autofree char *bytes = NULL;

@@ -23,7 +23,8 @@ static bool has_all(GHashTable *words, const GPtrArray *wanted) {
   return true;
 }
 
-/* The text does not say which of a definition's names is a tag, so both spellings are tried. */
+/* Adds pointers to the header's structs that have all these fields. A name may be a tag or a
+ * typedef, so both `name *` and `struct name *` are tried. */
 static void add_structs_of(Revision *revision, const char *header, const GPtrArray *fields,
                            GPtrArray *types) {
   const Outline *outline = revision_outline(revision, header);
@@ -103,8 +104,9 @@ static void add_forms(GPtrArray *forms, const Wrappable *item, const char *plain
   }
 }
 
-/* Integers come first, since a rewrite that is right for them need not be for floats. But a macro
- * that is real even for integers, and that takes a pointer too, most likely stores a real. */
+/* Parameters of unknown type are tried as `int` first, since a rewrite that is right for integers
+ * need not be for floats. But if the result is floating-point even so, and the macro takes a
+ * pointer too, it most likely stores a real number, and `double` comes next. */
 GPtrArray *forms_of(const Wrappable *item) {
   GPtrArray *forms = g_ptr_array_new_with_free_func(form_free);
   guint plain = 0;
@@ -144,7 +146,7 @@ static void append_result_type(GString *code, const Wrappable *item, const Form 
 }
 
 void form_append(GString *code, const Wrappable *item, const Form *form, const char *name) {
-  /* Each compiles only after a value of its kind. */
+  /* Appended to the macro's value to check its type: `| 0` needs an integer, `* 1.0` a number. */
   static const char *const proofs[RETURNS_NOTHING] = {" | 0", " * 1.0", "", ""};
   g_autoptr(GPtrArray) names = strings_new();
   append_result_type(code, item, form);

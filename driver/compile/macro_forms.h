@@ -1,5 +1,5 @@
-/* A macro has no types, so there are many functions that might wrap it. The compiler then tells
- * which of these forms make sense. */
+/* A macro has no types, so many functions might wrap it. A *form* is one choice of parameter types
+ * and result for that function. The compiler then tells which forms make sense. */
 #ifndef TWINCALL_COMPILE_MACRO_FORMS_H
 #define TWINCALL_COMPILE_MACRO_FORMS_H
 
@@ -18,15 +18,16 @@ typedef struct {
   Returns returns;
 } Form;
 
-/* The types that the text suggests for each parameter: a struct with the fields that it names. */
+/* A MacroParameter for each parameter, with the types that its uses suggest. For `p->next`, those
+ * are pointers to the structs that have a field `next`. */
 GPtrArray *macro_parameters_guess(Revision *revision, const char *header, const Macro *macro,
                                   int count);
 
 /* The likeliest first. */
 GPtrArray *forms_of(const Wrappable *item);
 
-/* Both append one line. The second passes a value of no known type as one argument, so that an
- * error names the type which a function expects there. */
+/* Both append a function on one line. The second passes a struct as the given argument, so that if
+ * the macro hands it to a function, the compiler's error names the type that is expected. */
 void form_append(GString *code, const Wrappable *item, const Form *form, const char *name);
 void form_append_question(GString *code, const Wrappable *item, guint parameter, const char *name);
 char *form_read_answer(const char *error); /* the type, or NULL */

@@ -44,9 +44,9 @@ static GPtrArray *files_with_changed_code(const Subject *subject) {
   return files;
 }
 
-/* Any use shows the value of a constant. A macro with parameters may be right for the arguments
- * that the library passes and wrong for others, so it counts only where the code came out changed.
- */
+/* The words that the new side's code uses, directly or through macros. Any use of a constant checks
+ * its value. A macro with parameters may be right for the library's arguments and wrong for others,
+ * so its use counts only in a file whose compiled code changed. */
 typedef struct {
   GHashTable *anywhere;
   GHashTable *in_sources;
@@ -83,7 +83,8 @@ static void find_uses(const Subject *subject, Uses *uses) {
   uses->in_same_code = expanded_words(subject->revisions[NEW], same, paths);
 }
 
-/* As when two constants swap their values, and their uses too. */
+/* Whether its users were edited so that they compile as before, which hides its new value. An
+ * example: two constants swap their values, and the code swaps their uses. */
 static bool is_cancelled_out(const Uses *uses, const char *name) {
   return g_hash_table_contains(uses->in_same_code, name) &&
          !g_hash_table_contains(uses->in_changed_code, name);
@@ -100,7 +101,7 @@ static bool is_shown(const Subject *subject, Uses *uses, const char *name, const
          !is_cancelled_out(uses, name);
 }
 
-/* The patch may have moved it to another header. */
+/* Looks in `path`, then in the other changed headers, since the patch may have moved the macro. */
 static const Macro *find_new_definition(const Subject *subject, const char **path,
                                         const char *name) {
   Revision *revision = subject->revisions[NEW];
@@ -183,7 +184,8 @@ static unsigned line_of_word(Revision *revision, const Piece *piece, const char 
   return piece->first_line;
 }
 
-/* Whether sources name the enum as a type, by its tag or a typedef. Its values then go by name. */
+/* Whether sources use the enum as a type, by its tag or a typedef. Its values are then compared by
+ * name, so a new number is no difference. */
 static bool is_used_as_type(Revision *revision, const Piece *piece, const Uses *uses) {
   unsigned count = 0;
   const Token *tokens =
@@ -198,7 +200,7 @@ static bool is_used_as_type(Revision *revision, const Piece *piece, const Uses *
   return false;
 }
 
-/* A new enumerator moves those after it, so all of a changed enum are candidates. */
+/* Adding an enumerator renumbers those after it, so all of a changed enum are considered. */
 static void add_enumerators(const Subject *subject, const char *path, Uses *uses,
                             GPtrArray *wrappables) {
   Revision *const *revisions = subject->revisions;
@@ -248,7 +250,7 @@ bool wrap_unseen_macros(Subject *subject, GError **error) {
   return wrappers_add(subject, wrappables, error);
 }
 
-/* What tells a removed macro that callers had from a helper of the library's. */
+/* What is needed to tell whether a removed macro was for callers, or only the library's helper. */
 typedef struct {
   PublicHeaders *headers[SIDE_COUNT];
   GHashTable *used_by_library;
@@ -281,7 +283,8 @@ static void find_audience(const Subject *subject, Audience *audience) {
   audience->used_by_callers = expanded_words(revision, callers, none);
 }
 
-/* Only in a header that is merely guessed to be public may it be the library's own helper. */
+/* Whether removing the macro breaks callers. If its header is only guessed to be public, a macro
+ * that the library uses and no test or example does counts as an internal helper. */
 static bool is_lost_to_callers(const Subject *subject, Audience *audience, const Change *change) {
   if (!asks_about_everything(subject) || *change->name == '_')
     return false;

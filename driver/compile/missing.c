@@ -13,7 +13,9 @@
 typedef struct {
   GHashTable *defined;
   GHashTable *used;
-  GHashTable *declared; /* by the project; a test's own malloc is not what the library needs */
+  /* The names that the project declares. Only these are sought in spares, so that a test which
+   * defines its own malloc is not pulled in. */
+  GHashTable *declared;
 } Symbols;
 
 static void symbols_clear(Symbols *symbols) {
@@ -65,7 +67,8 @@ static bool find_symbols(const Subject *subject, Side side, Symbols *symbols, GE
          list_names(subject, files, "--undefined-only", symbols->used, error);
 }
 
-/* One definition of a name is enough, so what a wanted spare defines counts from then on. */
+/* Adds to `wanted` the spares that define a missing name. Their exports then count as defined, so
+ * that no second spare is taken for the same name. */
 static void find_wanted(const Subject *subject, Side side, const GPtrArray *spares,
                         bool is_included, const Symbols *symbols, GHashTable *wanted) {
   g_autoptr(GHashTable) compiled = units_paths(subject->units[side]);

@@ -10,7 +10,8 @@
  * whether there is more to compile. */
 bool missing_add_units(Subject *subject, bool *has_added, GError **error);
 
-/* Takes back the included sources that cannot be compiled alone, if an includer has them. */
+/* Removes the units of included sources that do not compile alone, if another unit includes
+ * them. */
 void missing_drop_fragments(Subject *subject);
 
 /* Where a changed header does not compile alone, puts a program that includes it in its place.

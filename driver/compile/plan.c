@@ -8,8 +8,8 @@
 #include "support/strings.h"
 #include "syntax/kinds.h"
 
-/* A test's headers do not make anything public, unless the check is about that test. Headers
- * that declare nothing, such as a config.h, are as good as none. */
+/* The identifiers in the project's headers, which tell the plugin what is public. A test's headers
+ * count only if a unit reads them. Headers that all declare nothing, like a config.h, give null. */
 static json_t *header_names(const Subject *subject) {
   Revision *revision = subject->revisions[NEW];
   g_autoptr(GHashTable) candidates = units_dependencies(subject->units[NEW]);
@@ -48,8 +48,8 @@ static bool links_other_library(const Subject *subject) {
   return false;
 }
 
-/* The files that may define a function which the compiled ones only declare. Null if a library
- * may, too. */
+/* The uncompiled files, which may define a function that the compiled ones only declare. Null if a
+ * linked library could define it too. */
 static json_t *uncompiled_files(const Subject *subject) {
   g_autoptr(GPtrArray) paths = strings_new();
   FOR_EACH (const char *, path, subject->revisions[NEW]->files) {
@@ -76,7 +76,8 @@ static json_t *describe_guests(const Subject *subject) {
   return guests;
 }
 
-/* Their comments may say how a function can be called. */
+/* The project's headers that the units read. The plugin looks in their comments for how a function
+ * can be called. */
 static json_t *included_headers(const Subject *subject) {
   g_autoptr(GHashTable) files = units_dependencies(subject->units[NEW]);
   g_autoptr(GPtrArray) paths = string_set_sorted(files);

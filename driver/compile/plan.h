@@ -5,7 +5,7 @@
 #include "subject/subject.h"
 #include "support/json.h"
 
-/* It names no path outside the cache, so it can serve as a key. */
+/* The plan holds no absolute path, so it can serve as a cache key. */
 json_t *plan_new(const Subject *subject);
 
 #endif

@@ -29,7 +29,8 @@ char *plugin_cache_entry(const Subject *subject, const json_t *plan, GError **er
   return g_build_filename(subject->workspace->cache, digest, NULL);
 }
 
-/* It runs in the cache, so that the plan holds no path of the user's, which JSON might not hold. */
+/* clang runs in the cache folder, so that the plan can name bitcode without a folder. The user's
+ * path need not be UTF-8, which JSON requires. */
 Process *plugin_start(const Subject *subject, json_t *plan, const char *answer, const char *object,
                       GError **error) {
   g_autofree char *tools = digest_of_tools(error);

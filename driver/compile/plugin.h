@@ -9,7 +9,8 @@
 /* The path in the cache, without a suffix, of what is made from this plan. */
 char *plugin_cache_entry(const Subject *subject, const json_t *plan, GError **error);
 
-/* It writes its JSON to `answer`, and code to `object` unless the answer lists parts. */
+/* The plugin writes its JSON to `answer`, and the worker's code to `object`. A huge worker is split
+ * instead into the objects that the answer lists as `parts`. */
 Process *plugin_start(const Subject *subject, json_t *plan, const char *answer, const char *object,
                       GError **error);
 

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* The options without a value, which are those that we do not know. */
+/* The flags that clang might refuse: those that take no value, except warnings. */
 static GPtrArray *list_unknown(GPtrArray *const units[], bool of_cxx) {
   g_autoptr(GHashTable) unknown = string_set_new();
   for (Side side = OLD; side < SIDE_COUNT; side++) {
@@ -25,7 +25,7 @@ static GPtrArray *list_unknown(GPtrArray *const units[], bool of_cxx) {
   return string_set_sorted(unknown);
 }
 
-/* Halves the list until the flags that fail stand alone. */
+/* Finds the flags that clang refuses, by bisecting the list. */
 static bool find_refused(const Subject *subject, const char *language, char **flags, guint count,
                          GPtrArray *refused, GError **error) {
   g_autofree char *clang = count > 0 ? installation_find_compiler("clang", error) : NULL;

@@ -1,4 +1,4 @@
-/* A project's flags may be meant for gcc. */
+/* Drops the flags that clang refuses, since a project's flags may be meant for gcc. */
 #ifndef TWINCALL_COMPILE_REFUSED_H
 #define TWINCALL_COMPILE_REFUSED_H
 

@@ -18,7 +18,8 @@ static bool is_spelt(const char *path, const char *name) {
   return g_str_has_suffix(path, name) && (before == 0 || path[before - 1] == '/');
 }
 
-/* A bundled copy of another library is no reason to avoid the system's, unless it is built. */
+/* Whether a compiled source defines something that the header declares. If none does, the header
+ * may be an unused bundled copy of another library, and the system's is the right one. */
 static bool belongs_to_compiled_code(const Subject *subject, Side side, const char *header) {
   Revision *revision = subject->revisions[side];
   g_autoptr(GPtrArray) declared =
@@ -30,7 +31,8 @@ static bool belongs_to_compiled_code(const Subject *subject, Side side, const ch
   return false;
 }
 
-/* What a shared build generated may be a copy of the header from before the patch. */
+/* The file that the unit read for `#include name`, unless that is the side's own. A generated file
+ * is not its own if one build serves both sides: it may be a copy from before the patch. */
 static const char *find_foreign(const Subject *subject, Side side, const Unit *unit,
                                 const char *name) {
   const char *foreign = NULL;
@@ -88,7 +90,8 @@ static bool find_stray(const Subject *subject, Side side, const Unit *unit, Stra
   return false;
 }
 
-/* clang passes over an -I for a folder that is also among the system's. */
+/* Puts `-I folder` first; false if it has that flag already. Any -isystem or -idirafter for the
+ * folder is removed, since clang would then ignore the -I. */
 static bool put_first(GPtrArray *flags, const char *folder) {
   for (guint i = flags->len; i-- > 1;) {
     if (!g_str_equal(flags->pdata[i], folder))

@@ -28,7 +28,8 @@ static const char *why_skipped(const Subject *subject) {
                                          : "nothing that is compiled includes it";
 }
 
-/* Who lists files or chooses targets asks about those alone, and about what they use. */
+/* A changed file that was not compiled is a gap. If the user listed files or chose targets, it is
+ * only a note, unless a compiled source uses something that the file exports. */
 static void judge_skipped_file(Subject *subject, const char *path, GHashTable *read) {
   Revision *revision = subject->revisions[NEW];
   bool is_narrowed = subject->options->files || subject->has_chosen_targets;
@@ -82,7 +83,8 @@ static void find_skipped_files(Subject *subject, GHashTable *read) {
   }
 }
 
-/* If a build was found and cannot run, what its changed scripts do to the flags is unknown. */
+/* Adds a gap or a note for each changed build script that no build read, since its effect on the
+ * flags is unknown. */
 static void judge_build_scripts(Subject *subject) {
   const Sources *sources = subject->sources;
   FOR_EACH (const char *, path, subject->differing_files) {

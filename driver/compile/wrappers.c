@@ -49,8 +49,8 @@ static GString *begin_source(const char *header) {
   return code;
 }
 
-/* The flags of a unit that reads the header, as a user of the header would have them. In the cache,
- * so that it is compiled once. */
+/* Adds a unit for `code`, with the flags of a unit that reads the header. Its source is kept in the
+ * cache under its digest, so that it is compiled only once. */
 static Unit *add_unit(const Subject *subject, Side side, const char *header, const GString *code,
                       GPtrArray *units, GError **error) {
   g_autofree char *digest =
@@ -149,7 +149,7 @@ static bool strike_forms(const Subject *subject, Side side, const Batch *batch, 
   return errors != NULL;
 }
 
-/* The function stands on the line of the macro, which is where a report should point. */
+/* A #line gives each wrapper the position of its macro, which is where a report should point. */
 static bool add_wrappers(Subject *subject, Side side, const Batch *batch, GError **error) {
   g_autoptr(GString) code = begin_source(header_of(batch, side));
   g_autofree char *header = g_strescape(header_of(batch, side), NULL);

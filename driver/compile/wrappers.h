@@ -1,5 +1,5 @@
-/* A macro or an enumerator is checked through a function that uses it. The report knows
- * that function by the name of the macro. */
+/* A macro or an enumerator is checked through a *wrapper*: a generated function that uses it. The
+ * report calls the wrapper by the name of the macro. */
 #ifndef TWINCALL_COMPILE_WRAPPERS_H
 #define TWINCALL_COMPILE_WRAPPERS_H
 
@@ -15,19 +15,19 @@ typedef struct {
   char *header[SIDE_COUNT];
   unsigned line[SIDE_COUNT];
   GPtrArray *parameters;
-  bool has_parameters; /* a list of them, which may be empty */
+  bool has_parameters; /* it is function-like, even if the list is empty */
   bool is_statement;
   bool is_enumerator;
 } Wrappable;
 
 GPtrArray *wrappables_new(void);
 
-/* Adds a unit to each side for those that can be used alike on both, and notes them in `wrapped`.
- */
+/* Adds units with the wrappers that compile on both sides, and lists those in the subject's
+ * `wrapped`. */
 bool wrappers_add(Subject *subject, const GPtrArray *wrappables, GError **error);
 
-/* A text of the plugin's or the worker's, with the names of the macros for those of the functions.
- */
+/* Replaces wrappers' names in output of the plugin or the worker: twincall_macro_MAX becomes
+ * MAX. */
 char *wrappers_rename(const char *text, size_t size);
 
 #endif

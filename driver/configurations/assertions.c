@@ -84,7 +84,8 @@ static bool defines_ndebug(const Unit *unit) {
   return is_defined;
 }
 
-/* A project's own assertions may be off whatever NDEBUG says. */
+/* The configuration is added only if NDEBUG changes the preprocessed code, since a project's own
+ * assertions may be off whatever NDEBUG says. */
 bool assertions_find_configuration(const Subject *subject, GPtrArray *configurations,
                                    GError **error) {
   g_autoptr(GPtrArray) paths = strings_new();

@@ -1,4 +1,5 @@
-/* A release build drops an assert with its side effects, and a debug build stops at one. */
+/* A changed assertion is checked with and without NDEBUG: a release build drops an assert with its
+ * side effects, and a debug build aborts if it fails. */
 #ifndef TWINCALL_CONFIGURATIONS_ASSERTIONS_H
 #define TWINCALL_CONFIGURATIONS_ASSERTIONS_H
 

@@ -14,7 +14,8 @@ static void add_number(Condition *condition, const char *text) {
   }
 }
 
-/* In `MODE == MODE_FAST`, the second is a value. A word before a parenthesis is a function. */
+/* Sorts a condition's words into macros and values: in `MODE == MODE_FAST`, the second is a value.
+ * The argument of `__has_include(...)` and the like is skipped. */
 static void add_words(Condition *condition, const Token *first, const Token *end) {
   for (const Token *token = first; token < end; token++) {
     g_autofree char *text = token_text(token);
@@ -100,7 +101,8 @@ static bool project_defines(const Subject *subject, Side side, const Unit *unit,
   return flags_name(unit->flags, macro);
 }
 
-/* Code that is compiled as if bytes had another order, or types another size, is simply wrong. */
+/* Macros for the byte order, the size of types or the system. They are never varied, since code
+ * that is compiled for another machine would just be wrong on this one. */
 static bool describes_machine(const char *macro) {
   return g_regex_match_simple(
       "ENDIAN|BYTE_?ORDER|SIZEOF_|WORDSIZE|^(WIN(32|64|DOWS|NT|CE)|MS_?DOS|"

@@ -1,4 +1,5 @@
-/* What must hold for the preprocessor to reach a suspect, and which macros have a say in it. */
+/* The condition under which the preprocessor reaches a suspect (suspects.h), and the macros in
+ * it. */
 #ifndef TWINCALL_CONFIGURATIONS_CONDITION_H
 #define TWINCALL_CONFIGURATIONS_CONDITION_H
 

@@ -26,7 +26,8 @@ static char *digest_of_all_code(Revision *revision) {
   return strings_digest(parts);
 }
 
-/* A file with many entries is asked about many times, so the answers are kept. */
+/* compiler_digest_of_code for an entry. It is cached, since it runs the preprocessor and a file
+ * with many entries needs it many times. */
 static char *digest_of_code(const Subject *subject, const Unit *entry, GError **error) {
   const Unit *const units[] = {
       [OLD] = sources_entry_like(subject->sources, OLD, entry->path, entry), [NEW] = entry};
@@ -61,8 +62,9 @@ static GPtrArray *spelt_flags(const Unit *unit, bool has_folders) {
   return words;
 }
 
-/* By the flags that it has and the first entry lacks, or else by those that it lacks. Include
- * folders mostly just follow the name of the target. */
+/* Names a configuration by the flags that its entry has and `first` lacks, or else by the reverse.
+ * Include folders count only if nothing else differs: they mostly just follow the build's
+ * target. */
 static char *name_of(const Unit *entry, const Unit *first, bool has_folders) {
   g_autoptr(GPtrArray) own = spelt_flags(entry, has_folders);
   g_autoptr(GPtrArray) usual = spelt_flags(first, has_folders);

@@ -4,8 +4,8 @@
 
 #include "subject/subject.h"
 
-/* Adds a Configuration for each further entry that the patch bears on and that compiles other code.
- */
+/* Adds a Configuration for each other entry of a file, if the patch affects it and it gives
+ * different code. */
 bool entries_find_configurations(const Subject *subject, GPtrArray *configurations, GError **error);
 
 #endif

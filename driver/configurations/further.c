@@ -49,7 +49,7 @@ static bool add_for_entries_and_assertions(const Planner *planner, GError **erro
   return true;
 }
 
-/* A configuration whose files do not compile has its own gap for that. */
+/* Each suspect is solved once. If its configuration does not compile, that has a gap of its own. */
 bool further_configurations_add(Subject *subject, ConfigurationBuilder *build, GError **error) {
   g_autoptr(GArray) suspects = suspects_find(subject);
   Planner planner = {subject, build, suspects};

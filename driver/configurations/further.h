@@ -5,12 +5,12 @@
 
 #include "subject/subject.h"
 
-/* Builds one for the subject's `further`, and takes it over. */
+/* Builds a subject for the configuration and adds it to `further`. It owns the configuration. */
 typedef Subject *ConfigurationBuilder(Subject *subject, Configuration *configuration,
                                       GError **error);
 
-/* Changed lines that none of them compiles become gaps. Without `build` there are none, as when the
- * user's own build and tests decide what is compiled. */
+/* Changed lines that no configuration compiles become gaps. With a NULL `build` none is added, as
+ * for `twincall run`, where the user's own build decides what is compiled. */
 bool further_configurations_add(Subject *subject, ConfigurationBuilder *build, GError **error);
 
 #endif

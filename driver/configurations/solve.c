@@ -1,5 +1,5 @@
-/* clang judges the conditions: one file tries every setting in turn, among the unit's own macros.
- */
+/* A *setting* gives values to some macros, or undefines them. To find those that meet a condition,
+ * clang preprocesses one generated file that has the unit's macros and an #if for each setting. */
 #include "configurations/solve.h"
 
 #include "compile/compiler.h"
@@ -35,7 +35,8 @@ static void solver_clear(Solver *solver) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Solver, solver_clear)
 
-/* Adds each way to give `count` more of the variables from `first` on a value, or none. */
+/* Adds each setting that extends `so_far` by `count` of the variables from index `first` on. Each
+ * of them gets one of the values, or is undefined. */
 static void add_settings(const Solver *solver, GPtrArray *so_far, guint first, guint count) {
   const GPtrArray *values = solver->condition->values;
   if (count == 0) {
@@ -73,7 +74,8 @@ static void append_trial(const Solver *solver, const GPtrArray *setting, guint i
                          answer_word, index, restore->str);
 }
 
-/* Its text has the answer word and the number of each setting that meets the condition. */
+/* Returns clang's output, which has `answer_word` and the index of each setting that meets the
+ * condition. */
 static GString *try_settings(const Solver *solver, GError **error) {
   g_autoptr(GString) text = g_string_new(solver->defined);
   FOR_EACH (const GPtrArray *, setting, solver->settings)
@@ -103,7 +105,8 @@ static Configuration *configuration_of(const Solver *solver, const GPtrArray *se
   return configuration;
 }
 
-/* A flag is enough unless a header, such as config.h, sets the macro again. */
+/* Sets `found` if the real unit reaches the suspect with this setting. It tries -D and -U alone,
+ * and then also skips the tree's own definitions, since a config.h may set the macro again. */
 static bool verify(Solver *solver, const GPtrArray *setting, Configuration **found,
                    GError **error) {
   g_autoptr(GArray) alone = g_array_new(FALSE, FALSE, sizeof(Suspect));
@@ -139,7 +142,7 @@ static bool search(Solver *solver, Configuration **found, GError **error) {
   return answers != NULL;
 }
 
-/* Whether some setting of these macros, too, would meet the condition. */
+/* Whether the condition could be met if the macros in `more` were varied as well. */
 static bool would_help(const Solver *solver, const GPtrArray *more, bool *helps, GError **error) {
   *helps = false;
   if (more->len == 0)
@@ -192,7 +195,7 @@ static bool explain(const Solver *solver, GPtrArray *const set_by[], GError **er
   return true;
 }
 
-/* These macros follow from the compiler's flags for the processor. */
+/* -march=native if the condition tests a macro such as __AVX2__, which only such a flag sets. */
 static const char *processor_flag_for(const Condition *condition) {
   FOR_EACH (const char *, macro, condition->macros)
     if (starts_with_any(macro,

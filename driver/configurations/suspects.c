@@ -17,12 +17,13 @@ typedef struct {
   const char *path;
   const Outline *outline;
   GPtrArray *pieces;
-  GHashTable *other_side; /* the digests of its pieces in all changed files */
+  GHashTable *other_side; /* digests of the other side's pieces, in all changed files */
   const Reach *reach;     /* of the chosen targets, or NULL */
   GArray *suspects;
 } Finder;
 
-/* `extern "C" {` and its brace, or an #error, hold no behaviour. */
+/* False for a branch with no behaviour, such as one with only `extern "C" {`, its `}` or an
+ * #error. */
 static bool holds_code(const Outline *outline, const Branch *branch) {
   enum { LINKAGE_TOKENS = 3 };
   unsigned count = 0;
@@ -170,8 +171,8 @@ static bool leads_to(Revision *revision, const Token *name, const char *changed)
   return false;
 }
 
-/* Each #include under an #if that leads from the files that were read to this one. Empties `read`.
- */
+/* For a changed file that no unit read: adds a suspect for each #include under an #if that may lead
+ * to it. Empties `read`. */
 static void add_for_unread_file(const Subject *subject, GHashTable *read, const char *changed,
                                 GArray *suspects) {
   Revision *revision = subject->revisions[NEW];

@@ -10,18 +10,18 @@ typedef struct {
   const char *path;
   unsigned line;
   const Branch *branch;
-  /* The patch put old code under this condition, so what it changes shows when that is false. */
+  /* The patch changed the #if around unchanged code, so the branch must also be seen not taken. */
   bool must_be_skipped;
   const char *included; /* or NULL: the line is unchanged, and includes this changed file */
 } Suspect;
 
 GArray *suspects_find(const Subject *subject);
 
-/* Removes those that the subject's configuration shows. */
+/* Removes the suspects that the subject's configuration compiles, or skips if `must_be_skipped`. */
 bool suspects_clear(const Subject *subject, GArray *suspects, GError **error);
 
-/* The macros at the end of a unit, as #define lines, with the marks of these suspects' files.
- * `configuration` may be NULL. If the preprocessor fails, `errors` gets its messages. */
+/* Runs `clang -E -dM` on a unit. The result has an overlay_branch_macro for each branch taken in
+ * the suspects' files. `configuration` may be NULL. On failure, `errors` gets clang's messages. */
 char *suspects_preprocess(const Subject *subject, Side side, const Unit *unit,
                           const Configuration *configuration, const GArray *suspects, char **errors,
                           GError **error);

@@ -9,8 +9,8 @@
 #include "support/installation.h"
 #include "support/strings.h"
 
-/* The target's own C library is seldom installed. Ours adapts to the size of a word, and lacks only
- * this list of the functions that the 32-bit library does not have. */
+/* The target's libc is seldom installed, so this machine's headers are used. They adapt to the word
+ * size, but then include gnu/stubs-32.h or -x32.h. Returns a folder with empty ones. */
 static char *make_missing_headers(const Subject *subject, GError **error) {
   g_autofree char *folder = g_build_filename(subject->workspace->scratch, "foreign", NULL);
   for (const char *const *name = WORDS("gnu/stubs-32.h", "gnu/stubs-x32.h"); *name; name++) {
@@ -21,8 +21,8 @@ static char *make_missing_headers(const Subject *subject, GError **error) {
   return g_steal_pointer(&folder);
 }
 
-/* What pass/check/widths.h describes. `target` is NULL for this machine. If the unit does not
- * compile, that is an empty object, and `errors` gets the messages. */
+/* The JSON that pass/check/widths.h describes. `target` is NULL for this machine. If the unit does
+ * not compile, the result is an empty object, and `errors` gets the messages. */
 static json_t *describe_lines(const Subject *subject, Side side, const Unit *unit,
                               const char *target, char **errors, GError **error) {
   if (!unit)
@@ -54,7 +54,8 @@ static json_t *describe_lines(const Subject *subject, Side side, const Unit *uni
   return json_object();
 }
 
-/* The first line of a function that is new on this side, and has other types here than there. */
+/* The first line of a function whose code the other side lacks, and whose types on the real target
+ * (`there`) differ from those on this machine (`here`). */
 static const json_t *find_suspect_line(const json_t *there, const json_t *other_side,
                                        const json_t *here) {
   g_autoptr(GHashTable) unchanged = string_set_new();

@@ -41,7 +41,7 @@ static bool find_sources(Subject *subject, GError **error) {
   return refused != NULL;
 }
 
-/* Whatever the compiler read is code, under any name. */
+/* Diffs every changed file of the tree that the compiler read, whatever its suffix. */
 static bool diff_what_was_compiled(Subject *subject, GError **error) {
   g_autoptr(GHashTable) read = units_dependencies(subject->units[NEW]);
   g_autoptr(GHashTable) read_before = units_dependencies(subject->units[OLD]);
@@ -57,7 +57,8 @@ static bool diff_what_was_compiled(Subject *subject, GError **error) {
   return true;
 }
 
-/* Only the first analysis tells which macros and C++ functions need them. */
+/* Adds wrappers for macros and adapters for C++, and links again. Only the first link's analysis
+ * tells which are needed. */
 static bool add_wrappers(Subject *subject, GError **error) {
   if (!wrap_unseen_macros(subject, error) || !adapters_add(subject, error))
     return false;
@@ -68,7 +69,8 @@ static bool add_wrappers(Subject *subject, GError **error) {
   return compile_added_units(subject, error) && link_worker(subject, error);
 }
 
-/* The check does not depend on its guests, so it goes on without them if they get in the way. */
+/* Guests (subject/guests.h) are optional: if they fail to compile or link, the worker is linked
+ * without them. */
 static bool link_with_guests(Subject *subject, GError **error) {
   if (!guests_select(subject, error))
     return false;

@@ -23,7 +23,8 @@ static char *decode(const GString *bytes) {
   return g_strdup(g_str_has_prefix(text, "\uFEFF") ? g_utf8_next_char(text) : text);
 }
 
-/* "" if there is none. Messages quote the file, so a link to another is not followed. */
+/* The text of the options file, or "" if there is none. A symbolic link is not followed: error
+ * messages quote the text, and could so reveal any file. */
 static char *read_in(const char *root) {
   g_autofree char *path = g_build_filename(root, file_name, NULL);
   GString bytes = {0};
@@ -33,7 +34,8 @@ static char *read_in(const char *root) {
   return decode(&bytes);
 }
 
-/* Where the sources come from, and what drives them, are each one choice among several options. */
+/* Some options are alternatives, so typing one overrides the defaults for its whole group: FILE...,
+ * -p, --build and --no-build; or --harness and --function. */
 static bool is_overridden(const Options *typed, const char *name) {
   if (g_strv_contains(WORDS("compile-commands", "build", "no-build"), name))
     return typed->files || typed->database_folder || typed->build_command || typed->no_build;
@@ -82,7 +84,7 @@ static bool read_line(const Reader *reader, const char *line, GError **error) {
   return true;
 }
 
-/* A caller may have changed these since they were typed. */
+/* Copies the fields that a caller may have set after parsing, which parsing again would lose. */
 static void carry_over(const Options *typed, Options *merged) {
   g_ptr_array_unref(merged->arguments);
   merged->arguments = g_ptr_array_ref(typed->arguments);
@@ -114,7 +116,7 @@ Options *defaults_merge(const Options *typed, const char *text, const char *root
   return merged;
 }
 
-/* A revision that cannot be found is reported later, with advice. */
+/* The old revision's options file. "" if that revision cannot be found, which is reported later. */
 static char *read_old_copy(const Options *options, const char *root) {
   if (options->old_path)
     return read_in(options->old_path);
@@ -127,7 +129,8 @@ static char *read_old_copy(const Options *options, const char *root) {
 
 bool defaults_apply(Options **options, GError **error) {
   const Options *typed = *options;
-  if (options_use_of_default(typed->syntax, "exclude") == DEFAULT_UNUSED) /* it builds nothing */
+  /* A command without --exclude builds nothing, and takes no defaults. */
+  if (options_use_of_default(typed->syntax, "exclude") == DEFAULT_UNUSED)
     return true;
   g_autofree char *root =
       typed->new_path ? path_resolve(typed->new_path, NULL) : workspace_find_project();
@@ -144,7 +147,7 @@ bool defaults_apply(Options **options, GError **error) {
   return true;
 }
 
-/* A copy of the working tree lacks .twincall/. */
+/* The working tree's file is read from the user's folder, since our copy of it lacks .twincall/. */
 static char **lines_of(const Revision *revision) {
   g_autofree char *text = read_in(revision->commit ? revision->root : revision->origin);
   char **lines = g_strsplit(text, "\n", -1);

@@ -10,7 +10,7 @@
 /* Replaces the options with ones that have the defaults too. What was typed wins. */
 bool defaults_apply(Options **options, GError **error);
 
-/* The same for a text at hand. Its paths are named from `root`. */
+/* The same, given the text of the options file. Its paths are relative to `root`. */
 Options *defaults_merge(const Options *typed, const char *text, const char *root, GError **error);
 
 /* Adds a waiver for each line that the patch adds to the file or takes from it. */

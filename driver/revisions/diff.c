@@ -69,7 +69,7 @@ GPtrArray *diff_read(const GString *diff, const char *path, GPtrArray *hunks) {
   Reader reader = {.path = path, .hunks = hunks};
   g_autofree char *text = g_memdup2(diff->str, diff->len + 1);
   for (size_t i = 0; i < diff->len; i++)
-    if (text[i] == '\0') /* clang takes it for a space */
+    if (text[i] == '\0') /* clang treats a NUL as a space */
       text[i] = ' ';
   for (char *line, *rest = text; (line = strsep(&rest, "\n"));) {
     if (g_str_has_prefix(line, "@@ -")) {
@@ -105,7 +105,8 @@ static unsigned shared_names(const Outline *a, const Outline *b) {
   return count;
 }
 
-/* A new file is held against the deleted one of its kind that has most of its names, if any. */
+/* Detects a rename: for a new source or header, the deleted one that shares the most declared names
+ * with it. Otherwise `path` itself. */
 static const char *former_path(Revision *const revisions[], const char *path) {
   const char *former = path;
   if (revision_has(revisions[OLD], path) || !(is_source(path) || is_header(path)))
@@ -127,7 +128,7 @@ static const char *former_path(Revision *const revisions[], const char *path) {
 
 bool diff_file(Revision *const revisions[SIDE_COUNT], const char *path, GPtrArray *hunks,
                GPtrArray *files, GError **error) {
-  if (!revision_has(revisions[NEW], path)) /* it has no line to point at */
+  if (!revision_has(revisions[NEW], path)) /* a deleted file has no line to point at */
     return true;
   const char *former = former_path(revisions, path);
   g_autofree char *old_path = path_or_nothing(revisions[OLD], former);

@@ -8,7 +8,7 @@
 typedef struct {
   char *path;
   char *name;                      /* the path as valid UTF-8, as JSON has it */
-  unsigned first_line[SIDE_COUNT]; /* on a side without lines, the one that follows */
+  unsigned first_line[SIDE_COUNT]; /* on a side without lines, the line after the hunk */
   GPtrArray *lines[SIDE_COUNT];    /* removed and added */
 } Hunk;
 

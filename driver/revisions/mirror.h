@@ -1,5 +1,5 @@
-/* A likeness of a folder, made of links, in which files can be replaced while the original stays as
- * it is. */
+/* A mirror is a folder of symbolic links to the entries of another. Files can be replaced in it
+ * while the original stays as it is. */
 #ifndef TWINCALL_REVISIONS_MIRROR_H
 #define TWINCALL_REVISIONS_MIRROR_H
 
@@ -10,8 +10,8 @@
 /* Returns its path. The folder above is mirrored too, for `#include "../x.h"`. */
 char *mirror_make(const char *folder, const Workspace *workspace, GError **error);
 
-/* A path for a likeness of `folder` that is yet to be made, among links to that folder's
- * neighbours. */
+/* Mirrors the parent of `folder`, leaves `folder` itself out, and returns the path at which the
+ * caller is to create it. */
 char *mirror_place(const char *folder, const Workspace *workspace, GError **error);
 
 /* Makes `path`, below the mirror, lead to the file `target`. */

@@ -199,7 +199,8 @@ static char *mirror_with_name(const char *file, const char *name, const Workspac
   return mirror && mirror_put(mirror, name, file, error) ? g_steal_pointer(&mirror) : NULL;
 }
 
-/* Both sides go by `name`, so that neither __FILE__ nor a static seems to have changed. */
+/* Opens one file and its includes. Both sides call the file `name`, so that neither __FILE__ nor
+ * the identity of a static seems to have changed. */
 static Revision *open_file(Side side, const char *path, const char *name,
                            const Workspace *workspace, GError **error) {
   g_autofree char *given_folder = g_path_get_dirname(path);
@@ -228,8 +229,9 @@ static char *common_folder(char **paths) {
   return folder;
 }
 
-/* The working tree is the better root, since it has the headers and is how reports name files. But
- * seen from there, examples/x/ would be no library, and an ignored folder would be empty. */
+/* Whether the working tree can be the root for fuzzing `paths`. That is preferred, since it has the
+ * headers and reports name files from it. It cannot if a path has no library code as seen from
+ * there, as with examples/x/ or a folder that git ignores. */
 static bool is_library_of_tree(const Revision *tree, char **paths) {
   for (char **given = paths; *given; given++) {
     g_autofree char *path = path_resolve(*given, NULL);

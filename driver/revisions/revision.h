@@ -27,10 +27,10 @@ void revision_free(Revision *revision);
 
 const char *side_name(Side side);
 
-/* Takes the files below a folder of the root for the revision's. */
+/* Adds the files below `folder`, which is relative to the root, to `files`. */
 void revision_list_folder(Revision *revision, const char *folder);
 
-/* Reads the files anew, and from this folder, which may be the same. */
+/* Makes `root` the revision's root, and forgets the cached texts. It may be the same folder. */
 void revision_move(Revision *revision, const char *root);
 
 /* `path` may be absolute. */
@@ -46,7 +46,7 @@ const char *revision_text(Revision *revision, const char *path);
 size_t revision_size(Revision *revision, const char *path);
 const Outline *revision_outline(Revision *revision, const char *path);
 
-/* The files, then the generated ones, whose last component is that of `path`. */
+/* The listed and then the generated files that have the same base name as `path`. */
 const GPtrArray *revision_namesakes(Revision *revision, const char *path);
 
 /* Whether a file differs by more than comments and spacing. */

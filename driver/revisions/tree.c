@@ -24,7 +24,8 @@ bool is_build_product(const char *path) {
   return has_header && memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_entry != 0;
 }
 
-/* A link into the user's tree would let a build write there, and the old side read the new. */
+/* An absolute link into the user's tree is pointed into the copy. Otherwise a build could write in
+ * the user's tree, and the old side could read the new side's files. */
 static bool copy_link(const Revision *revision, const char *from, const char *to, const char *tree,
                       GError **error) {
   g_autofree char *target = g_file_read_link(from, error);
@@ -35,7 +36,7 @@ static bool copy_link(const Revision *revision, const char *from, const char *to
   return link_make(to, moved ? moved : target, error);
 }
 
-/* Makes the folder for `path`, and returns its full name. */
+/* Makes the folder for `path`, removes any file at `path`, and returns its full name. */
 static char *make_room(const char *root, const char *path, GError **error) {
   g_auto(GStrv) steps = g_strsplit(path, "/", -1);
   g_autoptr(GString) place = g_string_new(root);
@@ -71,7 +72,8 @@ bool tree_copy(const Revision *revision, const char *destination, GError **error
   return folder_make(destination, error);
 }
 
-/* A folder that was given by its path may include files from beside it. */
+/* Sources in a folder that was given by its path may include "../x.h", so its copy is placed among
+ * links to its neighbours. */
 bool tree_make_private(Revision *revision, const Workspace *workspace, GError **error) {
   if (revision->is_private)
     return true;

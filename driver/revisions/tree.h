@@ -9,8 +9,8 @@
  * build would have nothing to do, or would write where the cache points. */
 bool is_build_product(const char *path);
 
-/* Copies the revision's files, without such products. All get one time, so that make does not try
- * to regenerate `configure`. */
+/* Copies the revision's files, without build products. All get the same modification time, so that
+ * make does not try to regenerate `configure`. */
 bool tree_copy(const Revision *revision, const char *destination, GError **error);
 
 /* Moves the revision into a copy, unless it is in one. The functions below need that. */

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-/* Files that name each other would never end. */
+/* Stops the expansion of response files that name each other in a cycle. */
 enum { MOST_RESPONSE_FILES = 256 };
 
 /* Options whose value is the next word or the rest of this one. */
@@ -140,7 +140,7 @@ static Flag *take_flag(const GPtrArray *words, guint *at) {
   return flag_new(word, NULL);
 }
 
-/* What is meant for the preprocessor comes after the other options, as the compilers order it. */
+/* Unwraps -Wp, -Xpreprocessor and -Xclang. Their options go last, as the compilers order them. */
 static GPtrArray *unwrap(const GPtrArray *words, guint first) {
   GPtrArray *plain = strings_new();
   g_autoptr(GPtrArray) later = strings_new();

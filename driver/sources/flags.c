@@ -67,7 +67,8 @@ static char *target_in_name(const char *compiler) {
   return g_regex_match(name, path_name(compiler), 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* A unit says that it is meant for another machine by one flag, -target. */
+/* Adds `-target TRIPLE` to `kept` if the command compiles for another machine, whether it says so
+ * by -target, by the compiler's name or by a flag such as -m32. */
 static void add_foreign_target(const char *compiler, const GPtrArray *parsed, GPtrArray *kept) {
   const char *given = flags_value_of(parsed, "-target");
   g_autofree char *named = given ? g_strdup(given) : target_in_name(compiler);
@@ -87,14 +88,16 @@ static void add_foreign_target(const char *compiler, const GPtrArray *parsed, GP
     strings_add_all(kept, WORDS("-target", target));
 }
 
-/* The code is compiled for this machine, whatever it is meant for. */
+/* Whether the flag selects a machine or belongs to a foreign one. Such flags are dropped, since the
+ * code is always compiled for this machine. */
 static bool describes_machine(const Flag *flag, const GPtrArray *kept) {
   return g_str_equal(flag->name, "-target") || g_strv_contains(WORDS("-m32", "-m64"), flag->name) ||
          (flags_foreign_target(kept) &&
           starts_with_any(flag->name, WORDS("-m", "--sysroot", "-isysroot", "-nostdinc")));
 }
 
-/* A path that is not there stays as typed: the compiler then seeks it in the root of each side. */
+/* Makes a path in the user's flags relative to the root, if it lies in either revision. One that
+ * does not exist mostly stays as typed, and the compiler then seeks it in the root of each side. */
 static char *rebase_user_path(const char *path, Revision *const revisions[]) {
   g_autofree char *absolute = path_resolve(path, NULL);
   const char *in_old = path_below(revisions[OLD]->origin, absolute);
@@ -105,7 +108,8 @@ static char *rebase_user_path(const char *path, Revision *const revisions[]) {
   return g_strdup(below ? below : absolute);
 }
 
-/* What the user gives to -Xclang is no option of the driver's, and stays as it is. */
+/* Moves each `-Xclang ARG` to `flags` unparsed, since ARG is for clang's frontend. Returns the
+ * other words. */
 static GPtrArray *take_out_frontend_flags(const GPtrArray *words, GPtrArray *flags) {
   GPtrArray *rest = strings_new();
   for (guint i = 0; i < words->len; i++) {
@@ -150,7 +154,7 @@ char *place_name_path(const Place *place, const char *absolute) {
                   : g_strdup(absolute);
 }
 
-/* Only where the path ends: /src/lib is not in /src/lib-build. */
+/* Replaces `folder` only where its last component is whole: /src/lib but not /src/lib-build. */
 static char *replace_folder(const char *text, const char *folder, const char *replacement) {
   GString *result = g_string_new(NULL);
   for (const char *found; (found = strstr(text, folder)); text = found + strlen(folder)) {
@@ -187,7 +191,8 @@ static bool exists(const Reader *reader, const char *path) {
   return g_file_test(absolute, G_FILE_TEST_EXISTS);
 }
 
-/* The compiler seeks an included file that is not in its own folder on the include path. */
+/* An -include file that is not in the command's folder keeps its name as given, since the compiler
+ * then seeks it on the include path. */
 static void keep_path(const Reader *reader, const char *name, const char *path) {
   bool is_sought =
       flag_names_included_file(name) && !g_path_is_absolute(path) && !exists(reader, path);
@@ -195,7 +200,7 @@ static void keep_path(const Reader *reader, const char *name, const char *path) 
   g_ptr_array_add(reader->kept, is_sought ? g_strdup(path) : rebase(reader, path));
 }
 
-/* A precompiled header is named after its text: all.h.pch. */
+/* Turns `-include-pch all.h.pch` into `-include all.h`. */
 static void keep_precompiled(const Reader *reader, const char *path) {
   g_autofree char *header = g_strndup(path, strlen(path) - MIN(strlen(path), strlen(".pch")));
   g_autofree char *rebased = rebase(reader, header);

@@ -16,15 +16,14 @@
 typedef struct {
   const char *root;         /* of the tree */
   const char *build_folder; /* if it lies outside the tree; it then stands for BUILD_FOLDER */
-  bool
-      is_copy; /* a path that leaves a copy means a neighbour of the original, and stays relative */
+  bool is_copy;    /* a path beside a copy stays "../x", and means one beside the original */
   bool is_trusted; /* else response files are read only within the tree */
 } Place;
 
 /* A path from the root, or an absolute one for a file elsewhere. */
 char *place_name_path(const Place *place, const char *absolute);
 
-/* The text with ROOT_STAND_IN for the place's own paths. */
+/* The text with ROOT_STAND_IN in place of the paths of the root and the build folder. */
 char *place_name_in_text(const Place *place, const char *text);
 
 /* The flags after `--`. Libraries go to `link_flags`, the rest to `flags`. */
@@ -36,7 +35,7 @@ void flags_from_user(const GPtrArray *words, Revision *const revisions[SIDE_COUN
 void flags_from_command(const GPtrArray *command, const char *folder, const Place *place,
                         GPtrArray *units);
 
-/* What gcc only warns about must not fail a project that builds with it. The list ends in NULL. */
+/* Flags that turn off clang's errors for code that gcc only warns about. The list ends in NULL. */
 extern const char *const flags_of_leniency[];
 
 bool flag_names_include_folder(const char *flag);

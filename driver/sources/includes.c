@@ -11,7 +11,7 @@ typedef struct {
   Revision *revision;
   GPtrArray *flags; /* grows by the folders that are guessed */
   GHashTable *reached;
-  bool starts_outside; /* else files outside the tree are not followed */
+  bool starts_outside; /* the unit lies outside the tree; only then are files outside it followed */
 } Walk;
 
 static char *find_in(Revision *revision, const char *folder, const char *name) {
@@ -49,7 +49,8 @@ static const char *find_anywhere(const Walk *walk, const char *includer, const c
   return best;
 }
 
-/* Only the project's own include/ may come before the system's: a compat/unistd.h must not. */
+/* The flag for a guessed include folder. For <x.h>, only the project's own include/ may come before
+ * the system's folders: a compat/unistd.h must not hide the real one. */
 static const char *flag_for(const char *folder, const char *includer, const char *include) {
   if (include[0] == '"')
     return "-iquote";

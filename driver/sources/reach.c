@@ -89,7 +89,8 @@ static void take(Reach *reach, Piece *piece) {
     g_ptr_array_add(reach->pieces, piece);
 }
 
-/* A file's own static hides those of other files. `user` may be NULL. */
+/* Takes the definitions of a name that the file `user`, which may be NULL, refers to. If that file
+ * has a static of the name, other files' statics are skipped. */
 static bool take_name(Reach *reach, const char *name, const char *user) {
   const GPtrArray *pieces = g_hash_table_lookup(reach->index->by_name, name);
   if (!pieces)
@@ -105,7 +106,8 @@ static bool take_name(Reach *reach, const char *name, const char *user) {
 
 void reach_add(Reach *reach, const char *name, const char *file) {
   guint next = reach->pieces->len;
-  g_autofree char *outer_name = g_strndup(name, strcspn(name, ".")); /* of a function's static */
+  /* A static variable within a function is named "function.variable". */
+  g_autofree char *outer_name = g_strndup(name, strcspn(name, "."));
   if (!take_name(reach, outer_name, file) && file)
     FOR_EACH (Piece *, piece, reach->index->pieces)
       if (g_str_equal(piece->path, file))

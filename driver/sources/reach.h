@@ -1,5 +1,5 @@
-/* The source text that some functions depend on: their own, and that of every function, variable,
- * type and macro that it names, at any depth. In doubt it holds too much, never too little. */
+/* A Reach is the source text that some functions depend on: their own, and that of every function,
+ * variable, type and macro that they name, at any depth. In doubt it holds too much. */
 #ifndef TWINCALL_SOURCES_REACH_H
 #define TWINCALL_SOURCES_REACH_H
 
@@ -18,8 +18,8 @@ Reach *reach_new(Index *index);
 void reach_free(Reach *reach);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
 
-/* If the text shows no such name, as when a macro makes it, all of `file` stands for it. That may
- * be NULL. */
+/* Adds a definition and all that it depends on. If none has this name, as when a macro generates
+ * it, all of `file` is added instead. `file` may be NULL. */
 void reach_add(Reach *reach, const char *name, const char *file);
 
 bool reach_has_line(const Reach *reach, const char *path, unsigned line);

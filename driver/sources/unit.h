@@ -10,17 +10,17 @@ typedef struct {
   char *path; /* a source, or a header that no source includes */
   GPtrArray *flags;
   bool is_guessed;       /* no build says how to compile it */
-  bool keeps_its_places; /* it needs the true __LINE__ or __FILE__ to compile */
+  bool keeps_its_places; /* it compiles only with the true __LINE__ and __FILE__ */
 
   /* What compiling it gave: the first two, or else the third. */
-  char *bitcode; /* a name in the cache, which the contents determine */
+  char *bitcode; /* its file name in the cache, a digest of the inputs */
   GPtrArray *dependencies;
   char *errors;
 } Unit;
 
 GPtrArray *units_new(void);
 Unit *units_add(GPtrArray *units, const char *path, const GPtrArray *flags);
-Unit *units_add_copy(GPtrArray *units, const Unit *original); /* without what compiling gave */
+Unit *units_add_copy(GPtrArray *units, const Unit *original); /* without the result of compiling */
 void unit_forget_result(Unit *unit);                          /* so that it is compiled again */
 Unit *units_find(const GPtrArray *units, const char *path);
 

@@ -67,7 +67,8 @@ static bool add_from_tree(const Subject *subject, const GPtrArray *user_flags,
          FAIL(error, "found no C or C++ file in %s", subject->revisions[NEW]->origin);
 }
 
-/* One program can hold a file only once. The others of its entries are further configurations. */
+/* A worker can hold a file only once, so one entry is taken for a file that the build compiles
+ * several times. Its other entries may become further configurations. */
 static void add_from_entries(const Subject *subject, GPtrArray *const candidates[]) {
   const Sources *sources = subject->sources;
   const Unit *model = NULL;
@@ -88,8 +89,9 @@ static void add_from_entries(const Subject *subject, GPtrArray *const candidates
   }
 }
 
-/* Folders and files that were given by their paths may use what lies beside them. The old side
- * decides which, so that a patch cannot open a file by including it. */
+/* Lets the compiler read the files outside the tree that sources include, such as "../x.h", when
+ * the sides were given as paths. Only the old side's includes count, so that a patch cannot make a
+ * file readable by including it. */
 static void trust_neighbours(const Subject *subject, const GPtrArray *candidates) {
   Revision *const *revisions = subject->revisions;
   Revision *trusted = revisions[options_are_single(subject->options) ? NEW : OLD];

@@ -1,4 +1,5 @@
-/* All that could be compiled, from wherever the sources come. */
+/* The candidates: every source that could be compiled, whether from a build, FILE... or the
+ * tree. */
 #ifndef TWINCALL_SUBJECT_CANDIDATES_H
 #define TWINCALL_SUBJECT_CANDIDATES_H
 

@@ -14,7 +14,8 @@ static bool give_old_side_new_text(Subject *subject, const char *path, GError **
   g_autofree char *original = revision_path(subject->revisions[NEW], path);
   g_autofree char *bytes = NULL;
   gsize size = 0;
-  if (!file_is_plain(original)) /* what the old side still uses must stay */
+  /* If the patch deletes the file, the old side keeps its own, since it may still use it. */
+  if (!file_is_plain(original))
     return true;
   if (!g_file_get_contents(original, &bytes, &size, error) ||
       !tree_make_private(old, subject->workspace, error) ||
@@ -77,7 +78,7 @@ bool changes_find(Subject *subject, GError **error) {
     if ((is_source(path) || is_header(path) || is_other_language(path) || is_template(path)) &&
         revisions_differ(subject->revisions, path))
       strings_add(is_test(subject, path) ? tests : subject->changed_files, path);
-  /* They are known only by their names, so the user is told which they were. */
+  /* Tests are recognised by a guess from their paths, so the user is told which were skipped. */
   g_autofree char *list = strings_join(tests, ", ");
   if (tests->len > 0)
     note_add(subject->notes, NOTE_SKIPPED, "changes to tests and examples are not compared: %s",
@@ -147,7 +148,8 @@ bool changes_may_set_flags(const Subject *subject, const char *script) {
   return false;
 }
 
-/* A build may drop or rewrite #include lines as it joins files. */
+/* Whether the tokens of `part` occur in `whole`, in order. Directives are skipped, since a build
+ * may drop or rewrite #include lines as it joins files. */
 static bool holds_code_of(const Outline *whole, const Outline *part) {
   const Token *token = (const Token *)whole->tokens->data;
   const Token *end = token + whole->tokens->len;

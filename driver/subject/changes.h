@@ -12,8 +12,8 @@ bool changes_find(Subject *subject, GError **error);
  * the code that uses them. */
 void changes_add_generated(Subject *subject);
 
-/* A project with two build systems edits two templates alike, such as config.h.in and
- * config.h.cmake. Whether one of the `checked` files is such a twin. */
+/* Whether one of the `checked` files has the same stem as `template` and the same edit. A project
+ * with two build systems keeps such pairs, like config.h.in and config.h.cmake. */
 bool changes_are_repeated_in(const Subject *subject, const char *template, GHashTable *checked);
 
 /* Whether an edit to a build script looks as if it changed a macro or a flag of the compiler. */

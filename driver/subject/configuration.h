@@ -15,8 +15,8 @@ Configuration *configuration_new(const char *name);
 void configuration_free(Configuration *configuration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Configuration, configuration_free)
 
-/* The id of a finding in this configuration, which may be NULL, from the one that its worker gave.
- */
+/* A finding's id: the one that its worker gave, hashed with the configuration's name. It is
+ * unchanged if `configuration` is NULL. */
 char *configuration_finding_id(const Configuration *configuration, const char *workers_id);
 
 #endif

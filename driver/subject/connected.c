@@ -7,16 +7,17 @@
 
 #include <string.h>
 
-/* What is involved draws in those that use it. What is only needed does not. */
+/* How a node is tied to the patch. Whatever defines a name that a NEEDED or INVOLVED node uses is
+ * NEEDED. Whatever uses a name of an INVOLVED node is INVOLVED too. */
 typedef enum { APART, NEEDED, INVOLVED } Bond;
 
 /* A source, or one definition of a header. */
 typedef struct {
-  const char *source; /* NULL for the latter */
+  const char *source; /* NULL for a header's definition */
   GHashTable *names;  /* that others may use */
   GHashTable *words;
-  bool is_shared; /* it has state, or is a type of object, through which its users meet */
-  bool pastes;    /* so it may use or define names that the text does not show */
+  bool is_shared; /* it has state or is an object's type, so its users can affect each other */
+  bool pastes;    /* it has ##, so it may use or define names that the text does not show */
   Bond bond;
 } Node;
 
@@ -80,7 +81,8 @@ static const GPtrArray *pieces_of(const Graph *graph, const char *path) {
   return pieces;
 }
 
-/* Its text is a part of the source that includes it, whether or not that names any of it. */
+/* Whether including this file puts code into the includer even if that uses none of its names, as
+ * with a .c or .inc file, or a header that defines external symbols. */
 static bool emits_code(const Graph *graph, const char *path) {
   FOR_EACH (const Piece *, piece, pieces_of(graph, path))
     if (piece->names->len == 0)
@@ -117,7 +119,8 @@ static void list_under(GHashTable *lists, GHashTable *keys, Node *node) {
   }
 }
 
-/* A list is followed once, and then dropped. */
+/* Raises the nodes that `lists` has under these keys to `bond`, and queues them. Each list is then
+ * removed, so that it is followed only once. */
 static void draw_in(GHashTable *lists, GHashTable *keys, Bond bond, GPtrArray *queue) {
   GHashTableIter each;
   g_hash_table_iter_init(&each, keys);
@@ -159,7 +162,7 @@ static bool can_be_pasted(const char *name, GHashTable *words) {
   return has_start && has_end;
 }
 
-/* The words of all that pastes, or uses a macro that does. */
+/* The words of every node that has ##, or uses a macro that does at any depth. */
 static GHashTable *find_pasted_words(const Graph *graph) {
   GHashTable *words = string_set_new();
   g_autoptr(GPtrArray) queue = g_ptr_array_new();

@@ -1,4 +1,5 @@
-/* Tells from their text which sources of a large library can bear on a patch. In doubt one can. */
+/* Tells from their text which sources of a large library can bear on a patch. In doubt, it says
+ * that a source can. */
 #ifndef TWINCALL_SUBJECT_CONNECTED_H
 #define TWINCALL_SUBJECT_CONNECTED_H
 

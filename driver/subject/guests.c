@@ -16,11 +16,12 @@ enum { MOST_GUESTS = 16, MOST_OF_ONE_KIND = 10, MOST_BYTES = 1 << 20 };
 
 typedef enum { TOOL, TEST, EXAMPLE, HARNESS, ROLE_COUNT } Role;
 
+/* A program that may become a guest. */
 typedef struct {
   const Unit *unit;
   Role role;
-  GPtrArray *units;  /* the spares that it is made of, its own first */
-  GHashTable *files; /* those, and what they include that the library does not */
+  GPtrArray *units;  /* its own source, then the helpers that it links with */
+  GHashTable *files; /* those sources, and the files they include that the library does not read */
   size_t bytes;
   unsigned hunks; /* that it may reach */
   bool is_changed;
@@ -129,7 +130,8 @@ static unsigned count_hunks_reached(const Survey *survey, const Hopeful *hopeful
   return count;
 }
 
-/* ROLE_COUNT if it is not to be run. A tool that the build leaves out is no part of the product. */
+/* ROLE_COUNT if it is not to be run: a benchmark, a file without `main`, or a tool that the build
+ * leaves out. */
 static Role role_of(const Survey *survey, const Hopeful *hopeful) {
   const Unit *unit = hopeful->unit;
   if (exports(survey, hopeful, "LLVMFuzzerTestOneInput"))
@@ -158,7 +160,8 @@ static void rate(const Survey *survey, Hopeful *hopeful) {
     hopeful->is_changed |= g_hash_table_contains(hopeful->files, path);
 }
 
-/* A test that the patch edits is likely to be about the change. A larger test does more. */
+/* Sorts the most promising first. A test that the patch edits is likely to be about the change, and
+ * a larger test exercises more. */
 static int compare_promise(const void *one, const void *other) {
   const Hopeful *a = *(const Hopeful *const *)one;
   const Hopeful *b = *(const Hopeful *const *)other;
@@ -173,7 +176,8 @@ static int compare_promise(const void *one, const void *other) {
   return strcmp(a->unit->path, b->unit->path);
 }
 
-/* Of two of which one includes the other, the inner stays if the build compiles it by itself. */
+/* Whether to drop `one` because it includes another program, or another includes it. The included
+ * one stays if the build compiles it by itself; otherwise its includer does. */
 static bool is_duplicate(const GPtrArray *hopefuls, const Hopeful *one) {
   FOR_EACH (const Hopeful *, other, hopefuls)
     if (other != one &&
@@ -216,7 +220,7 @@ static void add_guest_unit(Subject *subject, const Unit *spare) {
   }
 }
 
-/* The cases that a patch adds are among them. */
+/* Adds the identifiers that are new in this file, such as the names of added test cases. */
 static void add_new_names(const Subject *subject, const char *path, GPtrArray *names) {
   GHashTable *before = revision_outline(subject->revisions[OLD], path)->words;
   g_autoptr(GPtrArray) words =
@@ -238,7 +242,8 @@ static void invite(Subject *subject, const Hopeful *hopeful, GHashTable *files) 
       add_new_names(subject, path, guest->new_names);
 }
 
-/* If no line of code changed, then flags did, and any guest may reach what follows from them. */
+/* Takes the best programs that reach a hunk, up to the limits. Without hunks only flags changed,
+ * and any program may be affected. */
 static void choose(const Survey *survey, GHashTable *files) {
   Subject *subject = survey->subject;
   g_autoptr(GPtrArray) hopefuls = find_hopefuls(survey);
@@ -254,7 +259,8 @@ static void choose(const Survey *survey, GHashTable *files) {
   }
 }
 
-/* Generated files and what changed in the product stay as each side has them. */
+/* Gives the old side the new text of the guests' files, so that both sides run the same test.
+ * Generated files, the library's files and changed code stay as each side has them. */
 static bool share_new_text(Subject *subject, GHashTable *files, GError **error) {
   Revision *old = subject->revisions[OLD];
   g_autoptr(GHashTable) compiled = units_dependencies(subject->units[OLD]);

@@ -1,18 +1,17 @@
-/* Finds the project's own tools, tests, examples and fuzz harnesses that may reach a change. They
- * are guests of the check: compiled only to be run, and no part of what is compared. */
+/* Finds the *guests*: the project's own tools, tests, examples and fuzz harnesses that may reach a
+ * change. They are compiled only to be run, and their own code is not compared. */
 #ifndef TWINCALL_SUBJECT_GUESTS_H
 #define TWINCALL_SUBJECT_GUESTS_H
 
 #include "subject/subject.h"
 
-/* Not if the user has chosen the targets or a harness, nor for a command that has no use for them.
- */
+/* False if the user chose the targets or a harness, and for `fuzz` and `export`. */
 bool guests_are_welcome(const Subject *subject);
 
-/* Once the hunks are known. Gives the old side the new text of the guests' files. */
+/* Call it once the hunks are known. Gives the old side the new text of the guests' files. */
 bool guests_select(Subject *subject, GError **error);
 
-/* Once their units are compiled. Leaves a note for each that it drops. */
+/* Call it once their units are compiled. Drops those that did not compile, each with a note. */
 void guests_drop_broken(Subject *subject);
 
 #endif

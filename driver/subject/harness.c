@@ -29,7 +29,7 @@ static bool verify_input(const char *path, GError **error) {
 bool harness_verify(const Options *options, GError **error) {
   if (!options->harness)
     return true;
-  /* With --head, only that commit may have it. */
+  /* With --head, the file may exist in that commit alone, and not on disk. */
   if (!options->head && access(options->harness, R_OK) != 0)
     return FAIL(error, "cannot read --harness %s: %s", options->harness, g_strerror(errno));
   if (!is_source(options->harness))
@@ -72,7 +72,8 @@ static bool replace_file(const Subject *subject, Side side, const char *path, co
   return true;
 }
 
-/* The new revision may lack it because it is not committed, or lies only in the old folder. */
+/* Adds the harness to the new revision if that lacks it, as when it is not committed or lies only
+ * in the old folder. */
 static bool provide_for_new_side(const Subject *subject, const char *path, GError **error) {
   g_autofree char *given = path_resolve(subject->options->harness, NULL);
   if (revision_has(subject->revisions[NEW], path))
@@ -115,7 +116,7 @@ static Unit *add_unit(Subject *subject, Side side, const char *path, const GPtrA
   return units_add(subject->harness[side], path, model ? model->flags : user_flags);
 }
 
-/* Two entry points cannot be in one program. */
+/* Removes all harnesses from the candidates: a worker can have only one LLVMFuzzerTestOneInput. */
 static void drop_harnesses(Subject *subject, Side side, const char *path, GPtrArray *candidates) {
   for (guint i = candidates->len; i-- > 0;) {
     const Unit *unit = candidates->pdata[i];
@@ -138,7 +139,8 @@ static bool mentions_entry_point(Revision *revision, const Unit *unit) {
   return false;
 }
 
-/* A harness outside the trees is the user's own. */
+/* A harness outside both trees is the user's and not the patch's, so the compiler may read whatever
+ * it includes. */
 static void trust_what_it_includes(const Subject *subject, const Unit *unit) {
   g_autofree char *given = path_resolve(subject->options->harness, NULL);
   g_autoptr(GHashTable) reached = includes_reached(subject->revisions[NEW], unit);

@@ -1,4 +1,4 @@
-/* `--harness FILE`: one text, compiled against the headers of each side. */
+/* `--harness FILE`: both sides compile the same harness, each against its own headers. */
 #ifndef TWINCALL_SUBJECT_HARNESS_H
 #define TWINCALL_SUBJECT_HARNESS_H
 
@@ -16,7 +16,8 @@ bool harness_select(Subject *subject, const GPtrArray *user_flags,
 /* Once it is compiled: fails if it did not compile. */
 bool harness_check_compiled(const Subject *subject, GError **error);
 
-/* What findings and the kept corpus know it by, or NULL if there is no harness. */
+/* The harness's path as findings and the stored corpus record it, or NULL if there is no
+ * harness. */
 char *harness_name(const Subject *subject);
 
 #endif

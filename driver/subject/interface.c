@@ -33,7 +33,8 @@ static const char *find_new_file(const Survey *survey, bool (*is_kind)(const cha
   return NULL;
 }
 
-/* `twincall run` has no list from the plugin. The text must leave no doubt. */
+/* `twincall run` gets no list of exports from the plugin. So this finds lost ones from the text,
+ * and only clear cases: no new header mentions the name, and no new source exports it. */
 static void add_exports_by_text(const Survey *survey) {
   FOR_EACH (const char *, path, survey->subject->changed_files) {
     const Outline *outline = revision_outline(survey->revisions[OLD], path);
@@ -123,7 +124,7 @@ static bool was_public(const Survey *survey, const Export *export) {
          !g_str_equal(export->name, "main") && !is_helper_in_header(survey, export);
 }
 
-/* A new file that was not compiled, and may be where it is defined now. */
+/* A file of the new side that was not compiled, and to which the definition may have moved. */
 static const char *find_other_home(const Survey *survey, const char *name) {
   FOR_EACH (const char *, path, survey->revisions[NEW]->files)
     if (!g_hash_table_contains(survey->read, path) && !is_auxiliary(path) &&
@@ -134,7 +135,8 @@ static const char *find_other_home(const Survey *survey, const char *name) {
   return NULL;
 }
 
-/* A macro may paste the name together, but then the old header would not have spelt it out. */
+/* Whether the old header declared it by name, and no new header or template mentions it. A name
+ * that a macro builds with ## is in neither side's text, and so does not count. */
 static bool is_undeclared(const Survey *survey, const Export *export) {
   const char *header = old_header_of(survey, export);
   return header && has(survey->revisions[OLD], header, PART(declarations), export->name) &&
@@ -182,7 +184,8 @@ GPtrArray *interface_breaks(const Subject *subject) {
   return breaks;
 }
 
-/* That its lines ran under other callers says nothing about those that pass the old types. */
+/* A public function that cannot be called since its types changed is a gap, even if its lines ran
+ * through other functions: that says nothing about callers that pass the old types. */
 static void judge_export(Subject *subject, const Survey *survey, const Export *export) {
   const char *name = export->name;
   const Target *target = analysis_target(subject->analysis, name);
@@ -247,7 +250,8 @@ static void find_unused_types(Subject *subject, const Survey *survey, const char
   }
 }
 
-/* The compiler holds a prototype against its function only if that file includes it. */
+/* A changed prototype is a gap if the file that defines the function does not include the header,
+ * since the compiler then never checks that the two agree. */
 static void find_unread_prototypes(Subject *subject, const Survey *survey, const char *header) {
   FOR_EACH (const Hunk *, hunk, subject->hunks) {
     unsigned count = 0;

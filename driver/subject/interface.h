@@ -4,6 +4,7 @@
 
 #include "subject/subject.h"
 
+/* A public name that old callers can no longer use as they did. */
 typedef struct {
   Export *export;
   char *header;     /* the old one that declared it; NULL if the library has none */
@@ -13,7 +14,8 @@ typedef struct {
 /* None if the user chose the targets. */
 GPtrArray *interface_breaks(const Subject *subject);
 
-/* For what may be such a loss, and for changes to declarations that no compiled code shows. */
+/* Adds gaps for public functions that may be lost or cannot be called with the old types, and for
+ * changed declarations that no compiled code shows. */
 void interface_find_gaps(Subject *subject);
 
 #endif

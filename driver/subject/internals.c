@@ -17,7 +17,8 @@ static GPtrArray *other_headers(const Revision *revision, const PublicHeaders *p
   return paths;
 }
 
-/* A guess is good enough if the headers that it leaves out hide what they declare. */
+/* Whether any of these headers mentions `visibility`, as in the attribute that hides a symbol.
+ * Where the public headers are only guessed, that confirms that the others are internal. */
 static bool hide_their_names(Revision *revision, const GPtrArray *headers) {
   FOR_EACH (const char *, path, headers)
     if (g_hash_table_contains(revision_outline(revision, path)->words, "visibility"))

@@ -1,4 +1,4 @@
-/* What of a library is not meant for its callers, as far as the project makes that plain. */
+/* The headers and names that are internal to a library, as far as the project makes that clear. */
 #ifndef TWINCALL_SUBJECT_INTERNALS_H
 #define TWINCALL_SUBJECT_INTERNALS_H
 

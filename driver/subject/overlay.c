@@ -10,7 +10,8 @@ char *overlay_branch_macro(const char *path, const Branch *branch) {
                          branch ? branch->first_line : 0);
 }
 
-/* Spaces take their place, so that every other token stays where it is. */
+/* Overwrites the #define and #undef lines of the `forced` macros with spaces, so that every other
+ * token keeps its position. */
 static void blank_definitions(const Outline *outline, const char *original, const GPtrArray *forced,
                               GString *text) {
   const Token *token = (const Token *)outline->tokens->data;
@@ -27,7 +28,8 @@ static void blank_definitions(const Outline *outline, const char *original, cons
   }
 }
 
-/* The branches are in the order of their ends, so the last mark goes in first. */
+/* Inserts a #define at the end of each branch. It works backwards, so that the offsets of earlier
+ * branches stay valid. */
 static void mark_branches(const Outline *outline, const char *original, const char *path,
                           GString *text) {
   g_autofree char *whole = overlay_branch_macro(path, NULL);
@@ -53,7 +55,7 @@ bool overlay_file(const Subject *subject, Side side, const char *path, const GPt
     mark_branches(outline, original, path, text);
   else if (!is_edited)
     return true;
-  /* Named by its content, since the cache of bitcode knows it by these flags. */
+  /* The copy is named by its digest, since the bitcode cache sees only its path among the flags. */
   g_autofree char *digest =
       g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
   g_autofree char *copy = g_strdup_printf("%s/%s.overlay", subject->workspace->cache, digest);

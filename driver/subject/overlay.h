@@ -10,7 +10,8 @@
 bool overlay_file(const Subject *subject, Side side, const char *path, const GPtrArray *forced,
                   bool marks_branches, GPtrArray *flags, GError **error);
 
-/* The same, without marks, for each file of these units that defines or undefines such a macro. */
+/* The same, without marking branches, for each file of these units that defines or undefines a
+ * `forced` macro. */
 bool overlay_forced_macros(const Subject *subject, Side side, const GPtrArray *units,
                            const GPtrArray *forced, GPtrArray *flags, GError **error);
 

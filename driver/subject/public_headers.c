@@ -55,7 +55,8 @@ static bool is_shown_to_callers(Revision *revision, const char *header) {
   return false;
 }
 
-/* Whether it serves the code behind another header, and no test, program or README shows it. */
+/* Whether the header seems internal: a source that implements another header, and not this one,
+ * includes it; and no test or program includes it, and no README names it. */
 static bool is_lower_layer(Revision *revision, const char *header, const GPtrArray *headers) {
   FOR_EACH (const char *, path, revision->files) {
     if (!is_source(path) || is_auxiliary(path) || !includes(revision, path, header))

@@ -5,7 +5,7 @@
 #include "revisions/revision.h"
 
 typedef struct {
-  GPtrArray *paths;    /* those that it installs or offers, and all that they include */
+  GPtrArray *paths;    /* the public headers, and all that they include */
   bool is_guess;       /* the build installs none, and no folder is called include */
   bool has_no_headers; /* it is a library whose callers must declare its functions themselves */
 } PublicHeaders;

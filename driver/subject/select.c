@@ -26,8 +26,8 @@ bool defines_named_target(const Subject *subject, Side side, const char *path) {
   return false;
 }
 
-/* The sources that other sources include are compiled as part of those. A test or a program that
- * includes a file of the library does not count, unless that file has only statics. */
+/* The files that other sources include, and that are thus compiled as part of those. A library file
+ * does not count when a test includes it, nor when a program does and the file exports a name. */
 static GHashTable *find_included(const Subject *subject, Side side, const GPtrArray *candidates) {
   GHashTable *included = string_set_new();
   FOR_EACH (const Unit *, unit, candidates) {
@@ -102,7 +102,8 @@ static bool has_missing_target(const Choice *choice, const Unit *unit) {
   return false;
 }
 
-/* A header that only an optional part includes may not compile without that part. */
+/* Whether this source includes a changed file that no chosen source does. It is then chosen, since
+ * a header of an optional part may not compile by itself. */
 static bool brings_in_a_change(const Choice *choice, const Unit *unit) {
   const Subject *subject = choice->subject;
   if (is_auxiliary(unit->path) || is_program(outline_of(subject, choice->side, unit->path)) ||
@@ -189,7 +190,8 @@ static void add_chosen(Subject *subject, Side side, const GPtrArray *candidates,
   }
 }
 
-/* The text does not show all who read a header, or what a build makes of other files. */
+/* Only for a large library, and a patch to sources alone: connected.h cannot tell from the text who
+ * reads a changed header, or what a build makes of other files. */
 static bool may_leave_out_unconnected(const Subject *subject, GHashTable *chosen) {
   enum { MOST_TO_TAKE_WHOLE = 32 };
   const Options *options = subject->options;
@@ -264,7 +266,8 @@ static bool header_matters(const Subject *subject, Side side, const char *path) 
   return false;
 }
 
-/* Many a C++ header is named like one of C. One that asks about __cplusplus is meant for both. */
+/* Whether a .h file is really C++. One that tests __cplusplus is meant for both, and counts as
+ * C. */
 static bool is_written_in_cxx(const Outline *outline) {
   const Token *tokens = (const Token *)outline->tokens->data;
   bool is_cxx = false;

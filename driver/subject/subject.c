@@ -25,7 +25,7 @@ static void guest_free(void *data) {
   g_free(guest);
 }
 
-/* Gives a subject, whose shared part is set, an empty part of its own. */
+/* Initialises the fields that are not shared between configurations. */
 static void begin_own_part(Subject *subject, Configuration *configuration) {
   subject->configuration = configuration;
   subject->further = g_ptr_array_new_with_free_func((GDestroyNotify)subject_free);
@@ -72,7 +72,8 @@ Subject *subject_new(const Options *options, const Workspace *workspace) {
   return subject;
 }
 
-/* The functions that check macros are in the cache, and each subject makes its own. */
+/* Copies units with the configuration's flags. The generated wrappers and adapters, whose sources
+ * lie in the cache, are skipped: each subject makes its own. */
 static void add_units_again(Subject *subject, Side side, const GPtrArray *from, GPtrArray *units) {
   const Configuration *configuration = subject->configuration;
   FOR_EACH (const Unit *, unit, from) {

@@ -24,13 +24,14 @@ extern const ItemType fix_input_type;
 /* One of the project's own executables, which is compiled only to be run. */
 typedef struct {
   GPtrArray *paths;     /* of its units; it starts in the first */
-  GPtrArray *new_names; /* that the patch brings into its files */
+  GPtrArray *new_names; /* identifiers that the patch adds to its files */
   bool is_tool;         /* else it is a test, an example or a harness */
 } Guest;
 Guest *guests_add(GPtrArray *guests, bool is_tool);
 
 typedef struct {
-  /* The first subject has the project's own configuration. It owns this part, which all share. */
+  /* The fields down to `workers` are shared by all configurations. The *first* subject, which has
+   * the project's own configuration, owns them. */
   const Options *options;
   const Workspace *workspace;
   gint64 start_time; /* microseconds since the epoch */
@@ -40,7 +41,7 @@ typedef struct {
                                that was asked for */
   Sources *sources;
   GPtrArray *link_flags;
-  GPtrArray *harness_hunks; /* no change to check, since both sides get the new text */
+  GPtrArray *harness_hunks; /* not checked, since both sides get the harness's new text */
   GPtrArray *acceptances;
   Confinement *compilers; /* they write only in `compiler_folder` */
   char *compiler_folder;
@@ -51,8 +52,8 @@ typedef struct {
   GPtrArray *overlays[SIDE_COUNT]; /* the flags that force the configuration's macros */
 
   GPtrArray *units[SIDE_COUNT];
-  GPtrArray *included[SIDE_COUNT]; /* sources that are no units, since a unit includes them */
-  GPtrArray *spares[SIDE_COUNT];   /* the other sources that are no units */
+  GPtrArray *included[SIDE_COUNT]; /* sources that are compiled only as part of a unit */
+  GPtrArray *spares[SIDE_COUNT];   /* other sources, compiled only if they turn out needed */
   GPtrArray *harness[SIDE_COUNT];  /* its one unit, or none */
   GPtrArray *guest_units[SIDE_COUNT];
   GPtrArray *guests;
@@ -76,8 +77,8 @@ typedef struct {
 Subject *subject_new(const Options *options, const Workspace *workspace);
 void subject_make_indexes(Subject *subject);
 
-/* Adds a subject with the same files in another configuration, which it takes over, to `further`.
- */
+/* Adds to `further` a subject with the same files in another configuration. It takes ownership of
+ * `configuration`. */
 Subject *subject_add_further(Subject *first, Configuration *configuration, GError **error);
 
 void subject_free(Subject *subject);

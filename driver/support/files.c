@@ -26,7 +26,9 @@ const char *path_below(const char *root, const char *path) {
 }
 
 char *path_tidy(const char *path) {
-  static const char anchor[] = "/\1"; /* no real folder, so a path that leaves it is seen to */
+  /* A made-up folder to resolve from. A path that climbs out of it by ".." is returned
+   * unchanged. */
+  static const char anchor[] = "/\1";
   g_autofree char *absolute = g_canonicalize_filename(path, anchor);
   const char *below = path_below(anchor, absolute);
   return g_strdup(below ? below : path);

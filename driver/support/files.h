@@ -27,7 +27,7 @@ bool file_write(const char *path, const void *bytes, size_t size, GError **error
 /* The same for a copy, which keeps the permissions. */
 bool file_copy(const char *from, const char *to, GError **error);
 
-/* Path, size and time of change: what tells one build of a tool or system header from another. */
+/* Path, size and modification time: a cheap way to notice that a tool or system header changed. */
 char *file_identity(const char *path);
 
 /* When it was last changed, in microseconds; 0 if it is not there. */

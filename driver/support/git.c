@@ -10,8 +10,8 @@
 
 static const char submodule_mode[] = "160000 ";
 
-/* Settings under which git would write beside the private index, run hooks, leave files out, or
- * download those of Git LFS. */
+/* These override the settings under which git would write files beside our private index, run
+ * hooks, leave files out, or download those of Git LFS. */
 static const char *const harmless_git[] = {"git",
                                            "-c",
                                            "core.splitIndex=false",
@@ -33,7 +33,8 @@ static const char *const harmless_git[] = {"git",
                                            "filter.lfs.required=false",
                                            NULL};
 
-/* A hook exports the first three for its own repository; they would mislead git in a submodule. */
+/* A bare name unsets the variable. When twincall runs in a git hook, the first three name the
+ * hook's repository, and would mislead git in a submodule. */
 static const char *const harmless_environment[] = {
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_DIFF_OPTS", "GIT_OPTIONAL_LOCKS=0", NULL};
 
@@ -177,7 +178,7 @@ bool git_list_working_files(const char *top, const char *prefix, GPtrArray *path
   FOR_EACH (const char *, name, listed) {
     g_autofree char *full = g_build_filename(top, name, NULL);
     g_autofree char *path = g_build_filename(prefix, name, NULL);
-    /* An untracked repository ends in a slash. It is no part of this one. */
+    /* git lists an untracked nested repository as "name/". Unlike a submodule, it is skipped. */
     if (g_file_test(full, G_FILE_TEST_IS_REGULAR | G_FILE_TEST_IS_SYMLINK))
       strings_add(paths, path);
     else if (!g_str_has_suffix(name, "/") && is_checkout(full) &&
@@ -222,7 +223,8 @@ bool git_ignores(const char *top, const char *path) {
   return output != NULL;
 }
 
-/* git writes what it can. Only a file whose object the clone lacks may be missing afterwards. */
+/* After a failed checkout-index: adds the entry to `absent` if its file was not written. Returns
+ * false if the clone has the file's object, since the failure then has another cause. */
 static bool note_if_absent(const char *top, const char *entry, const char *destination,
                            GPtrArray *absent) {
   g_auto(GStrv) fields = g_strsplit(entry, " ", 3);

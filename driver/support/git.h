@@ -13,8 +13,8 @@ bool git_has_commit(const char *top, const char *name);
 /* The full name of a commit. The error says what to fetch, if that may be the cause. */
 char *git_resolve(const char *top, const char *name, GError **error);
 
-/* Where `head` left the history of `base`. Both are full names; a NULL `head` is the working tree.
- */
+/* The commit at which `head` branched off `base`. Both are full hashes; a NULL `head` is the
+ * working tree. */
 char *git_merge_base(const char *top, const char *base, const char *head, GError **error);
 
 /* The commits that `head` has and `base` lacks, each before its parents. An entry is three lines:

@@ -50,7 +50,7 @@ char *installation_find_compiler(const char *name, GError **error) {
   return path;
 }
 
-/* Takes over the result of a look-up, and returns whether it succeeded. */
+/* Appends `option` joined to `path`, and frees `path`. Returns false if `path` is NULL. */
 static bool add_found(GPtrArray *flags, const char *option, char *path) {
   if (!path)
     return false;

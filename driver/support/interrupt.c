@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <time.h>
 
-/* timeout(1) signals its child and then its group. That is one request, not two. */
+/* timeout(1) signals its child and then the whole group, so signals this close count as one. */
 enum { ECHO_MS = 200 };
 
 static volatile sig_atomic_t count;
@@ -24,7 +24,7 @@ void interrupt_catch(void) {
   struct sigaction action = {.sa_handler = on_interrupt, .sa_flags = SA_RESTART};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
-  sigaction(SIGPIPE, &action, NULL); /* `twincall check | head` has seen enough */
+  sigaction(SIGPIPE, &action, NULL); /* as in `twincall check | head` */
 }
 
 int interrupt_count(void) {

@@ -1,4 +1,4 @@
-/* Ctrl-C and SIGTERM become a count that the loops look at, so that they can finish in order. */
+/* Ctrl-C and SIGTERM only raise a counter. Loops poll it, so that they can stop cleanly. */
 #ifndef TWINCALL_SUPPORT_INTERRUPT_H
 #define TWINCALL_SUPPORT_INTERRUPT_H
 

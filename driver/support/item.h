@@ -50,16 +50,16 @@ struct ItemType {
   size_t size;
   const Field *fields;
   size_t field_count;
-  const ItemType *base; /* the type of its first member, if it has all fields of that too */
+  const ItemType *base; /* or NULL: the type of its first member, whose fields it inherits */
 };
 
 /* The first member of every such struct. */
 typedef struct {
   const ItemType *type;
-  json_t *other_keys; /* what a later release added, to be written back; or NULL */
+  json_t *other_keys; /* JSON keys that this release does not know, to write back; or NULL */
 } Item;
 
-/* For the rows. Each compiles only if the member has the right type. */
+/* For the rows of a table of Fields. OFFSET_OF compiles only if the member has the given type. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define OFFSET_OF(Struct, member, Type)                                                            \
   _Generic(((Struct *)0)->member, Type: offsetof(Struct, member))
@@ -96,7 +96,7 @@ bool items_are_equal(const void *a, const void *b);
 void *item_from_json(const ItemType *type, const json_t *object, GError **error);
 json_t *item_to_json(const void *item);
 
-/* The word that JSON had for an enum, if this release does not know it; else "". */
+/* The JSON string of the enum field `key`, if this release has no such value; else "". */
 const char *item_unknown_word(const void *item, const char *key);
 
 /* Lists that own their items. */

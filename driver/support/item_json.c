@@ -51,7 +51,7 @@ static bool read_numbers(GArray *numbers, const json_t *array, GError **error) {
   return true;
 }
 
-/* An unknown word stays among the other keys, and is written back from there. */
+/* A string that names no value of the enum goes into `other_keys`, so that it is written back. */
 static void read_word(Item *item, const Field *field, json_t *value) {
   for (unsigned i = 0; i < field->word_count; i++) {
     if (g_strcmp0(field->words[i], json_string_value(value)) == 0) {

@@ -60,7 +60,7 @@ GArray *json_lines_of_elements(const char *bytes, size_t size, const char *membe
   g_autoptr(GArray) tokens = tokens_split(text, strlen(text));
   GArray *lines = g_array_new(FALSE, FALSE, sizeof(unsigned));
   int depth = 0;
-  int array_depth = 0; /* among the elements, once they have begun */
+  int array_depth = 0; /* `depth` inside the wanted array; 0 until it is found */
   for (guint i = 0; i + 1 < tokens->len && depth >= array_depth; i++) {
     const Token *token = &g_array_index(tokens, Token, i);
     depth += (strchr("[{", *token->start) != NULL) - (strchr("]}", *token->start) != NULL);
@@ -84,7 +84,7 @@ const char *json_get_text(const json_t *object, const char *key) {
 }
 
 json_int_t json_get_number(const json_t *object, const char *key) {
-  const json_int_t largest = 1LL << 53; /* so that counts from any file can be added up */
+  const json_int_t largest = 1LL << 53; /* so that sums of these numbers cannot overflow */
   json_int_t number = json_integer_value(json_object_get(object, key));
   return CLAMP(number, -largest, largest);
 }

@@ -31,8 +31,8 @@ json_t *json_parse(const char *bytes, size_t size, GError **error);
  * Windows-1252, or UTF-16 after its byte order mark. */
 json_t *json_parse_edited(const char *bytes, size_t size, GError **error);
 
-/* For such a file that is valid: the line on which each element begins, of the array `member` of
- * the outermost object, or of the outermost array. */
+/* The line on which each element of an array begins, in a file that json_parse_edited accepts. The
+ * array is the top-level value, or the top-level object's `member`. */
 GArray *json_lines_of_elements(const char *bytes, size_t size, const char *member);
 
 /* Free the result with g_free. */

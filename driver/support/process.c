@@ -37,7 +37,7 @@ typedef struct {
   int channel; /* on which a confined child sends its supervisor's descriptor */
 } ChildSetup;
 
-/* The confined children that run. Any wait serves them all. */
+/* The Supervisors of all running confined children. process_await_any answers their requests. */
 static GSList *supervisors;
 
 /* A message that carries one descriptor. */
@@ -94,7 +94,7 @@ static void set_up_child(void *data) {
 
 static void on_child_end(int signal G_GNUC_UNUSED) {}
 
-/* SIGCHLD stays blocked outside process_await_any, so that no end is missed. */
+/* SIGCHLD stays blocked outside process_await_any, so that no child's exit is missed. */
 static void watch_children(void) {
   sigset_t child;
   sigemptyset(&child);
@@ -137,7 +137,7 @@ static char **environment_of(const Launch *launch) {
   return environment;
 }
 
-/* Borrows the words. */
+/* An argv that ends in NULL. The strings are not copied. */
 static char **as_vector(const GPtrArray *argv) {
   char **vector = g_new0(char *, argv->len + 1);
   memcpy(vector, argv->pdata, argv->len * sizeof *vector);
@@ -149,7 +149,8 @@ static bool spawn(const Launch *launch, ChildSetup *setup, Process *process, GEr
   g_auto(GStrv) environment = environment_of(launch);
   GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD |
                       (launch->confinement ? G_SPAWN_SEARCH_PATH_FROM_ENVP : G_SPAWN_SEARCH_PATH);
-  /* GLib closes what it is given as stdout. Given descriptor 2, it would leave no stderr. */
+  /* GLib closes the descriptor that it is given as stdout. Were that 2, the child would have no
+   * stderr, so it gets a duplicate. */
   int errors = fcntl(launch->shows_output ? STDERR_FILENO : process->errors, F_DUPFD_CLOEXEC,
                      STDERR_FILENO + 1);
   int output = launch->merges_output || launch->shows_output ? errors : process->output;

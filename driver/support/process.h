@@ -8,13 +8,14 @@
 typedef struct {
   const GPtrArray *argv;
   const char *folder; /* NULL: ours */
-  /* Changes to ours, or NULL: "NAME=value" sets, "NAME" unsets, "PATH+=folder" puts that first. */
+  /* Changes to our environment, or NULL: "NAME=value" sets, "NAME" unsets, "PATH+=folder"
+   * prepends. */
   const GPtrArray *environment;
   bool merges_output;   /* stdout goes where stderr does */
   bool shows_output;    /* both go to our stderr as they come, and are not kept */
   bool fixes_addresses; /* no address randomization, where the system allows that */
-  /* NULL only for our own tools and for what the user typed. With one, `environment` changes what
-   * that hands over. It must outlive the child. */
+  /* NULL only for our own tools and for what the user typed. If it is set, `environment` changes
+   * the confinement's environment instead of ours. It must outlive the child. */
   const Confinement *confinement;
 } Launch;
 
@@ -42,7 +43,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 bool process_has_ended(Process *process);
 void process_signal(Process *process, int signal);
 
-/* Reaches what the child started, too, even after its own end. False if none of them is left. */
+/* Signals the child's process group, even after the child has ended. False if the group is
+ * empty. */
 bool process_signal_group(const Process *process, int signal);
 
 /* Sleeps until some child may have ended, a signal comes, or the time is over. */

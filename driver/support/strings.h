@@ -47,14 +47,15 @@ void string_set_merge(GHashTable *set, GHashTable *more);
 /* The keys of any table of strings, in order. */
 GPtrArray *string_set_sorted(GHashTable *set);
 
-/* Whatever the case. The pattern must be a literal, as it is compiled only once. */
+/* A regular expression search that ignores case. The pattern must be a string literal, since its
+ * compiled form is cached by its address. */
 bool text_matches(const char *pattern, const char *text);
 
 bool starts_with_any(const char *text, const char *const *prefixes);
 bool ends_with_any(const char *text, const char *const *suffixes);
 
-/* A file that a person saved, as UTF-8. If it is not that, it is Windows-1252, or UTF-16 after its
- * byte order mark. */
+/* Converts a hand-edited file to UTF-8. Text that is not UTF-8 is read as UTF-16 if it has that
+ * byte order mark, else as Windows-1252. */
 char *text_decode_edited(const char *bytes, size_t size);
 
 /* For text that may be NULL: whether it has any, and "" in place of NULL. */

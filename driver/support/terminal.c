@@ -65,7 +65,7 @@ void terminal_print_indented(Style style, const char *indent, const char *lines)
     terminal_print(style, "%s%s\n", **line ? indent : "", *line);
 }
 
-/* A line that wraps could not be replaced. */
+/* The text is cut to the window's width, since "\r" cannot overwrite a line that wrapped. */
 static void show_live_line(const char *text) {
   struct winsize window = {0};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &window);

@@ -15,8 +15,8 @@ void terminal_move_results_to_stderr(void);
 
 char *terminal_escape(const char *bytes);
 
-/* On a terminal, both replace the live line. Elsewhere a step is a line, and an update is one
- * only every few seconds. */
+/* On a terminal, both overwrite one status line. Elsewhere each step prints a line, and updates
+ * print one only every few seconds. */
 void progress_step(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void progress_update(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void progress_continue(void); /* an update with the time that the latest step has taken */

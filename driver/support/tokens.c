@@ -45,7 +45,8 @@ static const char *skip_token(const char *at, const char *end) {
   return at;
 }
 
-/* `next` follows the last of `tokens`, with nothing between them. */
+/* For a token that touches the last of `tokens`: whether a space between would change the
+ * meaning. */
 static bool joins(const GArray *tokens, const Token *next) {
   const Token *last = &g_array_index(tokens, Token, tokens->len - 1);
   bool names_macro = tokens->len >= 3 && last[-2].starts_directive && token_is(last - 1, "define");

@@ -12,7 +12,7 @@ typedef struct {
   unsigned line;
   bool is_in_directive;
   bool starts_directive;
-  bool is_joined; /* to the one before, where a space would matter: `a++ + b`, `#define F(x)` */
+  bool is_joined; /* it touches the token before, and that matters: `a++ + b`, `#define F(x)` */
 } Token;
 
 /* `text` ends in a NUL, after `size` bytes. */
@@ -23,7 +23,7 @@ bool token_is_word(const Token *token);
 bool tokens_equal(const Token *a, const Token *b);
 char *token_text(const Token *token);
 
-/* Also in the spacing and the line breaks that bear on their meaning. */
+/* Compares `count` tokens, and also the spacing and line breaks that affect their meaning. */
 bool token_runs_equal(const Token *a, const Token *b, unsigned count);
 
 /* The token after the directive that begins at `start`, or `end`. */

@@ -72,7 +72,7 @@ static void end_command(Reader *reader, bool is_piped) {
   g_clear_pointer(&reader->name, g_free);
 }
 
-/* The rest of the line that opens it is passed over. */
+/* Takes the body as the command's stdin. The rest of the line after `<<EOF` is skipped. */
 static void take_here_document(Reader *reader, const char *end_mark) {
   g_autofree char *last_line = g_strconcat("\n", end_mark, "\n", NULL);
   const char *start = strchr(reader->at, '\n');

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Adds a GBytes for each, in the form of a TC_COMMAND_SEED. Nothing is expanded or run. */
+/* Adds a GBytes for each command, in the form of a TC_COMMAND_SEED. Nothing is expanded or run. */
 void commands_of_script(const char *text, GPtrArray *found);
 
 #endif

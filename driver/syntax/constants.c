@@ -4,7 +4,7 @@
 
 enum { DEEPEST = 16, WIDTH = 64 };
 
-/* The value of the tokens, or 0 if there are none, plus `count`. */
+/* A constant's value is that of the tokens from `first` to `end` (0 if none), plus `count`. */
 typedef struct {
   const Token *first;
   const Token *end;
@@ -38,7 +38,8 @@ static void define(Constants *constants, const Token *name, Definition definitio
   g_hash_table_insert(constants->definitions, key, g_memdup2(&definition, sizeof definition));
 }
 
-/* `token` follows the opening brace. An #if in the list may skip enumerators, so it ends there. */
+/* `token` follows the opening brace. Reading stops at a directive, since an #if may skip
+ * enumerators and so shift the values of the rest. */
 static void read_enumerators(Constants *constants, const Token *token, const Token *end) {
   Definition next = {token, token, 0, false};
   while (token + 1 < end && token_is_word(token) && !token->is_in_directive) {

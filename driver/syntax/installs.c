@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* In make, CMake and Meson alike, one ends with its line unless a backslash or a bracket holds it
- * open. Comments are left out. */
+/* Splits a make, CMake or Meson script into statements, without comments. A statement ends with its
+ * line unless a backslash or an open bracket continues it. */
 static GPtrArray *statements_of(const char *script) {
   GPtrArray *statements = strings_new();
   g_autoptr(GString) statement = g_string_new(NULL);
@@ -99,7 +99,8 @@ static bool any_matches(const char *pattern, const GPtrArray *scripts) {
   return false;
 }
 
-/* Automake tells a library that it installs from one that only serves its programs. */
+/* An Automake project with programs counts only if it installs a library: lib_LIBRARIES, and not
+ * the noinst_LIBRARIES that just its programs link with. */
 bool scripts_make_library(const GPtrArray *scripts) {
   if (any_matches("(?m)^bin_PROGRAMS\\b", scripts))
     return any_matches("(?m)^\\w*lib_(LT)?LIBRARIES\\b", scripts);

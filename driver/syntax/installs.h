@@ -5,8 +5,8 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* The words of the statements that install files, and of the variables that those name. A path
- * gives a word for each of its components. */
+/* The words in the statements that install files, and in the variables that they use, at any depth.
+ * A path is split at each slash: "include/a.h" gives "include" and "a.h". */
 GHashTable *installed_words(const GPtrArray *scripts);
 
 bool scripts_make_library(const GPtrArray *scripts);

@@ -1,4 +1,4 @@
-/* The inputs that a test spells out. Each function adds a GBytes to `found` for each. */
+/* Extracts the literals of a test, as possible inputs. Each is added to `found` as a GBytes. */
 #ifndef TWINCALL_SYNTAX_LITERALS_H
 #define TWINCALL_SYNTAX_LITERALS_H
 

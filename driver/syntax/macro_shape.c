@@ -56,7 +56,7 @@ int macro_arity(const Macro *macro) {
   return depth == 0 && body < tokens->len ? arity : -1;
 }
 
-/* An operator that the text around the macro could bind more tightly than. */
+/* Whether the body has an operator outside parentheses, as in `#define N 1 + 2`. */
 static bool has_bare_operator(const Macro *macro) {
   g_autoptr(GArray) tokens = tokens_of(macro);
   guint body = start_of_body(macro, tokens);
@@ -70,7 +70,8 @@ static bool has_bare_operator(const Macro *macro) {
   return false;
 }
 
-/* A parameter is two tokens: @ and a number. Returns these numbers, in order of their value. */
+/* A string that is equal for two macros if each uses each parameter equally often. Sets
+ * `has_bare_use` if a use lacks parentheses, like the `x` in `(x * 2)`. */
 static char *uses_of_parameters(const Macro *macro, bool *has_bare_use) {
   g_autoptr(GArray) tokens = tokens_of(macro);
   g_autoptr(GPtrArray) uses = strings_new();
@@ -89,7 +90,7 @@ static char *uses_of_parameters(const Macro *macro, bool *has_bare_use) {
   return strings_join(uses, " ");
 }
 
-/* One use of a parameter, with the parentheses around it: the tokens on either side of it. */
+/* The indexes of the tokens on either side of one use of a parameter, outside its parentheses. */
 typedef struct {
   guint before;
   guint after;
@@ -104,7 +105,8 @@ static Use use_at(const GArray *tokens, guint index) {
   return use;
 }
 
-/* The head has a bracket, and then three tokens for each parameter. */
+/* A definition begins like `( @1 , @3 )`, where `@` and the number are separate tokens. So token 2
+ * + 3 * n is the number that stands for parameter n. */
 static bool names_parameter(const GArray *tokens, guint index, int parameter) {
   return letter_at(tokens, index) == '@' && index + 1 < tokens->len &&
          tokens_equal(&g_array_index(tokens, Token, index + 1),
@@ -157,7 +159,8 @@ static bool assigns_at(const GArray *tokens, guint index) {
   return first == '=' ? second != '=' : strchr("+-*/%&|^", first) && second == '=';
 }
 
-/* A function would change only its copy. What the argument points to is another matter. */
+/* Whether this use may modify the argument itself, as `x++`, `x = 1` and `&x` do. A function could
+ * not do that. Writing through it, as in `*x = 1`, does not count. */
 static bool changes_argument(const Macro *macro, const GArray *tokens, Use use) {
   if (has_arrow_at(tokens, use.after) || letter_at(tokens, use.after) == '[')
     return false;

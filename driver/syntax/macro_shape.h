@@ -10,12 +10,13 @@ int macro_arity(const Macro *macro);
 /* Whether it is one `do ... while (0)` or one block, which does not return or jump out. */
 bool macro_is_statement(const Macro *macro);
 
-/* What it does with a parameter, counted from 0: `p->field`, and `*p` or `p[i]`. */
+/* What the macro does with parameter p, counted from 0: the fields that it uses as `p->field`, and
+ * whether it has `*p` or `p[i]`. */
 GPtrArray *macro_fields_behind(const Macro *macro, int parameter);
 bool macro_dereferences(const Macro *macro, int parameter);
 
-/* How two versions may differ although they give equal values for equal plain arguments, or NULL.
- */
+/* Why two versions of a macro may behave differently even if they give equal values for simple
+ * arguments, as when one evaluates an argument twice. NULL if there is no such reason. */
 const char *macro_hidden_difference(const Macro *before, const Macro *after);
 
 #endif

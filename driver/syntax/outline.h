@@ -1,18 +1,20 @@
 /* What the text of one file shows without a compiler. It serves to choose what to compile, and to
- * notice changes that the compiler never saw. Whether compiled code changed is the plugin's call.
- */
+ * notice changes that the compiler never saw. Only the plugin decides whether compiled code
+ * changed. */
 #ifndef TWINCALL_SYNTAX_OUTLINE_H
 #define TWINCALL_SYNTAX_OUTLINE_H
 
 #include "support/tokens.h"
 
 typedef struct {
-  GString *definition; /* of all its #defines: words with spaces between, parameters by number */
+  /* The tokens after the name in all its #defines, separated by spaces, with each parameter as @
+   * and a number: `#define F(a) a + 1` gives "( @1 ) @1 + 1 ". */
+  GString *definition;
   unsigned line;
   bool has_parameters;
 } Macro;
 
-/* The lines between one #if, #elif or #else and the next directive of its kind. */
+/* The lines between one #if, #elif or #else and the matching #elif, #else or #endif. */
 typedef struct {
   unsigned first_line;
   unsigned last_line;
@@ -45,7 +47,8 @@ const Token *outline_tokens_on(const Outline *outline, unsigned first_line, unsi
 /* The innermost branch around a line, or NULL. */
 const Branch *outline_branch_at(const Outline *outline, unsigned line);
 
-/* The branch that holds this one's whole #if; the one before an #elif or #else. Or NULL. */
+/* The branch that encloses this one's whole #if, and the previous branch of the same #if. Each is
+ * NULL if there is none. */
 const Branch *outline_branch_around(const Outline *outline, const Branch *branch);
 const Branch *outline_branch_before(const Outline *outline, const Branch *branch);
 

@@ -29,7 +29,8 @@ static void add_passage(GPtrArray *found, const char *line, const char *end) {
     g_ptr_array_add(found, g_bytes_new(passage->str, passage->len));
 }
 
-/* The start of the line that ends the block which this line opens; or NULL. */
+/* If this line opens a fenced or <pre> block: the text that the closing line starts with. Or
+ * NULL. */
 static char *closing_of(const char *line) {
   line += indentation_of(line);
   if (starts_with_any(line, WORDS("```", "~~~")))
@@ -37,7 +38,7 @@ static char *closing_of(const char *line) {
   return g_str_has_prefix(line, "<pre") ? g_strdup("</pre") : NULL;
 }
 
-/* A line with one punctuation mark may part an example from the output that it should give. */
+/* A line with just one punctuation mark, such as ".", may separate an example from its output. */
 static bool is_divider(const char *line) {
   return g_ascii_ispunct(*line) && !strchr("()[]{}", *line) && is_blank(line + 1);
 }

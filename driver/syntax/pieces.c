@@ -23,8 +23,8 @@ typedef struct {
 typedef struct {
   const Token *start;
   const Token *end;
-  bool opens; /* an #if, and no #elif or #else */
-  int depth;  /* of the draft at that #if: each branch may open the same brace */
+  bool opens; /* it is an #if, and not an #elif or #else */
+  int depth;  /* of brackets at the #if; #else restores it, as both may open the same brace */
 } Condition;
 
 typedef struct {
@@ -85,7 +85,8 @@ static void absorb(Piece *piece, GChecksum *sum, const Token *start, const Token
   }
 }
 
-/* `#ifndef X` and `#define X`: code that moves to another header is still the same. */
+/* Include guards are left out of digests, so that code which moves to another header keeps its
+ * digest. */
 static bool is_include_guard(const Cutter *cutter, const Condition *condition) {
   const Token *next = condition->end;
   return token_is(condition->start + 1, "ifndef") && cutter->end - next > 3 &&
@@ -145,7 +146,8 @@ static bool is_ahead(const Cutter *cutter, const Token *token, int distance, con
   return cutter->end - token > distance && token_is(token + distance, text);
 }
 
-/* The name may stand before it, or in it as in `(*name)(...)` and `(name)(...)`. */
+/* Finds the declared name at an opening parenthesis: before it as in `name(...)`, or inside it as
+ * in `(*name)(...)` and `(name)(...)`. */
 static void read_parenthesis(Cutter *cutter, const Token *open, const Token *previous) {
   const Token *inner = open + 1;
   while (is_ahead(cutter, inner, 0, "*") || is_ahead(cutter, inner, 0, "const"))
@@ -174,8 +176,8 @@ static void read_at_file_scope(Cutter *cutter, const Token *token, const Token *
     return;
   }
   bool follows_tag = previous > draft->start && is_tag_keyword(previous - 1);
-  bool is_class =
-      token_is(token, ":") && is_ahead(cutter, token, 1, ":"); /* its methods belong to it */
+  /* `Class::method` counts as a definition of Class. */
+  bool is_class = token_is(token, ":") && is_ahead(cutter, token, 1, ":");
   bool is_variable =
       strchr("=;[,", *token->start) && !follows_tag && (token_is(token, "=") || !draft->is_extern);
   if (token_is(token, "("))
@@ -263,7 +265,7 @@ void pieces_add(GPtrArray *pieces, const char *path, const GArray *tokens) {
     }
   }
   if (cutter.draft.start) {
-    cutter.draft.is_in_body = true; /* whatever was left open is kept */
+    cutter.draft.is_in_body = true; /* so that an unfinished definition is kept */
     finish_draft(&cutter, cutter.end);
   }
   g_ptr_array_unref(cutter.names);

@@ -5,6 +5,7 @@
 
 #include "support/tokens.h"
 
+/* One definition. */
 typedef struct {
   char *path;
   unsigned first_line;

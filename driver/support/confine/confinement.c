@@ -68,7 +68,8 @@ void confinement_allow_writing(Confinement *confinement, const char *path) {
   allow(confinement, path, ~(guint64)MAKING_DEVICES);
 }
 
-/* A link is left out, or a patch could open any folder by adding one. */
+/* Symbolic links in the root are skipped, or a patch could make any folder readable by adding
+ * one. */
 void confinement_allow_tree(Confinement *confinement, const char *root) {
   g_autoptr(GPtrArray) names = folder_names(root);
   allow(confinement, root, LANDLOCK_ACCESS_FS_READ_DIR);
@@ -138,7 +139,7 @@ int confinement_enter(const Confinement *confinement) {
   return enter(confinement->ruleset);
 }
 
-/* Only a trial tells: a container may refuse any of the steps. */
+/* Tries confinement in a forked child, since a container may refuse any of the steps. */
 static char *find_obstacle(void) {
   int ruleset = ruleset_new(FIRST_RIGHTS);
   if (ruleset < 0)

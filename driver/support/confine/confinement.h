@@ -9,8 +9,9 @@
 
 typedef struct Confinement Confinement;
 
-/* Why this kernel cannot confine a child, or NULL if it can. A child that has a confinement then
- * still gets its environment, and is otherwise free: callers decide what may run that way. */
+/* Why this kernel cannot confine a child, or NULL if it can. If it cannot, a child with a
+ * Confinement gets the reduced environment and no other limit; callers decide what may run that
+ * way. */
 const char *confinement_obstacle(void);
 
 /* `handed_over` holds the values of --env, and may be NULL. */

@@ -39,8 +39,8 @@ static const char harmless[] =
 static const char supervised[] =
     "chmod fchmod fchmodat utimensat kill tkill tgkill rt_sigqueueinfo rt_tgsigqueueinfo";
 
-/* These succeed and do nothing. A build gains nothing by giving a file away, and a process that
- * stays in its group is ended with it. */
+/* These succeed and do nothing. A build has no need to change a file's owner, and a process must
+ * stay in its process group so that it is killed with the group. */
 static const char ignored[] = "chown fchown fchownat lchown setpgid setsid";
 
 static const char attributes[] = "getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr "

@@ -19,7 +19,8 @@ static ssize_t read_memory(const Request *request, guint64 address, void *bytes,
                           &(struct iovec){(void *)address, size}, 1, 0);
 }
 
-/* What the caller means by a path in its memory, from its descriptor `folder`. */
+/* Reads the child's path at `address`, relative to its descriptor `folder`, and returns a path to
+ * the same file that is valid in our process. */
 static char *path_for_us(const Request *request, int folder, guint64 address) {
   static const char own[] = "/proc/self/";
   char path[PATH_MAX + 1] = "";

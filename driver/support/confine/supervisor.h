@@ -13,7 +13,7 @@ typedef struct {
   const Confinement *confinement;
 } Supervisor;
 
-/* Answers one request. Call it when `requests` is readable; the caller waits until then. */
+/* Answers one request. Call it when `requests` is readable; the child's call blocks until then. */
 void supervisor_answer(const Supervisor *supervisor);
 
 #endif

@@ -78,8 +78,8 @@ static const GPtrArray *system_files(void) {
   return paths;
 }
 
-/* A tool in PREFIX/bin needs the rest of its installation. Below the home folder, `share` is where
- * programs keep their user's data. */
+/* A tool in PREFIX/bin also needs PREFIX/lib and the like. ~/share and ~/.local/share are left out,
+ * since programs keep their user's data there. */
 static void add_installation(GPtrArray *paths, const char *path) {
   static GRegex *layout;
   if (!layout)
