@@ -35,8 +35,8 @@ static bool skip(Step *step, const char *reason) {
 
 static bool try_step(Bisection *bisection, Step *step, Options *options, const char *project,
                      const Finding *stored, GError **error) {
-  /* A commit of a merged branch may lack parts of the base. Its old side is then their merge base,
-   * so that it is not blamed for what it merely does not have yet. */
+  /* A commit on a merged branch may have forked before the base. It is compared with its merge base
+   * with the base, so that it is not blamed for changes that it does not have yet. */
   text_set(&options->base, bisection->base);
   text_set(&options->head, step->commit);
   options->no_merge_base = false;

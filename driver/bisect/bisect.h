@@ -9,7 +9,7 @@
 typedef enum {
   BISECTION_UNDECIDED, /* no step differs, but the last ones could not be tried */
   BISECTION_FOUND,
-  BISECTION_RANGE, /* it is one of several, since some were skipped */
+  BISECTION_RANGE, /* one of several commits, since some were skipped */
   BISECTION_NO_DIFFERENCE,
 } BisectionOutcome;
 
@@ -21,14 +21,14 @@ typedef struct {
   char *base;
   char *head;          /* NULL for the working tree */
   char *commit;        /* the one that was found, or NULL */
-  GPtrArray *suspects; /* the steps that it may be, the latest first */
+  GPtrArray *suspects; /* the steps that may be to blame, the latest first */
   GPtrArray *steps;    /* all that were tried, in order */
   Finding *finding;    /* as the earliest step that differs shows it, or NULL */
 } Bisection;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bisection, item_free)
 
-/* The range runs from the options' base to their head or, without one, to the working tree. Those
- * two options are overwritten. `stored` is a finding in one target. */
+/* The range runs from options->base to options->head or, if that is NULL, to the working tree. Both
+ * fields are overwritten. `stored` is a single. */
 Bisection *bisect(Options *options, const char *project, const Finding *stored, GError **error);
 
 #endif

@@ -27,11 +27,11 @@ extern const ItemType step_type;
 GPtrArray *range_list(const char *top, const char *base, const char *head, bool has_working_tree,
                       GError **error);
 
-/* Takes in the result of one of the range's steps. If it differs, only it and its ancestors remain.
- * If it is the same, those go. */
+/* Narrows the range by the result of one step. If `tried` differs, only it and its ancestors
+ * remain. If it is the same, it and its ancestors are removed. */
 void range_narrow(GPtrArray *range, const Step *tried);
 
-/* NULL if all that remain were tried. */
+/* The next step to try, or NULL if all that remain were tried. */
 Step *range_choose(const GPtrArray *range);
 
 #endif

@@ -128,7 +128,7 @@ ExitStatus bisect_command(int argc, char **argv) {
   const char *id = command_parse_id(&(Usage){"ID", summary, examples, entries}, argc, argv);
   if (!id)
     return STATUS_ERROR;
-  /* The command goes on in the folder of the check. */
+  /* Make the path absolute, since origin_restore changes to the folder in which the check ran. */
   g_autofree char *json_path = request.json_path && strcmp(request.json_path, "-") != 0
                                    ? g_canonicalize_filename(request.json_path, NULL)
                                    : g_strdup(request.json_path);

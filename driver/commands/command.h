@@ -37,7 +37,8 @@ extern const Syntax try_syntax;
  * failure it prints why, and returns NULL. */
 Options *command_options(const Syntax *syntax, char **argv);
 
-/* For the other commands. Leaves what is no option in argv. --help prints and exits. */
+/* For commands without a Syntax. command_parse leaves the arguments that are not options in argv.
+ * --help prints and exits. */
 typedef struct {
   const char *parameters;
   const char *summary;
@@ -46,7 +47,8 @@ typedef struct {
 } Usage;
 bool command_parse(const Usage *usage, int *argc, char ***argv, GError **error);
 
-/* The same for a command whose one argument is the id of a finding. Prints why it returns NULL. */
+/* The same for a command whose one argument is the id of a finding. Returns the id, or prints an
+ * error and returns NULL. */
 const char *command_parse_id(const Usage *usage, int argc, char **argv);
 
 ExitStatus report_exit_status(const Report *report, const Options *options);

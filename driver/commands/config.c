@@ -20,7 +20,8 @@ static const char examples[] =
     "A path with spaces is quoted for the shell. Make reads that as it is; in a script, use eval:\n"
     "  eval \"$(twincall config --cc --cflags) -c main.c\"\n";
 
-/* $(...) keeps quotes as text, so a word gets them only if it would break without. */
+/* The shell does not remove quotes from the output of $(...), so a word is quoted only if it must
+ * be. */
 static bool needs_quotes(const char *word) {
   return strpbrk(word, " \t\n'\"\\$`&|;<>()*?[]{}#") != NULL;
 }
@@ -56,7 +57,8 @@ static bool add_plain_cflags(GString *line, GError **error) {
   return folder && add_found(line, g_strconcat("-I", folder, NULL));
 }
 
-/* cmake/package/ repeats these flags and the linker's, and a test holds the three together. */
+/* cmake/package/ repeats these flags for CMake and pkg-config. test/lit/install/flags.test checks
+ * that all three agree. */
 static bool add_flags(GString *line, bool (*list)(GPtrArray *, GError **), GError **error) {
   g_autoptr(GPtrArray) flags = strings_new();
   if (!list(flags, error))

@@ -51,7 +51,8 @@ static bool verify(const Options *options, GError **error) {
   return revisions_verify(options, error) && inputs_verify(options, error);
 }
 
-/* Says what no amount of fuzzing would check, and returns a bit for each cause of that. */
+/* Prints what the exported target cannot check however long it runs, and returns a bit for each
+ * Cause among that. */
 static unsigned print_unchecked(const Subject *subject) {
   g_autoptr(Evidence) none = evidence_new();
   g_autoptr(GPtrArray) targets = items_new();
@@ -75,7 +76,8 @@ static unsigned print_unchecked(const Subject *subject) {
   return causes;
 }
 
-/* An acceptance may have lapsed, which only a replay shows. Those then join the `findings`. */
+/* Replays the accepted witnesses, and returns the findings that are still accepted. Those whose
+ * acceptance has lapsed are added to `findings`. */
 static GPtrArray *replay_acceptances(const Subject *subject, GPtrArray *findings) {
   g_autoptr(Search) search = search_new(subject, NULL, text_print_finding);
   search_offer_accepted(search);
@@ -94,7 +96,7 @@ static GPtrArray *stored_findings(const char *project, GError **error) {
   return findings;
 }
 
-/* libFuzzer refuses an empty file. */
+/* The dictionary starts with a comment, since libFuzzer refuses an empty file. */
 static bool write_dictionary(const Subject *subject, GError **error) {
   g_autoptr(GString) text = inputs_dictionary(subject, error);
   g_autofree char *path = output_path(subject->options, ".dict");
@@ -104,8 +106,8 @@ static bool write_dictionary(const Subject *subject, GError **error) {
 }
 
 /* The worker finds leaks and catches faults itself, since those of the old side do not count;
- * ClusterFuzz's handle_*=2 would keep the signals from it. A token of three frames ends in abort.
- */
+ * ClusterFuzz's handle_*=2 would keep the signals from it. ASan's token for telling crashes apart
+ * gets six frames, since the usual three end at abort, before those that identify the finding. */
 static const char asan_options[] = "[asan]\n"
                                    "detect_leaks = 0\n"
                                    "allocator_may_return_null = 1\n"

@@ -1,4 +1,5 @@
-/* One run from the command line to a stored report, for `check`, `fuzz`, `try` and `repair`. */
+/* The "gate": the steps from a command line to a stored report, which `check`, `fuzz`, `try` and
+ * `repair` share. */
 #ifndef TWINCALL_COMMANDS_GATE_H
 #define TWINCALL_COMMANDS_GATE_H
 
@@ -18,13 +19,13 @@ Gate *gate_open(const Options *options, GError **error);
 void gate_close(Gate *gate);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gate, gate_close)
 
-/* Tries what is known, and searches for more. */
+/* Replays the accepted and the stored witnesses, and searches for new differences. */
 void gate_search(Gate *gate);
 
 /* Ends the search, and returns its report. */
 Report *gate_report(Gate *gate);
 
-/* If that fails, the verdict still stands, and there is a warning. */
+/* Stores the report. A failure is only a warning, and does not change the verdict. */
 void gate_store(Database *database, const Report *report);
 
 /* Stores and prints a report, and writes the files that were asked for. */

@@ -26,10 +26,10 @@ static const Syntax merge_syntax = {
                 "  twincall merge shard1/twincall.db shard2/twincall.db --sarif all.sarif\n"};
 
 typedef struct {
-  char *digest; /* of what the first database checked last */
+  char *digest; /* identifies the check to report on: the first database's latest */
   GPtrArray *reports;
   GPtrArray *gaps;
-  GHashTable *taken; /* uids, and each shard with its seed */
+  GHashTable *taken; /* the runs counted so far: by shard and seed, or by uid if not sharded */
 } Parts;
 
 static void parts_clear(Parts *parts) {
@@ -67,7 +67,7 @@ static void take_run(Parts *parts, const StoredRun *run, const char *path,
     string_set_add(parts->taken, search);
 }
 
-/* The latest run of a database, and with it the other shards of that check. */
+/* Takes the latest run of a database, and any other shards of the same check that it holds. */
 static void take_runs(Parts *parts, const GPtrArray *runs, const char *path) {
   const char *digest = runs->len > 0 ? digest_of(((const StoredRun *)runs->pdata[0])->report) : "";
   if (!parts->digest && *digest)
@@ -104,7 +104,7 @@ static void find_missing_shards(const Parts *parts) {
   }
 }
 
-/* All are read before anything is written, so that a bad one leaves nothing half done. */
+/* All databases are read before anything is written, so that a bad one leaves nothing half done. */
 static GPtrArray *open_all(char **paths, Parts *parts, GError **error) {
   g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)database_close);
   for (; *paths; paths++) {

@@ -6,16 +6,16 @@
 
 bool origins_are_equal(const StoredFinding *a, const StoredFinding *b);
 
-/* Whether its command can be made to run the finding again. */
+/* Whether the command that found it keeps an input to replay; `twincall run` does not. */
 bool origin_can_replay(const StoredFinding *stored);
 
-/* The finding as this variant, counted from 1, or this target shows it; with 0 and NULL, as the
- * first does. */
+/* The single for this variant, counted from 1, and this target. 0 and NULL choose the first. */
 Finding *origin_sighting(const StoredFinding *stored, int variant, const char *target,
                          GError **error);
 
-/* That run's options, for its old side and, unless its --head is kept, the tree as it is now. Goes
- * to the folder of that run, since they may hold relative paths. */
+/* The options of the run that found it. The old side is that run's, and the new side is the working
+ * tree, or that run's --head with `keeps_head`. Changes to that run's folder, since the options may
+ * hold relative paths. */
 Options *origin_restore(const StoredFinding *stored, const char *project, bool keeps_head,
                         GError **error);
 

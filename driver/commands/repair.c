@@ -32,9 +32,9 @@ typedef struct {
   Options *options;
   Terms *terms;
   GPtrArray *findings; /* of all rounds */
-  Report *report;      /* of the last check that counted */
-  char *brief;         /* on its findings, if it has any */
-  char *objection;     /* to the edit that followed it, or NULL */
+  Report *report;      /* of the last check whose edit was not rejected */
+  char *brief;         /* on that report's findings; NULL if it has none */
+  char *objection;     /* why the latest edit was rejected, or NULL */
 } Repair;
 
 static void repair_clear(Repair *repair) {
@@ -56,7 +56,8 @@ static void take_report(Repair *repair, Gate *gate) {
   repair->brief = findings->len > 0 ? brief_compose(gate->subject, repair->report) : NULL;
 }
 
-/* From now on the old side stays what it is, even if the agent commits. */
+/* Runs the first check, then pins the old side to its commit, so that it stays the same even if the
+ * agent commits. */
 static bool check_first(Repair *repair, GError **error) {
   Options *options = repair->options;
   g_autoptr(Gate) gate = gate_open(options, error);
@@ -89,7 +90,7 @@ static bool run_agent(const Repair *repair, GError **error) {
                           error);
 }
 
-/* New inputs are worth their time only once the old witnesses pass. */
+/* Replays the earlier witnesses first, and searches for new differences only if they all pass. */
 static void check_again(Repair *repair) {
   g_autoptr(GError) objection = NULL;
   repair->options->seed++;

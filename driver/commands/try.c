@@ -43,7 +43,7 @@ static Report *try_file(const Options *options, GError **error) {
   if (!gate || !proposals_try(gate->search, proposals, error))
     return NULL;
   doubt_what_did_not_run(gate->search->evidence);
-  /* What the proposals left out is unchecked, as after a search. */
+  /* Judge as after a search, so that a changed function that no proposal ran is inconclusive. */
   for (Search *search = gate->search; search; search = search->next)
     search->evidence->only_replayed = false;
   g_autoptr(Report) report = gate_report(gate);

@@ -1,11 +1,13 @@
-/* The user's names and bytes as C source, in which they stay text. */
+/* Writes the user's names and bytes into C source, escaped so that they cannot be taken for
+ * code. */
 #ifndef TWINCALL_EMIT_C_TEXT_H
 #define TWINCALL_EMIT_C_TEXT_H
 
 #include <glib.h>
 #include <stdbool.h>
 
-/* For a // comment or an #include: nothing in it ends the line, or joins the next to it. */
+/* Escapes text for a // comment or an #include, so that it has no newline and does not end in a
+ * line continuation. */
 char *c_text_one_line(const char *text);
 
 void c_text_append_comment(GString *code, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -13,7 +15,7 @@ void c_text_append_comment(GString *code, const char *format, ...) G_GNUC_PRINTF
 /* String literals, on as many indented lines as it takes. */
 void c_text_append_bytes(GString *code, const GString *bytes, const char *indent);
 
-/* Lines, which may be NULL, indented by two more. */
+/* Appends `lines`, which may be NULL, indented by two more spaces. */
 void c_text_append_block(GString *code, const char *lines);
 
 /* Whether the code names this variable. A member of that name, as in `q->name`, does not count. */

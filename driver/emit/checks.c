@@ -131,7 +131,8 @@ static char *float_condition(const char *place, const Value *value, const Option
   return g_strdup_printf("%s == %s", place, value->literal);
 }
 
-/* The number comes second, for an enumerator that no header declares. */
+/* Compares with the value's name first, and then with its number, in case no header declares the
+ * enumerator. */
 static void add_integer_checks(GPtrArray *checks, const Finding *finding, const char *place,
                                const Value *value) {
   if (value->name)
@@ -143,8 +144,8 @@ static void add_integer_checks(GPtrArray *checks, const Finding *finding, const 
                                 place, value->literal));
 }
 
-/* An address is another in each run. So a test asserts which named thing the pointer leads to, or
- * its string, or that it is not null, or how far it lies from an argument. */
+/* Addresses vary between runs. So a test asserts which named object the pointer points at, or its
+ * string, or that it is not null, or its distance from an argument. */
 static void add_pointer_checks(GPtrArray *checks, const Finding *finding, const char *place) {
   const Value *old = finding->seen.values->old;
   const char *string = old->literal;
@@ -208,7 +209,7 @@ static void add_named_file_checks(GPtrArray *checks, const char *file) {
   check->measure = g_strdup_printf("mode_of(%s)", name->str);
 }
 
-/* The file may be open in any parameter of this kind. */
+/* It is not known which parameter holds the file, so each one of this kind gets a check. */
 static void add_open_file_checks(GPtrArray *checks, const Finding *finding, ParameterKind kind) {
   bool is_about_position = finding->seen.place->kind == PLACE_POSITION;
   bool is_stream = kind == PARAMETER_STREAM;
@@ -277,7 +278,7 @@ static void add_hang_check(GPtrArray *checks, const Finding *finding, const Opti
 }
 
 /* LeakSanitizer cannot tell the sides apart if the old one leaks too, or if the caller still points
- * at the block. Counting the blocks is a second way that can. */
+ * at the block. So a second check counts the blocks that were allocated and not freed. */
 static void add_leak_checks(GPtrArray *checks) {
   Check *lost = checks_add(checks);
   lost->helpers = g_strdup(lost_helpers);

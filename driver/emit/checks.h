@@ -15,26 +15,26 @@ typedef struct {
 
   const char *const *flags; /* for the compiler; may be NULL */
 
-  /* What is asserted then: at most one of these three. The last two are held against what a first
-   * run on the old side records. */
+  /* What is asserted after the call: at most one of the next three. For `measure` and
+   * `compares_bytes`, the expected value is recorded by a first run on the old side. */
   char *condition;
   char *measure;        /* an integer expression */
   bool compares_bytes;  /* `helpers` or `after` calls expect_bytes(bytes, size) */
   const char *relation; /* between `measure` and the old side's value: such as "==" */
 
-  bool reads_parameters;     /* of the last call, by their names */
-  bool is_about_whole_input; /* with a harness, no single call is watched */
+  bool reads_parameters;     /* it names parameters of the last call */
+  bool is_about_whole_input; /* with a harness, it goes around the whole input, not one call */
   bool needs_sanitizers;
-  bool is_for_new_side; /* the old one lacks what `condition` names */
+  bool is_for_new_side; /* the old side lacks what `condition` names */
   int exit_status;      /* if not -1, the calls run in a child that must exit with it */
 } Check;
 
-/* How such a child ends if every call returns. */
+/* The exit status of that child if all calls return. */
 enum { STATUS_OF_RETURN = 99 };
 
-Check *checks_add(GPtrArray *checks); /* one that asserts nothing yet */
+Check *checks_add(GPtrArray *checks); /* adds and returns an empty check */
 
-/* The most telling first. The finding must have its `place` and `values`. */
+/* The checks to try, best first. The finding must have its `place` and `values`. */
 GPtrArray *checks_for(const Finding *finding, const Options *options);
 
 #endif

@@ -1,5 +1,6 @@
-/* The linker sends the project's calls of libc through wrappers, which count as the worker's models
- * do. So the requests that libc makes by itself do not count, and the sanitizers keep working. */
+/* The linker's --wrap sends the project's libc calls through wrappers, which count requests in the
+ * same way as the worker's models. Calls inside libc are not wrapped, so they are not counted, and
+ * the sanitizers keep working. */
 #include "emit/circumstances.h"
 
 #include "emit/c_text.h"
@@ -116,7 +117,7 @@ static const char file_helper[] =
     "}\n";
 
 typedef struct {
-  const char *function; /* of the witness */
+  const char *function; /* what the witness calls to ask for this failure */
   const char *error;
   bool lasts;
   const Wrapper *wrappers;
@@ -201,7 +202,8 @@ void circumstances_append_helpers(const char *setup, bool is_cxx, GString *code)
     append_wrapper(wrapper, is_cxx ? "extern \"C\" " : "", code);
 }
 
-/* A compiler that knows these functions may leave out a call, or merge two. */
+/* Without -fno-builtin, the compiler may drop or merge calls such as malloc, and upset the
+ * count. */
 void circumstances_add_arguments(const char *setup, GPtrArray *arguments) {
   const Failure *failure = failure_in(setup);
   if (!failure || !failure->wrappers->name)

@@ -1,4 +1,5 @@
-/* What a plain test needs for a witness that gives a call its stdin, or makes a request fail. */
+/* What a plain test needs for a witness that gives a call its stdin, or makes a request such as a
+ * malloc or a write fail. */
 #ifndef TWINCALL_EMIT_CIRCUMSTANCES_H
 #define TWINCALL_EMIT_CIRCUMSTANCES_H
 

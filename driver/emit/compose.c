@@ -293,7 +293,8 @@ static bool watches_one_call(const Design *design) {
          !g_str_equal(design->finding->seen.target, entry_point);
 }
 
-/* A definition may begin under an #if of its own, as `extern "C"` often does. */
+/* Moves `line` up over any #if lines just above it, since a definition may begin inside one, as
+ * with `extern "C"` under `#ifdef __cplusplus`. */
 static unsigned back_over_conditions(const GArray *tokens, unsigned line) {
   for (guint i = tokens->len; i-- > 0;) {
     const Token *token = &g_array_index(tokens, Token, i);
@@ -388,7 +389,7 @@ static char *statements_of(const Design *design, GString *code) {
                              watches_one_call(design), code);
 }
 
-/* A tool or a test has a main of its own. */
+/* A tool or a test of the project has its own main, so ours is linked in with --wrap=main. */
 static const char *head_of_main(const Design *design) {
   const Invocation *launch = design->finding->seen.launch;
   if (!launch || launch->kind == INVOKES_HARNESS)

@@ -14,7 +14,7 @@ typedef struct {
   GString *expected; /* what the old side recorded, for a check that needs it */
 } Design;
 
-/* Without `expected`, such a test checks nothing, and writes what it sees to this file. */
+/* While `expected` is NULL, a test that needs it asserts nothing, and records its value here. */
 extern const char recording_file[];
 bool design_needs_recording(const Design *design);
 
@@ -24,7 +24,8 @@ char *design_compose(const Design *design);
 GPtrArray *design_arguments(const Design *design, Side side, const char *source,
                             const char *program);
 
-/* For launch.c. The third returns the statements that hand the bytes to the harness in `code`. */
+/* Shared with launch.c. design_feed_harness returns the statements that pass the bytes `hex` to the
+ * harness, whose source is in `code`. */
 char *design_checked_call(const Design *design, const char *call, bool is_harness);
 void design_append_stand_in(const Design *design, GString *code);
 char *design_feed_harness(const Design *design, const char *hex, bool watches_a_call,
@@ -32,7 +33,7 @@ char *design_feed_harness(const Design *design, const char *hex, bool watches_a_
 unsigned design_first_use(const GArray *tokens, const char *target);
 char *design_moved_include(Revision *revision, const char *harness, const Token *token);
 
-/* As a prototype has them, or as a call passes them on. */
+/* "int a, char *b" with `has_types`, and "a, b" without. */
 char *call_parameter_list(const Call *call, bool has_types);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "support/strings.h"
 
-/* The labels let C++, which overloads some of these, replace them too. */
+/* The replacements for libc's functions get their names from __asm__ labels. Defining strchr
+ * directly would clash with its overloads in C++. */
 static const char step_helpers[] =
     "/* The compiler calls this at each branch. Steps, unlike time, are the same on every run. */\n"
     "static long long steps;\n"
@@ -130,7 +131,8 @@ void costs_add_held_lock_check(GPtrArray *checks) {
   add_lock_check(checks, "locks_held", "==");
 }
 
-/* ThreadSanitizer fails the test if the two calls touch one place in no fixed order. */
+/* Makes the last call from two threads at once, so that ThreadSanitizer fails the test on a
+ * race. */
 static void add_second_thread(GPtrArray *checks, const Finding *finding) {
   static const char *const flags[] = {"-g", "-fsanitize=thread", "-pthread", NULL};
   g_autoptr(GPtrArray) arguments = strings_new();
@@ -158,7 +160,8 @@ static void add_second_thread(GPtrArray *checks, const Finding *finding) {
   check->reads_parameters = true;
 }
 
-/* Two calls that only read do not race, so a lock that is gone is also counted. */
+/* Two calls that only read do not race, even without their lock. So further checks compare how the
+ * call uses locks with the old side. */
 void costs_add_race_checks(GPtrArray *checks, const Finding *finding) {
   if (finding->seen.call->expression)
     add_second_thread(checks, finding);

@@ -1,4 +1,4 @@
-/* What a plain test asserts about steps and locks. */
+/* Checks for a plain test on the number of steps that a call takes, and on its use of locks. */
 #ifndef TWINCALL_EMIT_COSTS_H
 #define TWINCALL_EMIT_COSTS_H
 

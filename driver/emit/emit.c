@@ -179,7 +179,7 @@ static bool find_best(Design design, const GPtrArray *layouts, const GPtrArray *
       if (!attempt(design, compiler, best, error))
         return false;
       if (best->mark.grade == PASSES_ON_BOTH &&
-          best->design.check == check) /* another layout would run the same */
+          best->design.check == check) /* another layout would pass on both sides too */
         break;
     }
   }

@@ -7,7 +7,7 @@
 typedef struct {
   char *code;
   char *warning;      /* NULL if it was seen to pass on the old side and to fail on the new */
-  bool passes_on_old; /* or, with one revision, builds */
+  bool passes_on_old; /* with one revision: whether it builds */
 } PlainTest;
 
 PlainTest *emit_test(const Subject *subject, const Finding *finding, GError **error);

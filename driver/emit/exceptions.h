@@ -4,7 +4,8 @@
 
 #include "emit/checks.h"
 
-/* Puts it first, if the finding is about how the call ends. */
+/* For an `exit` or `crash` finding, puts a check of the thrown exception at the front of
+ * `checks`. */
 void exceptions_add_check(GPtrArray *checks, const Finding *finding);
 
 #endif

@@ -5,10 +5,11 @@
 #include "model/invocation.h"
 #include "subject/subject.h"
 
-/* Neither list owns what it holds. The first is empty if the executable is gone. */
+/* The units of the executable; empty if it is gone. Neither this list nor the next owns its
+ * items. */
 GPtrArray *executable_units(const Subject *subject, Side side, const Invocation *launch);
 
-/* The paths of those whose calls the test watches, so that it holds a copy of them. */
+/* The paths of the files that the test holds a copy of, so that it can intercept their calls. */
 GPtrArray *executable_copied_paths(const Subject *subject, const Invocation *launch);
 
 #endif

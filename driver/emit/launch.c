@@ -1,5 +1,6 @@
-/* The executable is linked in, and --wrap=main lets the test start first. The files of a test whose
- * calls are amended or checked are copied, with macros that lead those calls to stand-ins. */
+/* The executable is linked in, and --wrap=main lets the test start first. A file whose calls get
+ * other arguments or are checked is copied into the test, with macros that redirect those calls to
+ * wrappers, the "stand-ins". */
 #include "emit/launch.h"
 
 #include "emit/c_text.h"
@@ -181,7 +182,7 @@ static void append_furnishing(const Detail *detail, GString *statements) {
     g_string_append_printf(statements, "give(input, %s, %zu);\n", value, bytes->len);
 }
 
-/* Returns the number of arguments, with the name. */
+/* Appends the statements that set up files, stdin, variables and argv. Returns argc. */
 static unsigned append_command(const Invocation *launch, GString *statements) {
   g_autofree char *name = literal_of_text(launch->name);
   unsigned count = 1;
@@ -213,7 +214,8 @@ static char *call_of_main(const Design *design, unsigned count, GString *code) {
     g_string_append(code, give_helpers);
   if (looks_afterwards)
     return g_strdup_printf("run_to_its_end(%u, argv)", count);
-  /* Where the status is not the question, it must not fail the test. */
+  /* The tool's exit status is passed on only if the check is about it. Otherwise a status other
+   * than 0 would fail the test. */
   return g_strdup_printf(is_tool && design->check->exit_status >= 0
                              ? "exit(__real_main(%u, argv, environ))"
                              : "__real_main(%u, argv, environ)",

@@ -162,8 +162,8 @@ static bool asks_for_implementation(const char *flag) {
   return g_str_has_prefix(flag, "-D") && g_str_has_suffix(flag, "_IMPLEMENTATION=");
 }
 
-/* The test is built by one command, with any compiler, and needs at least C99. So warnings, the
- * language, the target and older standards are left out. */
+/* The test is built by one command, with any compiler, and needs at least C99. So flags for
+ * warnings, the language (-x), the target platform and older standards are left out. */
 static bool suits_any_compiler(const char *flag) {
   return !starts_with_any(flag, WORDS("-W", "-x", "-target", "-ansi", "-std=c8", "-std=c90",
                                       "-std=gnu8", "-std=gnu90")) &&
@@ -256,7 +256,8 @@ static void append_prototypes(const Draft *draft, const Unit *source, GString *t
   }
 }
 
-/* With `inside`, the source that defines that name is included. Fails if there is none. */
+/* Unless `inside` is NULL, includes the source file that defines that name, and returns false if
+ * there is none. */
 static bool fill_side(Layout *layout, const Draft *draft, const char *inside) {
   const Unit *source = inside ? source_that_defines(draft, inside) : NULL;
   bool has_harness = draft->subject->options->harness || draft->launch;

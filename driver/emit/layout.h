@@ -11,8 +11,8 @@ typedef struct {
   bool is_cxx;
 } Layout;
 
-/* The plainest first: through the headers, then with a source included for the sake of its statics
- * and private types. */
+/* The layouts to try, simplest first: one that includes only headers, then ones that #include a
+ * source file to get at its statics and private types. */
 GPtrArray *layouts_for(const Subject *subject, const Finding *finding);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "subject/subject.h"
 
-/* Links the worker again, with the options built in: any finding but the `accepted` aborts. */
+/* Links the worker again with the options built in, as a program that aborts on any finding that is
+ * not in `accepted`. */
 bool export_program(Subject *subject, const GPtrArray *accepted, const char *path, GError **error);
 
 /* A zip file of the kept corpus, --corpus, and the inputs of the `findings`. */

@@ -6,7 +6,8 @@
 
 #include <string.h>
 
-/* An acceptance covers each of its ways at each of its places. */
+/* Adds the "key/way" pairs that must not abort. An acceptance covers every combination of the
+ * finding's places and ways. */
 static void add_known(GPtrArray *known, const Finding *finding) {
   g_autoptr(GPtrArray) singles = finding_split(finding);
   FOR_EACH (const Finding *, place, singles) {
@@ -28,8 +29,8 @@ static GPtrArray *settings_for(const Options *options, const GPtrArray *accepted
   return settings;
 }
 
-/* A cluster starts the bare program, so it sets its own environment, before the runtime's
- * constructors read that. The sanitizers' variables are the cluster's to choose. */
+/* A fuzzing cluster starts the program without our variables, so a constructor sets them before the
+ * runtime's constructors read them. The sanitizers' variables are left to the cluster. */
 static GString *source_for(const GPtrArray *settings) {
   GString *source = g_string_new("#include <stdlib.h>\n"
                                  "__attribute__((constructor(101))) static void set_up() {\n");
@@ -43,7 +44,8 @@ static GString *source_for(const GPtrArray *settings) {
 bool export_program(Subject *subject, const GPtrArray *accepted, const char *path, GError **error) {
   g_autoptr(GPtrArray) settings = settings_for(subject->options, accepted);
   g_autoptr(GString) source = source_for(settings);
-  /* Named by its content, since the cache knows a worker by its link flags. */
+  /* The file name is a digest of the settings, since a worker's cache key includes its link flags
+   * but not the contents of the files that they name. */
   g_autofree char *digest = strings_digest(settings);
   g_autofree char *source_path = g_strdup_printf("%s/%s.cpp", subject->workspace->cache, digest);
   strings_add(subject->link_flags, source_path);

@@ -6,7 +6,7 @@
 #include "support/process.h"
 #include "support/strings.h"
 
-/* By its SHA-1, as libFuzzer names inputs, so that each is there once. */
+/* Names the file by its SHA-1, as libFuzzer does, so that duplicates collapse. */
 static bool add_seed(const char *seeds, const char *bytes, size_t size, GError **error) {
   g_autofree char *name = g_compute_checksum_for_data(G_CHECKSUM_SHA1, (const guchar *)bytes, size);
   g_autofree char *path = g_build_filename(seeds, name, NULL);
@@ -31,8 +31,7 @@ static bool add_folder(const char *seeds, const char *folder, GError **error) {
   return true;
 }
 
-/* An input is a seed only for the harness that it was made for, or for none if it was made without.
- */
+/* A witness is a seed only if it was made with the same harness, or likewise with none. */
 static bool add_witnesses(const char *seeds, const Subject *subject, const GPtrArray *findings,
                           GError **error) {
   g_autofree char *harness = harness_name(subject);
@@ -49,7 +48,8 @@ static bool add_witnesses(const char *seeds, const Subject *subject, const GPtrA
 static bool pack(const Subject *subject, const char *seeds, const char *path, GError **error) {
   g_autofree char *archive = workspace_scratch_path(subject->workspace, "seeds.zip");
   g_autoptr(GPtrArray) argv = strings_of(WORDS("zip", "-qrX", archive, "."));
-  g_autoptr(GPtrArray) environment = strings_of(WORDS("ZIP", "ZIPOPT")); /* more options */
+  /* Unset these, since zip reads more options from them. */
+  g_autoptr(GPtrArray) environment = strings_of(WORDS("ZIP", "ZIPOPT"));
   g_autoptr(Process) zip = process_run(
       &(Launch){.argv = argv, .folder = seeds, .environment = environment, .merges_output = true},
       error);

@@ -15,7 +15,7 @@ void html_plot(GString *out, const Report *report);
 /* The lines of a finding's `removed` and `added`, as a table. */
 void html_excerpt(GString *out, const Finding *finding);
 
-/* Whether html_diff has a link to this finding, whose own id is "at-" and the finding's. */
+/* Whether html_diff marks this finding's line. The mark has the HTML id "at-<finding id>". */
 bool html_diff_has(const Report *report, const Finding *finding);
 
 #endif

@@ -1,4 +1,4 @@
-/* The patch, coloured by what ran. A sign says the same as each colour. */
+/* The patch, coloured by what ran. Each colour also has a symbol, so it reads without colour. */
 #include "formats/html.h"
 
 #include "formats/wording.h"

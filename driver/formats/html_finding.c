@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* The bytes at each end that two values share, in whole characters. */
+/* The lengths in bytes of two values' common prefix and suffix. Neither splits a UTF-8
+ * character. */
 typedef struct {
   size_t start;
   size_t end;
@@ -73,7 +74,7 @@ static void append_trace(GString *out, const Report *report, const Finding *find
                 text_or_empty(finding->sanitizer_report));
 }
 
-/* Each is open, since accepting the finding accepts them all. */
+/* Variants start unfolded, since accepting the finding accepts them all. */
 static void append_variant(GString *out, const Report *report, const Finding *finding,
                            guint index) {
   const Finding *variant = finding->variants->pdata[index];

@@ -1,5 +1,5 @@
-/* Lines reached over time. Places are percentages, so the plot fills any width and its text keeps
- * its size. */
+/* A plot of lines reached over time. Coordinates are percentages, so the plot fills any width and
+ * its text keeps its size. */
 #include "formats/html.h"
 
 #include "formats/wording.h"
@@ -13,7 +13,7 @@ typedef struct {
   double lines;
 } Extent;
 
-/* 1, 2 or 5 times a power of ten. */
+/* The distance between ticks: 1, 2 or 5 times a power of ten. */
 static double tick_distance(double range) {
   double least = range / MOST_TICKS;
   double unit = pow(10, floor(log10(least)));
@@ -22,7 +22,8 @@ static double tick_distance(double range) {
 
 static void append_axes(GString *out, Extent extent) {
   double distance = MAX(tick_distance(extent.lines), 1);
-  /* The line for all of them is drawn apart; a tick too close would overprint its label. */
+  /* The grid line for the total is drawn below; a tick within 10% of it would overprint its
+   * label. */
   for (int i = 0; i * distance < extent.lines * 0.9; i++) {
     double y = 100 - (100 * i * distance / extent.lines);
     html_printf(out,

@@ -8,7 +8,8 @@
 #include "formats/variants.h"
 #include "formats/wording.h"
 
-/* GitHub takes 65,536 characters. Each list has its own share, so that none crowds another out. */
+/* A GitHub comment holds at most 65,536 characters. Each list has its own share, so that none
+ * crowds out another. */
 enum { FINDINGS_BYTES = 28000, LIST_BYTES = 4000, MOST_OTHER_TARGETS = 3, MOST_VALUE_BYTES = 1000 };
 
 enum { VARIANTS_BYTES = 6000 };
@@ -283,7 +284,7 @@ char *format_markdown(const Report *raw_report) {
   if (lines)
     g_string_append_printf(out, "%s.\n\n", lines);
 
-  /* What could make the verdict look better than it is never hides in a fold. */
+  /* Waivers, gaps and accepted findings are never folded away, since they qualify the verdict. */
   g_autoptr(GPtrArray) targets = targets_by_urgency(report);
   g_autoptr(GPtrArray) points = open_points(report);
   g_autoptr(GPtrArray) not_run = accounts_not_run(report);

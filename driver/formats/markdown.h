@@ -6,7 +6,7 @@
 /* The witness and the two values of a finding, from a readable_copy. */
 void markdown_evidence(GString *out, const Report *report, const Sighting *sighting);
 
-/* Those after the first. */
+/* The finding's variants, except the first. */
 void markdown_variants(GString *out, const Report *report, const Finding *finding);
 
 #endif

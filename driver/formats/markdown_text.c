@@ -6,7 +6,7 @@
 
 enum { MOST_INLINE_BYTES = 600, MOST_BLOCK_BYTES = 4000 };
 
-/* More backticks than the text has in a row. */
+/* A run of at least `least` backticks that is longer than any in the text. */
 static char *fence_for(const char *text, size_t least) {
   size_t longest = 0;
   for (const char *run = text; (run = strchr(run, '`')); run += strspn(run, "`"))
@@ -19,7 +19,8 @@ void markdown_code(GString *out, const char *text) {
   if (!*code)
     return;
   g_autofree char *fence = fence_for(code, 1);
-  const char *space = strchr(code, '`') || *code == ' ' ? " " : ""; /* Markdown drops one a side */
+  /* Markdown strips one space of padding from each end of a code span. */
+  const char *space = strchr(code, '`') || *code == ' ' ? " " : "";
   g_string_append_printf(out, "%s%s%s%s%s", fence, space, code, space, fence);
 }
 

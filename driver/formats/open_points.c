@@ -17,7 +17,7 @@ static const char *advice_for(const Report *report, Cause cause, const char *rea
       [CAUSE_FLAKY] = "Look for what the code reads besides its arguments and variables",
       [CAUSE_INTERRUPTED] = "Run it again",
   };
-  /* By the convention of all reasons, advice follows a semicolon. */
+  /* A reason that has its own advice gives it after a semicolon. */
   if (strstr(reason, "; "))
     return NULL;
   if (!g_str_equal(report->command, "run") || cause == CAUSE_OTHER_PLATFORM ||
@@ -43,7 +43,7 @@ static OpenPoint *point_for(const Report *report, GPtrArray *points, GHashTable 
   return point;
 }
 
-/* Lines come before what has none, and points that need the same done stand together. */
+/* Points with lines come first, sorted by cause so that those with the same advice are adjacent. */
 static int compare_points(const void *a, const void *b) {
   const OpenPoint *first = *(OpenPoint *const *)a;
   const OpenPoint *second = *(OpenPoint *const *)b;

@@ -60,7 +60,7 @@ bool outputs_prepare(Options *options, GError **error) {
   return true;
 }
 
-/* In place, since the file may be a pipe or a device. */
+/* Writes directly, with no temporary file and rename, since the path may be a pipe or a device. */
 static bool write_text(const char *text, const char *path, GError **error) {
   const char *end = g_str_has_suffix(text, "\n") ? "" : "\n";
   if (is_stdout(path)) {

@@ -9,10 +9,10 @@
  * to stderr. The paths become absolute, so the command may change its folder. */
 bool outputs_prepare(Options *options, GError **error);
 
-/* One that cannot be written does not keep the others from it. */
+/* If one file cannot be written, the others still are. */
 bool outputs_write(const Options *options, const Report *report, GError **error);
 
-/* The same for one JSON value. A NULL path is nowhere. */
+/* Like the two above, for one JSON value. With a NULL path they do nothing. */
 bool output_prepare(const char *path, GError **error);
 bool output_write_json(const json_t *value, const char *path, GError **error);
 

@@ -1,4 +1,4 @@
-/* What the forms for people share: a report whose text can be shown, and small views of it. */
+/* Helpers for the formats that people read: text that is safe to display, and views of a report. */
 #ifndef TWINCALL_FORMATS_READABLE_H
 #define TWINCALL_FORMATS_READABLE_H
 
@@ -18,7 +18,7 @@ char *readable_witness(const char *prelude, const char *witness);
 /* The targets, with those that need attention first. The list does not own them. */
 GPtrArray *targets_by_urgency(const Report *report);
 
-/* What a finding's `sanitizer_report` is: the tests of `run` give only stack frames. */
+/* The heading for a finding's `sanitizer_report`, which for `run` holds only stack frames. */
 const char *trace_title(const Report *report);
 
 /* What came of an element of `proposals`, in one line. */

@@ -76,7 +76,8 @@ static json_t *with_doubled_braces(GString *text) {
   return json_string(text->str);
 }
 
-/* Even plain text may hold links, which `table[1](2)` would look like. */
+/* SARIF allows links even in plain text, and `table[1](2)` looks like one, so brackets are
+ * escaped. */
 static json_t *new_message(const char *plain) {
   g_autofree char *clipped = readable_clip(plain, MOST_MESSAGE_BYTES);
   g_autoptr(GString) text = g_string_new(clipped);
@@ -138,8 +139,9 @@ static void notify(Run *run, const char *level, json_t *message) {
                         json_pack("{ss so}", "level", level, "message", message));
 }
 
-/* Takes the message and the location. GitHub refuses a whole file for one result without a place,
- * and tells results apart by primaryLocationLineHash alone. */
+/* Takes ownership of `message` and `location`. GitHub rejects the whole file if one result has no
+ * location, so such a result becomes a notification. It tells results apart only by
+ * primaryLocationLineHash, so `identity` goes there. */
 static json_t *add_result(Run *run, const Rule *rule, const char *identity, json_t *message,
                           json_t *location) {
   if (!location || json_array_size(run->results) >= MOST_RESULTS) {
@@ -219,7 +221,8 @@ static void add_finding(Run *run, const Finding *raw) {
                                      acceptance->as, ": ", acceptance->why));
 }
 
-/* For results without an id. It holds no line number, so it outlives edits above the line. */
+/* A fingerprint for a result without an id. `text` has no line number, so the alert stays the same
+ * when its line moves. */
 static char *identity_of(const char *text) {
   enum { DIGITS = 16 };
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
@@ -284,7 +287,7 @@ static void add_open_points(Run *run) {
   }
 }
 
-/* Equal lines are told apart by their order. */
+/* Identical waivers in one file are numbered, so that each has its own fingerprint. */
 static void add_waivers(Run *run) {
   g_autoptr(json_t) counts = json_object();
   FOR_EACH (const Waiver *, raw, run->raw->waivers) {

@@ -52,7 +52,8 @@ static void print_variant(const Finding *finding, guint index, bool is_single) {
   terminal_print_indented(STYLE_PLAIN, "  ", text_or_empty(variant->sanitizer_report));
 }
 
-/* A finding is printed when its first variant is confirmed. The others follow the search. */
+/* A finding is printed as soon as its first variant is confirmed. This prints the other variants,
+ * after the search. */
 static void print_later_variants(const Report *report) {
   FOR_EACH (const Finding *, finding, report->findings) {
     if (!finding->was_printed || variants_count(finding) < 2)
@@ -193,7 +194,7 @@ static void print_idle_line(const void *item) {
   print_source_line(text_or_empty(line->file), line->line, line->text);
 }
 
-/* One call may leave many places different, and each has a note. The first is enough here. */
+/* One call may leave many places different, each with a note. Only the first of them is printed. */
 static GPtrArray *one_note_for_each_witness(const GPtrArray *notes) {
   GPtrArray *shown = g_ptr_array_new();
   FOR_EACH (Note *, note, notes)

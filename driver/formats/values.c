@@ -20,7 +20,7 @@ char *values_new(const Sighting *sighting) {
   return with_remark(sighting->new, sighting->values ? sighting->values->new : NULL);
 }
 
-/* 0 if it has none. */
+/* The column of the value's first differing byte, or 0 if that is unknown or lies beyond `text`. */
 static int mark_in(const char *text, const Value *value) {
   return value->mark > 0 && value->mark <= (long long)strlen(text) ? (int)value->mark : 0;
 }

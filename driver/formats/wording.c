@@ -9,7 +9,7 @@
 static const char *headline_of(FindingKind kind, bool is_single) {
   static const struct {
     const char *headline;
-    const char *alone; /* where there is one revision */
+    const char *alone; /* the headline for `twincall fuzz`, if it differs */
   } headlines[FINDING_KIND_COUNT] = {
       [FINDING_UNKNOWN] = {"differs", NULL},
       [FINDING_RETURN] = {"returns another result", NULL},

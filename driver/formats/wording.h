@@ -4,17 +4,17 @@
 
 #include "model/report.h"
 
-/* "fee returns another result", and the same without its first word. */
+/* The headline is "fee returns another result"; the predicate is "returns another result". */
 char *wording_headline(const Finding *finding, bool is_single);
 char *wording_predicate(const Finding *finding, bool is_single);
 
 /* "12 calls compared; 3 dropped". */
 char *wording_counts(const Report *report, const Row *target);
 
-/* What follows the verdict. */
+/* The text after the verdict, such as "1 finding in 4821 inputs". */
 char *wording_conclusion(const Report *report);
 
-/* A few lines. */
+/* A few lines on the revisions, the files, the compiler and the options. */
 char *wording_configuration(const Report *report);
 
 /* One line each, for an element of `fixes` and for a finding's `tolerance`. */

@@ -1,10 +1,10 @@
-/* What became of each changed line that has code. */
+/* An account says whether a changed line that has code ran, and if not, why. */
 #ifndef TWINCALL_MODEL_ACCOUNT_H
 #define TWINCALL_MODEL_ACCOUNT_H
 
 #include "model/remarks.h"
 
-/* The zero value claims nothing. */
+/* ACCOUNT_OPEN is 0, so that a line whose status was never set does not count as checked. */
 typedef enum {
   ACCOUNT_OPEN, /* it is not accounted for */
   ACCOUNT_RAN,
@@ -23,20 +23,21 @@ typedef struct {
   bool is_old; /* the line is one of the old revision */
   char *text;
   char *function;
-  GPtrArray *changes; /* the names under which targets reach it */
+  GPtrArray *changes; /* the changed symbols that it belongs to, as in Target.reaches */
   AccountStatus status;
   Cause cause;  /* with `reason`, why it is open */
   char *reason; /* or NULL */
 
-  /* A line may have several stretches of code, and different runs may each run some. */
+  /* Keys of the parts of the line, such as the two arms of a ?:, that ran and that did not. They
+   * are kept so that runs which each ran some parts can add up to the whole line. */
   GPtrArray *parts_run;
   GPtrArray *parts_open;
-  double seconds; /* of search, after which all had run; JSON does not hold it */
+  double seconds; /* into the search when its last part ran; not written to JSON */
 } Account;
 
 extern const ItemType account_type;
 
-/* Both take NULL. */
+/* In both, `accounts` may be NULL. */
 unsigned accounts_count(const GPtrArray *accounts, AccountStatus status);
 const Account *accounts_find_open(const GPtrArray *accounts, const char *change);
 

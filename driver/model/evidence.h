@@ -9,16 +9,20 @@ typedef struct {
   Item item;
   char *name;
   Counts counts;
-  char *reason;   /* of the first inconclusive call, or NULL */
-  bool is_masked; /* that reason is undefined behaviour of the old side */
+  char *reason; /* of the first inconclusive call, or NULL */
+  /* Whether `reason` is a difference that followed undefined behaviour of the old side. */
+  bool is_masked;
 } Tally;
 
-/* Calls of a target on whose old side the worker met something that it cannot follow. */
+/* The "lost" calls of a target: those that the worker abandoned because the old side did something
+ * that it cannot follow, such as starting a process. */
 typedef struct {
   Item item;
   char *target;
   long long calls;
-  GArray *probes; /* that they had run, and that no target runs without ever being lost */
+  /* Probes that these calls ran, except those that some target runs in compared calls and never in
+   * a lost one. */
+  GArray *probes;
 } Loss;
 
 /* One worker's totals since it started. */
@@ -26,8 +30,8 @@ typedef struct {
   Item item;
   long long inputs;
   GArray *probes;     /* the indexes of those that ran, as long long */
-  GArray *compared;   /* of those that did so in a call that was compared or fixed */
-  GArray *undertried; /* of those that ran only in a few calls, which all differed in private */
+  GArray *compared;   /* those that ran in a call that was compared, or fixed by the patch */
+  GArray *undertried; /* those that ran only in a few calls, all leaving other private state */
   GPtrArray *losses;
   GPtrArray *tallies;
 } Progress;
@@ -40,8 +44,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, item_free)
 typedef struct {
   long long inputs;
   GPtrArray *tallies;
-  GHashTable *probes;   /* from the index of each that ran to the second at which that was known */
-  GHashTable *compared; /* those of the indexes that count as run */
+  GHashTable *probes;   /* index of each probe that ran -> second at which that was first known */
+  GHashTable *compared; /* sets of probe indexes, as in Progress */
   GHashTable *undertried;
   GPtrArray *losses;
   double seconds;      /* since the search began */
@@ -61,16 +65,16 @@ Evidence *evidence_new(void);
 void evidence_free(Evidence *evidence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Evidence, evidence_free)
 
-/* Adds to the tally of the same name, or begins one. Returns that. */
+/* Adds `more` to the tally of the same name, creating it if need be. Returns that tally. */
 Tally *tallies_add(GPtrArray *tallies, const Tally *more);
 
 /* Adds a worker's last progress, which may be NULL. */
 void evidence_add_progress(Evidence *evidence, const Progress *progress);
 
-/* The first reason stands. */
+/* Sets `shortfall`, unless it is set already. */
 void evidence_fall_short(Evidence *evidence, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* These note only the blocks that ran, so they may be called again for the same worker. */
+/* These record only which probes ran and add no counts, so they may be repeated for one worker. */
 void evidence_add_probes(Evidence *evidence, const Progress *progress);
 void evidence_add_probe(Evidence *evidence, size_t index);
 

@@ -2,12 +2,13 @@
 
 #include <string.h>
 
-/* A variant beyond these is not shown, and so no acceptance covers it. */
+/* Limits on the variants of one finding. Further ones are not shown, so no acceptance covers
+ * them. */
 enum { MOST_PLACES = 12, MOST_WAYS = 24 };
 
 enum { ID_DIGITS = 8 };
 
-/* A fault comes before a value, and what a caller gets before what it could look at. */
+/* Lower ranks are shown first: faults, then the result, then output and exits, then state. */
 static int rank_of(FindingKind kind) {
   switch (kind) {
   case FINDING_CRASH:
@@ -34,7 +35,7 @@ static int count_edits(const Finding *single) {
   return single->edits ? (int)single->edits->len : 0;
 }
 
-/* Those with an id come first, and then those with few edits. */
+/* Singles with an id come first, and then those with the fewest edits. */
 static int compare_as_causes(const void *a, const void *b) {
   const Finding *first = *(Finding *const *)a;
   const Finding *second = *(Finding *const *)b;
@@ -101,7 +102,8 @@ static bool has_target(const Finding *finding, const char *target) {
          ITEMS_FIND(Sighting, finding->also, target, target);
 }
 
-/* Many ways of a field must not crowd out one of the result. */
+/* Only variants of the same or a lower rank count towards MOST_WAYS, so that many differences in
+ * state do not crowd out a difference in the result. */
 static bool is_new_variant(const Finding *finding, const Finding *single) {
   g_autoptr(GPtrArray) ways = strings_new();
   g_autoptr(GPtrArray) places = strings_new();

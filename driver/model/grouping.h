@@ -1,11 +1,13 @@
-/* One cause, one finding: singles that the same edits explain become the variants of a finding. */
+/* Groups singles (see finding.h) into findings. Singles that the same edits explain become the
+ * variants of one finding. */
 #ifndef TWINCALL_MODEL_GROUPING_H
 #define TWINCALL_MODEL_GROUPING_H
 
 #include "model/finding.h"
 
-/* Singles that have an id keep it. Each other joins the finding with the fewest edits that are all
- * among its own, or starts one. Those that add nothing to their finding are left out. */
+/* A single that has an id keeps it. Any other joins a finding whose edits are a subset of its own,
+ * the one with the fewest edits, or else starts a new finding. A single that adds no target, place
+ * or way to its finding is left out. */
 GPtrArray *findings_group(const GPtrArray *singles);
 
 /* The finding that a single without an id would join, or NULL. */

@@ -15,16 +15,17 @@ typedef enum {
   DETAIL_AMENDMENT,
 } DetailKind;
 
-/* Calls are counted from where the case begins, if there is one. */
+/* One thing that the executable is given. DETAIL_CASE names the only test case to run, and calls
+ * are then counted from its start. An amendment replaces one argument of one call in a test. */
 typedef struct {
   Item item;
   DetailKind kind;
   char *name;  /* of the variable, the file, the case or the called function; or "" */
   char *bytes; /* hexadecimal; a number is its digits */
 
-  /* NULL unless it is an amendment. */
+  /* The remaining fields are NULL except in an amendment. */
   char *parameter;
-  char *length; /* the parameter that says how long it is; or NULL */
+  char *length; /* the parameter that holds the length of `parameter`; or NULL */
   char *caller; /* the file with the call */
   Call *call;
 } Detail;
@@ -37,7 +38,7 @@ struct Invocation {
   char *file;
   char *name;           /* its argv[0] */
   char *caller;         /* the file with the call that differed; NULL if none did */
-  long long occurrence; /* of that call; or NO_NUMBER */
+  long long occurrence; /* which call of the target that was, from 1; or NO_NUMBER */
   GPtrArray *details;
 };
 

@@ -33,7 +33,7 @@ typedef struct {
   ValueKind kind;
   size_t offset;
   const char *help;
-  gint64 least; /* of a COUNT */
+  gint64 least; /* with `most`, the range of a COUNT */
   gint64 most;
   char letter;
 } Row;
@@ -134,8 +134,8 @@ static void *field_of(Options *options, const Row *row) {
   return (char *)options + row->offset;
 }
 
-/* Every value is taken as a file name, which GLib leaves alone whatever the locale. Numbers stay
- * text at first, for the sake of better messages. */
+/* Values are declared as file names, since GLib does not convert those from the locale's encoding.
+ * Numbers are read as text and parsed by set_number, which gives better messages. */
 static GOptionEntry entry_of(Options *options, const Row *row, char **number) {
   GOptionArg type = row->kind == SWITCH      ? G_OPTION_ARG_NONE
                     : row->kind == WORD_LIST ? G_OPTION_ARG_FILENAME_ARRAY
@@ -242,7 +242,8 @@ static bool read_shard(Options *options, GError **error) {
               options->shard_count);
 }
 
-/* GLib would take the next word for the value of an option that may have none. */
+/* Parses the list in --allow-inconclusive=CAUSE,... This is not left to GLib, which would take the
+ * next argument for the value when the option is given without one. */
 static bool read_allowed_causes(Options *options, const char *list, GError **error) {
   g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", -1);
   options->allowed_causes = 0;
@@ -262,7 +263,7 @@ static bool read_allowed_causes(Options *options, const char *list, GError **err
   return true;
 }
 
-/* Returns the word for GLib, or NULL. */
+/* Strips "=CAUSE,..." off --allow-inconclusive. Returns the word to give GLib, or NULL on error. */
 static const char *take_causes(Options *options, const char *word, GError **error) {
   if (g_str_equal(word, ALLOWING))
     options->allowed_causes = ~0U;
@@ -330,7 +331,8 @@ Options *options_parse(const Syntax *syntax, const GPtrArray *arguments, GError 
 }
 
 DefaultUse options_use_of_default(const Syntax *syntax, const char *name) {
-  /* These choose the revisions, belong to one run, or start a command that is not confined. */
+  /* Refused in .twincall/options: these choose the revisions, make sense for one run only, or start
+   * a command that is not confined. */
   if (g_strv_contains(WORDS("base", "no-merge-base", "head", "old", "new", "shard", "fixes",
                             "propose", "json", "sarif", "markdown", "html", G_OPTION_REMAINING),
                       name))
@@ -343,7 +345,8 @@ DefaultUse options_use_of_default(const Syntax *syntax, const char *name) {
   return DEFAULT_REFUSED;
 }
 
-/* As in .gitignore, a glob without a slash matches at any depth, and a folder holds its files. */
+/* As in .gitignore, a glob without a slash matches at any depth, and one that matches a folder
+ * matches all files below it. */
 static bool glob_matches(const char *given, const char *path) {
   const char *start = given + (g_str_has_prefix(given, "./") ? 2 : *given == '/');
   g_autofree char *glob = g_strndup(start, strlen(start) - g_str_has_suffix(start, "/"));

@@ -8,7 +8,7 @@
 
 enum { NOT_GIVEN = -1, MOST_SHARDS = 4096 };
 
-/* Each option is one row, with the set of commands that take it. */
+/* A bit for each command, so that the table in options.c can say which commands take an option. */
 typedef enum {
   FOR_CHECK = 1 << 0,
   FOR_FUZZ = 1 << 1,
@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
   const char *name;
   Use use;
-  const char *operand;    /* what its first word is, such as "DIR", if it needs one */
+  const char *operand;    /* the name of a required first argument, such as "DIR"; or NULL */
   const char *parameters; /* for --help, as are the next two */
   const char *summary;
   const char *examples;
@@ -32,15 +32,15 @@ typedef struct {
 
 typedef enum { FORMAT_JSON, FORMAT_SARIF, FORMAT_MARKDOWN, FORMAT_HTML, FORMAT_COUNT } Format;
 
-/* Only a command that was typed on this command line runs unconfined. */
+/* Where the --build command came from. It runs unconfined only if typed on this command line. */
 typedef enum { FROM_COMMAND_LINE, FROM_OPTIONS_FILE, FROM_STORE } CommandOrigin;
 
 typedef struct {
   const Syntax *syntax;
   GPtrArray *arguments; /* as typed */
   char *operand;
-  char **words;       /* the other words, where they are not `files` */
-  GPtrArray *command; /* for `run`, what follows "--"; the others have `cflags` there */
+  char **words;       /* the other positional arguments, unless they are `files` */
+  GPtrArray *command; /* for `run`, what follows "--"; other commands put that in `cflags` */
 
   char *base;
   char *head;
@@ -62,12 +62,12 @@ typedef struct {
   char **fixes;
 
   double seconds;      /* infinite if only --runs bounds the search */
-  bool may_stop_early; /* the user has asked for no budget */
+  bool may_stop_early; /* neither --time nor --runs was given */
   gint64 runs;         /* or NOT_GIVEN */
   gint64 seed;
   gint64 jobs;
   gint64 max_findings;
-  gint64 max_configurations; /* further ones. Each takes a build, and a share of the time */
+  gint64 max_configurations; /* besides the first; each costs a build and search time */
   gint64 timeout;
   gint64 rss_limit_mb;
   char *corpus;

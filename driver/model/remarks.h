@@ -19,7 +19,7 @@ typedef enum {
   CAUSE_COUNT
 } Cause;
 
-/* Their words in the report, which stay the same in every release. */
+/* The name of each cause in reports. These must stay the same in every release. */
 extern const char *const cause_words[CAUSE_COUNT];
 
 typedef struct {
@@ -56,7 +56,8 @@ typedef struct {
   char *text;
   char *name; /* of the file or the build that it explains, or NULL */
 
-  /* NULL unless it is about a difference that does not count, such as one in private state. */
+  /* The remaining fields are NULL unless the note describes a difference that is no finding, such
+   * as one in private state. */
   char *id;
   char *target;
   char *path;
@@ -89,7 +90,7 @@ extern const ItemType note_type;
 extern const ItemType waiver_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Waiver, item_free)
 
-/* The first reason given for a name stands. */
+/* Does nothing if the list already has a gap of this name. */
 void gap_add(GPtrArray *gaps, Cause cause, const char *name, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 const Gap *gaps_find(const GPtrArray *gaps, const char *name);

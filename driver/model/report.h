@@ -93,7 +93,7 @@ typedef struct {
   GPtrArray *fixes;
   GPtrArray *notes;
   GPtrArray *changed;       /* names */
-  GPtrArray *accounts;      /* NULL unless the verdict answers for every changed line */
+  GPtrArray *accounts;      /* one for each changed line; NULL for replay, try and fuzz */
   GPtrArray *lines_not_run; /* of SourceLine */
   GPtrArray *diff;          /* of DiffFile */
   GPtrArray *proposals;
@@ -110,7 +110,7 @@ extern const ItemType report_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, item_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, item_free)
 
-/* It is empty, and inconclusive until report_judge has seen its targets. */
+/* The new report is empty. Its verdict is inconclusive until report_judge is called. */
 Report *report_new(const char *command);
 void report_judge(Report *report);
 

@@ -1,5 +1,5 @@
-/* Where a difference lies and what each side left there, as data. A finding's `path`, `old` and
- * `new` say the same for people, and no code reads meaning into those. */
+/* Where a difference lies and each side's value there, as data. A finding's `path`, `old` and `new`
+ * say the same for people, and code must not parse those. */
 #ifndef TWINCALL_MODEL_VALUES_H
 #define TWINCALL_MODEL_VALUES_H
 
@@ -34,7 +34,7 @@ typedef enum {
   VALUE_POINTER,
   VALUE_UNINITIALISED,
   VALUE_EXIT,         /* the side called exit; the literal is the status */
-  VALUE_MEMORY_LIMIT, /* the side passed it */
+  VALUE_MEMORY_LIMIT, /* the side exceeded --rss-limit-mb */
   VALUE_ABSENT,       /* the side has no such invariant */
 } ValueKind;
 
@@ -48,7 +48,7 @@ typedef struct {
   char *points_at; /* a C expression that equals the pointer */
   bool is_cut;     /* the string goes on after the literal */
   char *remark;    /* what people are shown after the value and a space */
-  long long mark;  /* the column of the first differing byte in those two; or NO_NUMBER */
+  long long mark;  /* column of the first differing byte in "VALUE REMARK"; or NO_NUMBER */
 } Value;
 
 typedef struct {

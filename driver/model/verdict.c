@@ -30,7 +30,7 @@ static const Field row_fields[] = {
 };
 const ItemType row_type = ITEM_TYPE(Row, row_fields, NULL);
 
-/* Counts may come from any file, so the sum must not overflow. */
+/* Clamped, since counts read from a report or a database may be large enough to overflow. */
 static void add(long long *sum, long long more) {
   const long long largest = 1LL << 53;
   *sum = CLAMP(*sum + more, -largest, largest);

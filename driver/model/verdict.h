@@ -4,7 +4,7 @@
 
 #include "model/remarks.h"
 
-/* Inconclusive is 0, so that a verdict which nothing has set claims nothing. */
+/* Inconclusive is 0, so that a verdict that was never set cannot pass for plausible. */
 typedef enum { VERDICT_INCONCLUSIVE, VERDICT_PLAUSIBLE, VERDICT_DIVERGED, VERDICT_COUNT } Verdict;
 extern const char *const verdict_words[VERDICT_COUNT];
 
@@ -12,7 +12,7 @@ extern const char *const verdict_words[VERDICT_COUNT];
 typedef struct {
   long long runs;        /* they were compared */
   long long fixed;       /* only the old side faulted */
-  long long preexisting; /* both did */
+  long long preexisting; /* both sides faulted */
   long long dropped;
   long long inconclusive;
 } Counts;
@@ -30,16 +30,18 @@ typedef struct {
   char *file;     /* or NULL */
   long long line; /* or NO_NUMBER */
 
-  /* For a gap these are NULL, or unanswered. */
+  /* In the row of a gap, the next three are NULL or UNANSWERED. */
   GPtrArray *reaches;
   GPtrArray *findings; /* ids */
   Answer helper;
 
-  /* NULL unless it is inconclusive only because the search was too short. Then the changed
-   * functions that never ran; if there are none, the target itself was never compared. */
+  /* NULL unless the row is inconclusive only because the search did not get far enough. Then it
+   * lists the changes that did not run in full; if empty, no call of the target was compared. */
   GPtrArray *unmet;
 
-  bool is_aside; /* it is inconclusive, but the verdict rests on the changed lines and not on it */
+  /* The row is inconclusive, but is left out of the overall verdict: what counts is whether the
+   * changed lines ran, and they may have run under another target. */
+  bool is_aside;
 } Row;
 
 extern const ItemType row_type;

@@ -10,7 +10,8 @@
 #include "support/strings.h"
 #include "support/terminal.h"
 
-/* After a shorter one, a guess that mostly fails is not worth the wait. */
+/* The solver is asked for inputs that differ only if --time is at least this. It rarely finds one,
+ * so a short search is not made to wait for it. */
 enum { SECONDS_OF_A_LONG_SEARCH = 10 };
 
 static bool wants_prover(const Subject *subject) {
@@ -23,7 +24,8 @@ static Probe *probe_at(const Subject *subject, const GArray *indexes, guint plac
   return analysis_probe(subject->analysis, index) ? subject->analysis->probes->pdata[index] : NULL;
 }
 
-/* Without evidence, nothing counts as run. */
+/* The indexes of changed probes that are not proved, dead or run. With NULL `evidence`, none
+ * ran. */
 static json_t *open_probes(const Subject *subject, const Evidence *evidence) {
   json_t *open = json_array();
   FOR_EACH (const Probe *, probe, subject->analysis->probes)
@@ -68,7 +70,8 @@ static const Finding *find_caused_by(const GPtrArray *findings, GHashTable *func
   return NULL;
 }
 
-/* A run outweighs a proof. */
+/* If a finding is caused only by proved functions, the run is believed and all proofs are
+ * dropped. */
 static void hold_against_findings(const Search *search) {
   const Analysis *analysis = search->subject->analysis;
   g_autoptr(GHashTable) proved = proved_functions(analysis);
@@ -118,7 +121,8 @@ typedef struct {
   Inquiry *inquiry; /* of that step, once it has started */
 } Reasoning;
 
-/* The function that stands for a macro calls it with just one choice of types. */
+/* NULL if a macro or C++ is checked through a generated wrapper. A wrapper uses a macro with only
+ * one choice of argument types, so a proof about it would not cover other uses. */
 static json_t *request_for_proofs(const Search *search) {
   if (g_hash_table_size(search->subject->wrapped) > 0)
     return NULL;

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* Seconds of processor time for one request, which the configurations share. */
+/* A request gets a sixth of --time as processor time, within these bounds. That is divided among
+ * the configurations. */
 enum { SHARE_OF_SEARCH = 6, LEAST_SECONDS = 2, MOST_SECONDS = 10 };
 
 static const Field answer_fields[] = {
@@ -31,7 +32,7 @@ static bool has_same_probes(const Analysis *analysis, const ProverAnswer *answer
 struct Inquiry {
   const Subject *subject;
   Process *prover; /* NULL if the cache has the answer, or if it did not start */
-  char *answer;    /* where it writes that */
+  char *answer;    /* the file to which the prover writes its answer */
   char *kept;
   GError *failure;
 };

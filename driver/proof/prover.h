@@ -7,7 +7,7 @@
 /* docs/design/proof.md describes the keys. A probe is given by its index. */
 typedef struct {
   Item item;
-  GPtrArray *probes; /* their keys, as the prover has them */
+  GPtrArray *probes; /* the key of each probe, to check that they match the worker's */
   GArray *proved;
   GPtrArray *unproved; /* of Gap: the changes that are left, and why */
   GArray *unreachable;

@@ -37,7 +37,7 @@ const ItemType proposal_type = ITEM_TYPE(Proposal, proposal_fields, NULL);
 
 static const char program_header[] = "twincall program";
 
-/* As a string of a program. Not g_strescape, which would stop at the first zero byte. */
+/* Appends a string literal for a program. g_strescape would stop at the first zero byte. */
 static void append_string(GString *text, const char *bytes, size_t size) {
   g_string_append_c(text, '"');
   for (size_t i = 0; i < size; i++)

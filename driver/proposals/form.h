@@ -1,4 +1,4 @@
-/* Witnesses that a person or a model wrote as JSON. docs/triage.md describes the form. */
+/* Inputs that a person or a language model wrote as JSON. docs/triage.md describes the form. */
 #ifndef TWINCALL_PROPOSALS_FORM_H
 #define TWINCALL_PROPOSALS_FORM_H
 
@@ -21,7 +21,7 @@ extern const ItemType proposal_type;
 /* The proposals of a file. Fails if the file as a whole is broken. */
 GPtrArray *proposals_read(const char *path, bool is_for_harness, GError **error);
 
-/* The form, for a proposer. */
+/* Instructions for a --propose command: its task, and the JSON to print. */
 extern const char proposals_guide[];
 
 #endif

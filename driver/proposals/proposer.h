@@ -4,8 +4,8 @@
 
 #include "search/search.h"
 
-/* A command that fails is a gap in the evidence, and no error: what the search found still stands.
- */
+/* If the command fails, that is a gap and not an error, so what the search found is still
+ * reported. */
 void proposer_consult(Search *search);
 
 #endif

@@ -45,7 +45,8 @@ static bool conclude_without_difference(ProposalResult *row, const Worker *worke
   return conclude(row, PROPOSAL_NO_DIFFERENCE, ran_a_change ? NULL : "it ran no changed function");
 }
 
-/* If it shows differences, they go to `shown`, and the row stays open until they are replayed. */
+/* Any differences go to `shown`; conclude_replayed sets the row's outcome once they are
+ * replayed. */
 static bool run_input(const Search *search, const Proposal *proposal, ProposalResult *row,
                       GPtrArray *shown, GError **error) {
   const Replay replay = {.program = proposal->program, .input = proposal->input};
@@ -120,7 +121,8 @@ bool proposals_run_unlisted(Search *search, const GPtrArray *proposals, GError *
   return try_in_configuration(search, proposals, rows, error);
 }
 
-/* A proposal may name a function that only some configurations have, and be malformed in others. */
+/* Whether `outcome` should replace `known`, from an earlier configuration. "Malformed" always gives
+ * way, since a proposal may name a function that only some configurations have. */
 static bool says_more(ProposalOutcome outcome, ProposalOutcome known) {
   return known == PROPOSAL_MALFORMED ||
          (known != PROPOSAL_CONFIRMED &&

@@ -1,4 +1,5 @@
-/* Runs proposals. Only what then differs, and repeats, is a finding. */
+/* Runs proposals. One gives a finding only if the sides differ on it, and do so again in a
+ * replay. */
 #ifndef TWINCALL_PROPOSALS_TRIAL_H
 #define TWINCALL_PROPOSALS_TRIAL_H
 
@@ -7,8 +8,8 @@
 /* Adds the result of each to the evidence. */
 bool proposals_try(Search *search, const GPtrArray *proposals, GError **error);
 
-/* Runs them in this one configuration. The evidence gets what they ran and found, but no results.
- */
+/* Runs proposals in this configuration only. Their coverage and findings go into the evidence, but
+ * they are not listed among the report's proposals. */
 bool proposals_run_unlisted(Search *search, const GPtrArray *proposals, GError **error);
 
 #endif

@@ -1,4 +1,4 @@
-/* What an agent is told, as Markdown. */
+/* The brief: the Markdown that `twincall repair` gives the agent. */
 #ifndef TWINCALL_REPAIR_BRIEF_H
 #define TWINCALL_REPAIR_BRIEF_H
 
@@ -8,7 +8,7 @@
 /* Each finding with its witness, values and test; the diff; and the source of what caused them. */
 char *brief_compose(const Subject *subject, const Report *report);
 
-/* The same brief, for an agent whose last edit could not be judged. */
+/* The same brief, headed by the reason why the agent's last edit was rejected. */
 char *brief_with_objection(const char *brief, const char *objection);
 
 #endif

@@ -8,8 +8,8 @@
 
 /* The key of each table is the sentence to print if that term is broken. */
 struct Terms {
-  GHashTable *fixed;   /* to a digest that must stay the same */
-  GHashTable *limited; /* to a count that must not grow */
+  GHashTable *fixed;   /* values are digests that must stay the same */
+  GHashTable *limited; /* values are counts that must not grow */
 };
 
 static guint count_in(GHashTable *table, const char *breach) {
@@ -91,7 +91,8 @@ void terms_free(Terms *terms) {
   g_free(terms);
 }
 
-/* A function that still reaches a change is a target, unless its mark was taken away. */
+/* Adds a breach for each target of a finding that the edit removed, or whose TWINCALL_DIFF it
+ * removed. */
 static void find_lost_targets(const GPtrArray *findings, const Subject *subject,
                               GPtrArray *breaches) {
   const Analysis *analysis = subject->analysis;

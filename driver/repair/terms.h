@@ -1,4 +1,5 @@
-/* What a check rests on. An agent may change the code under test, and none of this. */
+/* The terms of a check: its harness, invariants, --fixes inputs, waivers, targets and old side. An
+ * agent may change the code under test, but must not weaken these. */
 #ifndef TWINCALL_REPAIR_TERMS_H
 #define TWINCALL_REPAIR_TERMS_H
 

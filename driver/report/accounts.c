@@ -8,11 +8,12 @@
 #include <math.h>
 #include <string.h>
 
-/* Code that has to run once. An inline function has a probe for it in each file. What a macro or a
- * type changed on lines that stay as they were is one part for each function. */
+/* A part is changed code that has to run once, under any of its probes. The copies of an inline
+ * function share their parts. So do all unedited lines of a function that an edit to a macro or a
+ * type changed in the same way. */
 typedef struct {
   const char *key;
-  const Probe *probe; /* the first */
+  const Probe *probe; /* the first of its probes that can run; failing that, its first */
   GArray *lines;
   bool is_live;
   bool is_proved; /* in every copy that can run */
@@ -61,7 +62,7 @@ static void add_to_part(const Accountant *accountant, const char *key, guint ind
     part->attempt = ATTEMPT_UNDERTRIED;
   else if (evidence_has_probe(evidence, index))
     part->attempt = MAX(part->attempt, ATTEMPT_FAULTED);
-  /* A way to abort() has no more to show. */
+  /* Code that always ends in abort() can never be in a compared call, so it only has to run. */
   if (evidence_has_compared(evidence, index) || probe->aborts)
     part->seconds = MIN(part->seconds, evidence_time_of_probe(evidence, index));
 }
@@ -157,7 +158,8 @@ static GPtrArray *enter_parts(const Accountant *accountant) {
   g_autoptr(GHashTable) places = accounts_by_place(accounts);
   FOR_EACH (const Part *, part, accountant->parts) {
     const AccountStatus status = status_of(accountant, part);
-    /* Nothing that remains called it. If it was public, that is a finding. */
+    /* Skip a removed function that no remaining code used. If it was public, an `interface` finding
+     * reports it. */
     if (status == ACCOUNT_ADDED && part->probe->is_old)
       continue;
     g_autofree char *file = path_tidy(part->probe->file);
@@ -209,7 +211,8 @@ static void mark_diff(const Report *report) {
   }
 }
 
-/* Between them, several runs may have run all the lines that a target reaches. */
+/* After runs are joined, all lines that a target reaches may have run although no single run ran
+ * them all. Its row then becomes plausible. */
 static void settle_row(Row *row, const GPtrArray *accounts) {
   if (!row->is_aside || !row->unmet)
     return;

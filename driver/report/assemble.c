@@ -48,7 +48,7 @@ static void note_what_was_not_fuzzed(const Subject *subject, const Evidence *evi
   }
 }
 
-/* States that only such a function can build were never tried, which the user should know. */
+/* Notes each helper that cannot be called, since states that only it can build were never tried. */
 static void note_idle_helpers(const Subject *subject, GPtrArray *notes) {
   FOR_EACH (const Target *, target, subject->analysis->targets)
     if (target->is_helper && text_is_given(target->obstacle))
@@ -71,7 +71,8 @@ static void note_unfollowed_helpers(const Subject *subject, const Evidence *evid
   }
 }
 
-/* libFuzzer cuts a corpus file at the limit. It reads subfolders too. */
+/* Notes each corpus file that libFuzzer truncates to `limit`. Like libFuzzer, it reads
+ * subfolders. */
 static void note_long_inputs(const char *folder, long limit, GPtrArray *notes) {
   g_autoptr(GPtrArray) names = folder_names(folder);
   FOR_EACH (const char *, name, names) {
@@ -135,7 +136,8 @@ static void describe_build(const Subject *subject, Settings *settings) {
     strings_add(settings->further, other->configuration->name);
 }
 
-/* The same on every machine that checks this code in this way, whatever its budget. */
+/* A digest of the code and of the options that decide what is compared. It leaves out the budget
+ * and flags with paths, so that `merge` can recognise the same check from another machine. */
 static char *digest_of_question(const Subject *subject) {
   const Options *options = subject->options;
   g_autoptr(GPtrArray) parts = strings_new();

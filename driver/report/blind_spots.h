@@ -1,4 +1,5 @@
-/* Inputs that changed code reads and the worker leaves empty, so that no search would help. */
+/* Explains a blind spot: an input that changed code reads and the worker never fills in, so that a
+ * longer search would not help. */
 #ifndef TWINCALL_REPORT_BLIND_SPOTS_H
 #define TWINCALL_REPORT_BLIND_SPOTS_H
 

@@ -58,7 +58,7 @@ const char *changed_text_line(ChangedText *text, Side side, const char *file, lo
   return line > 0 && line <= lines->len ? lines->pdata[line - 1] : "";
 }
 
-/* A file that was deleted has no hunks. */
+/* A deleted file has no hunks, but all its lines count as changed. */
 static bool is_changed(const ChangedText *text, Side side, const char *file, long long line) {
   const Subject *subject = text->subject;
   return hunk_at(text, side, file, line) ||
@@ -78,7 +78,8 @@ static bool is_macro_name(const Token *token) {
   return token_is_word(token);
 }
 
-/* The compiler also puts jumps on braces and on the heads of loops. */
+/* Whether the line has a jump statement, or starts with a macro that may hide one. The compiler
+ * also attributes jumps to braces and loop heads, and those lines should not count. */
 static bool spells_jump(const char *line) {
   g_autoptr(GArray) tokens = tokens_of(line);
   const Token *first = (const Token *)tokens->data;
@@ -101,7 +102,7 @@ static bool is_only_indented(const Hunk *hunk, Side side, const char *line) {
   return hunk && balance <= 0;
 }
 
-/* The nearest changed one of the labels before a line of code, or 0. */
+/* The line of the nearest changed `case` label among those just above line `code`, or 0. */
 static long long find_label(ChangedText *text, Side side, const char *file, long long code) {
   for (long long line = code; line > 0; line--) {
     g_autoptr(GArray) tokens = tokens_of(changed_text_line(text, side, file, line));

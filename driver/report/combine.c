@@ -15,7 +15,7 @@ static bool has_sighting(const GPtrArray *singles, const Finding *single) {
   return false;
 }
 
-/* One run may have narrowed a cause further than another, so all are grouped anew. */
+/* One run may have traced a difference to fewer edits than another, so all are grouped anew. */
 static void combine_findings(Report *sum, const GPtrArray *reports) {
   g_autoptr(GPtrArray) accepted = items_new();
   g_autoptr(GPtrArray) found = items_new();
@@ -44,7 +44,8 @@ static bool is_unchecked(const Row *row) {
   return row->verdict == VERDICT_INCONCLUSIVE && !row->unmet;
 }
 
-/* What one run could not check stays unchecked. What it only did not reach, another may have. */
+/* Adds one run's row to the sum. A target that one run could not check at all stays inconclusive,
+ * but a change stays `unmet` only if every run left it so. */
 static void add_row(Row *sum, const Row *row) {
   counts_add(&sum->counts, &row->counts);
   if (is_unchecked(sum) && !(sum->is_aside && row_is_gap(row) && is_unchecked(row)))
@@ -100,7 +101,7 @@ static void combine_targets(Report *sum, const GPtrArray *reports, const GPtrArr
     rows_add_gap(sum->targets, gap);
 }
 
-/* The list does not own them. */
+/* The list does not own the lines. */
 static GPtrArray *lines_of_diff(const Report *report) {
   GPtrArray *lines = g_ptr_array_new();
   FOR_EACH (const DiffFile *, file, report->diff)
@@ -156,7 +157,8 @@ static void describe_check(Report *sum, const Report *report) {
     text_set(&sum->settings->shard, NULL);
 }
 
-/* A run that an earlier release stored has no accounts, but lists the lines that it left. */
+/* A report that an earlier release stored has no accounts, only `lines_not_run`. If any of those
+ * lines ran on no machine, that is a gap. */
 static void require_lines(Report *sum) {
   if (sum->accounts || sum->lines_not_run->len == 0 || report_is_single(sum))
     return;

@@ -4,8 +4,8 @@
 
 #include "model/report.h"
 
-/* `gaps` make the result inconclusive. A line has run if it
- * ran anywhere, so the whole may be plausible where no part is. */
+/* Any of `gaps`, such as a missing shard, makes the result inconclusive. A line has run if it ran
+ * in any report, so the result may be plausible although no single report is. */
 Report *reports_combine(const GPtrArray *reports, const GPtrArray *gaps);
 
 #endif

@@ -12,7 +12,7 @@ static GHashTable *time_lines(const Subject *subject, const Evidence *evidence) 
   FOR_EACH (const Probe *, probe, subject->analysis->probes) {
     if (probe->changes->len == 0 && !options_are_single(subject->options) &&
         !evidence_has_probe(evidence, probe_index))
-      continue; /* it was only added */
+      continue; /* its function is new, and need not run */
     g_autofree char *file = path_tidy(probe->file);
     double time = evidence_time_of_probe(evidence, probe_index);
     for (guint i = 0; i < probe->lines->len; i++) {
@@ -42,7 +42,7 @@ static void mark_diff(const GPtrArray *files, GHashTable *times) {
   }
 }
 
-/* Adds the time of each changed line that has code to `changed`. */
+/* Adds the changed lines that never ran to `lines`, and each changed line's time to `changed`. */
 static void find_lines_not_run(const Subject *subject, GHashTable *times, GPtrArray *lines,
                                GArray *changed) {
   FOR_EACH (const Hunk *, hunk, subject->hunks) {

@@ -1,4 +1,4 @@
-/* Which lines of the patch ran, and when. docs/reports.md describes the three values. */
+/* Which lines of the patch ran, and when. docs/reports.md describes the fields. */
 #ifndef TWINCALL_REPORT_COVERAGE_H
 #define TWINCALL_REPORT_COVERAGE_H
 

@@ -6,7 +6,7 @@
 #include "support/files.h"
 #include "support/strings.h"
 
-/* In rising order. A longer search may cure UNMET, but not UNCHECKED. */
+/* From least to most grave. A longer search may cure UNMET, but not UNCHECKED. */
 typedef enum { FINE, ASIDE, UNMET, UNCHECKED, DIFFERS } Gravity;
 
 static Gravity gravity(const Row *row) {
@@ -67,7 +67,7 @@ static Answer ran_at(const DiffFile *file, guint hunk, guint line) {
   return lines && line < lines->len ? ((const DiffLine *)lines->pdata[line])->ran : UNANSWERED;
 }
 
-/* Both have the same text, and differ in which lines have code and which ran. */
+/* Merges the `ran` marks of one file from two configurations, whose diffs have the same lines. */
 static void add_marks(const DiffFile *sum, const DiffFile *other, GHashTable *ran) {
   FOR_EACH (const DiffHunk *, hunk, sum->hunks) {
     FOR_EACH (DiffLine *, line, hunk->lines) {

@@ -5,7 +5,8 @@
 #include "model/evidence.h"
 #include "subject/subject.h"
 
-/* Lists those that were compared in the settings, and notes why others were not. */
+/* Lists the executables that were compared in the report's settings, and adds a note for each whose
+ * runs could not all be followed. */
 void launches_describe(const Subject *subject, const Evidence *evidence, Report *report);
 
 #endif

@@ -4,11 +4,12 @@
 #include "support/files.h"
 #include "support/terminal.h"
 
-/* How the targets that reach one change have fared. */
+/* The ways to one change: the targets that reach it, and how their calls went. Each pointer is one
+ * example or NULL. The changed function itself is preferred as the example. */
 typedef struct {
-  const Target *uncallable; /* the change itself, if it is one of them */
-  const Tally *unfollowed;  /* likewise */
-  const Tally *lost;        /* a target whose calls ran it, and then could not be followed */
+  const Target *uncallable; /* a target that cannot be called */
+  const Tally *unfollowed;  /* a target with inconclusive calls */
+  const Tally *lost;        /* a target whose calls ran the change, and were then abandoned */
   const Target *callable;
   Counts counts;
 } Ways;
@@ -103,7 +104,8 @@ void obstacles_free(Obstacles *obstacles) {
   g_free(obstacles);
 }
 
-/* A helper belongs to each changed function that uses it. This is the one that fared best. */
+/* A probe in a helper belongs to each changed function that uses the helper. Picks the one whose
+ * targets had the most compared calls, and sets `change` to its name. */
 static const Ways *ways_to(const Obstacles *obstacles, const Probe *probe, const char **change) {
   const Ways *best = NULL;
   *change = probe->changes->len > 0 ? probe->changes->pdata[0] : probe->function;
@@ -129,7 +131,8 @@ bool obstacles_only_faulted(const Obstacles *obstacles, const Probe *probe) {
   return ways && ways->counts.runs == 0 && ways->counts.fixed + ways->counts.preexisting > 0;
 }
 
-/* If its function was compared, other ways to that function are no obstacle. */
+/* The target whose inconclusive calls are to blame, or NULL. If the function ran in some compared
+ * call, another target is blamed only if its abandoned calls had run the change. */
 static const Tally *find_unfollowed(const Ways *ways, const char *change, bool was_entered) {
   if (ways->lost)
     return ways->lost;

@@ -11,25 +11,25 @@ Obstacles *obstacles_new(const Subject *subject, const Evidence *evidence);
 void obstacles_free(Obstacles *obstacles);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Obstacles, obstacles_free)
 
-/* Whether the user chose targets, and none of them reaches it. */
+/* Whether the user chose targets, and none of them reaches the probe. */
 bool obstacles_exclude(const Obstacles *obstacles, const Probe *probe);
 
-/* Whether the old side faulted on every call that can reach it. */
+/* Whether the old side faulted on every call of the targets that reach the probe. */
 bool obstacles_only_faulted(const Obstacles *obstacles, const Probe *probe);
 
-/* How far changed code got that does not count as run. */
+/* How close changed code came to counting as run. */
 typedef enum {
   ATTEMPT_NONE,
-  ATTEMPT_FAULTED,    /* it ran in calls on which both sides did */
+  ATTEMPT_FAULTED,    /* it ran only in calls on which both sides faulted */
   ATTEMPT_UNDERTRIED, /* it ran in a few calls, which all left private state different */
 } Attempt;
 
-/* Returns the reason, and sets its cause. It `was_entered` if other code of its function was
- * compared. */
+/* Says why the probe does not count as run, and sets `cause`. `was_entered` is whether other code
+ * of its function ran in a compared call. */
 char *obstacles_explain(const Obstacles *obstacles, const Probe *probe, Attempt attempt,
                         bool was_entered, Cause *cause);
 
-/* The sentences that rows share with lines. */
+/* Reasons that are given both for targets and for changed lines. */
 char *why_uncallable(const Target *target);
 Cause cause_of_unchecked_calls(const Tally *tally);
 char *why_not_compared(const Tally *tally);

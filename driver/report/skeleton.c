@@ -45,7 +45,8 @@ static bool leads_to(const Target *target, const Account *line) {
   return false;
 }
 
-/* The changed function itself, or else the one that leads to the least besides. NULL if none. */
+/* The target to call for a line: the changed function itself, or else the one that reaches the line
+ * and the fewest other changes. NULL if there is none. */
 static const Target *nearest_target(const Subject *subject, const Account *line) {
   const Target *best = NULL;
   FOR_EACH (const Target *, target, subject->analysis->targets) {
@@ -84,7 +85,8 @@ static void declare_callees(const Subject *subject, const Target *target, GPtrAr
   }
 }
 
-/* Only what cannot end a comment, or join the next line to it. */
+/* Blanks out characters that could end the // comment or continue it on the next line: newlines,
+ * backslashes and the ? of a trigraph. */
 static void append_comment(GString *code, const char *text) {
   g_string_append(code, "// ");
   for (; *text; text++)

@@ -5,8 +5,7 @@
 #include "model/report.h"
 #include "subject/subject.h"
 
-/* Writes it into the store and adds a note, if a harness could help with the report's open lines.
- */
+/* Writes .twincall/skeleton.c and adds a note, if a harness could reach lines that did not run. */
 void skeleton_offer(const Subject *subject, Report *report);
 
 #endif

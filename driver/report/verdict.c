@@ -8,7 +8,7 @@
 #include "support/terminal.h"
 #include "syntax/kinds.h"
 
-/* Changed variables have no probes, so they are never idle. */
+/* A change that has no probes is never idle. */
 GHashTable *verdict_idle_functions(const Subject *subject, const Evidence *evidence) {
   GHashTable *idle = string_set_new();
   const GPtrArray *probes = subject->analysis->probes;
@@ -26,12 +26,14 @@ typedef struct {
   const Evidence *evidence;
   const GPtrArray *accounts; /* or NULL */
   GHashTable *idle;          /* the changes that did not run, or not in full */
-  GHashTable *probed;        /* the changes that have lines */
-  GHashTable *unwatched;     /* the changes without lines that no target was always compared on */
-  GPtrArray *singles;        /* the findings, one for each of their targets */
+  GHashTable *probed;        /* the changes that have probes */
+  /* The changes without probes that went unchecked; see find_unwatched. */
+  GHashTable *unwatched;
+  GPtrArray *singles; /* the findings, one for each of their targets */
 } Judge;
 
-/* With one revision, a call that faults is a finding, and what no input reached is a note. */
+/* For `twincall fuzz`, where a fault is a finding and unreached code only a note. A target is
+ * inconclusive only if none of its calls could be checked, or if the search was cut short. */
 static char *why_not_fuzzed(const Judge *judge, const Tally *tally) {
   if (tally->counts.runs == 0 && tally->counts.inconclusive > 0)
     return g_strdup_printf("no call of %s could be checked: %s", tally->name,
@@ -57,8 +59,8 @@ static bool reaches_a_change(const Target *target) {
   return target->reaches && target->reaches->len > 0;
 }
 
-/* What the plugin or the driver found before the search. With chosen targets, the plugin's are
- * notes. */
+/* A gap that the driver or the plugin found before the search. If the user chose the targets, the
+ * plugin's gaps are only notes and do not count. */
 static const Gap *find_known_gap(const Subject *subject, const char *name) {
   const Gap *gap = gaps_find(subject->gaps, name);
   return gap || subject->has_chosen_targets ? gap : gaps_find(subject->analysis->gaps, name);
@@ -88,9 +90,9 @@ static char *why_unchecked(const Judge *judge, const Target *target, const Tally
   return reaches_a_change(target) ? g_strdup(judge->evidence->shortfall) : NULL;
 }
 
-/* Whether calls that could not be compared may hide what the changed lines do, even if all of those
- * ran in other calls. They do unless it was the old side that could not be followed, and any
- * changed code that it had run is also run by a target that can always be followed. */
+/* Whether this target's inconclusive calls may hide a difference, even if every changed line ran in
+ * other calls. Such a call is harmless only if it was abandoned on the old side, and any changed
+ * code that it had run is also run by a target that can always be followed. */
 static bool may_hide_change(const Judge *judge, const Tally *tally) {
   long long harmless = 0;
   FOR_EACH (const Loss *, loss, judge->evidence->losses) {
@@ -107,7 +109,7 @@ static bool may_hide_change(const Judge *judge, const Tally *tally) {
   return tally->counts.inconclusive > harmless;
 }
 
-/* Whether the verdict can rest on the changed lines, although this target is inconclusive. */
+/* Whether this inconclusive target can be left out of the verdict; see Row.is_aside. */
 static bool can_stand_aside(const Judge *judge, const Target *target, const Tally *tally) {
   if (!judge->accounts || target->is_helper || !target->reaches || judge->evidence->shortfall ||
       gaps_find(judge->evidence->doubts, target->name) ||
@@ -149,7 +151,8 @@ static Cause cause_of_unmet(const Row *row, const GPtrArray *accounts) {
   return line ? line->cause : CAUSE_UNREACHED;
 }
 
-/* The row stays inconclusive unless it has a finding, or passes both tests. */
+/* The row stays inconclusive unless it has a finding, the patch is proved, or neither why_unchecked
+ * nor find_unmet has an objection. */
 static void decide(const Judge *judge, const Target *target, const Tally *tally, Row *row) {
   if (row->findings->len > 0) {
     row->verdict = VERDICT_DIVERGED;
@@ -189,7 +192,8 @@ static Row *judge_target(const Judge *judge, const Target *target) {
   return row;
 }
 
-/* That a function did not run matters only if it has changed lines, and those are listed. */
+/* Adds the gap as a row with a file and line. A gap that only says that a function was not reached
+ * is set aside, since the accounts already list its changed lines. */
 static void add_located_gap(const Judge *judge, const Gap *gap, GPtrArray *rows) {
   const Subject *subject = judge->subject;
   Row *row = rows_add_gap(rows, gap);
@@ -206,7 +210,8 @@ static void add_located_gap(const Judge *judge, const Gap *gap, GPtrArray *rows)
   }
 }
 
-/* The plugin lists such a function as removed, yet its callers now run the macro, unchecked. */
+/* Adds a gap for each function that became a macro. The plugin sees it only as removed, but its
+ * callers now run the macro, which was never compared with it. */
 static void add_functions_turned_macros(const Subject *subject, GPtrArray *gaps) {
   FOR_EACH (const char *, removed, subject->analysis->removed) {
     const char *name = removed;
@@ -278,7 +283,8 @@ static GHashTable *changes_with_open_lines(const GPtrArray *accounts) {
   return changes;
 }
 
-/* A variable has no line that runs, so some target that uses it must have been compared in full. */
+/* A change without probes cannot be seen to run. It counts as checked only if some target that
+ * reaches it was called and had no inconclusive call. Returns the others. */
 static GHashTable *find_unwatched(const Subject *subject, const Evidence *evidence,
                                   GHashTable *probed) {
   GHashTable *unwatched = string_set_new();

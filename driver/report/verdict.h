@@ -1,4 +1,4 @@
-/* The rules that turn evidence into verdicts. Nothing is plausible unless it was seen to run. */
+/* The rules that turn evidence into verdicts. A row is inconclusive until shown to be otherwise. */
 #ifndef TWINCALL_REPORT_VERDICT_H
 #define TWINCALL_REPORT_VERDICT_H
 
@@ -16,8 +16,8 @@ GHashTable *verdict_idle_functions(const Subject *subject, const Evidence *evide
 /* Why a row that has `unmet` is inconclusive, or NULL if it no longer is. */
 char *verdict_why_unmet(const Row *row, const GPtrArray *accounts);
 
-/* Some calls of an unchanged function could not be followed. Returns why that makes the verdict
- * inconclusive, or NULL if it does not. */
+/* If calls of an unchanged function could not be followed, and that makes the verdict inconclusive,
+ * returns why. Otherwise NULL. */
 char *verdict_why_helper_matters(const Subject *subject, const Evidence *evidence,
                                  const Tally *tally);
 

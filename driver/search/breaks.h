@@ -1,10 +1,10 @@
-/* Enters what a patch takes out of the public interface among the findings. */
+/* Adds a finding for what the patch removes from the public interface. */
 #ifndef TWINCALL_SEARCH_BREAKS_H
 #define TWINCALL_SEARCH_BREAKS_H
 
 #include "search/search.h"
 
-/* In each configuration. With `stored` findings, only what is among those. */
+/* Looks in every configuration. Unless `stored` is NULL, only breaks among those findings count. */
 void search_enter_breaks(const Search *search, const GPtrArray *stored);
 
 #endif

@@ -4,7 +4,8 @@
 
 #include "search/confirm.h"
 
-/* Runs each, and hands what it shows to the confirmer, which is NULL if there is no worker. */
+/* Runs each --fixes input, and hands any difference to `confirmer`, which is NULL without a
+ * worker. */
 bool fixes_try(const Subject *subject, Evidence *evidence, Confirmer *confirmer, GError **error);
 
 #endif

@@ -26,7 +26,8 @@ struct Fuzzers {
 };
 
 static bool start_worker(Fuzzers *fuzzers, Job *job, GError **error) {
-  /* Each start gets another seed, in each shard. To libFuzzer, 0 would mean the clock. */
+  /* Every worker start in every shard gets its own seed. It is never 0, for which libFuzzer would
+   * pick one from the clock. */
   enum { SEED_STRIDE = 1000003 };
   const Options *options = fuzzers->subject->options;
   gint64 seed = options->seed +
@@ -78,7 +79,8 @@ void fuzzers_free(Fuzzers *fuzzers) {
   g_free(fuzzers);
 }
 
-/* One that is asked to stop before it has set up its handler dies of the signal. */
+/* A worker that gets our SIGTERM before it has set up its handler dies of it, which is no
+ * failure. */
 static bool has_ended_well(const Fuzzers *fuzzers, const Job *job, const Worker *worker) {
   if (fuzzers->is_stopping && !worker->progress && process_fatal_signal(worker->process) == SIGTERM)
     return true;
@@ -111,7 +113,7 @@ bool fuzzers_advance(Fuzzers *fuzzers, GError **error) {
   FOR_EACH (Job *, job, fuzzers->jobs) {
     if (!job->worker)
       continue;
-    /* In this order, so that the events that it wrote just before its end are read. */
+    /* Test for the exit before reading, so that events written just before it are not missed. */
     bool has_ended = process_has_ended(job->worker->process);
     g_autoptr(GPtrArray) findings = worker_read_events(job->worker);
     FOR_EACH (const Candidate *, event, findings)

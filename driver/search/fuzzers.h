@@ -19,7 +19,7 @@ bool fuzzers_advance(Fuzzers *fuzzers, GError **error);
 
 /* Asks them to finish the current input and exit. */
 void fuzzers_stop(Fuzzers *fuzzers);
-/* Makes those that are slow to stop leave the input that they are running. */
+/* For workers that are slow to stop: tells them to abandon the input that they are running. */
 void fuzzers_break_off(const Fuzzers *fuzzers);
 bool fuzzers_are_stopping(const Fuzzers *fuzzers);
 bool fuzzers_are_running(const Fuzzers *fuzzers);

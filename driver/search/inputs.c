@@ -12,7 +12,8 @@
 
 enum { MOST_CORPUS_FILES = 4096 };
 
-/* libFuzzer exits on a line that it cannot read, so that is checked here, where it can be named. */
+/* libFuzzer exits on a malformed line, so the syntax is checked here, with a message that names
+ * it. */
 static bool append_user_dictionary(const char *path, GString *dictionary, GError **error) {
   g_autofree char *text = NULL;
   if (!g_file_get_contents(path, &text, NULL, error))
@@ -68,7 +69,8 @@ static bool prepare_dictionary(const Subject *subject, GPtrArray *arguments, GEr
   return file_write(path, dictionary->str, dictionary->len, error);
 }
 
-/* Each configuration has its own, since bytes mean other calls in another build. */
+/* The folder for this run's new inputs. Each configuration has its own, since the same bytes stand
+ * for other calls in another build. */
 static char *fresh_corpus(const Subject *subject) {
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, subject->worker, -1);
   return g_strdup_printf("%s/corpus-%.16s", subject->workspace->scratch, digest);
@@ -108,7 +110,7 @@ char *inputs_load_kept(const Subject *subject, double seconds, GError **error) {
                                                                           : NULL;
 }
 
-/* What is near an input that the patch fixes tells the most about the fix. */
+/* Adds the --fixes inputs to the corpus, since small mutations of them test the fix best. */
 static bool prepare_fixes(const Subject *subject, GPtrArray *arguments, GError **error) {
   if (!subject->options->fixes)
     return true;
@@ -152,7 +154,7 @@ static bool write_by_digest(const char *folder, const char *bytes, size_t size, 
   return g_file_test(path, G_FILE_TEST_EXISTS) || file_write(path, bytes, size, error);
 }
 
-/* The folder appears whole, so a worker that sees it has them all. */
+/* The folder is filled first and then renamed, so a worker never sees only some of the inputs. */
 bool inputs_share(const Subject *subject, const GPtrArray *programs, const GPtrArray *hex_inputs,
                   GError **error) {
   g_autofree char *draft = workspace_scratch_path(subject->workspace, "proposed");
@@ -183,7 +185,7 @@ static bool copy_missing(const char *from, const char *to, GError **error) {
   return true;
 }
 
-/* Several inputs may be one program, so each is named by its text. */
+/* Different bytes may give the same program, so each is stored under the digest of its text. */
 static bool keep_as_programs(const Subject *subject, const char *fresh, const char *kept,
                              double seconds, GError **error) {
   g_autofree char *programs = workspace_scratch_path(subject->workspace, "programs");

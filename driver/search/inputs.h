@@ -1,5 +1,5 @@
-/* The corpus and the dictionary of a search. Turning programs into bytes or back takes a run of
- * each, and stops after the given seconds. */
+/* The corpus and the dictionary of a search. To convert the corpus between programs and bytes, the
+ * worker must run each input. `seconds` limits that, and the remaining inputs are left out. */
 #ifndef TWINCALL_SEARCH_INPUTS_H
 #define TWINCALL_SEARCH_INPUTS_H
 
@@ -8,8 +8,8 @@
 /* Fails if --corpus, --dict or --harness cannot be used. */
 bool inputs_verify(const Options *options, GError **error);
 
-/* Adds libFuzzer's arguments for both. New inputs go to the scratch folder at first: libFuzzer
- * deletes files as it finds shorter ones, which would upset another run. */
+/* Adds libFuzzer's arguments for the corpus and the dictionary. New inputs go to a scratch folder
+ * first: libFuzzer deletes files as it finds shorter ones, which would upset a concurrent run. */
 bool inputs_prepare(const Subject *subject, GPtrArray *arguments, double seconds, GError **error);
 
 /* The constants of the changed code and the entries of --dict, as a libFuzzer dictionary. */
@@ -25,9 +25,10 @@ bool inputs_keep(const Subject *subject, double seconds, GError **error);
 /* A number that changes whenever a worker adds an input. */
 gint64 inputs_last_change(const Subject *subject);
 
-char *inputs_proposed_path(const Subject *subject); /* where the next function puts them */
+char *inputs_proposed_path(const Subject *subject); /* the folder that inputs_share creates */
 
-/* Once for each search. Each running worker runs them before it ends, and searches around them. */
+/* Hands the solver's inputs to the running workers, which run and mutate them. Call it at most once
+ * for each search. */
 bool inputs_share(const Subject *subject, const GPtrArray *programs, const GPtrArray *hex_inputs,
                   GError **error);
 

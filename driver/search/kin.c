@@ -33,7 +33,7 @@ static GString *text_of_patch(const Subject *subject) {
   return g_string_ascii_down(text);
 }
 
-/* From each word to the list of paths that have it in their last part. */
+/* Maps each word to the list of paths that have it in their file name. */
 static GHashTable *index_names(const GPtrArray *paths) {
   GHashTable *index =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);

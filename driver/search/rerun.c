@@ -45,8 +45,8 @@ static const Gap *gap_in_build(const Subject *subject) {
   return NULL;
 }
 
-/* The worker holds only what bears on a change, so it may lack functions that are simply the same
- * on both sides. Says what it means that the witness did not run: `why` is the worker's word. */
+/* The outcome for a witness that could not run, for the reason `why`. The worker leaves out
+ * functions that bear on no change, so if the witness calls only those, the sides agree. */
 static Rerun *conclude_unrun(const Subject *subject, const Finding *stored, const char *why) {
   const Analysis *analysis = subject->analysis;
   g_autoptr(GPtrArray) names = names_in_witness(stored);
@@ -73,7 +73,8 @@ static bool is_in_same_call(const Finding *stored, const Finding *seen) {
            (!was->setup || g_strcmp0(was->setup, is->setup) == 0)));
 }
 
-/* A renamed parameter or field changes the family, but not what the old side leaves there. */
+/* The event that shows the stored finding again, or NULL. Renaming a parameter or a field changes
+ * the key and the family, so failing those, an event with the same old and new values will do. */
 static const Finding *find_repeat(const Finding *stored, const GPtrArray *events) {
   const Finding *alike = NULL;
   FOR_EACH (const Candidate *, event, events) {
@@ -91,7 +92,8 @@ static const Finding *find_repeat(const Finding *stored, const GPtrArray *events
   return alike;
 }
 
-/* After a fault, or a difference in an earlier call, the finding's place is never compared. */
+/* An event that kept the finding's place from being compared, such as a fault or a difference in an
+ * earlier call; or NULL. */
 static const Finding *find_obstacle(const Finding *stored, const GPtrArray *events) {
   FOR_EACH (const Candidate *, event, events) {
     const Finding *seen = &event->claim;

@@ -14,11 +14,11 @@ typedef enum {
 
 typedef struct {
   RerunOutcome outcome;
-  Finding *finding; /* as it shows in this subject, if it does */
-  char *reason;     /* else a clause, such as "the old side faults on it" */
+  Finding *finding; /* with RERUN_DIFFERS, the finding as it shows in this subject */
+  char *reason;     /* otherwise why not, such as "the witness reaches no change" */
 } Rerun;
 
-/* `stored` is a finding in one target. Fails if no worker starts, or if the user interrupts. */
+/* `stored` is a single. Fails if no worker starts, or if the user interrupts. */
 Rerun *rerun_witness(const Subject *subject, const Finding *stored, GError **error);
 
 void rerun_free(Rerun *rerun);

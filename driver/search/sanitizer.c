@@ -13,8 +13,8 @@ static bool is_frame(const char *line) {
   return g_str_has_prefix(line, "    #");
 }
 
-/* The thunk through which the worker calls a target, or its own code. These and their callers are
- * not the user's. */
+/* Whether the frame is the worker's: its thunk around a target, or its own code. Such a frame and
+ * all its callers are dropped from the report. */
 static bool is_first_worker_frame(const char *line) {
   return strstr(line, " in twincall.run.") || strstr(line, "/runtime/worker/trial/");
 }

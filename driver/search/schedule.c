@@ -4,8 +4,9 @@
 
 enum { QUIET_SECONDS = 10, QUIET_INPUTS = 1000000, QUIET_TO_BUSY = 2 };
 
-/* The grace is half of the overrun that the manual allows, since estimates are rough. What one
- * configuration overruns or leaves over goes to the later ones, but each gets half its due. */
+/* docs/check.md allows --time to be overrun by a tenth plus a second. The grace is half of that,
+ * since estimates are rough. The configurations that are left split the remaining time, but each
+ * gets at least half of an even share of the budget. */
 Schedule schedule_plan(double budget, double now, unsigned count, unsigned left) {
   const double share = fmax((budget - now) / left, budget / count / 2);
   return (Schedule){
@@ -36,7 +37,8 @@ bool schedule_is_overdue(const Schedule *schedule, double now) {
   return now - schedule->start > schedule->share + (1.5 * schedule->grace);
 }
 
-/* A difference that was seen is never dropped for want of time. The search makes room for it. */
+/* The search ends early, by up to half its share, to leave time for the pending replays. They are
+ * not dropped for lack of time. */
 bool schedule_ends_search(const Schedule *schedule, double now, double backlog) {
   return now - schedule->start >= schedule->share ||
          (is_past_half(schedule, now) && schedule_time_for_keeping(schedule, now, backlog) < 0);

@@ -4,14 +4,14 @@
 
 #include <stdbool.h>
 
-/* Of one configuration. Times are in seconds from the start of the whole search, and those that
- * come from the budget are infinite without one. */
+/* The schedule of one configuration. Times are in seconds from the start of the whole search.
+ * Without a time limit, `share` and `grace` are infinite. */
 typedef struct {
   double start;
   double share;
-  double grace; /* by which what follows the search may pass the share */
+  double grace; /* how long replays and saving the corpus may run past `share` */
 
-  /* When the search last learnt something, and how far it was then. */
+  /* For schedule_is_stale: when the search last learnt something, and its totals at that time. */
   double last_news;
   long long inputs_at_news;
   long long knowledge;
@@ -29,10 +29,10 @@ double schedule_time_for_loading(const Schedule *schedule);
 /* `backlog` is how long the replays that are due will take. */
 bool schedule_ends_search(const Schedule *schedule, double now, double backlog);
 double schedule_time_for_keeping(const Schedule *schedule, double now, double backlog);
-bool schedule_is_overdue(const Schedule *schedule, double now); /* so work is broken off */
+bool schedule_is_overdue(const Schedule *schedule, double now); /* time to abandon running work */
 
 /* `knowledge` is any number that changes when the search learns something. Returns whether it has
- * stood still for so long that more of the same is unlikely to change it. */
+ * not changed for so long that searching on is unlikely to help. */
 bool schedule_is_stale(Schedule *schedule, double now, long long inputs, long long knowledge);
 
 #endif

@@ -46,8 +46,8 @@ size_t search_count_findings(const Search *search) {
   return search->next ? search_count_findings(search->next) : casebook_count(search->casebook);
 }
 
-/* An input is replayed only with the harness that it was made for, or without one if it was made
- * without. Every configuration gets it, since an edit may have moved the difference to another. */
+/* Queues a stored witness, provided that it was made with the same harness, or likewise with none.
+ * Every configuration gets it, since an edit may have moved the difference to another one. */
 static void offer(const Search *search, const Finding *single) {
   const Subject *subject = search->subject;
   g_autofree char *harness = harness_name(subject);
@@ -120,7 +120,7 @@ static bool has_nothing_left(const Search *search, const Fuzzers *fuzzers, Turn 
          has_run_all_changes(search);
 }
 
-/* When a repeatable search stops must not depend on how long the replays take. */
+/* A repeatable search ignores the replays here, so that where it stops does not depend on them. */
 static bool is_over(const Search *search, const Turn *turn) {
   const Options *options = search->subject->options;
   if (interrupt_count() > 0)
@@ -131,7 +131,8 @@ static bool is_over(const Search *search, const Turn *turn) {
          (gint64)casebook_count(search->casebook) >= options->max_findings;
 }
 
-/* A repeatable search must not depend on when help comes. */
+/* With --runs the stage stays STAGE_EARLY and a proof does not shorten the search, so that the
+ * inputs tried do not depend on how fast the helper is. */
 static void take_help(Search *search, Turn *turn) {
   const bool is_timed = search->subject->options->runs == NOT_GIVEN;
   const bool is_advanced = is_timed && schedule_is_advanced(&turn->schedule, now(turn));
@@ -198,7 +199,8 @@ static void fuzz_one(Search *search, Turn *turn) {
              error->message);
 }
 
-/* A hang takes --timeout to replay. Past --time, that is worth it only if the verdict is open. */
+/* Waits for the replays. That of a hang takes all of --timeout, so once --time is overrun it is
+ * given up if there already is a finding. */
 static void settle_one(Search *search, const Turn *turn) {
   while (interrupt_count() < 2) {
     if (turn && schedule_is_overdue(&turn->schedule, now(turn)) &&
@@ -212,7 +214,8 @@ static void settle_one(Search *search, const Turn *turn) {
   }
 }
 
-/* The configurations share the time. Each is settled first, so that the next repeats no finding. */
+/* The configurations share the time. Each one's replays finish before the next starts, so that the
+ * next does not report the same findings again. */
 void search_fuzz(Search *search, Helper *help, void *state) {
   const Options *options = search->subject->options;
   unsigned workers = 0;
@@ -237,7 +240,8 @@ void search_settle(Search *search) {
     settle_one(search, NULL);
 }
 
-/* After a search the verdict rests on what that ran, and not on the stored witnesses. */
+/* A misfit is a stored witness that no longer fits the code. It is a gap if only witnesses were
+ * replayed. After a search it is just a note, since the verdict rests on what the search ran. */
 static void remark_on_misfits(Evidence *evidence) {
   if (evidence->only_replayed)
     items_extend(evidence->doubts, evidence->misfits);

@@ -4,7 +4,8 @@
 
 #include "search/confirm.h"
 
-/* One for each configuration. The functions below act on this one and on those that follow it. */
+/* A linked list, with a Search for each configuration. The functions below act on the whole list
+ * from the given element on. */
 typedef struct Search {
   const Subject *subject;
   Evidence *evidence;
@@ -22,20 +23,21 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Search, search_free)
 void search_offer_stored(Search *search, const GPtrArray *findings);
 void search_offer_accepted(Search *search);
 
-/* Of the search in one configuration. */
+/* How far the search in one configuration has got. */
 typedef enum {
   STAGE_STARTING,
   STAGE_EARLY,
-  STAGE_ADVANCED, /* what is easy to reach has run */
+  STAGE_ADVANCED, /* a third of the time is up, so easily reached code has run */
   STAGE_ENDED,    /* no worker is left to take inputs */
   STAGE_OUT_OF_TIME
 } Stage;
 
-/* Works beside the search, and is asked again and again. Returns whether it has more to do. */
+/* Background work, such as the prover's. It is polled during the search, and then until it returns
+ * false to say that it has no more to do. */
 typedef bool Helper(Search *search, Stage stage, void *state);
 
-/* Tries the inputs of --fixes, and generates others, within --time. What goes wrong, such as a full
- * disk, is kept in the evidence. */
+/* Tries the inputs of --fixes, and then generated ones, within --time. Errors, such as a full disk,
+ * are recorded in the evidence. */
 void search_fuzz(Search *search, Helper *help, void *state);
 
 size_t search_count_findings(const Search *search);

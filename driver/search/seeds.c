@@ -17,13 +17,14 @@ enum { MOST_FILES = 4000, LARGEST_FILE = 2 << 20, MOST_BYTES_READ = 24 << 20 };
 enum { MOST_SEEDS = 20000, LARGEST_SEED = 256 << 10, MOST_BYTES_WRITTEN = 8 << 20 };
 enum { SHORT_FILE = 256, LONGEST_PASSAGE = 4096, LONGEST_WORD = 64 };
 
-/* How much a file or a seed promises. */
+/* How promising a file or a seed is, best first. For OF_KIN, see kin.h. */
 typedef enum { OF_PATCH, OF_KIN, OF_TESTS, OF_DOCS, OF_REST } Rank;
 
 typedef struct {
   const char *path;
   Rank rank;
-  unsigned turn; /* among those of its folder, so that a huge folder does not crowd out the rest */
+  /* Its index in its folder. Sorting by this keeps a huge folder from crowding out the others. */
+  unsigned turn;
 } Source;
 
 typedef struct {
@@ -70,7 +71,8 @@ static bool is_script(const char *path, const char *text) {
          g_str_has_prefix(text, "#!") || strstr(text, "\necho ");
 }
 
-/* A link may lead out of the project. Empty if it is not to be read. */
+/* Empty if the file is missing, too large, or a symbolic link, which may lead out of the
+ * project. */
 static GBytes *read_file(Harvest *harvest, const Revision *revision, const char *path) {
   g_autofree char *full = revision_path(revision, path);
   struct stat status;
@@ -102,7 +104,8 @@ static GPtrArray *parts_of(const char *path, GBytes *contents) {
   return parts;
 }
 
-/* Most such literals are a test's messages. */
+/* Whether the text is plain words with spaces. Such a literal is usually a test's message and not
+ * an input, so it ranks lower. */
 static bool is_sentence(GBytes *bytes) {
   gsize size = 0;
   const char *text = g_bytes_get_data(bytes, &size);
@@ -122,7 +125,8 @@ static void add_seed(Harvest *harvest, Seed seed) {
     return;
   if (seed.kind == TC_TEXT_SEED && is_sentence(seed.bytes))
     seed.rank = MIN(seed.rank + 2, OF_REST);
-  /* Words keep their order, and the others are shuffled so that every file has an early turn. */
+  /* Dictionary words keep their order. Other seeds are shuffled by hash, so that every file has
+   * some near the front. */
   seed.turn =
       seed.kind == TC_WORD_SEED ? harvest->seeds->len : g_bytes_hash(seed.bytes) * 0x9e3779b1u;
   g_bytes_ref(seed.bytes);
@@ -198,7 +202,7 @@ static int compare_sources(const void *one, const void *other) {
   return a->rank != b->rank ? (int)a->rank - (int)b->rank : (int)a->turn - (int)b->turn;
 }
 
-/* A seed may end up in a report, so what the user has not given to git stays out. */
+/* Untracked files are left out: they may be private, and a seed can end up in a report. */
 static GPtrArray *list_tracked(const Subject *subject) {
   const Revision *new = subject->revisions[NEW];
   GPtrArray *paths = new->is_working_tree ? git_list_tracked(new->origin, ".") : strings_new();

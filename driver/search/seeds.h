@@ -4,11 +4,11 @@
 
 #include "subject/subject.h"
 
-/* Where workers find them. */
+/* The file from which workers read the seeds. */
 char *seeds_path(const Subject *subject);
 
-/* Writes that file unless it is there, in the form of runtime/worker/search/seed_file.h. The same
- * trees give the same file, whose size does not grow with theirs. */
+/* Writes that file unless it exists, in the form of runtime/worker/search/seed_file.h. The same
+ * revisions always give the same file, and its size is capped. */
 bool seeds_write(const Subject *subject, GError **error);
 
 #endif

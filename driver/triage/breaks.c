@@ -29,7 +29,8 @@ static void show_lines(GPtrArray *shown, const Hunk *hunk, Side side, const char
       source_line_add(shown, NULL, (long long)hunk->first_line[side] + line_index, line);
 }
 
-/* Returns whether the patch removes a line of that file which has the name. */
+/* Points the finding at the first hunk of `path` that removes a line with the lost name. Returns
+ * false if there is none. */
 static bool point_at_removal(Finding *finding, const Subject *subject, const char *path) {
   FOR_EACH (const Hunk *, hunk, subject->hunks) {
     if (g_str_equal(hunk->path, path))
@@ -62,7 +63,7 @@ static void describe_use(Sighting *seen, const Break *item) {
   seen->code = digest_of(WORDS(export->name, item->loss), CODE_DIGITS);
 }
 
-/* What one file loses is one finding. */
+/* All names that one file loses share one edit, so they are grouped into one finding. */
 static void add_finding(GPtrArray *singles, const Subject *subject, const Break *item) {
   Finding *finding = items_add_new(singles, &finding_type);
   g_autofree char *file = path_tidy(item->export->file);

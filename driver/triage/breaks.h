@@ -1,4 +1,5 @@
-/* Findings of the kind `interface`. The linker is their witness, so no worker replays them. */
+/* Findings of the kind `interface`: a caller of the old header no longer builds. They follow from
+ * the analysis alone, so no worker replays them. */
 #ifndef TWINCALL_TRIAGE_BREAKS_H
 #define TWINCALL_TRIAGE_BREAKS_H
 

@@ -20,7 +20,7 @@ typedef struct {
   char *site_file;
   long long site_line;
   GHashTable *run_lines; /* the changed lines of the cause that the witness ran */
-  Reach *cause;          /* all source that those functions use */
+  Reach *cause;          /* all source that the functions of the cause use */
 } Clues;
 
 typedef struct {

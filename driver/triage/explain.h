@@ -4,8 +4,9 @@
 
 #include "subject/subject.h"
 
-/* `claim` has the site as its file and line. `probes` holds the indexes of the changed blocks that
- * its witness ran, and may be NULL. The result is a single, with no id yet. */
+/* The file and line of `claim` are the site: where the new side wrote the value or failed. `probes`
+ * has the indexes of the probes that its witness ran, or is NULL. Returns a single with no id
+ * yet. */
 Finding *finding_explain(const Subject *subject, const Finding *claim, const GArray *probes);
 
 /* Whether the digest in the finding's `code` covers this changed function. */

@@ -12,7 +12,7 @@ typedef struct {
   const Token *end;
 } Span;
 
-/* The constants that are used with a place. */
+/* The macros and enumerators that the source uses with one field, variable or result. */
 typedef struct {
   const Constants *constants;
   GPtrArray *names;
@@ -78,7 +78,7 @@ static const Token *last_name_in(const GArray *tokens) {
   return NULL;
 }
 
-/* `name` is NULL for the result. */
+/* Collects the constants that `function` uses with `name`, or that it returns if `name` is NULL. */
 static void search_function(Uses *uses, Revision *revision, const char *path, const char *function,
                             const Token *name) {
   const Outline *outline = revision_outline(revision, path);
@@ -98,15 +98,15 @@ static void search_function(Uses *uses, Revision *revision, const char *path, co
   }
 }
 
-/* Constants of one set begin alike, up to their first underscore. */
+/* Constants are of one set if they agree up to the first underscore: ERR_FULL and ERR_EMPTY. */
 static bool are_of_one_set(const char *one, const char *other) {
   size_t length = strcspn(one, "_");
   return one[length] && strncmp(one, other, length + 1) == 0;
 }
 
-/* Other structs may have a field of the same name. So a constant that is used with it elsewhere
- * counts only if it is of the same set as one that the finding's own functions use, or if those use
- * none and all are of one set. */
+/* Another struct may have a field of the same name, with other constants. So a constant used in
+ * other functions is added only if the finding's own functions use one of the same set, or if they
+ * use none and all of the constants are of one set. */
 static void add_uses_elsewhere(Uses *own, const Uses *all) {
   g_autoptr(GPtrArray) examples = strings_new();
   strings_extend(examples, own->names);
@@ -184,7 +184,7 @@ static char *name_on_side(const Subject *subject, Side side, const Finding *find
   Uses all = {constants, all_names, all_flags};
   g_autoptr(GPtrArray) functions = strings_of(WORDS(finding->seen.target));
   FOR_EACH (const char *, function, finding->cause)
-    if (name) /* a helper's results may be of another set than the target's */
+    if (name) /* for a result only the target counts: helpers may return other codes */
       strings_add_once(functions, function);
   FOR_EACH (const char *, path, paths) {
     const GArray *tokens = revision_outline(revision, path)->tokens;

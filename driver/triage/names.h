@@ -1,5 +1,5 @@
-/* Most C code keeps its flags and error codes in a plain int, so the type does not name them. The
- * source does: `item->flags |= IS_OPEN`, `return ERR_FULL`. */
+/* Finds names for integer values. Most C code keeps flags and error codes in a plain int, so the
+ * names must be read from how the source uses it: `item->flags |= IS_OPEN`, `return ERR_FULL`. */
 #ifndef TWINCALL_TRIAGE_NAMES_H
 #define TWINCALL_TRIAGE_NAMES_H
 

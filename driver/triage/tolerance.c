@@ -21,7 +21,7 @@ static gint64 rank_of(long double value, bool is_float) {
   return value < 0 ? -magnitude.bits : magnitude.bits;
 }
 
-/* Up to one significant digit, with a margin for the rounding in the comparison itself. */
+/* Rounds up to one significant digit, with a margin for rounding errors in the comparison. */
 static double round_up(long double amount) {
   long double unit = powl(10, floorl(log10l(amount)));
   g_autofree char *text = g_strdup_printf("%.0Le", (floorl(amount / unit * 1.001L) + 1) * unit);

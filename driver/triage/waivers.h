@@ -1,4 +1,5 @@
-/* A patch must not switch off its own gate unseen. */
+/* Finds the marks, such as TWINCALL_IGNORE, by which a patch narrows its own check. The report
+ * lists them as waivers, so that a reviewer sees them. */
 #ifndef TWINCALL_TRIAGE_WAIVERS_H
 #define TWINCALL_TRIAGE_WAIVERS_H
 
