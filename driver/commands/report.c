@@ -47,7 +47,7 @@ ExitStatus report_command(int argc G_GNUC_UNUSED, char **argv) {
   if (!report)
     return command_failure(error);
   FOR_EACH (const Finding *, finding, report->findings)
-    text_print_finding(finding, g_str_equal(report->command, "fuzz"));
+    text_print_finding(finding, report_is_single(report));
   text_print_summary(report);
   return outputs_write(options, report, &error) ? STATUS_OK : command_failure(error);
 }

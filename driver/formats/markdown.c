@@ -5,6 +5,7 @@
 #include "formats/markdown_text.h"
 #include "formats/open_points.h"
 #include "formats/readable.h"
+#include "formats/values.h"
 #include "formats/variants.h"
 #include "formats/wording.h"
 
@@ -28,11 +29,9 @@ static void append_place(GString *out, const char *file, long long line) {
 
 static void append_values(GString *out, const Report *report, const Sighting *sighting) {
   g_autofree char *path = readable_clip(sighting->path, MOST_VALUE_BYTES);
-  g_autofree char *old = readable_clip(sighting->old, MOST_VALUE_BYTES);
-  g_autofree char *new = readable_clip(sighting->new, MOST_VALUE_BYTES);
-  g_autofree char *values = report_is_single(report)
-                                ? g_strdup_printf("%s: %s", path, new)
-                                : g_strdup_printf("%s\n  old: %s\n  new: %s", path, old, new);
+  const bool is_single = report_is_single(report);
+  g_autofree char *lines = is_single ? values_new(sighting) : values_lines(sighting, "  ");
+  g_autofree char *values = g_strconcat(path, is_single ? ": " : "\n", lines, NULL);
   markdown_block(out, "text", values);
 }
 

@@ -5,6 +5,7 @@
 #include "formats/markdown_text.h"
 #include "formats/open_points.h"
 #include "formats/readable.h"
+#include "formats/values.h"
 #include "formats/variants.h"
 #include "formats/wording.h"
 #include "support/files.h"
@@ -159,9 +160,11 @@ static json_t *add_result(Run *run, const Rule *rule, const char *identity, json
 
 static void append_claim(GString *plain, const Report *report, const char *title,
                          const Sighting *seen) {
-  g_string_append_printf(plain, "%s: %s is %s", title, seen->path, seen->new);
+  g_autofree char *old = values_old(seen);
+  g_autofree char *new = values_new(seen);
+  g_string_append_printf(plain, "%s: %s is %s", title, seen->path, new);
   if (!report_is_single(report))
-    g_string_append_printf(plain, ", and was %s", seen->old);
+    g_string_append_printf(plain, ", and was %s", old);
 }
 
 static void append_variants(GString *plain, const Report *report, const Finding *finding) {

@@ -1,6 +1,7 @@
 #include "formats/text.h"
 
 #include "formats/open_points.h"
+#include "formats/values.h"
 #include "formats/variants.h"
 #include "formats/wording.h"
 #include "support/terminal.h"
@@ -22,10 +23,9 @@ static void print_diff_lines(const GPtrArray *lines, Style style, char sign) {
 
 static void print_values(const Sighting *sighting, bool is_single) {
   terminal_print_indented(STYLE_PLAIN, "  ", sighting->path);
-  if (is_single)
-    terminal_print(STYLE_PLAIN, "    %s\n\n", sighting->new);
-  else
-    terminal_print(STYLE_PLAIN, "    old: %s\n    new: %s\n\n", sighting->old, sighting->new);
+  g_autofree char *values = is_single ? values_new(sighting) : values_lines(sighting, "");
+  terminal_print_indented(STYLE_PLAIN, "    ", values);
+  terminal_print(STYLE_PLAIN, "\n");
 }
 
 static void print_sighting(const Sighting *sighting, bool is_single) {
