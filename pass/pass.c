@@ -59,7 +59,6 @@ static void instrument(struct twin *twin) {
     choose_targets(twin);
     account_for_changes(twin);
   }
-  adopt_line_numbers(twin->new_unit->symbols);
   prepare_clones(twin);
   FOR_EACH (struct symbol *, symbol, twin->new_unit->symbols) {
     if (symbol->is_function && symbol->is_defined && (symbol->is_changed || !symbol->counterpart)) {

@@ -37,7 +37,8 @@ Process *plugin_start(const Subject *subject, json_t *plan, const char *answer, 
   if (!tools)
     return NULL;
   json_object_set_new(plan, "analysis", json_text(answer));
-  json_object_set_new(plan, "root", json_text(subject->revisions[NEW]->root));
+  g_autofree char *root = g_uri_escape_string(subject->revisions[NEW]->root, "/", FALSE);
+  json_object_set_new(plan, "root", json_string(root));
   json_object_set_new(plan, "jobs", json_integer(subject->options->jobs));
   json_object_set_new(plan, "tools", json_string(tools));
   g_autofree char *plan_path = workspace_scratch_path(subject->workspace, "plan.json");

@@ -124,6 +124,7 @@ void check_supply_of_objects(struct check *check);
 void mark_hidden_handles(const struct check *check, struct entry *entry);
 
 /* declarations.c */
+char *root_of_new_revision(const struct check *check); /* or NULL */
 bool is_named_in_file(struct check *check, const char *file, const char *name);
 GPtrArray *read_parameter_names(const struct debug_node *declaration, void *check);
 

@@ -6,11 +6,15 @@
 
 enum { LINES_OF_A_DECLARATION = 16 };
 
+char *root_of_new_revision(const struct check *check) {
+  return g_uri_unescape_string(json_string_value(json_object_get(check->plan, "root")), NULL);
+}
+
 static const GPtrArray *lines_of(struct check *check, const char *file) {
   GPtrArray *lines = g_hash_table_lookup(check->sources, file);
-  const char *root = json_string_value(json_object_get(check->plan, "root"));
   if (lines)
     return lines;
+  g_autofree char *root = root_of_new_revision(check);
   lines = g_ptr_array_new_with_free_func(g_free);
   g_hash_table_insert(check->sources, g_strdup(file), lines);
   g_autofree char *path = root ? g_build_filename(root, file, NULL) : NULL;

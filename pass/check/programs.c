@@ -183,7 +183,7 @@ static void note_what_is_unchecked(struct check *check) {
 }
 
 /* Drops the definitions that lost to another of the same name, then pairs and compares the rest. */
-static void pair_winners(GPtrArray *const definitions[TC_SIDES]) {
+static void pair_winners(const struct check *check, GPtrArray *const definitions[TC_SIDES]) {
   for (int side = 0; side < TC_SIDES; side++) {
     guint kept = 0;
     FOR_EACH (struct symbol *, symbol, definitions[side])
@@ -194,6 +194,8 @@ static void pair_winners(GPtrArray *const definitions[TC_SIDES]) {
   g_autoptr(GHashTable) old_winners = group_by_name(definitions[TC_OLD]);
   pair_by_name(definitions[TC_NEW], old_winners);
   pair_renamed(definitions[TC_NEW], definitions[TC_OLD]);
+  g_autofree char *root = root_of_new_revision(check);
+  adopt_line_numbers(definitions[TC_NEW], definitions[TC_OLD], root);
   find_changes(definitions[TC_NEW], true);
 }
 
@@ -225,7 +227,7 @@ bool load_guest(struct check *check, const json_t *files, GPtrArray *const defin
     }
     resolve_guest(check, first_unit, side, definitions[side]);
   }
-  pair_winners(definitions);
+  pair_winners(check, definitions);
   return true;
 }
 
@@ -238,7 +240,7 @@ bool load_programs(struct check *check) {
   FOR_EACH (struct unit *, unit, check->twin.units)
     FOR_EACH (struct symbol *, symbol, unit->symbols)
       resolve(symbol, unit->side == TC_OLD ? old_definitions : new_definitions);
-  pair_winners(check->definitions);
+  pair_winners(check, check->definitions);
   share_pure_marks(&check->twin);
   note_what_is_unchecked(check);
   return true;

@@ -8,7 +8,7 @@
 
 /* A file that was not compiled, such as one in assembly, may define it after all. */
 static bool is_named_elsewhere(const struct check *check, const char *name) {
-  const char *root = json_string_value(json_object_get(check->plan, "root"));
+  g_autofree char *root = root_of_new_revision(check);
   const json_t *paths = json_object_get(check->plan, "uncompiled");
   for (size_t i = 0; root && i < json_array_size(paths); i++) {
     g_autofree char *path =

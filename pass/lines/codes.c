@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { OWN_LINE = 1, IN_PROGRESS, A_STRUCT, A_LOCAL, A_PARAMETER };
+enum { IN_PROGRESS = 2, A_STRUCT, A_LOCAL, A_PARAMETER };
 
 uint64_t mix_codes(uint64_t code, uint64_t more) {
   code = (code * 0xff51afd7ed558ccdu + more + 1) * 0x9e3779b97f4a7c15u;
@@ -67,16 +67,6 @@ static uint64_t code_of_bytes(const char *bytes, size_t size) {
   for (size_t i = 0; i < size; i++)
     code = mix_codes(code, (unsigned char)bytes[i]);
   return code;
-}
-
-/* __LINE__ is no part of the code. */
-static uint64_t code_of_operand(const struct draft *draft, LLVMValueRef user, int index) {
-  LLVMValueRef operand = LLVMGetOperand(user, index);
-  bool is_line = ir_is_call(user) && LLVMIsAConstantInt(operand) &&
-                 LLVMGetIntTypeWidth(LLVMTypeOf(operand)) <= 64 &&
-                 LLVMConstIntGetZExtValue(operand) == LLVMGetDebugLocLine(user) &&
-                 LLVMGetDebugLocLine(user) > 0;
-  return is_line ? OWN_LINE : code_of(draft, operand);
 }
 
 /* With `is_whole` false, operands that are computed stay out. */
@@ -153,8 +143,8 @@ static uint64_t code_of_instruction(const struct draft *draft, LLVMValueRef inst
   for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
     LLVMValueRef operand = LLVMGetOperand(instruction, i);
     if (!LLVMValueIsBasicBlock(operand) && (is_whole || LLVMIsAConstant(operand)))
-      operands +=
-          mix_codes(code_of_operand(draft, instruction, i), is_commutative(instruction) ? 0 : i);
+      operands += mix_codes(code_of(draft, LLVMGetOperand(instruction, i)),
+                            is_commutative(instruction) ? 0 : i);
   }
   uint64_t operation = mix_codes(LLVMGetInstructionOpcode(instruction), details_of(instruction));
   return mix_codes(mix_codes(operation, code_of_type(LLVMTypeOf(instruction))), operands);

@@ -216,6 +216,7 @@ bool pair_revisions(struct twin *twin) {
       want_reference(&pairing, used);
   resolve_definitions(twin);
   pair_renamed(twin->new_unit->symbols, wanted);
+  adopt_line_numbers(twin->new_unit->symbols, wanted, NULL);
   if (twin->run)
     pair_for_run(twin);
   find_changes(twin->new_unit->symbols, false);

@@ -180,12 +180,8 @@ static void add_instruction(struct hasher *hasher, LLVMValueRef instruction) {
   /* The arguments of these say only where in the source they stand. */
   bool located = strcmp(callee, "__assert_fail") == 0 || g_str_has_prefix(callee, "__ubsan_handle");
   int count = LLVMGetNumOperands(instruction);
-  for (int i = located ? count - 1 : 0; i < count; i++) {
-    if (is_own_line(instruction, i))
-      add_text(hasher, "line", strlen("line"));
-    else
-      add_value(hasher, LLVMGetOperand(instruction, i));
-  }
+  for (int i = located ? count - 1 : 0; i < count; i++)
+    add_value(hasher, LLVMGetOperand(instruction, i));
 
   if (ir_is_call(instruction) && !*callee && !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
     g_ptr_array_add(hasher->symbol->indirect_calls, LLVMGetCalledFunctionType(instruction));
@@ -205,6 +201,8 @@ static void add_function(struct hasher *hasher, LLVMValueRef function) {
 void shape_measure(struct symbol *symbol) {
   if (!symbol->is_defined)
     return;
+  g_ptr_array_set_size(symbol->references, 0);
+  g_ptr_array_set_size(symbol->indirect_calls, 0);
   g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
   struct hasher hasher = {.symbol = symbol, .numbers = numbers};
   if (symbol->is_function)

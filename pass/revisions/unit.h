@@ -92,9 +92,10 @@ void shape_measure(struct symbol *symbol);
 uint64_t shape_of_type(LLVMTypeRef type);
 uint64_t shape_of_text(const char *text);
 
-/* line_numbers.c. The second gives the old side's calls the lines that the new side passes. */
-bool is_own_line(LLVMValueRef instruction, unsigned index);
-void adopt_line_numbers(const GPtrArray *new_symbols);
+/* line_numbers.c: once the symbols are paired, and before find_changes. The new side's files are
+ * named from `root` or, if that is NULL, from the folder in their debug information. */
+void adopt_line_numbers(const GPtrArray *new_symbols, const GPtrArray *old_symbols,
+                        const char *root);
 
 /* changes.c */
 bool make_counterparts(struct symbol *new_symbol, struct symbol *old_symbol); /* if both are free */
