@@ -40,10 +40,11 @@ struct tc_callee {
 };
 
 struct tc_inline_state {
-  int64_t steps;        /* the old side counts it down and calls __twincall_tick below zero */
-  uint8_t fill;         /* what uninitialised locals hold */
-  uint8_t fills_arrays; /* large locals are filled only when a difference needs explaining */
-  uint8_t met_change;   /* the new side has entered a function that changed or was added */
+  int64_t steps;            /* the old side counts it down and calls __twincall_tick below zero */
+  uint8_t fill;             /* what uninitialised locals hold */
+  uint8_t fills_arrays;     /* large locals are filled only when a difference needs explaining */
+  uint8_t met_change;       /* the new side has entered a function that changed or was added */
+  uint8_t hears_all_probes; /* otherwise a probe that has been credited skips its hook */
   _Alignas(16) struct tc_callee callees[TC_SIDES][TC_CALLEE_SLOTS];
   struct tc_slot slots[TC_SLOTS];
 };
@@ -189,6 +190,7 @@ void __twincall_access(const void *address, size_t size);
 void __twincall_disjoint(const void *to, const void *from, size_t size);
 void *__twincall_import(struct tc_import *import);
 void *__twincall_enter(struct tc_function *function);
+void *__twincall_probe(struct tc_function *probe);
 tc_code *__twincall_callee(tc_code *function);
 void __twincall_caveat(uint32_t caveat, const char *reason);
 void __twincall_expect(const void *bound, const void *linked, const char *reason);

@@ -6,6 +6,7 @@ static const Field accepted_target_fields[] = {
     {"input", TEXT_AT(AcceptedTarget, input), .presence = OPTIONAL},
     {"program", TEXT_AT(AcceptedTarget, program), .presence = OPTIONAL},
     {"key", TEXT_AT(AcceptedTarget, key), .presence = OPTIONAL},
+    {"way", TEXT_AT(AcceptedTarget, way), .presence = OPTIONAL},
     {"kind", WORD_AT(AcceptedTarget, kind, finding_kind_words), .presence = OPTIONAL},
 };
 const ItemType accepted_target_type = ITEM_TYPE(AcceptedTarget, accepted_target_fields, NULL);

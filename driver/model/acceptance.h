@@ -12,6 +12,7 @@ typedef struct {
   char *input;   /* or NULL */
   char *program; /* or NULL */
   char *key;     /* if NULL, the acceptance's id */
+  char *way;     /* only from `twincall run`, which has no input to show it again; or NULL */
   FindingKind kind;
 } AcceptedTarget;
 

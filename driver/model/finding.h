@@ -78,7 +78,7 @@ typedef struct {
   char *family;        /* an id of the target, the kind and the place */
   char *code;          /* a digest of the source behind it, by which an acceptance lapses */
   char *key;           /* an id of the kind, the place and the changed functions; see finding_key */
-  char *way;           /* an id of how the values differ and of the path taken; one build's own */
+  char *way;           /* an id of how the values differ and of the path taken */
   Undefined *old_undefined;
 } Sighting;
 

@@ -4,6 +4,7 @@
 #include "sources/unit.h"
 #include "support/files.h"
 #include "support/strings.h"
+#include "triage/edits.h"
 #include "triage/explain.h"
 
 #include <string.h>
@@ -36,26 +37,35 @@ static char *command_of(const Subject *subject, const LoggedFinding *event) {
   return g_string_free(line, FALSE);
 }
 
-enum { UNSUSPECTED = 0, RAN_IN_TARGET = 1, FIRST_RAN_IN_CALL = 2, INNER_WRITER = 4 };
+enum { UNSUSPECTED = 0, RAN_IN_CALL = 1, FIRST_RAN_IN_CALL = 2, INNER_WRITER = 4 };
+
+static bool is_inner_writer(const Probe *probe, const LoggedFinding *event) {
+  return strings_contain(event->writers, probe->function) &&
+         !g_str_equal(probe->function, event->claim.seen.target);
+}
+
+/* A call whose new side faulted has no trail, so any probe that has run in its target counts. */
+static bool may_have_run(const Ledger *ledger, const Probe *probe, const LoggedFinding *event) {
+  return event->trail->len > 0 ? strings_contain(event->trail, probe->key)
+                               : strings_contain(ledger_targets_of_probe(ledger, probe->key),
+                                                 event->claim.seen.target);
+}
 
 /* How likely the changed lines of a probe are to be the cause. They are likelier if this call was
  * the first to run them, and likelier still if they lie in a function below the target that was
  * running when a side wrote the place. */
 static unsigned suspicion_of(const Ledger *ledger, const Probe *probe, const LoggedFinding *event) {
-  const char *target = event->claim.seen.target;
   bool is_fresh = strings_contain(event->probes, text_or_empty(probe->key));
-  if (probe->lines->len == 0 ||
-      !(is_fresh || strings_contain(ledger_targets_of_probe(ledger, probe->key), target)))
+  if (probe->lines->len == 0 || !(is_fresh || may_have_run(ledger, probe, event)))
     return UNSUSPECTED;
-  bool has_written =
-      strings_contain(event->writers, probe->function) && !g_str_equal(probe->function, target);
-  return (is_fresh ? FIRST_RAN_IN_CALL : RAN_IN_TARGET) | (has_written ? INNER_WRITER : 0);
+  return (is_fresh ? FIRST_RAN_IN_CALL : RAN_IN_CALL) |
+         (is_inner_writer(probe, event) ? INNER_WRITER : 0);
 }
 
 static GArray *suspected_probes(const Subject *subject, const Ledger *ledger,
                                 const LoggedFinding *event) {
   GArray *suspects = g_array_new(FALSE, FALSE, sizeof(long long));
-  unsigned gravest = RAN_IN_TARGET;
+  unsigned gravest = RAN_IN_CALL;
   FOR_EACH (const Probe *, probe, subject->analysis->probes) {
     unsigned suspicion = suspicion_of(ledger, probe, event);
     if (suspicion > gravest)
@@ -65,6 +75,47 @@ static GArray *suspected_probes(const Subject *subject, const Ledger *ledger,
       g_array_append_vals(suspects, &(long long){probe_index}, 1);
   }
   return suspects;
+}
+
+/* The edits that the call ran; or, if changed functions below the target wrote the place, theirs.
+ * Unlike the suspects, these do not depend on the order of the tests. */
+static GPtrArray *edits_of(const Subject *subject, const LoggedFinding *event) {
+  g_autoptr(GArray) probes = g_array_new(FALSE, FALSE, sizeof(long long));
+  g_autoptr(GPtrArray) writers = strings_new();
+  FOR_EACH (const Probe *, probe, subject->analysis->probes) {
+    if (!strings_contain(event->trail, probe->key))
+      continue;
+    g_array_append_vals(probes, &(long long){probe_index}, 1);
+    if (is_inner_writer(probe, event))
+      strings_add_once(writers, probe->function);
+  }
+  return edits_run(subject, writers, probes);
+}
+
+/* Its function, and how many changed probes come before it there. An acceptance stores this, so it
+ * must not hold a line number, as the key does. */
+static char *lasting_name_of(const Ledger *ledger, const char *key) {
+  const Probe *probe = ITEMS_FIND(Probe, ledger->probes, key, key);
+  unsigned earlier = 0;
+  for (guint i = 0; probe && ledger->probes->pdata[i] != probe; i++) {
+    const Probe *other = ledger->probes->pdata[i];
+    earlier += other->is_changed && other->is_old == probe->is_old &&
+               g_str_equal(other->function, probe->function) &&
+               g_str_equal(other->file, probe->file);
+  }
+  return g_strdup_printf("%s#%u", probe ? probe->function : "", earlier);
+}
+
+static char *way_of(const Ledger *ledger, const LoggedFinding *event) {
+  enum { WAY_DIGITS = 8 };
+  if (event->last_probes->len == 0)
+    return NULL;
+  g_autoptr(GPtrArray) parts = strings_new();
+  strings_add_printf(parts, "%s %lld", event->claim.id, event->classes);
+  FOR_EACH (const char *, key, event->last_probes)
+    g_ptr_array_add(parts, lasting_name_of(ledger, key));
+  g_autofree char *digest = strings_digest(parts);
+  return g_strndup(digest, WAY_DIGITS);
 }
 
 /* The program names a file as its compiler did: from any folder of the tree, or from the root. */
@@ -116,6 +167,11 @@ Finding *finding_from_test(const Subject *subject, const Ledger *ledger,
   Subject steady = *subject;
   steady.analysis = analysis;
   Finding *finding = finding_explain(&steady, claim, probes);
+  g_autoptr(GPtrArray) edits = edits_of(subject, event);
+  g_autofree char *way = way_of(ledger, event);
+  if (edits->len > 0)
+    texts_set(&finding->edits, edits);
+  text_set(&finding->seen.way, way);
   if (!is_text_known(subject, claim->seen.target))
     text_set(&finding->seen.code, NULL);
 

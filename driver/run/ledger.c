@@ -1,5 +1,7 @@
 #include "run/ledger.h"
 
+#include "support/strings.h"
+
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -28,6 +30,9 @@ static const Field logged_finding_fields[] = {
     {"frames", TEXT_AT(LoggedFinding, frames), .presence = DEFAULTED},
     {"writers", TEXTS_AT(LoggedFinding, writers), .presence = DEFAULTED},
     {"probes", TEXTS_AT(LoggedFinding, probes), .presence = DEFAULTED},
+    {"trail", TEXTS_AT(LoggedFinding, trail), .presence = DEFAULTED},
+    {"classes", NUMBER_AT(LoggedFinding, classes), .presence = DEFAULTED},
+    {"last_probes", TEXTS_AT(LoggedFinding, last_probes), .presence = DEFAULTED},
 };
 static const ItemType logged_finding_type =
     ITEM_TYPE(LoggedFinding, logged_finding_fields, &finding_type);
@@ -119,10 +124,22 @@ static void add_target_event(Ledger *ledger, const char *kind, const json_t *eve
     add_run(ledger, json_get_text(event, "probe"), tally->name);
 }
 
+static bool is_repeat(const Ledger *ledger, const LoggedFinding *finding) {
+  g_autofree char *way = strings_join(finding->last_probes, " ");
+  FOR_EACH (const LoggedFinding *, known, ledger->findings) {
+    if (!g_str_equal(known->claim.id, finding->claim.id) || known->classes != finding->classes)
+      continue;
+    g_autofree char *known_way = strings_join(known->last_probes, " ");
+    if (g_str_equal(way, known_way))
+      return true;
+  }
+  return false;
+}
+
 static void add_finding(Ledger *ledger, const json_t *event) {
   LoggedFinding *finding = item_from_json(&logged_finding_type, event, NULL);
   ledger->is_damaged |= !finding;
-  if (finding && !ITEMS_FIND(LoggedFinding, ledger->findings, claim.id, finding->claim.id))
+  if (finding && !is_repeat(ledger, finding))
     g_ptr_array_add(ledger->findings, finding);
   else
     item_free(finding);

@@ -37,6 +37,11 @@ typedef struct {
   char *frames;       /* the stack traces, for people */
   GPtrArray *writers; /* the functions that were running when a side wrote the place */
   GPtrArray *probes;  /* the keys of those that first ran in this call */
+  GPtrArray *trail;   /* the keys of all that ran in it and stand for changed code */
+
+  /* The way in which it differs. `last_probes` is empty for a kind that has only one. */
+  long long classes;      /* of the two values, such as zero and negative */
+  GPtrArray *last_probes; /* the last of `trail` on the old and the new side, or "" */
 } LoggedFinding;
 
 typedef struct {
@@ -51,7 +56,7 @@ typedef struct {
   GHashTable *taken;   /* the functions whose address some file takes */
   GPtrArray *effects;  /* the files whose constructors, aliases or assembly changed */
   GHashTable *ran;     /* from a probe's key to the names of the targets that it ran in */
-  GPtrArray *findings; /* each id once, in the order in which they were first met */
+  GPtrArray *findings; /* each id and way once, in the order in which they were first met */
   GPtrArray *tallies;
   GHashTable *compared;   /* the names of the targets in which a probe ran */
   GHashTable *unfinished; /* the names of those whose program ended during a call */

@@ -1,6 +1,7 @@
 #include "search/accepted_ways.h"
 
 #include "search/worker.h"
+#include "support/strings.h"
 #include "triage/explain.h"
 
 GHashTable *accepted_ways_new(void) {
@@ -30,6 +31,25 @@ static void add_ways_shown(const Subject *subject, const Acceptance *acceptance,
   }
 }
 
+/* `twincall run` has no input to replay, so its acceptances name their ways. One that names none
+ * stands for the first difference at its place, which is the one that was shown. */
+static bool cover_logged(GPtrArray *places_taken, const Acceptance *acceptance,
+                         const Finding *single) {
+  bool names_none = false;
+  FOR_EACH (const AcceptedTarget *, target, acceptance->targets) {
+    if (!g_str_equal(accepted_key(acceptance, target), finding_key(single)) ||
+        g_strcmp0(target->code, single->seen.code) != 0)
+      continue;
+    if (g_strcmp0(target->way, single->seen.way) == 0)
+      return true;
+    names_none |= !target->way;
+  }
+  if (!names_none || strings_contain(places_taken, finding_key(single)))
+    return false;
+  strings_add(places_taken, finding_key(single));
+  return true;
+}
+
 bool accepted_ways_cover(GHashTable *known, const Subject *subject, const Acceptance *acceptance,
                          const Finding *single) {
   if (!single->seen.way || !has_ways(single->kind))
@@ -39,8 +59,9 @@ bool accepted_ways_cover(GHashTable *known, const Subject *subject, const Accept
     ways = strings_new();
     g_hash_table_insert(known, (Acceptance *)acceptance, ways);
     FOR_EACH (const AcceptedTarget *, target, acceptance->targets)
-      if (accepted_kind(acceptance, target) != FINDING_HANG)
+      if (!single->command && accepted_kind(acceptance, target) != FINDING_HANG)
         add_ways_shown(subject, acceptance, target, ways);
   }
-  return strings_contain(ways, single->seen.way);
+  return single->command ? cover_logged(ways, acceptance, single)
+                         : strings_contain(ways, single->seen.way);
 }

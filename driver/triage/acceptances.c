@@ -110,7 +110,9 @@ bool acceptances_list(const GPtrArray *acceptances, const Finding *single) {
   FOR_EACH (const Acceptance *, entry, acceptances)
     if (acceptance_fit(entry, single) == FIT_PLACE &&
         (!single->seen.way || single->acceptance ||
-         ITEMS_FIND(AcceptedTarget, entry->targets, input, text_or_empty(single->seen.input))))
+         (single->command ? ITEMS_FIND(AcceptedTarget, entry->targets, way, single->seen.way)
+                          : ITEMS_FIND(AcceptedTarget, entry->targets, input,
+                                       text_or_empty(single->seen.input)))))
       return true;
   return false;
 }
@@ -164,10 +166,11 @@ GPtrArray *acceptances_in_force(const char *project, Revision *const revisions[S
 
 static json_t *new_target(const Finding *single) {
   const Sighting *seen = &single->seen;
-  return json_pack("{ss ss ss ss ss ss ss ss ss*}", "name", seen->target, "code",
+  return json_pack("{ss ss ss ss ss ss ss ss ss* ss*}", "name", seen->target, "code",
                    text_or_empty(seen->code), "key", finding_key(single), "kind",
                    finding_kind_word(single), "path", seen->path, "old", seen->old, "new",
-                   seen->new, "input", text_or_empty(seen->input), "program", seen->program);
+                   seen->new, "input", text_or_empty(seen->input), "program", seen->program, "way",
+                   single->command ? seen->way : NULL);
 }
 
 static json_t *new_entry(const Finding *finding, const char *as, const char *why) {
@@ -192,7 +195,7 @@ static bool is_superseded(const json_t *earlier, const json_t *targets) {
   JSON_FOR_EACH (target, targets) {
     if (!have_same(earlier, target, "name"))
       continue;
-    if (have_same(earlier, target, "key") &&
+    if (have_same(earlier, target, "key") && have_same(earlier, target, "way") &&
         have_same(earlier, target, json_object_get(target, "program") ? "program" : "input"))
       return true;
     has_same_code |= have_same(earlier, target, "code");

@@ -44,6 +44,17 @@ static void skip_when_answered(struct ir *ir, LLVMValueRef call) {
   call_only_if(ir, call, LLVMBuildIsNull(ir->builder, known, ""), known);
 }
 
+static void skip_when_credited(struct ir *ir, LLVMValueRef state, LLVMValueRef call) {
+  ir_position_before(ir, call);
+  LLVMValueRef known = load_state(ir, LLVMGetOperand(call, 0), ir->pointer, 0);
+  LLVMValueRef hears_all =
+      load_state(ir, state, ir->i8, offsetof(struct tc_inline_state, hears_all_probes));
+  call_only_if(ir, call,
+               LLVMBuildOr(ir->builder, LLVMBuildIsNull(ir->builder, known, ""),
+                           LLVMBuildIsNotNull(ir->builder, hears_all, ""), ""),
+               known);
+}
+
 void look_up_callees_inline(struct ir *ir, LLVMValueRef clone, LLVMValueRef state,
                             enum tc_side side) {
   const size_t table = offsetof(struct tc_inline_state, callees) +
@@ -81,6 +92,9 @@ void expand_hooks(struct ir *ir, LLVMValueRef clone, LLVMValueRef state) {
     } else if (strcmp(name, "__twincall_enter") == 0) {
       note_change(ir, state, call);
       skip_when_answered(ir, call);
+    } else if (strcmp(name, "__twincall_probe") == 0) {
+      note_change(ir, state, call);
+      skip_when_credited(ir, state, call);
     } else if (strcmp(name, "twincall.fill") == 0) {
       ir_position_before(ir, call);
       LLVMReplaceAllUsesWith(call,

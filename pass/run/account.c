@@ -52,9 +52,11 @@ static void add_probe(struct ir *ir, const struct stretch *stretch) {
   struct ir_record record = {0};
   IR_FIELD(record, struct tc_function, name) =
       ir_string(ir, json_string_value(json_object_get(stretch->probe, "key")));
-  IR_FIELD(record, struct tc_function, flags) = ir_number(ir, TC_FUNCTION_PROBE);
+  const bool is_changed = json_object_get(stretch->probe, "is_changed");
+  IR_FIELD(record, struct tc_function, flags) =
+      ir_number(ir, TC_FUNCTION_PROBE | (is_changed ? TC_FUNCTION_CHANGED : 0));
   position_in_stretch(ir, stretch);
-  IR_HOOK(ir, "__twincall_enter", ir->pointer,
+  IR_HOOK(ir, "__twincall_probe", ir->pointer,
           ir_add_private(ir, ir_record_value(ir, &record, sizeof(struct tc_function)),
                          "twincall.probe", false));
 }

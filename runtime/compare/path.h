@@ -21,6 +21,12 @@ enum tc_kind {
 
 const char *tc_kind_name(enum tc_kind kind);
 
+/* Whether one place can differ in several ways. A fault or a leak has only one. */
+static inline bool tc_has_ways(enum tc_kind kind) {
+  return kind == TC_KIND_RETURN || kind == TC_KIND_STATE || kind == TC_KIND_OUTPUT ||
+         kind == TC_KIND_EXIT;
+}
+
 enum tc_step { TC_ROOT, TC_FIELD, TC_ELEMENT, TC_POINTEE, TC_BYTE, TC_OWN_BYTE };
 
 struct tc_path {

@@ -70,6 +70,9 @@ void *tc_scratch(size_t size);
  * this equally often in the live run and in a replay, or the numbers would not match. Never 0. */
 uint32_t tc_site(void);
 
+/* A hash of what the running side has written so far. `cost` gains the lines that were read. */
+uint64_t tc_digest_of_writes(unsigned *cost);
+
 /* The record of one call's outside effects. It belongs to libc/ and lives in scratch memory. The
  * slot is NULL when a call begins; while it stays so, the call has had no effects. */
 struct tc_effects;

@@ -318,18 +318,36 @@ void __twincall_relaid(const void *object, uint32_t caveat, const char *reason) 
     __twincall_caveat(caveat, reason);
 }
 
-void *__twincall_enter(struct tc_function *function) {
-  struct tc_thread *thread = tc_this_thread();
-  bool counts = function->flags & TC_FUNCTION_PROBE ? tc_is_running_side(thread)
-                                                    : thread->phase == TC_RUNNING_LIVE;
-  if (!counts || tc_table_get(&thread->entered_set, (uintptr_t)function))
-    return function;
-  struct tc_function **entry = tc_vector_push(&thread->entered, sizeof(void *));
+static void note_once(struct tc_vector *list, struct tc_table *set, struct tc_function *function) {
+  if (tc_table_get(set, (uintptr_t)function))
+    return;
+  struct tc_function **entry = tc_vector_push(list, sizeof(void *));
   if (entry)
     *entry = function;
-  if (!entry || !tc_table_put(&thread->entered_set, (uintptr_t)function, 1))
+  if (!entry || !tc_table_put(set, (uintptr_t)function, 1))
     tc_out_of_room();
+}
+
+void *__twincall_enter(struct tc_function *function) {
+  struct tc_thread *thread = tc_this_thread();
+  if (thread->phase == TC_RUNNING_LIVE)
+    note_once(&thread->entered, &thread->entered_set, function);
   return function;
+}
+
+/* A run with its blocks elsewhere is not the program's, so its lines are not credited. */
+void *__twincall_probe(struct tc_function *probe) {
+  struct tc_thread *thread = tc_this_thread();
+  if (!tc_is_running_side(thread) || thread->heap.scatter)
+    return probe;
+  struct tc_trail *trail = &thread->trail;
+  if (!thread->inline_state.hears_all_probes) {
+    note_once(&thread->entered, &thread->entered_set, probe);
+  } else if (probe->flags & TC_FUNCTION_CHANGED) {
+    note_once(&trail->probes, &trail->probe_set, probe);
+    trail->last[thread->side] = probe;
+  }
+  return probe;
 }
 
 void *tc_scratch(size_t size) {
@@ -344,6 +362,27 @@ void *tc_scratch(size_t size) {
 
 uint32_t tc_site(void) {
   return tc_next_site(tc_this_thread());
+}
+
+/* The sides have different stacks, so a pointer to one counts only as written. */
+static uint64_t digest_of_word(const struct tc_line *line, size_t offset) {
+  uint64_t marks;
+  uint64_t word = 0;
+  tc_copy(&marks, line->marks + offset, sizeof marks);
+  if (marks)
+    tc_copy(&word, (const char *)line->address + offset, sizeof word);
+  word = tc_is_on_stack((const void *)word) ? 0 : word & marks;
+  return marks ? tc_mix(tc_mix(line->address + offset, marks), word) : 0;
+}
+
+uint64_t tc_digest_of_writes(unsigned *cost) {
+  const struct tc_journal *journal = &tc_this_thread()->journal;
+  uint64_t digest = 0;
+  for (size_t i = 0; i < journal->lines.count; i++)
+    for (size_t offset = 0; offset < TC_LINE; offset += sizeof digest)
+      digest += digest_of_word(&tc_journal_lines(journal)[i], offset);
+  *cost += journal->lines.count;
+  return digest;
 }
 
 struct tc_effects **tc_effects_slot(void) {

@@ -70,6 +70,8 @@ static void destroy(void *data) {
   tc_heap_free(&thread->heap);
   tc_vector_free(&thread->ignored);
   tc_vector_free(&thread->entered);
+  tc_vector_free(&thread->trail.probes);
+  tc_table_free(&thread->trail.probe_set);
   tc_table_free(&thread->entered_set);
   tc_arena_free(&thread->scratch);
   if (thread->workspace)

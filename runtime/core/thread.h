@@ -80,6 +80,13 @@ struct tc_apart {
   bool lets_faults_through; /* to the sanitizer, whose report needs the real heap */
 };
 
+/* Under `twincall run`, the changed code that a differing call ran. */
+struct tc_trail {
+  struct tc_vector probes; /* of struct tc_function *, from both sides */
+  struct tc_table probe_set;
+  const struct tc_function *last[TC_SIDES]; /* or NULL */
+};
+
 enum { TC_REASON_BYTES = 400 };
 
 struct tc_thread {
@@ -131,7 +138,8 @@ struct tc_thread {
   struct tc_heap heap;
   struct tc_journal journal;
   struct tc_workspace *workspace; /* the buffers of shadow/explain.c */
-  struct tc_trace trace;          /* of the watched write or site */
+  struct tc_trail trail;
+  struct tc_trace trace; /* of the watched write or site */
   char reason[TC_REASON_BYTES];
 };
 

@@ -12,7 +12,7 @@ void tc_effects_rewind(struct tc_effects *effects);
  * bytes that differ between the two latest replays are uninitialised and do not count. Must not
  * give up. */
 void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
-                        void *context);
+                        tc_effect_excuse *excuses, void *context);
 
 /* Compares the records of two sides that run apart (see tc_runs_apart), between calls. Either may
  * be NULL. Must not give up. */

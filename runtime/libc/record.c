@@ -189,10 +189,10 @@ static void compare_entries(struct tc_effects *effects, const struct tc_comparis
 }
 
 void tc_effects_compare(struct tc_effects *effects, bool skip_unsteady, tc_effect_sink *sink,
-                        void *context) {
+                        tc_effect_excuse *excuses, void *context) {
   int saved_errno = errno;
   compare_entries(effects,
-                  &(struct tc_comparison){TC_LIVE_RUN, skip_unsteady, sink, context, NULL});
+                  &(struct tc_comparison){TC_LIVE_RUN, skip_unsteady, sink, context, excuses});
   errno = saved_errno;
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EVENT_BYTES = 8 * TC_TALLY_TEXT, COMMAND_BYTES = 1024, MOST_PROBES = 64 };
+enum { EVENT_BYTES = 8 * TC_TALLY_TEXT, COMMAND_BYTES = 1024, MOST_PROBES = 1024 };
 
 static void begin_event(struct tc_text *text, const char *event, const char *target) {
   tc_print(text, "{\"event\":\"%s\",\"name\":", event);
@@ -63,14 +63,24 @@ static void print_command(struct tc_text *text) {
   tc_print_json(text, getcwd(words, sizeof words) ? words : "");
 }
 
-void tc_print_circumstances_json(struct tc_text *text) {
-  const struct tc_vector *entered = &tc_this_thread()->entered;
-  print_command(text);
-  tc_print(text, ",\"probes\":[");
-  for (size_t i = 0, printed = 0; i < entered->count && printed < MOST_PROBES; i++) {
-    const struct tc_function *function = ((struct tc_function **)entered->items)[i];
+static void print_probes(struct tc_text *text, const char *key, const struct tc_vector *functions) {
+  tc_print(text, ",\"%s\":[", key);
+  for (size_t i = 0, printed = 0; i < functions->count && printed < MOST_PROBES; i++) {
+    const struct tc_function *function = ((struct tc_function **)functions->items)[i];
     if (function->flags & TC_FUNCTION_PROBE)
       tc_print(text, "%s\"%s\"", printed++ ? "," : "", function->name);
   }
   tc_print(text, "]");
+}
+
+void tc_print_circumstances_json(struct tc_text *text) {
+  print_command(text);
+  print_probes(text, "probes", &tc_this_thread()->entered);
+  print_probes(text, "trail", &tc_this_thread()->trail.probes);
+}
+
+void tc_print_way_json(struct tc_text *text, uint32_t classes) {
+  const struct tc_function *const *last = tc_this_thread()->trail.last;
+  tc_print(text, ",\"classes\":%u,\"last_probes\":[\"%s\",\"%s\"]", classes,
+           last[TC_OLD] ? last[TC_OLD]->name : "", last[TC_NEW] ? last[TC_NEW]->name : "");
 }

@@ -15,5 +15,6 @@ void tc_log_counts(struct tc_tally *tally, bool has_unfinished_call);
 /* Further members of a finding's JSON: the command line, the working folder, and the probes
  * (changed lines) that the call ran. */
 void tc_print_circumstances_json(struct tc_text *text);
+void tc_print_way_json(struct tc_text *text, uint32_t classes);
 
 #endif

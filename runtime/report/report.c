@@ -2,6 +2,7 @@
 #include "report.h"
 
 #include "core/registry.h"
+#include "core/thread.h"
 #include "difference.h"
 #include "events.h"
 
@@ -16,10 +17,24 @@ uint64_t tc_key_of_finding(const char *target, enum tc_kind kind, uint64_t ident
   return tc_mix(tc_mix(tc_mix_text(0, target), kind), identity);
 }
 
-bool tc_is_known_finding(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity) {
+static bool tells_ways_apart(enum tc_kind kind) {
+  return tc_options.is_driven && tc_has_ways(kind);
+}
+
+/* A shadow build reports each place once. `twincall run` wants each way in which it differs: the
+ * classes of the two values, and the last changed code that each side ran. */
+static uint64_t key_of_report(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity,
+                              uint32_t classes) {
+  uint64_t key = tc_key_of_finding(tally->name, kind, identity) ^ tally->place;
+  for (int side = 0; tells_ways_apart(kind) && side < TC_SIDES; side++)
+    key = tc_mix(tc_mix(key, classes), (uintptr_t)tc_this_thread()->trail.last[side]);
+  return key;
+}
+
+bool tc_is_known_finding(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity,
+                         uint32_t classes) {
   tc_lock();
-  bool known =
-      tc_table_get(&reported, tc_key_of_finding(tally->name, kind, identity) ^ tally->place);
+  bool known = tc_table_get(&reported, key_of_report(tally, kind, identity, classes));
   tc_unlock();
   return known;
 }
@@ -120,6 +135,8 @@ static void log_finding(const struct tc_finding *finding, uint32_t id, const str
     tc_print_json(&text, frames);
     tc_print(&text, ",\"writers\":[%s]", writers);
     tc_print_circumstances_json(&text);
+    if (tells_ways_apart(finding->difference->kind))
+      tc_print_way_json(&text, finding->difference->way);
   }
   tc_print(&text, ",\"pid\":%d}\n", getpid());
   tc_log(&text);
@@ -155,13 +172,15 @@ static void print_finding(const struct tc_finding *finding, uint32_t id) {
 
 void tc_report(const struct tc_finding *finding) {
   struct tc_tally *tally = finding->target->tally;
-  uint64_t key =
-      tc_key_of_finding(tally->name, finding->difference->kind, finding->difference->identity);
+  const struct tc_difference *difference = finding->difference;
+  const uint64_t key =
+      key_of_report(tally, difference->kind, difference->identity, difference->way);
   tc_lock();
-  if (!tc_table_get(&reported, key ^ tally->place)) {
-    tc_table_put(&reported, key ^ tally->place, 1); /* without memory it is printed again */
+  if (!tc_table_get(&reported, key)) {
+    tc_table_put(&reported, key, 1); /* without memory it is printed again */
     tally->findings++;
-    print_finding(finding, (uint32_t)key);
+    print_finding(finding,
+                  (uint32_t)tc_key_of_finding(tally->name, difference->kind, difference->identity));
   }
   tc_unlock();
 }

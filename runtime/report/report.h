@@ -26,7 +26,8 @@ uint64_t tc_key_of_finding(const char *target, enum tc_kind kind, uint64_t ident
 void tc_print_finding_json(struct tc_text *text, uint32_t id, const char *target,
                            const struct tc_difference *difference, const char *witness,
                            const char *file, unsigned line);
-bool tc_is_known_finding(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity);
+bool tc_is_known_finding(const struct tc_tally *tally, enum tc_kind kind, uint64_t identity,
+                         uint32_t classes);
 void tc_report(const struct tc_finding *finding);
 void tc_forget_findings(void);
 

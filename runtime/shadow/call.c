@@ -27,6 +27,12 @@ void tc_rewind(struct tc_thread *thread) {
     tc_effects_rewind(thread->effects);
 }
 
+void tc_replay_again(struct tc_thread *thread, enum tc_side side, size_t stack_shift) {
+  tc_rewind(thread);
+  tc_replay(thread,
+            &(struct tc_replay){side, thread->target->run[side], thread->frame, stack_shift});
+}
+
 __attribute__((noinline)) static void finish_records(struct tc_thread *thread) {
   if (thread->effects)
     tc_effects_finish(thread->effects);
@@ -84,7 +90,7 @@ static void note_effect_difference(const struct tc_effect_difference *difference
 
 __attribute__((noinline)) static bool have_same_effects(const struct tc_thread *thread) {
   bool differ = false;
-  tc_effects_compare(thread->effects, false, note_effect_difference, &differ);
+  tc_effects_compare(thread->effects, false, note_effect_difference, NULL, &differ);
   return !differ;
 }
 

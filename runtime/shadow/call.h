@@ -5,7 +5,8 @@
 #include "core/thread.h"
 
 /* call.c */
-void tc_rewind(struct tc_thread *thread);      /* undoes a replay, back to the start of the call */
+void tc_rewind(struct tc_thread *thread); /* undoes a replay, back to the start of the call */
+void tc_replay_again(struct tc_thread *thread, enum tc_side side, size_t stack_shift);
 void tc_finish_call(struct tc_thread *thread); /* as tc_finish, and finishes the effects too */
 
 /* explain.c: reports what differs between the two runs, and returns whether anything does. */

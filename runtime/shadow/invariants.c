@@ -216,7 +216,7 @@ void tc_invariants_check(struct tc_thread *thread, struct tc_invariant_checks *c
     tc_finish_call(thread);
     void *way_back;
     if (broken && !tc_is_known_finding(thread->target->tally, TC_KIND_INVARIANT,
-                                       tc_mix_text(0, check->invariant->name)))
+                                       tc_mix_text(0, check->invariant->name), 0))
       tc_stack_call(thread, check, report_broken, tc_top_of(thread, TC_RUNTIME_STACK), &way_back);
   }
 }

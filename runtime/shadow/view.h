@@ -28,6 +28,19 @@ struct tc_suspect {
   bool neighbour_is_ignored;
 };
 
+/* What control.c has seen of one side, over its runs with the blocks elsewhere. */
+struct tc_movements {
+  struct tc_table positions; /* of a spot to its tally's index plus one */
+  struct tc_vector tallies;
+  struct tc_table places; /* the identities at which some spot has moved */
+  uint32_t runs;
+};
+
+struct tc_control {
+  struct tc_movements sides[TC_SIDES];
+  struct tc_movements *counting; /* during the comparison of a control run; else NULL */
+};
+
 struct tc_workspace {
   struct tc_world world;
   struct tc_walk walk;
@@ -46,7 +59,11 @@ struct tc_workspace {
   struct tc_vector earlier_lines;
   uint8_t earlier_result[TC_RESULT_BYTES];
 
+  struct tc_control control;
+  bool has_seen_movement; /* in any call of this thread */
+
   bool reports;
+  bool lacks_trail; /* so every difference is only noted as known, and none is described */
   bool saw_known_finding;
   const char *undecided;
   enum tc_judgement judgement;
@@ -66,6 +83,18 @@ static inline bool tc_holds(const struct tc_listed_block *listed, enum tc_side s
 }
 
 uintptr_t tc_result_at(const struct tc_thread *thread, enum tc_side side);
+
+/* control.c */
+void tc_control_reset(struct tc_control *control);
+void tc_control_free(struct tc_control *control);
+
+/* Runs each side once more, and counts what `compare` then meets. False if it cannot go on. */
+bool tc_control_round(struct tc_workspace *work, void (*compare)(struct tc_workspace *));
+bool tc_control_saw_movement(const struct tc_control *control); /* on both sides */
+
+/* Whether the comparison is to pass over the spot: always in a control run, and afterwards if it
+ * follows from addresses. */
+bool tc_control_excuses(struct tc_workspace *work, const struct tc_spot *spot);
 
 /* suspects.c: returns whether fresh blocks need comparing too. */
 bool tc_collect_suspects(struct tc_workspace *work);

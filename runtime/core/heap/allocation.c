@@ -187,7 +187,7 @@ static void *allocate(struct tc_thread *thread, const struct request *request) {
     return NULL;
   struct tc_block *block =
       pop(heap, &heap->recycled[request->allocator][request->size_class], request);
-  if (!block && !is_live)
+  if (!block && !is_live && !heap->scatter)
     block = pop(heap, &heap->unclaimed[request->size_class], request);
   if (!block) {
     char *address = is_live ? take_real(heap, request) : take_spare(heap, request);

@@ -48,7 +48,7 @@ struct tc_heap {
   uint32_t unclaimed[TC_SIZE_CLASSES];
   char *spare;         /* for a replay that asks for more than the live run did */
   bool spreads_blocks; /* so that an access far out of bounds does not land in another */
-  uint64_t scatter;    /* unless it is 0, it draws the gaps between spare blocks */
+  uint64_t scatter;    /* unless it is 0, all blocks are spare ones, and it draws their gaps */
   size_t spare_used;
   size_t spare_dirty;
 };

@@ -91,8 +91,10 @@ static bool is_excused(const struct search *search, struct tc_output_spot spot) 
 }
 
 static bool is_unsteady(const struct search *search, off_t offset, unsigned char byte) {
+  if (is_excused(search, (struct tc_output_spot){.offset = offset, .old_value = byte}))
+    return true;
   if (!search->comparison->skip_unsteady)
-    return is_excused(search, (struct tc_output_spot){.offset = offset, .old_value = byte});
+    return false;
   const struct tc_image *earlier = &search->old->runs[TC_EARLIER_REPLAY].written;
   struct tc_span span = tc_image_span(earlier, offset, 1);
   return span.bytes && *span.bytes != byte;

@@ -54,6 +54,27 @@ static tc_signal_handler *model_sysv_signal(int number, tc_signal_handler *handl
   return set_handler(__twincall_sysv_signal, number, handler);
 }
 
+/* A handler may read memory whenever its signal is let through. So the sides agree only if they
+ * have written the same by each change of the mask. */
+static void compare_writes_so_far(void) {
+  enum { MOST_LINES_READ = 1 << 22 };
+  static const struct tc_entry_kind kind = {.size = sizeof(unsigned), .rewind = tc_rewind_count};
+  unsigned *cost = tc_entry(&kind, NULL, 0);
+  const int64_t request = 0;
+  uint64_t *live =
+      cost ? tc_transcribe("sigprocmask or pthread_sigmask", &request, sizeof request, sizeof *live)
+           : NULL;
+  if (!live)
+    return;
+  if (*cost > MOST_LINES_READ)
+    __twincall_caveat(TC_VOIDS_AGREEMENT, "changes the signal mask too often for what it writes");
+  else if (!tc_replaying())
+    *live = tc_digest_of_writes(cost);
+  else if (*live != tc_digest_of_writes(cost))
+    __twincall_caveat(TC_VOIDS_AGREEMENT,
+                      "the sides have written different memory when they change the signal mask");
+}
+
 /* A handler that runs once its signal is let through may end this call's comparison and begin
  * another, so the answer is written down only afterwards. */
 static int model_pthread_sigmask(int how, const sigset_t *set, sigset_t *previous) {
@@ -63,6 +84,8 @@ static int model_pthread_sigmask(int how, const sigset_t *set, sigset_t *previou
     int error;
     sigset_t previous;
   } answer = {0};
+  if (set)
+    compare_writes_so_far();
   if (!tc_replaying()) {
     answer.error = pthread_sigmask(how, set, &answer.previous);
     __twincall_signals_changed();

@@ -168,17 +168,12 @@ static uint32_t way_of_result(const struct tc_sides *sides) {
   return number[TC_OLD] == number[TC_NEW] ? 0 : tc_way_of_numbers(type, number) | 1u << 31;
 }
 
-static bool has_variants(enum tc_kind kind) {
-  return kind == TC_KIND_RETURN || kind == TC_KIND_STATE || kind == TC_KIND_OUTPUT ||
-         kind == TC_KIND_EXIT;
-}
-
 /* If the results differ, they decide the way in place of this difference's own values, since the
  * other places most likely show the same mistake. */
 struct tc_variant tc_variant_of(const struct tc_judge *judge, enum tc_kind kind, uint64_t identity,
                                 bool is_private, uint32_t classes) {
   uint64_t way = tc_mix(identity, kind);
-  if (has_variants(kind) && !tc_is_note(judge, is_private)) {
+  if (tc_has_ways(kind) && !tc_is_note(judge, is_private)) {
     uint32_t of_result = way_of_result(judge->sides);
     way = tc_mix(of_result ? of_result : tc_mix(way, classes), latest_course);
     return tc_variant_with_options(

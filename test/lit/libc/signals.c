@@ -52,6 +52,26 @@ TWINCALL_DIFF static void unblocks_early(void) {
   OLD_NEW((void)0, puts("undisturbed"));
 }
 
+static int is_busy;
+
+// CHECK-DAG: writes_late: inconclusive; {{.*}}have written different memory{{.*}}
+TWINCALL_DIFF static void writes_late(void) {
+  sigset_t before;
+  sigprocmask(SIG_BLOCK, &handled, &before);
+  OLD_NEW(is_busy++, 0);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  OLD_NEW(0, is_busy++);
+}
+
+// CHECK-DAG: writes_in_time: plausible
+TWINCALL_DIFF static int writes_in_time(void) {
+  sigset_t before;
+  sigprocmask(SIG_BLOCK, &handled, &before);
+  OLD_NEW(is_busy++, is_busy -= -1);
+  sigprocmask(SIG_SETMASK, &before, NULL);
+  return is_busy;
+}
+
 // CHECK-DAG: other_action: inconclusive; {{.*}}makes a call of signal that{{.*}}
 TWINCALL_DIFF static void other_action(void) {
   signal(SIGUSR2, OLD_NEW(SIG_DFL, note));
@@ -90,6 +110,8 @@ int main(void) {
   printf("%d %d\n", caught, blocks_meanwhile());
   stops_blocking();
   unblocks_early();
+  writes_late();
+  writes_in_time();
   other_action();
   raise(SIGUSR2);
   printf("%d\n", caught);
