@@ -31,16 +31,29 @@ static void queue(struct tc_walk *walk, struct task task) {
   *(struct task *)tc_walk_push(walk, &walk->tasks, sizeof task) = task;
 }
 
-/* Returns the pair's index plus one, or 0 if either block is already paired with a third. */
-static uint32_t pair_up(struct tc_walk *walk, const struct tc_region block[TC_SIDES]) {
+/* The part of a block that is compared, where the new side's header is `shift` bytes longer. */
+static struct tc_region without_header(struct tc_region block, enum tc_side side, ptrdiff_t shift) {
+  const ptrdiff_t surplus = side == TC_NEW ? shift : -shift;
+  const size_t cut = surplus > 0 ? surplus : 0;
+  block.start += cut;
+  block.size -= cut;
+  block.carried -= tc_min(block.carried, cut);
+  return block;
+}
+
+/* Returns the pair's index plus one, or 0 if either block is already paired in another way. */
+static uint32_t pair_up(struct tc_walk *walk, const struct tc_region block[TC_SIDES],
+                        ptrdiff_t shift) {
   uint32_t old = tc_table_get(&walk->paired[TC_OLD], block[TC_OLD].start);
   uint32_t new = tc_table_get(&walk->paired[TC_NEW], block[TC_NEW].start);
   if (old || new)
-    return old == new ? old : 0;
+    return old == new && shift == pair_at(walk, old - 1)->shift ? old : 0;
   struct tc_pair *pair = tc_walk_take(walk, sizeof *pair);
-  *pair = (struct tc_pair){.block = {block[TC_OLD], block[TC_NEW]},
-                           .size = tc_min(block[TC_OLD].size, block[TC_NEW].size),
+  *pair = (struct tc_pair){.block = {without_header(block[TC_OLD], TC_OLD, shift),
+                                     without_header(block[TC_NEW], TC_NEW, shift)},
+                           .shift = shift,
                            .lowest = SIZE_MAX};
+  pair->size = tc_min(pair->block[TC_OLD].size, pair->block[TC_NEW].size);
   pair->covered = tc_walk_take(walk, pair->size / 8 + 1);
   *(struct tc_pair **)tc_walk_push(walk, &walk->pairs, sizeof(void *)) = pair;
   for (int side = 0; side < TC_SIDES; side++)
@@ -122,17 +135,43 @@ static bool widen_to_block(const struct tc_region block[TC_SIDES], size_t offset
   return true;
 }
 
+/* A caller may pass what it is handed to free(), unless the project has a function for that. */
+static bool may_go_to_free(const struct tc_walk *walk, const struct tc_type *type,
+                           const struct tc_path *path) {
+  const bool is_handed_out =
+      path->step == TC_ROOT || (path->step == TC_POINTEE && path->parent->step == TC_ROOT);
+  return is_handed_out && !(walk->has_destructor && type && walk->has_destructor(type));
+}
+
+/* Whether the offsets differ only since the project's allocator keeps more or fewer words before a
+ * block. Both pointers then have as many bytes after them. */
+static bool differ_by_header(const struct tc_walk *walk, const struct tc_region block[TC_SIDES],
+                             const size_t offset[TC_SIDES], const struct tc_type *type,
+                             const struct tc_path *path) {
+  const uint32_t known = tc_table_get(&walk->paired[TC_OLD], block[TC_OLD].start);
+  if (known || tc_table_get(&walk->paired[TC_NEW], block[TC_NEW].start))
+    return known && pair_at(walk, known - 1)->shift;
+  return offset[TC_OLD] % sizeof(void *) == 0 && offset[TC_NEW] % sizeof(void *) == 0 &&
+         block[TC_OLD].size - offset[TC_OLD] == block[TC_NEW].size - offset[TC_NEW] &&
+         offset[TC_OLD] < block[TC_OLD].size &&
+         (offset[TC_OLD] > 0 || !may_go_to_free(walk, type, path));
+}
+
 static bool blocks_agree(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
-                         const struct tc_region block[TC_SIDES],
+                         const struct tc_region whole[TC_SIDES],
                          const struct tc_type *type[TC_SIDES], const struct tc_path *path) {
-  size_t offset = value[TC_NEW] - block[TC_NEW].start;
-  if (offset != value[TC_OLD] - block[TC_OLD].start)
-    return agree_across_split(walk, value, block, type, path);
-  uint32_t position = pair_up(walk, block);
+  const size_t offsets[TC_SIDES] = {value[TC_OLD] - whole[TC_OLD].start,
+                                    value[TC_NEW] - whole[TC_NEW].start};
+  const ptrdiff_t shift = (ptrdiff_t)(offsets[TC_NEW] - offsets[TC_OLD]);
+  if (shift && !differ_by_header(walk, whole, offsets, type[TC_NEW], path))
+    return agree_across_split(walk, value, whole, type, path);
+  uint32_t position = pair_up(walk, whole, shift);
   if (!position)
     return false;
-  offset = widen_to_block(block, offset, type) ? 0 : offset;
   struct tc_pair *pair = pair_at(walk, position - 1);
+  const struct tc_region *block = shift ? pair->block : whole;
+  size_t offset = value[TC_NEW] - block[TC_NEW].start;
+  offset = widen_to_block(block, offset, type) ? 0 : offset;
   pair->lowest = tc_min(pair->lowest, offset);
   bool is_typed = tc_has_layout(type[TC_OLD]) && tc_has_layout(type[TC_NEW]);
   bool says_more =
@@ -313,7 +352,7 @@ void tc_walk_assume_equal(struct tc_walk *walk, const uintptr_t value[TC_SIDES])
   if (!is_block(block[TC_OLD].kind) || !is_block(block[TC_NEW].kind))
     return;
   block[TC_OLD].size = block[TC_NEW].size = 0;
-  pair_up(walk, block);
+  pair_up(walk, block, 0);
 }
 
 size_t tc_length_of_string(struct tc_walk *walk, uintptr_t address, size_t room) {

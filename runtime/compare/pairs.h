@@ -9,6 +9,7 @@ enum { TC_VALUE_TEXT = 256, TC_PATH_TEXT = 512 };
 /* An old and a new block that the same pointer leads to. */
 struct tc_pair {
   struct tc_region block[TC_SIDES];
+  ptrdiff_t shift;  /* by which the new header is longer; `block` leaves that surplus out */
   size_t size;      /* the smaller one; the rest is spare capacity */
   uint8_t *covered; /* a bit for each byte that a type has accounted for */
   size_t lowest;    /* offset that any pointer leads to */

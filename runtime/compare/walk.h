@@ -51,6 +51,8 @@ struct tc_walk {
   enum tc_approach (*approach)(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                const struct tc_type *type, const struct tc_path *path,
                                size_t *extent);
+  /* Optional: whether the project has a function that frees a pointer to this type. */
+  bool (*has_destructor)(const struct tc_type *type);
   bool skips_private;        /* what lies behind a pointer to a type that no header defines */
   uintptr_t returned_string; /* on the new side; what follows its terminator does not count */
   size_t returned_length;

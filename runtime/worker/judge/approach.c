@@ -171,6 +171,21 @@ static bool is_label(const struct tc_sides *sides, uintptr_t address) {
          !tc_functions_at((tc_code *)address) && tc_is_code((const void *)address);
 }
 
+bool tc_has_destructor(const struct tc_type *type) {
+  const struct tc_plan *plan = &__twincall_plan;
+  for (size_t i = 0; type->kind == TC_STRUCT && i < plan->callable_count; i++) {
+    const struct tc_type *signature = plan->callables[i].side[TC_NEW].signature;
+    for (uint32_t j = 0; j < signature->member_count; j++) {
+      const struct tc_member *parameter = &tc_members_of(signature)[j];
+      if (parameter->uses & (TC_FREED | TC_ENDS_OBJECT) &&
+          tc_type_of(parameter)->kind == TC_POINTER &&
+          tc_complete_type(tc_target_of(tc_type_of(parameter)), TC_NEW) == type)
+        return true;
+    }
+  }
+  return false;
+}
+
 enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                 const struct tc_type *type, const struct tc_path *path,
                                 size_t *extent) {

@@ -68,6 +68,7 @@ uintptr_t tc_place_of_result(const struct tc_sides *sides, enum tc_side side);
 
 /* approach.c: which pointers count only by what they point to. */
 void tc_choose_approach(const struct tc_judge *judge);
+bool tc_has_destructor(const struct tc_type *type);
 enum tc_approach tc_approach_to(struct tc_walk *walk, const uintptr_t value[TC_SIDES],
                                 const struct tc_type *type, const struct tc_path *path,
                                 size_t *extent);

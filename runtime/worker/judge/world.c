@@ -2,6 +2,7 @@
  * writes need undoing first. */
 #include "core/registry.h"
 #include "judge.h"
+#include "libc/libc.h"
 #include "worker/sides/libraries/libraries.h"
 
 static void read_line(const struct tc_sides *sides, uintptr_t address, size_t size,
@@ -21,9 +22,21 @@ static void read_line(const struct tc_sides *sides, uintptr_t address, size_t si
     unknown[i] = ~marks[i];
 }
 
+/* A jmp_buf holds registers, which mean nothing to a caller. It may lie in memory without a type,
+ * such as the rest of a test's struct. */
+static void hide_ignored(const struct tc_thread *thread, uintptr_t address, size_t size,
+                         uint8_t *unknown) {
+  const struct tc_range *ranges = thread->ignored.items;
+  for (size_t i = 0; i < thread->ignored.count; i++) {
+    const uintptr_t start = tc_max(address, ranges[i].start);
+    const uintptr_t end = tc_min(address + size, ranges[i].start + ranges[i].size);
+    if (start < end && !tc_is_libc_result(start))
+      tc_fill(unknown + (start - address), UINT8_MAX, end - start);
+  }
+}
+
 static void read_side(struct tc_world *world, enum tc_side side, uintptr_t address, size_t size,
                       struct tc_sample *sample) {
-  (void)side;
   struct tc_judge *judge = TC_OWNER_OF(world, struct tc_judge, world);
   struct tc_sides *sides = judge->sides;
   const struct tc_block *block = tc_block_around(sides, address);
@@ -44,6 +57,8 @@ static void read_side(struct tc_world *world, enum tc_side side, uintptr_t addre
     read_line(sides, address + done, part, block && !block->is_zeroed, sample->bytes + done,
               sample->unknown + done);
   }
+  if (side == TC_OLD)
+    hide_ignored(sides->thread, address, size, sample->unknown);
 }
 
 static bool is_same_in_both(const struct tc_global *global) {
@@ -140,4 +155,5 @@ void tc_open_world(struct tc_judge *judge) {
   judge->walk.tolerance = &tc_options.tolerance;
   judge->walk.wants = tc_interest_in;
   judge->walk.approach = tc_approach_to;
+  judge->walk.has_destructor = tc_has_destructor;
 }
