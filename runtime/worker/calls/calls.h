@@ -102,6 +102,8 @@ size_t tc_alignment_for(const struct tc_type *type); /* 0 if malloc's will do */
 void tc_build_arguments(struct tc_caller *caller, const struct tc_decoded *decoded,
                         const struct tc_callable_side *side, uint8_t *frame);
 void tc_build_value(struct tc_caller *caller, const struct tc_value *value, uint8_t *at);
+uintptr_t tc_pointer_argument(const struct tc_sides *sides, enum tc_side side,
+                              uint32_t index); /* or 0 */
 void tc_name_file(char name[static TC_SCALAR_BYTES], int number);
 
 /* variadics.c. The first two go around a call, as part of its side. */
@@ -160,8 +162,6 @@ int tc_add_callback(const struct tc_sides *sides,
 struct tc_callback *tc_callback_at(int index);     /* NULL past the last */
 tc_code *tc_address_of_callback(int index);
 uint64_t tc_word_of(const uint8_t *frame, const struct tc_member *parameter); /* 0 for NULL */
-uintptr_t tc_pointer_argument(const struct tc_sides *sides, enum tc_side side,
-                              uint32_t index); /* or 0 */
 const struct tc_type *tc_key_type(const struct tc_caller *caller,
                                   const struct tc_type *pointee); /* NULL if it has no key */
 const struct tc_member *tc_echoed_parameter(const struct tc_callback *callback);

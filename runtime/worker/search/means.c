@@ -4,7 +4,7 @@
 #include "search.h"
 #include "worker/executables.h"
 
-enum { EFFORT_OF_A_CALL = 256, BULK_FOR_AN_EFFORT = 1, EFFORT_OF_WARMING_UP = 1 << 18 };
+enum { EFFORT_OF_A_CALL = 256, EFFORT_OF_WARMING_UP = 1 << 18 };
 
 static struct account {
   size_t most_bulk;
@@ -67,7 +67,7 @@ void tc_pay_for_input(struct tc_sides *sides, uint64_t effort) {
     open_accounts();
   const size_t bulk = tc_max(sides->peak_bulk, large_number);
   struct account *account = bulk > 0 && other_effort > 0 ? account_for(bulk) : NULL;
-  effort += EFFORT_OF_A_CALL * (sides->call + 2) + sides->peak_bulk / BULK_FOR_AN_EFFORT;
+  effort += EFFORT_OF_A_CALL * (sides->call + 2) + sides->peak_bulk;
   *(account ? &account->spent : &other_effort) += effort;
   if (account)
     account->spent_on[sides->callable - __twincall_plan.callables] += effort;

@@ -213,6 +213,37 @@ static void drop_calls(struct editor *editor, size_t first, size_t count) {
   split(editor);
 }
 
+/* The kinds of which a call takes two objects, as one that compares or merges does. */
+static uint64_t kinds_taken_twice(const struct tc_callable *callable) {
+  const struct tc_type *signature = callable->side[TC_NEW].signature;
+  uint64_t once = 0;
+  uint64_t twice = 0;
+  for (uint32_t i = 0; i < signature->member_count; i++) {
+    const struct tc_member *parameter = &tc_members_of(signature)[i];
+    const uint64_t kind = (uint64_t)(parameter->role == TC_OBJECT) << parameter->variety;
+    twice |= once & kind;
+    once |= kind;
+  }
+  return twice;
+}
+
+/* Two equal objects are the edge case of such a call, and changes to one call at a time seldom make
+ * them. This leaves only `a = make(x); b = make(x); compare(a, b)`. */
+static bool pass_equal_objects(struct editor *editor, size_t user) {
+  const struct tc_callable *callable = editor->calls[user].callable;
+  const size_t index = tc_below(user);
+  const struct tc_callable *maker = editor->calls[index].callable;
+  if (!callable->weight || !(maker->makes & kinds_taken_twice(callable)) || maker->needs)
+    return false;
+  drop_calls(editor, user + 1, editor->count - user - 1);
+  drop_calls(editor, index + 1, user - index - 1);
+  drop_calls(editor, 0, index);
+  tc_change_call(editor->runner, editor->input, 0, tc_below(3));
+  split(editor);
+  copy_call(editor, 0, 1);
+  return true;
+}
+
 /* A function without state is called alone, since other calls cannot affect it. */
 static bool stands_alone(const struct tc_sides *sides, const struct tc_call *calls, size_t count) {
   return count > 0 && !has_state(sides, calls[0].callable);
@@ -255,6 +286,8 @@ static void change_sequence(struct editor *editor) {
   size_t some = tc_below(count);
   size_t choice = tc_below(64);
   if (tc_one_in(ONE_ENABLER_IN) && insert_enabler(editor))
+    return;
+  if (some > 0 && tc_one_in(3) && pass_equal_objects(editor, some))
     return;
   if (choice < 30)
     tc_change_call(editor->runner, editor->input, call_to_change(editor),
