@@ -119,9 +119,23 @@ static Suspect weigh(const Clues *clues, const Hunk *hunk, unsigned line) {
   return (Suspect){hunk, line, relevance, to_site};
 }
 
+/* A function that only uses a changed layout has no edit to blame. It passes on what went wrong
+ * before it, so all changed code that ran counts, as it does for an empty list. */
+static const GPtrArray *functions_to_blame(const Subject *subject, const Finding *claim,
+                                           const GArray *probes) {
+  static const GPtrArray all = {0};
+  bool ran_other_change = false;
+  for (guint i = 0; probes && i < probes->len; i++) {
+    const Probe *probe = analysis_probe(subject->analysis, g_array_index(probes, long long, i));
+    if (probe && probe->is_changed && strings_contain(claim->cause, probe->function))
+      return claim->cause;
+    ran_other_change |= probe && probe->is_changed;
+  }
+  return ran_other_change ? &all : claim->cause;
+}
+
 static Suspect find_changed_line(const Subject *subject, const Finding *claim,
-                                 const GArray *probes) {
-  const GPtrArray *cause = claim->cause;
+                                 const GPtrArray *cause, const GArray *probes) {
   g_autofree char *site_file = path_tidy(claim->file);
   g_autoptr(GHashTable) run_lines = find_run_lines(subject, cause, probes);
   g_autoptr(Reach) reach = reach_new(subject->indexes[NEW]);
@@ -154,13 +168,14 @@ static void point_at_patch(Finding *finding, const Subject *subject, const Findi
   finding->site = item_new(&site_type);
   finding->site->line = claim->line;
   text_set(&finding->site->file, site_file);
-  Suspect change = find_changed_line(subject, claim, probes);
+  const GPtrArray *cause = functions_to_blame(subject, claim, probes);
+  Suspect change = find_changed_line(subject, claim, cause, probes);
   text_set(&finding->file, change.hunk ? change.hunk->name : site_file);
   finding->line = change.hunk ? change.line : claim->line;
   if (change.hunk) {
     add_excerpt(finding->removed, &change, OLD);
     add_excerpt(finding->added, &change, NEW);
-    finding->edits = edits_run(subject, claim->cause, probes);
+    finding->edits = edits_run(subject, cause, probes);
     if (finding->edits->len == 0)
       g_ptr_array_add(finding->edits, edit_name_in_file(subject, change.hunk));
   }
