@@ -90,7 +90,7 @@ static const struct row table[HINT_COUNT] = {
     [HINT_CALLBACK_FREES] = {.parts = "free dealloc release"},
     [HINT_CALLBACK_DISPOSES] = {.parts = "free dealloc release destroy destruct dtor dispose "
                                          "delete clean"},
-    [HINT_CALLBACK_LOOKS_UP] = {.parts = "get at"},
+    [HINT_CALLBACK_LOOKS_UP] = {.words = "at", .parts = "get"},
     [HINT_CALLBACK_HASHES] = {.parts = "hash", .unless = HINT_CALLBACK_NOT_HASHING},
     [HINT_CALLBACK_NOT_HASHING] = {.words = "visit each iter walk", .parts = "cmp compar eq"},
     [HINT_CALLBACK_COMPARES] = {.words = "eq lt same", .parts = "cmp compar equal less order"},

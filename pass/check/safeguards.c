@@ -99,7 +99,7 @@ static unsigned safeguards_at(LLVMValueRef at) {
  * a volatile store replaces explicit_bzero. */
 static unsigned substitutes_at(LLVMValueRef at) {
   const char *callee = ir_callee_name(at);
-  if (g_str_has_prefix(callee, "pthread_") || g_str_has_prefix(callee, "mtx_"))
+  if (g_regex_match_simple("^(pthread_\\w*|mtx_\\w*)lock$|^pthread_once$", callee, G_REGEX_RAW, 0))
     return OF_A_LOCK;
   return LLVMIsAStoreInst(at) && LLVMGetVolatile(at) ? WIPES : 0;
 }
