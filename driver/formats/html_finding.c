@@ -36,6 +36,14 @@ static Shared shared_ends(const char *a, const char *b) {
   return shared;
 }
 
+/* In `'x' in "some text"` the texts part at once, but the byte that matters lies in the string. */
+static Shared from_mark(Shared shared, const char *text, const Value *value) {
+  const size_t mark = value ? values_mark(text, value) : 0;
+  if (mark == 0 || !text[mark] || is_inside_character(text[mark]))
+    return shared;
+  return (Shared){mark, MIN(shared.end, strlen(g_utf8_next_char(text + mark)))};
+}
+
 static void append_value(GString *out, const char *side, const char *value, Shared shared) {
   size_t middle = strlen(value) - shared.start - shared.end;
   g_autofree char *start = g_strndup(value, shared.start);
@@ -54,8 +62,10 @@ static void append_values(GString *out, const Report *report, const Sighting *si
     return;
   }
   html_printf(out, "<p class=\"path\"><code>%s</code></p>\n<dl class=\"sides\">", path);
-  append_value(out, "old", old, shared_ends(old, new));
-  append_value(out, "new", new, shared_ends(old, new));
+  const Values *values = sighting->values;
+  const Shared shared = shared_ends(old, new);
+  append_value(out, "old", old, from_mark(shared, old, values ? values->old : NULL));
+  append_value(out, "new", new, from_mark(shared, new, values ? values->new : NULL));
   html_printf(out, "</dl>\n");
 }
 

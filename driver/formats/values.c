@@ -20,16 +20,15 @@ char *values_new(const Sighting *sighting) {
   return with_remark(sighting->new, sighting->values ? sighting->values->new : NULL);
 }
 
-/* The column of the value's first differing byte, or 0 if that is unknown or lies beyond `text`. */
-static int mark_in(const char *text, const Value *value) {
+int values_mark(const char *text, const Value *value) {
   return value->mark > 0 && value->mark <= (long long)strlen(text) ? (int)value->mark : 0;
 }
 
 char *values_lines(const Sighting *sighting, const char *indent) {
   g_autofree char *old = values_old(sighting);
   g_autofree char *new = values_new(sighting);
-  int old_mark = sighting->values ? mark_in(old, sighting->values->old) : 0;
-  int new_mark = sighting->values ? mark_in(new, sighting->values->new) : 0;
+  int old_mark = sighting->values ? values_mark(old, sighting->values->old) : 0;
+  int new_mark = sighting->values ? values_mark(new, sighting->values->new) : 0;
   int column = MAX(old_mark, new_mark);
   GString *lines = g_string_new(NULL);
   g_string_printf(lines, "%sold: %*s%s\n%snew: %*s%s", indent, old_mark ? column - old_mark : 0, "",

@@ -12,4 +12,7 @@ char *values_new(const Sighting *sighting);
  * lined up, and a third line has a caret under the first differing byte. */
 char *values_lines(const Sighting *sighting, const char *indent);
 
+/* The offset of the first differing byte in a text from values_old or values_new; or 0. */
+int values_mark(const char *text, const Value *value);
+
 #endif
