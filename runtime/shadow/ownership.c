@@ -159,6 +159,7 @@ static void compare_hidden_blocks(struct tc_workspace *work) {
   struct tc_walk *walk = &work->walk;
   size_t differences = walk->differences.count;
   bool saw_known = work->saw_known_finding;
+  work->saw_known_finding = false;
   struct tc_path path = tc_path_root("a hidden block", TC_KIND_STATE);
   mark_excused(work, TC_OLD);
   mark_excused(work, TC_NEW);
@@ -170,7 +171,7 @@ static void compare_hidden_blocks(struct tc_workspace *work) {
       tc_walk_pair_blocks(walk, listed->start, &path);
   }
   tc_walk_drain(walk);
-  if (walk->differences.count > differences)
+  if (walk->differences.count > differences || work->saw_known_finding)
     work->undecided = "the sides differ in a block that no pointer is seen to lead to";
   walk->differences.count = differences;
   work->saw_known_finding = saw_known;
