@@ -99,7 +99,8 @@ static unsigned safeguards_at(LLVMValueRef at) {
  * a volatile store replaces explicit_bzero. */
 static unsigned substitutes_at(LLVMValueRef at) {
   const char *callee = ir_callee_name(at);
-  if (g_regex_match_simple("^(pthread_\\w*|mtx_\\w*)lock$|^pthread_once$", callee, G_REGEX_RAW, 0))
+  const bool is_threads = g_str_has_prefix(callee, "pthread_") || g_str_has_prefix(callee, "mtx_");
+  if ((is_threads && g_str_has_suffix(callee, "lock")) || g_str_equal(callee, "pthread_once"))
     return OF_A_LOCK;
   return LLVMIsAStoreInst(at) && LLVMGetVolatile(at) ? WIPES : 0;
 }
